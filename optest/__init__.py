@@ -1,0 +1,19 @@
+"""Hold tensor kernels to a float64 reference, in every dtype they claim."""
+
+from typing import TYPE_CHECKING, Any
+
+from optest.errors import OptestError
+
+if TYPE_CHECKING:
+    from optest.doors.api import check
+
+__all__ = ["OptestError", "check"]
+
+
+def __getattr__(name: str) -> Any:
+    # pytest imports this package in every project where it is installed, so NumPy must wait until needed.
+    if name == "check":
+        from optest.doors.api import check
+
+        return check
+    raise AttributeError(f"module 'optest' has no attribute {name!r}")

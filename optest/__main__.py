@@ -1,0 +1,5 @@
+import sys
+
+from optest.doors.cli import main
+
+sys.exit(main())

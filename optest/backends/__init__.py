@@ -1,0 +1,1 @@
+"""Calling a kernel in its framework. Nothing here judges."""

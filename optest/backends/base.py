@@ -1,0 +1,83 @@
+"""What a backend provides. It lives in the kernel's process, and judges nothing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from optest.calls import Buffer, Margins, Request, Tensor
+from optest.formats import Array
+from optest.specs.expressions import Expression
+from optest.specs.model import Kernel
+
+Leaves = dict[str, Any]  # the framework's own tensors, by leaf
+
+
+class LayoutUnavailable(Exception):
+    """The framework would copy this layout away."""
+
+
+class NoBackward(Exception):
+    """The result is not connected to the inputs."""
+
+
+class Backend(ABC):
+    """Registered under the entry point group `optest.backends`.
+
+    Importing its module may import the framework but must run no op: the process is forked afterwards.
+    """
+
+    device: str
+
+    @abstractmethod
+    def __init__(self, device: str | None) -> None:
+        """Use `device`, or the GPU if there is one. Raise UnavailableError, with what to do, if it is missing."""
+
+    @abstractmethod
+    def environment(self) -> dict[str, Any]:
+        """`version`, the hardware, and the switches that change results."""
+
+    def load(self, kernel: Kernel, expression: Expression, bound: set[str]) -> dict[str, Any]:
+        """Import or build what `expression` calls, outside any case's timeout. Returns names for its scope."""
+        expression.namespace(bound)
+        return {}
+
+    @abstractmethod
+    def dtype(self, name: str) -> Any:
+        """The framework's object for a dtype."""
+
+    @abstractmethod
+    def place(self, name: str, buffer: Buffer) -> Any:
+        """The framework's tensor over a copy of the buffer's memory."""
+
+    @abstractmethod
+    def read(self, value: Any) -> Tensor:
+        """Raise TypeError if it is not one of the framework's tensors."""
+
+    @abstractmethod
+    def memory(self) -> dict[str, Array]:
+        """The present contents of each buffer that was placed in this call."""
+
+    def margins(self) -> list[Margins]:
+        """The guard bands of what the kernel allocated in this call."""
+        return []
+
+    @contextmanager
+    def call(self, request: Request) -> Iterator[None]:
+        """Around one request: seed the framework, poison fresh memory, and forget the tensors afterwards."""
+        yield
+
+    def differentiate(
+        self, forward: Callable[[Leaves], Leaves], inputs: Leaves, request: Request, upstream: Leaves, tangents: Leaves
+    ) -> Iterator[Mapping[str, Any]]:
+        """Yield the outputs, then the gradients by `request.wrt`, then, given tangents, `Outcome.second`."""
+        yield forward(inputs)
+        raise NoBackward("this backend has no automatic differentiation")
+
+    def refuses_dtype(self, error: Exception) -> bool:
+        """Whether this is the framework's way to say that a kernel lacks the dtype."""
+        return False
+
+    def fault(self) -> str | None:
+        """After an error: what has left the device unusable for this process, if anything has."""
+        return None

@@ -1,0 +1,140 @@
+"""One request through one kernel, for any backend."""
+
+import traceback
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
+from optest.backends.substitutes import resolved
+from optest.calls import Outcome, Request, Tensor, Trouble, flattened, nested, owner
+from optest.errors import OptestError, Place, described
+from optest.specs.model import Kernel
+
+Stage = Literal["forward", "backward", "double_backward"]
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+class _Malformed(Exception):
+    """The kernel returned, but not the tensors that were due."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    backend: Backend
+    kernel: Kernel
+    names: Mapping[str, Any]
+
+    def run(self, request: Request, debug: bool = False) -> Outcome:
+        outcome = Outcome()
+        stage: list[Stage] = ["forward"]
+        try:
+            with self.backend.call(request):
+                try:
+                    self._fill(outcome, request, stage)
+                except NoBackward as error:
+                    outcome.trouble = Trouble("no_backward", str(error), stage[-1])
+                outcome.memory, outcome.margins = self.backend.memory(), self.backend.margins()
+        except OptestError:
+            raise
+        except LayoutUnavailable as error:
+            outcome.trouble = Trouble("no_layout", str(error))
+        except _Malformed as error:
+            outcome.trouble = Trouble("malformed", str(error), stage[-1])
+        except (Exception, SystemExit) as error:
+            if type(error).__name__ == "BdbQuit":
+                raise KeyboardInterrupt from None
+            outcome.trouble = self._trouble(error, stage[-1], debug)
+        return outcome
+
+    def _trouble(self, error: BaseException, stage: Stage, debug: bool) -> Trouble:
+        if debug:
+            traceback.print_exception(error)
+        if fault := self.backend.fault():
+            return Trouble("crashed", fault, stage)
+        refused = isinstance(error, Exception) and self.backend.refuses_dtype(error)
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [each for each in frames if not each.filename.startswith(("<", _PACKAGE)) and "-packages" not in each.filename]
+        origin = f"\nat {Place(own[-1].filename, own[-1].lineno or 0)}" if own else ""
+        return Trouble("unsupported" if refused else "raised", described(error)[:2000] + origin, stage)
+
+    def _fill(self, outcome: Outcome, request: Request, stage: list[Stage]) -> None:
+        backend = self.backend
+        placed = {name: backend.place(name, buffer) for name, buffer in request.buffers().items()}
+        inputs = {leaf: placed.get(leaf) for leaf in request.inputs}
+        scalars = {name: backend.dtype(each) if name in request.dtype_attrs else each for name, each in request.scalars.items()}
+        if "dtype" not in scalars and "dtype" in self.kernel.names:
+            scalars["dtype"] = backend.dtype(request.dtype)
+        scope = {**self.names, **scalars, **nested({name: placed[name] for name in request.destinations})}
+
+        def forward(leaves: Leaves) -> Leaves:
+            arguments = {**scope, **nested(leaves)}
+            return _results(request.output_names, self.kernel.forward.run(arguments), arguments, request)
+
+        if not request.wrt:
+            outcome.outputs = self._read(forward(inputs))
+            if request.draws > 1:
+                outcome.redrawn = self._read(forward(inputs))
+            return
+        upstream = {leaf: placed[f"grad_{leaf}"] for leaf in request.upstream}
+        if self.kernel.backward:
+            stages = self._explicit(forward(inputs), {**scope, **nested(inputs)}, upstream, request)
+        else:
+            tangents = {leaf: placed[f"tangent_{leaf}"] for leaf in request.tangents}
+            stages = backend.differentiate(forward, inputs, request, upstream, tangents)
+        outcome.outputs = self._read(next(stages))
+        if any(leaf not in outcome.outputs or outcome.outputs[leaf].data.shape != each.shape for leaf, each in request.upstream.items()):
+            return
+        stage.append("backward")
+        outcome.gradients = self._read_optional(next(stages))
+        if request.tangents:
+            stage.append("double_backward")
+            outcome.second = self._read_optional(next(stages))
+
+    def _explicit(self, outputs: Leaves, scope: Leaves, upstream: Leaves, request: Request) -> Iterator[Mapping[str, Any]]:
+        """The stages of a kernel that brings its own backward, which gives a gradient for each of the spec's."""
+        yield outputs
+        assert self.kernel.backward
+        scope = {**scope, **nested(outputs), **nested({f"grad_{leaf}": each for leaf, each in upstream.items()})}
+        names = [f"grad_{name}" for name in request.gradient_names]
+        returned = self.kernel.backward.run(scope)
+        if len(names) == 1 and isinstance(returned, tuple) and len(returned) == 1 and owner(request.wrt[0]) == request.wrt[0]:
+            returned = returned[0]
+        gradients = _results(names, returned, scope, request)
+        yield {leaf: gradients.get(f"grad_{leaf}") for leaf in request.wrt}
+
+    def _read(self, leaves: Mapping[str, Any]) -> dict[str, Tensor]:
+        tensors = {}
+        for leaf, value in leaves.items():
+            try:
+                tensors[leaf] = self.backend.read(value)
+            except TypeError:
+                raise _Malformed(f"gave {type(value).__name__} for {leaf}, where a tensor was expected") from None
+        return tensors
+
+    def _read_optional(self, leaves: Mapping[str, Any]) -> dict[str, Tensor | None]:
+        return {**dict.fromkeys(leaves), **self._read({leaf: each for leaf, each in leaves.items() if each is not None})}
+
+
+def _results(names: Any, returned: Any, scope: Leaves, request: Request) -> Leaves:
+    """The value of each name: from the buffer that the kernel was given to write into, or else as returned."""
+    written = {name: scope[name] for name in names if name in map(owner, request.destinations)}
+    if len(written) == len(names):
+        return flattened(names, [*written.values()] if len(names) > 1 else written[names[0]])
+    if returned is None and all(name in request.in_place or name in written for name in names):
+        return {name: written[name] if name in written else scope[request.in_place[name]] for name in names}
+    try:
+        complete = not written or (isinstance(returned, tuple | list) and len(returned) == len(names))
+        leaves = flattened([name for name in names if complete or name not in written], returned)
+    except ValueError as error:
+        raise _Malformed(str(error)) from None
+    return leaves | {leaf: each for name, value in written.items() for leaf, each in flattened([name], value).items()}
+
+
+def load(backend: Backend, kernel: Kernel, bound: set[str]) -> Loaded:
+    """`bound` holds the names that the spec gives a meaning to."""
+    names = {} if kernel.function is None else {"kernel": resolved(kernel.function)}
+    for expression in filter(None, (kernel.forward, kernel.backward)):
+        names |= backend.load(kernel, expression, bound | names.keys())
+    return Loaded(backend, kernel, names)

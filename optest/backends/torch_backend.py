@@ -1,0 +1,132 @@
+"""PyTorch, and whatever takes its tensors: Triton kernels and C++ extensions."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+
+from optest.backends.base import Backend, Leaves, NoBackward
+from optest.backends.torch_allocations import GuardedAllocations, dirty_cache
+from optest.calls import Buffer, Margins, Request, Tensor, owner
+from optest.errors import UnavailableError
+from optest.formats import FORMATS, Array
+
+_TYPES = r"(Half|BFloat16|Float|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+|b?float\d+|complex\d+|u?int\d+|[bf][fp]\d+)"
+_REFUSALS = re.compile(
+    rf"not implemented for '{_TYPES}'|(unsupported|not supported?|does not support|only supports?|expected dtype)\b.{{0,60}}"
+    rf"\b({_TYPES}|dtypes?|scalar ?type|complex|floating)\b|\b({_TYPES}|dtypes?)\b.{{0,60}}(not supported|unsupported)",
+    re.IGNORECASE,
+)
+
+
+class TorchBackend(Backend):
+    def __init__(self, device: str | None) -> None:
+        if device == "cuda" and not torch.cuda.is_available():
+            raise UnavailableError(f"torch {torch.__version__} sees no GPU: install a CUDA build, or use --device cpu")
+        self.device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+        if self.device == "cuda":
+            torch.zeros(1, device="cuda")  # creating the context is no case's time
+        self._placed: dict[str, tuple[torch.Tensor, Buffer]] = {}
+        self._allocations = GuardedAllocations()
+
+    def environment(self) -> dict[str, Any]:
+        found = {"version": str(torch.__version__), "cpu_capability": torch.backends.cpu.get_cpu_capability()}
+        if self.device == "cpu":
+            return {**found, "hardware": found["cpu_capability"]}
+        matmul = torch.backends.cuda.matmul
+        switches = {
+            "matmul_precision": matmul.fp32_precision,
+            "conv_precision": torch.backends.cudnn.conv.fp32_precision,
+            "fp16_reduced_precision_reduction": matmul.allow_fp16_reduced_precision_reduction,
+            "bf16_reduced_precision_reduction": matmul.allow_bf16_reduced_precision_reduction,
+        }
+        versions = {"cuda": torch.version.cuda, "cudnn": torch.backends.cudnn.version()}
+        return {**found, "hardware": torch.cuda.get_device_name(), **versions, **switches}
+
+    def dtype(self, name: str) -> torch.dtype:
+        return getattr(torch, name)
+
+    def place(self, name: str, buffer: Buffer) -> torch.Tensor:
+        memory = torch.from_numpy(buffer.memory.view(np.uint8)).to(self.device, copy=True)
+        self._placed[name] = memory, buffer
+        # Not a view, so that autograd treats it as it would a user's tensor.
+        tensor = memory.new_zeros(0, dtype=self.dtype(buffer.dtype))
+        return tensor.set_(memory.untyped_storage(), buffer.offset, buffer.shape, buffer.strides)
+
+    def read(self, value: Any) -> Tensor:
+        if not isinstance(value, torch.Tensor):
+            raise TypeError
+        name = str(value.dtype).removeprefix("torch.")
+        if name not in FORMATS or value.is_meta:
+            return Tensor(name, np.zeros(value.shape), value.device.type)
+        value = value.detach().to_dense()
+        start = value.untyped_storage().data_ptr() if value.numel() and not value._is_zerotensor() else None
+        shares = tuple(key for key, (memory, _) in self._placed.items() if memory.data_ptr() == start)
+        host = torch.ones(value.shape, dtype=value.dtype, device="cpu").copy_(value)
+        data = host.reshape(-1).view(torch.uint8).numpy().view(FORMATS[name].carrier).reshape(value.shape)
+        return Tensor(name, data, value.device.type, shares)
+
+    def memory(self) -> dict[str, Array]:
+        if not self._placed:
+            return {}
+        # One transfer, as processes that share a GPU wait for each other at every one.
+        whole = torch.cat([memory for memory, _ in self._placed.values()]).cpu().numpy()
+        parts = np.split(whole, np.cumsum([len(memory) for memory, _ in self._placed.values()])[:-1])
+        return {name: part.view(buffer.memory.dtype) for (name, (_, buffer)), part in zip(self._placed.items(), parts, strict=True)}
+
+    def margins(self) -> list[Margins]:
+        return self._allocations.margins()
+
+    @contextmanager
+    def call(self, request: Request) -> Iterator[None]:
+        generator = torch.cuda.default_generators[torch.cuda.current_device()] if self.device == "cuda" else torch.default_generator
+        generator.manual_seed(request.seed)
+        if self.device == "cuda":
+            dirty_cache(request)
+        try:
+            with self._allocations.active():
+                yield
+        finally:
+            self._placed.clear()
+
+    def differentiate(
+        self, forward: Callable[[Leaves], Leaves], inputs: Leaves, request: Request, upstream: Leaves, tangents: Leaves
+    ) -> Iterator[Mapping[str, Any]]:
+        wrt = {leaf: inputs[leaf].requires_grad_() for leaf in request.wrt}
+        # Autograd refuses to write into a leaf.
+        written = {leaf: each.clone() for leaf, each in wrt.items() if owner(leaf) in request.in_place.values()}
+        outputs = forward(inputs | written)
+        yield outputs
+        if tangents:
+            upstream = {leaf: each.requires_grad_() for leaf, each in upstream.items()}
+        gradients = _pull_back(outputs, upstream, wrt, keep_graph=bool(tangents))
+        yield gradients
+        yield _pull_back(gradients, tangents, wrt | upstream, keep_graph=False)
+
+    def refuses_dtype(self, error: Exception) -> bool:
+        return bool(_REFUSALS.search(str(error)))
+
+    def fault(self) -> str | None:
+        if self.device == "cuda":
+            try:
+                torch.cuda.synchronize()
+            except RuntimeError as error:
+                return str(error).splitlines()[0]
+        return None
+
+
+def _pull_back(outputs: Leaves, weights: Leaves, wrt: Leaves, keep_graph: bool) -> Leaves:
+    connected = [leaf for leaf in weights if outputs[leaf] is not None and outputs[leaf].requires_grad]
+    if not connected:
+        raise NoBackward("the result does not require grad")
+    gradients = torch.autograd.grad(
+        [outputs[leaf] for leaf in connected],
+        list(wrt.values()),
+        [weights[leaf] for leaf in connected],
+        create_graph=keep_graph,
+        allow_unused=True,
+    )
+    return dict(zip(wrt, gradients, strict=True))

@@ -1,0 +1,1 @@
+"""From a Spec to cases and their arrays."""

@@ -1,0 +1,80 @@
+"""NaN, infinities, zeros, subnormals and ladders of magnitudes."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from optest.formats import Array, Format
+from optest.specs.model import Shape
+
+PLACED = tuple(
+    f"{value}_{place}" for value in ("nan", "inf", "-inf") for place in ("first", "body", "tail", "row", "prefix")
+)
+SPREAD = ("pairs", "signed_zeros", "subnormal", "ladder", "scattered", "dense", "near_one", "wide_range", "extreme")
+
+_PAIRED = np.array([np.nan, np.inf, -np.inf, 0.0, -0.0, 1.0, -1.0, 2.5, -0.75])
+# Where exp and its relatives change branch, saturate or overflow.
+_THRESHOLDS = (11.09, 16.6, 20.0, 44.4, 64.0, 88.7, 89.4, 103.9)
+_DOUBLE_THRESHOLDS = (36.7, 354.9, 709.8, 745.1)
+
+
+def special(kind: str, rng: Generator, shape: Shape, fmt: Format, operand: int, top: float) -> Array:
+    """`operand` numbers the inputs, so that pairs meet. A ladder ends at `top`."""
+    size = math.prod(shape)
+    if kind in PLACED:
+        return _placed(kind, np.asarray(rng.standard_normal(shape)))
+    signs = rng.choice([-1.0, 1.0], size)
+    match kind:
+        case "pairs":
+            flat = _PAIRED[np.arange(size) // len(_PAIRED) ** (operand % 3) % len(_PAIRED)]
+        case "signed_zeros":
+            flat = signs * (rng.random(size) < 0.2)
+        case "subnormal":
+            flat = signs * _geometric(rng.permutation(size), fmt.smallest_subnormal, 4 * fmt.smallest_normal, rng)
+        case "ladder" | "scattered":
+            # In order, so that each row has one sign and about one magnitude.
+            half = _geometric(np.arange(size - size // 2), fmt.smallest_normal, top, rng)
+            flat = np.concatenate([half, -half[: size // 2][::-1]])
+            flat = flat * signs if operand else flat
+            flat = rng.permutation(flat) if kind == "scattered" else flat
+        case "wide_range":
+            flat = signs * _geometric(np.arange(size), max(2.0**-20, fmt.smallest_normal), min(2.0**20, top), rng)
+        case "extreme":
+            flat = signs * _geometric(np.arange(size), math.sqrt(fmt.compute.smallest_normal) * 2**8, top, rng)
+        case "dense":
+            flat = _dense(size, fmt, rng)
+        case _:
+            centres = rng.choice([-2.0, -1.0, 0.5, 1.0, 1.0, 2.0], size)
+            flat = centres * (1 + signs * 2.0 ** -rng.uniform(2, fmt.precision + 1, size))
+    return flat.reshape(shape)
+
+
+def _placed(kind: str, values: Array) -> Array:
+    if not values.size:
+        return values
+    value, place = kind.split("_")
+    rows = values.reshape(-1, values.shape[-1] if values.ndim else 1)
+    middle, columns = len(rows) // 2, rows.shape[1]
+    at = {
+        "first": (0, 0),
+        "body": (middle, columns // 3),
+        "tail": (-1, -1),
+        "row": (middle, slice(None)),
+        "prefix": (0, slice(columns - 3)),  # as a mask hides whole blocks before the first live one
+    }[place]
+    rows[at] = float(value)
+    return rows.reshape(values.shape)
+
+
+def _geometric(rungs: Array, low: float, high: float, rng: Generator) -> Array:
+    share = (rungs + rng.uniform(-0.5, 0.5, rungs.shape)) / max(len(rungs) - 2, 1)
+    exponents = math.log2(low) + share * (math.log2(high) - math.log2(low))
+    return np.clip(np.exp2(exponents), low, high)
+
+
+def _dense(size: int, fmt: Format, rng: Generator) -> Array:
+    thresholds = _THRESHOLDS + _DOUBLE_THRESHOLDS * (fmt.max_exponent > 127)
+    near = rng.choice(thresholds, size) + rng.uniform(-1, 1, size)
+    magnitudes = np.choose(rng.integers(0, 3, size), [near, rng.uniform(0, 12, size), rng.uniform(0, 128, size)])
+    return np.sort(magnitudes * rng.choice([-1.0, 1.0], size))

@@ -1,0 +1,83 @@
+"""What a spec does not say and its reference shows: whether it is elementwise, and which axes are costly."""
+
+import tracemalloc
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from optest.calls import flattened, nested
+from optest.cases.arrays import generator, make_inputs
+from optest.cases.frames import Frame
+from optest.cases.geometry import resolve
+from optest.cases.model import Axis, Case
+from optest.errors import OptestError
+from optest.formats import FORMATS, Array
+from optest.specs.model import Spec
+
+QUADRATIC_CAP = 1100
+
+
+def _outputs(spec: Spec, case: Case, inputs: Mapping[str, Array]) -> list[Array]:
+    own = {leaf: array.copy() for leaf, array in inputs.items()}
+    scope = {**case.dims, **case.attrs, **nested(own), "dtype": spec.dtypes[0], "rng": generator()}
+    return [np.asarray(each) for each in flattened(list(spec.outputs), spec.reference.evaluate(scope)).values()]
+
+
+@cache
+def is_elementwise(spec: Spec) -> bool:
+    """Whether moving the inputs' elements about only moves the outputs' in the same way."""
+    if spec.accumulates or any(attr.is_axis for attr in spec.attrs.values()):
+        return False
+    frame = Frame(spec, spec.attrs, 2, {})
+    dtype = next((name for name in spec.dtypes if FORMATS[name].kind == "float"), spec.dtypes[0])
+    tried = [resolve(spec, replace(frame.base(), picks=picks), spec.attrs) for picks in frame.combinations[:32]]
+    try:
+        return any(tried) and all(_follows_elements(spec, case, dtype) for case in tried if case)
+    except (OptestError, ValueError):
+        return False  # a real case will meet the same error, and report it with its name
+
+
+def _follows_elements(spec: Spec, case: Case, dtype: str) -> bool:
+    inputs = make_inputs(spec, case, dtype, 0, elementwise=False)
+    outputs = _outputs(spec, case, inputs)
+    shapes = {array.shape for array in (*inputs.values(), *outputs)}
+    if len(shapes) != 1 or not inputs or outputs[0].size < 4:
+        return False
+    picks = generator().integers(0, outputs[0].size // 2, outputs[0].shape)
+    moved = _outputs(spec, case, {leaf: array.ravel()[picks] for leaf, array in inputs.items()})
+    pairs = zip(moved, outputs, strict=True)
+    return all(np.allclose(after, before.ravel()[picks], 1e-12, 0, equal_nan=True) for after, before in pairs)
+
+
+@cache
+def costly_axes(spec: Spec, batch_rank: int) -> dict[Axis, int]:
+    """A cap for each axis along which the reference's memory grows quadratically, as attention's does."""
+    frame = Frame(spec, spec.attrs, batch_rank, {})
+    least = frame.sized(frame.base(), dict.fromkeys(frame.axes, 1))
+
+    def peak(axis: Axis, length: int) -> int:
+        case = resolve(spec, frame.sized(least, {axis: length}), spec.attrs)
+        if case is None or case.largest > 2**20:
+            return 0
+        tracing = tracemalloc.is_tracing()
+        try:
+            inputs = make_inputs(spec, case, spec.dtypes[0], 0, elementwise=False)
+            tracemalloc.start()
+            tracemalloc.reset_peak()
+            before = tracemalloc.get_traced_memory()[0]
+            _outputs(spec, case, inputs)
+            return tracemalloc.get_traced_memory()[1] - before
+        except (OptestError, ValueError):
+            return 0
+        finally:
+            if not tracing:
+                tracemalloc.stop()
+
+    def quadratic(axis: Axis) -> bool:
+        peak(axis, 4)  # imports and caches are not the op's memory
+        return 0 < 6 * peak(axis, 256) < peak(axis, 1024) > 2**20
+
+    capped = {name for name, dim in spec.dims.items() if dim.most is not None and dim.most > QUADRATIC_CAP}
+    return {axis: QUADRATIC_CAP for axis in frame.axes if axis not in capped and quadratic(axis)}

@@ -1,0 +1,99 @@
+"""Ordinary values: each kind of float, integer, mask and index."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from optest.formats import Array, Format
+from optest.specs.model import Shape
+
+# Their rounding errors do not cancel in a long sum.
+CORRELATED = ("offset", "negative_offset", "ties", "constant", "all_zero", "ladder", "dense", "near_one", "outlier")
+# Spread widely enough that their rounding errors can be averaged.
+ORDINARY = ("normal", "positive", "negative", "small", "x8", "x300")
+INTEGER_KINDS = ("normal", "positive", "negative", "x300", "ties", "zeros", "all_zero", "limits", "negative_index")
+
+_SCALES = {"small": 1e-3, "x8": 8.0, "x300": 300.0}
+
+
+def floats(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
+    normal = np.asarray(rng.standard_normal(shape))
+    match kind:
+        case "positive" | "negative":
+            return (np.abs(normal) + 0.05) * (1 if kind == "positive" else -1)
+        case "offset" | "negative_offset":
+            # Any further out, and the format would have no room left for the spread.
+            return normal + min(1000.0, 2.0**fmt.precision) * (1 if kind == "offset" else -1)
+        case "ties":
+            return rng.integers(-5, 6, shape) / 2 if math.prod(shape) > 200 else rng.integers(-2, 3, shape) / 2
+        case "zeros":
+            return np.where(rng.random(shape) < 0.35, 0.0, normal)
+        case "all_zero":
+            return np.zeros(shape)
+        case "constant":
+            return np.full(shape, rng.uniform(0.3, 0.9))
+        case "ascending" | "descending":
+            ramp = np.linspace(-30, 30, shape[-1]) if shape else 0.0
+            return normal + ramp * (1 if kind == "ascending" else -1)
+        case "outlier":
+            if normal.ndim and normal.size:
+                normal[..., -1] += 100
+            return normal
+    return normal * _SCALES.get(kind, 1.0)
+
+
+def integers(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
+    info = np.iinfo(fmt.carrier)
+    if kind == "limits":
+        # Past 2**24 and 2**53, a detour through floating point loses the last bits.
+        edges = [info.min, info.min + 1, info.max - 1, info.max, info.max // 2, 0, 1, -1, 2**24 + 1, 2**53 + 1]
+        return rng.choice(np.array([edge for edge in edges if info.min <= edge <= info.max], fmt.carrier), shape)
+    if kind == "zeros":
+        return integers("normal", rng, shape, fmt) * (rng.random(shape) < 0.65)
+    bounds = {"positive": (1, 20), "negative": (-20, -1), "x300": (-30_000, 30_000), "ties": (-1, 1), "all_zero": (0, 0)}
+    low, high = bounds.get(kind, (-9, 9))
+    return rng.integers(max(low, info.min), min(max(high, info.min), info.max), shape, endpoint=True)
+
+
+def booleans(kind: str, rng: Generator, shape: Shape) -> Array:
+    share = {"positive": 1.0, "all_zero": 0.0, "zeros": 0.1}.get(kind, 0.5)
+    return np.asarray(rng.random(shape) < share)
+
+
+def indices(kind: str, rng: Generator, shape: Shape, bound: int) -> Array:
+    size = math.prod(shape)
+    if not size:
+        return np.zeros(shape, np.int64)
+    if kind in ("constant", "all_zero"):
+        return np.full(shape, 0 if kind == "all_zero" else bound - 1)
+    if kind == "x8" and size <= bound:
+        return rng.permutation(bound)[:size].reshape(shape)
+    flat = rng.integers(0, min(bound, 2) if kind == "ties" else bound, size)
+    flat[-1] = bound - 1
+    if size > 2:
+        flat[0], flat[size // 2] = bound - 1, 0  # both ends of the table, and a repeat far apart
+    if kind == "negative_index":
+        flat[::2] -= bound
+    return (np.sort(flat) if kind == "ascending" else flat).reshape(shape)
+
+
+def confined(values: Array, low: float, high: float, fmt: Format, rng: Generator) -> Array:
+    """`values` within [low, high] once rounded. Those outside are folded in, and equal ones stay equal."""
+    if not fmt.inexact:
+        info = np.iinfo(np.uint8 if fmt.kind == "bool" else fmt.carrier)
+        least, most = math.ceil(max(low, info.min)), math.floor(min(high, info.max))
+        outside = (values < least) | (values > most)
+        return np.where(outside, rng.integers(least, most, values.shape, values.dtype, endpoint=True), values)
+    ends = np.clip([low, high], -fmt.largest, fmt.largest)
+    inner = fmt.round(ends)
+    inner = np.where((inner - ends) * [1, -1] < 0, inner + fmt.ulp(inner) * [1, -1], inner)
+    if math.isfinite(high - low):
+        folded = low + np.abs((values - low + (high - low)) % (2 * (high - low)) - (high - low))
+    else:
+        folded = 2 * low - values if math.isfinite(low) else 2 * high - values
+    inside = (values >= low) & (values <= high)
+    special = np.where(values > 0, inner[1], inner[0])
+    return np.where(inside & np.isinf(values), values, np.clip(
+        np.where(inside, values, np.where(np.isfinite(folded), folded, special)), *inner
+    ))  # fmt: skip

@@ -1,0 +1,1 @@
+"""Plans jobs, runs their cases and collects results."""

@@ -1,0 +1,175 @@
+"""The engine's side of a backend, which runs in a process that is allowed to die."""
+
+import contextlib
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+import cloudpickle
+
+from optest.backends.substitutes import Parameter
+from optest.calls import Outcome, Request, Trouble
+from optest.errors import OptestError, described
+from optest.isolation.host import Host
+from optest.specs.model import Kernel
+
+LOAD_SECONDS = 1800  # imports and builds
+_CHILD_ENVIRONMENT = {
+    # glibc then fills fresh memory, so C++ code that leaves an element unwritten cannot pass by luck.
+    "MALLOC_PERTURB_": "1",
+    "PYTHONUNBUFFERED": "1",
+    # Idle OpenMP threads would spin on the cores that the reference needs.
+    "OMP_WAIT_POLICY": "PASSIVE",
+}
+
+
+class _Lost(Exception):
+    def __init__(self, trouble: Trouble) -> None:
+        self.trouble = trouble
+
+
+class Session:
+    """A backend in this process, for a debugger. A crash ends the run and nothing times out."""
+
+    def __init__(self, backend: str, device: str | None) -> None:
+        self.backend, self.device = backend, device
+        self._host: Host | None = None
+        self._kernel: tuple[Kernel, set[str]] | None = None
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        self._host = self._host or Host(self.backend, self.device, debug=True)
+        return getattr(self._host, method)(*arguments)
+
+    def environment(self) -> dict[str, Any]:
+        return self._ask("environment")
+
+    def parameters(self, function: Callable[..., Any] | str) -> list[Parameter] | None:
+        return self._ask("parameters", function)
+
+    def load(self, kernel: Kernel, bound: set[str]) -> None:
+        self._kernel = None
+        self._ask("load", kernel, bound)
+        self._kernel = kernel, bound
+
+    def run(self, request: Request, timeout: float) -> Outcome:
+        return self._ask("run", request)
+
+    def close(self) -> None:
+        self._host = None
+
+
+class IsolatedSession(Session):
+    def __init__(self, backend: str, device: str | None) -> None:
+        super().__init__(backend, device)
+        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 - closed with the session
+        self._control, remote = socket.socketpair()
+        lifeline, self._lifeline = os.pipe()
+        search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
+        self._server = subprocess.Popen(
+            [sys.executable, "-P", "-m", "optest.isolation.server", str(remote.fileno()), str(lifeline), backend, device or ""],
+            pass_fds=(remote.fileno(), lifeline),
+            stdin=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=self._log,
+            env={**_CHILD_ENVIRONMENT, **os.environ, "PYTHONPATH": search_path},
+            start_new_session=True,
+        )
+        remote.close()
+        os.close(lifeline)
+        self._worker: tuple[int, Connection] | None = None
+
+    def _number(self) -> int:
+        try:
+            received = self._control.recv(4, socket.MSG_WAITALL)
+        except OSError:
+            received = b""
+        if not received:
+            raise OptestError(f"the {self.backend} process ended while it was starting{self._last_words()}")
+        return int.from_bytes(received, "little", signed=True)
+
+    def _channel(self) -> Connection:
+        if self._worker is None:
+            local, remote = socket.socketpair()
+            with remote, contextlib.suppress(OSError):
+                socket.send_fds(self._control, [b"."], [remote.fileno()])
+            self._worker = self._number(), Connection(local.detach())
+            if self._kernel:
+                self._ask("load", *self._kernel)
+        return self._worker[1]
+
+    def _exchange(self, message: bytes, timeout: float) -> Any:
+        channel = self._channel()
+        self._log.truncate(0)
+        try:
+            channel.send_bytes(message)
+            ready = wait([channel, self._control], min(timeout, 2**20))
+            if channel not in ready:
+                raise EOFError if ready else TimeoutError
+            reply = channel.recv()
+        except TimeoutError:
+            self._bury(signal.SIGABRT)  # faulthandler then says where it was
+            raise _Lost(Trouble("timeout", f"no result after {timeout:g} s{self._last_words()}")) from None
+        except (EOFError, OSError):
+            status = self._bury(None)
+            cause = f"killed by {signal.Signals(-status).name}" if -status in set(signal.Signals) else f"exited with {status}"
+            raise _Lost(Trouble("crashed", cause + self._last_words())) from None
+        if isinstance(reply, OptestError):
+            raise reply
+        return reply
+
+    def _bury(self, first: signal.Signals | None) -> int:
+        """End the worker, and return its exit status."""
+        assert self._worker is not None
+        (worker, channel), self._worker = self._worker, None
+        with contextlib.suppress(ProcessLookupError):
+            if first:
+                os.kill(worker, first)
+            if not wait([self._control], 2):
+                os.kill(worker, signal.SIGKILL)
+        channel.close()
+        return self._number()
+
+    def _last_words(self) -> str:
+        """The end of what the kernel printed, and the innermost frame of its stack."""
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 20_000))
+        printed, _, stack = self._log.read().decode(errors="replace").partition("Fatal Python error")
+        frames = [line for line in stack.splitlines() if line.startswith("  File") and "<spec>" not in line]
+        lines = [line.strip()[:300] for line in (*printed.strip().splitlines()[-4:], *frames[:1])]
+        return "".join(f"\n{line}" for line in lines if "optest/specs" not in line)
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        try:
+            message = cloudpickle.dumps((method, arguments))
+        except Exception as error:
+            cause = f"cannot send the kernel to its own process ({described(error)})"
+            raise OptestError(f"{cause}: define it at the top of a module, or pass in_process=True") from None
+        try:
+            return self._exchange(message, LOAD_SECONDS)
+        except _Lost as lost:
+            raise OptestError(f"the {self.backend} process was lost while loading: {lost.trouble.text}") from None
+
+    def run(self, request: Request, timeout: float) -> Outcome:
+        try:
+            outcome = self._exchange(pickle.dumps(("run", (request,))), timeout)
+        except _Lost as lost:
+            return Outcome(trouble=lost.trouble)
+        if outcome.trouble and outcome.trouble.kind == "crashed":
+            self._bury(signal.SIGKILL)  # a CUDA fault ruins the context for good
+        return outcome
+
+    def close(self) -> None:
+        if self._log.closed:
+            return
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self._server.pid, signal.SIGKILL)
+        self._server.wait()
+        os.close(self._lifeline)
+        for each in (self._control, self._log, *(self._worker or ())[1:]):
+            each.close()

@@ -1,0 +1,63 @@
+"""Judging a random op: each draw, put through its own distribution function, must be uniform."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from scipy import special
+
+from optest.formats import Array, Format
+from optest.oracle.verdict import Verdict, failure
+
+SIGNIFICANCE = 1e-10  # for each test, so that a sound kernel all but never fails
+_LEAST_SAMPLES = 30
+
+
+def judge_draws(draws: list[Array], cdf: Callable[[Array], Array], given: Iterable[Array], subject: str, fmt: Format) -> Verdict:
+    """`draws` are the results of consecutive calls, and `given` the inputs that set the distribution."""
+    rng = np.random.default_rng(0)
+    uniforms = []
+    for draw in draws:
+        # A draw stands for every real number that rounds to it.
+        reach = np.maximum(fmt.ulp(draw) / 2, np.finfo(float).tiny) if fmt.inexact else 0.5
+        low = cdf(np.minimum(draw - reach, np.nextafter(draw, -np.inf)))
+        high = cdf(draw + reach)
+        # Far in a tail, or in float64, the interval's mass is lost to rounding; a flat stretch is wider.
+        around = 1e-6 * np.maximum(np.abs(draw), 1.0) + reach
+        possible = np.isfinite(draw) & (cdf(draw + around) > cdf(draw - around))
+        if not possible.all():
+            at = tuple(map(int, np.argwhere(~possible)[0]))
+            return failure("distribution", subject, test="support", index=at, got=draw[at].item())
+        uniforms.append(low + rng.random(draw.shape) * (high - low))
+    for test, chance in _tests(uniforms, given):
+        if chance < SIGNIFICANCE:
+            return failure("distribution", subject, test=test, chance=chance, count=draws[0].size)
+    return Verdict(judged=max(draws[0].size, 1))
+
+
+def _tests(uniforms: list[Array], given: Iterable[Array]) -> Iterator[tuple[str, float]]:
+    first = uniforms[0]
+    if first.size < _LEAST_SAMPLES:
+        return
+    yield "fit", _uniformity(np.concatenate([each.ravel() for each in uniforms]))
+    for array in given:
+        if array.shape == first.shape and array.dtype.kind == "f":
+            for part in np.array_split(first.ravel()[np.argsort(array, axis=None)], 4):
+                yield "fit", _uniformity(part)
+    for other in uniforms[1:]:
+        yield "repeats", _independence(first, other)
+    flat = first.ravel()
+    for lag in {1, 2, *(2**power for power in range(2, 17)), *(math.prod(first.shape[k:]) for k in range(first.ndim))}:
+        if flat.size - lag >= _LEAST_SAMPLES:
+            yield "neighbours", _independence(flat[lag:], flat[:-lag])
+
+
+def _uniformity(samples: Array) -> float:
+    """The Dvoretzky-Kiefer-Wolfowitz bound on the chance of this Kolmogorov distance."""
+    gaps = np.sort(samples) - np.arange(len(samples)) / len(samples)
+    return 2 * math.exp(-2 * len(samples) * max(gaps.max(), 1 / len(samples) - gaps.min()) ** 2)
+
+
+def _independence(first: Array, second: Array) -> float:
+    score = 12 * np.mean((first - 0.5) * (second - 0.5)) * math.sqrt(first.size)
+    return float(special.erfc(abs(score) / math.sqrt(2)))

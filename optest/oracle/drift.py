@@ -1,0 +1,72 @@
+"""Errors that stay inside each element's budget but all lean one way."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from optest.formats import FORMATS, Array, Format
+from optest.oracle.verdict import Drift, Finding
+
+BIAS_ULP = 0.15
+BIAS_SAMPLES = 100
+SCALE_EPSILONS = 0.75  # a constant rounded to the storage type is off by half of one
+SCALE_SAMPLES = 8
+_SIGMAS = 4
+_MOST_SAMPLES = 8192
+
+Drifts = dict[tuple[str, str, str], Drift]
+
+
+def summed(samples: Array) -> Drift:
+    return Drift(samples.size, float(samples.sum()), float(np.square(samples).sum()))
+
+
+def _distinct(got: Array, expected: Array, fmt: Format) -> tuple[Array, Array]:
+    """Each value once, without those that cannot show a rounding."""
+    got, expected = got[:_MOST_SAMPLES], expected[:_MOST_SAMPLES]
+    usable = (np.abs(expected) < fmt.largest) & (np.abs(expected) > fmt.smallest_normal) & np.isfinite(got)
+    expected, first = np.unique(expected[usable], return_index=True)
+    return got[usable][first], expected
+
+
+def of_values(got: Array, expected: Array, subject: str, fmt: Format) -> Drifts:
+    got, expected = _distinct(got, expected, fmt)
+    rounded = fmt.round(expected)
+    ulps = (got - rounded) / fmt.ulp(expected)
+    inexact = (rounded != expected) & (np.abs(ulps) <= 2)
+    return {
+        ("magnitude", subject, fmt.name): summed((ulps * np.sign(expected))[inexact]),
+        ("direction", subject, fmt.name): summed(ulps[inexact]),
+        ("scale", subject, fmt.name): summed(np.clip(got / expected - 1, -8 * fmt.epsilon, 8 * fmt.epsilon)),
+    }
+
+
+def of_gradients(got: Array, expected: Array, subject: str, fmt: Format) -> Drifts:
+    """A backward may round its constants, so only outright truncation counts as bias."""
+    got, expected = _distinct(got, expected, fmt)
+    gap = fmt.ulp(expected)
+    fraction = np.abs(expected) / gap % 1
+    clear = (fraction > 0.6) & (fraction < 0.98)
+    return {
+        ("truncation", subject, fmt.name): summed((got == np.trunc(expected / gap) * gap)[clear].astype(float)),
+        ("scale", subject, fmt.name): summed(np.clip(got / expected - 1, -8 * fmt.epsilon, 8 * fmt.epsilon)),
+    }
+
+
+def judge_drifts(drifts: Mapping[tuple[str, str, str], Drift], one_case: bool) -> tuple[tuple[Finding, ...], int]:
+    """The findings, and how many samples were enough to judge."""
+    findings: dict[tuple[str, str], Finding] = {}
+    judged = 0
+    for (test, subject, dtype), drift in drifts.items():
+        if drift.count < (SCALE_SAMPLES if test == "scale" and not one_case else BIAS_SAMPLES):
+            continue
+        judged += drift.count
+        mean = drift.total / drift.count
+        doubt = _SIGMAS * math.sqrt(max(drift.squares / drift.count - mean**2, 0.0) / drift.count)
+        limit = {"scale": SCALE_EPSILONS * FORMATS[dtype].epsilon, "truncation": 0.97}.get(test, BIAS_ULP)
+        if abs(mean) - doubt > limit:
+            kind = "scale" if test == "scale" else "bias"
+            facts = {"test": test, "mean": mean, "count": drift.count, "limit": limit}
+            findings.setdefault((kind, subject), Finding(kind, subject, abs(mean) / limit, facts))
+    return tuple(findings.values()), judged

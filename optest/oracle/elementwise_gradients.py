@@ -1,0 +1,122 @@
+"""Judging every element of a gradient at once, where one line through the inputs shows them all."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from optest.formats import Array
+from optest.oracle import drift
+from optest.oracle.budget import distance
+from optest.oracle.finite_differences import Curve, Slope, power_of_two, typical_size
+from optest.oracle.gradient_budget import GradientBudget, gradient_spreads
+from optest.oracle.values import findings_of, largest, shares
+from optest.oracle.verdict import Verdict, combined
+from optest.specs.model import Shape
+
+
+@dataclass(frozen=True)
+class Elements:
+    """One line, and how its slopes add up to the elements of a gradient."""
+
+    curve: Curve
+    direction: Array
+    weights: Array  # per output: the upstream gradient over the direction's length
+    gathered: Callable[[Array], Array]  # sums per-output values into the gradient's shape
+    finite: Array | bool = True  # per output: whether the forward value is one to differentiate
+    least_scale: Array | float = 0.0
+    wider: float = 0.0
+
+    def norm(self, slopes: Array) -> Array:
+        terms = np.abs(self.weights * slopes)
+        summed = self.gathered(terms)
+        return summed if summed.size == terms.size else np.sqrt(self.gathered(terms * terms))
+
+    def summed(self, slope: Slope) -> tuple[Array, Array]:
+        doubt = self.gathered(np.where(self.finite, np.abs(self.weights) * slope.doubt, np.inf))
+        return self.gathered(self.weights * slope.value), doubt
+
+
+def judge_elements(
+    got: Array, elements: Elements, subject: str, budget: GradientBudget, finite_only: bool = False
+) -> tuple[Verdict, Array]:
+    """The verdict, and each element's doubt over its scale."""
+    fmt = budget.budget.format
+
+    def measured(slope: Slope) -> tuple[Array, Array, Array, Array]:
+        expected, doubt = elements.summed(slope)
+        terms = np.fmax(elements.norm(slope.value), np.abs(expected))
+        scale = np.fmax(np.fmax(terms, elements.least_scale), typical_size(terms) if budget.has_floor else 0.0)
+        error = np.where(np.isfinite(doubt), np.maximum(distance(got, expected, fmt) - doubt, 0.0), 0.0)
+        return expected, doubt, scale, np.where(np.isfinite(got), 0.0, error) if finite_only else error
+
+    def allowed(spread: Array | float = 0.0) -> Array:
+        return budget.allowed(budget.rounding(expected), scale, elements.wider + spread)
+
+    slope = elements.curve.slope(elements.direction)
+    expected, doubt, scale, error = measured(slope)
+    limit = allowed()
+    if ((error > limit) | budget.needs_refining(doubt, limit, scale)).any():
+        slope = elements.curve.best_slope(elements.direction)
+        expected, doubt, scale, error = measured(slope)
+        limit = allowed()
+    if budget.has_floor and largest(shares(error, limit)) > 1:
+        scale = np.fmax(scale, 2 * elements.norm(elements.curve.reach(elements.direction)))
+        limit = allowed()
+    probes = gradient_spreads(elements.curve, lambda at: elements.summed(at.slope(elements.direction, slope.step)))
+    while largest(share := shares(error, limit)) > 1 and (spread := next(probes, None)) is not None:
+        limit = allowed(spread)
+    judged = int(np.count_nonzero(doubt <= 2 * (scale + limit)))
+    verdict = Verdict(judged=judged, left_out=got.size - judged, worst_share=largest(share))
+    if (wrong := share > 1).any():
+        verdict = replace(verdict, findings=findings_of(subject, wrong, share, got, expected, fmt))
+    elif budget.budget.narrow and fmt.precision < budget.budget.compute.precision and not budget.budget.rule.manual:
+        sharp = (np.abs(expected) >= scale / 2) & (doubt < fmt.ulp(expected) / 64)
+        verdict = replace(verdict, drifts=drift.of_gradients(got[sharp], expected[sharp], subject, fmt))
+    return verdict, doubt / scale
+
+
+def judge_elementwise(
+    gradients: Mapping[str, Array],
+    curve: Curve,
+    upstream: Array,
+    finite: Array,
+    budgets: Mapping[str, GradientBudget],
+    prefix: str,
+    finite_only: bool,
+) -> Verdict:
+    """`curve` takes the inputs broadcast to the outputs' shape, and `upstream` has one row per output."""
+    shape = upstream.shape[1:]
+    points = curve.x.reshape(len(gradients), -1)
+    lengths = np.stack([power_of_two(np.maximum(np.abs(x), min(typical_size(x) or 1.0, 1.0))) for x in points])
+
+    def line(direction: Array, length: Array, target: Shape) -> Elements:
+        weights = (upstream.reshape(len(upstream), -1) / length).ravel()
+        return Elements(curve, direction.ravel(), weights, lambda each: _summed_to(each, shape, target), finite)
+
+    verdicts, kinked = [], False
+    for row, (leaf, got) in enumerate(gradients.items()):
+        direction = np.zeros_like(lengths)
+        direction[row] = lengths[row]
+        elements = line(direction, lengths[row], got.shape)
+        verdict, doubts = judge_elements(got, elements, prefix + leaf, budgets[leaf], finite_only)
+        verdicts.append(verdict)
+        kinked = kinked or bool((doubts > 0.01).any())
+    whole = all(got.shape == shape and np.isfinite(got).all() for got in gradients.values())
+    if kinked and whole and len(gradients) > 1 and not finite_only and not combined(verdicts).findings:
+        # Each subgradient at a tie is free, but moving the tied inputs together is smooth.
+        length = lengths.min(0)
+        sizes = np.asarray(sum(np.abs(got) for got in gradients.values()))
+        together = replace(line(np.tile(length, len(gradients)), length, shape), least_scale=2 * sizes)
+        total = np.asarray(sum(gradients.values()))
+        verdict, _ = judge_elements(total, together, "+".join(prefix + leaf for leaf in gradients), budgets[leaf])
+        verdicts.append(Verdict(verdict.findings))
+    return combined(verdicts)
+
+
+def _summed_to(values: Array, shape: Shape, target: Shape) -> Array:
+    if values.size == np.prod(target):
+        return values.reshape(target)
+    values = values.reshape(-1, *shape)
+    padded = (1,) * (values.ndim - len(target)) + target
+    return values.sum(tuple(axis for axis, length in enumerate(padded) if length == 1)).reshape(target)

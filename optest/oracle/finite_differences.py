@@ -1,0 +1,133 @@
+"""Slopes of a float64 function along a line, each with a bound on its own error."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from optest.formats import Array
+
+_EPSILON = 2.0**-52
+# Ascending, as fractions of a coordinate's scale. Nested differences need longer steps.
+_STEPS = {1: (2.0**-38, 2.0**-31, 2.0**-24, 2.0**-17, 2.0**-10), 2: (2.0**-24, 2.0**-20, 2.0**-16, 2.0**-12, 2.0**-8)}
+_REACHES = tuple(2.0**power for power in (-9, -7, -5, -4, -3, -2, -1, 0, 1))
+
+
+@dataclass(frozen=True)
+class Slope:
+    """Per output. The true slope, or any subgradient at a kink, is within `error + noise` of `value`."""
+
+    value: Array
+    error: Array  # from curvature, kinks and jumps
+    noise: Array  # from float64's rounding
+    step: float
+
+    @property
+    def doubt(self) -> Array:
+        return self.error + self.noise
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A function of one flat vector, near the point `x`."""
+
+    function: Callable[[Array, float], Array]  # of the vector, and of the step where it is a difference itself
+    x: Array
+    rounding: Callable[[float], Array]  # the noise in its outputs, at a step
+    order: int = 1
+    _bases: dict[float, Array] = field(default_factory=dict)
+
+    @property
+    def usual_step(self) -> float:
+        return _STEPS[self.order][-2]
+
+    def moved_to(self, x: Array) -> "Curve":
+        return replace(self, x=x, _bases={})
+
+    def base(self, step: float) -> Array:
+        key = step if self.order > 1 else 0.0
+        if key not in self._bases:
+            self._bases[key] = self.function(self.x, step)
+        return self._bases[key]
+
+    def _moves(self, direction: Array, step: float) -> list[Array]:
+        base = self.base(step)
+        return [self.function(self.x + (step * share) * direction, step) - base for share in (1, -1, 0.5, -0.5)]
+
+    def _quotient(self, moves: list[Array], step: float) -> Slope:
+        ahead, behind, half_ahead, half_behind = moves
+        long, short = (ahead - behind) * 0.5, half_ahead - half_behind
+        gap = short - long
+        # Zero on a parabola; at a kink, the difference between the one-sided slopes.
+        kink = np.abs(4 * (half_ahead + half_behind) - (ahead + behind))
+        # A nested difference blurs a kink over its own step.
+        error = (np.abs(gap) + 0.501 * kink) * ((1 if self.order == 1 else 3) / step)
+        return Slope((short + gap / 3) / step, error, self.rounding(step) * (3 / step), step)
+
+    def slope(self, direction: Array, step: float | None = None) -> Slope:
+        step = step or self.usual_step
+        return self._quotient(self._moves(direction, step), step)
+
+    def best_slope(self, direction: Array) -> Slope:
+        """For each output, the step that bounds it best. The error is infinite at a jump or a pole."""
+        steps = _STEPS[self.order]
+        moves = [self._moves(direction, step) for step in steps]
+        best, *longer = slopes = [self._quotient(each, step) for each, step in zip(moves, steps, strict=True)]
+        for other in longer:
+            # A long step can stride over the function's features and look precise: it must agree with the short ones.
+            better = (other.doubt < best.doubt) & (np.abs(other.value - best.value) <= 2 * (best.doubt + other.doubt))
+            parts = ((other.value, best.value), (other.error, best.error), (other.noise, best.noise))
+            best = Slope(*(np.where(better, new, old) for new, old in parts), step=best.step)  # type: ignore[call-arg,misc]
+        shortest, second = (sum(np.abs(move) for move in each) for each in moves[:2])
+        unresolved = (shortest > 4 * second * steps[0] / steps[1]) & (shortest > 64 * self.rounding(steps[0]))
+        typical = min(slopes, key=lambda slope: np.sum(slope.doubt, where=np.isfinite(slope.doubt) & ~unresolved))
+        return replace(best, error=np.where(unresolved, np.inf, best.error), step=typical.step)
+
+    def reach(self, direction: Array) -> Array:
+        """The steepest secant of each output, out to twice `direction`.
+
+        Where an op saturates, its slope is tiny but comes from terms of this size that cancel.
+        A move counts up to twice the output, since the output's rounding is what a backward inherits.
+        """
+        base = self.base(self.usual_step)
+        cap = 2 * np.fmax(np.abs(base), typical_size(base))
+        steepest = np.zeros(base.shape)
+        for distance in (way * each for each in _REACHES for way in (1, -1)):
+            move = np.abs(self.function(self.x + distance * direction, self.usual_step) - base)
+            steepest = np.fmax(steepest, np.minimum(move, cap) / abs(distance))
+        return steepest
+
+
+def first_order(function: Callable[[Array], Array], x: Array, base: Array, relative: bool) -> Curve:
+    """With `relative`, the function is trusted to be accurate even where its outputs are tiny."""
+    size = np.abs(base)
+    nudge = 2.0**-30 * np.random.default_rng(0).choice([-1.0, 1.0], x.size)
+    sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
+    size = size + np.fmin(*sides) * 2.0**30
+    rounding = 2 * _EPSILON * (size if relative else size + typical_size(size))
+    return Curve(lambda at, _: function(at), x, lambda _: rounding, _bases={0.0: base})
+
+
+def along(curve: Curve, tangent: Array, scale: float) -> Curve:
+    """The slope of `curve` along `tangent`, as a curve of its own. `scale` is the length of a whole step."""
+
+    def slope(x: Array, step: float) -> Array:
+        length = step * scale / 4
+        ahead, behind, half_ahead, half_behind = (curve.function(x + length * t * tangent, 0) for t in (1, -1, 0.5, -0.5))
+        return (8 * (half_ahead - half_behind) - (ahead - behind)) / (6 * length)
+
+    return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), order=2)
+
+
+def typical_size(values: Array) -> float:
+    """The median magnitude, zeros aside."""
+    sizes = np.abs(values.ravel()[:: (values.size // 256) | 1])
+    sizes = sizes[(sizes > 0) & (sizes < np.inf)]
+    if not sizes.size:
+        sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    return float(np.sort(sizes)[sizes.size // 2]) if sizes.size else 0.0
+
+
+def power_of_two(values: Array | float) -> Array:
+    """Steps of this size add to a coordinate without rounding."""
+    return np.ldexp(1.0, np.frexp(values)[1])

@@ -1,0 +1,71 @@
+"""How much error a gradient is allowed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from optest.formats import Array
+from optest.oracle.budget import STORAGE_EPSILONS, Budget
+from optest.oracle.finite_differences import Curve
+
+# Finite differences in float64 resolve no finer than this share of the scale, by order.
+_RESOLUTION = {1: 2.0**-30, 2: 2.0**-22}
+_PROBES = 16
+Values = Array | float
+
+
+@dataclass(frozen=True)
+class GradientBudget:
+    budget: Budget
+    order: int
+
+    @property
+    def has_floor(self) -> bool:
+        """A spec drops the floor, with `floor: 0`, where the op is there for its accurate tails."""
+        return self.budget.floor is None or bool(np.any(self.budget.floor))
+
+    @property
+    def stored(self) -> float:
+        """The error allowed per unit of scale, because a backward works from stored values."""
+        budget = self.budget
+        own = STORAGE_EPSILONS * budget.storage.epsilon * budget.narrow
+        return (own + budget.intermediates) * self.order + (budget.rule.rtol or 0.0)
+
+    @property
+    def computed(self) -> float:
+        """The error allowed per unit of scale, for arithmetic and for the differences themselves."""
+        return float(self.budget.arithmetic) * self.order + _RESOLUTION[self.order]
+
+    def rounding(self, values: Array) -> Array:
+        """What the last rounding and underflow on the way can cost one element."""
+        budget = self.budget
+        underflow = budget.compute.smallest_normal * 2.0**24 if self.has_floor else budget.compute.smallest_normal
+        if budget.narrow:
+            underflow += 4 * self.order * budget.storage.smallest_subnormal * float(np.sqrt(budget.terms))
+        return budget.format.ulp(values) + underflow + (budget.rule.atol or 0.0)
+
+    def allowed(self, rounding: Values, scale: Values, wider: Values = 0.0) -> Array:
+        """`wider` is a further scale that only arithmetic in the compute type is held to."""
+        given = 0.0 if self.budget.floor is None else float(np.max(self.budget.floor, initial=0.0))
+        return np.asarray(rounding + self.stored * scale + self.computed * (2 * scale + wider + given))
+
+    def needs_refining(self, doubt: Values, allowed: Values, scale: Values) -> Array:
+        """Whether another step size could make the judgement much sharper."""
+        return ~(np.asarray(doubt) <= np.maximum(allowed, 256 * _RESOLUTION[self.order] * scale))
+
+
+def gradient_spreads(curve: Curve, measure: Callable[[Curve], tuple[Values, Values]]) -> Iterator[Array]:
+    """How far a gradient moves per unit of relative noise on the inputs, after each further probe.
+
+    `measure` gives the gradient's value and doubt on a curve.
+    """
+    size = 2.0**-21
+    centre, centre_doubt = measure(curve)
+    spread = np.zeros(np.shape(centre))
+    for probe in range(_PROBES):
+        noise = size * np.random.default_rng(probe).standard_normal(curve.x.size)
+        sides = [measure(curve.moved_to(curve.x * (1 + way * noise))) for way in (1, -1)]
+        least = np.fmin(*(np.abs(value - centre) - doubt - centre_doubt for value, doubt in sides))
+        spread = np.fmax(spread, least / size)
+        yield spread

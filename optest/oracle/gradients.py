@@ -1,0 +1,140 @@
+"""Holding a kernel's first and second derivatives to numeric derivatives of the reference."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from optest.errors import OptestError
+from optest.formats import Array
+from optest.oracle.budget import Budget
+from optest.oracle.elementwise_gradients import Elements, judge_elements, judge_elementwise
+from optest.oracle.finite_differences import Curve, along, first_order, power_of_two, typical_size
+from optest.oracle.gradient_budget import GradientBudget
+from optest.oracle.sampled_gradients import Jacobian, judge_sampled
+from optest.oracle.sensitivity import Point, evaluate
+from optest.oracle.verdict import Verdict, combined
+
+
+def real_parts(array: Array) -> Array:
+    """A complex array as a real one with a last axis of two."""
+    return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else array
+
+
+def _flat(arrays: Mapping[str, Array]) -> Array:
+    parts = [real_parts(array).ravel() for array in arrays.values()]
+    return parts[0] if len(parts) == 1 else np.concatenate([np.zeros(0), *parts])
+
+
+@dataclass(frozen=True)
+class Derivative:
+    """The gradient of sum(upstream * outputs) with respect to some inputs."""
+
+    point: Point
+    wrt: tuple[str, ...]
+    upstream: Mapping[str, Array]
+    overflowed: Mapping[str, Array]  # the outputs that are not finite in their own dtype
+    budgets: Mapping[str, Budget]  # by input leaf, and by output leaf for second derivatives
+    seed: int = 0
+
+    @cached_property
+    def _elementwise(self) -> bool:
+        arrays = (*(self.point.inputs[leaf] for leaf in self.wrt), *self.upstream.values())
+        return self.point.elementwise and all(array.dtype.kind == "f" for array in arrays)
+
+    def _broadcast(self, array: Array) -> Array:
+        return np.broadcast_to(array, next(iter(self.upstream.values())).shape) if self._elementwise else array
+
+    @cached_property
+    def _finite(self) -> Array:
+        masks = (np.repeat(~mask, 1 + (self.upstream[leaf].dtype.kind == "c")) for leaf, mask in self.overflowed.items())
+        return np.concatenate(list(masks))
+
+    @cached_property
+    def _curve(self) -> Curve:
+        point = self.point
+        if self._elementwise and len({array.shape for array in point.inputs.values()}) > 1:
+            point = evaluate(point.reference, {leaf: self._broadcast(each) for leaf, each in point.inputs.items()})
+        start = {leaf: point.inputs[leaf] for leaf in self.wrt}
+        stops = np.cumsum([real_parts(array).size for array in start.values()]).tolist()
+        blocks = list(zip(start.items(), [0, *stops], stops, strict=False))
+        weights = _flat(self.upstream)
+        # Where there is no upstream gradient, the reference may be anything.
+        silent = np.flatnonzero((weights == 0) | ~(self._finite | self._elementwise))
+
+        def selected(outputs: Mapping[str, Array]) -> Array:
+            flat = _flat({leaf: outputs[leaf] for leaf in self.upstream})
+            if flat.size != weights.size:
+                return np.full(weights.size, np.nan)
+            if silent.size:
+                flat = flat.copy()
+                flat[silent] = 0.0
+            return flat
+
+        def function(x: Array) -> Array:
+            moved = {leaf: x[begin:end].view(array.dtype).reshape(array.shape) for (leaf, array), begin, end in blocks}
+            try:
+                return selected(point.at(moved))
+            except OptestError:  # outside the reference's domain
+                return np.full(weights.size, np.nan)
+
+        relative = not GradientBudget(self.budgets[self.wrt[0]], 1).has_floor
+        return first_order(function, np.ascontiguousarray(_flat(start)), selected(point.outputs), relative)
+
+    def judge(self, gradients: Mapping[str, Array], finite_only: bool = False) -> Verdict:
+        with np.errstate(all="ignore"):
+            return self._judge(gradients, None, "grad_", finite_only)
+
+    def judge_second(self, tangents: Mapping[str, Array], second: Mapping[str, Array]) -> Verdict:
+        """`second` holds the gradients of sum(tangent * gradient): by input leaf, and by output leaf for the upstream."""
+        with np.errstate(all="ignore"):
+            tangent = _flat({leaf: self._broadcast(tangents[leaf]) for leaf in self.wrt})
+            sizes = (typical_size(self.point.inputs[leaf]) or 1.0 for leaf in self.wrt)
+            scale = float(power_of_two(min(min(sizes), 1.0 if self._elementwise else np.inf))) / 2
+            by_input = self._judge({leaf: second[leaf] for leaf in self.wrt}, (tangent, scale), "grad2_")
+            return combined([by_input, *self._judge_upstream(second, tangent, scale)])
+
+    def _judge(
+        self, gradients: Mapping[str, Array], tangent: tuple[Array, float] | None, prefix: str, finite_only: bool = False
+    ) -> Verdict:
+        budgets = {leaf: GradientBudget(self.budgets[leaf], 2 if tangent else 1) for leaf in self.wrt}
+        gradients = {leaf: real_parts(gradients[leaf]) for leaf in self.wrt}
+        if not any(each.size for each in gradients.values()):
+            return Verdict(judged=1)  # an empty gradient is judged by its shape and dtype
+        curve = along(self._curve, *tangent) if tangent else self._curve
+        if self._elementwise and self._finite.size:
+            upstream = np.stack(list(self.upstream.values()))
+            return judge_elementwise(gradients, curve, upstream, self._finite, budgets, prefix, finite_only)
+        if self._elementwise:
+            return self._of_nothing(gradients, budgets, prefix)
+        jacobian = Jacobian(curve, _flat(self.upstream), bool(self._finite.all()))
+        return judge_sampled(gradients, jacobian, budgets, prefix, np.random.default_rng(self.seed))
+
+    def _of_nothing(self, gradients: Mapping[str, Array], budgets: Mapping[str, GradientBudget], prefix: str) -> Verdict:
+        """An operand that is broadcast against an empty one has a gradient of zeros."""
+        unbroadcast = replace(self, point=replace(self.point, elementwise=False))
+        jacobian = Jacobian(unbroadcast._curve, np.zeros(0), True)
+        return judge_sampled(gradients, jacobian, budgets, prefix, np.random.default_rng(self.seed))
+
+    def _judge_upstream(self, second: Mapping[str, Array], tangent: Array, scale: float) -> list[Verdict]:
+        """A backward is linear in its upstream gradient, with the slope along the tangent as its coefficient."""
+        curve, weights = self._curve, _flat(self.upstream)
+        if not weights.size:
+            return []
+        others = np.random.default_rng(self.seed).standard_normal((3, tangent.size)) * scale
+        terms = np.fmax.reduce([np.abs(curve.slope(other).value) for other in others]) / scale
+        wider = typical_size(curve.base(0.0)) / min(scale, 1.0)
+        verdicts, start = [], 0
+        for leaf in self.upstream:
+            got = real_parts(second[leaf])
+            block = slice(start, start := start + got.size)
+
+            def gathered(values: Array, block: slice = block, shape: tuple[int, ...] = got.shape) -> Array:
+                return values[block].reshape(shape)
+
+            judged = self._finite & (weights != 0) & (self._elementwise or bool(self._finite.all()))
+            elements = Elements(curve, tangent * scale, np.full(weights.size, 1 / scale), gathered, judged, gathered(terms), wider)
+            budget = GradientBudget(replace(self.budgets[leaf], format=self.budgets[leaf].format.real), 2)
+            verdicts.append(judge_elements(got, elements, f"grad2_{leaf}", budget)[0])
+        return verdicts

@@ -1,0 +1,68 @@
+"""The marks that a reference may put on its intermediate values.
+
+A reference asks for one by a keyword parameter of that name. Each returns its
+argument, except while the oracle is probing.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from optest.formats import Array, Format
+
+MARKS = ("stored", "inexact", "step")
+
+
+@dataclass
+class Marks:
+    """The state of one evaluation."""
+
+    held: list[Array] | None = None  # what `step` returns, so that a probe never crosses a jump
+    seed: int = 0
+    inexact_noise: float = 0.0
+    stored_noise: float = 0.0
+    storage: Format | None = None
+    nudge: float = 0.0  # how far `step` moves its argument, relative to the scale
+    scatter: bool = False  # nudge each element its own way
+    steps: list[Array] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
+    calls: int = 0
+
+    def _noise(self, values: Array) -> Array:
+        self.calls += 1
+        return np.random.default_rng([self.seed, self.calls]).standard_normal(np.shape(values))
+
+    def inexact(self, values: Array) -> Array:
+        """The kernel computes this value in its compute type."""
+        self.used.add("inexact")
+        return values * (1 + self.inexact_noise * self._noise(values)) if self.inexact_noise else values
+
+    def stored(self, values: Array) -> Array:
+        """The kernel may round this value to its storage type."""
+        self.used.add("stored")
+        if not self.stored_noise or self.storage is None:
+            return values
+        size = np.where(values == 0, 0.0, np.maximum(np.abs(values), self.storage.smallest_normal))
+        return values + np.where(np.isfinite(size), size, 0.0) * self.stored_noise * self._noise(values)
+
+    def step(self, values: Array, scale: Array | float | None = None) -> Array:
+        """This value goes into a rounding or a comparison, and a kernel may land on either side.
+
+        `scale` is the size of the terms behind the value. Without it, the value is its own
+        scale, and is taken as it is wherever the storage type holds it exactly.
+        """
+        self.used.add("step")
+        if self.held is not None and len(self.steps) < len(self.held):
+            values = self.held[len(self.steps)]
+        elif self.nudge and self.storage is not None:
+            if scale is None:
+                scale = np.where(self.storage.round(values) == values, 0.0, values)
+            way = np.sign(self._noise(values)) if self.scatter else 1.0
+            values = values + np.where(np.isfinite(scale), np.abs(scale), 0.0) * self.nudge * way
+        self.steps.append(values)
+        return values
+
+
+# Wide arrays by leaf in, wide arrays by leaf out.
+Reference = Callable[[Mapping[str, Array], Marks], dict[str, Array]]

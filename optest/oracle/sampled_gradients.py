@@ -1,0 +1,256 @@
+"""Judging a gradient by whole Jacobian columns for some coordinates, and by directions through all of them."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from optest.formats import Array
+from optest.oracle import drift
+from optest.oracle.budget import distance
+from optest.oracle.finite_differences import Curve, Slope, power_of_two
+from optest.oracle.gradient_budget import GradientBudget, gradient_spreads
+from optest.oracle.verdict import Finding, Verdict, combined
+
+_EVERY_COLUMN = {1: 64, 2: 16}  # up to this many coordinates, by order
+_SAMPLED_COLUMNS = 8
+_HOPELESS = (3, 100.0)
+
+
+@dataclass(frozen=True)
+class _Line:
+    kind: str  # column, random, sign or uniform
+    signs: Array | int  # over the input's coordinates; for a column, the coordinate
+    direction: Array  # over the coordinates of all inputs
+    length: float
+    got: float
+    rounding: float
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class _Measure:
+    slope: Slope
+    expected: float
+    doubt: float
+    terms: float  # the norm of what adds up to `expected`
+
+
+@dataclass(frozen=True)
+class Jacobian:
+    """A curve with the upstream gradient that weighs its outputs."""
+
+    curve: Curve
+    upstream: Array
+    finite: bool  # whether every forward value is, so that the gradient must be too
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return np.abs(self.upstream)
+
+    def norm(self, slopes: Array) -> float:
+        terms = self.upstream * slopes
+        return math.sqrt(terms @ terms)
+
+    def measure(self, slope: Slope, length: float) -> _Measure:
+        doubt = self._sizes @ slope.error + 2 * self.norm(slope.noise)
+        return _Measure(slope, self.upstream @ slope.value / length, doubt / length, self.norm(slope.value) / length)
+
+    def roughness(self, length: float) -> float:
+        """The weight of the outputs that are not differentiable here, such as a median among ties.
+
+        Moving one of several tied elements may not move such an output at all, so no line shows a kink.
+        """
+        rng, rough = np.random.default_rng(0), np.zeros(self.upstream.size)
+        for _ in range(4):
+            first, second = rng.standard_normal((2, self.curve.x.size)) * length
+            a, b, both = (self.curve.slope(each) for each in (first, second, first + second))
+            sizes = np.abs(a.value) + np.abs(b.value) + np.abs(both.value)
+            off = np.abs(a.value + b.value - both.value) > 0.01 * sizes + a.noise + b.noise + both.noise
+            rough = np.maximum(rough, off * np.maximum(sizes / length, 1.0))
+        return float(self._sizes @ rough)
+
+
+def judge_sampled(
+    gradients: Mapping[str, Array], jacobian: Jacobian, budgets: Mapping[str, GradientBudget], prefix: str, rng: Generator
+) -> Verdict:
+    """Each gradient is real: a complex one has a last axis of two parts."""
+    verdicts, start = [], 0
+    for leaf, got in gradients.items():
+        if got.size:
+            block = slice(start, start + got.size)
+            verdicts.append(_Input(prefix + leaf, got, block, jacobian, budgets[leaf]).judge(rng))
+        start += got.size
+    return combined(verdicts)
+
+
+class _Input:
+    """The judgement of one input's gradient."""
+
+    def __init__(self, subject: str, got: Array, block: slice, jacobian: Jacobian, budget: GradientBudget) -> None:
+        self.subject, self.shape, self.got = subject, got.shape, got.ravel()
+        self.block, self.jacobian, self.budget = block, jacobian, budget
+        self.curve, self.format = jacobian.curve, budget.budget.format.real
+        self.x = self.curve.x[block]
+        self.size = math.sqrt(self.x @ self.x / self.x.size) or 1.0
+        self.finite = np.isfinite(self.got)
+        self.typical = 0.0
+        # What a coordinate's gradient inherits from an output that is rounded in the compute type.
+        outputs = jacobian.norm(self.curve.base(self.curve.usual_step))
+        self.wider = outputs / math.sqrt(self.x.size) / min(self.size, 1.0) * budget.has_floor
+
+    def judge(self, rng: Generator) -> Verdict:
+        lines = [*self.columns(rng), *self.directions(rng)]
+        measures = [self.jacobian.measure(self.curve.slope(line.direction), line.length) for line in lines]
+        self.typical = self.typical_scale(lines, measures)
+        for at, (line, measure) in enumerate(zip(lines, measures, strict=True)):
+            allowed, scale = self.allowed(line, measure), self.scale(line, measure)
+            if self.error(line, measure) > allowed or self.budget.needs_refining(measure.doubt, allowed, scale):
+                measures[at] = self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
+        self.typical = self.typical_scale(lines, measures)
+        pairs = list(zip(lines, measures, strict=True))
+        sharp = [(line, each) for line, each in pairs if each.doubt <= 2 * (self.scale(line, each) + self.allowed(line, each))]
+        judged = max([sum(line.kind == "column" for line, _ in sharp), *(line.count for line, _ in sharp)])
+        verdict = Verdict(judged=judged, left_out=self.got.size - judged)
+        shares = [self.error(line, measure) / self.allowed(line, measure) for line, measure in pairs]
+        # A column names an element, so it is the better witness.
+        suspects = sorted((at for at, share in enumerate(shares) if share > 1), key=lambda at: (lines[at].kind != "column", -shares[at]))
+        for at in suspects:
+            shares[at] = self.last_share(*pairs[at])
+            if shares[at] > 1:
+                return replace(verdict, findings=(self.finding(*pairs[at], shares[at]),))
+        return replace(verdict, worst_share=max(shares, default=0.0), drifts=self.drifts(sharp))
+
+    def columns(self, rng: Generator) -> Iterator[_Line]:
+        got, count = self.got, self.got.size
+        chosen = np.arange(count)
+        if count > _EVERY_COLUMN[self.curve.order]:
+            suspicious = [np.flatnonzero(mask) for mask in (~self.finite, got == 0)]
+            corners = [0, self.shape[-1] - 1, count - self.shape[-1], count - 1, np.argmax(np.abs(got))]
+            sampled = [rng.choice(each, min(len(each), 2), replace=False) for each in suspicious if len(each)]
+            fixed = np.unique(np.concatenate([corners, *sampled]))
+            chosen = np.union1d(fixed, rng.integers(0, count, _SAMPLED_COLUMNS - len(corners)))
+        roundings = self.budget.rounding(got[chosen])
+        lengths = power_of_two(np.maximum(np.abs(self.x[chosen]), self.size))
+        for at, rounding, length in zip(chosen.tolist(), roundings.tolist(), lengths.tolist(), strict=True):
+            direction = np.zeros(self.curve.x.size)
+            direction[self.block.start + at] = length
+            yield _Line("column", at, direction, length, got[at], rounding)
+
+    def directions(self, rng: Generator) -> Iterator[_Line]:
+        got = np.where(self.finite, self.got, 0.0)
+        if got.size == 1:
+            return
+        roundings, length = self.budget.rounding(got), float(power_of_two(self.size))
+        lines = [("random", np.sign(rng.random(got.size) - 0.5) * self.finite) for _ in range(2)]
+        # Only where the kernel's sign is not itself noise.
+        lines.append(("sign", np.sign(got) * (np.abs(got) > np.abs(got).mean() / 4)))
+        if self.finite.all():
+            lines.append(("uniform", np.ones(got.size)))  # ties stay ties, so their subgradients must add up
+        for kind, signs in lines:
+            if count := int(np.count_nonzero(signs)):
+                direction = np.zeros(self.curve.x.size)
+                direction[self.block] = signs * length
+                own = roundings * np.abs(signs)
+                rounding = 3 * math.sqrt(own @ own) if kind == "random" else own.sum() / (2 if kind == "sign" else 1)
+                yield _Line(kind, signs, direction, length, got @ signs, rounding, count)
+
+    def typical_scale(self, lines: list[_Line], measures: list[_Measure]) -> float:
+        """The root mean square, over coordinates, of the norm of their terms."""
+        pairs = [(line, each) for line, each in zip(lines, measures, strict=True) if each.doubt < math.inf]
+        columns = [max(each.terms, abs(each.expected)) ** 2 for line, each in pairs if line.kind == "column"]
+        random = [each.terms**2 / line.count for line, each in pairs if line.kind == "random"]
+        if len(columns) < self.got.size and columns:
+            columns = sorted(columns)[: max(1, len(columns) - 1)]  # the largest was picked for being so
+        mean = max if self.budget.budget.rule.normwise else lambda squares: sum(squares) / len(squares)
+        return math.sqrt(max((mean(squares) for squares in (columns, random) if squares), default=0.0))
+
+    def scale(self, line: _Line, measure: _Measure, reach: float = 0.0) -> float:
+        own = max(measure.terms, abs(measure.expected))
+        if line.kind == "column":
+            return max(own, self.typical * self.budget.has_floor, reach)
+        root = math.sqrt(line.count)
+        norm = max(measure.terms, root * self.typical, self.kernel_norm)
+        if line.kind == "random":
+            return 2 * max(norm, reach)
+        if line.kind == "uniform":
+            return root * max(norm, reach)
+        return own + 2 * max(norm, reach) + root * max(reach - 4 * norm, 0.0)
+
+    @cached_property
+    def kernel_norm(self) -> float:
+        got = self.got[self.finite]
+        return math.sqrt(got @ got)
+
+    def allowed(self, line: _Line, measure: _Measure, reach: float = 0.0, spread: float = 0.0) -> float:
+        root = math.sqrt(line.count)
+        wider = (root * self.wider + spread) * (2 if line.kind in ("column", "random") else root)
+        return float(self.budget.allowed(line.rounding, self.scale(line, measure, reach), wider))
+
+    def error(self, line: _Line, measure: _Measure) -> float:
+        if not measure.doubt < math.inf or not (math.isfinite(line.got) or self.jacobian.finite):
+            return 0.0
+        gap = abs(line.got - measure.expected)
+        if not math.isfinite(gap):
+            gap = float(distance(np.array(line.got), np.array(measure.expected), self.format))
+        return max(gap - measure.doubt, 0.0)
+
+    def last_share(self, line: _Line, measure: _Measure) -> float:
+        """The error over the budget, once the costly parts of the budget are in it."""
+        error = self.error(line, measure)
+        if error == math.inf:
+            return error
+        # Errors in single elements show along a random direction; they may cancel along a coherent one.
+        probe = line.direction
+        if line.kind in ("sign", "uniform"):
+            probe = probe * np.random.default_rng(0).choice([-1.0, 1.0], probe.size)
+        reach = 2 * self.jacobian.norm(self.curve.reach(probe)) / line.length * self.budget.has_floor
+        allowed = self.allowed(line, measure, reach)
+
+        def measured(curve: Curve) -> tuple[float, float]:
+            moved = self.jacobian.measure(curve.slope(probe, measure.slope.step), line.length)
+            return moved.expected, moved.doubt
+
+        probes = enumerate(gradient_spreads(self.curve, measured), 1)
+        while error > allowed and (probed := next(probes, None)):
+            allowed = self.allowed(line, measure, reach, float(probed[1]))
+            if probed[0] >= _HOPELESS[0] and error > _HOPELESS[1] * allowed:
+                break
+        if error > allowed and line.kind != "uniform" and self.is_tied(line):
+            allowed += self.roughness
+        return error / allowed
+
+    def is_tied(self, line: _Line) -> bool:
+        if isinstance(line.signs, int):
+            return np.count_nonzero(self.x == self.x[line.signs]) > 1
+        return np.unique(self.x).size < self.x.size
+
+    @cached_property
+    def roughness(self) -> float:
+        return self.jacobian.roughness(self.size * 2.0**-4)
+
+    def finding(self, line: _Line, measure: _Measure, share: float) -> Finding:
+        facts: dict[str, object] = {"got": float(line.got), "expected": float(measure.expected), "line": line.kind}
+        if isinstance(line.signs, int):
+            facts |= {"index": tuple(map(int, np.unravel_index(line.signs, self.shape))), "dtype": self.format.name}
+        if math.isfinite(line.got):
+            return Finding("inaccurate", self.subject, share, facts)
+        poisoned = self.format.encode(np.array([line.got])).tobytes() == self.format.poison
+        return Finding("unwritten" if poisoned else "non_finite", self.subject, facts=facts)
+
+    def drifts(self, sharp: list[tuple[_Line, _Measure]]) -> drift.Drifts:
+        budget = self.budget.budget
+        if self.format.precision >= budget.compute.precision or budget.rule.manual:
+            return {}
+        clear = [
+            (line.got, each.expected)
+            for line, each in sharp
+            if line.kind in ("column", "sign")
+            and abs(each.expected) >= self.scale(line, each) / 2
+            and each.doubt < abs(each.expected) * self.format.epsilon / 64
+        ]
+        got, expected = np.array(clear).reshape(-1, 2).T
+        return drift.of_gradients(got, expected, self.subject, self.format)

@@ -1,0 +1,131 @@
+"""Asking the reference how far it moves, and which other answers the contract allows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from optest.errors import OptestError
+from optest.formats import Array
+from optest.oracle.budget import Budget
+from optest.oracle.marks import Marks, Reference
+
+PROBES = 32
+_STORED_PROBE = 2.0**-20
+
+
+@dataclass(frozen=True)
+class Point:
+    """The reference at one set of inputs."""
+
+    reference: Reference
+    inputs: Mapping[str, Array]
+    outputs: Mapping[str, Array]
+    marks: Marks  # as the evaluation of `outputs` left them
+    elementwise: bool
+
+    @cached_property
+    def inexact(self) -> dict[str, Array]:
+        return {leaf: array for leaf, array in self.inputs.items() if array.dtype.kind in "fc"}
+
+    def at(self, changed: Mapping[str, Array], marks: Marks | None = None) -> dict[str, Array]:
+        return self.reference({**self.inputs, **changed}, marks or Marks(held=self.marks.steps))
+
+    def near(self, leaf: str, changed: Mapping[str, Array], marks: Marks | None = None) -> Array:
+        """One output at other inputs: NaN if those lie outside the reference's domain or change its shape."""
+        try:
+            moved = self.at(changed, marks).get(leaf)
+        except OptestError:
+            moved = None
+        shape = self.outputs[leaf].shape
+        return moved if moved is not None and moved.shape == shape else np.full(shape, np.nan)
+
+
+def evaluate(reference: Reference, inputs: Mapping[str, Array], elementwise: bool = False) -> Point:
+    marks = Marks()
+    return Point(reference, inputs, reference(inputs, marks), marks, elementwise)
+
+
+def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Array | float]]:
+    """The spread from the inputs and from stored values, after each further probe.
+
+    Each probe is mirrored and the smaller move counts: a jump lies on one side only.
+    """
+    base, size = point.outputs[leaf], budget.probe_size
+    spread: Array = np.zeros(base.shape)
+    stored: Array | float = 0.0
+
+    def moved(noise: Mapping[str, Array], marks: Marks) -> Array:
+        inputs = {name: point.inputs[name] * (1 + each) for name, each in noise.items()}
+        return np.abs(point.near(leaf, inputs, marks) - base)
+
+    for probe in range(PROBES):
+        rng = np.random.default_rng(probe)
+        noise = {name: size * rng.standard_normal(array.shape) for name, array in point.inexact.items()}
+        sides = [
+            moved({name: way * each for name, each in noise.items()}, Marks(point.marks.steps, probe, way * size))
+            for way in (1, -1)
+        ]
+        least = np.fmin(*sides)
+        spread = np.maximum(spread, np.where(np.isfinite(least), least, 0.0) / size)
+        if "stored" in point.marks.used and budget.narrow:
+            marks = Marks(point.marks.steps, probe, stored_noise=_STORED_PROBE, storage=budget.storage)
+            stored = np.fmax(stored, moved({}, marks) / _STORED_PROBE)
+        yield spread, stored
+
+
+def other_sides(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
+    """The output with each marked step taken on its other side."""
+    if "step" not in point.marks.used:
+        return
+    nudge = budget.storage.epsilon if budget.narrow else 4 * budget.compute.unit_roundoff
+    for way in (nudge, -nudge):
+        yield point.near(leaf, {}, Marks(nudge=way, storage=budget.storage))
+    for probe in range(0 if point.elementwise else 16):
+        yield point.near(leaf, {}, Marks(seed=probe, nudge=nudge, scatter=True, storage=budget.storage))
+
+
+def alternatives(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
+    """Other results that a sound kernel may give."""
+    keeps, base = budget.rule.keeps, point.outputs[leaf]
+    yield from (np.where(np.isnan(side), base, side) for side in other_sides(point, leaf, budget))
+    tiny = budget.compute.smallest_normal
+    if "subnormals" not in keeps and base.dtype.kind in "fc":
+        yield np.where(np.abs(base) < tiny, 0.0, base)
+    flushable = {name: np.abs(array) < tiny for name, array in point.inexact.items()}
+    if "subnormals" not in keeps and any(point.inputs[name][mask].any() for name, mask in flushable.items()):
+        flushed = {name: point.inputs[name] * ~mask for name, mask in flushable.items()}
+        yield _sound(point, leaf, flushed, Marks())
+    if "limits" not in keeps and base.dtype.kind == "f" and any(np.isinf(each).any() for each in point.inexact.values()):
+        yield from _at_infinity(point, leaf, budget)
+    if budget.compute.precision >= np.finfo(np.float64).nmant and budget.rule.accuracy != "exact":
+        # Against a float64 kernel, NumPy may be the inexact one.
+        longer = {name: each.astype(np.result_type(each, np.longdouble)) for name, each in point.inexact.items()}
+        yield _sound(point, leaf, longer, Marks(held=point.marks.steps))
+
+
+def _sound(point: Point, leaf: str, changed: Mapping[str, Array], marks: Marks) -> Array:
+    """The output at other inputs, or the plain one where the reference cannot take them."""
+    try:
+        moved = point.at(changed, marks)[leaf]
+    except OptestError:
+        return point.outputs[leaf]
+    return moved if moved.shape == point.outputs[leaf].shape else point.outputs[leaf]
+
+
+def _at_infinity(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
+    """The limit where the formula gives NaN; for an elementwise formula, NaN for the limit too."""
+    base = point.outputs[leaf]
+    limits = []
+    for way in (1, -1):  # a limit exists only if it does not matter which infinity is the larger
+        huge = {}
+        for number, (name, array) in enumerate(point.inexact.items()):
+            rank = np.arange(array.size).reshape(array.shape) / max(array.size, 1) + number
+            huge[name] = np.where(np.isinf(array), np.sign(array) * 1e100 * 4.0 ** (way * rank), array)
+        limit = point.near(leaf, huge, Marks())
+        limits.append(np.where(np.abs(limit) > 1e60, limit * np.inf, np.where(np.abs(limit) < 1e-60, 0.0, limit)))
+    yield np.where(np.isnan(base) & np.isclose(*limits, rtol=1e-9, atol=0), limits[0], base)
+    if point.elementwise and budget.rule.accuracy != "exact":
+        infinite = sum(np.isinf(array) for array in point.inexact.values())
+        yield np.where(infinite, np.nan, base)

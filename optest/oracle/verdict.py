@@ -1,0 +1,79 @@
+"""What the oracle concludes, as data."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+# The kinds of finding, with the facts that each carries in `Finding.facts`.
+FINDINGS = (
+    "inaccurate",  # a finite error over the budget
+    "non_finite",  # NaN or an infinity on one side only
+    "unwritten",
+    "zero_sign",
+    "bias",
+    "scale",
+    "distribution",
+    "shape",
+    "dtype",
+    "device",
+    "malformed",
+    "modified",
+    "out_of_bounds",
+    "aliased",
+    "no_gradient",
+    "no_backward",
+    "raised",
+    "not_raised",
+    "unsupported",
+    "crashed",
+    "timeout",
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    subject: str = ""  # `out`, `x`, `grad_x` or `grad2_x`
+    excess: float = 0.0  # an inaccuracy, as a multiple of what was allowed
+    facts: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Drift:
+    """Running sums of signed errors, which a sound kernel leaves near zero on average."""
+
+    count: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+
+    def __add__(self, other: "Drift") -> "Drift":
+        return Drift(self.count + other.count, self.total + other.total, self.squares + other.squares)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    findings: tuple[Finding, ...] = ()
+    judged: int = 0
+    left_out: int = 0  # near a pole or a jump, or ignored by the spec
+    worst_ulp: float | None = None
+    worst_share: float | None = None  # of the budget
+    drifts: Mapping[tuple[str, str, str], Drift] = field(default_factory=dict)  # by (test, subject, dtype)
+
+
+def combined(verdicts: Iterable[Verdict]) -> Verdict:
+    verdicts = list(verdicts)
+    drifts: dict[tuple[str, str, str], Drift] = {}
+    for verdict in verdicts:
+        for key, drift in verdict.drifts.items():
+            drifts[key] = drifts.get(key, Drift()) + drift
+    return Verdict(
+        findings=tuple(finding for verdict in verdicts for finding in verdict.findings),
+        judged=sum(verdict.judged for verdict in verdicts),
+        left_out=sum(verdict.left_out for verdict in verdicts),
+        worst_ulp=max((verdict.worst_ulp for verdict in verdicts if verdict.worst_ulp is not None), default=None),
+        worst_share=max((each.worst_share for each in verdicts if each.worst_share is not None), default=None),
+        drifts=drifts,
+    )
+
+
+def failure(kind: str, subject: str = "", **facts: object) -> Verdict:
+    return Verdict((Finding(kind, subject, facts=facts),), judged=1)

@@ -1,0 +1,49 @@
+"""Finding the modules that a spec's expressions name."""
+
+import hashlib
+import importlib
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from optest.errors import unknown
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+LIBRARY = _PACKAGE / "library" if (_PACKAGE / "library" / "specs").is_dir() else _PACKAGE.parent
+
+
+def import_leading(name: str, root: Path) -> ModuleType:
+    """The module `name`, from the suite at `root` first."""
+    if root != LIBRARY and str(root) not in sys.path:
+        sys.path.insert(0, str(root))
+    private = name == "reference" or (root == LIBRARY and name == "bindings")
+    if not private:
+        return importlib.import_module(name)
+    if not (root / name).is_dir() and not (root / f"{name}.py").is_file():
+        raise ModuleNotFoundError(f"there is no {name}/ folder in {root}")
+    # Every suite has a `reference`, so each is imported below a package of its own.
+    package = f"_optest_suite_{hashlib.sha256(bytes(root)).hexdigest()[:12]}"
+    if package not in sys.modules:
+        sys.modules[package] = ModuleType(package)
+        sys.modules[package].__path__ = [str(root)]
+    return importlib.import_module(f"{package}.{name}")
+
+
+def follow(module: ModuleType, path: tuple[str, ...]) -> Any:
+    """What the dotted `path` names, given its first module. Submodules are imported on the way."""
+    found: Any = module
+    for depth, name in enumerate(path[1:], 1):
+        if not hasattr(found, name) and hasattr(found, "__path__"):
+            submodule = f"{found.__name__}.{name}"
+            try:
+                importlib.import_module(submodule)
+            except ModuleNotFoundError as error:
+                if error.name != submodule:
+                    raise
+        if not hasattr(found, name):
+            files = [file.stem for folder in getattr(found, "__path__", ()) for file in Path(folder).glob("*.py")]
+            public = [choice for choice in (*dir(found), *files) if not choice.startswith("_")]
+            raise AttributeError(f"in {'.'.join(path[:depth])}: {unknown('name', name, public)}")
+        found = getattr(found, name)
+    return found

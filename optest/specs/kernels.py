@@ -1,0 +1,97 @@
+"""Reading `kernels`."""
+
+from collections.abc import Collection
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+
+from optest.errors import unknown
+from optest.formats import TF32
+from optest.specs.document import Node
+from optest.specs.expressions import read_expression
+from optest.specs.model import DEVICES, OPT_INS, Kernel, Spec
+from optest.specs.operands import optional_expression, read_dtype, read_dtypes
+
+# What a `where` can ask about a case, beside the spec's own inputs, attrs and dims.
+CASE_FACTS = ("dtype", "device", "check", "values", "layout", "contiguous", "aligned", "ndim", "size", "grad")
+
+_KEYS = (
+    *("backend", "forward", "backward", "double_backward", "where"),
+    *("accepts", "dtypes", "device", "compute", "accuracy"),
+)
+# A spec may name these even where they are not installed.
+_FRAMEWORKS = ("torch", "paddle", "jax")
+
+
+@cache
+def installed_backends() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group="optest.backends")}
+
+
+def backend_names() -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*_FRAMEWORKS, *installed_backends())))
+
+
+def where_names(spec: Spec) -> tuple[str, ...]:
+    shaped = (name for name, input_ in spec.inputs.items() if input_.forms)
+    return (*shaped, *spec.attrs, *spec.dims, *CASE_FACTS)
+
+
+def forward_names(spec: Spec) -> tuple[str, ...]:
+    return (*spec.inputs, *spec.attrs, *spec.dims, *spec.outputs, "dtype")
+
+
+def read_kernel(name: str, node: Node, root: Path, spec: Spec) -> Kernel:
+    keys = node.mapping(_KEYS) if node.is_mapping else {"forward": node}
+    if "forward" not in keys:
+        raise node.key_error(f"the kernel {name!r} needs a `forward`")
+    if "backend" not in keys and name.lower() not in backend_names():
+        cause = unknown("backend", name, backend_names())
+        raise node.key_error(f"{cause} (a kernel with a name of its own needs `backend:` and `forward:`)")
+    forward = read_expression(keys["forward"], root).require_names(forward_names(spec))
+    if forward.paths and forward.text.replace(".", "").isidentifier():
+        raise keys["forward"].error(f"write the call: {forward.text}({', '.join(spec.inputs)})")
+    backward, derivatives = None, 2
+    if "double_backward" in keys:
+        if not _absent(keys["double_backward"]):
+            raise keys["double_backward"].error("the only value is `none`; without the key, autograd supplies it")
+        derivatives = 1
+    if "backward" in keys and _absent(keys["backward"]):
+        derivatives = 0
+    elif "backward" in keys:
+        gradients = [f"grad_{each}" for each in (*spec.outputs, *spec.grad)]
+        backward = read_expression(keys["backward"], root).require_names((*forward_names(spec), *gradients))
+        derivatives = 1
+    where = optional_expression(keys, "where", root)
+    return Kernel(
+        name=name,
+        backend=keys["backend"].choice(backend_names(), "backend") if "backend" in keys else name.lower(),
+        forward=forward,
+        backward=backward,
+        derivatives=derivatives,
+        where=where and where.require_names(where_names(spec)),
+        accepts=tuple(word.choice(OPT_INS, "opt-in") for word in keys["accepts"].words()) if "accepts" in keys else (),
+        dtypes=_claimed(keys["dtypes"], spec.dtypes) if "dtypes" in keys else (),
+        device=keys["device"].choice(DEVICES, "device") if "device" in keys else None,
+        compute=_compute(keys["compute"]) if "compute" in keys else None,
+        accuracy=keys["accuracy"].choice(("strict", "native"), "accuracy") if "accuracy" in keys else None,
+    )
+
+
+def _absent(node: Node) -> bool:
+    return node.text().lower() in ("none", "null", "false", "no")
+
+
+def _claimed(node: Node, declared: Collection[str]) -> tuple[str, ...]:
+    for dtype in read_dtypes(node):
+        if dtype not in declared:
+            raise node.error(f"{dtype} is not among the spec's dtypes")
+    return read_dtypes(node)
+
+
+def _compute(node: Node) -> str:
+    if node.text().lower() == TF32.name:
+        return TF32.name
+    if "float" not in read_dtype(node):
+        raise node.error("the compute type is tf32 or a float dtype")
+    return read_dtype(node)

@@ -1,0 +1,11 @@
+"""The largest inputs that optest accepts."""
+
+FILE_BYTES = 256 * 1024
+FILE_VALUES = 50_000  # YAML nodes, with aliases expanded
+NESTING = 32
+RANK = 16
+LIST_TENSORS = 256
+CASE_ELEMENTS = 2**26  # all inputs of one case together
+LISTED_CASES = 1_000  # under `cases` and `zero_size` together
+ALTERNATIVES = 64  # values of one attr, or lengths of one dim
+PLANNED_CASES = 20_000  # for one kernel in one dtype

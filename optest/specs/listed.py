@@ -1,0 +1,54 @@
+"""Reading the entries of `cases` and `zero_size`."""
+
+import numpy as np
+
+from optest.specs import limits
+from optest.specs.document import Node
+from optest.specs.model import VALUE_KINDS, Listed, Shape, Spec
+from optest.specs.operands import read_dtype
+
+
+def read_listed(node: Node, spec: Spec) -> Listed:
+    keys = node.mapping((*spec.dims, *spec.attrs, *spec.inputs, "values", "raises"), "dim, attr or input")
+    attrs = {
+        name: read_dtype(keys[name]) if attr.kind == "dtypes" else keys[name].value()
+        for name, attr in spec.attrs.items()
+        if name in keys
+    }
+    for name in attrs:
+        if spec.attrs[name].is_axis and isinstance(attrs[name], list):
+            attrs[name] = tuple(attrs[name])
+    given = {name: keys[name] for name in spec.inputs if name in keys}
+    literals = {name: _literal(child) for name, child in given.items() if child.is_mapping}
+    shapes = {name: literals[name].shape if name in literals else _shape(child) for name, child in given.items()}
+    has_kind = "values" in keys and "values" not in (*spec.attrs, *spec.inputs, *spec.dims)
+    return Listed(
+        place=node.place,
+        dims={name: keys[name].integer() for name in spec.dims if name in keys},
+        attrs=attrs,
+        shapes=shapes,
+        literals=literals,
+        values=keys["values"].choice(VALUE_KINDS, "kind of values") if has_kind else "normal",
+        raises="raises" in keys and keys["raises"].flag(),
+    )
+
+
+def _shape(node: Node) -> Shape:
+    shape = node.value()
+    if not isinstance(shape, list | tuple) or not all(type(length) is int and length >= 0 for length in shape):
+        raise node.error("give an input its shape, such as [3, 4], or its elements, as {values: [1.5, 2]}")
+    if len(shape) > limits.RANK:
+        raise node.error(f"a shape is limited to {limits.RANK} axes")
+    return tuple(shape)
+
+
+def _literal(node: Node) -> np.ndarray:
+    if "values" not in (keys := node.mapping(("values",))):
+        raise node.error("give the elements as {values: [1.5, 2]}")
+    try:
+        array = np.array(keys["values"].value())
+    except ValueError:
+        raise node.error("the rows of `values` differ in length") from None
+    if array.dtype.kind not in "biuf":
+        raise node.error("`values` must hold numbers")
+    return array

@@ -1,0 +1,158 @@
+"""From one YAML file to a Spec."""
+
+import builtins
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from optest.errors import Place, unknown
+from optest.formats import FORMATS
+from optest.specs import limits
+from optest.specs.document import Node, read_document
+from optest.specs.expressions import Expression, read_expression
+from optest.specs.kernels import read_kernel
+from optest.specs.listed import read_listed
+from optest.specs.model import Attr, Dim, Input, Output, Spec
+from optest.specs.operands import named, optional_expression, read_attr, read_dim, read_dtypes, read_input, read_output
+from optest.specs.tolerances import Tolerance, read_tolerance
+
+KEYS = (
+    *("version", "extends", "aliases", "dims", "inputs", "attrs", "dtypes", "outputs", "reference", "reference_grad"),
+    *("accumulates", "requires", "raises", "tolerance", "cases", "zero_size", "grad", "kernels"),
+)
+_EXPRESSIONS = ("reference_grad", "accumulates", "requires", "raises")
+
+
+def require_version(keys: Mapping[str, Node]) -> None:
+    if "version" in keys and keys["version"].integer() != 1:
+        raise keys["version"].error("this optest reads format version 1; upgrade optest")
+
+
+def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Spec]) -> Spec:
+    """The spec in `path`. `built_in` finds the one that an `extends` names."""
+    document = read_document(path)
+    keys = document.mapping(KEYS)
+    require_version(keys)
+    if not re.fullmatch(r"\w[\w.-]*", path.stem):
+        raise Place(str(path), 1).error("the file's name is the op's name: use letters, digits, _ and - only")
+    if "extends" in keys:
+        spec = replace(built_in(keys["extends"]), op=path.stem, family=family, path=path, root=root, aliases=())
+        if "reference" in keys:
+            spec = replace(spec, reference_grad=None)
+        # The parent's kernels stay behind: they are the frameworks' own, not the user's.
+        spec = replace(spec, kernels=())
+    else:
+        for key in ("inputs", "dtypes", "reference"):
+            if key not in keys:
+                raise document.error(f"the spec has no `{key}`")
+        spec = Spec(path.stem, family, path, root, {}, (), read_expression(keys["reference"], root))
+    spec = _with_operands(spec, keys, root)
+    spec = _with_definition(spec, keys, root)
+    _check_names(spec)
+    listed = {key: keys[key].items() for key in ("cases", "zero_size") if key in keys}
+    if sum(map(len, listed.values())) > limits.LISTED_CASES:
+        raise keys[next(iter(listed))].error(f"a spec is limited to {limits.LISTED_CASES:,} listed cases")
+    kernels = keys["kernels"].mapping() if "kernels" in keys else {}
+    return replace(
+        spec,
+        cases=(*spec.cases, *(read_listed(node, spec) for node in listed.get("cases", ()))),
+        zero_size=(*spec.zero_size, *(read_listed(node, spec) for node in listed.get("zero_size", ()))),
+        kernels=tuple(read_kernel(name, node, root, spec) for name, node in kernels.items()),
+    )
+
+
+def _with_operands(spec: Spec, keys: Mapping[str, Node], root: Path) -> Spec:
+    inputs = {**spec.inputs, **{name: read_input(node, root) for name, node in named(keys.get("inputs"))}}
+    attrs = {**spec.attrs, **{name: read_attr(node, root, inputs) for name, node in named(keys.get("attrs"))}}
+    outputs = {name: read_output(node, root, inputs, attrs) for name, node in named(keys.get("outputs"))}
+    taken = dict.fromkeys(inputs, "an input")
+    for key, role in (("attrs", "an attr"), ("outputs", "an output")):
+        for name, node in named(keys.get(key)):
+            if name in taken:
+                raise node.key_error(f"{name!r} is already the name of {taken[name]}")
+            taken[name] = role
+    if not outputs and "out" in taken:
+        raise keys["inputs"].error("`out` is the output's name; rename this one, or name the output under `outputs`")
+    used = [name for name in _dim_names(inputs, attrs) if name not in taken and name not in attrs]
+    dims = {name: spec.dims.get(name, Dim()) for name in used}
+    for name, node in named(keys.get("dims")):
+        made = any(name in input_.make.names for input_ in inputs.values() if input_.make)
+        if name not in used and not (made and name not in taken) and name not in spec.reference.names - taken.keys():
+            raise node.key_error(unknown("dim", name, used) + " (no shape uses it)")
+        dims[name] = read_dim(node)
+    return replace(spec, inputs=inputs, attrs=attrs, outputs=outputs or spec.outputs, dims={**spec.dims, **dims})
+
+
+def _shape_expressions(input_: Input) -> Iterator[Expression]:
+    for form in input_.forms:
+        yield from (axis for axis in (form if isinstance(form, tuple) else (form,)) if isinstance(axis, Expression))
+
+
+def _dim_names(inputs: Mapping[str, Input], attrs: Mapping[str, Attr]) -> Iterator[str]:
+    for input_ in inputs.values():
+        for expression in _shape_expressions(input_):
+            names = sorted(expression.variables, key=expression.text.find)
+            yield from (name for name in names if not (name == "i" and input_.counts) and not hasattr(builtins, name))
+
+
+def _with_definition(spec: Spec, keys: Mapping[str, Node], root: Path) -> Spec:
+    expressions = {key: optional_expression(keys, key, root) for key in _EXPRESSIONS if key in keys}
+    spec = replace(spec, **expressions)  # type: ignore[arg-type]
+    if "reference" in keys:
+        spec = replace(spec, reference=read_expression(keys["reference"], root))
+    if "dtypes" in keys:
+        spec = replace(spec, dtypes=read_dtypes(keys["dtypes"]))
+    if "aliases" in keys:
+        spec = replace(spec, aliases=tuple(word.text() for word in keys["aliases"].words()))
+    if "tolerance" in keys:
+        own = read_tolerance(keys["tolerance"], root, spec.outputs, (*_operand_names(spec), *spec.outputs))
+        spec = replace(spec, tolerance=Tolerance((*spec.tolerance.scoped, *own.scoped)))
+    if "grad" in keys:
+        spec = replace(spec, grad=tuple(dict.fromkeys(_differentiable(word, spec) for word in keys["grad"].words())))
+    return spec
+
+
+def _differentiable(word: Node, spec: Spec) -> str:
+    if (name := word.text()) not in spec.inputs:
+        raise word.error(unknown("input", name, spec.inputs) + " (`grad` lists inputs)")
+    if not any(FORMATS[dtype].inexact for dtype in spec.inputs[name].dtypes or spec.dtypes):
+        raise word.error(f"{name} is never a floating-point tensor, so it has no gradient")
+    if not any(output.grad for output in spec.outputs.values()):
+        raise word.error("no output has a gradient")
+    return name
+
+
+def _operand_names(spec: Spec) -> tuple[str, ...]:
+    return (*spec.inputs, *spec.attrs, *spec.dims, "dtype")
+
+
+def _check_names(spec: Spec) -> None:
+    operands = _operand_names(spec)
+    shaped = [name for name in operands if name not in spec.inputs or spec.inputs[name].forms]
+    earlier: list[str] = []
+    for name, input_ in spec.inputs.items():
+        for expression in _shape_expressions(input_):
+            expression.require_names((*shaped, "i"))
+        if input_.index_into:
+            input_.index_into.require_names(shaped)
+        if input_.make:
+            own = [name] if input_.forms else []
+            input_.make.require_names((*earlier, *own, *spec.attrs, *spec.dims, "dtype", "rng"))
+        earlier.append(name)
+    on_shapes = (spec.requires, spec.raises, *(attr.values for attr in spec.attrs.values()))
+    upstream = [f"grad_{name}" for name in spec.outputs]
+    scoped = [
+        *((expression, shaped) for expression in on_shapes),
+        (spec.reference, (*operands, "rng")),
+        (spec.accumulates, operands),
+        (spec.reference_grad, (*operands, *spec.outputs, *upstream)),
+        *((each, (*operands, *spec.outputs)) for output in spec.outputs.values() for each in _judging(output)),
+    ]
+    for scoped_expression, names in scoped:
+        if scoped_expression:
+            scoped_expression.require_names(names)
+
+
+def _judging(output: Output) -> tuple[Expression | None, ...]:
+    return output.ignore, output.invariant, output.cdf

@@ -1,0 +1,140 @@
+"""A spec, as frozen data."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import EllipsisType
+from typing import Any, Literal
+
+from optest.errors import Place
+from optest.specs.expressions import Expression
+from optest.specs.tolerances import Tolerance
+
+CHECKS = ("forward", "special_values", "zero_size", "layout", "gradient", "double_gradient")
+DEVICES = ("cpu", "cuda")
+OPT_INS = ("omitted_inputs", "negative_indices", "axis_none")
+VALUE_KINDS = (
+    *("normal", "positive", "negative", "small", "x8", "x300", "offset", "negative_offset"),
+    *("ties", "zeros", "all_zero", "constant", "ascending", "descending", "outlier", "limits"),
+)
+
+Shape = tuple[int, ...]
+# One way to shape an input: a length per axis, with `...` for the swept axes, or one expression for all of it.
+Form = tuple[Expression | EllipsisType, ...] | Expression
+
+
+@dataclass(frozen=True)
+class Dim:
+    lengths: tuple[int, ...] = ()  # if given, the only ones tried
+    least: int = 0
+    most: int | None = None
+
+    def admits(self, length: int) -> bool:
+        if self.lengths:
+            return length in self.lengths
+        return self.least <= length and (self.most is None or length <= self.most)
+
+
+@dataclass(frozen=True)
+class Input:
+    place: Place
+    forms: tuple[Form, ...] = ()
+    dtypes: tuple[str, ...] = ()  # empty: the case's dtype
+    range: tuple[float, float] | None = None
+    broadcast: bool = False
+    index_into: Expression | None = None
+    make: Expression | None = None
+    optional: bool = False
+    counts: tuple[int, ...] = ()  # not empty: a list of tensors
+
+
+@dataclass(frozen=True)
+class Attr:
+    kind: Literal["listed", "dtypes", "axis_of", "axes_of", "values"]
+    listed: tuple[Any, ...] = ()  # the alternatives; for an axis, only the default
+    of: str = ""  # the input that an axis belongs to
+    values: Expression | None = None
+    flatten: bool = False
+
+    @property
+    def is_axis(self) -> bool:
+        return bool(self.of)
+
+
+@dataclass(frozen=True)
+class Output:
+    dtype: str | Mapping[str, str] | None = None  # a dtype, an attr that holds one, or one per case dtype
+    grad: bool = True
+    ignore: Expression | None = None
+    invariant: Expression | None = None
+    cdf: Expression | None = None
+    in_place: str | None = None
+    may_alias: str | None = None
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A case that the spec spells out."""
+
+    place: Place
+    dims: Mapping[str, int]
+    attrs: Mapping[str, Any]
+    shapes: Mapping[str, Shape]
+    literals: Mapping[str, Any]
+    values: str = "normal"
+    raises: bool = False
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    backend: str
+    forward: Expression
+    backward: Expression | None = None
+    derivatives: int = 2  # the highest order that it claims
+    where: Expression | None = None
+    accepts: tuple[str, ...] = ()
+    dtypes: tuple[str, ...] = ()  # empty: all of the spec's
+    device: str | None = None
+    compute: str | None = None
+    accuracy: str | None = None
+    # Stands in for the framework's kernel, under the name `kernel`: a callable, or "module:function".
+    function: Callable[..., Any] | str | None = None
+    substitute: bool = False  # not from a spec, so no known issue applies
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.forward.names
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    op: str
+    family: str
+    path: Path
+    root: Path
+    inputs: Mapping[str, Input]
+    dtypes: tuple[str, ...]
+    reference: Expression
+    aliases: tuple[str, ...] = ()
+    dims: Mapping[str, Dim] = field(default_factory=dict)
+    attrs: Mapping[str, Attr] = field(default_factory=dict)
+    outputs: Mapping[str, Output] = field(default_factory=lambda: {"out": Output()})
+    reference_grad: Expression | None = None
+    accumulates: Expression | None = None
+    requires: Expression | None = None
+    raises: Expression | None = None
+    tolerance: Tolerance = field(default_factory=Tolerance)
+    cases: tuple[Listed, ...] = ()
+    zero_size: tuple[Listed, ...] = ()
+    grad: tuple[str, ...] = ()
+    kernels: tuple[Kernel, ...] = ()
+
+    @property
+    def backends(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(kernel.backend for kernel in self.kernels))
+
+    @property
+    def written(self) -> frozenset[str]:
+        """The inputs that the op overwrites."""
+        return frozenset(output.in_place for output in self.outputs.values() if output.in_place)

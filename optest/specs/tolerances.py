@@ -1,0 +1,109 @@
+"""The `tolerance` key: settings, each scoped to a dtype, an output or the gradients."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from optest.errors import unknown
+from optest.formats import FORMATS, format_named
+from optest.specs.document import Node
+from optest.specs.expressions import Expression, read_expression
+
+ACCURACIES = ("exact", "strict", "native")
+PROMISES = ("signed_zero", "subnormals", "limits", "full_range")
+SETTINGS = ("accuracy", "floor", "normwise", "keeps", "rtol", "atol", "reason")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The settings that hold for one output, or for the gradients, in one dtype."""
+
+    accuracy: str = "strict"
+    floor: Expression | None = None
+    normwise: int = 0  # trailing axes that share one scale
+    keeps: tuple[str, ...] = ()
+    rtol: float | None = None
+    atol: float | None = None
+    reason: str = ""
+
+    @property
+    def manual(self) -> bool:
+        return self.rtol is not None or self.atol is not None
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    scoped: tuple[tuple[frozenset[str], Mapping[str, Any]], ...] = ()
+
+    def for_output(self, dtype: str, output: str) -> Rule:
+        return self._applied(Rule(), {dtype, output})
+
+    def for_gradients(self, dtype: str) -> Rule:
+        """Gradients inherit what loosens the forward values, but not `exact`, `floor` or `keeps`."""
+        forward = self._applied(Rule(), {dtype})
+        accuracy = "native" if forward.accuracy == "native" else "strict"
+        inherited = Rule(accuracy, normwise=forward.normwise, rtol=forward.rtol, atol=forward.atol)
+        return self._applied(inherited, {dtype, "grad"}, needs="grad")
+
+    def _applied(self, rule: Rule, scope: set[str], needs: str | None = None) -> Rule:
+        for selectors, settings in sorted(self.scoped, key=lambda entry: len(entry[0])):
+            if selectors <= scope and (needs is None or needs in selectors):
+                if "accuracy" in settings:
+                    rule = replace(rule, rtol=None, atol=None)
+                rule = replace(rule, **settings)
+        return rule
+
+
+def read_tolerance(node: Node, root: Path, outputs: Collection[str], names: Collection[str]) -> Tolerance:
+    def scopes(node: Node, selectors: frozenset[str]) -> Iterator[tuple[frozenset[str], Mapping[str, Any]]]:
+        if not node.is_mapping:
+            yield selectors, {"accuracy": _accuracy(node, selectors)}
+            return
+        settings = {}
+        for key, child in node.mapping().items():
+            if key in SETTINGS:
+                settings[key] = _setting(key, child, selectors, root, names)
+            elif key == "grad" or key in outputs:
+                if selectors & {"grad", *outputs}:
+                    raise child.key_error("set a tolerance for one output or for `grad`, not one inside the other")
+                yield from scopes(child, selectors | {key})
+            elif fmt := format_named(key):
+                yield from scopes(child, selectors | {fmt.name})
+            else:
+                raise child.key_error(unknown("tolerance key", key, (*SETTINGS, "grad", *outputs, *FORMATS)))
+        if settings.keys() & {"rtol", "atol"} and "reason" not in settings:
+            raise node.error("rtol and atol need a `reason` that says why the derived budget does not fit")
+        yield selectors, settings
+
+    scoped = () if node.is_null else tuple(scopes(node, frozenset()))
+    selected = [selectors for selectors, _ in scoped]
+    for selectors in selected:
+        if selected.count(selectors) > 1:
+            raise node.error(f"the tolerance for {' '.join(sorted(selectors))} is given twice")
+    return Tolerance(scoped)
+
+
+def _accuracy(node: Node, selectors: frozenset[str]) -> str:
+    accuracy = node.choice(ACCURACIES, "accuracy")
+    if accuracy == "exact" and "grad" in selectors:
+        raise node.error("`exact` speaks of forward values; gradients are `strict` or `native`")
+    return accuracy
+
+
+def _setting(key: str, node: Node, selectors: frozenset[str], root: Path, names: Collection[str]) -> Any:
+    match key:
+        case "accuracy":
+            return _accuracy(node, selectors)
+        case "floor":
+            return read_expression(node, root).require_names(names)
+        case "normwise":
+            return node.integer()
+        case "keeps":
+            return tuple(word.choice(PROMISES, "promise") for word in node.words())
+        case "reason":
+            return node.text()
+    if not 0 <= node.number() < math.inf:
+        raise node.error(f"{key} must be a finite number of 0 or more")
+    return float(node.number())
