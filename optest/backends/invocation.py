@@ -55,7 +55,11 @@ class Loaded:
             return Trouble("crashed", fault, stage)
         refused = isinstance(error, Exception) and self.backend.refuses_dtype(error)
         frames = traceback.extract_tb(error.__traceback__)
-        own = [each for each in frames if not each.filename.startswith(("<", _PACKAGE)) and "-packages" not in each.filename]
+        own = [
+            each
+            for each in frames
+            if not each.filename.startswith(("<", _PACKAGE)) and "-packages" not in each.filename
+        ]
         origin = f"\nat {Place(own[-1].filename, own[-1].lineno or 0)}" if own else ""
         return Trouble("unsupported" if refused else "raised", described(error)[:2000] + origin, stage)
 
@@ -63,7 +67,9 @@ class Loaded:
         backend = self.backend
         placed = {name: backend.place(name, buffer) for name, buffer in request.buffers().items()}
         inputs = {leaf: placed.get(leaf) for leaf in request.inputs}
-        scalars = {name: backend.dtype(each) if name in request.dtype_attrs else each for name, each in request.scalars.items()}
+        scalars = {
+            name: backend.dtype(each) if name in request.dtype_attrs else each for name, each in request.scalars.items()
+        }
         if "dtype" not in scalars and "dtype" in self.kernel.names:
             scalars["dtype"] = backend.dtype(request.dtype)
         scope = {**self.names, **scalars, **nested({name: placed[name] for name in request.destinations})}
@@ -84,7 +90,10 @@ class Loaded:
             tangents = {leaf: placed[f"tangent_{leaf}"] for leaf in request.tangents}
             stages = backend.differentiate(forward, inputs, request, upstream, tangents)
         outcome.outputs = self._read(next(stages))
-        if any(leaf not in outcome.outputs or outcome.outputs[leaf].data.shape != each.shape for leaf, each in request.upstream.items()):
+        if any(
+            leaf not in outcome.outputs or outcome.outputs[leaf].data.shape != each.shape
+            for leaf, each in request.upstream.items()
+        ):
             return
         stage.append("backward")
         outcome.gradients = self._read_optional(next(stages))
@@ -92,14 +101,21 @@ class Loaded:
             stage.append("double_backward")
             outcome.second = self._read_optional(next(stages))
 
-    def _explicit(self, outputs: Leaves, scope: Leaves, upstream: Leaves, request: Request) -> Iterator[Mapping[str, Any]]:
+    def _explicit(
+        self, outputs: Leaves, scope: Leaves, upstream: Leaves, request: Request
+    ) -> Iterator[Mapping[str, Any]]:
         """The stages of a kernel that brings its own backward, which gives a gradient for each of the spec's."""
         yield outputs
         assert self.kernel.backward
         scope = {**scope, **nested(outputs), **nested({f"grad_{leaf}": each for leaf, each in upstream.items()})}
         names = [f"grad_{name}" for name in request.gradient_names]
         returned = self.kernel.backward.run(scope)
-        if len(names) == 1 and isinstance(returned, tuple) and len(returned) == 1 and owner(request.wrt[0]) == request.wrt[0]:
+        if (
+            len(names) == 1
+            and isinstance(returned, tuple)
+            and len(returned) == 1
+            and owner(request.wrt[0]) == request.wrt[0]
+        ):
             returned = returned[0]
         gradients = _results(names, returned, scope, request)
         yield {leaf: gradients.get(f"grad_{leaf}") for leaf in request.wrt}
@@ -114,7 +130,10 @@ class Loaded:
         return tensors
 
     def _read_optional(self, leaves: Mapping[str, Any]) -> dict[str, Tensor | None]:
-        return {**dict.fromkeys(leaves), **self._read({leaf: each for leaf, each in leaves.items() if each is not None})}
+        return {
+            **dict.fromkeys(leaves),
+            **self._read({leaf: each for leaf, each in leaves.items() if each is not None}),
+        }
 
 
 def _results(names: Any, returned: Any, scope: Leaves, request: Request) -> Leaves:

@@ -69,7 +69,9 @@ class GuardedAllocations:
         for tensor, memory, count in self._watched:
             if tensor.numel() == count:  # else it was resized, and may rightly cover its old guard
                 bands = torch.cat([memory[:GUARD_BYTES], memory[-GUARD_BYTES:]]).cpu().numpy()
-                found.append(Margins(str(tensor.dtype).removeprefix("torch."), tuple(tensor.shape), *bands.reshape(2, -1)))
+                found.append(
+                    Margins(str(tensor.dtype).removeprefix("torch."), tuple(tensor.shape), *bands.reshape(2, -1))
+                )
         return found
 
 

@@ -75,14 +75,21 @@ class TorchBackend(Backend):
         # One transfer, as processes that share a GPU wait for each other at every one.
         whole = torch.cat([memory for memory, _ in self._placed.values()]).cpu().numpy()
         parts = np.split(whole, np.cumsum([len(memory) for memory, _ in self._placed.values()])[:-1])
-        return {name: part.view(buffer.memory.dtype) for (name, (_, buffer)), part in zip(self._placed.items(), parts, strict=True)}
+        return {
+            name: part.view(buffer.memory.dtype)
+            for (name, (_, buffer)), part in zip(self._placed.items(), parts, strict=True)
+        }
 
     def margins(self) -> list[Margins]:
         return self._allocations.margins()
 
     @contextmanager
     def call(self, request: Request) -> Iterator[None]:
-        generator = torch.cuda.default_generators[torch.cuda.current_device()] if self.device == "cuda" else torch.default_generator
+        generator = (
+            torch.cuda.default_generators[torch.cuda.current_device()]
+            if self.device == "cuda"
+            else torch.default_generator
+        )
         generator.manual_seed(request.seed)
         if self.device == "cuda":
             dirty_cache(request)

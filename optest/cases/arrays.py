@@ -41,7 +41,9 @@ def make_inputs(spec: Spec, case: Case, dtype: str, seed: int, elementwise: bool
         for leaf, shape in case.shapes.items():
             if owner(leaf) == name:
                 with np.errstate(all="ignore"):
-                    drawn = literals[name] if name in literals else _drawn(spec, case, leaf, shape, fmt, rng, elementwise)
+                    drawn = (
+                        literals[name] if name in literals else _drawn(spec, case, leaf, shape, fmt, rng, elementwise)
+                    )
                 arrays[leaf] = layouts.representable(fmt.round(drawn), input_layout(spec, case, leaf))
         if input_.make and name not in literals:
             made = input_.make.evaluate({**case.dims, **case.attrs, **nested(arrays), "dtype": fmt.name, "rng": rng})

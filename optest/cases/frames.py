@@ -121,7 +121,10 @@ def _pairwise(counts: Mapping[str, int]) -> Iterator[dict[str, int]]:
         for name in names:
             if name not in chosen:
                 gains = [
-                    sum(((name, pick), each) in uncovered or (each, (name, pick)) in uncovered for each in chosen.items())
+                    sum(
+                        ((name, pick), each) in uncovered or (each, (name, pick)) in uncovered
+                        for each in chosen.items()
+                    )
                     for pick in range(counts[name])
                 ]
                 chosen[name] = gains.index(max(gains))

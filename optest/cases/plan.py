@@ -25,7 +25,7 @@ from optest.specs.model import Kernel, Spec
 @dataclass(frozen=True)
 class Plan:
     cases: tuple[Case, ...]
-    untried: Counter[tuple[str, str]]  # how many cases each (rule, detail) left out
+    untried: Counter[tuple[str, str, str]]  # how many cases were left out, by check, rule and detail
 
 
 def plan(spec: Spec, kernel: Kernel, dtype: str, device: str, wheres: Sequence[Expression] = ()) -> Plan:
@@ -33,11 +33,11 @@ def plan(spec: Spec, kernel: Kernel, dtype: str, device: str, wheres: Sequence[E
     wheres = [*filter(None, [kernel.where]), *wheres]
 
     def admitted(batch_rank: int) -> Plan:
-        cases, untried = [], Counter[tuple[str, str]]()
+        cases, untried = [], Counter[tuple[str, str, str]]()
         for case in sweep(spec, named, batch_rank):
             if _suits(spec, case, dtype):
                 if rule := _left_out(case, kernel, wheres, dtype, device):
-                    untried[rule] += 1
+                    untried[case.check, *rule] += 1
                 else:
                     cases.append(case)
         return Plan(tuple(cases), untried)
@@ -150,7 +150,9 @@ def _holds_literals(recipe: Recipe, case: Case, dtype: str) -> bool:
     return all(formats[name].inexact or (formats[name].round(each) == each).all() for name, each in literals.items())
 
 
-def _left_out(case: Case, kernel: Kernel, wheres: Sequence[Expression], dtype: str, device: str) -> tuple[str, str] | None:
+def _left_out(
+    case: Case, kernel: Kernel, wheres: Sequence[Expression], dtype: str, device: str
+) -> tuple[str, str] | None:
     recipe = case.recipe
     if recipe.order > kernel.derivatives:
         return "derivative", "double_backward" if kernel.derivatives else "backward"

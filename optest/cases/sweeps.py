@@ -73,7 +73,9 @@ def _special_values(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
         whole = list(frame.matrix(replace(base, values=values), rows, columns))
         if elementwise or len(frame.tensors) == 1 or values in ("pairs", "signed_zeros", "limits"):
             yield from _with_alongs(frame, whole)
-            yield from (replace(each, picks=picks) for each in whole for picks in frame.combinations[1:16] * elementwise)
+            yield from (
+                replace(each, picks=picks) for each in whole for picks in frame.combinations[1:16] * elementwise
+            )
         if values not in ("pairs", "limits"):
             yield from (replace(each, target=name) for each in whole for name in targets)
 
@@ -104,7 +106,9 @@ def _layouts(frame: Frame) -> Iterator[Recipe]:
     for layout in LAYOUTS:
         laid = replace(base, layout=layout)
         if layout == "channels_last":
-            sized = [laid] if fixed is None else [replace(laid, batch=_BATCHES[max(0, rank - fixed)]) for rank in (4, 5)]
+            sized = (
+                [laid] if fixed is None else [replace(laid, batch=_BATCHES[max(0, rank - fixed)]) for rank in (4, 5)]
+            )
         else:
             sized = [*frame.matrix(laid, 5, 37), *frame.matrix(laid, 8, 128)]
             sized += [replace(laid, batch=(2, 3, 5)[fixed:] or (2,))] if fixed is not None else []

@@ -14,6 +14,7 @@ from optest.cases.geometry import resolve
 from optest.cases.model import Axis, Case
 from optest.errors import OptestError
 from optest.formats import FORMATS, Array
+from optest.specs.marked import MARKS_NAME, UNMARKED, with_marks
 from optest.specs.model import Spec
 
 QUADRATIC_CAP = 1100
@@ -22,7 +23,8 @@ QUADRATIC_CAP = 1100
 def _outputs(spec: Spec, case: Case, inputs: Mapping[str, Array]) -> list[Array]:
     own = {leaf: array.copy() for leaf, array in inputs.items()}
     scope = {**case.dims, **case.attrs, **nested(own), "dtype": spec.dtypes[0], "rng": generator()}
-    return [np.asarray(each) for each in flattened(list(spec.outputs), spec.reference.evaluate(scope)).values()]
+    returned = with_marks(spec.reference).evaluate({**scope, MARKS_NAME: UNMARKED})
+    return [np.asarray(each) for each in flattened(list(spec.outputs), returned).values()]
 
 
 @cache
@@ -35,7 +37,7 @@ def is_elementwise(spec: Spec) -> bool:
     tried = [resolve(spec, replace(frame.base(), picks=picks), spec.attrs) for picks in frame.combinations[:32]]
     try:
         return any(tried) and all(_follows_elements(spec, case, dtype) for case in tried if case)
-    except (OptestError, ValueError):
+    except (OptestError, TypeError, ValueError):
         return False  # a real case will meet the same error, and report it with its name
 
 
@@ -69,7 +71,7 @@ def costly_axes(spec: Spec, batch_rank: int) -> dict[Axis, int]:
             before = tracemalloc.get_traced_memory()[0]
             _outputs(spec, case, inputs)
             return tracemalloc.get_traced_memory()[1] - before
-        except (OptestError, ValueError):
+        except (OptestError, TypeError, ValueError):
             return 0
         finally:
             if not tracing:

@@ -51,7 +51,13 @@ def integers(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
         return rng.choice(np.array([edge for edge in edges if info.min <= edge <= info.max], fmt.carrier), shape)
     if kind == "zeros":
         return integers("normal", rng, shape, fmt) * (rng.random(shape) < 0.65)
-    bounds = {"positive": (1, 20), "negative": (-20, -1), "x300": (-30_000, 30_000), "ties": (-1, 1), "all_zero": (0, 0)}
+    bounds = {
+        "positive": (1, 20),
+        "negative": (-20, -1),
+        "x300": (-30_000, 30_000),
+        "ties": (-1, 1),
+        "all_zero": (0, 0),
+    }
     low, high = bounds.get(kind, (-9, 9))
     return rng.integers(max(low, info.min), min(max(high, info.min), info.max), shape, endpoint=True)
 

@@ -18,7 +18,9 @@ def backend_class(name: str) -> Callable[[str | None], Backend]:
     try:
         return installed_backends()[name].load()
     except ModuleNotFoundError as error:
-        raise UnavailableError(f"{error.name} is not installed: run `pip install '.[{name}]'` in optest's checkout") from None
+        raise UnavailableError(
+            f"{error.name} is not installed: run `pip install '.[{name}]'` in optest's checkout"
+        ) from None
     except Exception as error:
         raise UnavailableError(f"{name} cannot be imported: {described(error)}") from None
 

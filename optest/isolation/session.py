@@ -73,7 +73,16 @@ class IsolatedSession(Session):
         lifeline, self._lifeline = os.pipe()
         search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
         self._server = subprocess.Popen(
-            [sys.executable, "-P", "-m", "optest.isolation.server", str(remote.fileno()), str(lifeline), backend, device or ""],
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "optest.isolation.server",
+                str(remote.fileno()),
+                str(lifeline),
+                backend,
+                device or "",
+            ],
             pass_fds=(remote.fileno(), lifeline),
             stdin=subprocess.DEVNULL,
             stdout=self._log,
@@ -118,7 +127,11 @@ class IsolatedSession(Session):
             raise _Lost(Trouble("timeout", f"no result after {timeout:g} s{self._last_words()}")) from None
         except (EOFError, OSError):
             status = self._bury(None)
-            cause = f"killed by {signal.Signals(-status).name}" if -status in set(signal.Signals) else f"exited with {status}"
+            cause = (
+                f"killed by {signal.Signals(-status).name}"
+                if -status in set(signal.Signals)
+                else f"exited with {status}"
+            )
             raise _Lost(Trouble("crashed", cause + self._last_words())) from None
         if isinstance(reply, OptestError):
             raise reply

@@ -13,7 +13,9 @@ SIGNIFICANCE = 1e-10  # for each test, so that a sound kernel all but never fail
 _LEAST_SAMPLES = 30
 
 
-def judge_draws(draws: list[Array], cdf: Callable[[Array], Array], given: Iterable[Array], subject: str, fmt: Format) -> Verdict:
+def judge_draws(
+    draws: list[Array], cdf: Callable[[Array], Array], given: Iterable[Array], subject: str, fmt: Format
+) -> Verdict:
     """`draws` are the results of consecutive calls, and `given` the inputs that set the distribution."""
     rng = np.random.default_rng(0)
     uniforms = []

@@ -113,7 +113,9 @@ def along(curve: Curve, tangent: Array, scale: float) -> Curve:
 
     def slope(x: Array, step: float) -> Array:
         length = step * scale / 4
-        ahead, behind, half_ahead, half_behind = (curve.function(x + length * t * tangent, 0) for t in (1, -1, 0.5, -0.5))
+        ahead, behind, half_ahead, half_behind = (
+            curve.function(x + length * t * tangent, 0) for t in (1, -1, 0.5, -0.5)
+        )
         return (8 * (half_ahead - half_behind) - (ahead - behind)) / (6 * length)
 
     return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), order=2)

@@ -48,7 +48,9 @@ class Derivative:
 
     @cached_property
     def _finite(self) -> Array:
-        masks = (np.repeat(~mask, 1 + (self.upstream[leaf].dtype.kind == "c")) for leaf, mask in self.overflowed.items())
+        masks = (
+            np.repeat(~mask, 1 + (self.upstream[leaf].dtype.kind == "c")) for leaf, mask in self.overflowed.items()
+        )
         return np.concatenate(list(masks))
 
     @cached_property
@@ -96,7 +98,11 @@ class Derivative:
             return combined([by_input, *self._judge_upstream(second, tangent, scale)])
 
     def _judge(
-        self, gradients: Mapping[str, Array], tangent: tuple[Array, float] | None, prefix: str, finite_only: bool = False
+        self,
+        gradients: Mapping[str, Array],
+        tangent: tuple[Array, float] | None,
+        prefix: str,
+        finite_only: bool = False,
     ) -> Verdict:
         budgets = {leaf: GradientBudget(self.budgets[leaf], 2 if tangent else 1) for leaf in self.wrt}
         gradients = {leaf: real_parts(gradients[leaf]) for leaf in self.wrt}
@@ -111,7 +117,9 @@ class Derivative:
         jacobian = Jacobian(curve, _flat(self.upstream), bool(self._finite.all()))
         return judge_sampled(gradients, jacobian, budgets, prefix, np.random.default_rng(self.seed))
 
-    def _of_nothing(self, gradients: Mapping[str, Array], budgets: Mapping[str, GradientBudget], prefix: str) -> Verdict:
+    def _of_nothing(
+        self, gradients: Mapping[str, Array], budgets: Mapping[str, GradientBudget], prefix: str
+    ) -> Verdict:
         """An operand that is broadcast against an empty one has a gradient of zeros."""
         unbroadcast = replace(self, point=replace(self.point, elementwise=False))
         jacobian = Jacobian(unbroadcast._curve, np.zeros(0), True)
@@ -134,7 +142,9 @@ class Derivative:
                 return values[block].reshape(shape)
 
             judged = self._finite & (weights != 0) & (self._elementwise or bool(self._finite.all()))
-            elements = Elements(curve, tangent * scale, np.full(weights.size, 1 / scale), gathered, judged, gathered(terms), wider)
+            elements = Elements(
+                curve, tangent * scale, np.full(weights.size, 1 / scale), gathered, judged, gathered(terms), wider
+            )
             budget = GradientBudget(replace(self.budgets[leaf], format=self.budgets[leaf].format.real), 2)
             verdicts.append(judge_elements(got, elements, f"grad2_{leaf}", budget)[0])
         return verdicts

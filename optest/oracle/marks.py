@@ -11,8 +11,6 @@ import numpy as np
 
 from optest.formats import Array, Format
 
-MARKS = ("stored", "inexact", "step")
-
 
 @dataclass
 class Marks:

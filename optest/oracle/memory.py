@@ -12,7 +12,9 @@ from optest.oracle.verdict import Finding, Verdict
 def judge_memory(request: Request, outcome: Outcome) -> Verdict:
     writable = {*request.in_place.values(), *map(owner, request.destinations)}
     buffers = request.buffers()
-    findings = [each for name, after in outcome.memory.items() for each in _changes(name, buffers[name], after, writable)]
+    findings = [
+        each for name, after in outcome.memory.items() for each in _changes(name, buffers[name], after, writable)
+    ]
     findings += [each for margins in outcome.margins for each in _overruns(margins)]
     return Verdict(tuple(findings))
 

@@ -75,7 +75,11 @@ class Jacobian:
 
 
 def judge_sampled(
-    gradients: Mapping[str, Array], jacobian: Jacobian, budgets: Mapping[str, GradientBudget], prefix: str, rng: Generator
+    gradients: Mapping[str, Array],
+    jacobian: Jacobian,
+    budgets: Mapping[str, GradientBudget],
+    prefix: str,
+    rng: Generator,
 ) -> Verdict:
     """Each gradient is real: a complex one has a last axis of two parts."""
     verdicts, start = [], 0
@@ -112,12 +116,19 @@ class _Input:
                 measures[at] = self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
         self.typical = self.typical_scale(lines, measures)
         pairs = list(zip(lines, measures, strict=True))
-        sharp = [(line, each) for line, each in pairs if each.doubt <= 2 * (self.scale(line, each) + self.allowed(line, each))]
+        sharp = [
+            (line, each)
+            for line, each in pairs
+            if each.doubt <= 2 * (self.scale(line, each) + self.allowed(line, each))
+        ]
         judged = max([sum(line.kind == "column" for line, _ in sharp), *(line.count for line, _ in sharp)])
         verdict = Verdict(judged=judged, left_out=self.got.size - judged)
         shares = [self.error(line, measure) / self.allowed(line, measure) for line, measure in pairs]
         # A column names an element, so it is the better witness.
-        suspects = sorted((at for at, share in enumerate(shares) if share > 1), key=lambda at: (lines[at].kind != "column", -shares[at]))
+        suspects = sorted(
+            (at for at, share in enumerate(shares) if share > 1),
+            key=lambda at: (lines[at].kind != "column", -shares[at]),
+        )
         for at in suspects:
             shares[at] = self.last_share(*pairs[at])
             if shares[at] > 1:

@@ -97,7 +97,11 @@ def alternatives(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
     if "subnormals" not in keeps and any(point.inputs[name][mask].any() for name, mask in flushable.items()):
         flushed = {name: point.inputs[name] * ~mask for name, mask in flushable.items()}
         yield _sound(point, leaf, flushed, Marks())
-    if "limits" not in keeps and base.dtype.kind == "f" and any(np.isinf(each).any() for each in point.inexact.values()):
+    if (
+        "limits" not in keeps
+        and base.dtype.kind == "f"
+        and any(np.isinf(each).any() for each in point.inexact.values())
+    ):
         yield from _at_infinity(point, leaf, budget)
     if budget.compute.precision >= np.finfo(np.float64).nmant and budget.rule.accuracy != "exact":
         # Against a float64 kernel, NumPy may be the inexact one.

@@ -76,7 +76,10 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
         native = budget.rule.accuracy == "strict" and (error <= budget.as_native().allowed(expected, *spread)).all()
         return replace(verdict, findings=findings_of(leaf, wrong, share, got, expected, fmt, native=bool(native)))
     if fmt.kind == "float" and fmt.precision < budget.compute.precision and not budget.rule.manual:
-        sharp = judged & (budget.arithmetic * (np.abs(expected) + (0.0 if budget.floor is None else budget.floor)) < fmt.ulp(expected) / 4)
+        sharp = judged & (
+            budget.arithmetic * (np.abs(expected) + (0.0 if budget.floor is None else budget.floor))
+            < fmt.ulp(expected) / 4
+        )
         return replace(verdict, drifts=drift.of_values(got[sharp], expected[sharp], leaf, fmt))
     return verdict
 
@@ -108,7 +111,11 @@ def findings_of(
     carried = np.ascontiguousarray(fmt.encode(got))
     unwritten = wrong & (carried.view(f"V{fmt.itemsize}") == np.void(fmt.poison)).reshape(got.shape)
     finite = np.isfinite(got) & np.isfinite(expected)
-    kinds = {"unwritten": unwritten, "non_finite": wrong & ~finite & ~unwritten, "inaccurate": wrong & finite & ~unwritten}
+    kinds = {
+        "unwritten": unwritten,
+        "non_finite": wrong & ~finite & ~unwritten,
+        "inaccurate": wrong & finite & ~unwritten,
+    }
     return tuple(
         describe(kind, subject, mask, excess, got, expected, fmt, **facts) for kind, mask in kinds.items() if mask.any()
     )

@@ -3,35 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-# The kinds of finding, with the facts that each carries in `Finding.facts`.
-FINDINGS = (
-    "inaccurate",  # a finite error over the budget
-    "non_finite",  # NaN or an infinity on one side only
-    "unwritten",
-    "zero_sign",
-    "bias",
-    "scale",
-    "distribution",
-    "shape",
-    "dtype",
-    "device",
-    "malformed",
-    "modified",
-    "out_of_bounds",
-    "aliased",
-    "no_gradient",
-    "no_backward",
-    "raised",
-    "not_raised",
-    "unsupported",
-    "crashed",
-    "timeout",
-)
-
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str
+    kind: str  # one of FINDINGS
     subject: str = ""  # `out`, `x`, `grad_x` or `grad2_x`
     excess: float = 0.0  # an inaccuracy, as a multiple of what was allowed
     facts: Mapping[str, object] = field(default_factory=dict)
@@ -57,6 +32,7 @@ class Verdict:
     worst_ulp: float | None = None
     worst_share: float | None = None  # of the budget
     drifts: Mapping[tuple[str, str, str], Drift] = field(default_factory=dict)  # by (test, subject, dtype)
+    skipped: str = ""  # why the case could not be put to the kernel
 
 
 def combined(verdicts: Iterable[Verdict]) -> Verdict:

@@ -52,7 +52,9 @@ class Node:
     def _expected(self, what: str) -> OptestError:
         found = "a mapping" if self.is_mapping else "a list" if self.is_list else repr(self.content or "nothing")
         missing_space = isinstance(self.content, str) and re.match(r"\w+:\S", self.content)
-        return self.error(f"expected {what}, found {found}" + ("; put a space after the colon" if missing_space else ""))
+        return self.error(
+            f"expected {what}, found {found}" + ("; put a space after the colon" if missing_space else "")
+        )
 
     def mapping(self, keys: Collection[str] | None = None, what: str = "key") -> dict[str, "Node"]:
         if self.is_null:
@@ -61,7 +63,9 @@ class Node:
             raise self._expected("`key: value` pairs")
         for key, node in self.content.items():
             if keys is not None and key not in keys:
-                raise node.key_error(f"put a space after the colon in {key!r}" if ":" in key else unknown(what, key, keys))
+                raise node.key_error(
+                    f"put a space after the colon in {key!r}" if ":" in key else unknown(what, key, keys)
+                )
         return self.content
 
     def items(self) -> list["Node"]:

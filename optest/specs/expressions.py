@@ -33,6 +33,7 @@ class Expression:
     text: str
     place: Place
     root: Path  # the suite whose modules it imports
+    written: str = ""  # what the spec says, if `text` adds to it
 
     @cached_property
     def tree(self) -> ast.Expression:
@@ -93,7 +94,9 @@ class Expression:
         except OptestError:
             raise
         except (Exception, SystemExit) as error:
-            raise self.place.error(f"{self.text} raised {described(error)}{self._origin(error)}") from error
+            raise self.place.error(
+                f"{self.written or self.text} raised {described(error)}{self._origin(error)}"
+            ) from error
 
     def _origin(self, error: BaseException) -> str:
         if isinstance(error, SyntaxError):

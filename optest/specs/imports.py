@@ -10,7 +10,8 @@ from typing import Any
 from optest.errors import unknown
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-LIBRARY = _PACKAGE / "library" if (_PACKAGE / "library" / "specs").is_dir() else _PACKAGE.parent
+INSTALLED_LIBRARY = _PACKAGE / "library"
+LIBRARY = INSTALLED_LIBRARY if (INSTALLED_LIBRARY / "specs").is_dir() else _PACKAGE.parent
 
 
 def import_leading(name: str, root: Path) -> ModuleType:

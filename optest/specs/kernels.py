@@ -41,6 +41,10 @@ def forward_names(spec: Spec) -> tuple[str, ...]:
     return (*spec.inputs, *spec.attrs, *spec.dims, *spec.outputs, "dtype")
 
 
+def backward_names(spec: Spec) -> tuple[str, ...]:
+    return (*forward_names(spec), *(f"grad_{name}" for name in (*spec.outputs, *spec.grad)))
+
+
 def read_kernel(name: str, node: Node, root: Path, spec: Spec) -> Kernel:
     keys = node.mapping(_KEYS) if node.is_mapping else {"forward": node}
     if "forward" not in keys:
@@ -59,8 +63,7 @@ def read_kernel(name: str, node: Node, root: Path, spec: Spec) -> Kernel:
     if "backward" in keys and _absent(keys["backward"]):
         derivatives = 0
     elif "backward" in keys:
-        gradients = [f"grad_{each}" for each in (*spec.outputs, *spec.grad)]
-        backward = read_expression(keys["backward"], root).require_names((*forward_names(spec), *gradients))
+        backward = read_expression(keys["backward"], root).require_names(backward_names(spec))
         derivatives = 1
     where = optional_expression(keys, "where", root)
     return Kernel(

@@ -17,6 +17,14 @@ VALUE_KINDS = (
     *("normal", "positive", "negative", "small", "x8", "x300", "offset", "negative_offset"),
     *("ties", "zeros", "all_zero", "constant", "ascending", "descending", "outlier", "limits"),
 )
+# What the oracle can find wrong. The measured ones come with their multiple of the budget.
+MEASURED_FINDINGS = ("inaccurate", "bias", "scale")
+FINDINGS = (
+    *MEASURED_FINDINGS,
+    *("non_finite", "unwritten", "zero_sign", "distribution", "shape", "dtype", "device", "malformed"),
+    *("modified", "not_in_place", "out_of_bounds", "aliased", "no_gradient", "no_backward"),
+    *("raised", "not_raised", "unsupported", "crashed", "timeout"),
+)
 
 Shape = tuple[int, ...]
 # One way to shape an input: a length per axis, with `...` for the swept axes, or one expression for all of it.

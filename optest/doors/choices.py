@@ -1,0 +1,78 @@
+"""From what a user typed at any door to the engine's selection."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from optest.engine.jobs import Selection, Untried
+from optest.errors import OptestError, Place, shortened, unknown
+from optest.formats import FORMATS, format_named
+from optest.reports.summary import untried as untried_lines
+from optest.specs.expressions import Expression
+from optest.specs.kernels import backend_names
+from optest.specs.model import CHECKS, DEVICES, Spec
+from optest.specs.settings import Settings
+from optest.specs.suites import Suite
+
+
+def chosen_specs(suite: Suite, ops: Sequence[str]) -> list[Spec]:
+    specs = list(dict.fromkeys(map(suite.resolve, ops))) if ops else suite.specs()
+    if not specs:
+        raise OptestError(f"there are no specs in {shortened(suite.folder)}")
+    return specs
+
+
+def _names(
+    given: Iterable[object], what: str, choices: Collection[str], spell: Callable[[str], str]
+) -> tuple[str, ...]:
+    words = [word.strip() for each in ([given] if isinstance(given, str) else given) for word in str(each).split(",")]
+    for word in words:
+        if spell(word) not in choices:
+            raise OptestError(unknown(what, word, choices))
+    return tuple(dict.fromkeys(map(spell, words)))
+
+
+def _dtype_name(word: str) -> str:
+    return fmt.name if (fmt := format_named(word)) else word
+
+
+def selection(
+    settings: Settings,
+    *,
+    backends: Iterable[str] = (),
+    device: str | None = None,
+    kernel: Callable[..., Any] | str | None = None,
+    dtypes: Iterable[object] = (),
+    checks: Iterable[str] = (),
+    case: str | None = None,
+    where: str | None = None,
+    seed: int | None = None,
+    timeout: float | None = None,
+    known: bool = True,
+) -> Selection:
+    """What was asked for, with the suite's settings for the rest."""
+    return Selection(
+        backends=_names(backends, "backend", backend_names(), str.lower) or settings.backends,
+        device=_names([device], "device", DEVICES, str.lower)[0] if device else settings.device,
+        kernel=kernel,
+        dtypes=_names(dtypes, "dtype", FORMATS, _dtype_name),
+        checks=_names(checks, "check", CHECKS, lambda word: word.lower().replace("-", "_")),
+        case=case,
+        where=None if where is None else Expression(where, Place("--where"), Path.cwd()),
+        seed=settings.seed if seed is None else seed,
+        timeout=timeout or settings.timeout,
+        known=known,
+    )
+
+
+def require_dtypes(specs: Sequence[Spec], chosen: Selection) -> None:
+    declared = list(dict.fromkeys(dtype for spec in specs for dtype in spec.dtypes))
+    for dtype in chosen.dtypes:
+        if dtype not in declared:
+            owner = f"{specs[0].op} does not declare" if len(specs) == 1 else "none of these ops declares"
+            raise OptestError(f"{owner} {dtype}; choose from {', '.join(declared)}")
+
+
+def nothing_to_run(untried: Untried) -> OptestError:
+    reasons = [line.strip() for line in untried_lines(untried, ())][2:]
+    return OptestError(f"nothing to run: {'; '.join(reasons) or 'no case fits these choices'}")

@@ -1,0 +1,95 @@
+"""The `optest` command."""
+
+import argparse
+import importlib
+import math
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeVar
+
+from optest.errors import OptestError, described
+
+T = TypeVar("T")
+
+
+def _checked(convert: Callable[[str], T], valid: Callable[[T], bool], what: str) -> Callable[[str], T]:
+    def parse(text: str) -> T:
+        try:
+            if valid(value := convert(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected {what}, found {text!r}")
+
+    return parse
+
+
+def _workers(text: str) -> int:
+    return (
+        len(os.sched_getaffinity(0)) if text == "auto" and sys.platform == "linux" else int(text.replace("auto", "4"))
+    )
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("optest", description="Hold tensor kernels to a float64 reference.")
+    parser.add_argument("--version", action="version", version=f"optest {version('optest')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.add_argument("ops", nargs="*", metavar="OP", help="names or aliases (default: the whole suite)")
+        sub.add_argument("--specs", type=Path, metavar="DIR", help="default: ./specs, or else the built-in library")
+        sub.set_defaults(handler=handler, parser=sub)
+        return sub
+
+    flag = command("run", "run_command:run", "Judge kernels.").add_argument
+    flag("--backend", action="append", default=[], metavar="NAME", help="default: torch; may be repeated")
+    flag("--device", choices=("cpu", "cuda"), help="default: the GPU, if there is one")
+    flag("--kernel", metavar="MODULE:FUNCTION|EXPRESSION", help="judge this instead, or name one of the spec's kernels")
+    flag("--dtype", action="append", default=[], metavar="NAME", help="may be repeated")
+    flag("--check", action="append", default=[], metavar="NAME", help="may be repeated")
+    flag("--case", metavar="ID", help="run this case alone")
+    flag("--where", metavar="EXPRESSION", help="only cases where this holds, such as 'contiguous and ndim == 2'")
+    flag("--seed", type=int, metavar="N")
+    seconds = _checked(float, lambda value: 0 < value < math.inf, "a number of seconds")
+    flag("--timeout", type=seconds, metavar="SECONDS", help="for each case (default: 60)")
+    flag("--no-known", action="store_true", help="ignore the known issues")
+    flag("--json", type=Path, metavar="FILE", help="write the results here")
+    flag("--in-process", action="store_true", help="run kernels in this process, for a debugger")
+    flag("-x", dest="exit_first", action="store_true", help="stop at the first failure")
+    workers = _checked(_workers, lambda value: 0 < value <= 1024, "a number of processes, or auto")
+    flag("-n", dest="workers", type=workers, default=1, metavar="N", help="processes to use, or auto")
+    command("list", "suite_commands:list_ops", "Show the ops.").add_argument("--json", action="store_true")
+    command("lint", "suite_commands:lint", "Check specs, references and known issues, without running a kernel.")
+    command("generate", "suite_commands:generate", "Bring generated_tests/ up to date.")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    chosen, _ = _parser().parse_known_args(argv)
+    arguments = chosen.parser.parse_intermixed_args(argv[argv.index(chosen.command) + 1 :])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # References are small products: BLAS threads would only spin against the kernel and the other workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        module, function = arguments.handler.split(":")
+        return getattr(importlib.import_module(f"optest.doors.{module}"), function)(arguments)
+    except OptestError as error:
+        print(f"optest: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("optest: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError as error:
+        print(f"optest: out of memory ({described(error)}); cap the spec's `dims`", file=sys.stderr)
+    except Exception:
+        traceback.print_exc()
+        print("optest: this is a fault in optest, and no verdict on a kernel", file=sys.stderr)
+    return 2

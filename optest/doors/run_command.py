@@ -1,0 +1,105 @@
+"""`optest run`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import chain
+
+from optest.doors.choices import chosen_specs, nothing_to_run, require_dtypes, selection
+from optest.engine.jobs import Job, Untried, select
+from optest.engine.parallel import in_parallel
+from optest.engine.runner import run_job
+from optest.engine.sessions import Sessions
+from optest.errors import OptestError
+from optest.files import require_writable
+from optest.reports import summary
+from optest.reports.progress import with_progress
+from optest.reports.records import Record, is_failure, record, write_results
+from optest.specs.settings import read_settings
+from optest.specs.suites import open_suite
+
+
+def run(arguments: Namespace) -> int:
+    suite = open_suite(arguments.specs)
+    chosen = selection(
+        read_settings(suite.root),
+        backends=arguments.backend,
+        device=arguments.device,
+        kernel=arguments.kernel,
+        dtypes=arguments.dtype,
+        checks=arguments.check,
+        case=arguments.case,
+        where=arguments.where,
+        seed=arguments.seed,
+        timeout=arguments.timeout,
+        known=not arguments.no_known,
+    )
+    specs = chosen_specs(suite, arguments.ops)
+    require_dtypes(specs, chosen)
+    if arguments.json:
+        require_writable(arguments.json)
+    if arguments.kernel is not None and len(specs) > 1 and not arguments.ops:
+        raise OptestError("--kernel needs the op that it stands in for: optest run OP --kernel ...")
+    records: list[Record] = []
+    with Sessions(arguments.in_process) as sessions:
+        jobs, untried = select(specs, chosen, sessions)
+        if not jobs:
+            raise nothing_to_run(untried)
+        planned = sum(len(job.cases) for job in jobs)
+        order = {name: at for at, name in enumerate(job.id(case) for job in jobs for case in job.cases)}
+        try:
+            _collect(records, jobs, sessions, planned, arguments)
+        finally:
+            # Whatever ended the run, the results so far are kept.
+            if records:
+                records.sort(key=lambda each: order[each["id"]])
+                if arguments.json:
+                    write_results(arguments.json, records, planned, sessions.environments(), chosen.seed)
+                _report(records, planned, untried, arguments)
+    if any(map(is_failure, records)):
+        return 1
+    if not any(each["status"] == "passed" for each in records):
+        raise OptestError("no case passed, so there is no verdict")
+    return 0
+
+
+def _collect(
+    records: list[Record], jobs: Sequence[Job], sessions: Sessions, planned: int, arguments: Namespace
+) -> None:
+    def work(job: Job) -> Iterator[Record]:
+        return map(record, run_job(job, sessions))
+
+    def stream() -> Generator[Record, None, None]:
+        if arguments.workers > 1 and len(jobs) > 1 and not arguments.in_process:
+            sessions.close()
+            yield from in_parallel(work, jobs, arguments.workers)
+        else:
+            yield from chain.from_iterable(map(work, jobs))
+
+    with closing(stream()) as found, closing(with_progress(found, planned, live=not arguments.in_process)) as shown:
+        for each in shown:
+            records.append(each)
+            if arguments.exit_first and is_failure(each):
+                break
+
+
+def _report(records: Sequence[Record], planned: int, untried: Untried, arguments: Namespace) -> None:
+    narrowed = arguments.dtype or arguments.check or arguments.case or arguments.where or len(records) < planned
+    lines = [
+        *summary.table(records),
+        *summary.failures(records, _rerun_flags(arguments)),
+        *summary.untried({} if arguments.case else untried, records),
+        *(() if narrowed else summary.stale_issues(records)),
+        "",
+        summary.totals(records, planned),
+    ]
+    encoding = sys.stdout.encoding
+    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _rerun_flags(arguments: Namespace) -> list[str]:
+    given = {name: getattr(arguments, name) for name in ("specs", "device", "kernel", "where", "seed", "timeout")}
+    flags = [word for name, value in given.items() if value is not None for word in (f"--{name}", str(value))]
+    backends = arguments.backend if arguments.kernel else ()
+    return [*(word for name in backends for word in ("--backend", name)), *flags, *["--no-known"] * arguments.no_known]

@@ -1,0 +1,156 @@
+"""What one case expects: its inputs, the reference's outputs, and their dtypes and budgets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from optest.calls import nested, owner
+from optest.cases.arrays import input_format, make_inputs
+from optest.cases.model import Case
+from optest.cases.traits import is_elementwise
+from optest.cases.values import CORRELATED
+from optest.engine.jobs import Job
+from optest.engine.references import as_reference
+from optest.formats import FORMATS, TF32, Array, Format
+from optest.oracle.budget import Budget
+from optest.oracle.sensitivity import Point, evaluate
+from optest.specs.expressions import Expression, length
+from optest.specs.model import Shape
+from optest.specs.tolerances import Rule
+
+
+@dataclass(frozen=True)
+class Expectation:
+    job: Job
+    case: Case
+
+    @cached_property
+    def inputs(self) -> dict[str, Array]:
+        """Wide, by leaf, without the omitted ones."""
+        job = self.job
+        made = make_inputs(job.spec, self.case, job.dtype, job.seed, is_elementwise(job.spec))
+        return {leaf: array for leaf, array in made.items() if owner(leaf) not in self.case.recipe.omitted}
+
+    @cached_property
+    def scalars(self) -> dict[str, Any]:
+        """The part of an expression's scope that is not an array."""
+        case = self.case
+        return {"dtype": self.job.dtype, **case.dims, **case.attrs, **dict.fromkeys(case.recipe.omitted)}
+
+    @cached_property
+    def point(self) -> Point:
+        spec = self.job.spec
+        return evaluate(
+            as_reference(spec.reference, list(spec.outputs), self.scalars), self.inputs, is_elementwise(spec)
+        )
+
+    @cached_property
+    def scope(self) -> dict[str, Any]:
+        return {**self.scalars, **nested({**self.inputs, **self.point.outputs})}
+
+    def input_format(self, leaf: str) -> Format:
+        return input_format(self.case, leaf, self.job.dtype)
+
+    @cached_property
+    def formats(self) -> dict[str, Format]:
+        """Of the outputs, by leaf."""
+        return {leaf: self._output_format(owner(leaf), array) for leaf, array in self.point.outputs.items()}
+
+    def _output_format(self, name: str, array: Array) -> Format:
+        output = self.job.spec.outputs[name]
+        declared = output.dtype.get(self.job.dtype) if isinstance(output.dtype, Mapping) else output.dtype
+        if declared:
+            return FORMATS[self.case.attrs.get(declared, declared)]
+        return self.input_format(output.in_place) if output.in_place else natural_format(array, FORMATS[self.job.dtype])
+
+    def ignored(self, leaf: str) -> Array | None:
+        expression = self.job.spec.outputs[owner(leaf)].ignore
+        return expression and self._fitted(expression, self.point.outputs[leaf].shape).astype(bool)
+
+    def _fitted(self, expression: Expression, shape: Shape) -> Array:
+        value = expression.evaluate(self.scope)
+        try:
+            return np.broadcast_to(np.asarray(value, float), shape)
+        except (TypeError, ValueError):
+            found = f"shape {list(value.shape)}" if isinstance(value, np.ndarray) else type(value).__name__
+            raise expression.place.error(
+                f"{expression.text} gave {found}; numbers that fit {list(shape)} are due"
+            ) from None
+
+    def output_budget(self, leaf: str, fmt: Format, shape: Shape) -> Budget:
+        rule = self.job.spec.tolerance.for_output(self.job.dtype, owner(leaf))
+        floor = rule.floor and self._fitted(rule.floor, shape)
+        return self._budget(fmt, rule, self._terms, floor)
+
+    def gradient_budget(self, fmt: Format) -> Budget:
+        rule = self.job.spec.tolerance.for_gradients(self.job.dtype)
+        # The backward of a broadcast or a gather is a sum, whatever the forward was.
+        spread = self._largest(self.point.outputs) / max(
+            min((each.size for each in self.inputs.values()), default=1), 1
+        )
+        terms = max(self._terms, spread, 1 if self.point.elementwise else self._longest_axis)
+        return self._budget(fmt, rule, terms, rule.floor and self._number(rule.floor))
+
+    def _budget(self, fmt: Format, rule: Rule, terms: float, floor: Array | float | None) -> Budget:
+        kernel, storage = self.job.kernel, self._storage
+        compute = min(storage.compute, fmt.real.compute if fmt.inexact else storage.compute, key=_precision)
+        tensor_cores = kernel.compute == TF32.name and self.job.device == "cuda"
+        operands = TF32 if tensor_cores and storage.name == TF32.computed_in else None
+        if kernel.compute in FORMATS:
+            compute = min(compute, FORMATS[kernel.compute], key=_precision)
+        rule = replace(rule, accuracy=kernel.accuracy) if kernel.accuracy else rule
+        return Budget(fmt, storage, compute, rule, terms, self.case.recipe.values in CORRELATED, floor, operands)
+
+    @cached_property
+    def _storage(self) -> Format:
+        own = FORMATS[self.job.dtype]
+        present = (own, *map(self.input_format, self.inputs), *(() if own.inexact else self.formats.values()))
+        formats = [fmt.real for fmt in present if fmt.inexact] or [FORMATS["float64"]]
+        # A float32 scale beside float64 data does not excuse float32 arithmetic.
+        return min((fmt for fmt in formats if fmt.compute == formats[0].compute), key=_precision)
+
+    @cached_property
+    def _terms(self) -> float:
+        spec = self.job.spec
+        if spec.accumulates:
+            return self._number(spec.accumulates)
+        if self.point.elementwise:
+            return 1.0
+        for name, attr in spec.attrs.items():
+            if attr.is_axis and attr.of in self.inputs:
+                return length(self.inputs[attr.of], self.case.attrs[name])
+        return max(self._longest_axis, self._largest(self.inputs) / max(self._largest(self.point.outputs), 1))
+
+    def _number(self, expression: Expression) -> float:
+        value = expression.evaluate(self.scope)
+        try:
+            return float(np.max(np.asarray(value, float), initial=0.0))
+        except (TypeError, ValueError):
+            raise expression.place.error(f"{expression.text} gave {type(value).__name__}, not a number") from None
+
+    @cached_property
+    def _longest_axis(self) -> int:
+        return max((each for array in self.inputs.values() for each in array.shape), default=1)
+
+    @staticmethod
+    def _largest(arrays: Mapping[str, Array]) -> int:
+        return max((array.size for array in arrays.values()), default=1)
+
+
+def natural_format(result: Array, case: Format) -> Format:
+    """The dtype of an output whose spec names none, from the kind of number that the reference gave."""
+    match result.dtype.kind:
+        case "b":
+            return FORMATS["bool"]
+        case "f":
+            return case.real if case.inexact else FORMATS["float32"]
+        case "c":
+            return case if case.kind == "complex" else FORMATS[case.counterpart or "complex64"]
+    return case if case.kind == "int" else FORMATS["int64"]
+
+
+def _precision(fmt: Format) -> int:
+    return fmt.precision

@@ -1,0 +1,152 @@
+"""A job is one kernel in one dtype on one device, with the cases that it will get."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from optest.cases.model import Case
+from optest.cases.plan import plan
+from optest.cases.values import ORDINARY
+from optest.engine.sessions import Sessions
+from optest.engine.substitution import substitute
+from optest.errors import OptestError, unknown
+from optest.formats import FORMATS
+from optest.specs.expressions import Expression
+from optest.specs.kernels import where_names
+from optest.specs.known_issues import KnownIssue, known_issues
+from optest.specs.model import CHECKS, Kernel, Spec
+
+POOLED = "pooled"
+Untried = Counter[tuple[str, str, str]]  # cases left out by (op, rule, detail); 0 where they were never planned
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to run. An empty field leaves the choice to the spec."""
+
+    backends: tuple[str, ...] = ()
+    device: str | None = None
+    kernel: Callable[..., Any] | str | None = None  # a substitute, or the name of one of the spec's
+    dtypes: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    case: str | None = None
+    where: Expression | None = None
+    seed: int = 0
+    timeout: float = 60.0
+    known: bool = True
+
+
+@dataclass(frozen=True)
+class Job:
+    """All cases are of one check."""
+
+    spec: Spec
+    kernel: Kernel
+    dtype: str
+    device: str
+    cases: tuple[Case, ...]
+    pooled: tuple[Case, ...]  # those whose errors the case named `pooled` averages
+    issues: tuple[KnownIssue, ...]
+    seed: int
+    timeout: float
+
+    def id(self, case: Case) -> str:
+        return "/".join((self.spec.op, self.kernel.name, self.dtype, case.check, case.name))
+
+
+def default_backends(spec: Spec) -> tuple[str, ...]:
+    return ("torch",) if "torch" in spec.backends or not spec.backends else spec.backends
+
+
+def select(specs: Sequence[Spec], selection: Selection, sessions: Sessions) -> tuple[list[Job], Untried]:
+    jobs: list[Job] = []
+    untried = Untried()
+    for spec in specs:
+        if selection.where:
+            selection.where.require_names(where_names(spec))
+        for kernel in _kernels(spec, selection, sessions, untried):
+            if device := _device(spec, kernel, selection, sessions, untried):
+                jobs += _jobs(spec, kernel, device, selection, untried)
+    return _with_case(jobs, selection.case) if selection.case and jobs else jobs, untried
+
+
+def _kernels(spec: Spec, selection: Selection, sessions: Sessions, untried: Untried) -> list[Kernel]:
+    backends = selection.backends or default_backends(spec)
+    if named := [kernel for kernel in spec.kernels if kernel.name == selection.kernel]:
+        return named
+    if selection.kernel is not None:
+        backend = selection.backends[0] if selection.backends else "torch"
+        return [substitute(spec, backend, selection.kernel, sessions.get(backend, selection.device))]
+    chosen = [kernel for kernel in spec.kernels if kernel.backend in backends]
+    if not chosen:
+        untried[spec.op, "no_kernel", " or ".join(backends)] = 0
+    elif not selection.backends:
+        untried.update({(spec.op, "backend", each): 0 for each in spec.backends if each not in backends})
+    return chosen
+
+
+def _device(spec: Spec, kernel: Kernel, selection: Selection, sessions: Sessions, untried: Untried) -> str | None:
+    """None for a kernel that was written for a device which this run lacks."""
+    usual = sessions.environment(kernel.backend, selection.device or ("cpu" if kernel.device == "cpu" else None))
+    if kernel.device in (None, usual["device"]):
+        return usual["device"]
+    untried[spec.op, "device", f"{kernel.name} needs {kernel.device}"] = 0
+    return None
+
+
+def _jobs(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried: Untried) -> Iterator[Job]:
+    issues = known_issues(spec.root).get((kernel.backend, device), ()) if selection.known else ()
+    issues = tuple(issue for issue in issues if spec.op in issue.ops and not kernel.substitute)
+    for issue in issues:
+        if issue.where:
+            issue.where.require_names(where_names(spec))
+    untried.update({(spec.op, "attr", name): 0 for name in spec.attrs if name not in kernel.names})
+    for dtype in spec.dtypes:
+        if selection.dtypes and dtype not in selection.dtypes:
+            continue
+        if kernel.dtypes and dtype not in kernel.dtypes:
+            untried[spec.op, "dtype", dtype] = 0
+            continue
+        planned = plan(spec, kernel, dtype, device, [selection.where] if selection.where else [])
+        for (check, rule, detail), count in planned.untried.items():
+            if check in (selection.checks or CHECKS):
+                untried[spec.op, rule, detail] += count
+        for check in selection.checks or CHECKS:
+            if cases := tuple(case for case in planned.cases if case.check == check):
+                pooled = _poolable(spec, dtype, cases)
+                cases += (_pooled_case(pooled[0]),) if pooled else ()
+                yield Job(spec, kernel, dtype, device, cases, pooled, issues, selection.seed, selection.timeout)
+
+
+def _poolable(spec: Spec, dtype: str, cases: Sequence[Case]) -> tuple[Case, ...]:
+    """A small bias shows only where storage is narrower than arithmetic, and only over many ordinary values."""
+    check, tolerance = cases[0].check, spec.tolerance
+    if check not in ("forward", "gradient", "double_gradient") or not FORMATS[dtype].computed_in:
+        return ()
+    plain = [name for name, output in spec.outputs.items() if not (output.cdf or output.invariant or output.dtype)]
+    rules = [tolerance.for_output(dtype, name) for name in plain]
+    rules = rules if check == "forward" else [tolerance.for_gradients(dtype)]
+    if all(rule.manual or rule.accuracy == "exact" for rule in rules):
+        return ()
+    return tuple(case for case in cases if is_ordinary(case))
+
+
+def is_ordinary(case: Case) -> bool:
+    return (
+        case.recipe.values in ORDINARY and not case.raises and not (case.recipe.listed and case.recipe.listed.literals)
+    )
+
+
+def _pooled_case(first: Case) -> Case:
+    name = POOLED + ("", "-grad", "-grad2")[first.recipe.order]
+    return replace(first, name=name, recipe=replace(first.recipe, values=POOLED))
+
+
+def _with_case(jobs: Sequence[Job], wanted: str) -> list[Job]:
+    narrowed = (
+        replace(job, cases=tuple(each for each in job.cases if wanted in (each.name, job.id(each)))) for job in jobs
+    )
+    if found := [job for job in narrowed if job.cases]:
+        return found
+    raise OptestError(unknown("case", wanted.rpartition("/")[2], {case.name for job in jobs for case in job.cases}))

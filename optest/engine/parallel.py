@@ -1,0 +1,48 @@
+"""Running jobs in several processes, each with backends of its own."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from optest.engine.jobs import Job
+from optest.errors import OptestError
+
+T = TypeVar("T")
+_inherited: dict[str, Any] = {}  # by a forked worker, since a job's kernel need not pickle
+
+
+def in_parallel(work: Callable[[Job], Iterable[T]], jobs: Sequence[Job], workers: int) -> Iterator[T]:
+    """What `work` gives for each job, as jobs finish. No backend may be open, as the workers are forks."""
+    context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _start, (work, jobs))
+    try:
+        for future in as_completed([pool.submit(_run, number) for number in range(len(jobs))]):
+            yield from future.result()
+    except BrokenProcessPool:
+        raise OptestError("a worker was killed from outside, perhaps for lack of memory; try a smaller -n") from None
+    finally:
+        for child in multiprocessing.active_children():
+            child.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(work: Callable[[Job], Iterable[Any]], jobs: Sequence[Job]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    _inherited.update(work=work, jobs=jobs)
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(number: int) -> list[Any]:
+    return list(_inherited["work"](_inherited["jobs"][number]))

@@ -1,0 +1,41 @@
+"""A spec's reference, as the function of arrays that the oracle probes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from optest.calls import flattened, nested
+from optest.formats import Array
+from optest.oracle.marks import Marks, Reference
+from optest.specs.expressions import Expression
+from optest.specs.marked import MARKS_NAME, with_marks
+
+_WIDE = {"f": np.float64, "c": np.complex128, "i": np.int64, "u": np.int64, "b": np.bool_}
+
+
+def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[str, Any]) -> Reference:
+    """`names` are those of the values that `expression` gives, and `fixed` is the rest of its scope."""
+
+    def reference(inputs: Mapping[str, Array], marks: Marks) -> dict[str, Array]:
+        scope = {**fixed, **nested({leaf: np.array(array) for leaf, array in inputs.items()})}
+        if "rng" in expression.names:
+            scope["rng"] = np.random.default_rng(0)
+        returned = with_marks(expression).evaluate({**scope, MARKS_NAME: marks})
+        try:
+            leaves = flattened(names, returned)
+        except ValueError as error:
+            raise expression.place.error(f"{expression.text} {error} (`outputs` names them)") from None
+        return {leaf: widened(value, expression) for leaf, value in leaves.items()}
+
+    return reference
+
+
+def widened(value: Any, source: Expression) -> Array:
+    array = np.asarray(value) if isinstance(value, np.ndarray | np.generic | int | float | complex) else None
+    if array is None or array.dtype.kind not in _WIDE:
+        found = type(value).__name__ if array is None else f"an array of {array.dtype}"
+        raise source.place.error(f"{source.text} gave {found}, where a NumPy array of numbers was expected")
+    if array.dtype.kind in "fc" and np.finfo(array.dtype).nmant < 52:
+        raise source.place.error(f"{source.text} gave {array.dtype}; a reference must work in float64 throughout")
+    return array if array.dtype == np.uint64 else array.astype(_WIDE[array.dtype.kind], copy=False)

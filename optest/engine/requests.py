@@ -1,0 +1,104 @@
+"""The request that puts one case to a kernel."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from optest.calls import Buffer, Request, owner
+from optest.cases.arrays import generator, input_layout
+from optest.cases.layouts import lay_out, poisoned, representable
+from optest.cases.model import UPSTREAM
+from optest.cases.plan import differentiated
+from optest.engine.expectations import Expectation
+from optest.formats import Array, Format
+from optest.oracle.sensitivity import other_sides
+from optest.specs.model import Shape
+
+
+def build_request(expectation: Expectation) -> Request:
+    job, case = expectation.job, expectation.case
+    spec = job.spec
+    inputs: dict[str, Buffer | None] = dict.fromkeys(case.recipe.omitted)
+    for leaf, array in expectation.inputs.items():
+        inputs[leaf] = lay_out(array, expectation.input_format(leaf), input_layout(spec, case, leaf))
+    outputs = {} if case.raises else expectation.point.outputs
+    request = Request(
+        dtype=job.dtype,
+        inputs=inputs,
+        scalars={**case.dims, **case.attrs},
+        dtype_attrs=tuple(name for name, attr in spec.attrs.items() if attr.kind == "dtypes"),
+        output_names=tuple(spec.outputs),
+        expected={leaf: (expectation.formats[leaf].name, array.shape) for leaf, array in outputs.items()},
+        in_place={name: output.in_place for name, output in spec.outputs.items() if output.in_place},
+        destinations={
+            leaf: poisoned(expectation.formats[leaf], array.shape)
+            for leaf, array in outputs.items()
+            if owner(leaf) in job.kernel.names
+        },
+        seed=int(generator(job.seed, case.name).integers(2**31)),
+        draws=2 if any(output.cdf for output in spec.outputs.values()) else 1,
+    )
+    return _with_gradients(request, expectation) if case.recipe.order else request
+
+
+def _with_gradients(request: Request, expectation: Expectation) -> Request:
+    job, case, inputs = expectation.job, expectation.case, expectation.inputs
+    spec, backward = job.spec, job.kernel.backward
+    names = differentiated(spec, case, job.dtype)
+    wrt = tuple(leaf for leaf in inputs if owner(leaf) in names)
+    # A backward that is called directly needs every upstream gradient, so an unused output's is zero.
+    upstream = {
+        leaf: _upstream(expectation, leaf)
+        for leaf, fmt in expectation.formats.items()
+        if fmt.inexact and spec.outputs[owner(leaf)].grad and (backward or owner(leaf) not in case.recipe.unused)
+    }
+    if not upstream:
+        return request
+    tangents = {}
+    for leaf in wrt if case.recipe.order == 2 else ():
+        fmt = expectation.input_format(leaf)
+        tangents[leaf] = lay_out(_normal(expectation, f"tangent_{leaf}", inputs[leaf].shape, fmt), fmt)
+    written = {
+        f"grad_{leaf}": poisoned(expectation.input_format(leaf), array.shape)
+        for leaf, array in inputs.items()
+        if backward and f"grad_{owner(leaf)}" in backward.names
+    }
+    return replace(
+        request,
+        wrt=wrt,
+        upstream=upstream,
+        tangents=tangents,
+        gradient_names=spec.grad,
+        destinations={**request.destinations, **written},
+    )
+
+
+def _normal(expectation: Expectation, name: str, shape: Shape, fmt: Format) -> Array:
+    rng = generator(expectation.job.seed, expectation.case.name, name)
+    real, imaginary = np.clip(rng.standard_normal((2, *shape)), -3, 3)
+    return fmt.round(real + 1j * imaginary if fmt.kind == "complex" else real)
+
+
+def _upstream(expectation: Expectation, leaf: str) -> Buffer:
+    recipe, fmt = expectation.case.recipe, expectation.formats[leaf]
+    silent = _undifferentiated(expectation, leaf) | (owner(leaf) in recipe.unused)
+    layout = recipe.layout if recipe.layout_target in (None, UPSTREAM) else "contiguous"
+    layout = "contiguous" if layout == "expanded" and silent.any() else layout
+    values = representable(_normal(expectation, f"grad_{leaf}", silent.shape, fmt), layout)
+    return lay_out(np.where(silent, 0.0, values), fmt, layout)
+
+
+def overflowed(expectation: Expectation, leaf: str) -> Array:
+    return ~np.isfinite(expectation.formats[leaf].round(expectation.point.outputs[leaf]))
+
+
+def _undifferentiated(expectation: Expectation, leaf: str) -> Array:
+    """The outputs that are ignored, not finite, or on a step that a kernel may take either way."""
+    point, ignored = expectation.point, expectation.ignored(leaf)
+    expected = point.outputs[leaf]
+    mask = overflowed(expectation, leaf) | (False if ignored is None else ignored)
+    with np.errstate(all="ignore"):
+        budget = expectation.output_budget(leaf, expectation.formats[leaf], expected.shape)
+        for side in other_sides(point, leaf, budget):
+            mask = mask | ~np.isclose(side, expected, rtol=1e-9, atol=0)
+    return np.asarray(mask)

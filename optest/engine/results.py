@@ -1,0 +1,67 @@
+"""The status of a case, once known issues have had their say."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from packaging.version import InvalidVersion
+
+from optest.cases.model import Case
+from optest.engine.jobs import POOLED, Job
+from optest.oracle.verdict import Finding, Verdict
+from optest.specs.known_issues import KnownIssue
+from optest.specs.model import MEASURED_FINDINGS
+
+
+@dataclass(frozen=True)
+class Result:
+    job: Job
+    case: Case
+    status: str
+    verdict: Verdict
+    findings: tuple[Finding, ...]  # those that decided the status
+    known: tuple[KnownIssue, ...] = ()  # the issues that account for every finding
+    watching: tuple[KnownIssue, ...] = ()  # the issues that name this case, whether or not it failed
+
+
+def conclude(job: Job, case: Case, verdict: Verdict, version: str) -> Result:
+    watching = tuple(_naming(job, case, version))
+    if not verdict.findings:
+        return Result(job, case, "passed" if verdict.judged else "skipped", verdict, (), (), watching)
+    matches = [next((issue for issue in watching if _accounts_for(issue, each)), None) for each in verdict.findings]
+    new = tuple(finding for finding, issue in zip(verdict.findings, matches, strict=True) if issue is None)
+    kinds = {finding.kind for finding in new or verdict.findings}
+    if new:
+        status = next((kind for kind in ("crashed", "timeout") if kind in kinds), "failed")
+        return Result(job, case, "unsupported" if kinds == {"unsupported"} else status, verdict, new, (), watching)
+    known = tuple({issue.name: issue for issue in matches if issue}.values())
+    return Result(
+        job, case, "unsupported" if "unsupported" in kinds else "known", verdict, verdict.findings, known, watching
+    )
+
+
+def _naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:
+    for issue in job.issues:
+        selectors = ((issue.kernels, job.kernel.name), (issue.dtypes, job.dtype), (issue.checks, case.check))
+        if not all(value in admitted for admitted, value in selectors if admitted) or not _in_force(issue, version):
+            continue
+        # The pooled case stands for many shapes, and a `where` that names one of them names it.
+        cases = job.pooled if case.recipe.values == POOLED else (case,)
+        if not issue.where or any(issue.where.evaluate(each.facts(job.dtype, job.device)) for each in cases):
+            yield issue
+
+
+def _in_force(issue: KnownIssue, version: str) -> bool:
+    try:
+        return issue.versions.contains(version.partition("+")[0])
+    except InvalidVersion:
+        return False
+
+
+def _accounts_for(issue: KnownIssue, finding: Finding) -> bool:
+    subject = finding.subject.partition("[")[0]
+    return (
+        finding.kind in issue.findings
+        and (not issue.subjects or subject in issue.subjects or not subject)
+        and ("text" not in finding.facts or issue.error in str(finding.facts["text"]))
+        and (finding.kind not in MEASURED_FINDINGS or finding.excess <= issue.ceiling)
+    )

@@ -1,0 +1,63 @@
+"""One case, from its inputs to a verdict."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from optest.calls import Outcome, Request, Trouble
+from optest.cases.model import Case
+from optest.engine.derivatives import judge_derivatives
+from optest.engine.expectations import Expectation
+from optest.engine.jobs import Job, is_ordinary
+from optest.engine.outputs import judge_forms, judge_outputs
+from optest.engine.requests import build_request
+from optest.errors import OptestError
+from optest.isolation.session import Session
+from optest.oracle.drift import judge_drifts
+from optest.oracle.memory import judge_memory
+from optest.oracle.verdict import Verdict, combined, failure
+
+
+def try_case(job: Job, case: Case, session: Session) -> Verdict:
+    """`session` has the job's kernel loaded."""
+    if case.raises and job.kernel.names & job.spec.outputs.keys():
+        return Verdict(skipped="an invalid call has no output to pass in")
+    expectation = Expectation(job, case)
+    try:
+        request = build_request(expectation)
+        if case.recipe.order and not request.wrt:
+            return Verdict(skipped="no output has a gradient in this case")
+        outcome = session.run(request, job.timeout)
+        with np.errstate(all="ignore"):
+            return _judge(expectation, request, outcome)
+    except OptestError as error:
+        raise type(error)(f"{error}\n  in the case {job.id(case)}") from error
+
+
+def _troubled(trouble: Trouble) -> Verdict:
+    if trouble.kind == "no_layout":
+        return Verdict(skipped=trouble.text)
+    return failure(trouble.kind, text=trouble.text, stage=trouble.stage)
+
+
+def _judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
+    case, trouble = expectation.case, outcome.trouble
+    if case.raises and (trouble is None or trouble.kind == "raised"):
+        return Verdict(judged=1) if trouble else failure("not_raised")
+    if trouble and not outcome.outputs:
+        return _troubled(trouble)
+    memory = judge_memory(request, outcome)
+    if (forms := judge_forms(expectation, outcome)).findings:
+        return combined([forms, memory])
+    forward = judge_outputs(expectation, request, outcome)
+    if trouble and (trouble.kind, trouble.stage) != ("no_backward", "double_backward"):
+        return combined([_troubled(trouble), forward, memory])
+    if case.recipe.order:
+        backward = judge_derivatives(expectation, request, outcome)
+        # Right forward values do not make a gradient check pass.
+        forward = combined([Verdict(forward.findings), backward])
+    verdict = combined([memory, forward])
+    if not is_ordinary(case) or verdict.findings:
+        return replace(verdict, drifts={})
+    findings, _ = judge_drifts(verdict.drifts, one_case=True)
+    return replace(verdict, findings=findings)

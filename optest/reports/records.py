@@ -1,0 +1,89 @@
+"""Results as plain JSON data, which every report works from."""
+
+import json
+import math
+import platform
+import re
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from optest.engine.results import Result
+from optest.files import write_atomically
+from optest.reports.findings import describe
+from optest.specs.model import MEASURED_FINDINGS
+
+Record = dict[str, Any]
+
+
+def record(result: Result) -> Record:
+    job, verdict = result.job, result.verdict
+    found: Record = {
+        "id": job.id(result.case),
+        "op": job.spec.op,
+        "backend": job.kernel.backend,
+        "kernel": job.kernel.name,
+        "device": job.device,
+        "dtype": job.dtype,
+        "check": result.case.check,
+        "case": result.case.name,
+        "status": result.status,
+        "message": _message(result),
+        "ulp": _finite(verdict.worst_ulp),
+        "judged": verdict.judged,
+        "left_out": verdict.left_out,
+    }
+    if result.findings:
+        found["findings"] = [
+            {"kind": each.kind, "subject": each.subject, "excess": _finite(each.excess or None)}
+            for each in result.findings
+        ]
+    if result.known:
+        found["known_issues"] = [issue.name for issue in result.known]
+    if watching := [issue.name for issue in result.watching if not issue.sometimes]:
+        found["named_by"] = watching
+    return found
+
+
+def _finite(number: float | None) -> float | None:
+    return float(f"{number:.4g}") if number is not None and abs(number) < 1e308 and math.isfinite(number) else None
+
+
+def _message(result: Result) -> str:
+    if result.status == "skipped":
+        return (
+            result.verdict.skipped
+            or "nothing could be judged: every element is ignored, or at a pole, jump or overflow"
+        )
+    lines = [describe(finding) for finding in result.findings[:3]]
+    for issue in () if result.known else result.watching:
+        over = (each for each in result.findings if each.kind in issue.findings and each.kind in MEASURED_FINDINGS)
+        if any(each.excess > issue.ceiling for each in over):
+            lines.append(f"past the ceiling of {issue.ceiling:g} that {issue.place} gives the known issue {issue.name}")
+    return "\n".join([*lines, *(f"known issue {issue.name}: {issue.cause}" for issue in result.known)])
+
+
+def is_failure(found: Record) -> bool:
+    return found["status"] not in ("passed", "skipped") and "known_issues" not in found
+
+
+def cause(found: Record) -> tuple[str, ...]:
+    """Equal for failures that probably share a cause."""
+    first = found["findings"][0]
+    by_text = first["kind"] in ("raised", "crashed", "malformed")
+    text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", found["message"].partition("\n")[0]) if by_text else ""
+    return found["op"], found["backend"], found["kernel"], first["kind"], first["subject"].partition("[")[0], text
+
+
+def write_results(path: Path, records: Iterable[Record], planned: int, backends: Mapping[str, Any], seed: int) -> None:
+    environment = {
+        **{name: version(name) for name in ("optest", "numpy", "scipy")},
+        "python": platform.python_version(),
+        "platform": platform.platform(),
+        "seed": seed,
+        "backends": backends,
+    }
+    head = json.dumps({"version": 1, "environment": environment, "planned": planned}, allow_nan=False)
+    rows = ",\n".join(json.dumps(each, allow_nan=False) for each in records)
+    write_atomically(path, f'{head[:-1]}, "results": [\n{rows}\n]}}\n')

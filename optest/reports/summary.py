@@ -1,0 +1,119 @@
+"""What a person reads after a run: the table, the failures by cause, and what was left untried."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+
+from optest.formats import FORMATS
+from optest.reports.findings import compact, counted
+from optest.reports.records import Record, cause, is_failure
+
+STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
+_UNTRIED = {
+    "derivative": "`{}: none`",
+    "opt_in": "the kernel's `accepts` lacks {}",
+    "where": "outside `{}`",
+    "attr": "the kernel does not name {}, so it stayed at its default",
+    "dtype": "the kernel does not claim {}",
+    "device": "the kernel {}",
+    "backend": "the {0} kernel: choose it with --backend {0}",
+    "no_kernel": "no {} kernel",
+}
+
+
+def _grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+    groups = defaultdict(list)
+    for each in records:
+        groups[key(each)].append(each)
+    return list(groups.values())
+
+
+def _some(words: Iterable[str], most: int = 8) -> str:
+    distinct = list(dict.fromkeys(words))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
+
+
+def table(records: Sequence[Record]) -> Iterator[str]:
+    """Op by dtype, with the worst forward error among the cases that passed."""
+    present = {each["dtype"] for each in records}
+    dtypes = [name for name in FORMATS if name in present]
+    several = len({(each["kernel"], each["device"]) for each in records}) > 1
+    rows = [["worst ulp", *dtypes]]
+    for group in _grouped(records, lambda each: (each["op"], each["kernel"], each["device"])):
+        cells = {same[0]["dtype"]: _cell(same) for same in _grouped(group, lambda each: each["dtype"])}
+        name = f"{group[0]['op']} ({group[0]['kernel']})" if several else group[0]["op"]
+        rows.append([name, *(cells.get(dtype, "") for dtype in dtypes)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *others in rows:
+        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip()
+    if any("known_issues" in each for each in records):
+        yield "* has known issues, which the figure leaves out    n/a: known to be unsupported"
+
+
+def _cell(records: Sequence[Record]) -> str:
+    if failures := [each for each in records if is_failure(each)]:
+        return "REFUSED" if all(each["status"] == "unsupported" for each in failures) else f"{len(failures)} FAIL"
+    forward = Counter(each["status"] for each in records if each["check"] == "forward")
+    if forward["unsupported"] > forward["passed"] + forward["known"]:
+        return "n/a"
+    passed = [each for each in records if each["status"] == "passed"]
+    errors = [each["ulp"] for each in passed if each["ulp"] is not None]
+    figure = compact(max(errors)) if errors else "ok" if passed else "-"
+    return figure + "*" * any("known_issues" in each for each in records)
+
+
+def failures(records: Iterable[Record], flags: Sequence[str] | None) -> Iterator[str]:
+    """One case for each cause. `flags` are those that a rerun needs, if the command line can make one."""
+    for group in _grouped(filter(is_failure, records), cause):
+        first, *others = group
+        yield ""
+        yield "  ".join(first[key] for key in ("op", "dtype", "check", "case")) + _kernel_label(first)
+        yield from (f"  {line}" for line in first["message"].splitlines())
+        if others:
+            where = "; ".join(_some(each[key] for each in others) for key in ("dtype", "check"))
+            yield f"  and {counted(len(others), 'more case')} like it ({where}), such as {others[-1]['case']}"
+        if flags is not None:
+            yield f"  rerun: {_rerun(first, flags)}"
+
+
+def _kernel_label(found: Record) -> str:
+    return "" if found["kernel"] == "torch" else f"  ({found['kernel']})"
+
+
+def _rerun(found: Record, flags: Sequence[str]) -> str:
+    own = [] if "--kernel" in flags or found["kernel"] == "torch" else ["--kernel", found["kernel"]]
+    case = [f"--case={found['case']}"] if found["case"].startswith("-") else ["--case", found["case"]]
+    return shlex.join(["optest", "run", found["op"], *own, *flags, "--dtype", found["dtype"], *case])
+
+
+def untried(counts: Mapping[tuple[str, str, str], int], records: Iterable[Record]) -> Iterator[str]:
+    reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    for (op, rule, detail), count in counts.items():
+        reasons[_UNTRIED[rule].format(detail)][op] += count
+    for each in records:
+        if each["status"] == "skipped":
+            reasons[f"skipped, as {each['message']}"][each["op"]] += 1
+    if reasons:
+        yield from ("", "Left untried:")
+    for reason, ops in reasons.items():
+        yield f"  {reason} ({_some(ops)}{': ' + counted(ops.total(), 'case') if ops.total() else ''})"
+
+
+def stale_issues(records: Sequence[Record]) -> Iterator[str]:
+    """Sound only where every case of each op has run."""
+
+    def named(key: str) -> set[tuple[str, str, str, str]]:
+        return {(each["backend"], each["device"], name, each["op"]) for each in records for name in each.get(key, ())}
+
+    if stale := sorted(named("named_by") - named("known_issues")):
+        yield from ("", "Known issues that no longer fail:")
+        yield from (
+            f"  {name} for {op}, in known_issues/{backend}-{device}.yaml" for backend, device, name, op in stale
+        )
+
+
+def totals(records: Sequence[Record], planned: int) -> str:
+    counts = Counter(each["status"] for each in records)
+    parts = [f"{counts[status]:,} {status}" for status in STATUSES if counts[status]]
+    parts += [f"{planned - len(records):,} not run"] * (planned > len(records))
+    return f"{counted(planned, 'case')}: {', '.join(parts)}"

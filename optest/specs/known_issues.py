@@ -1,0 +1,102 @@
+"""What a framework is known to get wrong: `known_issues/<backend>-<device>.yaml`."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from optest.errors import Place, unknown
+from optest.specs.document import Node, read_document
+from optest.specs.expressions import Expression
+from optest.specs.kernels import backend_names
+from optest.specs.loader import require_version
+from optest.specs.model import CHECKS, DEVICES, FINDINGS, MEASURED_FINDINGS
+from optest.specs.operands import optional_expression, read_dtypes
+from optest.specs.suites import yaml_files
+
+_KEYS = (
+    *("ops", "kernels", "dtypes", "checks", "where", "findings", "subjects", "error"),
+    *("ceiling", "versions", "sometimes", "cause", "repro"),
+)
+
+
+@dataclass(frozen=True)
+class KnownIssue:
+    """An empty selector admits everything."""
+
+    name: str
+    place: Place
+    ops: tuple[str, ...]
+    kernels: tuple[str, ...]
+    dtypes: tuple[str, ...]
+    checks: tuple[str, ...]
+    where: Expression | None
+    findings: tuple[str, ...]
+    subjects: tuple[str, ...]
+    error: str  # text that the kernel's exception must contain
+    ceiling: float  # as a multiple of the budget
+    versions: SpecifierSet
+    sometimes: bool  # it depends on the hardware, the seed or timing
+    cause: str
+    repro: str
+
+
+@cache
+def known_issues(root: Path) -> dict[tuple[str, str], tuple[KnownIssue, ...]]:
+    """The issues of the suite at `root`, by backend and device."""
+    names = [f"{backend}-{device}" for backend in backend_names() for device in DEVICES]
+    found: dict[tuple[str, str], tuple[KnownIssue, ...]] = {}
+    for path in yaml_files(root / "known_issues"):
+        if path.stem not in names:
+            raise Place(str(path), 1).error(f"name the file <backend>-<device>: {unknown('name', path.stem, names)}")
+        keys = read_document(path).mapping(("version", "issues"))
+        require_version(keys)
+        entries = keys["issues"].mapping() if "issues" in keys else {}
+        backend, _, device = path.stem.rpartition("-")
+        issues = (_read_issue(name, node, root) for name, node in entries.items())
+        found[backend, device] = (*found.get((backend, device), ()), *issues)
+    return found
+
+
+def _read_issue(name: str, node: Node, root: Path) -> KnownIssue:
+    keys = node.mapping(_KEYS)
+    for key in ("ops", "findings", "versions", "cause"):
+        if key not in keys or keys[key].is_null or keys[key].content == []:
+            raise node.key_error(f"the known issue {name} has no `{key}`")
+
+    def words(key: str) -> list[Node]:
+        return keys[key].words() if key in keys else []
+
+    findings = tuple(word.choice(FINDINGS, "finding") for word in words("findings"))
+    ceiling = keys["ceiling"].number() if "ceiling" in keys else math.inf
+    if set(findings) & set(MEASURED_FINDINGS) and not 0 < ceiling < math.inf:
+        raise node.key_error(
+            "an inaccuracy needs a finite `ceiling`: the multiple of the budget at which it fails again"
+        )
+    return KnownIssue(
+        name=name,
+        place=Place(node.place.file, node.key_line),
+        ops=tuple(word.text() for word in words("ops")),
+        kernels=tuple(word.text() for word in words("kernels")),
+        dtypes=read_dtypes(keys["dtypes"]) if "dtypes" in keys else (),
+        checks=tuple(word.choice(CHECKS, "check") for word in words("checks")),
+        where=optional_expression(keys, "where", root),
+        findings=findings,
+        subjects=tuple(word.text() for word in words("subjects")),
+        error=keys["error"].text() if "error" in keys else "",
+        ceiling=ceiling,
+        versions=_read_versions(keys["versions"]),
+        sometimes="sometimes" in keys and keys["sometimes"].flag(),
+        cause=keys["cause"].text(),
+        repro=keys["repro"].text() if "repro" in keys else "",
+    )
+
+
+def _read_versions(node: Node) -> SpecifierSet:
+    text = node.text()
+    try:
+        return SpecifierSet(f"=={text}.*" if text[0].isdigit() else text, prereleases=True)
+    except InvalidSpecifier:
+        raise node.error(f"{text!r} is not a version or a range such as '>=2.11,<2.14'") from None

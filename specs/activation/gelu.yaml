@@ -1,0 +1,10 @@
+inputs:
+  x: {shape: any}
+attrs:
+  approximate: ["none", tanh]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.activation.gelu(x, approximate)
+tolerance: {floor: 1}             # 1 + erf cancels on the negative side
+grad: [x]
+kernels:
+  torch: torch.nn.functional.gelu(x, approximate=approximate)

@@ -1,0 +1,10 @@
+inputs:
+  x: {shape: any}
+attrs:
+  axis: {axis_of: x}
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.activation.log_softmax(x, axis)
+tolerance: {floor: 1}             # the logarithm of a sum near 1
+grad: [x]
+kernels:
+  torch: torch.log_softmax(x, axis)

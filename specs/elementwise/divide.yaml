@@ -1,0 +1,10 @@
+aliases: [paddle.Tensor.truediv, paddle.Tensor.__truediv__]
+inputs:
+  x: {shape: any, broadcast: true}
+  y: {shape: any, broadcast: true}
+dtypes: [float64, float32, float16, bfloat16]
+reference: x / y
+tolerance: {keeps: [limits, full_range]}
+grad: [x, y]
+kernels:
+  torch: torch.div(x, y)

@@ -1,0 +1,10 @@
+inputs:
+  x: {shape: any}
+  y: {shape: any}
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.fused.swiglu(x, y)
+grad: [x, y]
+kernels:
+  torch:
+    forward: torch.nn.functional.silu(x) * y
+    accuracy: native              # two kernels, with a rounding between them

@@ -1,0 +1,12 @@
+inputs:
+  x: {shape: [..., D]}
+  index: {shape: [N], index_into: length(x, axis)}
+  source: {shape: reference.arrays.with_length(x, axis, N)}
+attrs:
+  axis: {axis_of: x, default: 0}
+dtypes: [float64, float32, float16, bfloat16, int64]
+reference: reference.indexing.index_add(x, index, source, axis)
+accumulates: reference.indexing.repeats(index) + 1
+grad: [x, source]
+kernels:
+  torch: torch.index_add(x, axis, index, source)

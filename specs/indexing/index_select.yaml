@@ -1,0 +1,13 @@
+aliases: [paddle.Tensor.index_select]
+inputs:
+  x: {shape: [..., D]}
+  index: {shape: [N], index_into: length(x, axis)}
+attrs:
+  axis: {axis_of: x, default: 0}
+dtypes: [float64, float32, float16, bfloat16, int64]
+reference: x.take(index, axis)
+accumulates: reference.indexing.repeats(index)   # in the backward
+tolerance: exact
+grad: [x]
+kernels:
+  torch: torch.index_select(x, axis, index)

@@ -1,0 +1,19 @@
+dims:
+  N: {max: 131}
+inputs:
+  x: {shape: [..., N, N], make: reference.linalg.hermitian(x)}
+attrs:
+  uplo: [L, U]
+dtypes: [float64, float32, complex128, complex64]
+outputs:
+  eigenvalues:
+  eigenvectors: {invariant: reference.linalg.eigh_residuals(x, eigenvalues, eigenvectors)}
+reference: reference.linalg.eigh(x)
+accumulates: N * N
+tolerance:
+  eigenvalues: {normwise: 1}
+  eigenvectors: {normwise: 2}
+  grad: {normwise: 2}
+grad: [x]
+kernels:
+  torch: torch.linalg.eigh(x, uplo)

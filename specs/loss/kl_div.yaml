@@ -1,0 +1,15 @@
+aliases: [kldiv_loss]
+inputs:
+  x: {shape: any}
+  target: {shape: any, range: [0, 1], make: -8 * target if log_target else target}
+attrs:
+  reduction: [mean, sum, batchmean, "none"]
+  log_target: [false, true]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.loss.kl_div(x, target, reduction, log_target)
+accumulates: 1 if reduction == "none" else x.size
+grad: [x, target]
+kernels:
+  torch:
+    forward: torch.nn.functional.kl_div(x, target, reduction=reduction, log_target=log_target)
+    accuracy: native              # composed of several kernels, with a rounding after each

@@ -1,0 +1,21 @@
+aliases: [matmul_v2]
+inputs:
+  x:
+    shape:
+      - [..., K if transpose_x else M, M if transpose_x else K]
+      - [K]
+    broadcast: true
+  y:
+    shape:
+      - [..., N if transpose_y else K, K if transpose_y else N]
+      - [K]
+    broadcast: true
+attrs:
+  transpose_x: [false, true]
+  transpose_y: [false, true]
+dtypes: [float64, float32, float16, bfloat16, complex64]
+reference: reference.matmul.matmul(x, y, transpose_x, transpose_y)
+accumulates: K
+grad: [x, y]
+kernels:
+  torch: bindings.torch_ops.transposed(x, transpose_x) @ bindings.torch_ops.transposed(y, transpose_y)

@@ -1,0 +1,14 @@
+inputs:
+  x: {shape: [..., N]}
+  weight: {shape: [N], optional: true}
+  bias: {shape: [N], optional: true}
+attrs:
+  eps: [1e-5, 1e-2]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.norm.layer_norm(x, weight, bias, eps)
+accumulates: N
+grad: [x, weight, bias]
+kernels:
+  torch:
+    forward: torch.nn.functional.layer_norm(x, [N], weight, bias, eps)
+    accepts: [omitted_inputs]

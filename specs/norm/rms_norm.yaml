@@ -1,0 +1,13 @@
+inputs:
+  x: {shape: [..., N]}
+  weight: {shape: [N], optional: true}
+attrs:
+  eps: [1e-6, 1e-2]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.norm.rms_norm(x, weight, eps)
+accumulates: N
+grad: [x, weight]
+kernels:
+  torch:
+    forward: torch.nn.functional.rms_norm(x, [N], weight, eps)
+    accepts: [omitted_inputs]

@@ -1,0 +1,11 @@
+inputs:
+  x: {shape: any}
+attrs:
+  axis: {axes_of: x}
+  keepdim: [false, true]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.reduction.logsumexp(x, axis, keepdim)
+tolerance: {floor: 1}             # the logarithm of a sum near 1
+grad: [x]
+kernels:
+  torch: torch.logsumexp(x, bindings.torch_ops.dims(x, axis), keepdim)

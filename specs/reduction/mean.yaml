@@ -1,0 +1,11 @@
+aliases: [paddle.Tensor.mean]
+inputs:
+  x: {shape: any}
+attrs:
+  axis: {axes_of: x}
+  keepdim: [false, true]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.reduction.mean(x, axis, keepdim)
+grad: [x]
+kernels:
+  torch: torch.mean(x, axis, keepdim)

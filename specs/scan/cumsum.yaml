@@ -1,0 +1,9 @@
+inputs:
+  x: {shape: any}
+attrs:
+  axis: {axis_of: x, flatten: true}
+dtypes: [float64, float32, float16, bfloat16, int64]
+reference: reference.scan.cumsum(x, axis)
+grad: [x]
+kernels:
+  torch: torch.cumsum(x, axis)
