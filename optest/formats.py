@@ -104,7 +104,10 @@ class Format:
     @cached_property
     def poison(self) -> bytes:
         """An element that nobody has written: a NaN that arithmetic does not produce, where there is one."""
-        return (b"\xff" if self.inexact else b"\xa5") * self.itemsize
+        if not self.inexact:
+            return b"\xa5" * self.itemsize
+        # Not all ones, which is what a vector comparison's mask leaves.
+        return (b"\xe5" + b"\xff" * (self.real.itemsize - 1)) * (self.itemsize // self.real.itemsize)
 
     @cached_property
     def guard(self) -> bytes:

@@ -6,7 +6,7 @@ from .arrays import Array, Mark, unmarked
 
 def isclose(x: Array, y: Array, rtol: float, atol: float, equal_nan: bool, step: Mark = unmarked) -> Array:
     """The tolerance scales with `y` alone. An infinity is close only to itself."""
-    within = step(np.abs(x - y)) <= step(atol + rtol * np.abs(y))
+    within = step(np.abs(x - y)) + step(-(atol + rtol * np.abs(y))) <= 0
     return (x == y) | (within & np.isfinite(x) & np.isfinite(y)) | (equal_nan & np.isnan(x) & np.isnan(y))
 
 

@@ -9,7 +9,8 @@ _SIGNIFICAND_BITS = {"float32": 24, "float16": 11, "bfloat16": 8}
 
 def lgamma(x: Array) -> Array:
     """+inf at the poles and at both infinities, as in C."""
-    return np.where(np.isinf(x), np.inf, special.gammaln(x))
+    # SciPy overflows on subnormals, where Gamma(x) is 1 / x.
+    return np.where(np.abs(x) < 1e-300, -np.log(np.abs(x)), np.where(np.isinf(x), np.inf, special.gammaln(x)))
 
 
 def nonzero_integers(x: Array) -> Array:

@@ -1,7 +1,7 @@
 from scipy import special
 
-from .arrays import Array
+from .arrays import Array, Mark, unmarked
 
 
-def swiglu(x: Array, y: Array) -> Array:
-    return x * special.expit(x) * y
+def swiglu(x: Array, y: Array, inexact: Mark = unmarked) -> Array:
+    return x * inexact(special.expit(x)) * y

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from optest.calls import GUARD_BYTES, Margins, Request
-from optest.formats import FORMATS
+from optest.formats import FORMATS, Format
 
 _FACTORIES = (
     *((torch, name) for name in ("empty", "empty_like", "empty_strided", "zeros", "zeros_like")),
@@ -55,7 +55,7 @@ class GuardedAllocations:
 
     def _guarded(self, tensor: torch.Tensor, zeroed: bool) -> torch.Tensor:
         fmt, size = FORMATS[str(tensor.dtype).removeprefix("torch.")], tensor.untyped_storage().nbytes()
-        memory = torch.full((size + 2 * GUARD_BYTES,), fmt.poison[0], dtype=torch.uint8, device=tensor.device)
+        memory = _poisoned(fmt, size + 2 * GUARD_BYTES, tensor.device)
         if zeroed:
             memory[GUARD_BYTES:-GUARD_BYTES] = 0
         with torch.no_grad():
@@ -86,9 +86,17 @@ def _is_plain(tensor: Any) -> bool:
     )
 
 
+def _poisoned(fmt: Format, size: int, device: torch.device | str) -> torch.Tensor:
+    """So many bytes of poison."""
+    width = fmt.real.itemsize
+    pattern = int.from_bytes(fmt.poison[:width], "little", signed=True)
+    words = torch.full((size // width,), pattern, dtype=getattr(torch, f"int{8 * width}"), device=device)
+    return words.view(torch.uint8)
+
+
 def dirty_cache(request: Request) -> None:
     """Leave poison in the blocks that CUDA's caching allocator will hand to C++ code next."""
-    sizes = [math.prod(shape) * FORMATS[dtype].itemsize for dtype, shape in request.expected.values()]
-    sizes += [buffer.memory.nbytes for buffer in request.buffers().values()]
-    blocks = [torch.full((size,), 0xFF, dtype=torch.uint8, device="cuda") for size in sizes * 2]
+    wanted = [(FORMATS[dtype], math.prod(shape)) for dtype, shape in request.expected.values()]
+    wanted += [(FORMATS[buffer.dtype], buffer.memory.size) for buffer in request.buffers().values()]
+    blocks = [_poisoned(fmt, count * fmt.itemsize, "cuda") for fmt, count in wanted * 2 if count]
     del blocks

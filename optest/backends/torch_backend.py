@@ -14,10 +14,15 @@ from optest.calls import Buffer, Margins, Request, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
 
-_TYPES = r"(Half|BFloat16|Float|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+|b?float\d+|complex\d+|u?int\d+|[bf][fp]\d+)"
+_TYPES = (
+    r"(Half|BFloat16|Float|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+"
+    r"|b?float\d+|complex\d+|u?int\d+|[bf][fp]\d+)"
+)
 _REFUSALS = re.compile(
-    rf"not implemented for '{_TYPES}'|(unsupported|not supported?|does not support|only supports?|expected dtype)\b.{{0,60}}"
-    rf"\b({_TYPES}|dtypes?|scalar ?type|complex|floating)\b|\b({_TYPES}|dtypes?)\b.{{0,60}}(not supported|unsupported)",
+    rf"not implemented for '{_TYPES}'"
+    rf"|(unsupported|not supported?|does not support|only supports?|expected dtype)\b.{{0,60}}"
+    rf"\b({_TYPES}|dtypes?|scalar ?type|complex|floating)\b"
+    rf"|\b({_TYPES}|dtypes?)\b.{{0,60}}(not supported|unsupported)",
     re.IGNORECASE,
 )
 

@@ -17,6 +17,7 @@ from optest.cases.sweeps import recipes
 from optest.cases.traits import costly_axes, is_elementwise
 from optest.cases.values import INTEGER_KINDS
 from optest.errors import Place
+from optest.formats import FORMATS
 from optest.specs import limits
 from optest.specs.expressions import Expression
 from optest.specs.model import Kernel, Spec
@@ -131,7 +132,10 @@ def differentiated(spec: Spec, case: Case, dtype: str) -> list[str]:
 def _suits(spec: Spec, case: Case, dtype: str) -> bool:
     """Whether the dtype can hold this case's values, and has its gradients."""
     recipe = case.recipe
-    if recipe.order and not differentiated(spec, case, dtype):
+    declared = (case.attrs.get(str(output.dtype)) for output in spec.outputs.values() if output.grad)
+    if recipe.order and not (
+        differentiated(spec, case, dtype) and any(not each or FORMATS[each].inexact for each in declared)
+    ):
         return False
     if recipe.listed or recipe.values in ("normal", "negative_index"):
         return not (recipe.listed and recipe.listed.literals) or _holds_literals(recipe, case, dtype)

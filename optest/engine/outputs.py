@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
 from optest.calls import Outcome, Request, Tensor, nested, owner
 from optest.engine.expectations import Expectation, natural_format
 from optest.engine.references import as_reference
@@ -81,8 +79,7 @@ def _judge_random(expectation: Expectation, cdf: Expression, leaf: str, draws: l
     def below(values: Array) -> Array:
         return at({**expectation.inputs, leaf: values}, Marks())["share"].astype(float)
 
-    with np.errstate(all="ignore"):
-        return judge_draws(draws, below, expectation.inputs.values(), leaf, expectation.formats[leaf])
+    return judge_draws(draws, below, expectation.inputs.values(), leaf, expectation.formats[leaf])
 
 
 def _judge_invariant(expectation: Expectation, invariant: Expression, leaf: str, got: Mapping[str, Array]) -> Verdict:

@@ -1,6 +1,6 @@
 """A spec's reference, as the function of arrays that the oracle probes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,22 +16,30 @@ _WIDE = {"f": np.float64, "c": np.complex128, "i": np.int64, "u": np.int64, "b":
 
 def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[str, Any]) -> Reference:
     """`names` are those of the values that `expression` gives, and `fixed` is the rest of its scope."""
+    value: Callable[[Mapping[str, Any]], Any] | None = None
+    is_random = "rng" in expression.names
 
     def reference(inputs: Mapping[str, Array], marks: Marks) -> dict[str, Array]:
-        scope = {**fixed, **nested({leaf: np.array(array) for leaf, array in inputs.items()})}
-        if "rng" in expression.names:
+        nonlocal value
+        # Copies, as a reference may well work in place.
+        scope = nested({leaf: np.array(array) for leaf, array in inputs.items()})
+        scope[MARKS_NAME] = marks
+        if is_random:
             scope["rng"] = np.random.default_rng(0)
-        returned = with_marks(expression).evaluate({**scope, MARKS_NAME: marks})
+        value = value or with_marks(expression).partial(fixed, scope)
+        returned = value(scope)
+        if type(returned) is np.ndarray and returned.dtype == np.float64 and len(names) == 1:
+            return {names[0]: returned}
         try:
             leaves = flattened(names, returned)
         except ValueError as error:
             raise expression.place.error(f"{expression.text} {error} (`outputs` names them)") from None
-        return {leaf: widened(value, expression) for leaf, value in leaves.items()}
+        return {leaf: _widened(each, expression) for leaf, each in leaves.items()}
 
     return reference
 
 
-def widened(value: Any, source: Expression) -> Array:
+def _widened(value: Any, source: Expression) -> Array:
     array = np.asarray(value) if isinstance(value, np.ndarray | np.generic | int | float | complex) else None
     if array is None or array.dtype.kind not in _WIDE:
         found = type(value).__name__ if array is None else f"an array of {array.dtype}"

@@ -15,6 +15,7 @@ from optest.oracle.sensitivity import other_sides
 from optest.specs.model import Shape
 
 
+@np.errstate(all="ignore")
 def build_request(expectation: Expectation) -> Request:
     job, case = expectation.job, expectation.case
     spec = job.spec
@@ -97,8 +98,7 @@ def _undifferentiated(expectation: Expectation, leaf: str) -> Array:
     point, ignored = expectation.point, expectation.ignored(leaf)
     expected = point.outputs[leaf]
     mask = overflowed(expectation, leaf) | (False if ignored is None else ignored)
-    with np.errstate(all="ignore"):
-        budget = expectation.output_budget(leaf, expectation.formats[leaf], expected.shape)
-        for side in other_sides(point, leaf, budget):
-            mask = mask | ~np.isclose(side, expected, rtol=1e-9, atol=0)
+    budget = expectation.output_budget(leaf, expectation.formats[leaf], expected.shape)
+    for side in other_sides(point, leaf, budget):
+        mask = mask | ~np.isclose(side, expected, rtol=1e-9, atol=0)
     return np.asarray(mask)

@@ -9,7 +9,7 @@ from optest.formats import Array
 from optest.oracle import drift
 from optest.oracle.budget import distance
 from optest.oracle.finite_differences import Curve, Slope, power_of_two, typical_size
-from optest.oracle.gradient_budget import GradientBudget, gradient_spreads
+from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_sharp
 from optest.oracle.values import findings_of, largest, shares
 from optest.oracle.verdict import Verdict, combined
 from optest.specs.model import Shape
@@ -25,7 +25,7 @@ class Elements:
     gathered: Callable[[Array], Array]  # sums per-output values into the gradient's shape
     finite: Array | bool = True  # per output: whether the forward value is one to differentiate
     least_scale: Array | float = 0.0
-    wider: float = 0.0
+    wider: Array | float = 0.0
 
     def norm(self, slopes: Array) -> Array:
         terms = np.abs(self.weights * slopes)
@@ -63,10 +63,10 @@ def judge_elements(
     if budget.has_floor and largest(shares(error, limit)) > 1:
         scale = np.fmax(scale, 2 * elements.norm(elements.curve.reach(elements.direction)))
         limit = allowed()
-    probes = gradient_spreads(elements.curve, lambda at: elements.summed(at.slope(elements.direction, slope.step)))
+    probes = gradient_spreads(elements.curve, lambda at: elements.summed(at.best_slope(elements.direction)))
     while largest(share := shares(error, limit)) > 1 and (spread := next(probes, None)) is not None:
         limit = allowed(spread)
-    judged = int(np.count_nonzero(doubt <= 2 * (scale + limit)))
+    judged = int(np.count_nonzero(is_sharp(doubt, scale, limit)))
     verdict = Verdict(judged=judged, left_out=got.size - judged, worst_share=largest(share))
     if (wrong := share > 1).any():
         verdict = replace(verdict, findings=findings_of(subject, wrong, share, got, expected, fmt))
@@ -92,7 +92,9 @@ def judge_elementwise(
 
     def line(direction: Array, length: Array, target: Shape) -> Elements:
         weights = (upstream.reshape(len(upstream), -1) / length).ravel()
-        return Elements(curve, direction.ravel(), weights, lambda each: _summed_to(each, shape, target), finite)
+        elements = Elements(curve, direction.ravel(), weights, lambda each: _summed_to(each, shape, target), finite)
+        inherited = elements.norm(curve.inherited * np.tile(length, len(upstream)))
+        return replace(elements, wider=inherited if all(each.has_floor for each in budgets.values()) else 0.0)
 
     verdicts, kinked = [], False
     for row, (leaf, got) in enumerate(gradients.items()):
@@ -107,7 +109,9 @@ def judge_elementwise(
         # Each subgradient at a tie is free, but moving the tied inputs together is smooth.
         length = lengths.min(0)
         sizes = np.asarray(sum(np.abs(got) for got in gradients.values()))
-        together = replace(line(np.tile(length, len(gradients)), length, shape), least_scale=2 * sizes)
+        tied = (np.diff(np.sort(points, 0), axis=0) == 0).any(0)
+        together = line(np.tile(length, len(gradients)), length, shape)
+        together = replace(together, least_scale=2 * sizes, finite=finite & np.tile(tied, len(upstream)))
         total = np.asarray(sum(gradients.values()))
         verdict, _ = judge_elements(total, together, "+".join(prefix + leaf for leaf in gradients), budgets[leaf])
         verdicts.append(Verdict(verdict.findings))

@@ -10,6 +10,7 @@ from optest.formats import Array
 _EPSILON = 2.0**-52
 # Ascending, as fractions of a coordinate's scale. Nested differences need longer steps.
 _STEPS = {1: (2.0**-38, 2.0**-31, 2.0**-24, 2.0**-17, 2.0**-10), 2: (2.0**-24, 2.0**-20, 2.0**-16, 2.0**-12, 2.0**-8)}
+_ROUGHNESS_PROBES = 16
 _REACHES = tuple(2.0**power for power in (-9, -7, -5, -4, -3, -2, -1, 0, 1))
 
 
@@ -34,6 +35,9 @@ class Curve:
     function: Callable[[Array, float], Array]  # of the vector, and of the step where it is a difference itself
     x: Array
     rounding: Callable[[float], Array]  # the noise in its outputs, at a step
+    # The size of the forward values, whose rounding in the compute type any backward may inherit. It is capped
+    # where the usual nonlinearities have saturated, so that a huge output does not excuse a wrong slope.
+    inherited: Array
     order: int = 1
     _bases: dict[float, Array] = field(default_factory=dict)
 
@@ -88,14 +92,34 @@ class Curve:
 
         Where an op saturates, its slope is tiny but comes from terms of this size that cancel.
         A move counts up to twice the output, since the output's rounding is what a backward inherits.
+        A double backward also inherits the rounding of a saturated intermediate, whose size is 1.
         """
         base = self.base(self.usual_step)
-        cap = 2 * np.fmax(np.abs(base), typical_size(base))
+        cap = 2 * np.fmax(np.abs(base), max(typical_size(base), self.order - 1.0))
         steepest = np.zeros(base.shape)
         for distance in (way * each for each in _REACHES for way in (1, -1)):
             move = np.abs(self.function(self.x + distance * direction, self.usual_step) - base)
             steepest = np.fmax(steepest, np.minimum(move, cap) / abs(distance))
         return steepest
+
+    def roughness(self, length: float) -> Array:
+        """For each output that is not differentiable here, such as a median among ties, the size of its slopes.
+
+        No line need show a kink in such an output, but its slopes along two lines do not add up.
+        """
+        rng, rough = np.random.default_rng(0), np.zeros(self.base(self.usual_step).size)
+        for _ in range(_ROUGHNESS_PROBES):
+            first, second = rng.standard_normal((2, self.x.size)) * length
+            a, b, both = (self.slope(each) for each in (first, second, first + second))
+            sizes = np.abs(a.value) + np.abs(b.value) + np.abs(both.value)
+            off = np.abs(a.value + b.value - both.value) > 0.01 * sizes + a.noise + b.noise + both.noise
+            rough = np.maximum(rough, np.where(off, np.maximum(sizes / length, 1.0), 0.0))
+        return rough
+
+    def is_smooth(self, direction: Array) -> Array:
+        """For each output, whether it has no kink or jump within the shortest step of a second difference."""
+        slope = self.slope(direction, _STEPS[2][0])
+        return slope.error <= 1e-3 * np.abs(slope.value) + 8 * slope.noise
 
 
 def first_order(function: Callable[[Array], Array], x: Array, base: Array, relative: bool) -> Curve:
@@ -105,7 +129,7 @@ def first_order(function: Callable[[Array], Array], x: Array, base: Array, relat
     sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
     size = size + np.fmin(*sides) * 2.0**30
     rounding = 2 * _EPSILON * (size if relative else size + typical_size(size))
-    return Curve(lambda at, _: function(at), x, lambda _: rounding, _bases={0.0: base})
+    return Curve(lambda at, _: function(at), x, lambda _: rounding, np.fmin(np.abs(base), 64.0), _bases={0.0: base})
 
 
 def along(curve: Curve, tangent: Array, scale: float) -> Curve:
@@ -118,7 +142,7 @@ def along(curve: Curve, tangent: Array, scale: float) -> Curve:
         )
         return (8 * (half_ahead - half_behind) - (ahead - behind)) / (6 * length)
 
-    return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), order=2)
+    return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), curve.inherited, order=2)
 
 
 def typical_size(values: Array) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,11 @@ class GradientBudget:
     def needs_refining(self, doubt: Values, allowed: Values, scale: Values) -> Array:
         """Whether another step size could make the judgement much sharper."""
         return ~(np.asarray(doubt) <= np.maximum(allowed, 256 * _RESOLUTION[self.order] * scale))
+
+
+def is_sharp(doubt: Values, scale: Values, allowed: Values) -> Any:
+    """Whether differences pin a gradient down well enough to count as judging it. A zero one has no scale."""
+    return doubt <= 2 * (scale + allowed) + 2.0**-20
 
 
 def gradient_spreads(curve: Curve, measure: Callable[[Curve], tuple[Values, Values]]) -> Iterator[Array]:

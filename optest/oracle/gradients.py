@@ -89,7 +89,7 @@ class Derivative:
             return self._judge(gradients, None, "grad_", finite_only)
 
     def judge_second(self, tangents: Mapping[str, Array], second: Mapping[str, Array]) -> Verdict:
-        """`second` holds the gradients of sum(tangent * gradient): by input leaf, and by output leaf for the upstream."""
+        """`second` holds the gradients of sum(tangent * gradient), by input leaf and, for upstreams, by output leaf."""
         with np.errstate(all="ignore"):
             tangent = _flat({leaf: self._broadcast(tangents[leaf]) for leaf in self.wrt})
             sizes = (typical_size(self.point.inputs[leaf]) or 1.0 for leaf in self.wrt)
@@ -111,7 +111,8 @@ class Derivative:
         curve = along(self._curve, *tangent) if tangent else self._curve
         if self._elementwise and self._finite.size:
             upstream = np.stack(list(self.upstream.values()))
-            return judge_elementwise(gradients, curve, upstream, self._finite, budgets, prefix, finite_only)
+            judged = self._finite & self._curve.is_smooth(tangent[0] * tangent[1]) if tangent else self._finite
+            return judge_elementwise(gradients, curve, upstream, judged, budgets, prefix, finite_only)
         if self._elementwise:
             return self._of_nothing(gradients, budgets, prefix)
         jacobian = Jacobian(curve, _flat(self.upstream), bool(self._finite.all()))
@@ -132,7 +133,12 @@ class Derivative:
             return []
         others = np.random.default_rng(self.seed).standard_normal((3, tangent.size)) * scale
         terms = np.fmax.reduce([np.abs(curve.slope(other).value) for other in others]) / scale
-        wider = typical_size(curve.base(0.0)) / min(scale, 1.0)
+        sizes = np.fmax(np.abs(curve.base(0.0)), typical_size(curve.base(0.0)))
+        # Where an output saturates, its slope comes from terms of its own size that cancel.
+        terms = np.fmax(terms, np.abs(curve.base(0.0)) / max(4 * scale, 1.0))
+        judged = self._finite & (weights != 0) & (self._elementwise or bool(self._finite.all()))
+        if np.unique(curve.x).size < curve.x.size and not self._elementwise:
+            judged &= curve.roughness(scale) == 0
         verdicts, start = [], 0
         for leaf in self.upstream:
             got = real_parts(second[leaf])
@@ -141,10 +147,8 @@ class Derivative:
             def gathered(values: Array, block: slice = block, shape: tuple[int, ...] = got.shape) -> Array:
                 return values[block].reshape(shape)
 
-            judged = self._finite & (weights != 0) & (self._elementwise or bool(self._finite.all()))
-            elements = Elements(
-                curve, tangent * scale, np.full(weights.size, 1 / scale), gathered, judged, gathered(terms), wider
-            )
+            slopes, wider = np.full(weights.size, 1 / scale), gathered(sizes) / min(scale, 1.0)
+            elements = Elements(curve, tangent * scale, slopes, gathered, judged, gathered(terms), wider)
             budget = GradientBudget(replace(self.budgets[leaf], format=self.budgets[leaf].format.real), 2)
             verdicts.append(judge_elements(got, elements, f"grad2_{leaf}", budget)[0])
         return verdicts

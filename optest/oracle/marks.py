@@ -19,6 +19,7 @@ class Marks:
     held: list[Array] | None = None  # what `step` returns, so that a probe never crosses a jump
     seed: int = 0
     inexact_noise: float = 0.0
+    inexact_least: float = 0.0  # smaller values get this much noise, as they may underflow
     stored_noise: float = 0.0
     storage: Format | None = None
     nudge: float = 0.0  # how far `step` moves its argument, relative to the scale
@@ -31,18 +32,20 @@ class Marks:
         self.calls += 1
         return np.random.default_rng([self.seed, self.calls]).standard_normal(np.shape(values))
 
+    def _shaken(self, values: Array, noise: float, least: float) -> Array:
+        return values + _size(values, least) * noise * self._noise(values)
+
     def inexact(self, values: Array) -> Array:
         """The kernel computes this value in its compute type."""
         self.used.add("inexact")
-        return values * (1 + self.inexact_noise * self._noise(values)) if self.inexact_noise else values
+        return self._shaken(values, self.inexact_noise, self.inexact_least) if self.inexact_noise else values
 
     def stored(self, values: Array) -> Array:
         """The kernel may round this value to its storage type."""
         self.used.add("stored")
         if not self.stored_noise or self.storage is None:
             return values
-        size = np.where(values == 0, 0.0, np.maximum(np.abs(values), self.storage.smallest_normal))
-        return values + np.where(np.isfinite(size), size, 0.0) * self.stored_noise * self._noise(values)
+        return self._shaken(values, self.stored_noise, self.storage.smallest_normal)
 
     def step(self, values: Array, scale: Array | float | None = None) -> Array:
         """This value goes into a rounding or a comparison, and a kernel may land on either side.
@@ -57,9 +60,14 @@ class Marks:
             if scale is None:
                 scale = np.where(self.storage.round(values) == values, 0.0, values)
             way = np.sign(self._noise(values)) if self.scatter else 1.0
-            values = values + np.where(np.isfinite(scale), np.abs(scale), 0.0) * self.nudge * way
+            values = values + _size(scale, self.storage.smallest_normal) * self.nudge * way
         self.steps.append(values)
         return values
+
+
+def _size(values: Array | float, least: float) -> Array:
+    """What a relative error in these values is relative to. Zeros and infinities are exact."""
+    return np.where(np.isfinite(values) & (values != 0), np.maximum(np.abs(values), least), 0.0)
 
 
 # Wide arrays by leaf in, wide arrays by leaf out.

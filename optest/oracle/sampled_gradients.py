@@ -12,7 +12,7 @@ from optest.formats import Array
 from optest.oracle import drift
 from optest.oracle.budget import distance
 from optest.oracle.finite_differences import Curve, Slope, power_of_two
-from optest.oracle.gradient_budget import GradientBudget, gradient_spreads
+from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_sharp
 from optest.oracle.verdict import Finding, Verdict, combined
 
 _EVERY_COLUMN = {1: 64, 2: 16}  # up to this many coordinates, by order
@@ -59,20 +59,6 @@ class Jacobian:
         doubt = self._sizes @ slope.error + 2 * self.norm(slope.noise)
         return _Measure(slope, self.upstream @ slope.value / length, doubt / length, self.norm(slope.value) / length)
 
-    def roughness(self, length: float) -> float:
-        """The weight of the outputs that are not differentiable here, such as a median among ties.
-
-        Moving one of several tied elements may not move such an output at all, so no line shows a kink.
-        """
-        rng, rough = np.random.default_rng(0), np.zeros(self.upstream.size)
-        for _ in range(4):
-            first, second = rng.standard_normal((2, self.curve.x.size)) * length
-            a, b, both = (self.curve.slope(each) for each in (first, second, first + second))
-            sizes = np.abs(a.value) + np.abs(b.value) + np.abs(both.value)
-            off = np.abs(a.value + b.value - both.value) > 0.01 * sizes + a.noise + b.noise + both.noise
-            rough = np.maximum(rough, off * np.maximum(sizes / length, 1.0))
-        return float(self._sizes @ rough)
-
 
 def judge_sampled(
     gradients: Mapping[str, Array],
@@ -103,7 +89,7 @@ class _Input:
         self.finite = np.isfinite(self.got)
         self.typical = 0.0
         # What a coordinate's gradient inherits from an output that is rounded in the compute type.
-        outputs = jacobian.norm(self.curve.base(self.curve.usual_step))
+        outputs = jacobian.norm(np.fmax(np.abs(self.curve.base(self.curve.usual_step)), self.curve.inherited))
         self.wider = outputs / math.sqrt(self.x.size) / min(self.size, 1.0) * budget.has_floor
 
     def judge(self, rng: Generator) -> Verdict:
@@ -119,7 +105,7 @@ class _Input:
         sharp = [
             (line, each)
             for line, each in pairs
-            if each.doubt <= 2 * (self.scale(line, each) + self.allowed(line, each))
+            if is_sharp(each.doubt, self.scale(line, each), self.allowed(line, each))
         ]
         judged = max([sum(line.kind == "column" for line, _ in sharp), *(line.count for line, _ in sharp)])
         verdict = Verdict(judged=judged, left_out=self.got.size - judged)
@@ -230,8 +216,9 @@ class _Input:
             allowed = self.allowed(line, measure, reach, float(probed[1]))
             if probed[0] >= _HOPELESS[0] and error > _HOPELESS[1] * allowed:
                 break
-        if error > allowed and line.kind != "uniform" and self.is_tied(line):
-            allowed += self.roughness
+        if error > allowed and line.kind != "uniform" and self.is_tied(line) and self.roughness:
+            # The kernel's own signs favour whichever subgradient it chose, so that line bounds nothing.
+            allowed += math.inf if line.kind == "sign" else self.roughness
         return error / allowed
 
     def is_tied(self, line: _Line) -> bool:
@@ -241,7 +228,7 @@ class _Input:
 
     @cached_property
     def roughness(self) -> float:
-        return self.jacobian.roughness(self.size * 2.0**-4)
+        return float(np.abs(self.jacobian.upstream) @ self.curve.roughness(self.size * 2.0**-4))
 
     def finding(self, line: _Line, measure: _Measure, share: float) -> Finding:
         facts: dict[str, object] = {"got": float(line.got), "expected": float(measure.expected), "line": line.kind}

@@ -53,6 +53,7 @@ def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Ar
     Each probe is mirrored and the smaller move counts: a jump lies on one side only.
     """
     base, size = point.outputs[leaf], budget.probe_size
+    least_size = budget.compute.smallest_normal / budget.compute.unit_roundoff
     spread: Array = np.zeros(base.shape)
     stored: Array | float = 0.0
 
@@ -64,7 +65,10 @@ def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Ar
         rng = np.random.default_rng(probe)
         noise = {name: size * rng.standard_normal(array.shape) for name, array in point.inexact.items()}
         sides = [
-            moved({name: way * each for name, each in noise.items()}, Marks(point.marks.steps, probe, way * size))
+            moved(
+                {name: way * each for name, each in noise.items()},
+                Marks(point.marks.steps, probe, way * size, least_size),
+            )
             for way in (1, -1)
         ]
         least = np.fmin(*sides)

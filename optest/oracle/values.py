@@ -8,6 +8,7 @@ import numpy as np
 from optest.formats import Array, Format
 from optest.oracle import drift
 from optest.oracle.budget import Budget, distance
+from optest.oracle.finite_differences import typical_size
 from optest.oracle.sensitivity import Point, alternatives, spreads
 from optest.oracle.verdict import Finding, Verdict
 
@@ -70,8 +71,10 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
             break
         spread = probed
         allowed = budget.allowed(expected, *spread) + _underflow(point, leaf, budget)
-    ulps = np.where(np.abs(expected) < budget.compute.smallest_normal / fmt.epsilon, 0.0, error / fmt.ulp(expected))
-    verdict = Verdict(worst_ulp=largest(ulps), worst_share=largest(share))
+    # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
+    least = max(typical_size(expected), budget.compute.smallest_normal / fmt.epsilon)
+    unit = fmt.ulp(np.fmax(budget.shared(np.abs(expected)), least if budget.floor is None else np.fmax(budget.floor, least)))
+    verdict = Verdict(worst_ulp=largest(error / unit), worst_share=largest(share))
     if (wrong := share > 1).any():
         native = budget.rule.accuracy == "strict" and (error <= budget.as_native().allowed(expected, *spread)).all()
         return replace(verdict, findings=findings_of(leaf, wrong, share, got, expected, fmt, native=bool(native)))

@@ -51,7 +51,7 @@ def describe(finding: Finding) -> str:
         case "device":
             return f"{subject} came from the {facts['got']} device, expected {facts['expected']}"
         case "modified":
-            return f"the kernel changed {facts['count']:,} of the {counted(facts['size'], 'element')} of its input {subject}"
+            return f"the kernel changed its input {subject}: {facts['count']:,} of {counted(facts['size'], 'element')}"
         case "not_in_place":
             return f"{subject} was not written into {facts['input']}"
         case "out_of_bounds":
@@ -59,7 +59,7 @@ def describe(finding: Finding) -> str:
             target = subject or f"a {dtype} tensor of shape {list(shape)} that the kernel allocated"
             return f"out-of-bounds write: {counted(facts['count'], 'element')} {_SIDES[facts['side']]} {target}"
         case "aliased":
-            return f"{subject} shares memory with the input {facts['input']}\nif that is meant, give the output `may_alias`"
+            return f"{subject} shares memory with the input {facts['input']}\nif so meant, give the output `may_alias`"
         case "no_gradient":
             return f"the backward gave no {subject}"
         case "not_raised":

@@ -4,7 +4,7 @@ import ast
 import builtins
 import math
 import traceback
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -28,7 +28,7 @@ def length(tensor: Any, axis: int | tuple[int, ...] | None = None) -> int:
 GIVEN: dict[str, Any] = {"np": np, "length": length, "inf": math.inf, "nan": math.nan, "true": True, "false": False}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Expression:
     text: str
     place: Place
@@ -88,15 +88,23 @@ class Expression:
 
     def evaluate(self, scope: Mapping[str, Any]) -> Any:
         """Its value. Whatever it raises is the spec's fault."""
-        try:
-            with np.errstate(all="ignore"):
-                return self.run(scope)
-        except OptestError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise self.place.error(
-                f"{self.written or self.text} raised {described(error)}{self._origin(error)}"
-            ) from error
+        with np.errstate(all="ignore"):
+            return self.partial(scope)({})
+
+    def partial(self, fixed: Mapping[str, Any], varying: Collection[str] = ()) -> Callable[[Mapping[str, Any]], Any]:
+        """`evaluate`, for many calls that differ only in the names `varying`. NumPy's warnings are the caller's."""
+        code, scope = _code(self), {**self.namespace({*fixed, *varying}), **fixed}
+
+        def value(rest: Mapping[str, Any]) -> Any:
+            try:
+                return eval(code, {**scope, **rest})
+            except OptestError:
+                raise
+            except (Exception, SystemExit) as error:
+                cause = f"{self.written or self.text} raised {described(error)}{self._origin(error)}"
+                raise self.place.error(cause) from error
+
+        return value
 
     def _origin(self, error: BaseException) -> str:
         if isinstance(error, SyntaxError):

@@ -4,7 +4,8 @@ attrs:
   approximate: ["none", tanh]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.activation.gelu(x, approximate)
-tolerance: {floor: 1}             # 1 + erf cancels on the negative side
+tolerance:
+  floor: np.clip(-x, 1, 6)        # 1 + erf cancels on the negative side, and x multiplies what is left
 grad: [x]
 kernels:
   torch: torch.nn.functional.gelu(x, approximate=approximate)

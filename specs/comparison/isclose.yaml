@@ -7,5 +7,6 @@ attrs:
   equal_nan: [false, true]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.comparison.isclose(x, y, rtol, atol, equal_nan)
+tolerance: exact
 kernels:
   torch: torch.isclose(x, y, rtol, atol, equal_nan)

@@ -9,7 +9,7 @@ outputs:
   eigenvalues:
   eigenvectors: {invariant: reference.linalg.eigh_residuals(x, eigenvalues, eigenvectors)}
 reference: reference.linalg.eigh(x)
-accumulates: N * N
+accumulates: (N + 4) ** 2          # several sweeps of rotations, however small the matrix
 tolerance:
   eigenvalues: {normwise: 1}
   eigenvectors: {normwise: 2}

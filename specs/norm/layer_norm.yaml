@@ -7,6 +7,9 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.norm.layer_norm(x, weight, bias, eps)
 accumulates: N
+tolerance:
+  grad:
+    floor: reference.norm.gain(x, weight, eps)
 grad: [x, weight, bias]
 kernels:
   torch:
