@@ -78,8 +78,10 @@ class Curve:
         moves = [self._moves(direction, step) for step in steps]
         best, *longer = slopes = [self._quotient(each, step) for each, step in zip(moves, steps, strict=True)]
         for other in longer:
-            # A long step can stride over the function's features and look precise: it must agree with the short ones.
-            better = (other.doubt < best.doubt) & (np.abs(other.value - best.value) <= 2 * (best.doubt + other.doubt))
+            # A long step can stride over the function's features and look precise. So it must agree with the
+            # short ones, and gain as much as only less noise can give.
+            agrees = np.abs(other.value - best.value) <= 2 * (best.doubt + other.doubt)
+            better = agrees & (4 * other.doubt < best.doubt)
             parts = ((other.value, best.value), (other.error, best.error), (other.noise, best.noise))
             best = Slope(*(np.where(better, new, old) for new, old in parts), step=best.step)  # type: ignore[call-arg,misc]
         shortest, second = (sum(np.abs(move) for move in each) for each in moves[:2])

@@ -73,7 +73,9 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
         allowed = budget.allowed(expected, *spread) + _underflow(point, leaf, budget)
     # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
     least = max(typical_size(expected), budget.compute.smallest_normal / fmt.epsilon)
-    unit = fmt.ulp(np.fmax(budget.shared(np.abs(expected)), least if budget.floor is None else np.fmax(budget.floor, least)))
+    unit = fmt.ulp(
+        np.fmax(budget.shared(np.abs(expected)), least if budget.floor is None else np.fmax(budget.floor, least))
+    )
     verdict = Verdict(worst_ulp=largest(error / unit), worst_share=largest(share))
     if (wrong := share > 1).any():
         native = budget.rule.accuracy == "strict" and (error <= budget.as_native().allowed(expected, *spread)).all()
