@@ -1,0 +1,87 @@
+"""What the tests share: suites in temporary folders, the command line, and the `gpu` marker."""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+
+import pytest
+
+
+@dataclass(frozen=True)
+class Finished:
+    """One run of the command line. `document` is what --json wrote, or None."""
+
+    code: int
+    output: str
+    document: dict | None = None
+
+    @property
+    def results(self):
+        return self.document["results"]
+
+    @property
+    def statuses(self):
+        return {result["status"] for result in self.results}
+
+
+@functools.cache
+def has_gpu():
+    try:
+        listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=60)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return listing.returncode == 0 and "GPU" in listing.stdout
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: needs an NVIDIA GPU; skipped where `nvidia-smi -L` finds none")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not has_gpu():
+        pytest.skip("no GPU")
+
+
+@pytest.fixture
+def make_suite(tmp_path):
+    """make_suite({"specs/relu.yaml": "...", ...}) writes the files, dedented, and returns their folder."""
+
+    def make(files, folder=tmp_path):
+        for name, content in files.items():
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode())
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def run_optest(tmp_path, tmp_path_factory):
+    """run_optest("run", "relu", cwd=folder, env={...}) runs the command line in a process of its own.
+
+    The folder defaults to `make_suite`'s. `run` gets a --json of its own unless it is given one.
+    """
+
+    def run(*arguments, cwd=tmp_path, env=None, timeout=600):
+        command = [sys.executable, "-m", "optest", *map(str, arguments)]
+        results = tmp_path_factory.mktemp("results") / "results.json"
+        if arguments[:1] == ("run",) and "--json" not in arguments:
+            command += ["--json", str(results)]
+        finished = subprocess.run(
+            command,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=timeout,
+        )
+        document = json.loads(results.read_text()) if results.exists() else None
+        return Finished(finished.returncode, finished.stdout, document)
+
+    return run
