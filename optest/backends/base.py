@@ -28,6 +28,8 @@ class Backend(ABC):
     """
 
     device: str
+    # Under compute-sanitizer, which guard bands and poison would blind: add none, and leave destinations unwritten.
+    sanitized: bool = False
 
     @abstractmethod
     def __init__(self, device: str | None) -> None:
@@ -41,6 +43,10 @@ class Backend(ABC):
         """Import or build what `expression` calls, outside any case's timeout. Returns names for its scope."""
         expression.namespace(bound)
         return {}
+
+    def evaluate(self, expression: Expression, scope: Mapping[str, Any]) -> Any:
+        """Call the kernel. Whatever this raises, other than an OptestError, is the kernel's failure."""
+        return expression.run(scope)
 
     @abstractmethod
     def dtype(self, name: str) -> Any:

@@ -35,11 +35,15 @@ class Loaded:
                     self._fill(outcome, request, stage)
                 except NoBackward as error:
                     outcome.trouble = Trouble("no_backward", str(error), stage[-1])
-                outcome.memory, outcome.margins = self.backend.memory(), self.backend.margins()
+                if not self.backend.sanitized:
+                    outcome.memory, outcome.margins = self.backend.memory(), self.backend.margins()
+                elif fault := self.backend.fault():  # which also waits for the device, and so for the tool
+                    outcome.trouble = Trouble("crashed", fault, stage[-1])
         except OptestError:
             raise
         except LayoutUnavailable as error:
-            outcome.trouble = Trouble("no_layout", str(error))
+            # Forward results must not pass a case whose backward never ran.
+            outcome = Outcome(trouble=Trouble("no_layout", str(error)))
         except _Malformed as error:
             outcome.trouble = Trouble("malformed", str(error), stage[-1])
         except (Exception, SystemExit) as error:
@@ -76,7 +80,7 @@ class Loaded:
 
         def forward(leaves: Leaves) -> Leaves:
             arguments = {**scope, **nested(leaves)}
-            return _results(request.output_names, self.kernel.forward.run(arguments), arguments, request)
+            return _results(request.output_names, backend.evaluate(self.kernel.forward, arguments), arguments, request)
 
         if not request.wrt:
             outcome.outputs = self._read(forward(inputs))
@@ -109,7 +113,10 @@ class Loaded:
         assert self.kernel.backward
         scope = {**scope, **nested(outputs), **nested({f"grad_{leaf}": each for leaf, each in upstream.items()})}
         names = [f"grad_{name}" for name in request.gradient_names]
-        returned = self.kernel.backward.run(scope)
+        omitted = {f"grad_{leaf}": None for leaf, buffer in request.inputs.items() if buffer is None}
+        returned = self.backend.evaluate(self.kernel.backward, {**omitted, **scope})
+        if returned is None and request.destinations.keys() & names:
+            names = [name for name in names if name not in omitted]
         if (
             len(names) == 1
             and isinstance(returned, tuple)

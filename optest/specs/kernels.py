@@ -1,12 +1,13 @@
 """Reading `kernels`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from optest.errors import unknown
 from optest.formats import TF32
+from optest.specs.c_kernels import C_KEYS, with_sources
 from optest.specs.document import Node
 from optest.specs.expressions import read_expression
 from optest.specs.model import DEVICES, OPT_INS, Kernel, Spec
@@ -18,6 +19,7 @@ CASE_FACTS = ("dtype", "device", "check", "values", "layout", "contiguous", "ali
 _KEYS = (
     *("backend", "forward", "backward", "double_backward", "where"),
     *("accepts", "dtypes", "device", "compute", "accuracy"),
+    *C_KEYS,
 )
 # A spec may name these even where they are not installed.
 _FRAMEWORKS = ("torch", "paddle", "jax")
@@ -49,10 +51,8 @@ def read_kernel(name: str, node: Node, root: Path, spec: Spec) -> Kernel:
     keys = node.mapping(_KEYS) if node.is_mapping else {"forward": node}
     if "forward" not in keys:
         raise node.key_error(f"the kernel {name!r} needs a `forward`")
-    if "backend" not in keys and name.lower() not in backend_names():
-        cause = unknown("backend", name, backend_names())
-        raise node.key_error(f"{cause} (a kernel with a name of its own needs `backend:` and `forward:`)")
-    forward = read_expression(keys["forward"], root).require_names(forward_names(spec))
+    backend = _backend(name, node, keys)
+    forward = read_expression(keys["forward"], root).require_names(forward_names(spec), functions=backend == "c")
     if forward.paths and forward.text.replace(".", "").isidentifier():
         raise keys["forward"].error(f"write the call: {forward.text}({', '.join(spec.inputs)})")
     backward, derivatives = None, 2
@@ -63,12 +63,12 @@ def read_kernel(name: str, node: Node, root: Path, spec: Spec) -> Kernel:
     if "backward" in keys and _absent(keys["backward"]):
         derivatives = 0
     elif "backward" in keys:
-        backward = read_expression(keys["backward"], root).require_names(backward_names(spec))
+        backward = read_expression(keys["backward"], root).require_names(backward_names(spec), functions=backend == "c")
         derivatives = 1
     where = optional_expression(keys, "where", root)
-    return Kernel(
+    kernel = Kernel(
         name=name,
-        backend=keys["backend"].choice(backend_names(), "backend") if "backend" in keys else name.lower(),
+        backend=backend,
         forward=forward,
         backward=backward,
         derivatives=derivatives,
@@ -79,6 +79,21 @@ def read_kernel(name: str, node: Node, root: Path, spec: Spec) -> Kernel:
         compute=_compute(keys["compute"]) if "compute" in keys else None,
         accuracy=keys["accuracy"].choice(("strict", "native"), "accuracy") if "accuracy" in keys else None,
     )
+    if backend == "c":
+        return with_sources(kernel, node, keys, root, spec)
+    for key in C_KEYS:
+        if key in keys:
+            raise keys[key].key_error(f"`{key}` belongs to a kernel with `backend: c`")
+    return kernel
+
+
+def _backend(name: str, node: Node, keys: Mapping[str, Node]) -> str:
+    if "backend" in keys:
+        return keys["backend"].choice(backend_names(), "backend")
+    if name.lower() not in backend_names():
+        cause = unknown("backend", name, backend_names())
+        raise node.key_error(f"{cause} (a kernel with a name of its own needs `backend:` and `forward:`)")
+    return name.lower()
 
 
 def _absent(node: Node) -> bool:

@@ -23,7 +23,7 @@ FINDINGS = (
     *MEASURED_FINDINGS,
     *("non_finite", "unwritten", "zero_sign", "distribution", "shape", "dtype", "device", "malformed"),
     *("modified", "not_in_place", "out_of_bounds", "aliased", "no_gradient", "no_backward"),
-    *("raised", "not_raised", "unsupported", "crashed", "timeout"),
+    *("raised", "not_raised", "unsupported", "crashed", "timeout", "sanitizer"),
 )
 
 Shape = tuple[int, ...]
@@ -106,6 +106,8 @@ class Kernel:
     device: str | None = None
     compute: str | None = None
     accuracy: str | None = None
+    sources: tuple[Path, ...] = ()  # of a `c` kernel: files to compile, or one shared library
+    flags: tuple[str, ...] = ()  # for its compiler
     # Stands in for the framework's kernel, under the name `kernel`: a callable, or "module:function".
     function: Callable[..., Any] | str | None = None
     substitute: bool = False  # not from a spec, so no known issue applies

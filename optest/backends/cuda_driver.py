@@ -1,0 +1,88 @@
+"""A GPU and its memory, through the driver's API. Nothing touches CUDA until a `Gpu` is made."""
+
+import contextlib
+import ctypes
+from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
+from typing import Any
+
+import numpy as np
+
+from optest.errors import UnavailableError
+from optest.formats import Array
+
+_CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76
+
+
+class CudaError(Exception):
+    pass
+
+
+class NoGpuError(UnavailableError):
+    """As opposed to a GPU that is there and does not work."""
+
+
+class Gpu:
+    """The first visible device, in its primary context: the one that a kernel's CUDA runtime will use too."""
+
+    def __init__(self) -> None:
+        try:
+            self._driver = ctypes.CDLL("libcuda.so.1")
+        except OSError:
+            raise NoGpuError("there is no GPU here: the CUDA driver, libcuda.so.1, is not installed") from None
+        if status := self._driver.cuInit(0):
+            raise NoGpuError(f"there is no GPU here: {self._explained(status)}")
+        self._device, context = c_int(), c_void_p()
+        try:
+            self.call("cuDeviceGet", byref(self._device), 0)
+            self.call("cuDevicePrimaryCtxRetain", byref(context), self._device)
+            self.call("cuCtxSetCurrent", context)
+        except CudaError as error:
+            raise UnavailableError(f"the GPU cannot be used: {error}") from None
+
+    def call(self, function: str, *arguments: Any) -> None:
+        if status := getattr(self._driver, function)(*arguments):
+            raise CudaError(self._explained(status))
+
+    def _explained(self, status: int) -> str:
+        text = c_char_p()
+        self._driver.cuGetErrorString(status, byref(text))
+        return f"{(text.value or b'unknown error').decode()} (CUDA error {status})"
+
+    def _number(self, function: str, *arguments: Any) -> int:
+        number = c_int()
+        self.call(function, byref(number), *arguments)
+        return number.value
+
+    @property
+    def architecture(self) -> str:
+        parts = (_CAPABILITY_MAJOR, _CAPABILITY_MINOR)
+        return "sm_" + "".join(str(self._number("cuDeviceGetAttribute", part, self._device)) for part in parts)
+
+    def environment(self) -> dict[str, str]:
+        name = ctypes.create_string_buffer(256)
+        self.call("cuDeviceGetName", name, len(name), self._device)
+        major, minor = divmod(self._number("cuDriverGetVersion") // 10, 100)
+        return {"hardware": name.value.decode(), "architecture": self.architecture, "cuda": f"{major}.{minor}"}
+
+    def synchronize(self) -> None:
+        self.call("cuCtxSynchronize")
+
+
+class DeviceMemory:
+    def __init__(self, gpu: Gpu, contents: Array, blank: bool) -> None:
+        """With `blank`, only the size of `contents` is used."""
+        self._gpu, self._size, self._pointer = gpu, contents.nbytes, c_uint64()
+        gpu.call("cuMemAlloc_v2", byref(self._pointer), c_size_t(self._size or 1))
+        self.address = self._pointer.value
+        if self._size and not blank:
+            gpu.call("cuMemcpyHtoD_v2", self._pointer, c_void_p(contents.ctypes.data), c_size_t(self._size))
+
+    def read(self) -> Array:
+        found = np.empty(self._size, np.uint8)
+        if self._size:
+            self._gpu.call("cuMemcpyDtoH_v2", c_void_p(found.ctypes.data), self._pointer, c_size_t(self._size))
+        return found
+
+    def free(self) -> None:
+        with contextlib.suppress(CudaError):  # after a fault, every call fails
+            self._gpu.call("cuMemFree_v2", self._pointer)
