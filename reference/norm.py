@@ -17,6 +17,8 @@ def layer_norm(x: Array, weight: Array | None, bias: Array | None, eps: float, i
 
 
 def gain(x: Array, weight: Array | None, eps: float) -> float:
-    """The size of the terms in layer_norm's gradient, which cancel altogether in a row of one or two."""
-    variance = np.min(x.var(-1), initial=np.inf) if x.size else 1.0
-    return float(np.max(np.abs(1.0 if weight is None else weight), initial=0.0) / np.sqrt(variance + eps))
+    """The size of the terms that cancel in layer_norm's gradient, with the rounding of the mean that they carry."""
+    if not x.size:
+        return 1.0
+    scale = 1 / np.sqrt(x.var(-1) + eps)
+    return float(np.abs(1.0 if weight is None else weight).max() * np.max(scale * (1 + np.abs(x.mean(-1)) * scale)))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from optest.calls import Buffer, Margins, Request, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
 
+_MOST_CACHED = 2**30  # bytes that one worker may keep from the others on its GPU
 _TYPES = (
     r"(Half|BFloat16|Float|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+"
     r"|b?float\d+|complex\d+|u?int\d+|[bf][fp]\d+)"
@@ -103,6 +104,9 @@ class TorchBackend(Backend):
                 yield
         finally:
             self._placed.clear()
+            if self.device == "cuda" and torch.cuda.memory_reserved() > _MOST_CACHED:
+                with suppress(RuntimeError):  # a ruined context, which `fault` reports
+                    torch.cuda.empty_cache()
 
     def differentiate(
         self, forward: Callable[[Leaves], Leaves], inputs: Leaves, request: Request, upstream: Leaves, tangents: Leaves

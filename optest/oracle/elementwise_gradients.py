@@ -62,6 +62,8 @@ def judge_elements(
         limit = allowed()
     if budget.has_floor and largest(shares(error, limit)) > 1:
         scale = np.fmax(scale, 2 * elements.norm(elements.curve.reach(elements.direction)))
+        steepest = elements.norm(elements.curve.reach(elements.direction, saturated=True))
+        elements = replace(elements, wider=np.fmax(elements.wider, 4 * steepest))
         limit = allowed()
     probes = gradient_spreads(elements.curve, lambda at: elements.summed(at.best_slope(elements.direction)))
     while largest(share := shares(error, limit)) > 1 and (spread := next(probes, None)) is not None:
@@ -92,7 +94,8 @@ def judge_elementwise(
 
     def line(direction: Array, length: Array, target: Shape) -> Elements:
         weights = (upstream.reshape(len(upstream), -1) / length).ravel()
-        elements = Elements(curve, direction.ravel(), weights, lambda each: _summed_to(each, shape, target), finite)
+        smooth = finite & curve.beneath.is_smooth(direction.ravel()) if curve.beneath else finite
+        elements = Elements(curve, direction.ravel(), weights, lambda each: _summed_to(each, shape, target), smooth)
         inherited = elements.norm(curve.inherited * np.tile(length, len(upstream)))
         return replace(elements, wider=inherited if all(each.has_floor for each in budgets.values()) else 0.0)
 
@@ -111,7 +114,7 @@ def judge_elementwise(
         sizes = np.asarray(sum(np.abs(got) for got in gradients.values()))
         tied = (np.diff(np.sort(points, 0), axis=0) == 0).any(0)
         together = line(np.tile(length, len(gradients)), length, shape)
-        together = replace(together, least_scale=2 * sizes, finite=finite & np.tile(tied, len(upstream)))
+        together = replace(together, least_scale=2 * sizes, finite=together.finite & np.tile(tied, len(upstream)))
         total = np.asarray(sum(gradients.values()))
         verdict, _ = judge_elements(total, together, "+".join(prefix + leaf for leaf in gradients), budgets[leaf])
         verdicts.append(Verdict(verdict.findings))

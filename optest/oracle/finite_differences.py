@@ -11,6 +11,7 @@ _EPSILON = 2.0**-52
 # Ascending, as fractions of a coordinate's scale. Nested differences need longer steps.
 _STEPS = {1: (2.0**-38, 2.0**-31, 2.0**-24, 2.0**-17, 2.0**-10), 2: (2.0**-24, 2.0**-20, 2.0**-16, 2.0**-12, 2.0**-8)}
 _ROUGHNESS_PROBES = 16
+_NOISE = np.random.default_rng(0).standard_normal((2, 2**14))
 _REACHES = tuple(2.0**power for power in (-9, -7, -5, -4, -3, -2, -1, 0, 1))
 
 
@@ -38,8 +39,12 @@ class Curve:
     # The size of the forward values, whose rounding in the compute type any backward may inherit. It is capped
     # where the usual nonlinearities have saturated, so that a huge output does not excuse a wrong slope.
     inherited: Array
-    order: int = 1
+    beneath: "Curve | None" = None  # the curve whose slope this one is
     _bases: dict[float, Array] = field(default_factory=dict)
+
+    @property
+    def order(self) -> int:
+        return 2 if self.beneath else 1
 
     @property
     def usual_step(self) -> float:
@@ -77,11 +82,12 @@ class Curve:
         steps = _STEPS[self.order]
         moves = [self._moves(direction, step) for step in steps]
         best, *longer = slopes = [self._quotient(each, step) for each, step in zip(moves, steps, strict=True)]
+        better = np.ones(best.value.shape, bool)
         for other in longer:
             # A long step can stride over the function's features and look precise. So it must agree with the
-            # short ones, and gain as much as only less noise can give.
+            # short ones, and each step on the way must gain as much as only less noise can give.
             agrees = np.abs(other.value - best.value) <= 2 * (best.doubt + other.doubt)
-            better = agrees & (4 * other.doubt < best.doubt)
+            better = better & agrees & (4 * other.doubt < best.doubt)
             parts = ((other.value, best.value), (other.error, best.error), (other.noise, best.noise))
             best = Slope(*(np.where(better, new, old) for new, old in parts), step=best.step)  # type: ignore[call-arg,misc]
         shortest, second = (sum(np.abs(move) for move in each) for each in moves[:2])
@@ -89,15 +95,15 @@ class Curve:
         typical = min(slopes, key=lambda slope: np.sum(slope.doubt, where=np.isfinite(slope.doubt) & ~unresolved))
         return replace(best, error=np.where(unresolved, np.inf, best.error), step=typical.step)
 
-    def reach(self, direction: Array) -> Array:
+    def reach(self, direction: Array, saturated: bool = False) -> Array:
         """The steepest secant of each output, out to twice `direction`.
 
         Where an op saturates, its slope is tiny but comes from terms of this size that cancel.
         A move counts up to twice the output, since the output's rounding is what a backward inherits.
-        A double backward also inherits the rounding of a saturated intermediate, whose size is 1.
+        With `saturated`, and in a double backward, it also inherits that of an intermediate whose size is 1.
         """
         base = self.base(self.usual_step)
-        cap = 2 * np.fmax(np.abs(base), max(typical_size(base), self.order - 1.0))
+        cap = 2 * np.fmax(np.abs(base), max(typical_size(base), float(saturated or self.order > 1)))
         steepest = np.zeros(base.shape)
         for distance in (way * each for each in _REACHES for way in (1, -1)):
             move = np.abs(self.function(self.x + distance * direction, self.usual_step) - base)
@@ -105,7 +111,7 @@ class Curve:
         return steepest
 
     def roughness(self, length: float) -> Array:
-        """For each output that is not differentiable here, such as a median among ties, the size of its slopes.
+        """For each output that is not differentiable here, such as a median among ties, how far its slopes may differ.
 
         No line need show a kink in such an output, but its slopes along two lines do not add up.
         """
@@ -115,21 +121,22 @@ class Curve:
             a, b, both = (self.slope(each) for each in (first, second, first + second))
             sizes = np.abs(a.value) + np.abs(b.value) + np.abs(both.value)
             off = np.abs(a.value + b.value - both.value) > 0.01 * sizes + a.noise + b.noise + both.noise
-            rough = np.maximum(rough, np.where(off, np.maximum(sizes / length, 1.0), 0.0))
+            rough = np.maximum(rough, np.where(off, 2 * np.maximum(sizes / length, 1.0), 0.0))
         return rough
 
     def is_smooth(self, direction: Array) -> Array:
         """For each output, whether it has no kink or jump within the shortest step of a second difference."""
-        slope = self.slope(direction, _STEPS[2][0])
+        slope = self.slope(direction, 2 * _STEPS[2][0])
         return slope.error <= 1e-3 * np.abs(slope.value) + 8 * slope.noise
 
 
 def first_order(function: Callable[[Array], Array], x: Array, base: Array, relative: bool) -> Curve:
     """With `relative`, the function is trusted to be accurate even where its outputs are tiny."""
     size = np.abs(base)
-    nudge = 2.0**-30 * np.random.default_rng(0).choice([-1.0, 1.0], x.size)
-    sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
-    size = size + np.fmin(*sides) * 2.0**30
+    # Two probes, as the moves of two inputs may cancel in one. Each is mirrored, as a jump lies on one side only.
+    for nudge in 2.0**-30 * gaussian(2, x.size):
+        sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
+        size = np.fmax(size, np.abs(base) + np.fmin(*sides) * 2.0**31)
     rounding = 2 * _EPSILON * (size if relative else size + typical_size(size))
     return Curve(lambda at, _: function(at), x, lambda _: rounding, np.fmin(np.abs(base), 64.0), _bases={0.0: base})
 
@@ -144,7 +151,7 @@ def along(curve: Curve, tangent: Array, scale: float) -> Curve:
         )
         return (8 * (half_ahead - half_behind) - (ahead - behind)) / (6 * length)
 
-    return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), curve.inherited, order=2)
+    return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), curve.inherited, curve)
 
 
 def typical_size(values: Array) -> float:
@@ -154,6 +161,11 @@ def typical_size(values: Array) -> float:
     if not sizes.size:
         sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     return float(np.sort(sizes)[sizes.size // 2]) if sizes.size else 0.0
+
+
+def gaussian(rows: int, count: int) -> Array:
+    """Fixed noise. Drawing it afresh would cost as much as the probes that use it."""
+    return _NOISE[:rows, :count] if count <= _NOISE.shape[1] else np.random.default_rng(0).standard_normal((rows, count))
 
 
 def power_of_two(values: Array | float) -> Array:

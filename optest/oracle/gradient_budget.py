@@ -64,7 +64,8 @@ def is_sharp(doubt: Values, scale: Values, allowed: Values) -> Any:
 def gradient_spreads(curve: Curve, measure: Callable[[Curve], tuple[Values, Values]]) -> Iterator[Array]:
     """How far a gradient moves per unit of relative noise on the inputs, after each further probe.
 
-    `measure` gives the gradient's value and doubt on a curve.
+    `measure` gives the gradient's value and doubt on a curve. A probe is as long as float32's rounding, so a
+    jump that it crosses is one that a sound kernel may cross too.
     """
     size = 2.0**-21
     centre, centre_doubt = measure(curve)
@@ -72,6 +73,6 @@ def gradient_spreads(curve: Curve, measure: Callable[[Curve], tuple[Values, Valu
     for probe in range(_PROBES):
         noise = size * np.random.default_rng(probe).standard_normal(curve.x.size)
         sides = [measure(curve.moved_to(curve.x * (1 + way * noise))) for way in (1, -1)]
-        least = np.fmin(*(np.abs(value - centre) - doubt - centre_doubt for value, doubt in sides))
-        spread = np.fmax(spread, least / size)
+        most = np.fmax(*(np.abs(value - centre) - doubt - centre_doubt for value, doubt in sides))
+        spread = np.fmax(spread, most / size)
         yield spread

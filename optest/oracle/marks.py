@@ -23,7 +23,7 @@ class Marks:
     stored_noise: float = 0.0
     storage: Format | None = None
     nudge: float = 0.0  # how far `step` moves its argument, relative to the scale
-    scatter: bool = False  # nudge each element its own way
+    scatter: float = 0.0  # if not 0, each element is nudged its own way: the larger, the nearer to all the way
     steps: list[Array] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
     calls: int = 0
@@ -59,7 +59,7 @@ class Marks:
         elif self.nudge and self.storage is not None:
             if scale is None:
                 scale = np.where(self.storage.round(values) == values, 0.0, values)
-            way = np.sign(self._noise(values)) if self.scatter else 1.0
+            way = np.tanh(self.scatter * self._noise(values)) if self.scatter else 1.0
             values = values + _size(scale, self.storage.smallest_normal) * self.nudge * way
         self.steps.append(values)
         return values

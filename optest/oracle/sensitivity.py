@@ -83,11 +83,19 @@ def other_sides(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
     """The output with each marked step taken on its other side."""
     if "step" not in point.marks.used:
         return
-    nudge = budget.storage.epsilon if budget.narrow else 4 * budget.compute.unit_roundoff
-    for way in (nudge, -nudge):
-        yield point.near(leaf, {}, Marks(nudge=way, storage=budget.storage))
-    for probe in range(0 if point.elementwise else 16):
-        yield point.near(leaf, {}, Marks(seed=probe, nudge=nudge, scatter=True, storage=budget.storage))
+    for way in (1, -1):
+        yield point.near(leaf, {}, Marks(nudge=way * _nudge(budget), storage=budget.storage))
+    yield from tie_breaks(point, leaf, budget, range(16))
+
+
+def tie_breaks(point: Point, leaf: str, budget: Budget, probes: range) -> Iterator[Array]:
+    """The output with near ties broken at random. Where many elements tie, a kernel's choice takes many tries."""
+    for probe in () if point.elementwise or "step" not in point.marks.used else probes:
+        yield point.near(leaf, {}, Marks(seed=probe, nudge=_nudge(budget), scatter=3.0, storage=budget.storage))
+
+
+def _nudge(budget: Budget) -> float:
+    return budget.storage.epsilon if budget.narrow else 4 * budget.compute.unit_roundoff
 
 
 def alternatives(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
@@ -107,6 +115,8 @@ def alternatives(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
         and any(np.isinf(each).any() for each in point.inexact.values())
     ):
         yield from _at_infinity(point, leaf, budget)
+    if "limits" not in keeps and not point.elementwise and np.isnan(base).any():
+        yield _without_masked(point, leaf)
     if budget.compute.precision >= np.finfo(np.float64).nmant and budget.rule.accuracy != "exact":
         # Against a float64 kernel, NumPy may be the inexact one.
         longer = {name: each.astype(np.result_type(each, np.longdouble)) for name, each in point.inexact.items()}
@@ -122,8 +132,21 @@ def _sound(point: Point, leaf: str, changed: Mapping[str, Array], marks: Marks) 
     return moved if moved.shape == point.outputs[leaf].shape else point.outputs[leaf]
 
 
+def _without_masked(point: Point, leaf: str) -> Array:
+    """A kernel may skip a masked element, where the reference multiplies its NaN or infinity by zero."""
+    first, *others = (
+        _sound(point, leaf, {name: np.where(np.isfinite(each), each, stand_in) for name, each in point.inexact.items()}, Marks())
+        for stand_in in (0.75, 1e4, -1e4)
+    )
+    base = point.outputs[leaf]
+    return np.where(np.isnan(base) & (first == others[0]) & (first == others[1]), first, base)
+
+
 def _at_infinity(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
-    """The limit where the formula gives NaN; for an elementwise formula, NaN for the limit too."""
+    """The limit where the formula gives NaN, and NaN for the limit.
+
+    An op over rows gets the second only if its own formula breaks down somewhere, so a mask of -inf must work.
+    """
     base = point.outputs[leaf]
     limits = []
     for way in (1, -1):  # a limit exists only if it does not matter which infinity is the larger
@@ -134,6 +157,7 @@ def _at_infinity(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
         limit = point.near(leaf, huge, Marks())
         limits.append(np.where(np.abs(limit) > 1e60, limit * np.inf, np.where(np.abs(limit) < 1e-60, 0.0, limit)))
     yield np.where(np.isnan(base) & np.isclose(*limits, rtol=1e-9, atol=0), limits[0], base)
-    if point.elementwise and budget.rule.accuracy != "exact":
-        infinite = sum(np.isinf(array) for array in point.inexact.values())
-        yield np.where(infinite, np.nan, base)
+    undefined = np.isnan(base).any() and not any(np.isnan(array).any() for array in point.inexact.values())
+    if (point.elementwise or undefined) and budget.rule.accuracy != "exact":
+        spoiled = {name: np.where(np.isinf(array), np.nan, array) for name, array in point.inexact.items()}
+        yield np.where(np.isnan(_sound(point, leaf, spoiled, Marks())), np.nan, base)

@@ -1,6 +1,7 @@
 """Judging forward values, element by element."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +10,12 @@ from optest.formats import Array, Format
 from optest.oracle import drift
 from optest.oracle.budget import Budget, distance
 from optest.oracle.finite_differences import typical_size
-from optest.oracle.sensitivity import Point, alternatives, spreads
+from optest.oracle.sensitivity import Point, alternatives, spreads, tie_breaks
 from optest.oracle.verdict import Finding, Verdict
 
 # After this many probes, an error this far over the budget will not come under it.
 _HOPELESS = (4, 1000.0)
+_FURTHER_TIE_BREAKS = range(16, 500)
 
 
 def judge_values(got: Array, point: Point, leaf: str, budget: Budget, ignored: Array | None = None) -> Verdict:
@@ -53,38 +55,64 @@ def _exactly(got: Array, point: Point, leaf: str, budget: Budget, judged: Array)
     return Verdict(findings, worst_ulp=largest(ulps))
 
 
+class _Comparison:
+    """Each element's error against the nearest acceptable answer so far, and its budget so far."""
+
+    def __init__(self, got: Array, point: Point, leaf: str, budget: Budget, judged: Array) -> None:
+        self.got, self.budget = got, budget
+        self.size = point.outputs[leaf]
+        self.error = np.where(judged, distance(got, self.size, budget.format), 0.0)
+        self.underflow = _underflow(point, budget)
+        self.spread: tuple[Array | float, Array | float] = (0.0, 0.0)
+        self.update()
+
+    def update(self) -> None:
+        self.share = shares(self.error, self.budget.allowed(self.size, *self.spread) + self.underflow)
+
+    @property
+    def wrong(self) -> Array:
+        return self.share > 1
+
+    def accept(self, other: Array) -> None:
+        error = distance(self.got, other, self.budget.format)
+        if (nearer := self.wrong & (error < self.error)).any():
+            self.error = np.where(nearer, error, self.error)
+            self.size = np.where(nearer & ~(np.abs(other) <= np.abs(self.size)), other, self.size)
+            self.update()
+
+    def probe(self, probes: Iterator[tuple[Array, Array | float]]) -> None:
+        """Widen the budget until every finite error fits. No probe excuses a NaN."""
+        for done in itertools.count():
+            worst = largest(self.share)
+            if worst <= 1 or (done >= _HOPELESS[0] and worst > _HOPELESS[1]) or not (spread := next(probes, None)):
+                return
+            self.spread = spread
+            self.update()
+
+
 def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: Array) -> Verdict:
     fmt, expected = budget.format, point.outputs[leaf]
-    error = np.where(judged, distance(got, expected, fmt), 0.0)
-    plain = budget.allowed(expected)
-    allowed = plain + _underflow(point, leaf, budget)
-    spread: tuple[Array | float, Array | float] = (0.0, 0.0)
-    if (error > allowed).any():
-        for other in alternatives(point, leaf, budget):
-            error = np.where(error > allowed, np.minimum(error, distance(got, other, fmt)), error)
-    # No probe excuses a NaN.
-    probes = spreads(point, leaf, budget) if not budget.rule.manual else iter(())
-    for done in itertools.count():
-        share = shares(error, allowed)
-        worst = largest(share)
-        if worst <= 1 or (done >= _HOPELESS[0] and worst > _HOPELESS[1]) or (probed := next(probes, None)) is None:
-            break
-        spread = probed
-        allowed = budget.allowed(expected, *spread) + _underflow(point, leaf, budget)
+    found = _Comparison(got, point, leaf, budget, judged)
+    on_a_step = np.zeros(got.shape, bool)
+    for other in alternatives(point, leaf, budget) if found.wrong.any() else ():
+        found.accept(other)
+        on_a_step |= other != expected
+    if not budget.rule.manual:
+        found.probe(spreads(point, leaf, budget))
+    further = tie_breaks(point, leaf, budget, _FURTHER_TIE_BREAKS)
+    while found.wrong.any() and on_a_step[found.wrong].any() and (side := next(further, None)) is not None:
+        found.accept(side)
     # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
-    least = max(typical_size(expected), budget.compute.smallest_normal / fmt.epsilon)
-    unit = fmt.ulp(
-        np.fmax(budget.shared(np.abs(expected)), least if budget.floor is None else np.fmax(budget.floor, least))
-    )
-    verdict = Verdict(worst_ulp=largest(error / unit), worst_share=largest(share))
-    if (wrong := share > 1).any():
-        native = budget.rule.accuracy == "strict" and (error <= budget.as_native().allowed(expected, *spread)).all()
-        return replace(verdict, findings=findings_of(leaf, wrong, share, got, expected, fmt, native=bool(native)))
+    least = np.fmax(typical_size(expected), budget.compute.smallest_normal / fmt.epsilon)
+    floor = 0.0 if budget.floor is None else budget.floor
+    unit = fmt.ulp(np.fmax(budget.shared(np.abs(expected)), np.fmax(floor, least)))
+    verdict = Verdict(worst_ulp=largest(found.error / unit), worst_share=largest(found.share))
+    if found.wrong.any():
+        loose = budget.as_native().allowed(found.size, *found.spread) + found.underflow
+        native = budget.rule.accuracy == "strict" and bool((found.error <= loose).all())
+        return replace(verdict, findings=findings_of(leaf, found.wrong, found.share, got, expected, fmt, native=native))
     if fmt.kind == "float" and fmt.precision < budget.compute.precision and not budget.rule.manual:
-        sharp = judged & (
-            budget.arithmetic * (np.abs(expected) + (0.0 if budget.floor is None else budget.floor))
-            < fmt.ulp(expected) / 4
-        )
+        sharp = judged & ~on_a_step & (budget.arithmetic * (np.abs(expected) + floor) < fmt.ulp(expected) / 4)
         return replace(verdict, drifts=drift.of_values(got[sharp], expected[sharp], leaf, fmt))
     return verdict
 
@@ -98,7 +126,7 @@ def largest(values: Array) -> float:
     return float(np.max(values, initial=0.0, where=np.isfinite(values)))
 
 
-def _underflow(point: Point, leaf: str, budget: Budget) -> Array | float:
+def _underflow(point: Point, budget: Budget) -> Array | float:
     """An intermediate may flush to zero before the other operands scale it up again."""
     if "subnormals" in budget.rule.keeps or budget.rule.manual:
         return 0.0

@@ -1,0 +1,58 @@
+"""Each known issue's cause is confirmed by a few lines that fail without optest."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+
+import pytest
+
+from optest.specs.imports import LIBRARY
+from optest.specs.known_issues import known_issues
+
+# Imports the framework once and forks for each repro, as some of them crash.
+RUNNER = """
+import importlib, json, os, sys
+importlib.import_module(sys.argv[1])
+endings = {}
+for name, repro in json.load(sys.stdin).items():
+    if not (child := os.fork()):
+        os.dup2(2, 1)
+        try:
+            exec(repro, {})
+        except AssertionError:
+            os._exit(10)
+        except (NameError, SyntaxError, ImportError):
+            sys.excepthook(*sys.exc_info())
+            os._exit(12)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+            os._exit(11)
+        os._exit(0)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    endings[name] = {0: "passed", 10: "assertion", 11: "exception", 12: "broken"}.get(status, "crash")
+print(json.dumps(endings))
+"""
+TROUBLES = {"raised", "crashed", "no_backward", "no_gradient", "unsupported"}
+FILES = [
+    pytest.param(backend, device, marks=[pytest.mark.gpu] * (device == "cuda"))
+    for backend, device in known_issues(LIBRARY)
+]
+
+
+@pytest.mark.parametrize(("backend", "device"), FILES)
+def test_each_repro_fails_without_optest(backend, device):
+    issues = [issue for issue in known_issues(LIBRARY)[backend, device] if issue.findings != ("unsupported",)]
+    assert [issue.name for issue in issues if not issue.repro or "optest" in issue.repro] == []
+    if not importlib.util.find_spec(backend):
+        pytest.skip(f"{backend} is not installed")
+    repros = json.dumps({issue.name: issue.repro for issue in issues})
+    run = subprocess.run([sys.executable, "-c", RUNNER, backend], input=repros, capture_output=True, text=True)
+    endings = json.loads(run.stdout.splitlines()[-1])
+    print(run.stderr, *(f"{name}: {ending}" for name, ending in endings.items()), sep="\n")
+
+    def fits(issue):
+        fitting = {"assertion", *["passed"] * issue.sometimes}
+        return endings[issue.name] in fitting | ({"exception", "crash"} if TROUBLES & set(issue.findings) else set())
+
+    assert {issue.name: endings[issue.name] for issue in issues if not fits(issue)} == {}
