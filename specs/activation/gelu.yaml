@@ -9,3 +9,7 @@ tolerance:
 grad: [x]
 kernels:
   torch: torch.nn.functional.gelu(x, approximate=approximate)
+  paddle:
+    forward: paddle.nn.functional.gelu(x, approximate == "tanh")
+    double_backward: none
+  jax: jax.nn.gelu(x, approximate == "tanh")

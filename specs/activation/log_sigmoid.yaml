@@ -7,3 +7,7 @@ tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.nn.functional.logsigmoid(x)
+  paddle:
+    forward: paddle.nn.functional.log_sigmoid(x)
+    double_backward: none
+  jax: jax.nn.log_sigmoid(x)

@@ -8,3 +8,7 @@ tolerance: {floor: 1}             # the logarithm of a sum near 1
 grad: [x]
 kernels:
   torch: torch.log_softmax(x, axis)
+  paddle:
+    forward: paddle.nn.functional.log_softmax(x, axis)
+    double_backward: none
+  jax: jax.nn.log_softmax(x, bindings.jax_ops.axes(x, axis))

@@ -7,3 +7,5 @@ tolerance: exact
 grad: [x]
 kernels:
   torch: torch.relu(x)
+  paddle: paddle.nn.functional.relu(x)
+  jax: jax.nn.relu(x)

@@ -7,3 +7,7 @@ reference: reference.activation.softmax(x, axis)
 grad: [x]
 kernels:
   torch: torch.softmax(x, axis)
+  paddle:
+    forward: paddle.nn.functional.softmax(x, axis)
+    double_backward: none
+  jax: jax.nn.softmax(x, bindings.jax_ops.axes(x, axis))

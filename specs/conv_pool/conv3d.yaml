@@ -35,3 +35,11 @@ kernels:
     forward: torch.nn.functional.conv3d(x, weight, bias, stride, padding, dilation, groups)
     accepts: [omitted_inputs]
     compute: tf32                 # cuDNN's default for float32
+  paddle:
+    forward: paddle.nn.functional.conv3d(x, weight, bias, stride, padding, dilation, groups)
+    accepts: [omitted_inputs]
+    compute: tf32
+  jax:
+    forward: bindings.jax_ops.conv(x, weight, bias, stride, padding, dilation, groups)
+    accepts: [omitted_inputs]
+    accuracy: native              # the bias is added to a rounded result

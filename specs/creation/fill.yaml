@@ -10,3 +10,7 @@ tolerance: exact
 grad: [x]
 kernels:
   torch: x.fill_(value)
+  paddle:
+    forward: x.fill_(value)
+    double_backward: none
+  jax: x.at[...].set(value)

@@ -10,3 +10,5 @@ tolerance:
 grad: [x, y]
 kernels:
   torch: torch.add(x, y)
+  paddle: paddle.add(x, y)
+  jax: jax.numpy.add(x, y)

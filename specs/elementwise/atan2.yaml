@@ -7,3 +7,7 @@ tolerance: {keeps: [limits, full_range]}
 grad: [x, y]
 kernels:
   torch: torch.atan2(x, y)
+  paddle:
+    forward: paddle.atan2(x, y)
+    double_backward: none
+  jax: jax.numpy.arctan2(x, y)

@@ -13,3 +13,5 @@ tolerance: {accuracy: exact, keeps: [limits, signed_zero]}
 grad: [x]
 kernels:
   torch: x.to(to)
+  paddle: paddle.cast(x, to)
+  jax: x.astype(to)

@@ -8,3 +8,5 @@ tolerance: {keeps: [limits, full_range]}
 grad: [x, y]
 kernels:
   torch: torch.div(x, y)
+  paddle: paddle.divide(x, y)
+  jax: jax.numpy.divide(x, y)

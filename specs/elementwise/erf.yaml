@@ -7,3 +7,7 @@ tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.erf(x)
+  paddle:
+    forward: paddle.erf(x)
+    double_backward: none
+  jax: jax.scipy.special.erf(x)

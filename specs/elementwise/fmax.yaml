@@ -7,3 +7,7 @@ tolerance: exact
 grad: [x, y]
 kernels:
   torch: torch.fmax(x, y)
+  paddle:
+    forward: paddle.fmax(x, y)
+    double_backward: none
+  jax: jax.numpy.fmax(x, y)

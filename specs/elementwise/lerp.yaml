@@ -7,3 +7,6 @@ reference: x + weight * (y - x)
 grad: [x, y, weight]
 kernels:
   torch: torch.lerp(x, y, weight)
+  paddle:
+    forward: paddle.lerp(x, y, weight)
+    double_backward: none

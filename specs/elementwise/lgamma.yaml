@@ -6,3 +6,7 @@ tolerance: {floor: 1}             # it passes through zero at 1 and 2
 grad: [x]
 kernels:
   torch: torch.lgamma(x)
+  paddle:
+    forward: paddle.lgamma(x)
+    double_backward: none
+  jax: jax.lax.lgamma(x)

@@ -12,3 +12,5 @@ tolerance:
 grad: [x, y]
 kernels:
   torch: torch.mul(x, y)
+  paddle: paddle.multiply(x, y)
+  jax: jax.numpy.multiply(x, y)

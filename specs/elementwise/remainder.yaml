@@ -6,3 +6,7 @@ reference: np.remainder(x, y)     # takes the sign of y
 grad: [x, y]
 kernels:
   torch: torch.remainder(x, y)
+  paddle:
+    forward: paddle.remainder(x, y)
+    double_backward: none
+  jax: jax.numpy.remainder(x, y)

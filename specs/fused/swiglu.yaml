@@ -8,3 +8,9 @@ kernels:
   torch:
     forward: torch.nn.functional.silu(x) * y
     accuracy: native              # two kernels, with a rounding between them
+  paddle:
+    forward: paddle.nn.functional.swiglu(x, y)
+    double_backward: none
+  jax:
+    forward: jax.nn.silu(x) * y
+    accuracy: native

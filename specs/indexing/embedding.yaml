@@ -8,3 +8,9 @@ tolerance: exact
 grad: [weight]
 kernels:
   torch: torch.nn.functional.embedding(index, weight)
+  paddle:
+    forward: paddle.nn.functional.embedding(index, weight)
+    double_backward: none
+  jax:
+    forward: weight[index]
+    accepts: [negative_indices]

@@ -10,3 +10,9 @@ accumulates: reference.indexing.repeats(index) + 1
 grad: [x, source]
 kernels:
   torch: torch.index_add(x, axis, index, source)
+  paddle:
+    forward: paddle.index_add(x, index, axis, source)
+    accepts: [negative_indices]
+  jax:
+    forward: bindings.jax_ops.index_add(x, index, source, axis)
+    accepts: [negative_indices]

@@ -11,3 +11,9 @@ tolerance: exact
 grad: [x]
 kernels:
   torch: torch.index_select(x, axis, index)
+  paddle:
+    forward: paddle.index_select(x, index, axis)
+    accepts: [negative_indices]
+  jax:
+    forward: jax.numpy.take(x, index, axis)
+    accepts: [negative_indices]

@@ -17,3 +17,7 @@ tolerance:
 grad: [x]
 kernels:
   torch: torch.linalg.eigh(x, uplo)
+  paddle:
+    forward: paddle.linalg.eigh(x, uplo)
+    double_backward: none
+  jax: jax.numpy.linalg.eigh(x, uplo)

@@ -13,3 +13,7 @@ kernels:
   torch:
     forward: torch.nn.functional.kl_div(x, target, reduction=reduction, log_target=log_target)
     accuracy: native              # composed of several kernels, with a rounding after each
+  paddle:
+    forward: paddle.nn.functional.kl_div(x, target, reduction, log_target)
+    double_backward: none
+    accuracy: native              # the losses are rounded, and then reduced by another kernel

@@ -19,3 +19,5 @@ accumulates: K
 grad: [x, y]
 kernels:
   torch: bindings.torch_ops.transposed(x, transpose_x) @ bindings.torch_ops.transposed(y, transpose_y)
+  paddle: paddle.matmul(x, y, transpose_x, transpose_y)
+  jax: bindings.jax_ops.matmul(x, y, transpose_x, transpose_y)

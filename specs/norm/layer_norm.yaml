@@ -15,3 +15,11 @@ kernels:
   torch:
     forward: torch.nn.functional.layer_norm(x, [N], weight, bias, eps)
     accepts: [omitted_inputs]
+  paddle:
+    forward: paddle.nn.functional.layer_norm(x, [N], weight, bias, eps)
+    double_backward: none
+    accepts: [omitted_inputs]
+  jax:
+    forward: bindings.jax_ops.layer_norm(x, weight, bias, eps)
+    accepts: [omitted_inputs]
+    accuracy: native              # standardize, a product and a sum

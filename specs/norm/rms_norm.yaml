@@ -11,3 +11,6 @@ kernels:
   torch:
     forward: torch.nn.functional.rms_norm(x, [N], weight, eps)
     accepts: [omitted_inputs]
+  paddle:
+    forward: paddle.incubate.nn.functional.fused_rms_norm(x, weight, None, eps, x.ndim - 1)[0]
+    double_backward: none

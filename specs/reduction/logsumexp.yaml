@@ -9,3 +9,7 @@ tolerance: {floor: 1}             # the logarithm of a sum near 1
 grad: [x]
 kernels:
   torch: torch.logsumexp(x, bindings.torch_ops.dims(x, axis), keepdim)
+  paddle:
+    forward: paddle.logsumexp(x, axis, keepdim)
+    double_backward: none
+  jax: jax.nn.logsumexp(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)

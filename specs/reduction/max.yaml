@@ -11,3 +11,7 @@ tolerance: exact
 grad: [x]
 kernels:
   torch: torch.amax(x, bindings.torch_ops.dims(x, axis), keepdim)
+  paddle:
+    forward: paddle.amax(x, axis, keepdim)
+    double_backward: none
+  jax: jax.numpy.max(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)

@@ -9,3 +9,5 @@ reference: reference.reduction.mean(x, axis, keepdim)
 grad: [x]
 kernels:
   torch: torch.mean(x, axis, keepdim)
+  paddle: paddle.mean(x, axis, keepdim)
+  jax: jax.numpy.mean(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)

@@ -11,3 +11,5 @@ reference: reference.reduction.total(x, axis, keepdim)
 grad: [x]
 kernels:
   torch: torch.sum(x, axis, keepdim)
+  paddle: paddle.sum(x, axis, keepdim=keepdim)
+  jax: jax.numpy.sum(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)

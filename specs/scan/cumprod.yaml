@@ -8,3 +8,10 @@ reference: reference.scan.cumprod(x, axis)
 grad: [x]
 kernels:
   torch: torch.cumprod(x, axis)
+  paddle:
+    forward: paddle.cumprod(x, axis)
+    double_backward: none
+    accepts: [axis_none]
+  jax:
+    forward: bindings.jax_ops.scan(jax.numpy.cumprod, x, axis)
+    accepts: [axis_none]

@@ -7,3 +7,10 @@ reference: reference.scan.cumsum(x, axis)
 grad: [x]
 kernels:
   torch: torch.cumsum(x, axis)
+  paddle:
+    forward: paddle.cumsum(x, axis)
+    double_backward: none
+    accepts: [axis_none]
+  jax:
+    forward: bindings.jax_ops.scan(jax.numpy.cumsum, x, axis)
+    accepts: [axis_none]

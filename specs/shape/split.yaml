@@ -11,3 +11,5 @@ tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x]
 kernels:
   torch: torch.split(x, sections, axis)
+  paddle: paddle.split(x, sections, axis)
+  jax: jax.lax.split(x, sections, axis)

@@ -14,3 +14,7 @@ tolerance: exact
 grad: [x]
 kernels:
   torch: torch.kthvalue(x, k, axis, keepdim)
+  paddle:
+    forward: paddle.kthvalue(x, k, axis, keepdim)
+    double_backward: none
+  jax: bindings.jax_ops.kthvalue(x, k, axis, keepdim)
