@@ -29,5 +29,6 @@ def require_writable(path: Path) -> None:
         raise OptestError(f"cannot write {path}: it is a folder")
     if not path.parent.is_dir():
         raise OptestError(f"cannot write {path}: there is no folder {path.parent}")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
+    # A plain file is replaced, which takes the right to write in its folder.
+    if not os.access(path if path.exists() and not path.is_file() else path.resolve().parent, os.W_OK):
         raise OptestError(f"cannot write {path}: permission denied")

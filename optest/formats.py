@@ -4,6 +4,7 @@ Values travel *wide* (float64, int64, complex128 or bool). A kernel sees the *ca
 the NumPy dtype with the format's bits, which for bfloat16 is uint16.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -85,6 +86,13 @@ class Format:
             gap = self.ulp(exact.astype(np.float64))
             rounded = np.asarray(np.rint(exact / gap) * gap, dtype=np.float64)
             return np.where(np.abs(rounded) > self.largest, rounded * np.inf, rounded)
+
+    def reaches(self, low: float, high: float) -> bool:
+        """Whether the interval meets this format's range, in a whole number if it has no others."""
+        if self.inexact:
+            return low <= self.largest and high >= -self.largest
+        least, most = (0, 1) if self.kind == "bool" else (np.iinfo(self.carrier).min, np.iinfo(self.carrier).max)
+        return low <= most and high >= least and math.ceil(max(low, least)) <= math.floor(min(high, most))
 
     def encode(self, values: Array) -> Array:
         """`values`, correctly rounded, in the carrier."""

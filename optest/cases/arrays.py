@@ -47,6 +47,8 @@ def make_inputs(spec: Spec, case: Case, dtype: str, seed: int, elementwise: bool
                 arrays[leaf] = layouts.representable(fmt.round(drawn), input_layout(spec, case, leaf))
         if input_.make and name not in literals:
             made = input_.make.evaluate({**case.dims, **case.attrs, **nested(arrays), "dtype": fmt.name, "rng": rng})
+            if input_.counts and not isinstance(made, list | tuple):
+                raise input_.make.place.error(f"with `count`, `make` must give a list, not {type(made).__name__}")
             members = {f"{name}[{i}]": each for i, each in enumerate(made)} if input_.counts else {name: made}
             arrays |= {leaf: fmt.round(_checked(spec, name, each)) for leaf, each in members.items()}
     return arrays

@@ -3,13 +3,17 @@
 import math
 import operator
 import re
+import reprlib
 from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+from numbers import Integral
 from typing import Any
 
 from optest.calls import nested
 from optest.cases.model import Case, Extent, Recipe
 from optest.specs import limits
 from optest.specs.expressions import Expression
+from optest.specs.listed import has_rank
 from optest.specs.model import Attr, Form, Shape, Spec
 
 
@@ -45,7 +49,11 @@ def resolve(spec: Spec, recipe: Recipe, named_attrs: Collection[str]) -> Case | 
         if recipe.listed and not recipe.listed.attrs.keys() - set(named_attrs):
             raise recipe.listed.place.error("this case gives an input no valid shape, axis or index") from None
         return None
-    if spec.requires and not spec.requires.evaluate(case.extents()):
+    if spec.requires and not spec.requires.holds(case.extents()):
+        if recipe.listed and case.raises:
+            return case
+        if recipe.listed:
+            raise recipe.listed.place.error(f"this case breaks `requires: {spec.requires.text}`")
         return None
     return case
 
@@ -71,8 +79,8 @@ class _Resolver:
 
     def adopt(self, name: str, shape: Shape) -> None:
         """Let a shape that the spec spells out set the dims that it implies."""
-        form = next(iter(self.spec.inputs[name].forms), None)
-        if not isinstance(form, tuple) or len(shape) < len(form) - (... in form):
+        form = next((each for each in self.spec.inputs[name].forms if has_rank(each, len(shape))), None)
+        if not isinstance(form, tuple):
             return
         if ... in form:
             start, stop = form.index(...), len(shape) - (len(form) - 1 - form.index(...))
@@ -87,14 +95,22 @@ class _Resolver:
             self.settle(name)
         shapes = {leaf: shape for name in spec.inputs for leaf, shape in self.leaves(name)}
         for name, input_ in spec.inputs.items():
-            if input_.index_into and not self.value(input_.index_into) and math.prod(shapes.get(name, ())):
+            if input_.index_into and not self.bound(input_.index_into) and math.prod(shapes.get(name, ())):
                 raise _Impossible
         attrs = {name: self.scope[name] for name in spec.attrs}
         dtypes = {name: self.picked(f"{name}.dtype", each.dtypes) for name, each in spec.inputs.items() if each.dtypes}
         changed = tuple(name for name in spec.attrs if name in self.changed)
-        raises = bool(recipe.listed and recipe.listed.raises) or bool(spec.raises and self.value(spec.raises))
+        raises = bool(recipe.listed and recipe.listed.raises) or bool(spec.raises and spec.raises.holds(self.scope))
         name = _case_name(spec, recipe, shapes, {name: attrs[name] for name in changed}, dtypes)
         return Case(name, recipe, shapes, self.dims, attrs, dtypes, changed, raises)
+
+    def bound(self, index_into: Expression) -> int:
+        bound = self.value(index_into)
+        if not isinstance(bound, Integral):
+            raise index_into.place.error(f"`index_into` must give a length, not {reprlib.repr(bound)}")
+        if bound < 0:
+            raise _Impossible
+        return int(bound)
 
     def leaves(self, name: str) -> Iterator[tuple[str, Shape]]:
         return ((leaf, shape) for leaf, shape in self.shapes.items() if leaf == name or leaf.startswith(f"{name}["))
@@ -134,9 +150,10 @@ class _Resolver:
         else:
             lengths = [each for axis in form for each in (batch if axis is ... else [self.value(axis, **extra)])]
         try:
-            shape = tuple(map(operator.index, lengths))
+            shape = tuple(map(operator.index, islice(lengths, limits.RANK + 1)))
         except TypeError:
-            cause = f"the shape of {name} must be whole numbers, not {lengths!r} (// divides without a fraction)"
+            hint = " (// divides without a fraction)" * isinstance(lengths, list | tuple)
+            cause = f"the shape of {name} must be a list of whole numbers, not {reprlib.repr(lengths)}{hint}"
             raise self.spec.inputs[name].place.error(cause) from None
         if len(shape) > limits.RANK:
             raise self.spec.inputs[name].place.error(f"a shape is limited to {limits.RANK} axes")
@@ -149,7 +166,9 @@ class _Resolver:
         if attr.values:
             alternatives = self.value(attr.values)
             if not isinstance(alternatives, list | tuple | range):
-                raise attr.values.place.error(f"`values` must give a list of alternatives, not {alternatives!r}")
+                raise attr.values.place.error(
+                    f"`values` must give a list of alternatives, not {reprlib.repr(alternatives)}"
+                )
             if not alternatives:
                 raise _Impossible
         default = alternatives[0]

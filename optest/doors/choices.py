@@ -11,7 +11,7 @@ from optest.reports.summary import untried as untried_lines
 from optest.specs.expressions import Expression
 from optest.specs.kernels import backend_names
 from optest.specs.model import CHECKS, DEVICES, Spec
-from optest.specs.settings import Settings
+from optest.specs.settings import Settings, complaint
 from optest.specs.suites import Suite
 
 
@@ -22,10 +22,10 @@ def chosen_specs(suite: Suite, ops: Sequence[str]) -> list[Spec]:
     return specs
 
 
-def _names(
-    given: Iterable[object], what: str, choices: Collection[str], spell: Callable[[str], str]
-) -> tuple[str, ...]:
-    words = [word.strip() for each in ([given] if isinstance(given, str) else given) for word in str(each).split(",")]
+def _names(given: object, what: str, choices: Collection[str], spell: Callable[[str], str]) -> tuple[str, ...]:
+    members = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    # np.float16 is a class, while torch.float16 prints as its name.
+    words = [word.strip() for each in members for word in str(getattr(each, "__name__", each)).split(",")]
     for word in words:
         if spell(word) not in choices:
             raise OptestError(unknown(what, word, choices))
@@ -51,6 +51,9 @@ def selection(
     known: bool = True,
 ) -> Selection:
     """What was asked for, with the suite's settings for the rest."""
+    for key, value in {"seed": seed, "timeout": timeout}.items():
+        if value is not None and (cause := complaint(key, value)):
+            raise OptestError(cause)
     return Selection(
         backends=_names(backends, "backend", backend_names(), str.lower) or settings.backends,
         device=_names([device], "device", DEVICES, str.lower)[0] if device else settings.device,

@@ -31,7 +31,7 @@ def generate_tests(suite: Suite) -> int:
     # As a package, its modules cannot collide with a hand-written test_relu.py.
     wanted = {folder / "__init__.py": _HEADER}
     for spec in suite.specs():
-        path = folder / f"test_{re.sub(r'[^0-9A-Za-z_]', '_', spec.op)}.py"
+        path = folder / _file_name(spec.op)
         if path in wanted:
             raise Place(str(spec.path), 1).error(f"another op's tests are also named {path.name}; rename one")
         source = spec.path.relative_to(suite.root).as_posix()
@@ -44,10 +44,20 @@ def generate_tests(suite: Suite) -> int:
     return len(wanted) - 1
 
 
+def _file_name(op: str) -> str:
+    return f"test_{re.sub(r'[^0-9A-Za-z_]', '_', op)}.py"
+
+
+def _is_generated(path: Path, text: str) -> bool:
+    """A copy that somebody made under another name is theirs."""
+    op = re.search(r'(?m)^OP = "(.*)"$', text)
+    return text.startswith(_HEADER) and path.name == (_file_name(op[1]) if op else "__init__.py")
+
+
 def _synchronise(folder: Path, wanted: dict[Path, str]) -> None:
     folder.mkdir(exist_ok=True)
     present = {path: path.read_text(encoding="utf-8", errors="replace") for path in folder.glob("*.py")}
-    own = {path for path, text in present.items() if text.startswith(_HEADER)}
+    own = {path for path, text in present.items() if _is_generated(path, text)}
     for path, text in wanted.items():
         if path in present and path not in own and path.name != "__init__.py":
             raise OptestError(f"{shortened(path)} was not written by optest; move it out of the way")

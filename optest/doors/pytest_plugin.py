@@ -1,9 +1,12 @@
 """The pytest entry point. It loads the engine only where a run takes in a suite."""
 
 import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
+
+_SUITES = "optest-suites"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -20,7 +23,9 @@ def _is_suite(folder: Path) -> bool:
     settings = folder / "pyproject.toml"
     if not (folder / "specs").is_dir() or not settings.is_file():
         return False
-    return bool(re.search(rb"(?m)^[\s\xef\xbb\xbf]*\[\s*tool\s*\.\s*optest\s*\]", settings.read_bytes()))
+    # Not parsed: a broken file must be reported where it is a suite's, and ignored where it is not.
+    text = settings.read_text(encoding="utf-8-sig", errors="replace")
+    return bool(re.search(r"""(?m)^[ \t]*\[[ \t]*tool[ \t]*\.[ \t"']*optest[ \t"']*\]""", text))
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -39,4 +44,18 @@ def pytest_configure(config: pytest.Config) -> None:
     if roots:
         from optest.doors.pytest_suites import SuiteRun
 
-        config.pluginmanager.register(SuiteRun(config, list(roots)), "optest-suites")
+        config.addinivalue_line("python_files", "generated_tests/test_*.py")  # whatever the project's own pattern
+        config.pluginmanager.register(SuiteRun(config, list(roots)), _SUITES)
+    elif config.option.optest_json:
+        raise pytest.UsageError("--optest-json: this run takes in no folder with specs/ and [tool.optest]")
+
+
+@pytest.fixture
+def optest_cases(request: pytest.FixtureRequest) -> Iterator[Callable[[str, str, str, str], None]]:
+    """For generated tests: runs the cases of one op, kernel, dtype and check."""
+    folder = request.path.resolve().parent
+    run = request.config.pluginmanager.get_plugin(_SUITES)
+    if run is None or folder not in run.suites:
+        cause = "name that folder to pytest, or run pytest there; its pyproject.toml needs [tool.optest]"
+        pytest.fail(f"optest: these tests belong to the suite in {folder.parent}: {cause}", pytrace=False)
+    yield from run.serve(request.node)

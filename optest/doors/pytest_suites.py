@@ -1,8 +1,10 @@
 """Running suites under pytest: generating their tests, serving them, and summing them up."""
 
 import os
+import traceback
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,7 @@ class SuiteRun:
         self.sessions = Sessions(self.option.optest_in_process)
         self.shares: dict[str, dict[str, Any]] = {}
         self.selections: dict[Path, Selection] = {}
+        self.left_out: list[tuple[str, str]] = []
         self.finished = self.unfinished = 0
 
     @pytest.hookimpl(tryfirst=True)
@@ -56,44 +59,63 @@ class SuiteRun:
             pytest.exit(f"optest: {error}", returncode=2)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for xdist's workers, which would spin against each other
 
+    @pytest.hookimpl(trylast=True)  # after -k, so that only wanted kernels are listed as untried
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        others = [item for item in items if self._is_for_another_backend(item)]
-        self.config.hook.pytest_deselected(items=others)
-        dropped = set(others)
-        items[:] = [item for item in items if item not in dropped]
+        others = {item: found for item in items if (found := self._other_backend(item))}
+        self.config.hook.pytest_deselected(items=list(others))
+        items[:] = [item for item in items if item not in others]
+        self.left_out = list(dict.fromkeys(others.values()))
+        getattr(self.config, "workeroutput", {})["optest_left_out"] = self.left_out
 
-    def _is_for_another_backend(self, item: pytest.Item) -> bool:
-        suite = self.suites.get(item.path.resolve().parent)
-        if suite is None or not isinstance(item, pytest.Function) or "optest_cases" not in item.fixturenames:
-            return False
-        spec = suite.load(item.module.OP)
-        kernel = next(each for each in spec.kernels if each.name == item.callspec.params["kernel"])
-        return kernel.backend not in (self.selections[suite.root / FOLDER].backends or default_backends(spec))
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        """Under xdist only the workers collect."""
+        self.left_out = getattr(node, "workeroutput", {}).get("optest_left_out", self.left_out)
 
-    @pytest.fixture
-    def optest_cases(self, request: pytest.FixtureRequest) -> Callable[[str, str, str, str], None]:
-        """Runs the cases of one op, kernel, dtype and check."""
-        return lambda *choice: self._run(request.node, *choice)
+    def _other_backend(self, item: pytest.Item) -> tuple[str, str] | None:
+        """The op and backend of a generated test whose backend was not chosen."""
+        folder, name = item.path.resolve().parent, getattr(getattr(item, "callspec", None), "params", {}).get("kernel")
+        if (
+            folder not in self.suites
+            or not isinstance(item, pytest.Function)
+            or "optest_cases" not in item.fixturenames
+        ):
+            return None
+        if (op := getattr(item.module, "OP", None)) not in self.suites[folder].paths:
+            return None
+        spec = self.suites[folder].load(op)
+        chosen = self.selections[folder].backends or default_backends(spec)
+        return next(
+            ((op, each.backend) for each in spec.kernels if each.name == name and each.backend not in chosen), None
+        )
+
+    def serve(self, item: pytest.Item) -> Iterator[Callable[[str, str, str, str], None]]:
+        """The body of the `optest_cases` fixture."""
+        share = item.stash[_SHARE] = {"records": [], "planned": 0, "untried": [], "error": ""}
+        yield partial(self._run, item)
+        if share["error"]:  # raised here, it is an error to pytest and JUnit, and not a kernel's failure
+            item.session.shouldstop = "optest could reach no verdict"
+            pytest.fail(share["error"], pytrace=False)
 
     def _run(self, item: pytest.Item, op: str, kernel: str, dtype: str, check: str) -> None:
-        folder = item.path.resolve().parent
+        folder, share = item.path.resolve().parent, item.stash[_SHARE]
         chosen = replace(self.selections[folder], kernel=kernel, dtypes=(dtype,), checks=(check,))
-        share = item.stash[_SHARE] = {"records": [], "planned": 0, "untried": [], "error": ""}
         records: list[Record] = share["records"]
         try:
-            jobs, untried = select([self.suites[folder].load(op)], chosen, self.sessions)
-            share["planned"] = sum(len(job.cases) for job in jobs)
-            share["untried"] = [[*key, count] for key, count in untried.items()]
+            jobs, untried = select([self.suites[folder].resolve(op)], chosen, self.sessions)
+            share["planned"] += sum(len(job.cases) for job in jobs)
+            share["untried"] += [[*key, count] for key, count in untried.items()]
             share["backends"] = self.sessions.environments()
             records.extend(record(result) for job in jobs for result in run_job(job, self.sessions))
         except OptestError as error:
             share["error"] = f"optest: {error}"
+        except Exception:
+            share["error"] = f"{traceback.format_exc()}optest: this is a fault in optest, and no verdict on a kernel"
         except KeyboardInterrupt:
             self.shares[item.nodeid] = share  # no report will carry it
             raise
         if share["error"]:
-            item.session.shouldstop = "optest could reach no verdict"
-            pytest.fail(share["error"], pytrace=False)
+            pytest.skip("no verdict")
         totals = summary.totals(records, share["planned"])
         item.user_properties.append(("cases", totals))
         if any(map(is_failure, records)):
@@ -105,7 +127,10 @@ class SuiteRun:
 
     def _rerun_flags(self, folder: Path) -> list[str]:
         specs = None if folder.parent == Path.cwd() else shortened(self.suites[folder].folder)
-        given = {"--specs": specs, "--device": self.option.optest_device, "--seed": self.option.optest_seed}
+        # The suite's own `backends` may lack torch, which a rerun takes for granted.
+        backend = "torch" if "torch" in self.option.optest_backend else None
+        given = {"--specs": specs, "--backend": backend}
+        given |= {"--device": self.option.optest_device, "--seed": self.option.optest_seed}
         flags = [word for flag, value in given.items() if value is not None for word in (flag, str(value))]
         return flags + ["--no-known"] * self.option.optest_no_known
 
@@ -132,25 +157,29 @@ class SuiteRun:
         self.sessions.close()
         records = self._records()
         self.unfinished = max(session.testscollected - self.finished, 0)
-        if self.option.optest_json and records:
+        if self.option.optest_json and records and not self.is_worker:
             backends = {
                 name: each for share in self.shares.values() for name, each in share.get("backends", {}).items()
             }
             seed = next(iter(self.selections.values())).seed
             # A test that never started has at least one case, so `planned` shows that the results are partial.
-            write_results(self.option.optest_json, records, self._planned() + self.unfinished, backends, seed)
+            try:
+                write_results(self.option.optest_json, records, self._planned() + self.unfinished, backends, seed)
+            except OptestError as error:
+                pytest.exit(f"optest: {error}", returncode=2)
         unjudged = self.shares and not any(each["status"] == "passed" for each in records)
         if any(share["error"] for share in self.shares.values()) or (unjudged and session.exitstatus == 0):
             session.exitstatus = 2
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.shares:
+        if self.shares or self.left_out:
             terminalreporter.section("optest")
             for line in self._summary():
                 terminalreporter.write_line(line)
 
     def _summary(self) -> Iterator[str]:
-        records, untried = self._records(), Untried()
+        records = self._records()
+        untried = Untried({(op, "pytest_backend", backend): 0 for op, backend in self.left_out})
         for share in self.shares.values():
             untried.update({(op, rule, detail): count for op, rule, detail, count in share["untried"]})
         narrowed = (
@@ -163,4 +192,9 @@ class SuiteRun:
         yield from summary.untried(untried, records)
         yield from () if narrowed or self.unfinished else summary.stale_issues(records)
         yield from dict.fromkeys(share["error"] for share in self.shares.values() if share["error"])
-        yield summary.totals(records, self._planned()) if records else "no case ran, so there is no verdict"
+        if records:
+            yield summary.totals(records, self._planned()) + f"; {self.unfinished:,} more tests not run" * bool(
+                self.unfinished
+            )
+        if not any(each["status"] == "passed" or is_failure(each) for each in records) and not self.option.collectonly:
+            yield "no case passed, so there is no verdict"

@@ -35,7 +35,7 @@ def lint(arguments: Namespace) -> int:
     ops = arguments.ops or list(suite.paths)
     steps: list[Callable[[], object]] = [partial(lambda op: lint_spec(suite.resolve(op)), op) for op in ops]
     steps += [partial(chosen_specs, suite, arguments.ops), partial(read_settings, suite.root)]
-    steps.append(partial(lint_known_issues, suite.root, suite.paths))
+    steps.append(partial(lint_known_issues, suite))
     problems = {}
     for step in steps:
         try:

@@ -5,19 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from optest.cases.layouts import LAYOUTS
 from optest.cases.model import Case
 from optest.cases.plan import plan
 from optest.cases.values import ORDINARY
 from optest.engine.sessions import Sessions
 from optest.engine.substitution import substitute
 from optest.errors import OptestError, unknown
-from optest.formats import FORMATS
+from optest.formats import FORMATS, format_named
 from optest.specs.expressions import Expression
 from optest.specs.kernels import where_names
 from optest.specs.known_issues import KnownIssue, known_issues
-from optest.specs.model import CHECKS, Kernel, Spec
+from optest.specs.model import CHECKS, DEVICES, Kernel, Spec
 
 POOLED = "pooled"
+_FACTS = {"dtype": tuple(FORMATS), "device": DEVICES, "check": CHECKS, "layout": ("contiguous", *LAYOUTS)}
 Untried = Counter[tuple[str, str, str]]  # cases left out by (op, rule, detail); 0 where they were never planned
 
 
@@ -64,11 +66,20 @@ def select(specs: Sequence[Spec], selection: Selection, sessions: Sessions) -> t
     untried = Untried()
     for spec in specs:
         if selection.where:
-            selection.where.require_names(where_names(spec))
+            require_where(spec, selection.where)
         for kernel in _kernels(spec, selection, sessions, untried):
             if device := _device(spec, kernel, selection, sessions, untried):
                 jobs += _jobs(spec, kernel, device, selection, untried)
-    return _with_case(jobs, selection.case) if selection.case and jobs else jobs, untried
+    return _with_case(jobs, selection.case) if selection.case is not None and jobs else jobs, untried
+
+
+def require_where(spec: Spec, where: Expression) -> None:
+    """Refuse a misspelt name or text, with which a condition would silently hold always or never."""
+    where.require_names(where_names(spec))
+    for name, text in sorted(where.comparisons):
+        if name in _FACTS and name not in (*spec.inputs, *spec.attrs, *spec.dims) and text not in _FACTS[name]:
+            fmt = format_named(text) if name == "dtype" else None
+            raise where.place.error(f"write {fmt.name!r} for {text!r}" if fmt else unknown(name, text, _FACTS[name]))
 
 
 def _kernels(spec: Spec, selection: Selection, sessions: Sessions, untried: Untried) -> list[Kernel]:
@@ -81,8 +92,7 @@ def _kernels(spec: Spec, selection: Selection, sessions: Sessions, untried: Untr
     chosen = [kernel for kernel in spec.kernels if kernel.backend in backends]
     if not chosen:
         untried[spec.op, "no_kernel", " or ".join(backends)] = 0
-    elif not selection.backends:
-        untried.update({(spec.op, "backend", each): 0 for each in spec.backends if each not in backends})
+    untried.update({(spec.op, "backend", each): 0 for each in spec.backends if each not in backends})
     return chosen
 
 
@@ -98,9 +108,8 @@ def _device(spec: Spec, kernel: Kernel, selection: Selection, sessions: Sessions
 def _jobs(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried: Untried) -> Iterator[Job]:
     issues = known_issues(spec.root).get((kernel.backend, device), ()) if selection.known else ()
     issues = tuple(issue for issue in issues if spec.op in issue.ops and not kernel.substitute)
-    for issue in issues:
-        if issue.where:
-            issue.where.require_names(where_names(spec))
+    for where in filter(None, (kernel.where, *(issue.where for issue in issues))):
+        require_where(spec, where)
     untried.update({(spec.op, "attr", name): 0 for name in spec.attrs if name not in kernel.names})
     for dtype in spec.dtypes:
         if selection.dtypes and dtype not in selection.dtypes:
@@ -149,4 +158,7 @@ def _with_case(jobs: Sequence[Job], wanted: str) -> list[Job]:
     )
     if found := [job for job in narrowed if job.cases]:
         return found
-    raise OptestError(unknown("case", wanted.rpartition("/")[2], {case.name for job in jobs for case in job.cases}))
+    name, names = wanted.rpartition("/")[2], sorted({case.name for job in jobs for case in job.cases})
+    if name in names:
+        raise OptestError(f"{wanted} is not among the ops, kernels and dtypes chosen; name its kernel with --kernel")
+    raise OptestError(unknown("case", name, names))

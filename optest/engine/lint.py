@@ -1,19 +1,20 @@
 """Finding what is wrong with a spec or a known issue without running a kernel."""
 
 from collections.abc import Collection
-from pathlib import Path
+from itertools import product
 
 from optest.cases.plan import plan
 from optest.engine.expectations import Expectation
-from optest.engine.jobs import Job
+from optest.engine.jobs import Job, require_where
 from optest.engine.requests import build_request
 from optest.errors import OptestError, Place, unknown
 from optest.specs.expressions import Expression
-from optest.specs.kernels import where_names
-from optest.specs.known_issues import known_issues
-from optest.specs.model import CHECKS, Kernel, Spec
+from optest.specs.known_issues import KnownIssue, known_issues
+from optest.specs.model import CHECKS, DEVICES, Kernel, Spec
+from optest.specs.suites import Suite
 
 _CASES_PER_CHECK = 3
+_SUBJECTS = ("", "grad_", "grad2_", "tangent_")
 
 
 def lint_spec(spec: Spec) -> None:
@@ -21,8 +22,7 @@ def lint_spec(spec: Spec) -> None:
     place = Place(str(spec.path), 1)
     every_attr = Kernel("lint", "torch", Expression(f"[{', '.join(spec.attrs)}]", place, spec.root))
     for kernel in spec.kernels:
-        if not plan(spec, kernel, (kernel.dtypes or spec.dtypes)[0], kernel.device or "cpu").cases and kernel.where:
-            raise kernel.where.place.error(f"no case satisfies `{kernel.where.text}`")
+        _lint_kernel(spec, kernel)
     for dtype in dict.fromkeys((spec.dtypes[0], spec.dtypes[-1])):
         cases = plan(spec, every_attr, dtype, "cpu").cases
         if not cases:
@@ -36,10 +36,30 @@ def lint_spec(spec: Spec) -> None:
                 _exercise(Expectation(job, case))
             except OptestError as error:
                 raise OptestError(f"{error}\n  in the case {case.name}, in {dtype}") from error
-    for issues in known_issues(spec.root).values():
+    for (backend, device), issues in known_issues(spec.root).items():
         for issue in issues:
-            if spec.op in issue.ops and issue.where:
-                issue.where.require_names(where_names(spec)).evaluate(cases[0].facts(dtype, "cpu"))
+            if spec.op in issue.ops:
+                _lint_issue(spec, issue, backend, device)
+
+
+def _lint_kernel(spec: Spec, kernel: Kernel) -> None:
+    if kernel.where:
+        require_where(spec, kernel.where)
+    runs = product(kernel.dtypes or spec.dtypes, [kernel.device] if kernel.device else DEVICES)
+    if not any(plan(spec, kernel, dtype, device).cases for dtype, device in runs) and kernel.where:
+        raise kernel.where.place.error(f"no case satisfies `{kernel.where.text}`")
+
+
+def _lint_issue(spec: Spec, issue: KnownIssue, backend: str, device: str) -> None:
+    if issue.where is None:
+        return
+    require_where(spec, issue.where)
+    for kernel in spec.kernels:
+        if kernel.backend == backend and kernel.name in (issue.kernels or [kernel.name]):
+            dtype = next((each for each in spec.dtypes if each in issue.dtypes), spec.dtypes[0])
+            for case in plan(spec, kernel, dtype, device).cases:
+                if case.check in (issue.checks or CHECKS):
+                    issue.where.holds(case.facts(dtype, device))
 
 
 def _exercise(expectation: Expectation) -> None:
@@ -50,8 +70,18 @@ def _exercise(expectation: Expectation) -> None:
             expectation.output_budget(leaf, expectation.formats[leaf], array.shape)
 
 
-def lint_known_issues(root: Path, ops: Collection[str]) -> None:
-    for issues in known_issues(root).values():
+def lint_known_issues(suite: Suite) -> None:
+    """Refuse a name that matches nothing: its issue would never apply, nor ever be reported as stale."""
+    for (backend, _), issues in known_issues(suite.root).items():
         for issue in issues:
-            if missing := [op for op in issue.ops if op not in ops]:
-                raise issue.place.error(unknown("op", missing[0], ops))
+            _require(issue, "op", issue.ops, suite.paths)
+            specs = [suite.load(op) for op in issue.ops]
+            kernels = [kernel.name for spec in specs for kernel in spec.kernels if kernel.backend == backend]
+            _require(issue, f"{backend} kernel", issue.kernels, kernels)
+            tensors = [name for spec in specs for name in (*spec.outputs, *spec.inputs)]
+            _require(issue, "subject", issue.subjects, [each + name for each in _SUBJECTS for name in tensors])
+
+
+def _require(issue: KnownIssue, what: str, names: Collection[str], choices: Collection[str]) -> None:
+    if missing := [name for name in names if name not in choices]:
+        raise issue.place.error(unknown(what, missing[0], choices))

@@ -46,7 +46,7 @@ def _naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:
             continue
         # The pooled case stands for many shapes, and a `where` that names one of them names it.
         cases = job.pooled if case.recipe.values == POOLED else (case,)
-        if not issue.where or any(issue.where.evaluate(each.facts(job.dtype, job.device)) for each in cases):
+        if not issue.where or any(issue.where.holds(each.facts(job.dtype, job.device)) for each in cases):
             yield issue
 
 

@@ -1,5 +1,6 @@
 """Putting the user's callable or expression in the place of a spec's kernel."""
 
+import ast
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,24 +19,43 @@ _FLAG = Place("--kernel")
 def substitute(spec: Spec, backend: str, given: Callable[..., Any] | str, session: Session) -> Kernel:
     if not isinstance(given, str):
         name = getattr(given, "__name__", type(given).__name__)
-    elif re.fullmatch(r"[\w./\\-]+:[\w.]+|\w+(\.\w+)+", given := given.strip()):
-        name = given = re.sub(r"\.py:", ":", given).removeprefix("./").replace("/", ".")
-    elif given.isidentifier():
+    elif _names_a_function(given := given.strip(), spec):
+        name = given = _as_module(given)
+    elif given.isidentifier() or not given:
         names = [kernel.name for kernel in spec.kernels]
         raise _FLAG.error(f"{unknown('kernel', given, names)} (your own is MODULE:FUNCTION, or an expression)")
     else:
         forward = Expression(given, _FLAG, Path.cwd()).require_names(forward_names(spec))
+        if isinstance(forward.tree.body, ast.Lambda):
+            raise _FLAG.error(f"give the lambda's body alone, as an expression over {', '.join(spec.inputs)}")
         return Kernel("expression", backend, forward, substitute=True)
-    arguments = _arguments(spec, name, session.parameters(given))
+    arguments = _arguments(spec, name, session.parameters(given), typed=isinstance(given, str))
     forward = Expression(f"kernel({', '.join(arguments)})", _FLAG, Path.cwd())
     return Kernel(name, backend, forward, function=given, substitute=True)
 
 
-def _arguments(spec: Spec, name: str, parameters: Sequence[Parameter] | None) -> list[str]:
+def _names_a_function(text: str, spec: Spec) -> bool:
+    """Unlike `x.T`, which is an expression."""
+    return bool(re.fullmatch(r"[\w./~-]+:[\w.]+|[\w/]+(\.\w+)+", text)) and text.split(".")[0] not in spec.inputs
+
+
+def _as_module(text: str) -> str:
+    """`kernels/fast.py:relu` as `kernels.fast:relu`."""
+    if text.endswith(".py"):
+        raise _FLAG.error(f"name the function too: {text}:FUNCTION")
+    if text.startswith(("/", "../", "~")):
+        raise _FLAG.error(f"{text} is not a module: run from its folder, or put that on PYTHONPATH")
+    return text.replace(".py:", ":").removeprefix("./").replace("/", ".")
+
+
+def _arguments(spec: Spec, name: str, parameters: Sequence[Parameter] | None, typed: bool) -> list[str]:
     """The inputs in order, then by keyword the attrs that the signature names and the outputs that it requires."""
 
     def refusal(cause: str) -> OptestError:
-        call = f"{name.replace(':', '.')}({', '.join((*spec.inputs, *spec.attrs))})"
+        operands = ", ".join((*spec.inputs, *spec.attrs))
+        if not typed:
+            return OptestError(f"{name}: {cause}. Wrap it, as in `lambda {operands}: kernel({operands})`")
+        call = f"{name.replace(':', '.')}({operands})"
         return OptestError(f"{name}: {cause}. Give the call as an expression, such as --kernel '{call}'")
 
     if parameters is None:

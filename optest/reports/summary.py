@@ -17,6 +17,7 @@ _UNTRIED = {
     "dtype": "the kernel does not claim {}",
     "device": "the kernel {}",
     "backend": "the {0} kernel: choose it with --backend {0}",
+    "pytest_backend": "the {0} kernel: choose it with --optest-backend {0}",
     "no_kernel": "no {} kernel",
 }
 

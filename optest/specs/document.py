@@ -6,9 +6,10 @@ key that holds them says what they should be.
 
 import ast
 import re
+import reprlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,13 @@ import yaml
 
 from optest.errors import OptestError, Place, unknown
 from optest.specs import limits
+from optest.specs.syntax import TOO_DEEP, TOO_MANY, compose
 
 _NULLS = {"", "~", "null", "Null", "NULL", "None"}
 _BOOLEANS = {"true": True, "false": False}
 _BOOLEAN_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 _INTEGER = re.compile(r"[-+]?[0-9]+(_[0-9]+)*")
-_FLOAT = re.compile(r"[-+]?([0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?\.?(inf|infinity|nan)", re.IGNORECASE)
+_FLOAT = re.compile(r"(?ai)[-+]?([0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?\.?(inf|infinity|nan)")
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,9 @@ class Node:
         return isinstance(self.content, str) and not self.quoted and self.content in _NULLS
 
     def _expected(self, what: str) -> OptestError:
-        found = "a mapping" if self.is_mapping else "a list" if self.is_list else repr(self.content or "nothing")
-        missing_space = isinstance(self.content, str) and re.match(r"\w+:\S", self.content)
+        found = "a mapping" if self.is_mapping else "a list" if self.is_list else reprlib.repr(self.content)
+        found = "nothing" if self.content == "" else found
+        missing_space = isinstance(self.content, str) and re.match(r"[A-Za-z_]\w*:\S", self.content)
         return self.error(
             f"expected {what}, found {found}" + ("; put a space after the colon" if missing_space else "")
         )
@@ -60,7 +63,7 @@ class Node:
         if self.is_null:
             return {}
         if not isinstance(self.content, dict):
-            raise self._expected("`key: value` pairs")
+            raise self._expected("`key: value` pairs" + (f" with keys among {', '.join(keys)}" if keys else ""))
         for key, node in self.content.items():
             if keys is not None and key not in keys:
                 raise node.key_error(
@@ -76,9 +79,12 @@ class Node:
 
     def words(self) -> list["Node"]:
         """A list of names, which may also be written `a, b` without brackets."""
-        if isinstance(self.content, str) and not self.is_null:
-            return [Node(self.place, word.strip()) for word in self.content.split(",") if word.strip()]
-        return self.items()
+        return [word for item in self.items() for word in item._split(keep_quoted=self.is_list)]
+
+    def _split(self, keep_quoted: bool) -> list["Node"]:
+        if not isinstance(self.content, str) or (self.quoted and keep_quoted):
+            return [self]
+        return [Node(self.place, word) for word in self.content.replace(",", " ").split()]
 
     def text(self) -> str:
         if not isinstance(self.content, str) or not self.content.strip():
@@ -122,14 +128,26 @@ class Node:
         if word.lower() in _BOOLEAN_WORDS:
             raise self.error(f"{word!r} could be a boolean or a word: write true or false, or put it in quotes")
         if word.startswith("("):
-            try:
-                return ast.literal_eval(word)
-            except (ValueError, SyntaxError, TypeError):
-                raise self._expected("a tuple of plain values") from None
+            return self._tuple(word)
+        if re.match(r"-?((np|numpy|math|torch|paddle|jax|jnp)\.\w|[\w.]+\()", word):
+            raise self.error(f"{word!r} would be text here: put it in quotes, or compute it with `values: '[...]'`")
         number = _number(word)
         if number is None and re.match(r"[-+\u2212\u2013]?\.?\d", word) and not word.isalnum():
             raise self.error(f"{word!r} is not a number: correct it, or put it in quotes if it is text")
         return _BOOLEANS.get(word.lower(), word) if number is None else number
+
+    def _tuple(self, text: str) -> Any:
+        def read(node: ast.expr) -> Any:
+            if isinstance(node, ast.Tuple):
+                return tuple(map(read, node.elts))
+            if isinstance(node, ast.Name) or (isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Name)):
+                return Node(self.place, ast.unparse(node)).value()
+            return ast.literal_eval(node)
+
+        try:
+            return read(ast.parse(text, mode="eval").body)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            raise self._expected("a tuple of plain values") from None
 
 
 def _number(text: str) -> float | None:
@@ -138,52 +156,29 @@ def _number(text: str) -> float | None:
         return None
     if _INTEGER.fullmatch(text):
         return int(text)
+    if re.fullmatch(r"[-+]?0x[0-9a-f]+", text, re.IGNORECASE):
+        return int(text, 16)
     if _FLOAT.fullmatch(text):
         return float(re.sub(r"_|\.(?=[in])", "", text.lower()))
     return None
 
 
 def read_document(path: Path) -> Node:
-    file = str(path)
-    try:
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise Place(file, 1).error(f"the file is over the limit of {limits.FILE_BYTES // 1024} KiB")
-        data = path.read_bytes()
-        root = yaml.compose(data, yaml.BaseLoader)
-    except OSError as error:
-        raise Place(file).error(f"cannot read it: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        raise _syntax_error(file, error) from None
-    except yaml.reader.ReaderError as error:
-        line = data[: error.position].count(b"\n") + 1
-        raise Place(file, line).error(f"this is not UTF-8 text ({error.reason}); save the file as UTF-8") from None
-    except RecursionError:
-        raise Place(file, 1).error(f"nesting is over the limit of {limits.NESTING} levels") from None
-    return Node(Place(file, 1), "") if root is None else _convert(root, file, count(), 0)
-
-
-def _syntax_error(file: str, error: yaml.MarkedYAMLError) -> OptestError:
-    context, problem = error.context or "", error.problem or ""
-    unclosed = "flow" in context or "quoted" in context or "simple key" in context
-    mark = (error.context_mark if unclosed else None) or error.problem_mark
-    if "'\\t'" in problem:
-        cause = "YAML does not allow a tab here; use spaces"
-    elif "flow" in context:
-        cause = f"{problem}: close the bracket, or quote an expression that has [] or {{}} in it"
-    else:
-        cause = f"{context}, {problem}".strip(", ")
-    return Place(file, mark.line + 1 if mark else 1).error(f"not valid YAML: {cause}")
+    root = compose(path)
+    return Node(Place(str(path), 1), "") if root is None else _convert(root, str(path), count(), 0)
 
 
 def _convert(source: yaml.Node, file: str, seen: Iterator[int], depth: int, key_line: int = 0) -> Node:
     place = Place(file, source.start_mark.line + 1)
+    # Counted again, as an alias repeats what it names.
     if next(seen) > limits.FILE_VALUES:
-        raise place.error(f"the file is over the limit of {limits.FILE_VALUES:,} values")
+        raise place.error(TOO_MANY)
     if depth > limits.NESTING:
-        raise place.error(f"nesting is over the limit of {limits.NESTING} levels")
+        raise place.error(TOO_DEEP)
     if isinstance(source, yaml.ScalarNode):
         return Node(place, source.value, source.style is not None, key_line)
     if isinstance(source, yaml.SequenceNode):
+        _refuse_thousands(source, place)
         pairs = _rejoined([(None, item) for item in source.value], source, place)
         return Node(place, [_convert(item, file, seen, depth + 1) for _, item in pairs], key_line=key_line)
     merged: dict[str, Node] = {}
@@ -192,6 +187,8 @@ def _convert(source: yaml.Node, file: str, seen: Iterator[int], depth: int, key_
         line = key.start_mark.line + 1
         if not isinstance(key, yaml.ScalarNode):
             raise Place(file, line).error("a key must be a plain name")
+        if key.value.startswith("\xa0"):
+            raise Place(file, line).error("this line is indented with no-break spaces (U+00A0); retype them")
         name, node = key.value.strip(), _convert(value, file, seen, depth + 1, line)
         if name == "<<":
             for parent in reversed(node.items()):
@@ -201,6 +198,14 @@ def _convert(source: yaml.Node, file: str, seen: Iterator[int], depth: int, key_
         else:
             entries[name] = node
     return Node(place, merged | entries, key_line=key_line)
+
+
+def _refuse_thousands(source: yaml.SequenceNode, place: Place) -> None:
+    for first, second in pairwise(source.value):
+        touching = second.start_mark.index == first.end_mark.index + 1
+        plain = isinstance(first, yaml.ScalarNode) and isinstance(second, yaml.ScalarNode)
+        if touching and plain and re.fullmatch(r"\d{1,3},0\d\d", text := f"{first.value},{second.value}"):
+            raise place.error(f"{text} could be one number or two: drop the comma, or put a space after it")
 
 
 def _rejoined(pairs: list[tuple[Any, Any]], parent: yaml.CollectionNode, place: Place) -> list[tuple[Any, Any]]:

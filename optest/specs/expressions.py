@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from optest.errors import OptestError, Place, described, unknown
+from optest.formats import FORMATS
 from optest.specs.document import Node
 from optest.specs.imports import follow, import_leading
 
@@ -70,11 +71,28 @@ class Expression:
         """The names that can only be values from the spec."""
         return self.names - {path[0] for path in self.paths} - self.called - GIVEN.keys()
 
+    @cached_property
+    def comparisons(self) -> frozenset[tuple[str, str]]:
+        """Each name with the texts that it is tested against by `==`, `!=` or `in [...]`."""
+        found = set()
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Compare) and len(node.ops) == 1:
+                left, right = node.left, node.comparators[0]
+                if isinstance(node.ops[0], ast.Eq | ast.NotEq):
+                    pairs = [(left, right), (right, left)]
+                else:
+                    pairs = [(left, member) for member in getattr(right, "elts", ())]
+                for name, text in pairs:
+                    if isinstance(name, ast.Name) and isinstance(text, ast.Constant) and isinstance(text.value, str):
+                        found.add((name.id, text.value))
+        return frozenset(found)
+
     def require_names(self, known: Collection[str], functions: bool = False) -> "Expression":
         """Refuse a name that means nothing here. With `functions`, a backend supplies the called ones."""
         for name in sorted(self.variables if functions else self.variables | self.called):
             if name not in known and name not in GIVEN and not hasattr(builtins, name):
-                hint = "; name a function with its module" if name in self.called else ""
+                hint = " (name a function with its module)" if name in self.called else ""
+                hint = f" (a dtype is text: {name!r})" if name in FORMATS else hint
                 raise self.place.error(unknown("name", name, known) + hint)
         return self
 
@@ -91,6 +109,13 @@ class Expression:
         with np.errstate(all="ignore"):
             return self.partial(scope)({})
 
+    def holds(self, scope: Mapping[str, Any]) -> bool:
+        """The value of a condition."""
+        value = self.evaluate(scope)
+        if not isinstance(value, int | float | str | list | tuple | np.bool_ | np.number | None):
+            raise self.place.error(f"{self.text} gave {type(value).__name__}, where true or false was expected")
+        return bool(value)
+
     def partial(self, fixed: Mapping[str, Any], varying: Collection[str] = ()) -> Callable[[Mapping[str, Any]], Any]:
         """`evaluate`, for many calls that differ only in the names `varying`. NumPy's warnings are the caller's."""
         code, scope = _code(self), {**self.namespace({*fixed, *varying}), **fixed}
@@ -102,7 +127,8 @@ class Expression:
                 raise
             except (Exception, SystemExit) as error:
                 cause = f"{self.written or self.text} raised {described(error)}{self._origin(error)}"
-                raise self.place.error(cause) from error
+                hint = "; here an input has only its .shape, .ndim and .size" * ("'Extent'" in str(error))
+                raise self.place.error(cause + hint) from error
 
         return value
 

@@ -63,8 +63,12 @@ def known_issues(root: Path) -> dict[tuple[str, str], tuple[KnownIssue, ...]]:
 def _read_issue(name: str, node: Node, root: Path) -> KnownIssue:
     keys = node.mapping(_KEYS)
     for key in ("ops", "findings", "versions", "cause"):
-        if key not in keys or keys[key].is_null or keys[key].content == []:
+        if key not in keys:
             raise node.key_error(f"the known issue {name} has no `{key}`")
+    for key, child in keys.items():
+        # Read as absent, an empty selector would admit every case.
+        if child.is_null or child.content == []:
+            raise child.key_error(f"`{key}` is empty")
 
     def words(key: str) -> list[Node]:
         return keys[key].words() if key in keys else []

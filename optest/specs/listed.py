@@ -1,10 +1,13 @@
 """Reading the entries of `cases` and `zero_size`."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from optest.specs import limits
 from optest.specs.document import Node
-from optest.specs.model import VALUE_KINDS, Listed, Shape, Spec
+from optest.specs.expressions import Expression
+from optest.specs.model import VALUE_KINDS, Form, Listed, Shape, Spec
 from optest.specs.operands import read_dtype
 
 
@@ -21,16 +24,40 @@ def read_listed(node: Node, spec: Spec) -> Listed:
     given = {name: keys[name] for name in spec.inputs if name in keys}
     literals = {name: _literal(child) for name, child in given.items() if child.is_mapping}
     shapes = {name: literals[name].shape if name in literals else _shape(child) for name, child in given.items()}
+    dims = {name: keys[name].integer() for name in spec.dims if name in keys}
+    raises = "raises" in keys and keys["raises"].flag()
+    if not raises:
+        _require_fit(node, shapes, dims, spec)
     has_kind = "values" in keys and "values" not in (*spec.attrs, *spec.inputs, *spec.dims)
     return Listed(
         place=node.place,
-        dims={name: keys[name].integer() for name in spec.dims if name in keys},
+        dims=dims,
         attrs=attrs,
         shapes=shapes,
         literals=literals,
         values=keys["values"].choice(VALUE_KINDS, "kind of values") if has_kind else "normal",
-        raises="raises" in keys and keys["raises"].flag(),
+        raises=raises,
     )
+
+
+def has_rank(form: Form, rank: int) -> bool:
+    """Whether a shape of this form can have so many axes."""
+    return not isinstance(form, tuple) or (rank >= len(form) - 1 if ... in form else rank == len(form))
+
+
+def _require_fit(node: Node, shapes: Mapping[str, Shape], dims: Mapping[str, int], spec: Spec) -> None:
+    """A kernel that refuses a call outside the spec must not be blamed for it."""
+    lengths = dict(dims)
+    for name, shape in shapes.items():
+        forms = [form for form in spec.inputs[name].forms if has_rank(form, len(shape))]
+        if spec.inputs[name].forms and not forms:
+            raise node.error(f"{list(shape)} has the wrong number of axes for the shape of {name}")
+        form = forms[0] if len(forms) == 1 and isinstance(forms[0], tuple) else ()
+        for position, axis in enumerate(form):
+            if isinstance(axis, Expression) and axis.text in spec.dims:
+                length = shape[position - len(form) if ... in form[:position] else position]
+                if lengths.setdefault(axis.text, length) != length:
+                    raise node.error(f"this case makes {axis.text} both {lengths[axis.text]} and {length}")
 
 
 def _shape(node: Node) -> Shape:

@@ -50,6 +50,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Sp
     spec = _with_operands(spec, keys, root)
     spec = _with_definition(spec, keys, root)
     _check_names(spec)
+    _check_ranges(spec)
     listed = {key: keys[key].items() for key in ("cases", "zero_size") if key in keys}
     if sum(map(len, listed.values())) > limits.LISTED_CASES:
         raise keys[next(iter(listed))].error(f"a spec is limited to {limits.LISTED_CASES:,} listed cases")
@@ -152,6 +153,13 @@ def _check_names(spec: Spec) -> None:
     for scoped_expression, names in scoped:
         if scoped_expression:
             scoped_expression.require_names(names)
+
+
+def _check_ranges(spec: Spec) -> None:
+    for input_ in spec.inputs.values():
+        for dtype in input_.dtypes or spec.dtypes:
+            if input_.range and not FORMATS[dtype].reaches(*input_.range):
+                raise input_.place.error(f"no {dtype} lies in the range {list(input_.range)}")
 
 
 def _judging(output: Output) -> tuple[Expression | None, ...]:

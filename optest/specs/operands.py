@@ -1,6 +1,7 @@
 """Reading `dims`, `inputs`, `attrs` and `outputs`."""
 
 import keyword
+import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
@@ -56,6 +57,8 @@ def read_dim(node: Node) -> Dim:
 
 
 def read_input(node: Node, root: Path) -> Input:
+    if not node.is_mapping and not node.is_null:
+        raise node.error("describe an input with keys, such as {shape: any} or {shape: [M, K]}")
     keys = node.mapping(_INPUT_KEYS)
     if "shape" not in keys and "make" not in keys:
         raise node.key_error("an input needs a `shape` or a `make`")
@@ -111,7 +114,9 @@ def _read_axes(node: Node, root: Path) -> Form:
 
 
 def _read_length(node: Node, root: Path) -> Expression:
-    if node.text().lstrip("-+").replace(".", "", 1).isdigit():
+    if node.is_null or node.text() in ("-1", "?"):
+        raise node.error("give a length that varies a name, such as N")
+    if re.fullmatch(r"[-+]?[0-9_.]+(e[-+]?[0-9]+)?", node.text()):
         return Expression(str(node.integer()), node.place, root)
     return read_expression(node, root)
 

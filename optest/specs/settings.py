@@ -28,18 +28,20 @@ def read_settings(root: Path) -> Settings:
         text = path.read_text(encoding="utf-8-sig")
         tools = tomllib.loads(text).get("tool", {})
     except (OSError, ValueError) as error:
-        raise Place(str(path)).error(f"cannot read it: {error}") from None
+        line = re.search(r"at line (\d+)", str(error))
+        raise Place(str(path), int(line[1]) if line else 0).error(f"cannot read it: {error}") from None
     table = tools.get("optest", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):
         raise Place(str(path)).error("[tool.optest] must be a table")
     for key, value in table.items():
-        if cause := _complaint(key, value):
+        if cause := complaint(key, value):
             found = re.search(rf"tool\.optest.*?\b{re.escape(key)}\b\W*=", text, re.DOTALL)
             raise Place(str(path), text.count("\n", 0, found.end()) + 1 if found else 0).error(cause)
     return Settings(**{**table, "backends": tuple(table.get("backends", ()))})
 
 
-def _complaint(key: str, value: Any) -> str | None:
+def complaint(key: str, value: Any) -> str | None:
+    """What is wrong with this setting, if anything is."""
     match key:
         case "backends":
             if not isinstance(value, list):
@@ -49,7 +51,8 @@ def _complaint(key: str, value: Any) -> str | None:
         case "device":
             return None if value in DEVICES else unknown("device", str(value), DEVICES)
         case "seed":
-            return None if type(value) is int else "seed is a whole number"
+            return None if type(value) is int else f"seed is a whole number, not {value!r}"
         case "timeout":
-            return None if type(value) in (int, float) and 0 < value < math.inf else "timeout is a number of seconds"
+            valid = type(value) in (int, float) and 0 < value < math.inf
+            return None if valid else f"timeout is a number of seconds, not {value!r}"
     return unknown("setting", key, Settings.__dataclass_fields__)

@@ -86,6 +86,8 @@ def read_tolerance(node: Node, root: Path, outputs: Collection[str], names: Coll
 
 
 def _accuracy(node: Node, selectors: frozenset[str]) -> str:
+    if node.text()[0] in "0123456789.":
+        raise node.error("a tolerance is exact, strict or native; numbers go in {rtol: ..., atol: ..., reason: ...}")
     accuracy = node.choice(ACCURACIES, "accuracy")
     if accuracy == "exact" and "grad" in selectors:
         raise node.error("`exact` speaks of forward values; gradients are `strict` or `native`")
