@@ -96,10 +96,24 @@ class PaddleBackend(Backend):
         return tensor
 
     def evaluate(self, expression: Expression, scope: Mapping[str, Any]) -> Any:
-        returned = expression.run(scope)
-        # Before it calls a custom operator, Paddle swaps each strided input for a contiguous copy.
-        if self._strided and all(self._placed[leaf].moved for leaf in self._strided):
-            raise LayoutUnavailable("Paddle made the input contiguous before the kernel saw it")
+        """Paddle hands a custom operator a contiguous copy of each strided input, so watch for that."""
+        if not self._strided:
+            return expression.run(scope)
+        operators, copied = self._paddle._C_ops, set()
+        run_custom_op = operators._run_custom_op
+
+        def watched(*arguments: Any) -> Any:
+            for each in (member for one in arguments for member in (one if isinstance(one, list | tuple) else [one])):
+                copied.update(leaf for leaf in self._strided if each is self._placed[leaf].tensor)
+            return run_custom_op(*arguments)
+
+        operators._run_custom_op = watched
+        try:
+            returned = expression.run(scope)
+        finally:
+            operators._run_custom_op = run_custom_op
+        if all(leaf in copied and not self._placed[leaf].tensor.is_contiguous() for leaf in self._strided):
+            raise LayoutUnavailable("Paddle makes the inputs of a custom operator contiguous")
         return returned
 
     def read(self, value: Any) -> Tensor:
