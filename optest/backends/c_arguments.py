@@ -79,9 +79,8 @@ def _number(given: Any, declared: CType | None) -> Any:
 
 def _tensor(tensor: Pointer, target: CType | None) -> ctypes.c_void_p:
     if target and not _holds(target, FORMATS[tensor.dtype]):
-        raise ArgumentError(
-            f"is a pointer to {target.name}, but is given {_shown(tensor)} (the kernel's `dtypes` can narrow the spec's)"
-        )
+        hint = "the kernel's `dtypes` can narrow the spec's"
+        raise ArgumentError(f"is a pointer to {target.name}, but is given {_shown(tensor)} ({hint})")
     tensor.require_reachable()
     return ctypes.c_void_p(tensor.address)
 

@@ -61,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     flag("--no-known", action="store_true", help="ignore the known issues")
     flag("--json", type=Path, metavar="FILE", help="write the results here")
     flag("--in-process", action="store_true", help="run kernels in this process, for a debugger")
+    flag("--sanitize", action="store_true", help="run the cases again under compute-sanitizer; needs a GPU")
     flag("-x", dest="exit_first", action="store_true", help="stop at the first failure")
     workers = _checked(_workers, lambda value: 0 < value <= 1024, "a number of processes, or auto")
     flag("-n", dest="workers", type=workers, default=1, metavar="N", help="processes to use, or auto")

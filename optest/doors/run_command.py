@@ -10,9 +10,11 @@ from optest.doors.choices import chosen_specs, nothing_to_run, require_dtypes, s
 from optest.engine.jobs import Job, Untried, select
 from optest.engine.parallel import in_parallel
 from optest.engine.runner import run_job
+from optest.engine.sanitizing import by_kernel, run_sanitized
 from optest.engine.sessions import Sessions
-from optest.errors import OptestError
+from optest.errors import OptestError, UnavailableError
 from optest.files import require_writable
+from optest.isolation.sanitized import find_sanitizer
 from optest.reports import summary
 from optest.reports.progress import with_progress
 from optest.reports.records import Record, is_failure, record, write_results
@@ -21,11 +23,13 @@ from optest.specs.suites import open_suite
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.sanitize:
+        _require_sanitizer(arguments)
     suite = open_suite(arguments.specs)
     chosen = selection(
         read_settings(suite.root),
         backends=arguments.backend,
-        device=arguments.device,
+        device="cuda" if arguments.sanitize else arguments.device,
         kernel=arguments.kernel,
         dtypes=arguments.dtype,
         checks=arguments.check,
@@ -64,11 +68,27 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _require_sanitizer(arguments: Namespace) -> None:
+    if arguments.device == "cpu" or arguments.in_process:
+        flag = "--in-process" if arguments.in_process else "--device cpu"
+        raise OptestError(f"--sanitize runs kernels on a GPU, in a process of their own, so it cannot go with {flag}")
+    find_sanitizer()
+    try:
+        with Sessions() as sessions:
+            sessions.environment("c", "cuda")  # the quickest to start
+    except UnavailableError as error:
+        raise UnavailableError(f"--sanitize needs a GPU, but {error}") from None
+
+
 def _collect(
     records: list[Record], jobs: Sequence[Job], sessions: Sessions, planned: int, arguments: Namespace
 ) -> None:
+    # A sanitized process is slow to start, so it serves all the jobs of a kernel, for which the first stands.
+    groups = {id(group[0]): group for group in by_kernel(jobs)} if arguments.sanitize else {}
+    jobs = [group[0] for group in groups.values()] or jobs
+
     def work(job: Job) -> Iterator[Record]:
-        return map(record, run_job(job, sessions))
+        return map(record, run_sanitized(groups[id(job)], sessions) if groups else run_job(job, sessions))
 
     def stream() -> Generator[Record, None, None]:
         if arguments.workers > 1 and len(jobs) > 1 and not arguments.in_process:
@@ -101,5 +121,5 @@ def _report(records: Sequence[Record], planned: int, untried: Untried, arguments
 def _rerun_flags(arguments: Namespace) -> list[str]:
     given = {name: getattr(arguments, name) for name in ("specs", "device", "kernel", "where", "seed", "timeout")}
     flags = [word for name, value in given.items() if value is not None for word in (f"--{name}", str(value))]
-    backends = arguments.backend if arguments.kernel else ()
-    return [*(word for name in backends for word in ("--backend", name)), *flags, *["--no-known"] * arguments.no_known]
+    flags += ["--no-known"] * arguments.no_known + ["--sanitize"] * arguments.sanitize
+    return [*(word for name in arguments.backend for word in ("--backend", name)), *flags]

@@ -26,8 +26,9 @@ def backend_class(name: str) -> Callable[[str | None], Backend]:
 
 
 class Host:
-    def __init__(self, backend: str, device: str | None, debug: bool = False) -> None:
+    def __init__(self, backend: str, device: str | None, debug: bool = False, sanitized: bool = False) -> None:
         self._backend = backend_class(backend)(device)
+        self._backend.sanitized = sanitized
         self._debug = debug
         self._loaded: Loaded | None = None
 

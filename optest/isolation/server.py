@@ -14,7 +14,6 @@ import sys
 import threading
 import traceback
 from multiprocessing.connection import Connection
-from typing import NoReturn
 
 from optest.errors import OptestError, described
 from optest.isolation.host import Host, backend_class
@@ -25,13 +24,13 @@ def _die_with_parent(lifeline: int) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _work(channel: Connection, backend: str, device: str | None) -> NoReturn:
+def serve(channel: Connection, backend: str, device: str | None, sanitized: bool = False) -> None:
+    """Answer messages until an empty one comes."""
     faulthandler.enable(all_threads=False)
     host = None
-    while True:
-        message = channel.recv_bytes()
+    while message := channel.recv_bytes():
         try:
-            host = host or Host(backend, device)
+            host = host or Host(backend, device, sanitized=sanitized)
             method, arguments = _unpacked(message)
             reply = getattr(host, method)(*arguments)
         except OptestError as error:
@@ -58,7 +57,7 @@ def main(control_descriptor: str, lifeline: str, backend: str, device: str = "")
             try:
                 control.close()
                 os.set_inheritable(descriptors[0], False)
-                _work(Connection(descriptors[0]), backend, device or None)
+                serve(Connection(descriptors[0]), backend, device or None)
             finally:
                 os._exit(1)
         os.close(descriptors[0])

@@ -1,8 +1,10 @@
 """The engine's side of a backend, which runs in a process that is allowed to die."""
 
 import contextlib
+import fcntl
 import os
 import pickle
+import re
 import signal
 import socket
 import subprocess
@@ -28,6 +30,11 @@ _CHILD_ENVIRONMENT = {
     # Idle OpenMP threads would spin on the cores that the reference needs.
     "OMP_WAIT_POLICY": "PASSIVE",
 }
+
+
+def child_environment() -> dict[str, str]:
+    search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
+    return {**_CHILD_ENVIRONMENT, **os.environ, "PYTHONPATH": search_path}
 
 
 class _Lost(Exception):
@@ -69,9 +76,9 @@ class IsolatedSession(Session):
     def __init__(self, backend: str, device: str | None) -> None:
         super().__init__(backend, device)
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 - closed with the session
+        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # else the child leaves a hole when it is emptied
         self._control, remote = socket.socketpair()
         lifeline, self._lifeline = os.pipe()
-        search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
         self._server = subprocess.Popen(
             [
                 sys.executable,
@@ -87,7 +94,7 @@ class IsolatedSession(Session):
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=self._log,
-            env={**_CHILD_ENVIRONMENT, **os.environ, "PYTHONPATH": search_path},
+            env=child_environment(),
             start_new_session=True,
         )
         remote.close()
@@ -155,7 +162,7 @@ class IsolatedSession(Session):
         printed, _, stack = self._log.read().decode(errors="replace").partition("Fatal Python error")
         frames = [line for line in stack.splitlines() if line.startswith("  File") and "<spec>" not in line]
         lines = [line.strip()[:300] for line in (*printed.strip().splitlines()[-4:], *frames[:1])]
-        return "".join(f"\n{line}" for line in lines if "optest/specs" not in line)
+        return "".join(f"\n{line}" for line in lines if not re.search(r"optest/(specs|backends)/", line))
 
     def _ask(self, method: str, *arguments: Any) -> Any:
         try:
@@ -184,5 +191,7 @@ class IsolatedSession(Session):
             os.killpg(self._server.pid, signal.SIGKILL)
         self._server.wait()
         os.close(self._lifeline)
-        for each in (self._control, self._log, *(self._worker or ())[1:]):
-            each.close()
+        self._control.close()
+        self._log.close()
+        if self._worker:
+            self._worker[1].close()

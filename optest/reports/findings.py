@@ -1,6 +1,6 @@
 """A finding in words. The first line says what is wrong; any others say where, or what to do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,9 +62,16 @@ def describe(finding: Finding) -> str:
             return f"{subject} shares memory with the input {facts['input']}\nif so meant, give the output `may_alias`"
         case "no_gradient":
             return f"the backward gave no {subject}"
+        case "sanitizer":
+            return _sanitizer(facts["tool"], facts["reports"])
         case "not_raised":
             return "the call is invalid, but the kernel raised no error"
     return _trouble(finding.kind, facts["text"], facts.get("stage", "forward"))
+
+
+def _sanitizer(tool: str, reports: Sequence[str]) -> str:
+    lines = [line[:300] for line in f"compute-sanitizer {tool}: {reports[0]}".splitlines()[:8]]
+    return "\n".join([*lines, *[f"and {counted(len(reports) - 1, 'more report')}"] * (len(reports) > 1)])
 
 
 def _trouble(kind: str, text: str, stage: str) -> str:

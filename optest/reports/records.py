@@ -11,10 +11,12 @@ from typing import Any
 
 from optest.engine.results import Result
 from optest.files import write_atomically
+from optest.oracle.verdict import Finding
 from optest.reports.findings import describe
 from optest.specs.model import MEASURED_FINDINGS
 
 Record = dict[str, Any]
+_MOST_REPORTS = 5  # compute-sanitizer makes one for each thread
 
 
 def record(result: Result) -> Record:
@@ -35,14 +37,19 @@ def record(result: Result) -> Record:
         "left_out": verdict.left_out,
     }
     if result.findings:
-        found["findings"] = [
-            {"kind": each.kind, "subject": each.subject, "excess": _finite(each.excess or None)}
-            for each in result.findings
-        ]
+        found["findings"] = [_finding(each) for each in result.findings]
     if result.known:
         found["known_issues"] = [issue.name for issue in result.known]
     if watching := [issue.name for issue in result.watching if not issue.sometimes]:
         found["named_by"] = watching
+    return found
+
+
+def _finding(finding: Finding) -> Record:
+    found: Record = {"kind": finding.kind, "subject": finding.subject, "excess": _finite(finding.excess or None)}
+    if finding.kind == "sanitizer":
+        facts: Mapping[str, Any] = finding.facts
+        found |= {"tool": facts["tool"], "reports": list(facts["reports"][:_MOST_REPORTS])}
     return found
 
 
@@ -71,7 +78,7 @@ def is_failure(found: Record) -> bool:
 def cause(found: Record) -> tuple[str, ...]:
     """Equal for failures that probably share a cause."""
     first = found["findings"][0]
-    by_text = first["kind"] in ("raised", "crashed", "malformed")
+    by_text = first["kind"] in ("raised", "crashed", "malformed", "sanitizer")
     text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", found["message"].partition("\n")[0]) if by_text else ""
     return found["op"], found["backend"], found["kernel"], first["kind"], first["subject"].partition("[")[0], text
 

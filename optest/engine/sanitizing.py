@@ -1,0 +1,122 @@
+"""Running a kernel's cases again under compute-sanitizer, and finding the case behind each report."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from optest.calls import GUARD_BYTES, Buffer, Request, Trouble
+from optest.engine.expectations import Expectation
+from optest.engine.jobs import POOLED, Job
+from optest.engine.requests import build_request
+from optest.engine.results import Result, conclude
+from optest.engine.runner import run_job
+from optest.engine.sessions import Sessions
+from optest.isolation.sanitized import TOOLS, SanitizedProcess
+from optest.oracle.verdict import Finding, Verdict
+from optest.specs.kernels import backward_names
+
+_MOST_CULPRITS = 3  # for one kernel: each costs a new process or two, and one bug tends to show in every case
+_SLOWDOWN = 10  # of the timeout
+
+
+@dataclass(frozen=True)
+class _Pass:
+    """What one process made of some cases."""
+
+    troubles: tuple[Trouble | None, ...]  # one for each case that it got to
+    reports: tuple[str, ...]
+
+
+def by_kernel(jobs: Sequence[Job]) -> list[list[Job]]:
+    groups: dict[tuple[str, str], list[Job]] = {}
+    for job in jobs:
+        groups.setdefault((job.spec.op, job.kernel.name), []).append(job)
+    return list(groups.values())
+
+
+def run_sanitized(jobs: Sequence[Job], sessions: Sessions) -> Iterator[Result]:
+    """The jobs of one kernel. A case passes only if it passes as usual and then under every tool."""
+    results = [result for job in jobs for result in run_job(job, sessions)]
+    pending = {at: result for at, result in enumerate(results) if _can_rerun(result)}
+    remarks: dict[int, Finding | str] = {}  # a finding, or why the case was not checked
+    if not pending:
+        remarks = dict.fromkeys(range(len(results)), "it makes no call for compute-sanitizer to watch")
+    for tool in TOOLS:
+        _examine(tool, {at: result for at, result in pending.items() if at not in remarks}, remarks)
+    version = sessions.environment(jobs[0].kernel.backend, jobs[0].device)["version"]
+    for at, result in enumerate(results):
+        remark = remarks.get(at)
+        if isinstance(remark, Finding):
+            verdict = replace(result.verdict, findings=(remark, *result.verdict.findings))
+            yield conclude(result.job, result.case, verdict, version)
+        elif remark and result.status == "passed":
+            yield conclude(result.job, result.case, Verdict(skipped=remark), version)
+        else:
+            yield result
+
+
+def _can_rerun(result: Result) -> bool:
+    invalid = result.case.raises or result.case.recipe.values == POOLED
+    return not invalid and result.status not in ("skipped", "timeout", "unsupported")
+
+
+def _examine(tool: str, cases: Mapping[int, Result], remarks: dict[int, Finding | str]) -> None:
+    pending, culprits = list(cases), 0
+    while pending and culprits < _MOST_CULPRITS:
+        tried = [cases[at] for at in pending]
+        done = _run(tool, tried)
+        count, reports = _first_reported(tool, tried, done) if done.reports else (len(done.troubles), ())
+        for at, trouble in zip(pending[:count], done.troubles, strict=False):
+            if trouble and trouble.kind == "crashed" and cases[at].status != "crashed":
+                remarks[at] = Finding("crashed", facts={"text": trouble.text, "stage": trouble.stage})
+            elif trouble:
+                remarks[at] = f"it did not run to its end under {tool} ({trouble.text.partition(chr(10))[0]})"
+        if reports:
+            remarks[pending[count - 1]] = Finding("sanitizer", facts={"tool": tool, "reports": reports})
+        pending, culprits = pending[count:], culprits + 1
+    remarks.update(dict.fromkeys(pending, f"{tool} stopped after {_MOST_CULPRITS} failures of this kernel"))
+
+
+def _first_reported(tool: str, cases: Sequence[Result], done: _Pass) -> tuple[int, tuple[str, ...]]:
+    """How many cases it takes to draw a report, and the report. The tool writes when it pleases, so ask it again."""
+    clean, count, reports = 0, len(done.troubles), done.reports
+    middle = count - 1  # the last case is nearly always the one
+    while count - clean > 1:
+        again = _run(tool, cases[clean:middle])
+        if again.reports:
+            count, reports = clean + len(again.troubles), again.reports
+        else:
+            clean = middle
+        middle = (clean + count) // 2
+    return count, reports
+
+
+def _run(tool: str, cases: Sequence[Result]) -> _Pass:
+    """Until the tool speaks or the process is spent."""
+    first = cases[0].job
+    troubles = []
+    with SanitizedProcess(tool, first.kernel, set(backward_names(first.spec))) as process:
+        for each in cases:
+            request = _unguarded(build_request(Expectation(each.job, each.case)))
+            troubles.append(trouble := process.run(request, _SLOWDOWN * each.job.timeout))
+            if (trouble and trouble.kind in ("crashed", "timeout")) or process.has_spoken():
+                break
+        return _Pass(tuple(troubles), process.finish())
+
+
+def _unguarded(request: Request) -> Request:
+    """To the tool, a guard band is valid memory."""
+
+    def bare(buffer: Buffer) -> Buffer:
+        band = GUARD_BYTES // buffer.memory.itemsize
+        return replace(buffer, memory=buffer.memory[band:-band], offset=buffer.offset - band)
+
+    def all_bare(buffers: Mapping[str, Buffer]) -> dict[str, Buffer]:
+        return {name: bare(buffer) for name, buffer in buffers.items()}
+
+    return replace(
+        request,
+        inputs={name: buffer and bare(buffer) for name, buffer in request.inputs.items()},
+        destinations=all_bare(request.destinations),
+        upstream=all_bare(request.upstream),
+        tangents=all_bare(request.tangents),
+    )
