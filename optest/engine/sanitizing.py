@@ -108,7 +108,9 @@ def _unguarded(request: Request) -> Request:
 
     def bare(buffer: Buffer) -> Buffer:
         band = GUARD_BYTES // buffer.memory.itemsize
-        return replace(buffer, memory=buffer.memory[band:-band], offset=buffer.offset - band)
+        # Not every framework can place no memory at all, so an empty tensor lies at the very end of its first band.
+        start = 0 if 0 in buffer.shape else band
+        return replace(buffer, memory=buffer.memory[start:-band], offset=buffer.offset - start)
 
     def all_bare(buffers: Mapping[str, Buffer]) -> dict[str, Buffer]:
         return {name: bare(buffer) for name, buffer in buffers.items()}

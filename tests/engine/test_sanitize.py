@@ -72,10 +72,18 @@ def statuses(finished):
     return [each["status"] for _, each in sorted(by_length(finished).items())]
 
 
-def test_a_sound_kernel_passes_with_one_process_for_each_tool(sanitize, tmp_path):
-    finished = sanitize("mock_read(x); mock_read(x + n - 1)")
-    assert (finished.code, statuses(finished)) == (0, ["passed"] * 5), finished.output
-    assert (tmp_path / "calls").read_text().splitlines() == ["memcheck 1", "initcheck 1", "racecheck 1"]
+def test_each_sound_kernel_passes_with_one_process_for_each_tool(sanitize, make_suite, mocks, tmp_path):
+    make_suite({"specs/twin.yaml": SPEC.replace("DRIVER", str(mocks)).replace("700 < N < 706", "N in (0, 701)")})
+    finished = sanitize("if (n) { mock_read(x); mock_read(x + n - 1); }", "-n", "2")
+    assert (finished.code, finished.statuses) == (0, {"passed"}), finished.output
+    assert {(each["op"], each["check"]) for each in finished.results} == {
+        ("relu", "forward"),
+        ("twin", "forward"),
+        ("twin", "zero_size"),
+    }
+    assert sorted((tmp_path / "calls").read_text().splitlines()) == sorted(
+        ["memcheck 1", "initcheck 1", "racecheck 1"] * 2
+    )
 
 
 def test_each_tool_fails_the_case_that_drew_its_report(sanitize):
