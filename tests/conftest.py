@@ -7,8 +7,17 @@ import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
+
+from optest.specs.suites import Suite
+
+RELU = {
+    "inputs": "\n  x: {shape: any}",
+    "dtypes": "[float32]",
+    "reference": "np.maximum(x, 0)",
+}
 
 
 @dataclass(frozen=True)
@@ -85,3 +94,52 @@ def run_optest(tmp_path, tmp_path_factory):
         return Finished(finished.returncode, finished.stdout, document)
 
     return run
+
+
+@pytest.fixture
+def run_python(tmp_path):
+    """run_python("-m", "pytest", cwd=folder) runs this Python in a process of its own."""
+
+    def run(*arguments, cwd=tmp_path):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        finished = subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            cwd=cwd,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=600,
+        )
+        return Finished(finished.returncode, finished.stdout)
+
+    return run
+
+
+@pytest.fixture
+def numpy_suite(make_suite):
+    """As `make_suite`, with a `numpy` backend for any `python -m` that runs in the folder."""
+    backend = {
+        "numpy_backend.py": Path(__file__).with_name("numpy_backend.py").read_bytes(),
+        "numpy_backend-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: numpy-backend\nVersion: 1\n",
+        "numpy_backend-1.dist-info/entry_points.txt": "[optest.backends]\nnumpy = numpy_backend:NumpyBackend\n",
+        "pyproject.toml": '[tool.optest]\nbackends = ["numpy"]\n',
+    }
+    return lambda files: make_suite(backend | files)
+
+
+@pytest.fixture
+def make_spec(make_suite, tmp_path, monkeypatch):
+    """make_spec(grad="[x]") loads relu's spec with these keys added, replaced or, for None, dropped.
+
+    The inputs are on line 2, the dtypes on 3, the reference on 4, and the first new key on 5.
+    """
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+    def make(text=None, files=None, **keys):
+        lines = (f"{key}: {value}\n" for key, value in (RELU | keys).items() if value is not None)
+        make_suite({"specs/op.yaml": "".join(lines).encode() if text is None else text, **(files or {})})
+        return Suite(tmp_path / "specs").load("op")
+
+    return make

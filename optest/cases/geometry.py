@@ -5,12 +5,13 @@ import operator
 import re
 import reprlib
 from collections.abc import Collection, Iterator, Mapping
-from itertools import islice
+from itertools import combinations, islice
 from numbers import Integral
 from typing import Any
 
 from optest.calls import nested
 from optest.cases.model import Case, Extent, Recipe
+from optest.errors import Place
 from optest.specs import limits
 from optest.specs.expressions import Expression
 from optest.specs.listed import has_rank
@@ -30,7 +31,11 @@ def choices(spec: Spec, named_attrs: Collection[str]) -> dict[str, int]:
     for name, input_ in spec.inputs.items():
         counts |= {f"{name}.shape": len(input_.forms), f"{name}.dtype": len(input_.dtypes)}
         counts[f"{name}.count"] = len(input_.counts)
-    return {name: count for name, count in counts.items() if count > 1}
+    counts = {name: count for name, count in counts.items() if count > 1}
+    if (pairs := sum(a * b for a, b in combinations(counts.values(), 2))) > limits.PAIRS:
+        cause = f"the alternatives make {pairs:,} pairs to cover; the limit is {limits.PAIRS:,}, so list fewer"
+        raise Place(str(spec.path), 1).error(cause)
+    return counts
 
 
 def axis_alternatives(attr: Attr, rank: int) -> list[Any]:
@@ -169,7 +174,7 @@ class _Resolver:
                 raise attr.values.place.error(
                     f"`values` must give a list of alternatives, not {reprlib.repr(alternatives)}"
                 )
-            if not alternatives:
+            if not (alternatives := alternatives[: limits.ALTERNATIVES]):
                 raise _Impossible
         default = alternatives[0]
         if name in self.given_attrs:

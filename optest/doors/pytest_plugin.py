@@ -35,7 +35,7 @@ def pytest_configure(config: pytest.Config) -> None:
         tests = here / "generated_tests"
         if not any(tests.is_relative_to(here / argument) for argument in config.args):
             config.args.append(str(tests))
-    roots = {}
+    roots: dict[Path, None] = {}
     for argument in config.args:
         path = (here / argument.partition("::")[0]).resolve()
         root = next((folder for folder in (path, *path.parents) if _is_suite(folder)), None)
@@ -55,7 +55,7 @@ def optest_cases(request: pytest.FixtureRequest) -> Iterator[Callable[[str, str,
     """For generated tests: runs the cases of one op, kernel, dtype and check."""
     folder = request.path.resolve().parent
     run = request.config.pluginmanager.get_plugin(_SUITES)
-    if run is None or folder not in run.suites:
+    if run is None or folder != run.folder:
         cause = "name that folder to pytest, or run pytest there; its pyproject.toml needs [tool.optest]"
         pytest.fail(f"optest: these tests belong to the suite in {folder.parent}: {cause}", pytrace=False)
     yield from run.serve(request.node)

@@ -1,4 +1,4 @@
-"""Running suites under pytest: generating their tests, serving them, and summing them up."""
+"""Running a suite under pytest: generating its tests, serving them, and summing them up."""
 
 import os
 import traceback
@@ -21,7 +21,7 @@ from optest.reports import summary
 from optest.reports.records import Record, is_failure, record, write_results
 from optest.specs.known_issues import known_issues
 from optest.specs.settings import read_settings
-from optest.specs.suites import Suite, open_suite
+from optest.specs.suites import open_suite
 
 # What a test hands to the summary. It travels on the report, in the built-in types that xdist can send.
 _SHARE = pytest.StashKey[dict[str, Any]]()
@@ -31,10 +31,10 @@ class SuiteRun:
     def __init__(self, config: pytest.Config, roots: Sequence[Path]) -> None:
         self.config, self.option = config, config.option
         self.is_worker = hasattr(config, "workerinput")
-        self.suites: dict[Path, Suite] = {root / FOLDER: open_suite(root / "specs") for root in roots}
+        self.roots, self.folder, self.suite = roots, roots[0] / FOLDER, open_suite(roots[0] / "specs")
         self.sessions = Sessions(self.option.optest_in_process)
         self.shares: dict[str, dict[str, Any]] = {}
-        self.selections: dict[Path, Selection] = {}
+        self.selection = Selection()
         self.left_out: list[tuple[str, str]] = []
         self.finished = self.unfinished = 0
 
@@ -42,20 +42,22 @@ class SuiteRun:
     def pytest_sessionstart(self) -> None:
         option = self.option
         try:
-            for folder, suite in self.suites.items():
-                self.selections[folder] = selection(
-                    read_settings(suite.root),
-                    backends=option.optest_backend,
-                    device=option.optest_device,
-                    seed=option.optest_seed,
-                    known=not option.optest_no_known,
-                )
-                known_issues(suite.root)
-                if not self.is_worker:
-                    generate_tests(suite)
+            if len(self.roots) > 1:  # their modules and their cases' ids would collide
+                raise OptestError(f"one run takes one suite: run {' and '.join(map(shortened, self.roots))} apart")
+            self.selection = selection(
+                read_settings(self.suite.root),
+                backends=option.optest_backend,
+                device=option.optest_device,
+                seed=option.optest_seed,
+                known=not option.optest_no_known,
+            )
+            known_issues(self.suite.root)
+            if not self.is_worker:
+                generate_tests(self.suite)
             if option.optest_json:
                 require_writable(option.optest_json)
         except OptestError as error:
+            self.config.pluginmanager.unregister(name="terminalreporter")  # or it would repeat the message
             pytest.exit(f"optest: {error}", returncode=2)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for xdist's workers, which would spin against each other
 
@@ -74,20 +76,15 @@ class SuiteRun:
 
     def _other_backend(self, item: pytest.Item) -> tuple[str, str] | None:
         """The op and backend of a generated test whose backend was not chosen."""
-        folder, name = item.path.resolve().parent, getattr(getattr(item, "callspec", None), "params", {}).get("kernel")
-        if (
-            folder not in self.suites
-            or not isinstance(item, pytest.Function)
-            or "optest_cases" not in item.fixturenames
-        ):
+        if item.path.resolve().parent != self.folder or not isinstance(item, pytest.Function):
             return None
-        if (op := getattr(item.module, "OP", None)) not in self.suites[folder].paths:
+        op = getattr(item.module, "OP", None)
+        if op not in self.suite.paths or not hasattr(item, "callspec"):
             return None
-        spec = self.suites[folder].load(op)
-        chosen = self.selections[folder].backends or default_backends(spec)
-        return next(
-            ((op, each.backend) for each in spec.kernels if each.name == name and each.backend not in chosen), None
-        )
+        spec = self.suite.load(op)
+        chosen = self.selection.backends or default_backends(spec)
+        others = {kernel.name: (spec.op, kernel.backend) for kernel in spec.kernels if kernel.backend not in chosen}
+        return others.get(str(item.callspec.params.get("kernel")))
 
     def serve(self, item: pytest.Item) -> Iterator[Callable[[str, str, str, str], None]]:
         """The body of the `optest_cases` fixture."""
@@ -98,11 +95,11 @@ class SuiteRun:
             pytest.fail(share["error"], pytrace=False)
 
     def _run(self, item: pytest.Item, op: str, kernel: str, dtype: str, check: str) -> None:
-        folder, share = item.path.resolve().parent, item.stash[_SHARE]
-        chosen = replace(self.selections[folder], kernel=kernel, dtypes=(dtype,), checks=(check,))
+        share = item.stash[_SHARE]
+        chosen = replace(self.selection, kernel=kernel, dtypes=(dtype,), checks=(check,))
         records: list[Record] = share["records"]
         try:
-            jobs, untried = select([self.suites[folder].resolve(op)], chosen, self.sessions)
+            jobs, untried = select([self.suite.resolve(op)], chosen, self.sessions)
             share["planned"] += sum(len(job.cases) for job in jobs)
             share["untried"] += [[*key, count] for key, count in untried.items()]
             share["backends"] = self.sessions.environments()
@@ -119,14 +116,14 @@ class SuiteRun:
         totals = summary.totals(records, share["planned"])
         item.user_properties.append(("cases", totals))
         if any(map(is_failure, records)):
-            pytest.fail("\n".join([totals, *summary.failures(records, self._rerun_flags(folder))]), pytrace=False)
+            pytest.fail("\n".join([totals, *summary.failures(records, self._rerun_flags())]), pytrace=False)
         if not any(each["status"] == "passed" for each in records):
             if known := [name for each in records for name in each.get("known_issues", ())]:
                 pytest.xfail(f"known issue {known[0]}")
             pytest.skip("; ".join(line.strip() for line in list(summary.untried(untried, records))[2:]) or "no cases")
 
-    def _rerun_flags(self, folder: Path) -> list[str]:
-        specs = None if folder.parent == Path.cwd() else shortened(self.suites[folder].folder)
+    def _rerun_flags(self) -> list[str]:
+        specs = None if self.suite.root == Path.cwd() else shortened(self.suite.folder)
         # The suite's own `backends` may lack torch, which a rerun takes for granted.
         backend = "torch" if "torch" in self.option.optest_backend else None
         given = {"--specs": specs, "--backend": backend}
@@ -161,7 +158,7 @@ class SuiteRun:
             backends = {
                 name: each for share in self.shares.values() for name, each in share.get("backends", {}).items()
             }
-            seed = next(iter(self.selections.values())).seed
+            seed = self.selection.seed
             # A test that never started has at least one case, so `planned` shows that the results are partial.
             try:
                 write_results(self.option.optest_json, records, self._planned() + self.unfinished, backends, seed)

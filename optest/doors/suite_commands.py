@@ -36,7 +36,7 @@ def lint(arguments: Namespace) -> int:
     steps: list[Callable[[], object]] = [partial(lambda op: lint_spec(suite.resolve(op)), op) for op in ops]
     steps += [partial(chosen_specs, suite, arguments.ops), partial(read_settings, suite.root)]
     steps.append(partial(lint_known_issues, suite))
-    problems = {}
+    problems: dict[str, None] = {}
     for step in steps:
         try:
             step()

@@ -51,15 +51,15 @@ def _lint_kernel(spec: Spec, kernel: Kernel) -> None:
 
 
 def _lint_issue(spec: Spec, issue: KnownIssue, backend: str, device: str) -> None:
-    if issue.where is None:
-        return
-    require_where(spec, issue.where)
-    for kernel in spec.kernels:
-        if kernel.backend == backend and kernel.name in (issue.kernels or [kernel.name]):
-            dtype = next((each for each in spec.dtypes if each in issue.dtypes), spec.dtypes[0])
-            for case in plan(spec, kernel, dtype, device).cases:
-                if case.check in (issue.checks or CHECKS):
-                    issue.where.holds(case.facts(dtype, device))
+    """An issue that names no case would never be reported as stale."""
+    if issue.where:
+        require_where(spec, issue.where)
+    kernels = [each for each in spec.kernels if each.backend == backend and each.name in (issue.kernels or [each.name])]
+    for kernel, dtype in product(kernels, [each for each in spec.dtypes if each in (issue.dtypes or spec.dtypes)]):
+        cases = [case for case in plan(spec, kernel, dtype, device).cases if case.check in (issue.checks or CHECKS)]
+        if sum(not issue.where or issue.where.holds(case.facts(dtype, device)) for case in cases):
+            return
+    raise issue.place.error(f"the known issue {issue.name} names no case of {spec.op} on {backend}")
 
 
 def _exercise(expectation: Expectation) -> None:

@@ -208,9 +208,9 @@ def _refuse_thousands(source: yaml.SequenceNode, place: Place) -> None:
             raise place.error(f"{text} could be one number or two: drop the comma, or put a space after it")
 
 
-def _rejoined(pairs: list[tuple[Any, Any]], parent: yaml.CollectionNode, place: Place) -> list[tuple[Any, Any]]:
+def _rejoined(pairs: list[tuple[Any, Any]], parent: yaml.Node, place: Place) -> list[tuple[Any, Any]]:
     """Inside [] or {}, YAML splits `f(x, y)` at its comma. Put such pieces together again."""
-    if not parent.flow_style:
+    if not (isinstance(parent, yaml.CollectionNode) and parent.flow_style):
         return pairs
     whole: list[tuple[Any, Any]] = []
     for key, value in pairs:

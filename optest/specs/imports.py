@@ -12,15 +12,16 @@ from optest.errors import unknown
 _PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED_LIBRARY = _PACKAGE / "library"
 LIBRARY = INSTALLED_LIBRARY if (INSTALLED_LIBRARY / "specs").is_dir() else _PACKAGE.parent
+_OWNERS: dict[str, Path] = {}  # the suite that each module was imported from
 
 
 def import_leading(name: str, root: Path) -> ModuleType:
     """The module `name`, from the suite at `root` first."""
-    if root != LIBRARY and str(root) not in sys.path:
-        sys.path.insert(0, str(root))
+    if root != LIBRARY and sys.path[:1] != [str(root)]:
+        sys.path[:] = [str(root), *(entry for entry in sys.path if entry != str(root))]
     private = name == "reference" or (root == LIBRARY and name == "bindings")
     if not private:
-        return importlib.import_module(name)
+        return _import_shared(name, root)
     if not (root / name).is_dir() and not (root / f"{name}.py").is_file():
         raise ModuleNotFoundError(f"there is no {name}/ folder in {root}")
     # Every suite has a `reference`, so each is imported below a package of its own.
@@ -29,6 +30,16 @@ def import_leading(name: str, root: Path) -> ModuleType:
         sys.modules[package] = ModuleType(package)
         sys.modules[package].__path__ = [str(root)]
     return importlib.import_module(f"{package}.{name}")
+
+
+def _import_shared(name: str, root: Path) -> ModuleType:
+    """Python keeps one module of each name, so a second suite must not be handed the first one's."""
+    if (root / f"{name}.py").is_file() or (root / name / "__init__.py").is_file():
+        owner = _OWNERS[name] if name in sys.modules and name in _OWNERS else root
+        if owner != root:
+            raise ImportError(f"the suite in {owner} has a module of this name too; run the two apart")
+        _OWNERS[name] = root
+    return importlib.import_module(name)
 
 
 def follow(module: ModuleType, path: tuple[str, ...]) -> Any:

@@ -8,4 +8,6 @@ LIST_TENSORS = 256
 CASE_ELEMENTS = 2**26  # all inputs of one case together
 LISTED_CASES = 1_000  # under `cases` and `zero_size` together
 ALTERNATIVES = 64  # values of one attr, or lengths of one dim
+NAMES = 64  # inputs, attrs, outputs or dims: each
+PAIRS = 20_000  # of alternatives, which the sweep has to cover
 PLANNED_CASES = 20_000  # for one kernel in one dtype

@@ -20,7 +20,9 @@ _RESERVED = ("np", "rng", "reference", "kernel", "grad", "raises")
 
 def named(node: Node | None) -> Iterator[tuple[str, Node]]:
     """The entries of a mapping whose keys become Python names."""
-    for name, child in (node.mapping() if node else {}).items():
+    for number, (name, child) in enumerate((node.mapping() if node else {}).items()):
+        if number >= limits.NAMES:
+            raise child.key_error(f"a spec is limited to {limits.NAMES} names under one key")
         if not name.isidentifier() or keyword.iskeyword(name):
             raise child.key_error(f"{name!r} cannot be a name in a Python expression")
         if name in _RESERVED:

@@ -83,7 +83,7 @@ def _syntax_error(file: str, error: yaml.MarkedYAMLError) -> OptestError:
     elif "block scalar" in context or "alias" in context + problem or "cannot start" in problem:
         cause = f"{problem}: put a value that starts with one of > | * & @ % in quotes"
     elif "flow" in context:
-        cause = f"{problem}: close the bracket, or quote an expression that has [] or {{}} in it"
+        cause = f"{problem}: close the bracket, or quote an expression that has [], {{}} or quotes in it"
     elif "mapping values" in problem:
         cause = "this colon is out of place: look at the indentation and the line above, or quote a value with ': '"
     elif "simple key" in context:

@@ -1,0 +1,151 @@
+import math
+
+import pytest
+
+from optest.engine.jobs import Selection, select
+from optest.engine.lint import lint_known_issues, lint_spec
+from optest.engine.results import conclude
+from optest.errors import OptestError
+from optest.oracle.verdict import Finding, Verdict, failure
+from optest.reports.records import is_failure, record
+from optest.specs.suites import Suite
+
+ISSUE = {"ops": "[op]", "findings": "[inaccurate]", "ceiling": "10", "versions": "'>=2.11,<2.14'", "cause": "Slips."}
+
+
+class OnTheCpu:
+    def environment(self, backend, device):
+        return {"device": "cpu"}
+
+    def get(self, backend, device):
+        return None
+
+
+def inaccurate(excess=5.0, subject="out"):
+    return Finding("inaccurate", subject, excess)
+
+
+@pytest.fixture
+def spec_with(make_spec):
+    def make(file="torch-cpu", **keys):
+        lines = "".join(f"    {key}: {value}\n" for key, value in (ISSUE | keys).items())
+        files = {f"known_issues/{file}.yaml": f"issues:\n  slip:\n{lines}"}
+        return make_spec(files=files, kernels="{torch: x, other: {backend: torch, forward: x}}")
+
+    return make
+
+
+def result(spec, *findings, version="2.13.0+cpu", **choices):
+    (job,), _ = select([spec], Selection(**{"kernel": "torch", "case": "3x5-normal"} | choices), OnTheCpu())
+    return conclude(job, job.cases[0], Verdict(findings, judged=1), version)
+
+
+@pytest.mark.parametrize(
+    ("keys", "status"),
+    [
+        ({}, "known"),
+        (
+            {"dtypes": "fp32", "checks": "forward", "kernels": "torch", "subjects": "out", "where": "size == 15"},
+            "known",
+        ),
+        ({"ops": "[another]"}, "failed"),
+        ({"dtypes": "[float16]"}, "failed"),
+        ({"checks": "[layout]"}, "failed"),
+        ({"kernels": "[other]"}, "failed"),
+        ({"subjects": "[grad_x]"}, "failed"),
+        ({"where": "size > 15"}, "failed"),
+        ({"findings": "[non_finite]"}, "failed"),
+        ({"file": "torch-cuda"}, "failed"),
+        ({"file": "jax-cpu"}, "failed"),
+    ],
+    ids=str,
+)
+def test_every_selector_must_match(spec_with, keys, status):
+    assert result(spec_with(**keys), inaccurate()).status == status
+
+
+def test_past_the_ceiling_it_fails_again(spec_with):
+    spec = spec_with()
+    statuses = [result(spec, inaccurate(excess)).status for excess in (10, 10.1, math.inf, math.nan)]
+    assert statuses == ["known", "failed", "failed", "failed"]
+
+
+def test_versions(spec_with):
+    spec = spec_with()
+    expected = {
+        "2.11.0+cu128": "known",
+        "2.12.0a0+git1": "known",
+        "2.10.9": "failed",
+        "2.14.0": "failed",
+        "?": "failed",
+    }
+    assert {each: result(spec, inaccurate(), version=each).status for each in expected} == expected
+
+
+def test_a_second_fault_in_a_known_case_fails_and_is_the_one_shown(spec_with):
+    found = result(spec_with(), inaccurate(), Finding("modified", "x"))
+    assert (found.status, [each.kind for each in found.findings]) == ("failed", ["modified"])
+
+
+def test_an_exception_must_have_the_text(spec_with):
+    spec = spec_with(findings="[raised]", error="empty tensor")
+    raised = [failure("raised", text=text).findings[0] for text in ("an empty tensor!", "something else")]
+    assert [result(spec, each).status for each in raised] == ["known", "failed"]
+
+
+def test_no_issue_applies_when_switched_off_or_to_a_substitute(spec_with):
+    spec = spec_with()
+    assert result(spec, inaccurate(), known=False).status == "failed"
+    assert result(spec, inaccurate(), kernel="x + 0").status == "failed"
+
+
+def test_unsupported_keeps_its_status_and_fails_unless_listed(spec_with):
+    spec, refusal = spec_with(findings="[unsupported]"), failure("unsupported", text="no half").findings[0]
+    listed, unlisted = (record(result(spec, refusal, known=known)) for known in (True, False))
+    assert (listed["status"], is_failure(listed)) == ("unsupported", False)
+    assert (unlisted["status"], is_failure(unlisted)) == ("unsupported", True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"ops": "[opp]"}, "2: unknown op 'opp'; did you mean 'op'"),
+        ({"kernels": "[othr]"}, "2: unknown torch kernel 'othr'; did you mean 'other'"),
+        ({"subjects": "[output]"}, "2: unknown subject 'output'; did you mean 'out'"),
+        ({"where": "size < 0"}, "2: the known issue slip names no case of op on torch"),
+        ({"dtypes": "[float16]"}, "2: the known issue slip names no case"),
+        ({"where": "sise > 1"}, "8: unknown name 'sise'"),
+        ({"where": "dtype != 'half'"}, "8: write 'float16' for 'half'"),
+        ({"where": "x.shape[1] > 1"}, "8: .* raised IndexError"),
+    ],
+)
+def test_lint_finds_an_issue_that_cannot_work(spec_with, keys, message):
+    spec = spec_with(**keys)
+    with pytest.raises(OptestError, match=f"^known_issues/torch-cpu.yaml:{message}"):
+        lint_known_issues(Suite(spec.root / "specs"))
+        lint_spec(spec)
+
+
+def test_a_run_is_green_with_a_known_issue_and_reports_a_stale_one(numpy_suite, run_optest):
+    numpy_suite(
+        {
+            "specs/op.yaml": """
+                inputs: {x: {shape: [N], range: [1, 2]}}
+                dims: {N: [3, 4]}
+                dtypes: [float32]
+                reference: x
+                kernels: {numpy: x * (1.01 if N == 4 else 1)}
+            """,
+            "known_issues/numpy-cpu.yaml": """
+                issues:
+                  four: &four {ops: op, where: N == 4, findings: inaccurate, ceiling: 1e6, versions: 1.5, cause: Slips.}
+                  three: {<<: *four, where: N == 3}
+                  rare: {<<: *four, where: N == 3, sometimes: true}
+            """,
+        }
+    )
+    run = run_optest("run")
+    assert (run.code, run.statuses) == (0, {"passed", "known"}), run.output
+    assert run.output.partition("no longer fail:\n")[2].startswith("  three for op, in known_issues/numpy-cpu.yaml\n\n")
+    assert "no longer" not in run_optest("run", "--check", "forward").output
+    assert run_optest("run", "--no-known").code == 1
