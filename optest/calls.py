@@ -122,7 +122,7 @@ def flattened(names: Sequence[str], returned: Any) -> dict[str, Any]:
     if len(names) > 1 and not (isinstance(returned, list | tuple) and len(returned) == len(names)):
         count = f"{len(returned)} values" if isinstance(returned, list | tuple) else "one value"
         raise ValueError(f"returned {count} where {len(names)} were expected: {', '.join(names)}")
-    leaves = {}
+    leaves: dict[str, Any] = {}
     for name, value in zip(names, returned if len(names) > 1 else [returned], strict=True):
         if isinstance(value, list | tuple):
             leaves |= {f"{name}[{index}]": member for index, member in enumerate(value)}

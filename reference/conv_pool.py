@@ -14,8 +14,8 @@ def conv(
     strides, paddings, dilations = (per_axis(each, rank) for each in (stride, padding, dilation))
     padded = np.pad(x, [(0, 0), (0, 0), *((each, each) for each in paddings)])
     spans = [(size - 1) * gap + 1 for size, gap in zip(weight.shape[2:], dilations, strict=True)]
-    windows = sliding_window_view(padded, spans, tuple(range(2, x.ndim)))  # type: ignore[call-overload]
-    windows = windows[(..., *(slice(None, None, each) for each in (*strides, *dilations)))]
+    every = tuple(slice(None, None, each) for each in (1, 1, *strides, *dilations))
+    windows = sliding_window_view(padded, spans, tuple(range(2, x.ndim)))[every]
     batch, places, filters = len(x), windows.shape[2 : 2 + rank], len(weight)
     taps = int(np.prod(weight.shape[1:]))
     columns = np.moveaxis(windows, range(2, 2 + rank), range(-rank, 0)).reshape(batch, groups, taps, np.prod(places))

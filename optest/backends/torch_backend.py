@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,7 @@ class TorchBackend(Backend):
         if self.device == "cuda":
             torch.zeros(1, device="cuda")  # creating the context is no case's time
         self._placed: dict[str, tuple[torch.Tensor, Buffer]] = {}
+        self._destinations: set[str] = set()
         self._allocations = GuardedAllocations()
 
     def environment(self) -> dict[str, Any]:
@@ -56,7 +57,10 @@ class TorchBackend(Backend):
         return getattr(torch, name)
 
     def place(self, name: str, buffer: Buffer) -> torch.Tensor:
-        memory = torch.from_numpy(buffer.memory.view(np.uint8)).to(self.device, copy=True)
+        host = torch.from_numpy(buffer.memory.view(np.uint8))
+        # To the sanitizer, poison is a value that someone wrote.
+        blank = self.sanitized and name in self._destinations
+        memory = torch.empty_like(host, device=self.device) if blank else host.to(self.device, copy=True)
         self._placed[name] = memory, buffer
         # Not a view, so that autograd treats it as it would a user's tensor.
         tensor = memory.new_zeros(0, dtype=self.dtype(buffer.dtype))
@@ -97,10 +101,11 @@ class TorchBackend(Backend):
             else torch.default_generator
         )
         generator.manual_seed(request.seed)
-        if self.device == "cuda":
+        self._destinations = set(request.destinations)
+        if self.device == "cuda" and not self.sanitized:
             dirty_cache(request)
         try:
-            with self._allocations.active():
+            with nullcontext() if self.sanitized else self._allocations.active():
                 yield
         finally:
             self._placed.clear()

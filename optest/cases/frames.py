@@ -9,7 +9,7 @@ from functools import cached_property
 from optest.cases.geometry import choices, resolve
 from optest.cases.model import Axis, Recipe
 from optest.specs.expressions import Expression
-from optest.specs.model import Input, Spec
+from optest.specs.model import Spec
 
 _FEW_AXES = (3, 5, 4, 7)
 _MANY_AXES = (2, 3, 2, 4, 3, 2)
@@ -76,10 +76,10 @@ class Frame:
 
     def matrix(self, recipe: Recipe, rows: int, columns: int, elements: int = 40_000) -> Iterator[Recipe]:
         """The recipe with about this many rows and columns in the main input."""
-        *outer, inner = self.axes_of(self.spec.inputs[self.tensors[0]]) if self.tensors else [None]
-        if inner is None:
+        if not self.main_axes:
             yield recipe
             return
+        *outer, inner = self.main_axes
         while rows >= 1 and columns >= 1:
             lengths = {outer[-1]: rows, inner: columns} if outer else {inner: columns * (rows if rows > 9 else 1)}
             for fitted in self.fitted(recipe, lengths, elements):
@@ -87,16 +87,19 @@ class Frame:
                 return
             rows, columns = (rows // 2, columns) if rows > 1 else (1, columns // 2)
 
-    def axes_of(self, input_: Input) -> list[Axis | None]:
-        """The free axes of an input, in its own order; failing that, of the whole spec."""
-        found: list[Axis | None] = []
-        form = input_.forms[0]
+    @cached_property
+    def main_axes(self) -> list[Axis]:
+        """The free axes of the first swept input, in its own order; failing that, of the whole spec."""
+        found: list[Axis] = []
+        if not self.tensors:
+            return found
+        form = self.spec.inputs[self.tensors[0]].forms[0]
         for axis in form if isinstance(form, tuple) else (form,):
             if isinstance(axis, Expression):
                 found += [name for name in self.axes if name in axis.names and name not in found]
             else:
                 found += range(self.batch_rank)
-        return found or [*self.axes] or [None]
+        return found or [*self.axes]
 
 
 def fixed_rank(spec: Spec) -> int | None:

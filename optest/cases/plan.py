@@ -1,14 +1,12 @@
 """Which cases one kernel gets in one dtype, and what is left untried."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from optest.calls import owner
 from optest.cases import layouts
-from optest.cases.arrays import input_format, input_layout
+from optest.cases.arrays import input_format, input_layout, require_size
 from optest.cases.frames import Frame, fixed_rank
 from optest.cases.geometry import resolve
 from optest.cases.model import UPSTREAM, Case, Recipe
@@ -63,13 +61,12 @@ def _takes_base(
     spec: Spec, named: frozenset[str], batch_rank: int, wheres: Sequence[Expression], dtype: str, device: str
 ) -> bool:
     case = resolve(spec, Frame(spec, named, batch_rank, {}).base(), named)
-    return case is not None and all(where.evaluate(case.facts(dtype, device)) for where in wheres)
+    return case is not None and all(where.holds(case.facts(dtype, device)) for where in wheres)
 
 
 @cache
 def sweep(spec: Spec, named_attrs: frozenset[str], batch_rank: int) -> tuple[Case, ...]:
     """Every case of the spec, for any dtype."""
-    _require_size(spec, resolve(spec, Frame(spec, named_attrs, batch_rank, {}).base(), named_attrs))
     elementwise = is_elementwise(spec)
     frame = Frame(spec, named_attrs, batch_rank, {} if elementwise else costly_axes(spec, batch_rank))
     cases: dict[str, Case] = {}
@@ -79,7 +76,7 @@ def sweep(spec: Spec, named_attrs: frozenset[str], batch_rank: int) -> tuple[Cas
             raise Place(str(spec.path), 1).error(cause)
         case = resolve(spec, recipe, named_attrs)
         if case and _has_effect(spec, case):
-            _require_size(spec, case)
+            require_size(spec, case)
             for name in _names(case.name):
                 if _same(cases.setdefault(name, replace(case, name=name)), case):
                     break
@@ -97,17 +94,6 @@ def _same(first: Case, second: Case) -> bool:
 
     identities = [(case.shapes, case.dims, case.raises, literals(case)) for case in (first, second)]
     return identities[0] == identities[1]
-
-
-def _require_size(spec: Spec, case: Case | None) -> None:
-    if case is None:
-        return
-    # An empty input still counts its other axes: they reappear in a reduction or a product.
-    elements = sum(math.prod(length or 1 for length in shape) for shape in case.shapes.values())
-    if elements > limits.CASE_ELEMENTS:
-        largest = max(case.shapes, key=lambda leaf: math.prod(case.shapes[leaf]))
-        place = (case.recipe.listed or spec.inputs[owner(largest)]).place
-        raise place.error(f"the case {case.name} has {elements:,} elements; the limit is {limits.CASE_ELEMENTS:,}")
 
 
 def _has_effect(spec: Spec, case: Case) -> bool:
@@ -163,4 +149,4 @@ def _left_out(
     if recipe.opt_in and recipe.opt_in not in kernel.accepts:
         return "opt_in", recipe.opt_in
     facts = case.facts(dtype, device) if wheres else {}
-    return next((("where", where.text) for where in wheres if not where.evaluate(facts)), None)
+    return next((("where", where.text) for where in wheres if not where.holds(facts)), None)

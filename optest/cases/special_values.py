@@ -56,14 +56,14 @@ def _placed(kind: str, values: Array) -> Array:
     value, place = kind.split("_")
     rows = values.reshape(-1, values.shape[-1] if values.ndim else 1)
     middle, columns = len(rows) // 2, rows.shape[1]
-    at = {
+    places: dict[str, tuple[int, int | slice]] = {
         "first": (0, 0),
         "body": (middle, columns // 3),
         "tail": (-1, -1),
         "row": (middle, slice(None)),
         "prefix": (0, slice(columns - 3)),  # as a mask hides whole blocks before the first live one
-    }[place]
-    rows[at] = float(value)
+    }
+    rows[places[place]] = float(value)
     return rows.reshape(values.shape)
 
 

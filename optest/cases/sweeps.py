@@ -198,9 +198,10 @@ def _ranks(frame: Frame, base: Recipe, ranks: Iterable[int], every_axis: int = 4
 
 def _lengths(frame: Frame, base: Recipe, every: Shape, key: Shape, elements: int) -> Iterator[Recipe]:
     """Each axis at each length; where the op does not run along that axis, at the key lengths."""
-    *_, inner = frame.axes_of(frame.spec.inputs[frame.tensors[0]]) if frame.tensors else [None]
     for axis, along in itertools.product(frame.axes, frame.alongs):
-        central = along == frame.alongs[0] and (axis == inner or (isinstance(axis, str) and len(frame.axes) <= 4))
+        central = along == frame.alongs[0] and (
+            axis in frame.main_axes[-1:] or (isinstance(axis, str) and len(frame.axes) <= 4)
+        )
         for length in every if central else key:
             stretched = list(frame.fitted(replace(base, along=along), {axis: length}, elements))
             yield from stretched

@@ -105,7 +105,14 @@ def _collect(
 
 
 def _report(records: Sequence[Record], planned: int, untried: Untried, arguments: Namespace) -> None:
-    narrowed = arguments.dtype or arguments.check or arguments.case or arguments.where or len(records) < planned
+    narrowed = (
+        arguments.kernel
+        or arguments.dtype
+        or arguments.check
+        or arguments.case
+        or arguments.where
+        or len(records) < planned
+    )
     lines = [
         *summary.table(records),
         *summary.failures(records, _rerun_flags(arguments)),

@@ -21,6 +21,8 @@ from optest.specs.expressions import Expression, length
 from optest.specs.model import Shape
 from optest.specs.tolerances import Rule
 
+_MOST_TERMS = 2**36
+
 
 @dataclass(frozen=True)
 class Expectation:
@@ -68,21 +70,29 @@ class Expectation:
 
     def ignored(self, leaf: str) -> Array | None:
         expression = self.job.spec.outputs[owner(leaf)].ignore
-        return expression and self._fitted(expression, self.point.outputs[leaf].shape).astype(bool)
+        shape = self.point.outputs[leaf].shape
+        return self._value(expression, "b", "a mask of booleans", shape) if expression else None
 
-    def _fitted(self, expression: Expression, shape: Shape) -> Array:
+    def _value(self, expression: Expression, kinds: str, due: str, shape: Shape | None = None) -> Array:
+        """`kinds` are the NumPy kinds that will do. Anything else could make a budget that passes every kernel."""
         value = expression.evaluate(self.scope)
         try:
-            return np.broadcast_to(np.asarray(value, float), shape)
-        except (TypeError, ValueError):
-            found = f"shape {list(value.shape)}" if isinstance(value, np.ndarray) else type(value).__name__
-            raise expression.place.error(
-                f"{expression.text} gave {found}; numbers that fit {list(shape)} are due"
-            ) from None
+            if (array := np.asarray(value)).dtype.kind in kinds:
+                return array if shape is None else np.broadcast_to(array, shape)
+        except ValueError:
+            pass
+        found = f"{value.dtype} of shape {list(value.shape)}" if isinstance(value, np.ndarray) else repr(value)[:40]
+        fitting = "" if shape is None else f" that fits {list(shape)}"
+        raise expression.place.error(f"{expression.text} gave {found}, where {due}{fitting} was expected")
+
+    def _floor(self, expression: Expression, shape: Shape | None = None) -> Array:
+        """One that is worked out from NaN or infinite inputs counts as none."""
+        floor = np.abs(self._value(expression, "iuf", "a number or an array", shape))
+        return np.where(np.isfinite(floor), floor, 0.0)
 
     def output_budget(self, leaf: str, fmt: Format, shape: Shape) -> Budget:
         rule = self.job.spec.tolerance.for_output(self.job.dtype, owner(leaf))
-        floor = rule.floor and self._fitted(rule.floor, shape)
+        floor = self._floor(rule.floor, shape) if rule.floor else None
         return self._budget(fmt, rule, self._terms, floor)
 
     def gradient_budget(self, fmt: Format) -> Budget:
@@ -92,7 +102,7 @@ class Expectation:
             min((each.size for each in self.inputs.values()), default=1), 1
         )
         terms = max(self._terms, spread, 1 if self.point.elementwise else self._longest_axis)
-        return self._budget(fmt, rule, terms, rule.floor and self._number(rule.floor))
+        return self._budget(fmt, rule, terms, self._floor(rule.floor).max(initial=0.0) if rule.floor else None)
 
     def _budget(self, fmt: Format, rule: Rule, terms: float, floor: Array | float | None) -> Budget:
         kernel, storage = self.job.kernel, self._storage
@@ -116,7 +126,7 @@ class Expectation:
     def _terms(self) -> float:
         spec = self.job.spec
         if spec.accumulates:
-            return self._number(spec.accumulates)
+            return self._count(spec.accumulates)
         if self.point.elementwise:
             return 1.0
         for name, attr in spec.attrs.items():
@@ -124,12 +134,11 @@ class Expectation:
                 return length(self.inputs[attr.of], self.case.attrs[name])
         return max(self._longest_axis, self._largest(self.inputs) / max(self._largest(self.point.outputs), 1))
 
-    def _number(self, expression: Expression) -> float:
-        value = expression.evaluate(self.scope)
-        try:
-            return float(np.max(np.asarray(value, float), initial=0.0))
-        except (TypeError, ValueError):
-            raise expression.place.error(f"{expression.text} gave {type(value).__name__}, not a number") from None
+    def _count(self, expression: Expression) -> float:
+        counts = self._value(expression, "iuf", "a count of terms")
+        if not np.all((counts >= 0) & (counts <= _MOST_TERMS)):
+            raise expression.place.error(f"{expression.text} gave {counts}; a count of terms is from 0 to 2**36")
+        return float(counts.max(initial=0))
 
     @cached_property
     def _longest_axis(self) -> int:

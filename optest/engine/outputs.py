@@ -46,7 +46,7 @@ def _listed(leaves: Mapping[str, object]) -> str:
 def judge_outputs(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
     """For outputs that have passed `judge_forms`."""
     got = {leaf: decoded(tensor) for leaf, tensor in outcome.outputs.items()}
-    verdicts = []
+    verdicts: list[Verdict] = []
     for leaf in got:
         output, fmt = expectation.job.spec.outputs[owner(leaf)], expectation.formats[leaf]
         verdicts += _judge_storage(expectation, request, outcome, leaf)

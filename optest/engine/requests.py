@@ -11,7 +11,7 @@ from optest.cases.model import UPSTREAM
 from optest.cases.plan import differentiated
 from optest.engine.expectations import Expectation
 from optest.formats import Array, Format
-from optest.oracle.sensitivity import other_sides
+from optest.oracle.sensitivity import on_steps
 from optest.specs.model import Shape
 
 
@@ -96,9 +96,5 @@ def overflowed(expectation: Expectation, leaf: str) -> Array:
 def _undifferentiated(expectation: Expectation, leaf: str) -> Array:
     """The outputs that are ignored, not finite, or on a step that a kernel may take either way."""
     point, ignored = expectation.point, expectation.ignored(leaf)
-    expected = point.outputs[leaf]
-    mask = overflowed(expectation, leaf) | (False if ignored is None else ignored)
-    budget = expectation.output_budget(leaf, expectation.formats[leaf], expected.shape)
-    for side in other_sides(point, leaf, budget):
-        mask = mask | ~np.isclose(side, expected, rtol=1e-9, atol=0)
-    return np.asarray(mask)
+    budget = expectation.output_budget(leaf, expectation.formats[leaf], point.outputs[leaf].shape)
+    return overflowed(expectation, leaf) | on_steps(point, leaf, budget) | (False if ignored is None else ignored)

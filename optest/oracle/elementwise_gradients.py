@@ -56,7 +56,7 @@ def judge_elements(
     slope = elements.curve.slope(elements.direction)
     expected, doubt, scale, error = measured(slope)
     limit = allowed()
-    if ((error > limit) | budget.needs_refining(doubt, limit, scale)).any():
+    if ((error > limit) | ~(doubt <= np.maximum(limit, budget.sharp * scale))).any():
         slope = elements.curve.best_slope(elements.direction)
         expected, doubt, scale, error = measured(slope)
         limit = allowed()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -77,6 +78,12 @@ class Curve:
         step = step or self.usual_step
         return self._quotient(self._moves(direction, step), step)
 
+    def glance(self, direction: Array) -> Array:
+        """The plain central quotient, with no bound on its error. That is enough where a kernel agrees with it."""
+        step = self.usual_step
+        move = step * direction
+        return (self.function(self.x + move, step) - self.function(self.x - move, step)) * (0.5 / step)
+
     def best_slope(self, direction: Array) -> Slope:
         """For each output, the step that bounds it best. The error is infinite at a jump or a pole."""
         steps = _STEPS[self.order]
@@ -88,8 +95,11 @@ class Curve:
             # short ones, and each step on the way must gain as much as only less noise can give.
             agrees = np.abs(other.value - best.value) <= 2 * (best.doubt + other.doubt)
             better = better & agrees & (4 * other.doubt < best.doubt)
-            parts = ((other.value, best.value), (other.error, best.error), (other.noise, best.noise))
-            best = Slope(*(np.where(better, new, old) for new, old in parts), step=best.step)  # type: ignore[call-arg,misc]
+            value, error, noise = (
+                np.where(better, new, old)
+                for new, old in ((other.value, best.value), (other.error, best.error), (other.noise, best.noise))
+            )
+            best = Slope(value, error, noise, best.step)
         shortest, second = (sum(np.abs(move) for move in each) for each in moves[:2])
         unresolved = (shortest > 4 * second * steps[0] / steps[1]) & (shortest > 64 * self.rounding(steps[0]))
         typical = min(slopes, key=lambda slope: np.sum(slope.doubt, where=np.isfinite(slope.doubt) & ~unresolved))
@@ -132,13 +142,18 @@ class Curve:
 
 def first_order(function: Callable[[Array], Array], x: Array, base: Array, relative: bool) -> Curve:
     """With `relative`, the function is trusted to be accurate even where its outputs are tiny."""
-    size = np.abs(base)
-    # Two probes, as the moves of two inputs may cancel in one. Each is mirrored, as a jump lies on one side only.
-    for nudge in 2.0**-30 * gaussian(2, x.size):
-        sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
-        size = np.fmax(size, np.abs(base) + np.fmin(*sides) * 2.0**31)
-    rounding = 2 * _EPSILON * (size if relative else size + typical_size(size))
-    return Curve(lambda at, _: function(at), x, lambda _: rounding, np.fmin(np.abs(base), 64.0), _bases={0.0: base})
+
+    @cache
+    def rounding() -> Array:
+        size = np.abs(base)
+        # Two probes, as the moves of two inputs may cancel in one. Each is mirrored, as a jump lies on one side only.
+        for nudge in 2.0**-30 * gaussian(2, x.size):
+            sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
+            size = np.fmax(size, np.abs(base) + np.fmin(*sides) * 2.0**31)
+        return 2 * _EPSILON * (size if relative else size + typical_size(size))
+
+    inherited = np.fmin(np.abs(base), 64.0)
+    return Curve(lambda at, _: function(at), x, lambda _: rounding(), inherited, _bases={0.0: base})
 
 
 def along(curve: Curve, tangent: Array, scale: float) -> Curve:
@@ -165,7 +180,9 @@ def typical_size(values: Array) -> float:
 
 def gaussian(rows: int, count: int) -> Array:
     """Fixed noise. Drawing it afresh would cost as much as the probes that use it."""
-    return _NOISE[:rows, :count] if count <= _NOISE.shape[1] else np.random.default_rng(0).standard_normal((rows, count))
+    return (
+        _NOISE[:rows, :count] if count <= _NOISE.shape[1] else np.random.default_rng(0).standard_normal((rows, count))
+    )
 
 
 def power_of_two(values: Array | float) -> Array:

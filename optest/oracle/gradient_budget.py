@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,19 +22,19 @@ class GradientBudget:
     budget: Budget
     order: int
 
-    @property
+    @cached_property
     def has_floor(self) -> bool:
         """A spec drops the floor, with `floor: 0`, where the op is there for its accurate tails."""
         return self.budget.floor is None or bool(np.any(self.budget.floor))
 
-    @property
+    @cached_property
     def stored(self) -> float:
         """The error allowed per unit of scale, because a backward works from stored values."""
         budget = self.budget
         own = STORAGE_EPSILONS * budget.storage.epsilon * budget.narrow
         return (own + budget.intermediates) * self.order + (budget.rule.rtol or 0.0)
 
-    @property
+    @cached_property
     def computed(self) -> float:
         """The error allowed per unit of scale, for arithmetic and for the differences themselves."""
         return float(self.budget.arithmetic) * self.order + _RESOLUTION[self.order]
@@ -46,14 +47,18 @@ class GradientBudget:
             underflow += 4 * self.order * budget.storage.smallest_subnormal * float(np.sqrt(budget.terms))
         return budget.format.ulp(values) + underflow + (budget.rule.atol or 0.0)
 
-    def allowed(self, rounding: Values, scale: Values, wider: Values = 0.0) -> Array:
+    def allowed(self, rounding: Values, scale: Values, wider: Values = 0.0) -> Any:
         """`wider` is a further scale that only arithmetic in the compute type is held to."""
-        given = 0.0 if self.budget.floor is None else float(np.max(self.budget.floor, initial=0.0))
-        return np.asarray(rounding + self.stored * scale + self.computed * (2 * scale + wider + given))
+        return rounding + self.stored * scale + self.computed * (2 * scale + wider + self._floor)
 
-    def needs_refining(self, doubt: Values, allowed: Values, scale: Values) -> Array:
-        """Whether another step size could make the judgement much sharper."""
-        return ~(np.asarray(doubt) <= np.maximum(allowed, 256 * _RESOLUTION[self.order] * scale))
+    @cached_property
+    def _floor(self) -> float:
+        return 0.0 if self.budget.floor is None else float(np.max(self.budget.floor, initial=0.0))
+
+    @property
+    def sharp(self) -> float:
+        """With no more doubt than this, per unit of scale, another step size would gain little."""
+        return 256 * _RESOLUTION[self.order]
 
 
 def is_sharp(doubt: Values, scale: Values, allowed: Values) -> Any:

@@ -84,6 +84,11 @@ class Derivative:
         relative = not GradientBudget(self.budgets[self.wrt[0]], 1).has_floor
         return first_order(function, np.ascontiguousarray(_flat(start)), selected(point.outputs), relative)
 
+    @cached_property
+    def _gain(self) -> float:
+        stores = "stored" in self.point.marks.used and self.budgets[self.wrt[0]].narrow
+        return max(1.0, *map(typical_size, self.point.inexact.values())) if stores else 0.0
+
     def judge(self, gradients: Mapping[str, Array], finite_only: bool = False) -> Verdict:
         with np.errstate(all="ignore"):
             return self._judge(gradients, None, "grad_", finite_only)
@@ -115,7 +120,7 @@ class Derivative:
             return judge_elementwise(gradients, curve, upstream, judged, budgets, prefix, finite_only)
         if self._elementwise:
             return self._of_nothing(gradients, budgets, prefix)
-        jacobian = Jacobian(curve, _flat(self.upstream), bool(self._finite.all()))
+        jacobian = Jacobian(curve, _flat(self.upstream), bool(self._finite.all()), self._gain)
         return judge_sampled(gradients, jacobian, budgets, prefix, np.random.default_rng(self.seed))
 
     def _of_nothing(

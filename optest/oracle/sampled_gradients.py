@@ -33,7 +33,7 @@ class _Line:
 
 @dataclass(frozen=True)
 class _Measure:
-    slope: Slope
+    step: float
     expected: float
     doubt: float
     terms: float  # the norm of what adds up to `expected`
@@ -46,6 +46,9 @@ class Jacobian:
     curve: Curve
     upstream: Array
     finite: bool  # whether every forward value is, so that the gradient must be too
+    # For a fused op that stores its intermediates, the size of the operands. Its backward works from the rounded
+    # output, as flash attention's does, and another operand multiplies that rounding.
+    gain: float = 0.0
 
     @cached_property
     def _sizes(self) -> Array:
@@ -55,9 +58,21 @@ class Jacobian:
         terms = self.upstream * slopes
         return math.sqrt(terms @ terms)
 
+    @cached_property
+    def _least_noise(self) -> float:
+        return 2.0**-51 * self.norm(self.curve.base(0.0)) / self.curve.usual_step
+
+    def glance(self, direction: Array, length: float) -> _Measure:
+        slopes = self.curve.glance(direction)
+        expected = float(self.upstream @ slopes)
+        doubt = self._least_noise if math.isfinite(expected) else math.inf
+        return _Measure(self.curve.usual_step, expected / length, doubt / length, self.norm(slopes) / length)
+
     def measure(self, slope: Slope, length: float) -> _Measure:
         doubt = self._sizes @ slope.error + 2 * self.norm(slope.noise)
-        return _Measure(slope, self.upstream @ slope.value / length, doubt / length, self.norm(slope.value) / length)
+        return _Measure(
+            slope.step, self.upstream @ slope.value / length, doubt / length, self.norm(slope.value) / length
+        )
 
 
 def judge_sampled(
@@ -90,17 +105,12 @@ class _Input:
         self.typical = 0.0
         # What a coordinate's gradient inherits from an output that is rounded in the compute type.
         outputs = jacobian.norm(np.fmax(np.abs(self.curve.base(self.curve.usual_step)), self.curve.inherited))
+        self.from_output = outputs / math.sqrt(self.x.size) * jacobian.gain
         self.wider = outputs / math.sqrt(self.x.size) / min(self.size, 1.0) * budget.has_floor
 
     def judge(self, rng: Generator) -> Verdict:
         lines = [*self.columns(rng), *self.directions(rng)]
-        measures = [self.jacobian.measure(self.curve.slope(line.direction), line.length) for line in lines]
-        self.typical = self.typical_scale(lines, measures)
-        for at, (line, measure) in enumerate(zip(lines, measures, strict=True)):
-            allowed, scale = self.allowed(line, measure), self.scale(line, measure)
-            if self.error(line, measure) > allowed or self.budget.needs_refining(measure.doubt, allowed, scale):
-                measures[at] = self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
-        self.typical = self.typical_scale(lines, measures)
+        measures = self.glances(lines) or self.bounded(lines)
         pairs = list(zip(lines, measures, strict=True))
         sharp = [
             (line, each)
@@ -120,6 +130,27 @@ class _Input:
             if shares[at] > 1:
                 return replace(verdict, findings=(self.finding(*pairs[at], shares[at]),))
         return replace(verdict, worst_share=max(shares, default=0.0), drifts=self.drifts(sharp))
+
+    def glances(self, lines: list[_Line]) -> list[_Measure] | None:
+        """Measures at half the cost, if the kernel agrees with them all: it matches a wrong one only by chance."""
+        if self.curve.order > 1:
+            return None
+        measures = [self.jacobian.glance(line.direction, line.length) for line in lines]
+        self.typical = self.typical_scale(lines, measures)
+        return None if any(map(self.is_doubtful, lines, measures)) else measures
+
+    def bounded(self, lines: list[_Line]) -> list[_Measure]:
+        measures = [self.jacobian.measure(self.curve.slope(line.direction), line.length) for line in lines]
+        self.typical = self.typical_scale(lines, measures)
+        for at, line in enumerate(lines):
+            if self.is_doubtful(line, measures[at]):
+                measures[at] = self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
+        self.typical = self.typical_scale(lines, measures)
+        return measures
+
+    def is_doubtful(self, line: _Line, measure: _Measure) -> bool:
+        allowed, scale = self.allowed(line, measure), self.scale(line, measure)
+        return self.error(line, measure) > allowed or not measure.doubt <= max(allowed, self.budget.sharp * scale)
 
     def columns(self, rng: Generator) -> Iterator[_Line]:
         got, count = self.got, self.got.size
@@ -205,10 +236,11 @@ class _Input:
         if line.kind in ("sign", "uniform"):
             probe = probe * np.random.default_rng(0).choice([-1.0, 1.0], probe.size)
         reach = 2 * self.jacobian.norm(self.curve.reach(probe)) / line.length * self.budget.has_floor
+        reach = max(reach, math.sqrt(line.count) * self.from_output)
         allowed = self.allowed(line, measure, reach)
 
         def measured(curve: Curve) -> tuple[float, float]:
-            moved = self.jacobian.measure(curve.slope(probe, measure.slope.step), line.length)
+            moved = self.jacobian.measure(curve.slope(probe, measure.step), line.length)
             return moved.expected, moved.doubt
 
         probes = enumerate(gradient_spreads(self.curve, measured), 1)
@@ -223,7 +255,7 @@ class _Input:
 
     def is_tied(self, line: _Line) -> bool:
         if isinstance(line.signs, int):
-            return np.count_nonzero(self.x == self.x[line.signs]) > 1
+            return bool(np.count_nonzero(self.x == self.x[line.signs]) > 1)
         return np.unique(self.x).size < self.x.size
 
     @cached_property

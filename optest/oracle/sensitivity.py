@@ -12,6 +12,7 @@ from optest.oracle.budget import Budget
 from optest.oracle.marks import Marks, Reference
 
 PROBES = 32
+SIDES = range(24)
 _STORED_PROBE = 2.0**-20
 
 
@@ -79,23 +80,35 @@ def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Ar
         yield spread, stored
 
 
-def other_sides(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
-    """The output with each marked step taken on its other side."""
+def _sides(point: Point, budget: Budget, probes: range) -> Iterator[Marks]:
+    """Marks that take each step on one side or the other: all up, all down, and then each its own way."""
     if "step" not in point.marks.used:
         return
-    for way in (1, -1):
-        yield point.near(leaf, {}, Marks(nudge=way * _nudge(budget), storage=budget.storage))
-    yield from tie_breaks(point, leaf, budget, range(16))
+    nudge = budget.storage.epsilon if budget.narrow else 4 * budget.compute.unit_roundoff
+    for probe in probes:
+        if probe < 2:
+            yield Marks(nudge=(nudge, -nudge)[probe], storage=budget.storage)
+        elif not point.elementwise:
+            yield Marks(seed=probe, nudge=nudge, scatter=3.0, storage=budget.storage)
 
 
-def tie_breaks(point: Point, leaf: str, budget: Budget, probes: range) -> Iterator[Array]:
-    """The output with near ties broken at random. Where many elements tie, a kernel's choice takes many tries."""
-    for probe in () if point.elementwise or "step" not in point.marks.used else probes:
-        yield point.near(leaf, {}, Marks(seed=probe, nudge=_nudge(budget), scatter=3.0, storage=budget.storage))
+def other_sides(point: Point, leaf: str, budget: Budget, probes: range = SIDES) -> Iterator[Array]:
+    """The output with near ties broken in other ways."""
+    return (point.near(leaf, {}, marks) for marks in _sides(point, budget, probes))
 
 
-def _nudge(budget: Budget) -> float:
-    return budget.storage.epsilon if budget.narrow else 4 * budget.compute.unit_roundoff
+def on_steps(point: Point, leaf: str, budget: Budget) -> Array:
+    """The outputs that depend on how a near tie is broken, if only in their slopes."""
+    found = np.zeros(point.outputs[leaf].shape, bool)
+    if "step" not in point.marks.used:
+        return found
+    rng = np.random.default_rng(0)
+    moved = {name: each + 1e-3 * rng.standard_normal(each.shape) for name, each in point.inexact.items()}
+    base = point.near(leaf, moved)
+    for marks in _sides(point, budget, SIDES):
+        point.near(leaf, {}, marks)
+        found |= ~np.isclose(point.near(leaf, moved, Marks(held=marks.steps)), base, rtol=1e-12, atol=0, equal_nan=True)
+    return found
 
 
 def alternatives(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
@@ -135,7 +148,12 @@ def _sound(point: Point, leaf: str, changed: Mapping[str, Array], marks: Marks) 
 def _without_masked(point: Point, leaf: str) -> Array:
     """A kernel may skip a masked element, where the reference multiplies its NaN or infinity by zero."""
     first, *others = (
-        _sound(point, leaf, {name: np.where(np.isfinite(each), each, stand_in) for name, each in point.inexact.items()}, Marks())
+        _sound(
+            point,
+            leaf,
+            {name: np.where(np.isfinite(each), each, stand_in) for name, each in point.inexact.items()},
+            Marks(),
+        )
         for stand_in in (0.75, 1e4, -1e4)
     )
     base = point.outputs[leaf]
@@ -156,7 +174,7 @@ def _at_infinity(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
             huge[name] = np.where(np.isinf(array), np.sign(array) * 1e100 * 4.0 ** (way * rank), array)
         limit = point.near(leaf, huge, Marks())
         limits.append(np.where(np.abs(limit) > 1e60, limit * np.inf, np.where(np.abs(limit) < 1e-60, 0.0, limit)))
-    yield np.where(np.isnan(base) & np.isclose(*limits, rtol=1e-9, atol=0), limits[0], base)
+    yield np.where(np.isnan(base) & np.isclose(limits[0], limits[1], rtol=1e-9, atol=0), limits[0], base)
     undefined = np.isnan(base).any() and not any(np.isnan(array).any() for array in point.inexact.values())
     if (point.elementwise or undefined) and budget.rule.accuracy != "exact":
         spoiled = {name: np.where(np.isinf(array), np.nan, array) for name, array in point.inexact.items()}

@@ -10,12 +10,13 @@ from optest.formats import Array, Format
 from optest.oracle import drift
 from optest.oracle.budget import Budget, distance
 from optest.oracle.finite_differences import typical_size
-from optest.oracle.sensitivity import Point, alternatives, spreads, tie_breaks
+from optest.oracle.sensitivity import SIDES, Point, alternatives, other_sides, spreads
 from optest.oracle.verdict import Finding, Verdict
 
 # After this many probes, an error this far over the budget will not come under it.
 _HOPELESS = (4, 1000.0)
-_FURTHER_TIE_BREAKS = range(16, 500)
+# Where many elements tie, finding a kernel's own choice takes many tries.
+_FURTHER_SIDES = range(SIDES.stop, 500)
 
 
 def judge_values(got: Array, point: Point, leaf: str, budget: Budget, ignored: Array | None = None) -> Verdict:
@@ -99,7 +100,7 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
         on_a_step |= other != expected
     if not budget.rule.manual:
         found.probe(spreads(point, leaf, budget))
-    further = tie_breaks(point, leaf, budget, _FURTHER_TIE_BREAKS)
+    further = other_sides(point, leaf, budget, _FURTHER_SIDES)
     while found.wrong.any() and on_a_step[found.wrong].any() and (side := next(further, None)) is not None:
         found.accept(side)
     # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
@@ -130,7 +131,7 @@ def _underflow(point: Point, budget: Budget) -> Array | float:
     """An intermediate may flush to zero before the other operands scale it up again."""
     if "subnormals" in budget.rule.keeps or budget.rule.manual:
         return 0.0
-    gain = 4 * float(np.max(budget.terms, initial=1.0))
+    gain: Array | float = 4 * float(np.max(budget.terms, initial=1.0))
     for array in point.inexact.values():
         size = np.abs(array)
         gain = gain * (np.fmax(size, 1.0) if point.elementwise else np.max(size, initial=1.0, where=size < np.inf))

@@ -1,0 +1,63 @@
+"""A spec with dims, made inputs, ignored elements and its own backward, against a kernel that stores probabilities."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+SUITE = Path(__file__).with_name("blocked_attention")
+SMALL = "B * H * G * S * S < 20000"
+
+
+@pytest.fixture
+def edited(tmp_path):
+    def edit(file="my_kernels.py", old="", new=""):
+        shutil.copytree(SUITE, tmp_path, dirs_exist_ok=True)
+        text = (tmp_path / file).read_text()
+        assert old in text
+        (tmp_path / file).write_text(text.replace(old, new))
+
+    return edit
+
+
+def test_it_passes_without_a_tolerance(edited, run_optest):
+    edited()
+    finished = run_optest("run", "--dtype", "bfloat16", "--where", SMALL)
+    assert finished.code == 0, finished.output
+    assert {each["check"] for each in finished.results} == {
+        "forward",
+        "special_values",
+        "zero_size",
+        "layout",
+        "gradient",
+    }
+
+
+@pytest.mark.gpu
+def test_every_case_passes_on_a_gpu(edited, run_optest):
+    edited()
+    finished = run_optest("run", "-n", "6")
+    assert finished.code == 0, finished.output
+
+
+def test_without_the_mark_the_failure_points_to_rounded_intermediates(edited, run_optest):
+    edited("reference/attention.py", "stored(weights)", "weights")
+    finished = run_optest("run", "--dtype", "bfloat16", "--case", "3x5x4x64-normal")
+    assert finished.code == 1
+    assert "round its intermediates" in finished.output
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "subject"),
+    [
+        ("grad_logits @ keys * scale", "grad_logits @ keys * scale * 1.02", "grad_q"),
+        ("(grad @ values.mT - shared)", "(grad @ values.mT)", "grad_q"),
+        (".unflatten(1, groups).sum(2)", ".unflatten(1, groups)[:, :, 0]", "grad_k"),
+    ],
+    ids=["2_percent", "missing_term", "one_head_of_each_group"],
+)
+def test_a_wrong_backward_fails(old, new, subject, edited, run_optest):
+    edited("my_kernels.py", old, new)
+    finished = run_optest("run", "--dtype", "bfloat16", "--check", "gradient", "--where", SMALL, "-x")
+    assert finished.code == 1, finished.output
+    assert subject in finished.output

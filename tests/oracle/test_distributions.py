@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+from scipy import special
+
+from optest.formats import FORMATS
+from optest.oracle.distributions import judge_draws
+
+
+def failed_test(draws, dtype="float32"):
+    fmt = FORMATS[dtype]
+    findings = judge_draws([fmt.round(each) for each in draws], special.ndtr, [], "out", fmt).findings
+    return findings[0].facts["test"] if findings else None
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "bfloat16"])
+@pytest.mark.parametrize("seed", range(5))
+def test_true_normal_draws_pass_however_coarsely_they_are_rounded(dtype, seed):
+    assert failed_test(np.random.default_rng(seed).standard_normal((2, 50, 1000)), dtype) is None
+
+
+def test_each_kind_of_fault_fails_its_own_test():
+    first, second = np.random.default_rng(0).standard_normal((2, 65536))
+    assert failed_test([1.1 * first, 1.1 * second]) == "fit"
+    assert failed_test([first, first]) == "repeats"
+    assert failed_test([np.tile(each[:32768], 2) for each in (first, second)]) == "neighbours"
+    assert failed_test([np.append(first, np.nan), np.append(second, 0)]) == "support"

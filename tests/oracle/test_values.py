@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from optest.formats import FORMATS
+from optest.oracle.budget import Budget
+from optest.oracle.drift import judge_drifts
+from optest.oracle.sensitivity import evaluate
+from optest.oracle.values import judge_values
+from optest.specs.tolerances import Rule
+
+FLOATS = ["float64", "float32", "float16", "bfloat16"]
+seeded = settings(derandomize=True, database=None, max_examples=30, deadline=None)
+
+
+def judged(got, function, x, dtype, elementwise=True, terms=1, **rule):
+    fmt = FORMATS[dtype]
+    with np.errstate(all="ignore"):
+        point = evaluate(lambda inputs, marks: {"out": function(inputs["x"], marks)}, {"x": x}, elementwise)
+    return judge_values(np.asarray(got, float), point, "out", Budget(fmt, fmt, fmt.compute, Rule(**rule), terms))
+
+
+def kinds(verdict):
+    return [finding.kind for finding in (*verdict.findings, *judge_drifts(verdict.drifts, one_case=True)[0])]
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@seeded
+@given(seed=st.integers(0, 2**32), scale=st.sampled_from([1e-3, 1, 8, 300]))
+def test_the_correctly_rounded_reference_always_passes(dtype, seed, scale):
+    fmt = FORMATS[dtype]
+    x = fmt.round(scale * np.random.default_rng(seed).standard_normal(500))
+    with np.errstate(over="ignore"):
+        assert kinds(judged(fmt.round(np.exp(x)), lambda x, _: np.exp(x), x, dtype)) == []
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@seeded
+@given(seed=st.integers(0, 2**32), at=st.integers(0, 499))
+def test_one_wrong_element_is_found_and_named(dtype, seed, at):
+    fmt = FORMATS[dtype]
+    x = fmt.round(np.random.default_rng(seed).uniform(0.5, 2, 500))
+    got = fmt.round(np.sqrt(x))
+    got[at] += fmt.ulp(got)[at] * (2 if fmt.computed_in else 40)
+    (finding,) = judged(got, lambda x, _: np.sqrt(x), x, dtype).findings
+    assert (finding.kind, finding.facts["index"], finding.facts["count"]) == ("inaccurate", (at,), 1)
+
+
+@pytest.mark.parametrize("rounding", [np.trunc, np.floor, np.ceil])
+def test_directed_rounding_stays_in_budget_and_shows_as_bias(rounding):
+    fmt = FORMATS["bfloat16"]
+    x = fmt.round(np.random.default_rng(0).standard_normal(2000))
+    gap = fmt.ulp(np.sin(x))
+    assert kinds(judged(rounding(np.sin(x) / gap) * gap, lambda x, _: np.sin(x), x, "bfloat16")) == ["bias"]
+
+
+def test_cancellation_widens_the_budget_only_as_far_as_the_terms_reach():
+    x = np.array([1e6, 1.0, -1e6])
+
+    def total(x, _):
+        return x.sum(keepdims=True)
+
+    assert kinds(judged([1.0625], total, x, "float32", elementwise=False, terms=3)) == []
+    assert kinds(judged([20.0], total, x, "float32", elementwise=False, terms=3)) == ["inaccurate"]
+
+
+def test_a_step_may_go_either_way_unless_its_argument_is_exact():
+    def quantised(x, marks):
+        return np.rint(marks.step(x / 0.1))
+
+    near = FORMATS["float32"].round(np.array([0.35]))
+    assert kinds(judged([3.0], quantised, near, "float32")) == kinds(judged([4.0], quantised, near, "float32")) == []
+    assert kinds(judged([3.0], quantised, np.array([0.25]), "float32")) == ["inaccurate"]
+
+
+def test_a_masked_nan_may_be_skipped_but_a_live_one_may_not():
+    def masked(x, _):
+        return np.array([x @ [1.0, 0.0], x @ [1.0, 1.0]])
+
+    x = np.array([2.0, np.nan])
+    assert kinds(judged([2.0, np.nan], masked, x, "float32", elementwise=False)) == []
+    assert kinds(judged([2.0, 2.0], masked, x, "float32", elementwise=False)) == ["non_finite"]
+
+
+def test_the_sign_of_zero_counts_only_where_the_spec_keeps_it():
+    x = np.array([-0.0])
+    assert kinds(judged([0.0], lambda x, _: x, x, "float32")) == []
+    assert kinds(judged([0.0], lambda x, _: x, x, "float32", keeps=("signed_zero",))) == ["zero_sign"]

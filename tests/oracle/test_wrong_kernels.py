@@ -1,0 +1,152 @@
+"""The whole oracle, tried with kernels that each have one fault, and with sound ones that look odd."""
+
+import math
+
+import pytest
+
+import optest
+
+torch = pytest.importorskip("torch")
+F = torch.nn.functional
+
+
+def judge(op, kernel, dtype, check, where=None):
+    optest.check(op, kernel, dtypes=[dtype], checks=[check], where=where, device="cpu", in_process=True)
+
+
+def wide(function):
+    return lambda x: function(x.double()).to(x.dtype)
+
+
+def with_gradient(value, graph):
+    """The numbers of `value`, differentiated as `graph` is."""
+    return value.detach() + (graph - graph.detach())
+
+
+def truncated(x):
+    return (F.gelu(x.double()).float().view(torch.int32) & -65536).view(torch.float32).to(x.dtype)
+
+
+def half_sum(x):
+    total = x.new_zeros(())
+    for block in x.flatten().split(16):
+        total = total + block.sum()
+    return total
+
+
+def unshifted_softmax(x):
+    return x.exp() / x.exp().sum(-1, keepdim=True)
+
+
+def one_pass_layer_norm(x, weight, bias, eps):
+    mean = x.mean(-1, keepdim=True)
+    return (x - mean) * ((x * x).mean(-1, keepdim=True) - mean * mean + eps).rsqrt() * weight + bias
+
+
+def softmax_with_a_blind_last_row(x):
+    out = x.softmax(-1)
+    return torch.cat([out[:-1], out[-1:].detach()]) if x.ndim == 2 and len(x) > 1000 else out
+
+
+def softmax_from_minus_infinity(x):
+    top, total = torch.tensor(-math.inf), 0
+    for block in x.split(64, -1):
+        new_top = torch.maximum(top, block.amax(-1, keepdim=True))
+        total, top = total * (top - new_top).exp() + (block - new_top).exp().sum(-1, keepdim=True), new_top
+    return (x - top).exp() / total
+
+
+def every_tied_maximum(x):
+    return with_gradient(x.max(), (x * (x == x.max())).sum())
+
+
+def overwriting_relu(x):
+    return x.relu_().clone()
+
+
+WRONG = {
+    "truncation": ("gelu", truncated, "bfloat16", "forward", "biased toward zero"),
+    "half accumulation": ("sum", half_sum, "float16", "forward", "over budget"),
+    "float32 inside float64": ("erf", lambda x: x.float().erf().double(), "float64", "forward", "over budget"),
+    "tanh for erf": ("gelu", lambda x: F.gelu(x, approximate="tanh"), "float32", "forward", "over budget"),
+    "no maximum subtracted": ("softmax", unshifted_softmax, "float32", "forward", "NaN or infinity"),
+    "one-pass variance": ("layer_norm", one_pass_layer_norm, "float32", "forward", "over budget"),
+    "masked first block": ("softmax", softmax_from_minus_infinity, "float32", "special_values", "NaN or infinity"),
+    "NaN dropped": ("relu", lambda x: torch.where(x > 0, x, 0), "float32", "special_values", "NaN or infinity"),
+    "float16 subnormals flushed": ("relu", lambda x: x.relu() * ~(x < 6e-5), "float16", "special_values", "exact"),
+    "empty mean is 0": ("mean", lambda x: x.sum() / max(x.numel(), 1), "float32", "zero_size", "expected nan"),
+    "strides ignored": ("relu", lambda x: x.as_strided((x.numel(),), (1,)).view(x.shape).relu(), "float32", "layout", ""),
+    "input overwritten": ("relu", overwriting_relu, "float32", "forward", "changed its input x"),
+    "input returned": ("sum", lambda x: x.sum() if x.ndim else x, "float32", "forward", "shares memory"),
+    "accumulator returned": ("sum", lambda x: x.float().sum(), "float16", "forward", "has dtype float32"),
+    "not in place": ("fill", lambda x, value: torch.full_like(x, value), "float32", "forward", "not written into x"),
+    "no error for an empty max": ("max", lambda x: x.max() if x.numel() else x.sum(), "float32", "zero_size", "no error"),
+    "no backward": ("erf", lambda x: x.detach().erf(), "float32", "gradient", "backward: none"),
+    "gradient 2% high": ("erf", wide(lambda x: with_gradient(x.erf(), 1.02 * x.erf())), "bfloat16", "gradient", "grad_x"),
+    "softmax gradient 2% high": (
+        *("softmax", wide(lambda x: with_gradient(x.softmax(-1), 1.02 * x.softmax(-1)))),
+        *("bfloat16", "gradient", "too large on average"),
+    ),
+    "one row of a large gradient": ("softmax", softmax_with_a_blind_last_row, "float32", "gradient", "grad_x"),
+    "subgradients that do not add up": ("max", every_tied_maximum, "float32", "gradient", "3x5-ties-grad"),
+    "both operands get a tie": (
+        *("fmax", lambda x, y: with_gradient(x.fmax(y), x * (x >= y) + y * (y >= x))),
+        *("float32", "gradient", "grad_x+grad_y"),
+    ),
+    "second derivative lost": (
+        *("erf", lambda x: with_gradient(x.erf(), x * (2 / math.sqrt(math.pi) * (-x * x).exp()).detach())),
+        *("float32", "double_gradient", "grad2_x"),
+    ),
+    "biased coin": ("bernoulli", lambda x: torch.bernoulli(x * 0.95), "float32", "forward", "distribution"),
+    "the same draws again": (
+        *("bernoulli", lambda x: torch.bernoulli(x, generator=torch.Generator().manual_seed(0))),
+        *("float32", "forward", "one call to the next"),
+    ),
+    "an index of another value": (
+        *("kthvalue", lambda x, k: (x.kthvalue(k).values, x.argmax(-1))),
+        *("float32", "forward", "of indices"),
+    ),
+    "eigenvectors in rows": (
+        *("eigh", lambda x: (torch.linalg.eigvalsh(x), torch.linalg.eigh(x)[1].mT)),
+        *("float32", "forward", "of eigenvectors"),
+    ),
+    "tolerance scaled by x": ("isclose", lambda x, y, rtol: y.isclose(x, rtol), "float32", "forward", "exact"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("fault", WRONG)
+def test_a_wrong_kernel_fails_with_its_diagnosis(fault):
+    op, kernel, dtype, check, diagnosis = WRONG[fault]
+    with pytest.raises(AssertionError, match="failed") as failure:
+        judge(op, kernel, dtype, check, where="size < 9000")
+    assert diagnosis in str(failure.value)
+
+
+def last_tied_maximum(x):
+    flat = x.flatten().flip(0)
+    return flat[flat.argmax()].clone()
+
+
+SOUND = {
+    "summed backwards": ("sum", lambda x: x.flatten().flip(0).sum(), "float32", "forward"),
+    "a reciprocal for a division": ("divide", lambda x, y: x * y.reciprocal(), "float32", "forward"),
+    "float32 subnormals flushed": ("relu", lambda x: x.relu() * ~(x < 2.0**-126), "float32", "special_values"),
+    "any subgradient at a kink": ("relu", lambda x: x.maximum(torch.zeros_like(x)), "float32", "gradient"),
+    "any one of tied maxima": ("max", last_tied_maximum, "float32", "gradient"),
+    "a backward from the rounded output": ("softmax", lambda x: x.softmax(-1), "bfloat16", "gradient"),
+    "a gradient beside jumps": ("remainder", lambda x, y: x % y, "float32", "gradient"),
+    "a second derivative beside jumps": ("remainder", lambda x, y: x % y, "float64", "double_gradient"),
+    "a median among ties": ("kthvalue", lambda x, k: tuple(x.kthvalue(k)), "float32", "gradient"),
+    "eigenvectors of the other sign": (
+        "eigh",
+        lambda x: (torch.linalg.eigvalsh(x), -torch.linalg.eigh(x)[1]),
+        "float32",
+        "forward",
+    ),
+}
+
+
+@pytest.mark.parametrize("oddity", SOUND)
+def test_a_sound_kernel_passes(oddity, capsys):
+    judge(*SOUND[oddity], where="size < 9000")
+    assert " passed" in capsys.readouterr().out
