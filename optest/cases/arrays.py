@@ -111,4 +111,4 @@ def _ladder_top(spec: Spec, case: Case, fmt: Format, elementwise: bool) -> float
         return min(fmt.largest, room / 256)
     if rule.accuracy == "exact" or "full_range" in rule.keeps or (elementwise and len(case.shapes) == 1):
         return fmt.largest
-    return min(fmt.largest, room / 8 if elementwise else math.sqrt(room / case.largest) / 16)
+    return min(fmt.largest, room / 8 if elementwise else math.sqrt(room / max(case.largest, 1)) / 16)

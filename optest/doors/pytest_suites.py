@@ -164,9 +164,14 @@ class SuiteRun:
                 write_results(self.option.optest_json, records, self._planned() + self.unfinished, backends, seed)
             except OptestError as error:
                 pytest.exit(f"optest: {error}", returncode=2)
-        unjudged = self.shares and not any(each["status"] == "passed" for each in records)
-        if any(share["error"] for share in self.shares.values()) or (unjudged and session.exitstatus == 0):
+        quiet = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+        if any(share["error"] for share in self.shares.values()) or (quiet and self._is_unjudged()):
             session.exitstatus = 2
+
+    def _is_unjudged(self) -> bool:
+        """Whether generated tests were asked for, and yet no case passed or failed."""
+        asked = bool(self.shares or self.left_out) and not self.option.collectonly
+        return asked and not any(each["status"] == "passed" or is_failure(each) for each in self._records())
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.shares or self.left_out:
@@ -193,5 +198,5 @@ class SuiteRun:
             yield summary.totals(records, self._planned()) + f"; {self.unfinished:,} more tests not run" * bool(
                 self.unfinished
             )
-        if not any(each["status"] == "passed" or is_failure(each) for each in records) and not self.option.collectonly:
+        if self._is_unjudged():
             yield "no case passed, so there is no verdict"

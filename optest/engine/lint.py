@@ -3,6 +3,9 @@
 from collections.abc import Collection
 from itertools import product
 
+import numpy as np
+
+from optest.calls import nested, owner
 from optest.cases.plan import plan
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job, require_where
@@ -63,11 +66,21 @@ def _lint_issue(spec: Spec, issue: KnownIssue, backend: str, device: str) -> Non
 
 
 def _exercise(expectation: Expectation) -> None:
-    build_request(expectation)
+    spec, request = expectation.job.spec, build_request(expectation)
     for leaf, array in () if expectation.case.raises else expectation.point.outputs.items():
+        output = spec.outputs[owner(leaf)]
         expectation.ignored(leaf)
-        if not expectation.job.spec.outputs[leaf.partition("[")[0]].invariant:
+        for expression in filter(None, (output.invariant, output.cdf)):
+            expression.evaluate(expectation.scope)
+        if not output.invariant:
             expectation.output_budget(leaf, expectation.formats[leaf], array.shape)
+        target = request.inputs.get(output.in_place or "")
+        if target and (target.dtype, target.shape) != request.expected[leaf]:
+            found = f"{expectation.formats[leaf].name} of shape {list(array.shape)}"
+            raise spec.reference.place.error(f"{leaf} is {found}, so it cannot be written into {output.in_place}")
+    if spec.reference_grad and request.wrt:
+        upstream = {f"grad_{leaf}": np.ones_like(each) for leaf, each in expectation.point.outputs.items()}
+        spec.reference_grad.evaluate({**expectation.scope, **nested(upstream)})
 
 
 def lint_known_issues(suite: Suite) -> None:

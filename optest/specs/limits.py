@@ -1,6 +1,6 @@
 """The largest inputs that optest accepts."""
 
-FILE_BYTES = 256 * 1024
+FILE_BYTES = 1024 * 1024
 FILE_VALUES = 50_000  # YAML nodes, with aliases expanded
 NESTING = 32
 RANK = 16

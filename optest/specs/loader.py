@@ -51,6 +51,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Sp
     spec = _with_definition(spec, keys, root)
     _check_names(spec)
     _check_ranges(spec)
+    _check_clashes(spec)
     listed = {key: keys[key].items() for key in ("cases", "zero_size") if key in keys}
     if sum(map(len, listed.values())) > limits.LISTED_CASES:
         raise keys[next(iter(listed))].error(f"a spec is limited to {limits.LISTED_CASES:,} listed cases")
@@ -160,6 +161,18 @@ def _check_ranges(spec: Spec) -> None:
         for dtype in input_.dtypes or spec.dtypes:
             if input_.range and not FORMATS[dtype].reaches(*input_.range):
                 raise input_.place.error(f"no {dtype} lies in the range {list(input_.range)}")
+
+
+def _check_clashes(spec: Spec) -> None:
+    gradients = [f"grad_{name}" for name in (*spec.outputs, *spec.grad)] if spec.grad else []
+    for name, input_ in spec.inputs.items():
+        if name in gradients:
+            raise input_.place.error(f"{name!r} is also the name of a gradient; rename this input")
+        for axis in (axis for form in input_.forms if isinstance(form, tuple) for axis in form):
+            if isinstance(axis, Expression) and axis.text.isidentifier():
+                is_length = axis.text in (*spec.dims, *spec.attrs) or (axis.text == "i" and input_.counts)
+                if not is_length or axis.text in spec.outputs:
+                    raise axis.place.error(f"{axis.text!r} already has a meaning; give this length another name")
 
 
 def _judging(output: Output) -> tuple[Expression | None, ...]:

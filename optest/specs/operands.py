@@ -118,6 +118,8 @@ def _read_axes(node: Node, root: Path) -> Form:
 def _read_length(node: Node, root: Path) -> Expression:
     if node.is_null or node.text() in ("-1", "?"):
         raise node.error("give a length that varies a name, such as N")
+    if (name := node.text()) in (*_RESERVED, "dtype"):
+        raise node.error(f"{name!r} already has a meaning; give this length another name")
     if re.fullmatch(r"[-+]?[0-9_.]+(e[-+]?[0-9]+)?", node.text()):
         return Expression(str(node.integer()), node.place, root)
     return read_expression(node, root)

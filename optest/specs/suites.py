@@ -1,5 +1,6 @@
 """A suite: a folder with `specs/`, and beside it `reference/` and `known_issues/`."""
 
+import os
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -82,7 +83,7 @@ def open_suite(folder: Path | None) -> Suite:
     """The suite whose specs are in `folder`; by default `./specs`, or else the built-in library."""
     if folder is None:
         folder = Path("specs") if Path("specs").is_dir() else library().folder
-    if not folder.is_dir():
+    if not os.path.isdir(folder):  # unlike Path.is_dir, it never raises
         raise OptestError(f"there is no folder {folder}")
     if (folder / "specs").is_dir():
         folder /= "specs"

@@ -41,7 +41,7 @@ def compose(path: Path) -> yaml.Node | None:
     file = str(path)
     try:
         if path.stat().st_size > limits.FILE_BYTES:
-            raise Place(file, 1).error(f"the file is over the limit of {limits.FILE_BYTES // 1024} KiB")
+            raise Place(file, 1).error(f"the file is over the limit of {limits.FILE_BYTES // 2**20} MiB")
         data = path.read_bytes()
         loader, documents = _Loader(data, file), []
         while loader.check_node():
@@ -53,6 +53,8 @@ def compose(path: Path) -> yaml.Node | None:
         raise _syntax_error(file, error) from None
     except yaml.reader.ReaderError as error:
         raise _text_error(file, data, error) from None
+    except (ValueError, OverflowError):  # from chr()
+        raise Place(file, loader.line + 1).error("this escape names no character; use single quotes") from None
     if len(documents) > 1:
         raise Place(file, documents[1].start_mark.line + 1).error("a file holds one YAML document; remove the `---`")
     return documents[0] if documents else None

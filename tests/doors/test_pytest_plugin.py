@@ -123,8 +123,9 @@ def test_no_verdict_is_an_error_and_exit_2(numpy_suite, run_pytest, files, flags
     assert set().union(*outcomes(suite / "out.xml").values()) == {"error", "skipped"}
 
 
-def test_a_suite_that_ran_no_kernel_does_not_pass(numpy_suite, run_pytest):
-    numpy_suite({"specs/double.yaml": DOUBLE.partition("kernels")[0]})
+@pytest.mark.parametrize("cut", ["kernels", "  numpy"], ids=["no kernel", "another backend's"])
+def test_a_suite_that_ran_no_kernel_does_not_pass(numpy_suite, run_pytest, cut):
+    numpy_suite({"specs/double.yaml": DOUBLE.partition(cut)[0], "test_own.py": "def test_own(): pass"})
     run = run_pytest()
     assert (run.code, "no verdict" in run.output) == (2, True), run.output
 

@@ -109,6 +109,7 @@ def test_anchors_and_merges(read):
         ("a:\xa01\nb: 2", "1: .*no-break space"),
         ("a:\n\xa0\xa0b: 2", "2: .*no-break space"),
         ("```yaml\na: 1\n```", "1: .*Markdown"),
+        ('a: 1\nb: "\\U99999999"', "2: this escape names no character"),
         ("a: 1\n---\nb: 2", "3: .*one YAML document"),
         (b"a: 1\n# caf\xe9\n", "2: this is not UTF-8"),
         ("# \xe9\xe9\xe9\xe9\n\x07\n\n\n\n", "2: .*control character U\\+0007"),
@@ -125,7 +126,7 @@ BOMB = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
 @pytest.mark.parametrize(
     ("text", "limit"),
     [
-        pytest.param("#" * (limits.FILE_BYTES + 1), "KiB", id="bytes"),
+        pytest.param("#" * (limits.FILE_BYTES + 1), "MiB", id="bytes"),
         pytest.param("- " * 100 + "1", "levels", id="nesting"),
         pytest.param("a: &a [*a]", "levels", id="cycle"),
         pytest.param(BOMB, "values", id="aliases"),

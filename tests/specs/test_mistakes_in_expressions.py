@@ -55,6 +55,10 @@ def test_a_wrong_reference(make_spec, source, cause):
         ({"requires": "x"}, "5: x gave Extent, where true or false was expected"),
         ({"outputs": "{out: {ignore: np.ones(77) > 0}}"}, r"5: .*shape \[77\]"),
         ({"outputs": "{out: {ignore: print()}}"}, "5: print"),
+        ({"outputs": "{out: {invariant: 1 / 0}}"}, "5: 1 / 0 raised"),
+        ({"outputs": "{out: {cdf: 1 / 0}}"}, "5: 1 / 0 raised"),
+        ({"reference_grad": "grad_out / x.foo", "grad": "x"}, "5: .* raised AttributeError"),
+        ({"reference": "x.sum()", "outputs": "{out: {in_place: x}}"}, "4: .*cannot be written into x"),
         ({"accumulates": "inf"}, "5: inf gave"),
         ({"accumulates": "print()"}, "5: print"),
         (where("size < 0"), "5: no case satisfies"),
@@ -76,6 +80,10 @@ def test_a_later_alternative_over_the_limit_is_refused_before_it_is_drawn(make_s
     with pytest.raises(OptestError, match="the limit is 67,108,864"):
         lint_spec(make_spec(**x("{shape: [N]}"), dims="{N: [5, 1e9]}"))
     assert set(drawn) == {(5,)}
+
+
+def test_a_spec_whose_inputs_are_always_empty_is_sound(make_spec):
+    assert lint_spec(make_spec(**x("{shape: [N]}"), dims="{N: [0]}")) is None
 
 
 def test_a_where_may_hold_only_in_a_later_dtype_or_on_a_gpu(make_spec):
