@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,17 @@ _FLAGS = {
     "FLAGS_use_stride_kernel": True,
 }
 
+
+@cache
+def _imported() -> Any:
+    paddle = importlib.import_module("paddle")
+    paddle.disable_signal_handler()  # it allocates, so after heap corruption a crash would become a hang
+    return paddle
+
+
 # A GPU build starts the CUDA driver as it is imported, and the driver does not survive a fork.
 if not any(importlib.metadata.distributions(name="paddlepaddle-gpu")):
-    importlib.import_module("paddle")
+    _imported()
 
 
 @dataclass(frozen=True)
@@ -53,8 +62,7 @@ class _Placed:
 
 class PaddleBackend(Backend):
     def __init__(self, device: str | None) -> None:
-        self._paddle: Any = importlib.import_module("paddle")
-        paddle = self._paddle
+        self._paddle = paddle = _imported()
         has_gpu = device != "cpu" and paddle.is_compiled_with_cuda() and paddle.device.cuda.device_count() > 0
         if device == "cuda" and not has_gpu:
             raise UnavailableError(
@@ -99,7 +107,8 @@ class PaddleBackend(Backend):
         """Paddle hands a custom operator a contiguous copy of each strided input, so watch for that."""
         if not self._strided:
             return expression.run(scope)
-        operators, copied = self._paddle._C_ops, set()
+        operators = self._paddle._C_ops
+        copied: set[str] = set()
         run_custom_op = operators._run_custom_op
 
         def watched(*arguments: Any) -> Any:
@@ -193,6 +202,8 @@ class PaddleBackend(Backend):
             if _NO_RULE.search(str(error)):
                 raise NoBackward(str(error).partition(". ")[0]) from None
             raise
+        finally:
+            self._paddle.set_grad_enabled(True)  # a backward that raises leaves it off, for every later case
         return dict(zip(wrt, gradients, strict=True))
 
     def refuses_dtype(self, error: Exception) -> bool:

@@ -10,6 +10,6 @@ grad: [x]
 kernels:
   torch: torch.logsumexp(x, bindings.torch_ops.dims(x, axis), keepdim)
   paddle:
-    forward: paddle.logsumexp(x, axis, keepdim)
+    forward: bindings.paddle_ops.logsumexp(x, axis, keepdim)
     double_backward: none
   jax: jax.nn.logsumexp(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)

@@ -9,7 +9,7 @@ grad: [x]
 kernels:
   torch: torch.cumprod(x, axis)
   paddle:
-    forward: paddle.cumprod(x, axis)
+    forward: bindings.paddle_ops.cumprod(x, axis)
     double_backward: none
     accepts: [axis_none]
   jax:

@@ -126,6 +126,12 @@ def test_a_wrong_gradient_is_caught(run):
     assert outcomes(run("paddle_kernels.wrong_gradient(x)", *ORDERS[:2])) == ["passed", "inaccurate"]
 
 
+def test_a_backward_that_raises_does_not_spoil_the_next(run):
+    (result,) = run("paddle_kernels.no_double_gradient(x)", "3x5-normal-grad2")
+    assert "erf_grad" in result["message"]
+    assert outcomes(run("paddle.sin(x)", "3x5-normal-grad")) == ["passed"]
+
+
 def test_complex_gradients_follow_the_specs_convention(run):
     assert outcomes(run("paddle.sin(x)", *ORDERS[:2], dtype="complex64")) == ["passed"] * 2
 
