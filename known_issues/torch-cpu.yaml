@@ -305,7 +305,7 @@ issues:
       The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
     repro: |
       import torch
-      x = torch.tensor([1.3, 0.011]).bfloat16().requires_grad_()
+      x = torch.tensor([0.9, 0.3]).bfloat16().requires_grad_()
       (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
       assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
 

@@ -233,10 +233,25 @@ issues:
       import torch
       assert torch.ones(1000, 2, device="cuda").bfloat16().cumsum(0)[-1, 0] == 1000
 
+  cumprod-16-bit-drift:
+    ops: [cumprod]
+    dtypes: [float16, bfloat16]
+    where: values == "constant" and length(x, axis) > 4096
+    findings: [inaccurate, non_finite]
+    ceiling: 1e12
+    versions: ">=2.11"
+    cause: >-
+      Equal factors round the same way at every step, so the error of the 16-bit running product compounds without
+      limit.
+    repro: |
+      import torch
+      x = torch.full((4096, 2), 1 + 2**-7, device="cuda").bfloat16()
+      assert abs(x.cumprod(0)[-1, 0].item() / (1 + 2**-7) ** 4096 - 1) < 0.01
+
   scan-float16-partial-overflow:
-    ops: [cumsum, cumprod]
+    ops: [cumsum]
     dtypes: [float16]
-    where: values in ("ladder", "scattered") or (values == "constant" and length(x, axis) > 4096)
+    where: values in ("ladder", "scattered")
     findings: [non_finite]
     subjects: [out]
     sometimes: true
@@ -246,6 +261,23 @@ issues:
     repro: |
       import torch
       assert torch.tensor([[6e4] * 2, [6e4] * 2, [-6e4] * 2], device="cuda").half().cumsum(0)[-1].isfinite().all()
+
+  cumprod-16-bit-double-gradient:
+    ops: [cumprod]
+    dtypes: [float16, bfloat16]
+    checks: [double_gradient]
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 100
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
+    repro: |
+      import torch
+      x = torch.tensor([0.9, 0.3], device="cuda").bfloat16().requires_grad_()
+      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
+      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
 
   conv-no-input-channels:
     ops: [conv3d]
@@ -325,29 +357,6 @@ issues:
       default = x @ y
       torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
       assert torch.allclose(default, x @ y, rtol=2**-7, atol=1e-3)
-
-  matmul-complex-double-gradient-conjugated:
-    ops: [matmul]
-    dtypes: [complex64]
-    checks: [double_gradient]
-    where: x.shape[:-2] != y.shape[:-2]
-    findings: [inaccurate]
-    subjects: [grad2_x, grad2_y]
-    ceiling: 1e6
-    versions: ">=2.11"
-    cause: >-
-      A batched product ignores the lazy conjugation of a broadcast operand, so a second derivative's imaginary part
-      has the wrong sign.
-    repro: |
-      import torch
-      def second(device):
-          torch.manual_seed(0)
-          x, y, upstream = (torch.randn(each, dtype=torch.complex64).to(device) for each in ((5, 3), (3, 5, 3, 4), (3, 5, 5, 4)))
-          inputs = x.requires_grad_(), y.requires_grad_()
-          first = torch.autograd.grad(x @ y, inputs, upstream, create_graph=True)
-          return torch.autograd.grad(first, inputs, [each.detach() for each in inputs])[1].cpu()
-
-      assert torch.allclose(second("cuda"), second("cpu"), atol=1e-3)
 
   eigh-large-batch:
     ops: [eigh]

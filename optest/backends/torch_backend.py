@@ -75,7 +75,7 @@ class TorchBackend(Backend):
         value = value.detach().to_dense()
         start = value.untyped_storage().data_ptr() if value.numel() and not value._is_zerotensor() else None
         shares = tuple(key for key, (memory, _) in self._placed.items() if memory.data_ptr() == start)
-        host = torch.ones(value.shape, dtype=value.dtype, device="cpu").copy_(value)
+        host = torch.ones(value.shape, dtype=value.dtype, device="cpu").copy_(value.resolve_conj().resolve_neg())
         data = host.reshape(-1).view(torch.uint8).numpy().view(FORMATS[name].carrier).reshape(value.shape)
         return Tensor(name, data, value.device.type, shares)
 

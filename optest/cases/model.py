@@ -84,5 +84,6 @@ class Case:
             "ndim": max(map(len, self.shapes.values()), default=0),
             "size": min((math.prod(shape) for shape in self.shapes.values()), default=1),
             "grad": recipe.order,
+            "frozen": recipe.frozen,
             **self.extents(),
         }

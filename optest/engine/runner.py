@@ -23,7 +23,11 @@ def run_job(job: Job, sessions: Sessions) -> Iterator[Result]:
             verdict = _pooled(job, verdicts, session)
         else:
             verdict = verdicts[case.name] = try_case(job, case, session)
-        yield conclude(job, case, verdict, version)
+        result = conclude(job, case, verdict, version)
+        # A stray write may not end the process until an innocent case runs.
+        if any("crashed" in issue.findings for issue in result.watching):
+            session.restart()
+        yield result
 
 
 def _pooled(job: Job, done: dict[str, Verdict], session: Session) -> Verdict:

@@ -68,6 +68,9 @@ class Session:
     def run(self, request: Request, timeout: float) -> Outcome:
         return self._ask("run", request)
 
+    def restart(self) -> None:
+        """Go on in a fresh process, as this one's heap may be damaged."""
+
     def close(self) -> None:
         self._host = None
 
@@ -79,17 +82,9 @@ class IsolatedSession(Session):
         fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # else the child leaves a hole when it is emptied
         self._control, remote = socket.socketpair()
         lifeline, self._lifeline = os.pipe()
+        arguments = [str(remote.fileno()), str(lifeline), backend, device or ""]
         self._server = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-m",
-                "optest.isolation.server",
-                str(remote.fileno()),
-                str(lifeline),
-                backend,
-                device or "",
-            ],
+            [sys.executable, "-P", "-m", "optest.isolation.server", *arguments],
             pass_fds=(remote.fileno(), lifeline),
             stdin=subprocess.DEVNULL,
             stdout=self._log,
@@ -181,8 +176,12 @@ class IsolatedSession(Session):
         except _Lost as lost:
             return Outcome(trouble=lost.trouble)
         if outcome.trouble and outcome.trouble.kind == "crashed":
-            self._bury(signal.SIGKILL)  # a CUDA fault ruins the context for good
+            self.restart()  # a CUDA fault ruins the context for good
         return outcome
+
+    def restart(self) -> None:
+        if self._worker:
+            self._bury(signal.SIGKILL)
 
     def close(self) -> None:
         if self._log.closed:

@@ -128,8 +128,6 @@ def alternatives(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
         and any(np.isinf(each).any() for each in point.inexact.values())
     ):
         yield from _at_infinity(point, leaf, budget)
-    if "limits" not in keeps and not point.elementwise and np.isnan(base).any():
-        yield _without_masked(point, leaf)
     if budget.compute.precision >= np.finfo(np.float64).nmant and budget.rule.accuracy != "exact":
         # Against a float64 kernel, NumPy may be the inexact one.
         longer = {name: each.astype(np.result_type(each, np.longdouble)) for name, each in point.inexact.items()}
@@ -145,19 +143,20 @@ def _sound(point: Point, leaf: str, changed: Mapping[str, Array], marks: Marks) 
     return moved if moved.shape == point.outputs[leaf].shape else point.outputs[leaf]
 
 
-def _without_masked(point: Point, leaf: str) -> Array:
-    """A kernel may skip a masked element, where the reference multiplies its NaN or infinity by zero."""
+def unmasked(point: Point, leaf: str) -> tuple[Point, Array] | None:
+    """The point with finite inputs, and the outputs that are NaN only because a zero weight met a NaN or an infinity.
+
+    A kernel may skip a masked element, and so give the result that does not depend on it.
+    """
+    if point.elementwise or not np.isnan(point.outputs[leaf]).any():
+        return None
     first, *others = (
-        _sound(
-            point,
-            leaf,
-            {name: np.where(np.isfinite(each), each, stand_in) for name, each in point.inexact.items()},
-            Marks(),
-        )
+        {name: np.where(np.isfinite(each), each, stand_in) for name, each in point.inexact.items()}
         for stand_in in (0.75, 1e4, -1e4)
     )
-    base = point.outputs[leaf]
-    return np.where(np.isnan(base) & (first == others[0]) & (first == others[1]), first, base)
+    base, high, low = (point.near(leaf, inputs, Marks()) for inputs in (first, *others))
+    mask = np.isnan(point.outputs[leaf]) & (base == high) & (base == low)
+    return (evaluate(point.reference, {**point.inputs, **first}), mask) if mask.any() else None
 
 
 def _at_infinity(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:

@@ -10,8 +10,8 @@ from optest.formats import Array, Format
 from optest.oracle import drift
 from optest.oracle.budget import Budget, distance
 from optest.oracle.finite_differences import typical_size
-from optest.oracle.sensitivity import SIDES, Point, alternatives, other_sides, spreads
-from optest.oracle.verdict import Finding, Verdict
+from optest.oracle.sensitivity import SIDES, Point, alternatives, other_sides, spreads, unmasked
+from optest.oracle.verdict import Finding, Verdict, combined
 
 # After this many probes, an error this far over the budget will not come under it.
 _HOPELESS = (4, 1000.0)
@@ -25,7 +25,12 @@ def judge_values(got: Array, point: Point, leaf: str, budget: Budget, ignored: A
         expected = point.outputs[leaf]
         judged = np.ones(got.shape, bool) if ignored is None else ~ignored
         exact = not budget.format.inexact or (budget.rule.accuracy == "exact" and not budget.rule.manual)
-        verdict = (_exactly if exact else _within_budget)(got, point, leaf, budget, judged)
+        judge = _exactly if exact else _within_budget
+        verdict = judge(got, point, leaf, budget, judged)
+        if verdict.findings and "limits" not in budget.rule.keeps and (found := unmasked(point, leaf)):
+            skipped = judged & found[1] & np.isfinite(got)
+            parts = ((point, judged & ~skipped), (found[0], skipped))
+            verdict = combined(judge(got, at, leaf, budget, mask) for at, mask in parts)
         if "signed_zero" in budget.rule.keeps and budget.format.kind == "float":
             flipped = judged & (got == 0) & (expected == 0) & (np.signbit(got) != np.signbit(expected))
             if flipped.any():

@@ -118,7 +118,7 @@ def _pattern(facts: Facts, size: int) -> str:
     if facts["from_end"] <= size // 2 and facts["from_end"] <= 2 * facts["count"]:
         return f", all among the last {facts['from_end']:,}"
     if first[-1] >= shape[-1] / 2 and last[-1] == shape[-1] - 1 and facts["count"] > 3:
-        return f", all in the last {counted(shape[-1] - first[-1], 'column')}"
+        return f", all in the last {counted(shape[-1] - first[-1], 'column').removeprefix('1 ')}"
     return ""
 
 

@@ -14,7 +14,10 @@ from optest.specs.model import DEVICES, OPT_INS, Kernel, Spec
 from optest.specs.operands import optional_expression, read_dtype, read_dtypes
 
 # What a `where` can ask about a case, beside the spec's own inputs, attrs and dims.
-CASE_FACTS = ("dtype", "device", "check", "values", "layout", "contiguous", "aligned", "ndim", "size", "grad")
+CASE_FACTS = (
+    *("dtype", "device", "check", "values", "layout"),
+    *("contiguous", "aligned", "ndim", "size", "grad", "frozen"),
+)
 
 _KEYS = (
     *("backend", "forward", "backward", "double_backward", "where"),

@@ -98,7 +98,7 @@ def test_a_faulty_store_gets_its_diagnosis(device, new, diagnosis, copy_of, run_
 def test_faulty_attention_fails_on_its_output(device, old, new, copy_of, run_on):
     copy_of("attention_and_moe", "flash.py", old, new)
     dtype = "bfloat16" if device == "cuda" else "float16"
-    where = "values in ('normal', 'x8') and S <= 9 and D == 64 and B * H > 4"
+    where = "values in ('normal', 'ascending') and S <= 4 and D == 64 and B * H > 4"
     finished = run_on(device, "flash_attention", "--dtype", dtype, "--check", "forward", "--where", where)
     assert finished.code == 1
     # Many kernels return no log-sum-exp, so the fault must show without it.
