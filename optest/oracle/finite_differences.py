@@ -136,8 +136,10 @@ class Curve:
 
     def is_smooth(self, direction: Array) -> Array:
         """For each output, whether it has no kink or jump within the shortest step of a second difference."""
-        slope = self.slope(direction, 2 * _STEPS[2][0])
-        return slope.error <= 1e-3 * np.abs(slope.value) + 8 * slope.noise
+        slope, fine = self.slope(direction, 2 * _STEPS[2][0]), self.slope(direction, _STEPS[1][0])
+        # Evenly spaced jumps can pass for a straight line, but not at two scales.
+        off = np.fmax(slope.error, np.abs(slope.value - fine.value) - 8 * fine.noise)
+        return off <= 1e-3 * np.abs(slope.value) + 8 * slope.noise
 
 
 def first_order(function: Callable[[Array], Array], x: Array, base: Array, relative: bool) -> Curve:
