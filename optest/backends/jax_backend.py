@@ -24,7 +24,7 @@ Function = Callable[[Leaves], Leaves]
 _TYPES = r"(b?float\d+|complex\d+|u?int\d+|bool|b?f\d+|c\d+)"
 _REFUSALS = re.compile(
     rf"does not accept dtype {_TYPES}\b"
-    rf"|(unsupported|unimplemented|invalid) (input |operand |element |primitive )?(d|data ?)?type\b"
+    rf"|(unsupported|unimplemented) ((input )?(d|data )type|(element|primitive) type|type:? {_TYPES})\b"
     rf"|(not supported|not implemented|does not support|only supports?)( for)?( the)?( dtypes?| inputs? of type)?"
     rf" '?({_TYPES}|complex|integer|floating)\b"
     rf"|\b({_TYPES}|dtype)'?( inputs?)? (is |are )?(not supported|unsupported|not implemented)",

@@ -154,6 +154,7 @@ def test_float64_is_not_narrowed(run):
         ("jax.scipy.special.xlogy(x, jax.scipy.special.rel_entr(x, x))", "complex64", "unsupported"),
         ("x + x.T", "bfloat16", "raised"),
         ("x @ x", "bfloat16", "raised"),
+        ("x + None", "bfloat16", "raised"),
         ("x.reshape(7)", "bfloat16", "raised"),
         ("jax.lax.add(x, x.astype('float32'))", "bfloat16", "raised"),
     ],
