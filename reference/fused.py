@@ -4,4 +4,5 @@ from .arrays import Array, Mark, unmarked
 
 
 def swiglu(x: Array, y: Array, inexact: Mark = unmarked) -> Array:
-    return x * inexact(special.expit(x)) * y
+    """Either intermediate may underflow before `y` scales it up again."""
+    return inexact(x * inexact(special.expit(x))) * y

@@ -48,6 +48,9 @@ def _exactly(got: Array, point: Point, leaf: str, budget: Budget, judged: Array)
         return (got != candidate) & ~((got != got) & (candidate != candidate))
 
     wrong = judged & differs(expected)
+    if fmt.kind == "float" and "subnormals" not in budget.rule.keeps and wrong.any():
+        # A kernel that takes subnormals for zeros may pick any of them as a maximum.
+        wrong = wrong & ~(np.maximum(np.abs(got), np.abs(expected)) < budget.compute.smallest_normal)
     others = alternatives(point, leaf, budget)
     while wrong.any() and (other := next(others, None)) is not None:
         wrong = wrong & differs(fmt.round(other))
