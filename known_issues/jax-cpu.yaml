@@ -168,33 +168,17 @@ issues:
       import jax.numpy as jnp
       assert jnp.isfinite(jax.nn.log_softmax(jnp.zeros(70000, "float16"))).all()
 
-  swiglu-flushed-sigmoid:
-    ops: [swiglu]
-    dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered", "dense")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 1e16
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      XLA flushes subnormal numbers, so a subnormal sigmoid or silu becomes 0 before a large y can bring it back into
-      range.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jax.nn.silu(jnp.float32(-88)) * jnp.float32(1e30) < 0  # -5.3e-7
-
   swiglu-float16-range:
     ops: [swiglu]
     dtypes: [float16]
     where: values in ("x8", "x300", "ascending", "descending", "outlier", "ladder", "scattered", "dense",
-      "wide_range", "extreme")
+      "wide_range", "extreme", "subnormal")
     findings: [inaccurate, non_finite]
     ceiling: 400
     versions: ">=0.10"
     cause: >-
-      The sigmoid works in float16, where exp(-x) overflows for x below -11.1, and so do products in the backward.
+      The sigmoid works in float16, where exp(-x) overflows for x below -11.1, and so do products in the backward. A
+      subnormal silu is rounded before y scales it.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -263,22 +247,6 @@ issues:
       import jax
       import jax.numpy as jnp
       assert jax.grad(jnp.divide, 1)(jnp.float16(300), jnp.float16(300)) < 0  # -1 / 300
-
-  fmax-of-subnormals:
-    ops: [fmax]
-    dtypes: [float64, float32, bfloat16]
-    where: values == "subnormal"
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 2e16   # ulp, as the op is exact
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      The comparison takes subnormals for 0, but the selection keeps them, so the smaller of two can win.
-    repro: |
-      import jax.numpy as jnp
-      import numpy as np
-      assert np.asarray(jnp.fmax(np.float32(2e-40), np.float32(-2e-40))).view("int32") >= 0
 
   remainder-subnormal-keeps-sign:
     ops: [remainder]
@@ -415,3 +383,59 @@ issues:
       jax.config.update("jax_enable_x64", True)
       x = jnp.array([-0.703125, -0.68359375], "bfloat16")
       assert abs(jax.nn.logsumexp(x) - jax.nn.logsumexp(x.astype("float64"))) < 1e-5
+
+  cumsum-in-16-bits:
+    ops: [cumsum]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 2
+    findings: [inaccurate, bias]
+    subjects: [out, grad_x, grad2_out]
+    ceiling: 12000
+    versions: ">=0.10"
+    cause: >-
+      Each partial sum is rounded to 16 bits before the next term is added.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.cumsum(jnp.array([256, 1, 1], "bfloat16"))[-1] == 258
+
+  cumsum-float16-overflow:
+    ops: [cumsum]
+    dtypes: [float16]
+    where: values in ("ladder", "scattered", "extreme", "offset", "negative_offset")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=0.10"
+    cause: >-
+      Partial sums are kept in float16, so one that overflows spoils those after it.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isfinite(jnp.cumsum(jnp.array([6e4, 6e4, -6e4], "float16"))[-1])
+
+  cumprod-in-16-bits:
+    ops: [cumprod]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 2
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 400
+    versions: ">=0.10"
+    cause: >-
+      Each partial product is rounded to 16 bits before the next factor.
+    repro: |
+      import jax.numpy as jnp
+      x = jnp.full(1000, 1 + 2**-7, "bfloat16")
+      assert abs(float(jnp.cumprod(x)[-1]) / (1 + 2**-7) ** 1000 - 1) < 2**-7
+
+  max-drops-nan:
+    ops: [max]
+    dtypes: [float64, float32]
+    where: x.size >= 4096 and (values.startswith("nan_") or values == "pairs")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      From 4,096 elements on, XLA reduces with a vector maximum that loses NaN.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isnan(jnp.max(jnp.ones(4099).at[-1].set(jnp.nan)))

@@ -323,7 +323,7 @@ issues:
 
   lerp-no-weight-gradient:
     ops: [lerp]
-    where: grad
+    where: grad and "weight" not in frozen
     findings: [no_gradient, no_backward]
     subjects: [grad_weight]
     versions: ">=3.3"
@@ -427,7 +427,7 @@ issues:
 
   kl-div-no-target-gradient:
     ops: [kl_div]
-    where: grad
+    where: grad and "target" not in frozen
     findings: [no_gradient, no_backward]
     subjects: [grad_target]
     versions: ">=3.3"
@@ -455,7 +455,7 @@ issues:
 
   layer-norm-gradient-ignores-frozen-weight:
     ops: [layer_norm]
-    where: grad and values == "normal" and x.shape == (3, 5)
+    where: grad and "weight" in frozen
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 1e9
