@@ -439,3 +439,34 @@ issues:
     repro: |
       import jax.numpy as jnp
       assert jnp.isnan(jnp.max(jnp.ones(4099).at[-1].set(jnp.nan)))
+
+  conv3d-bias-after-rounding:
+    ops: [conv3d]
+    dtypes: [float16, bfloat16]
+    checks: [forward]
+    findings: [bias]
+    subjects: [out]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      JAX has no convolution with a bias, so it is added to a rounded result. Every sum in a channel then loses the
+      same part of it.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x, weight = jnp.array([[[256], [1]]], "bfloat16"), jnp.ones((1, 2, 1), "bfloat16")
+      assert (jax.lax.conv(x, weight, [1], "VALID") + 1).item() == 258
+
+  kthvalue-least-integer:
+    ops: [kthvalue]
+    dtypes: [int64]
+    where: values == "limits"
+    findings: [inaccurate]
+    ceiling: 2e19   # the whole range of int64
+    versions: ">=0.10"
+    cause: >-
+      partition finds the smallest elements as the largest of -x, and the least integer is its own negative.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.partition(jnp.array([-(2**31), 1, 2], "int32"), 0)[0] == -(2**31)
