@@ -101,12 +101,13 @@ issues:
   lgamma-float16-gradient-overflows:
     ops: [lgamma]
     dtypes: [float16]
-    where: grad and values in ("small", "wide_range", "extreme")
+    where: grad == 2 or grad and values in ("small", "wide_range", "extreme")
     findings: [non_finite]
-    subjects: [grad_x]
+    subjects: [grad_x, grad2_x]
     versions: ">=0.10"
     cause: >-
-      digamma is rounded to float16, where it overflows although its product with the upstream gradient fits.
+      digamma, or its derivative, is rounded to float16, where it overflows although its product with the upstream
+      gradient fits.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -355,7 +356,7 @@ issues:
   layer-norm-16-bit-mean:
     ops: [layer_norm]
     dtypes: [float16, bfloat16]
-    where: values in ("positive", "negative", "offset", "negative_offset")
+    where: values in ("positive", "negative", "offset", "negative_offset") or N < 4
     findings: [inaccurate, bias]
     subjects: [out, grad_x, grad_weight]
     ceiling: 25
