@@ -471,3 +471,19 @@ issues:
     repro: |
       import jax.numpy as jnp
       assert jnp.partition(jnp.array([-(2**31), 1, 2], "int32"), 0)[0] == -(2**31)
+
+  layer-norm-16-bit-scale:
+    ops: [layer_norm]
+    dtypes: [float16, bfloat16]
+    findings: [bias]
+    subjects: [out]
+    ceiling: 8
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The reciprocal deviation is rounded to 16 bits, so a whole row is off in one direction.
+    repro: |
+      import jax
+      x = jax.random.normal(jax.random.key(0), (64, 512), "bfloat16")
+      got, exact = (jax.nn.standardize(each, algorithm="stable") for each in (x, x.astype("float32")))
+      assert abs((got * exact).sum(1) / (exact * exact).sum(1) - 1).max() < 2**-10

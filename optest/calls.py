@@ -47,6 +47,8 @@ class Request:
     wrt: tuple[str, ...] = ()
     upstream: Mapping[str, Buffer] = field(default_factory=dict)  # by output leaf
     tangents: Mapping[str, Buffer] = field(default_factory=dict)  # by input leaf; given for second derivatives
+    # Inputs for a call in between, which spoils a result or a saved tensor that the kernel keeps in a global.
+    decoys: Mapping[str, Buffer] = field(default_factory=dict)
     seed: int = 0
     draws: int = 1  # calls to make of a random op
 
@@ -57,6 +59,7 @@ class Request:
             **self.destinations,
             **{f"grad_{leaf}": buffer for leaf, buffer in self.upstream.items()},
             **{f"tangent_{leaf}": buffer for leaf, buffer in self.tangents.items()},
+            **{f"decoy_{leaf}": buffer for leaf, buffer in self.decoys.items()},
         }
 
 

@@ -82,8 +82,13 @@ class Loaded:
             arguments = {**scope, **nested(leaves)}
             return _results(request.output_names, backend.evaluate(self.kernel.forward, arguments), arguments, request)
 
+        def read_outputs(outputs: Mapping[str, Any]) -> dict[str, Tensor]:
+            if request.decoys:
+                forward({leaf: placed[f"decoy_{leaf}"] for leaf in request.decoys})
+            return self._read(outputs)
+
         if not request.wrt:
-            outcome.outputs = self._read(forward(inputs))
+            outcome.outputs = read_outputs(forward(inputs))
             if request.draws > 1:
                 outcome.redrawn = self._read(forward(inputs))
             return
@@ -93,7 +98,7 @@ class Loaded:
         else:
             tangents = {leaf: placed[f"tangent_{leaf}"] for leaf in request.tangents}
             stages = backend.differentiate(forward, inputs, request, upstream, tangents)
-        outcome.outputs = self._read(next(stages))
+        outcome.outputs = read_outputs(next(stages))
         if any(
             leaf not in outcome.outputs or outcome.outputs[leaf].data.shape != each.shape
             for leaf, each in request.upstream.items()

@@ -16,7 +16,7 @@ from optest.formats import FORMATS, Array
 
 _MOST_CACHED = 2**30  # bytes that one worker may keep from the others on its GPU
 _TYPES = (
-    r"(Half|BFloat16|Float|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+"
+    r"(?-i:Half|BFloat16|Float|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+"
     r"|b?float\d+|complex\d+|u?int\d+|[bf][fp]\d+)"
 )
 _REFUSALS = re.compile(
@@ -25,6 +25,9 @@ _REFUSALS = re.compile(
     rf"\b({_TYPES}|dtypes?|scalar ?type|complex|floating)\b"
     rf"|\b({_TYPES}|dtypes?)\b.{{0,60}}(not supported|unsupported)",
     re.IGNORECASE,
+)
+_ABOUT_SHAPES = re.compile(
+    r"\b(\d-?d|shapes?|sizes?|lengths?|dim(ension)?s?|ranks?|strides?|contiguous)\b", re.IGNORECASE
 )
 
 
@@ -128,7 +131,7 @@ class TorchBackend(Backend):
         yield _pull_back(gradients, tangents, wrt | upstream, keep_graph=False)
 
     def refuses_dtype(self, error: Exception) -> bool:
-        return bool(_REFUSALS.search(str(error)))
+        return bool(_REFUSALS.search(str(error))) and not _ABOUT_SHAPES.search(str(error))
 
     def fault(self) -> str | None:
         if self.device == "cuda":

@@ -83,7 +83,7 @@ def _ragged(made: Any) -> bool:
 
 def _drawn(spec: Spec, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Generator, elementwise: bool) -> Array:
     recipe, input_ = case.recipe, spec.inputs[owner(leaf)]
-    kind = recipe.values if recipe.target in (None, owner(leaf)) else "normal"
+    kind = recipe.values if recipe.target in (None, owner(leaf)) else recipe.others
     if input_.index_into:
         bound = min(int(input_.index_into.evaluate(case.extents())), np.iinfo(fmt.carrier).max)
         return values.indices(kind, rng, shape, bound)
@@ -106,9 +106,11 @@ def _drawn(spec: Spec, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Ge
 def _ladder_top(spec: Spec, case: Case, fmt: Format, elementwise: bool) -> float:
     """Overflow inside an op is outside the contract, so the ladder stops where its terms still fit."""
     rule = spec.tolerance.for_output(fmt.name, next(iter(spec.outputs)))
-    room = fmt.compute.largest
+    room, terms = fmt.compute.largest, 1 if elementwise else max(case.largest, 1)
     if case.recipe.order:
         return min(fmt.largest, room / 256)
     if rule.accuracy == "exact" or "full_range" in rule.keeps or (elementwise and len(case.shapes) == 1):
         return fmt.largest
-    return min(fmt.largest, room / 8 if elementwise else math.sqrt(room / max(case.largest, 1)) / 16)
+    # Beyond a plain binary op, expect products of inputs.
+    binary = elementwise and len(case.shapes) == 2
+    return min(fmt.largest, room / 8 if binary else math.sqrt(room / terms) / 16)

@@ -26,6 +26,11 @@ class Frame:
     def axes(self) -> tuple[Axis, ...]:
         return (*range(self.batch_rank), *(name for name, dim in self.spec.dims.items() if not dim.lengths))
 
+    @property
+    def few_axes(self) -> tuple[Axis, ...]:
+        """The axes, if there are few enough for each to get the costly cases."""
+        return self.axes if len(self.axes) <= len(_FEW_AXES) else ()
+
     @cached_property
     def tensors(self) -> tuple[str, ...]:
         """The inputs whose values the engine sweeps, those of the case's dtype first."""

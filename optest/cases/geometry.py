@@ -220,6 +220,7 @@ def _case_name(
     words = [
         "_".join(sizes if len(set(sizes)) > 1 else sizes[:1]),
         "listed" if literal else recipe.values + f".{recipe.target}" * bool(recipe.target),
+        recipe.others * (recipe.others != "normal"),
         *(f"{name}={_spelled(value)}" for name, value in attrs.items()),
         *(f"{name}={dtype}" for name, dtype in dtypes.items() if dtype != spec.inputs[name].dtypes[0]),
         *(f"no_{name}" for name in recipe.omitted),

@@ -9,6 +9,7 @@ from optest.calls import nested
 from optest.specs.model import Listed, Shape
 
 Axis = int | str  # a position among the swept axes, or the name of a dim
+CALLED_TWICE = "called_twice"  # as a kind of values: normal ones, and a second call before the results are read
 UPSTREAM = "upstream"  # as a layout's target
 
 
@@ -21,7 +22,8 @@ class Recipe:
     along: tuple[int | None, ...] = ()  # if not empty, the value for every axis attr
     broadcast: Mapping[str, Shape] = field(default_factory=dict)  # an input's own batch
     values: str = "normal"
-    target: str | None = None  # the only input that gets `values`; the rest are normal
+    target: str | None = None  # the only input that gets `values`
+    others: str = "normal"  # the values of the rest
     layout: str = "contiguous"
     layout_target: str | None = None
     order: int = 0  # of the derivative

@@ -7,7 +7,7 @@ from dataclasses import replace
 from optest.cases.frames import Frame, fixed_rank
 from optest.cases.geometry import axis_alternatives, resolve
 from optest.cases.layouts import LAYOUTS
-from optest.cases.model import UPSTREAM, Recipe
+from optest.cases.model import CALLED_TWICE, UPSTREAM, Recipe
 from optest.cases.special_values import PLACED
 from optest.specs.model import VALUE_KINDS, Shape
 
@@ -53,6 +53,14 @@ def _forward(frame: Frame) -> Iterator[Recipe]:
     for values, length in _LONG_VALUES:
         yield from _long_rows(frame, replace(base, values=values), length, _ELEMENTS)
     yield from _tiled(frame, base, _ELEMENTS)
+    for pair in itertools.combinations(frame.few_axes, 2):
+        yield from frame.fitted(base, dict(zip(pair, (131, 259), strict=True)), _ELEMENTS // 4)
+    # Where all lengths are equal, no shape gives away a mix-up of two axes.
+    yield from _combinations(frame, frame.sized(base, dict.fromkeys(frame.axes, 4)))
+    yield from (
+        each for wide in frame.matrix(replace(base, values="dyadic"), 5, 37) for each in _combinations(frame, wide)
+    )
+    yield replace(base, values=CALLED_TWICE)
     yield from _broadcasts(frame, base, long=1031)
     yield from _opt_ins(frame, base)
     yield from (replace(base, along=(), values=each.values, listed=each) for each in frame.spec.cases)
@@ -64,6 +72,8 @@ def _special_values(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     for values, target in itertools.product(PLACED, targets):
         if not elementwise or values.endswith(("first", "body", "tail")):
             yield from _with_alongs(frame, frame.matrix(replace(base, values=values, target=target), 3, 139))
+    for values, target in itertools.product(("nan_body", "inf_body"), targets if len(targets) > 1 else ()):
+        yield from frame.matrix(replace(base, values=values, target=target, others="zeros"), 9, 37)
     for values in ("nan_tail", "-inf_prefix", "inf_body"):
         yield from frame.matrix(replace(base, values=values, target=targets[0]), 2, 4099)
     for values in ("nan_row", "inf_row", "-inf_row"):
@@ -138,7 +148,10 @@ def _gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     for values in ("positive", "constant"):
         yield from _long_rows(frame, replace(base, values=values), 4099, _GRADIENT_ELEMENTS)
     yield from itertools.islice(_long_rows(frame, base, 65539, 40_000), 1)
+    for axis in frame.few_axes:
+        yield from frame.fitted(replace(base, values="positive"), {axis: 65539}, 40_000)
     yield from _tiled(frame, base, _GRADIENT_ELEMENTS)
+    yield replace(base, values=CALLED_TWICE)
     yield from _broadcasts(frame, base, long=4099)
     yield from _opt_ins(frame, base)
     yield from (replace(base, frozen=frozen) for frozen in _proper_subsets(spec.grad))
@@ -200,7 +213,7 @@ def _lengths(frame: Frame, base: Recipe, every: Shape, key: Shape, elements: int
     """Each axis at each length; where the op does not run along that axis, at the key lengths."""
     for axis, along in itertools.product(frame.axes, frame.alongs):
         central = along == frame.alongs[0] and (
-            axis in frame.main_axes[-1:] or (isinstance(axis, str) and len(frame.axes) <= 4)
+            axis in frame.main_axes[-1:] or (isinstance(axis, str) and axis in frame.few_axes)
         )
         for length in every if central else key:
             stretched = list(frame.fitted(replace(base, along=along), {axis: length}, elements))
@@ -216,7 +229,7 @@ def _long_rows(frame: Frame, base: Recipe, length: int, elements: int) -> Iterat
     yield from frame.matrix(base, 3 if length < 10_000 else 1, length, elements)
     if len(frame.alongs) > 1 and length <= 4099:
         yield from frame.matrix(replace(base, along=(0,)), length, 3, elements)
-    for axis in (name for name in frame.axes if isinstance(name, str) and len(frame.axes) <= 4 and length == 4099):
+    for axis in (name for name in frame.few_axes if isinstance(name, str) and length == 4099):
         yield from frame.fitted(base, {axis: length}, elements)
 
 
@@ -239,8 +252,11 @@ def _broadcasts(frame: Frame, base: Recipe, long: int) -> Iterator[Recipe]:
     names = _broadcastable(frame)
     patterns: list[tuple[Shape, Shape]] = [((3, 5), own) for own in ((), (5,), (3, 1), (1, 5), (1, 1))]
     patterns += [((2, 3, 4), own) for own in ((2, 1, 4), (3, 1))]
+    patterns += [((2, 3, 2, 3, 2, 3), own) for own in ((2, 1, 2, 1, 2, 1), (1, 3, 1, 3, 1, 3))]
     for name, (batch, own) in itertools.product(names, patterns):
         yield replace(base, batch=batch, broadcast={name: own})
+    for name in names if len(names) > 2 else ():
+        yield replace(base, batch=(3, 5), broadcast={other: (5,) for other in names if other != name})
     for name in names if long else ():
         small = frame.sized(base, dict.fromkeys(frame.axes[frame.batch_rank :], 2))
         yield replace(small, batch=(long, 3), broadcast={name: (3,)})

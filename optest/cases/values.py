@@ -27,6 +27,9 @@ def floats(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
             return normal + min(1000.0, 2.0**fmt.precision) * (1 if kind == "offset" else -1)
         case "ties":
             return rng.integers(-5, 6, shape) / 2 if math.prod(shape) > 200 else rng.integers(-2, 3, shape) / 2
+        case "dyadic":
+            # Exact halves after any scaling by a power of two, where a rounding rule shows.
+            return rng.integers(-40, 41, shape) / 2.0 ** rng.integers(0, 9, shape)
         case "zeros":
             return np.where(rng.random(shape) < 0.35, 0.0, normal)
         case "all_zero":

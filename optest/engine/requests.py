@@ -7,7 +7,7 @@ import numpy as np
 from optest.calls import Buffer, Request, owner
 from optest.cases.arrays import generator, input_layout
 from optest.cases.layouts import lay_out, poisoned, representable
-from optest.cases.model import UPSTREAM
+from optest.cases.model import CALLED_TWICE, UPSTREAM
 from optest.cases.plan import differentiated
 from optest.engine.expectations import Expectation
 from optest.formats import Array, Format
@@ -39,6 +39,11 @@ def build_request(expectation: Expectation) -> Request:
         seed=int(generator(job.seed, case.name).integers(2**31)),
         draws=2 if any(output.cdf for output in spec.outputs.values()) else 1,
     )
+    if case.recipe.values == CALLED_TWICE and not (request.destinations or request.in_place or case.raises):
+        other = Expectation(replace(job, seed=job.seed + 1), case)
+        request = replace(
+            request, decoys={leaf: lay_out(each, other.input_format(leaf)) for leaf, each in other.inputs.items()}
+        )
     return _with_gradients(request, expectation) if case.recipe.order else request
 
 
@@ -86,6 +91,8 @@ def _upstream(expectation: Expectation, leaf: str) -> Buffer:
     layout = recipe.layout if recipe.layout_target in (None, UPSTREAM) else "contiguous"
     layout = "contiguous" if layout == "expanded" and silent.any() else layout
     values = representable(_normal(expectation, f"grad_{leaf}", silent.shape, fmt), layout)
+    # With one sign the backward's sums grow, and a narrow accumulator stalls.
+    values = fmt.round(np.abs(values)) if recipe.values == "positive" else values
     return lay_out(np.where(silent, 0.0, values), fmt, layout)
 
 

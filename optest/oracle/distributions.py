@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from optest.formats import Array, Format
+from optest.oracle.budget import ROUNDINGS
 from optest.oracle.verdict import Verdict, failure
 
 SIGNIFICANCE = 1e-10  # for each test, so that a sound kernel all but never fails
@@ -18,19 +19,24 @@ def judge_draws(
 ) -> Verdict:
     """`draws` are the results of consecutive calls, and `given` the inputs that set the distribution."""
     rng = np.random.default_rng(0)
-    uniforms = []
+    given, uniforms = list(given), []
     for draw in draws:
-        # A draw stands for every real number that rounds to it.
-        reach = np.maximum(fmt.ulp(draw) / 2, np.finfo(float).tiny) if fmt.inexact else 0.5
-        low = cdf(np.minimum(draw - reach, np.nextafter(draw, -np.inf)))
-        high = cdf(draw + reach)
+        # A draw stands for every real number that the kernel's arithmetic may round to it.
+        centre = np.clip(draw, -fmt.largest, fmt.largest) if fmt.inexact else draw
+        arithmetic = ROUNDINGS * fmt.compute.unit_roundoff * np.abs(centre) + fmt.compute.smallest_normal
+        reach = fmt.ulp(centre) / 2 + arithmetic if fmt.inexact else 0.5
+        ends = np.fmin(centre - reach, draw), np.fmax(centre + reach, draw)
+        low, high = map(cdf, ends)
         # Far in a tail, or in float64, the interval's mass is lost to rounding; a flat stretch is wider.
-        around = 1e-6 * np.maximum(np.abs(draw), 1.0) + reach
-        possible = np.isfinite(draw) & (cdf(draw + around) > cdf(draw - around))
-        if not possible.all():
-            at = tuple(map(int, np.argwhere(~possible)[0]))
+        around = 1e-6 * np.maximum(np.abs(centre), 1.0)
+        possible = cdf(ends[1] + around) > cdf(ends[0] - around)
+        # NaN or an infinity among the parameters leaves the distribution open.
+        free = np.any([~np.isfinite(each) for each in given if each.shape == draw.shape], axis=0)
+        if not (possible | free).all():
+            at = tuple(map(int, np.argwhere(~(possible | free))[0]))
             return failure("distribution", subject, test="support", index=at, got=draw[at].item())
-        uniforms.append(low + rng.random(draw.shape) * (high - low))
+        shares = rng.random(draw.shape)
+        uniforms.append(np.where(free, shares, low + shares * (high - low)))
     for test, chance in _tests(uniforms, given):
         if chance < SIGNIFICANCE:
             return failure("distribution", subject, test=test, chance=chance, count=draws[0].size)

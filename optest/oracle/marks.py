@@ -33,7 +33,7 @@ class Marks:
         return np.random.default_rng([self.seed, self.calls]).standard_normal(np.shape(values))
 
     def _shaken(self, values: Array, noise: float, least: float) -> Array:
-        return values + _size(values, least) * noise * self._noise(values)
+        return values + relative_to(values, least) * noise * self._noise(values)
 
     def inexact(self, values: Array) -> Array:
         """The kernel computes this value in its compute type."""
@@ -60,12 +60,12 @@ class Marks:
             if scale is None:
                 scale = np.where(self.storage.round(values) == values, 0.0, values)
             way = np.tanh(self.scatter * self._noise(values)) if self.scatter else 1.0
-            values = values + _size(scale, self.storage.smallest_normal) * self.nudge * way
+            values = values + relative_to(scale, self.storage.smallest_normal) * self.nudge * way
         self.steps.append(values)
         return values
 
 
-def _size(values: Array | float, least: float) -> Array:
+def relative_to(values: Array | float, least: float) -> Array:
     """What a relative error in these values is relative to. Zeros and infinities are exact."""
     return np.where(np.isfinite(values) & (values != 0), np.maximum(np.abs(values), least), 0.0)
 

@@ -1,6 +1,7 @@
 """Judging a gradient by whole Jacobian columns for some coordinates, and by directions through all of them."""
 
 import math
+import statistics
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -102,7 +103,7 @@ class _Input:
         self.x = self.curve.x[block]
         self.size = math.sqrt(self.x @ self.x / self.x.size) or 1.0
         self.finite = np.isfinite(self.got)
-        self.typical = 0.0
+        self.typical = self.median = 0.0
         # What a coordinate's gradient inherits from an output that is rounded in the compute type.
         outputs = jacobian.norm(np.fmax(np.abs(self.curve.base(self.curve.usual_step)), self.curve.inherited))
         self.from_output = outputs / math.sqrt(self.x.size) * jacobian.gain
@@ -136,16 +137,16 @@ class _Input:
         if self.curve.order > 1:
             return None
         measures = [self.jacobian.glance(line.direction, line.length) for line in lines]
-        self.typical = self.typical_scale(lines, measures)
+        self.take_scales(lines, measures)
         return None if any(map(self.is_doubtful, lines, measures)) else measures
 
     def bounded(self, lines: list[_Line]) -> list[_Measure]:
         measures = [self.jacobian.measure(self.curve.slope(line.direction), line.length) for line in lines]
-        self.typical = self.typical_scale(lines, measures)
+        self.take_scales(lines, measures)
         for at, line in enumerate(lines):
             if self.is_doubtful(line, measures[at]):
                 measures[at] = self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
-        self.typical = self.typical_scale(lines, measures)
+        self.take_scales(lines, measures)
         return measures
 
     def is_doubtful(self, line: _Line, measure: _Measure) -> bool:
@@ -186,20 +187,23 @@ class _Input:
                 rounding = 3 * math.sqrt(own @ own) if kind == "random" else own.sum() / (2 if kind == "sign" else 1)
                 yield _Line(kind, signs, direction, length, got @ signs, rounding, count)
 
-    def typical_scale(self, lines: list[_Line], measures: list[_Measure]) -> float:
-        """The root mean square, over coordinates, of the norm of their terms."""
+    def take_scales(self, lines: list[_Line], measures: list[_Measure]) -> None:
+        """The root mean square, over coordinates, of the norm of their terms, and the median."""
         pairs = [(line, each) for line, each in zip(lines, measures, strict=True) if each.doubt < math.inf]
         columns = [max(each.terms, abs(each.expected)) ** 2 for line, each in pairs if line.kind == "column"]
         random = [each.terms**2 / line.count for line, each in pairs if line.kind == "random"]
         if len(columns) < self.got.size and columns:
             columns = sorted(columns)[: max(1, len(columns) - 1)]  # the largest was picked for being so
         mean = max if self.budget.budget.rule.normwise else lambda squares: sum(squares) / len(squares)
-        return math.sqrt(max((mean(squares) for squares in (columns, random) if squares), default=0.0))
+        self.typical = math.sqrt(max((mean(squares) for squares in (columns, random) if squares), default=0.0))
+        # A few large elements, such as a loss's target class, must not set the floor for all the small ones.
+        live = [each for each in columns if each] if mean is not max else []
+        self.median = min(self.typical, 2 * math.sqrt(statistics.median_high(live))) if live else self.typical
 
     def scale(self, line: _Line, measure: _Measure, reach: float = 0.0) -> float:
         own = max(measure.terms, abs(measure.expected))
         if line.kind == "column":
-            return max(own, self.typical * self.budget.has_floor, reach)
+            return max(own, self.median * self.budget.has_floor, reach)
         root = math.sqrt(line.count)
         norm = max(measure.terms, root * self.typical, self.kernel_norm)
         if line.kind == "random":
@@ -215,7 +219,9 @@ class _Input:
 
     def allowed(self, line: _Line, measure: _Measure, reach: float = 0.0, spread: float = 0.0) -> float:
         root = math.sqrt(line.count)
-        wider = (root * self.wider + spread) * (2 if line.kind in ("column", "random") else root)
+        wider = (root * self.wider + spread + self.typical * self.budget.has_floor) * (
+            2 if line.kind in ("column", "random") else root
+        )
         return float(self.budget.allowed(line.rounding, self.scale(line, measure, reach), wider))
 
     def error(self, line: _Line, measure: _Measure) -> float:

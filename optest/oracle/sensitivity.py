@@ -9,7 +9,7 @@ import numpy as np
 from optest.errors import OptestError
 from optest.formats import Array
 from optest.oracle.budget import Budget
-from optest.oracle.marks import Marks, Reference
+from optest.oracle.marks import Marks, Reference, relative_to
 
 PROBES = 32
 SIDES = range(24)
@@ -54,12 +54,15 @@ def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Ar
     Each probe is mirrored and the smaller move counts: a jump lies on one side only.
     """
     base, size = point.outputs[leaf], budget.probe_size
-    least_size = budget.compute.smallest_normal / budget.compute.unit_roundoff
+    # Near underflow, whatever is computed from a value has an absolute error, or is flushed.
+    flushes = "subnormals" not in budget.rule.keeps
+    least_size = budget.compute.smallest_normal / (budget.compute.unit_roundoff if flushes else 1)
+    sizes = {name: relative_to(array, least_size) for name, array in point.inexact.items()}
     spread: Array = np.zeros(base.shape)
     stored: Array | float = 0.0
 
     def moved(noise: Mapping[str, Array], marks: Marks) -> Array:
-        inputs = {name: point.inputs[name] * (1 + each) for name, each in noise.items()}
+        inputs = {name: point.inputs[name] + sizes[name] * each for name, each in noise.items()}
         return np.abs(point.near(leaf, inputs, marks) - base)
 
     for probe in range(PROBES):
@@ -162,7 +165,7 @@ def unmasked(point: Point, leaf: str) -> tuple[Point, Array] | None:
 def _at_infinity(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
     """The limit where the formula gives NaN, and NaN for the limit.
 
-    An op over rows gets the second only if its own formula breaks down somewhere, so a mask of -inf must work.
+    An op over rows may lose a finite result only if its own formula breaks down somewhere: a mask of -inf must work.
     """
     base = point.outputs[leaf]
     limits = []
@@ -175,6 +178,7 @@ def _at_infinity(point: Point, leaf: str, budget: Budget) -> Iterator[Array]:
         limits.append(np.where(np.abs(limit) > 1e60, limit * np.inf, np.where(np.abs(limit) < 1e-60, 0.0, limit)))
     yield np.where(np.isnan(base) & np.isclose(limits[0], limits[1], rtol=1e-9, atol=0), limits[0], base)
     undefined = np.isnan(base).any() and not any(np.isnan(array).any() for array in point.inexact.values())
-    if (point.elementwise or undefined) and budget.rule.accuracy != "exact":
+    if budget.rule.accuracy != "exact":
+        free = np.isinf(base) | point.elementwise | undefined
         spoiled = {name: np.where(np.isinf(array), np.nan, array) for name, array in point.inexact.items()}
-        yield np.where(np.isnan(_sound(point, leaf, spoiled, Marks())), np.nan, base)
+        yield np.where(free & np.isnan(_sound(point, leaf, spoiled, Marks())), np.nan, base)

@@ -82,6 +82,9 @@ class _Comparison:
     def wrong(self) -> Array:
         return self.share > 1
 
+    def fits(self, other: Budget) -> bool:
+        return bool((self.error <= other.allowed(self.size, *self.spread) + self.underflow).all())
+
     def accept(self, other: Array) -> None:
         error = distance(self.got, other, self.budget.format)
         if (nearer := self.wrong & (error < self.error)).any():
@@ -112,14 +115,17 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
     while found.wrong.any() and on_a_step[found.wrong].any() and (side := next(further, None)) is not None:
         found.accept(side)
     # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
+    # An excused flush to zero is no error to count.
     least = np.fmax(typical_size(expected), budget.compute.smallest_normal / fmt.epsilon)
     floor = 0.0 if budget.floor is None else budget.floor
     unit = fmt.ulp(np.fmax(budget.shared(np.abs(expected)), np.fmax(floor, least)))
-    verdict = Verdict(worst_ulp=largest(found.error / unit), worst_share=largest(found.share))
+    verdict = Verdict(
+        worst_ulp=largest((found.error / unit)[(got != 0) | found.wrong]), worst_share=largest(found.share)
+    )
     if found.wrong.any():
-        loose = budget.as_native().allowed(found.size, *found.spread) + found.underflow
-        native = budget.rule.accuracy == "strict" and bool((found.error <= loose).all())
-        return replace(verdict, findings=findings_of(leaf, found.wrong, found.share, got, expected, fmt, native=native))
+        hint = "native" if budget.rule.accuracy == "strict" and found.fits(budget.as_native()) else None
+        hint = "floor" if budget.floor is None and found.fits(replace(budget, floor=1.0)) else hint
+        return replace(verdict, findings=findings_of(leaf, found.wrong, found.share, got, expected, fmt, hint=hint))
     if fmt.kind == "float" and fmt.precision < budget.compute.precision and not budget.rule.manual:
         sharp = judged & ~on_a_step & (budget.arithmetic * (np.abs(expected) + floor) < fmt.ulp(expected) / 4)
         return replace(verdict, drifts=drift.of_values(got[sharp], expected[sharp], leaf, fmt))

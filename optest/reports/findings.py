@@ -15,6 +15,10 @@ _ABSENT = {
     "backward": "if the kernel has no backward, say `backward: none` in its spec, or run with --where 'not grad'",
     "double_backward": "if it has none, say `double_backward: none` in its spec, or run with --where 'grad < 2'",
 }
+_HINTS = {
+    "native": "`accuracy: native` would pass: the kernel seems to round its intermediates to the storage type",
+    "floor": "terms of size 1 seem to cancel; if the op cannot avoid that, its spec needs `floor: 1`",
+}
 _SIDES = {"before": "before the start of", "between": "in the gaps of", "after": "past the end of"}
 _LINES = {
     "random": "along a random direction",
@@ -104,8 +108,8 @@ def _elements(finding: Finding, facts: Facts) -> str:
         lines.append(f"first at {list(facts['index'])}: it still holds the poison that was put there")
     else:
         lines.append(f"{'worst' if finding.kind == 'inaccurate' else 'first'} {_comparison(finding, facts)}")
-    if facts.get("native"):
-        lines.append("`accuracy: native` would pass: the kernel seems to round its intermediates to the storage type")
+    if facts.get("hint"):
+        lines.append(_HINTS[facts["hint"]])
     return "\n".join(lines)
 
 

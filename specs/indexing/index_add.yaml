@@ -7,6 +7,7 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.indexing.index_add(x, index, source, axis)
 accumulates: reference.indexing.repeats(index) + 1
+tolerance: {keeps: [limits]}
 grad: [x, source]
 kernels:
   torch: torch.index_add(x, axis, index, source)

@@ -16,6 +16,7 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, complex64]
 reference: reference.matmul.matmul(x, y, transpose_x, transpose_y)
 accumulates: K
+tolerance: {keeps: [limits]}
 grad: [x, y]
 kernels:
   torch: bindings.torch_ops.transposed(x, transpose_x) @ bindings.torch_ops.transposed(y, transpose_y)

@@ -5,7 +5,9 @@ attrs:
   keepdim: [false, true]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.reduction.logsumexp(x, axis, keepdim)
-tolerance: {floor: 1}             # the logarithm of a sum near 1
+tolerance:
+  floor: 1                        # the logarithm of a sum near 1
+  keeps: [limits]
 grad: [x]
 kernels:
   torch: torch.logsumexp(x, bindings.torch_ops.dims(x, axis), keepdim)

@@ -6,6 +6,7 @@ attrs:
   keepdim: [false, true]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.reduction.mean(x, axis, keepdim)
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.mean(x, axis, keepdim)

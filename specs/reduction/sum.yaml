@@ -8,6 +8,7 @@ dtypes: [float64, float32, float16, bfloat16, complex64, int64, int32]
 outputs:
   out: {dtype: {int32: int64}}
 reference: reference.reduction.total(x, axis, keepdim)
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.sum(x, axis, keepdim)

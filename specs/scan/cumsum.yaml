@@ -4,6 +4,7 @@ attrs:
   axis: {axis_of: x, flatten: true}
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.scan.cumsum(x, axis)
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.cumsum(x, axis)
