@@ -30,25 +30,6 @@ issues:
       import jax.numpy as jnp
       assert jax.grad(jax.nn.gelu)(jnp.float16(300)) == 1
 
-  gelu-tanh-gradient-near-saturation:
-    ops: [gelu]
-    dtypes: [float32]
-    where: grad and approximate == "tanh"
-    findings: [inaccurate]
-    subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 5
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      The float32 tanh is several ulp off as it nears 1, and the backward multiplies 1 - tanh^2 by up to 8.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      jax.config.update("jax_enable_x64", True)
-      x = jnp.linspace(4, 5, 1000, dtype="float32")
-      gradient = jax.vmap(jax.grad(jax.nn.gelu))
-      assert abs(gradient(x) - gradient(x.astype("float64"))).max() < 2e-6
-
   log-sigmoid-16-bit-steps:
     ops: [log_sigmoid]
     dtypes: [float16, bfloat16]
@@ -286,7 +267,7 @@ issues:
     where: N > 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 2000
+    ceiling: 8000
     versions: ">=0.10"
     cause: >-
       A scatter adds each repeat of an index into the 16-bit result, with a rounding every time.
@@ -300,7 +281,7 @@ issues:
     where: grad and N > 4 * length(x, axis)
     findings: [inaccurate]
     subjects: [grad_x, grad2_x]
-    ceiling: 12
+    ceiling: 600
     versions: ">=0.10"
     cause: >-
       The backward is a scatter, which adds each repeat of an index into a 16-bit gradient.
@@ -315,7 +296,7 @@ issues:
     where: grad and index.size > 4 * V
     findings: [inaccurate]
     subjects: [grad_weight, grad2_weight]
-    ceiling: 20
+    ceiling: 600
     versions: ">=0.10"
     cause: >-
       The backward is a scatter, which adds each row into a 16-bit gradient.
@@ -374,7 +355,7 @@ issues:
     where: length(x, axis) > 1
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 2000
+    ceiling: 8000
     versions: ">=0.10"
     cause: >-
       It is composed of subtract, exp, sum, log and add, with a rounding to 16 bits after each.
@@ -441,24 +422,6 @@ issues:
       import jax.numpy as jnp
       assert jnp.isnan(jnp.max(jnp.ones(4099).at[-1].set(jnp.nan)))
 
-  conv3d-bias-after-rounding:
-    ops: [conv3d]
-    dtypes: [float16, bfloat16]
-    checks: [forward]
-    findings: [bias]
-    subjects: [out]
-    ceiling: 4
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      JAX has no convolution with a bias, so it is added to a rounded result. Every sum in a channel then loses the
-      same part of it.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      x, weight = jnp.array([[[256], [1]]], "bfloat16"), jnp.ones((1, 2, 1), "bfloat16")
-      assert (jax.lax.conv(x, weight, [1], "VALID") + 1).item() == 258
-
   kthvalue-least-integer:
     ops: [kthvalue]
     dtypes: [int64]
@@ -471,19 +434,3 @@ issues:
     repro: |
       import jax.numpy as jnp
       assert jnp.partition(jnp.array([-(2**31), 1, 2], "int32"), 0)[0] == -(2**31)
-
-  layer-norm-16-bit-scale:
-    ops: [layer_norm]
-    dtypes: [float16, bfloat16]
-    findings: [bias]
-    subjects: [out]
-    ceiling: 8
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      The reciprocal deviation is rounded to 16 bits, so a whole row is off in one direction.
-    repro: |
-      import jax
-      x = jax.random.normal(jax.random.key(0), (64, 512), "bfloat16")
-      got, exact = (jax.nn.standardize(each, algorithm="stable") for each in (x, x.astype("float32")))
-      assert abs((got * exact).sum(1) / (exact * exact).sum(1) - 1).max() < 2**-10

@@ -91,23 +91,6 @@ issues:
       import paddle.nn.functional as F
       assert F.gelu(paddle.to_tensor([3e38])).isfinite()
 
-  gelu-tanh-gradient-near-saturation:
-    ops: [gelu]
-    dtypes: [float32]
-    where: grad and approximate == "tanh"
-    findings: [inaccurate]
-    subjects: [grad_x]
-    ceiling: 5
-    sometimes: true
-    versions: ">=3.3"
-    cause: >-
-      The float32 tanh is several ulp off as it nears 1, and the backward multiplies 1 - tanh^2 by up to 8.
-    repro: |
-      import paddle
-      import paddle.nn.functional as F
-      x = paddle.full([33], 4.842, requires_grad=True)
-      assert abs(paddle.grad(F.gelu(x, True).sum(), x)[0][0].item() - 1.00000415) < 2e-6
-
   log-sigmoid-loses-tail:
     ops: [log_sigmoid]
     where: values != "small"

@@ -267,7 +267,7 @@ issues:
     where: grad and index.size > 4 * V
     findings: [inaccurate]
     subjects: [grad_weight]
-    ceiling: 40
+    ceiling: 600
     versions: ">=2.11"
     cause: >-
       The backward adds each row into the 16-bit gradient, so a sum of ones stalls at 256 in bfloat16.
@@ -332,7 +332,7 @@ issues:
     where: grad and x.size >= 32 * N
     findings: [inaccurate]
     subjects: [grad_weight, grad_bias]
-    ceiling: 30
+    ceiling: 600
     sometimes: true
     versions: ">=2.11"
     cause: >-

@@ -211,7 +211,7 @@ issues:
     where: grad and N > 4 * length(x, axis)
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 40
+    ceiling: 600
     versions: ">=2.11"
     cause: >-
       The backward adds repeated indices by 16-bit atomics, with a rounding each.

@@ -148,6 +148,9 @@ def _gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     for values in ("positive", "constant"):
         yield from _long_rows(frame, replace(base, values=values), 4099, _GRADIENT_ELEMENTS)
     yield from itertools.islice(_long_rows(frame, base, 65539, 40_000), 1)
+    if any(not each.forms for each in frame.spec.inputs.values()):
+        # An input that is only made, such as ragged lengths, may mask a short tail. These tails are half a block.
+        yield from _lengths(frame, base, (250, 500, 1000), (), 8 * _GRADIENT_ELEMENTS)
     for axis in frame.few_axes:
         yield from frame.fitted(replace(base, values="positive"), {axis: 65539}, 40_000)
     yield from _tiled(frame, base, _GRADIENT_ELEMENTS)

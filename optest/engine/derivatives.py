@@ -32,6 +32,9 @@ def judge_derivatives(expectation: Expectation, request: Request, outcome: Outco
     if isinstance(first, Verdict):
         return first
     derivative = _derivative(expectation, request, {**buffers, **request.upstream})
+    weights = [each for each in derivative.upstream.values() if each.size]
+    if weights and not any(each.any() for each in weights):
+        return Verdict(left_out=sum(each.size for each in first.values()))  # no output counts, so any gradient is 0
     if recipe.order == 2:
         return _judge_second(derivative, expectation, request, outcome, buffers)
     verdict = derivative.judge(first, finite_only=recipe.values == "extreme")

@@ -68,6 +68,12 @@ class Expectation:
             return FORMATS[self.case.attrs.get(declared, declared)]
         return self.input_format(output.in_place) if output.in_place else natural_format(array, FORMATS[self.job.dtype])
 
+    @property
+    def rounds_intermediates(self) -> bool:
+        job = self.job
+        rules = (job.spec.tolerance.for_output(job.dtype, name).accuracy for name in job.spec.outputs)
+        return "native" in ([job.kernel.accuracy] if job.kernel.accuracy else rules)
+
     def ignored(self, leaf: str) -> Array | None:
         expression = self.job.spec.outputs[owner(leaf)].ignore
         shape = self.point.outputs[leaf].shape

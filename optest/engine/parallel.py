@@ -5,8 +5,11 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from itertools import chain
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from optest.engine.jobs import Job
@@ -17,12 +20,23 @@ _inherited: dict[str, Any] = {}  # by a forked worker, since a job's kernel need
 
 
 def in_parallel(work: Callable[[Job], Iterable[T]], jobs: Sequence[Job], workers: int) -> Iterator[T]:
-    """What `work` gives for each job, as jobs finish. No backend may be open, as the workers are forks."""
+    """What `work` gives for each job, as soon as it does. No backend may be open, as the workers are forks."""
     context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _start, (work, jobs))
+    results = context.Queue()
+    pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _start, (work, jobs, results))
     try:
-        for future in as_completed([pool.submit(_run, number) for number in range(len(jobs))]):
-            yield from future.result()
+        finished: SimpleQueue[Future[None]] = SimpleQueue()
+        for number in range(len(jobs)):
+            pool.submit(_run, number).add_done_callback(finished.put)
+        unfinished = len(jobs)
+        while unfinished:
+            while not finished.empty():
+                finished.get().result()  # raises what the job did
+            with suppress(Empty):
+                if (item := results.get(timeout=0.1)) is None:
+                    unfinished -= 1
+                else:
+                    yield item
     except BrokenProcessPool:
         raise OptestError("a worker was killed from outside, perhaps for lack of memory; try a smaller -n") from None
     finally:
@@ -31,11 +45,11 @@ def in_parallel(work: Callable[[Job], Iterable[T]], jobs: Sequence[Job], workers
         pool.shutdown(cancel_futures=True)
 
 
-def _start(work: Callable[[Job], Iterable[Any]], jobs: Sequence[Job]) -> None:
+def _start(work: Callable[[Job], Iterable[Any]], jobs: Sequence[Job], results: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    _inherited.update(work=work, jobs=jobs)
+    _inherited.update(work=work, jobs=jobs, results=results)
 
 
 def _die_with_parent() -> None:
@@ -44,5 +58,7 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _run(number: int) -> list[Any]:
-    return list(_inherited["work"](_inherited["jobs"][number]))
+def _run(number: int) -> None:
+    """None marks the end of a job."""
+    for item in chain(_inherited["work"](_inherited["jobs"][number]), [None]):
+        _inherited["results"].put(item)

@@ -59,5 +59,7 @@ def _judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verd
     verdict = combined([memory, forward])
     if not is_ordinary(case) or verdict.findings:
         return replace(verdict, drifts={})
+    if expectation.rounds_intermediates:
+        return verdict  # one rounded factor leans a whole row, so only the pool of many cases can show a bias
     findings, _ = judge_drifts(verdict.drifts, one_case=True)
     return replace(verdict, findings=findings)

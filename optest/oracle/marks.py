@@ -58,7 +58,9 @@ class Marks:
             values = self.held[len(self.steps)]
         elif self.nudge and self.storage is not None:
             if scale is None:
-                scale = np.where(self.storage.round(values) == values, 0.0, values)
+                # What comes from an inexact value is exact only by chance, and keeps the compute type's window.
+                kept = 4 * self.storage.compute.unit_roundoff / abs(self.nudge) if "inexact" in self.used else 0.0
+                scale = values * np.where(self.storage.round(values) == values, kept, 1.0)
             way = np.tanh(self.scatter * self._noise(values)) if self.scatter else 1.0
             values = values + relative_to(scale, self.storage.smallest_normal) * self.nudge * way
         self.steps.append(values)

@@ -16,7 +16,10 @@ _ABSENT = {
     "double_backward": "if it has none, say `double_backward: none` in its spec, or run with --where 'grad < 2'",
 }
 _HINTS = {
-    "native": "`accuracy: native` would pass: the kernel seems to round its intermediates to the storage type",
+    "native": (
+        "`accuracy: native` would pass: the kernel seems to round its intermediates to the storage type\n"
+        "if it is meant to, mark them as `stored` in the reference, which keeps the budget tighter"
+    ),
     "floor": "terms of size 1 seem to cancel; if the op cannot avoid that, its spec needs `floor: 1`",
 }
 _SIDES = {"before": "before the start of", "between": "in the gaps of", "after": "past the end of"}
@@ -41,7 +44,9 @@ def describe(finding: Finding) -> str:
     subject = finding.subject
     match finding.kind:
         case "inaccurate" | "non_finite" | "unwritten" | "zero_sign":
-            return _sampled(finding, facts) if "line" in facts else _elements(finding, facts)
+            text = _sampled(finding, facts) if "line" in facts else _elements(finding, facts)
+            absent = subject.startswith("grad2_") and facts["got"] == 0
+            return text + f"\nthe backward may not be differentiable; {_ABSENT['double_backward']}" * absent
         case "bias" | "scale":
             return _drift(subject, facts)
         case "distribution" if facts["test"] == "support":
