@@ -153,7 +153,7 @@ issues:
   swiglu-float16-range:
     ops: [swiglu]
     dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "outlier", "ladder", "scattered", "dense",
+    where: values in ("dyadic", "x8", "x300", "ascending", "descending", "outlier", "ladder", "scattered", "dense",
       "wide_range", "extreme", "subnormal")
     findings: [inaccurate, non_finite]
     ceiling: 400
@@ -434,3 +434,19 @@ issues:
     repro: |
       import jax.numpy as jnp
       assert jnp.partition(jnp.array([-(2**31), 1, 2], "int32"), 0)[0] == -(2**31)
+
+  float16-backward-sums-overflow:
+    ops: [cumprod, layer_norm]
+    dtypes: [float16]
+    where: grad and values == "positive" and x.size > 60000
+    findings: [non_finite]
+    subjects: [grad_x]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The backward's sums along the row are stored in float16, and overflow before they are divided.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x = (jnp.arange(70000) % 2).astype("float16")
+      assert jnp.isfinite(jax.grad(lambda x: jax.nn.standardize(x, algorithm="stable").sum())(x)).all()

@@ -153,7 +153,7 @@ issues:
   swiglu-float16-range:
     ops: [swiglu]
     dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "outlier", "ladder", "scattered", "dense",
+    where: values in ("dyadic", "x8", "x300", "ascending", "descending", "outlier", "ladder", "scattered", "dense",
       "wide_range", "extreme", "subnormal")
     findings: [inaccurate, non_finite]
     ceiling: 400
@@ -405,3 +405,31 @@ issues:
       import jax.numpy as jnp
       x, y = jnp.array([[300] * 129, [-300] * 129, [1] * 129], "float16"), jnp.array([300, 300, 1], "float16")
       assert (jax.jit(lambda x, y: jnp.matmul(x.T, y, precision="highest"))(x, y) == 1).all()
+
+  float16-backward-sums-overflow:
+    ops: [cumprod, layer_norm]
+    dtypes: [float16]
+    where: grad and values == "positive" and x.size > 60000
+    findings: [non_finite]
+    subjects: [grad_x]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The backward's sums along the row are stored in float16, and overflow before they are divided.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x = (jnp.arange(70000) % 2).astype("float16")
+      assert jnp.isfinite(jax.grad(lambda x: jax.nn.standardize(x, algorithm="stable").sum())(x)).all()
+
+  kthvalue-nan-ranks-first:
+    ops: [kthvalue]
+    where: values.startswith("nan_") or values == "pairs"
+    findings: [inaccurate, non_finite]
+    ceiling: 1e308   # ulp, as the op is exact: it is another element altogether
+    versions: ">=0.10"
+    cause: >-
+      partition finds the smallest elements as the largest of -x. On the GPU a negated NaN stays positive, and so wins.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.partition(jnp.array([3, jnp.nan, 1, 2], "float32"), 1)[1] == 2

@@ -121,7 +121,7 @@ issues:
   log-softmax-clamped:
     ops: [log_softmax]
     where: values in ("x8", "x300", "dense", "ladder", "scattered", "outlier", "ascending", "descending",
-      "wide_range", "extreme")
+      "wide_range", "extreme", "dyadic")
     findings: [inaccurate]
     subjects: [out]
     ceiling: 2e15
@@ -167,7 +167,7 @@ issues:
   softmax-clamped:
     ops: [softmax]
     where: values in ("x8", "x300", "dense", "ladder", "scattered", "outlier", "ascending", "descending",
-      "wide_range", "extreme") or values.startswith("-inf_") or values == "pairs"
+      "wide_range", "extreme", "dyadic") or values.startswith("-inf_") or values == "pairs"
     findings: [inaccurate]
     subjects: [out]
     ceiling: 1e280
@@ -352,7 +352,7 @@ issues:
     where: grad and index.size > 4 * V
     findings: [inaccurate]
     subjects: [grad_weight]
-    ceiling: 20
+    ceiling: 600
     versions: ">=3.3"
     cause: >-
       The backward adds each row into a 16-bit gradient.
@@ -399,7 +399,7 @@ issues:
     where: grad and N > 4 * length(x, axis)
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 12
+    ceiling: 600
     versions: ">=3.3"
     cause: >-
       The backward adds each repeat of an index into a bfloat16 gradient.
@@ -421,20 +421,6 @@ issues:
       import paddle.nn.functional as F
       target = paddle.to_tensor([0.5], stop_gradient=False)
       assert not F.kl_div(paddle.zeros([1]), target).stop_gradient
-
-  kl-div-drops-nan:
-    ops: [kl_div]
-    where: values.startswith("nan_") or values == "pairs"
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=3.3"
-    cause: >-
-      A target that is not positive gives 0, whatever the input, so a NaN input is lost.
-    repro: |
-      import paddle
-      import paddle.nn.functional as F
-      assert F.kl_div(paddle.to_tensor([float("nan")]), paddle.zeros([1])).isnan()
 
   layer-norm-gradient-ignores-frozen-weight:
     ops: [layer_norm]

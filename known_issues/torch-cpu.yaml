@@ -211,7 +211,7 @@ issues:
   swiglu-float16-underflow:
     ops: [swiglu]
     dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal")
+    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal", "dyadic")
     findings: [inaccurate]
     subjects: [out]
     ceiling: 4000

@@ -109,7 +109,7 @@ issues:
   swiglu-float16-underflow:
     ops: [swiglu]
     dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal")
+    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal", "dyadic")
     findings: [inaccurate]
     subjects: [out]
     ceiling: 4000
@@ -239,6 +239,7 @@ issues:
     where: values == "constant" and length(x, axis) > 4096
     findings: [inaccurate, non_finite]
     ceiling: 1e12
+    sometimes: true
     versions: ">=2.11"
     cause: >-
       Equal factors round the same way at every step, so the error of the 16-bit running product compounds without

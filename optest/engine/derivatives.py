@@ -33,7 +33,7 @@ def judge_derivatives(expectation: Expectation, request: Request, outcome: Outco
         return first
     derivative = _derivative(expectation, request, {**buffers, **request.upstream})
     weights = [each for each in derivative.upstream.values() if each.size]
-    if weights and not any(each.any() for each in weights):
+    if weights and not any(each.any() for each in weights) and any(each.size for each in first.values()):
         return Verdict(left_out=sum(each.size for each in first.values()))  # no output counts, so any gradient is 0
     if recipe.order == 2:
         return _judge_second(derivative, expectation, request, outcome, buffers)
