@@ -280,13 +280,13 @@ issues:
   index-add-16-bit-accumulation:
     ops: [index_add]
     dtypes: [float16, bfloat16]
-    where: 0 < axis % x.ndim < x.ndim - 1
+    where: x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1
     findings: [inaccurate]
     subjects: [out]
     ceiling: 2000
     versions: ">=2.11"
     cause: >-
-      Along an inner axis of three or more, each slice is added into the 16-bit result in turn.
+      In a vector, or along an inner axis of three or more, each slice is added into the 16-bit result in turn.
     repro: |
       import torch
       x, source = torch.zeros(2, 1, 2).bfloat16(), torch.ones(2, 1000, 2).bfloat16()

@@ -102,7 +102,8 @@ def _judge_analytic(
     verdicts = []
     for leaf, array in got.items():
         budget = derivative.budgets[leaf]
-        unjudged = ~np.isfinite(expected[leaf])
+        # A stored factor that is subnormal has lost the precision that a formula would ask for.
+        unjudged = ~np.isfinite(expected[leaf]) | (np.abs(expected[leaf]) < 4 * budget.storage.smallest_normal)
         for mask in derivative.overflowed.values():
             unjudged = unjudged | (mask if mask.shape == array.shape else mask.any())
         # A backward works from stored values, and may round on the way.

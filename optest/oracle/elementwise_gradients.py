@@ -48,7 +48,10 @@ def judge_elements(
         terms = np.fmax(elements.norm(slope.value), np.abs(expected))
         scale = np.fmax(np.fmax(terms, elements.least_scale), typical_size(terms) if budget.has_floor else 0.0)
         error = np.where(np.isfinite(doubt), np.maximum(distance(got, expected, fmt) - doubt, 0.0), 0.0)
-        return expected, doubt, scale, np.where(np.isfinite(got), 0.0, error) if finite_only else error
+        if finite_only:
+            # Near the largest number, the slope may overflow before the upstream gradient scales it down.
+            error = np.where(np.isfinite(got) | (terms > budget.budget.compute.largest * 2.0**-12), 0.0, error)
+        return expected, doubt, scale, error
 
     def allowed(spread: Array | float = 0.0) -> Array:
         return budget.allowed(budget.rounding(expected), scale, elements.wider + spread)

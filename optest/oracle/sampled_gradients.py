@@ -197,7 +197,7 @@ class _Input:
         mean = max if self.budget.budget.rule.normwise else lambda squares: sum(squares) / len(squares)
         self.typical = math.sqrt(max((mean(squares) for squares in (columns, random) if squares), default=0.0))
         # A few large elements, such as a loss's target class, must not set the floor for all the small ones.
-        live = [each for each in columns if each] if mean is not max else []
+        live = [each for each in columns if each] if mean is not max and self.curve.order == 1 else []
         self.median = min(self.typical, 2 * math.sqrt(statistics.median_high(live))) if live else self.typical
 
     def scale(self, line: _Line, measure: _Measure, reach: float = 0.0) -> float:

@@ -13,6 +13,7 @@ from optest.oracle.marks import Marks, Reference, relative_to
 
 PROBES = 32
 SIDES = range(24)
+_LEAST_PROBE = 2.0**-44  # a smaller move can vanish in the reference's own rounding
 _STORED_PROBE = 2.0**-20
 
 
@@ -53,7 +54,7 @@ def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Ar
 
     Each probe is mirrored and the smaller move counts: a jump lies on one side only.
     """
-    base, size = point.outputs[leaf], budget.probe_size
+    base, size = point.outputs[leaf], max(budget.probe_size, _LEAST_PROBE)
     # Near underflow, whatever is computed from a value has an absolute error, or is flushed.
     flushes = "subnormals" not in budget.rule.keeps
     least_size = budget.compute.smallest_normal / (budget.compute.unit_roundoff if flushes else 1)

@@ -40,6 +40,12 @@ def test_every_case_passes_on_a_gpu(edited, run_optest):
     assert finished.code == 0, finished.output
 
 
+def test_a_gradient_of_nothing_but_ignored_outputs_is_skipped(edited, run_optest):
+    edited("reference/attention.py", "np.arange(longest) >= lengths", "np.arange(longest) > -lengths")
+    finished = run_optest("run", "--dtype", "bfloat16", "--case", "3x5x4x64-normal-grad")
+    assert (finished.code, finished.statuses) == (2, {"skipped"})
+
+
 def test_without_the_mark_the_failure_points_to_rounded_intermediates(edited, run_optest):
     edited("reference/attention.py", "stored(weights)", "weights")
     finished = run_optest("run", "--dtype", "bfloat16", "--case", "3x5x4x64-normal")

@@ -65,6 +65,14 @@ def test_cancellation_widens_the_budget_only_as_far_as_the_terms_reach():
     assert kinds(judged([20.0], total, x, "float32", elementwise=False, terms=3)) == ["inaccurate"]
 
 
+@seeded
+@given(seed=st.integers(0, 2**32))
+def test_a_float64_sum_whose_halves_cancel_may_be_taken_in_any_order(seed):
+    x = np.linspace(30, -30, 1031) + np.random.default_rng(seed).standard_normal(1031)
+    verdict = judged(x.cumsum()[-1:], lambda x, _: x.sum(keepdims=True), x, "float64", elementwise=False, terms=1031)
+    assert kinds(verdict) == []
+
+
 def test_a_step_may_go_either_way_unless_its_argument_is_exact():
     def quantised(x, marks):
         return np.rint(marks.step(x / 0.1))

@@ -64,7 +64,23 @@ def overwriting_relu(x):
     return x.relu_().clone()
 
 
+OUTPUTS = {}
+
+
+def relu_into_one_buffer(x):
+    return OUTPUTS.setdefault(x.shape, x.new_zeros(x.shape)).copy_(x.relu())
+
+
+def matmul_without_its_corner(x, y):
+    out = x @ y
+    if out.ndim == 2:
+        out[128:, 128:] = 0
+    return out
+
+
 WRONG = {
+    "one buffer for every call": ("relu", relu_into_one_buffer, "float32", "forward", "called_twice"),
+    "a corner tile": ("matmul", matmul_without_its_corner, "float32", "forward", "over budget"),
     "truncation": ("gelu", truncated, "bfloat16", "forward", "biased toward zero"),
     "half accumulation": ("sum", half_sum, "float16", "forward", "over budget"),
     "float32 inside float64": ("erf", lambda x: x.float().erf().double(), "float64", "forward", "over budget"),
