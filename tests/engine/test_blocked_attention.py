@@ -22,7 +22,7 @@ def edited(tmp_path):
 
 def test_it_passes_without_a_tolerance(edited, run_optest):
     edited()
-    finished = run_optest("run", "--dtype", "bfloat16", "--where", SMALL)
+    finished = run_optest("run", "--dtype", "bfloat16", "--where", f"{SMALL} or (not aligned and S < 40)")
     assert finished.code == 0, finished.output
     assert {each["check"] for each in finished.results} == {
         "forward",

@@ -26,7 +26,7 @@ def test_the_true_slopes_lie_within_the_stated_doubt(name, points):
     line, ones = curve(function, *points, 1.0), np.ones(len(points) + 1)
     for slope, truth in ((line.best_slope(ones), first), (along(line, ones, 1.0).best_slope(ones), second)):
         assert np.all(np.abs(slope.value - truth(line.x)) <= slope.doubt + 1e-12)
-        assert slope.doubt[-1] < 1e-3
+        assert slope.doubt[-1] < 1e-4 * max(np.abs(function(line.x)).max(), 1)
 
 
 def test_at_a_kink_the_doubt_covers_every_subgradient_and_no_more():
