@@ -107,6 +107,10 @@ class _Input:
         # What a coordinate's gradient inherits from an output that is rounded in the compute type.
         outputs = jacobian.norm(np.fmax(np.abs(self.curve.base(self.curve.usual_step)), self.curve.inherited))
         self.from_output = outputs / math.sqrt(self.x.size) * jacobian.gain
+        if self.curve.order > 1:
+            # A double backward is composed of stored steps, whose terms of the output's size cancel.
+            cancelled = jacobian.norm(np.fmin(self.curve.inherited, 1.0)) / math.sqrt(self.x.size)
+            self.from_output = max(self.from_output, cancelled * budget.has_floor)
         self.wider = outputs / math.sqrt(self.x.size) / min(self.size, 1.0) * budget.has_floor
 
     def judge(self, rng: Generator) -> Verdict:
