@@ -274,22 +274,6 @@ issues:
       import paddle
       assert paddle.to_tensor([5e-24]).cast("float16").item() == 0
 
-  erf-float16-gradient-tail:
-    ops: [erf]
-    dtypes: [float16]
-    where: grad and values in ("dense", "wide_range", "extreme", "x8", "x300")
-    findings: [inaccurate]
-    subjects: [grad_x]
-    ceiling: 12000
-    versions: ">=3.3"
-    cause: >-
-      For x from 7.3 to 7.9, exp(-x * x) lies in the range that the conversion to float16 gets wrong: see
-      cast-tiny-to-float16.
-    repro: |
-      import paddle
-      x = paddle.to_tensor([7.34], "float16", stop_gradient=False)
-      assert paddle.grad(paddle.erf(x), x)[0].item() == 0
-
   fmax-integers-through-floats:
     ops: [fmax]
     dtypes: [int64, int32]
