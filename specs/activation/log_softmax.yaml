@@ -13,4 +13,4 @@ kernels:
   paddle:
     forward: paddle.nn.functional.log_softmax(x, axis)
     double_backward: none
-  jax: jax.nn.log_softmax(x, bindings.jax_ops.axes(x, axis))
+  jax: jax.nn.log_softmax(x, bindings.jax.axes.axes(x, axis))

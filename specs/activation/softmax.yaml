@@ -10,4 +10,4 @@ kernels:
   paddle:
     forward: paddle.nn.functional.softmax(x, axis)
     double_backward: none
-  jax: jax.nn.softmax(x, bindings.jax_ops.axes(x, axis))
+  jax: jax.nn.softmax(x, bindings.jax.axes.axes(x, axis))

@@ -10,5 +10,5 @@ reference: reference.comparison.isclose(x, y, rtol, atol, equal_nan)
 tolerance: exact
 kernels:
   torch: torch.isclose(x, y, rtol, atol, equal_nan)
-  paddle: bindings.paddle_ops.isclose(x, y, rtol, atol, equal_nan)
+  paddle: bindings.paddle.comparison.isclose(x, y, rtol, atol, equal_nan)
   jax: jax.numpy.isclose(x, y, rtol, atol, equal_nan)

@@ -40,6 +40,6 @@ kernels:
     accepts: [omitted_inputs]
     compute: tf32
   jax:
-    forward: bindings.jax_ops.conv(x, weight, bias, stride, padding, dilation, groups)
+    forward: bindings.jax.conv_pool.conv(x, weight, bias, stride, padding, dilation, groups)
     accepts: [omitted_inputs]
     accuracy: native              # the bias is added to a rounded result

@@ -15,5 +15,5 @@ kernels:
     forward: paddle.index_add(x, index, axis, source)
     accepts: [negative_indices]
   jax:
-    forward: bindings.jax_ops.index_add(x, index, source, axis)
+    forward: bindings.jax.indexing.index_add(x, index, source, axis)
     accepts: [negative_indices]

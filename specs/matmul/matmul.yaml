@@ -19,6 +19,6 @@ accumulates: K
 tolerance: {keeps: [limits]}
 grad: [x, y]
 kernels:
-  torch: bindings.torch_ops.transposed(x, transpose_x) @ bindings.torch_ops.transposed(y, transpose_y)
+  torch: bindings.torch.matmul.transposed(x, transpose_x) @ bindings.torch.matmul.transposed(y, transpose_y)
   paddle: paddle.matmul(x, y, transpose_x, transpose_y)
-  jax: bindings.jax_ops.matmul(x, y, transpose_x, transpose_y)
+  jax: bindings.jax.matmul.matmul(x, y, transpose_x, transpose_y)

@@ -20,6 +20,6 @@ kernels:
     double_backward: none
     accepts: [omitted_inputs]
   jax:
-    forward: bindings.jax_ops.layer_norm(x, weight, bias, eps)
+    forward: bindings.jax.norm.layer_norm(x, weight, bias, eps)
     accepts: [omitted_inputs]
     accuracy: native              # standardize, a product and a sum

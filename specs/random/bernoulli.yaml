@@ -7,4 +7,4 @@ reference: 1.0 * (rng.random(x.shape) < x)
 kernels:
   torch: torch.bernoulli(x)
   paddle: paddle.bernoulli(x)
-  jax: jax.random.bernoulli(bindings.jax_ops.fresh_key(), x).astype(dtype)
+  jax: jax.random.bernoulli(bindings.jax.random.fresh_key(), x).astype(dtype)

@@ -10,8 +10,8 @@ tolerance:
   keeps: [limits]
 grad: [x]
 kernels:
-  torch: torch.logsumexp(x, bindings.torch_ops.dims(x, axis), keepdim)
+  torch: torch.logsumexp(x, bindings.torch.axes.dims(x, axis), keepdim)
   paddle:
-    forward: bindings.paddle_ops.logsumexp(x, axis, keepdim)
+    forward: bindings.paddle.reduction.logsumexp(x, axis, keepdim)
     double_backward: none
-  jax: jax.nn.logsumexp(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)
+  jax: jax.nn.logsumexp(x, bindings.jax.axes.axes(x, axis), keepdims=keepdim)

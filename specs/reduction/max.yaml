@@ -10,8 +10,8 @@ raises: length(x, axis) == 0
 tolerance: exact
 grad: [x]
 kernels:
-  torch: torch.amax(x, bindings.torch_ops.dims(x, axis), keepdim)
+  torch: torch.amax(x, bindings.torch.axes.dims(x, axis), keepdim)
   paddle:
     forward: paddle.amax(x, axis, keepdim)
     double_backward: none
-  jax: jax.numpy.max(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)
+  jax: jax.numpy.max(x, bindings.jax.axes.axes(x, axis), keepdims=keepdim)

@@ -11,4 +11,4 @@ grad: [x]
 kernels:
   torch: torch.mean(x, axis, keepdim)
   paddle: paddle.mean(x, axis, keepdim)
-  jax: jax.numpy.mean(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)
+  jax: jax.numpy.mean(x, bindings.jax.axes.axes(x, axis), keepdims=keepdim)

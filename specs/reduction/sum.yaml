@@ -13,4 +13,4 @@ grad: [x]
 kernels:
   torch: torch.sum(x, axis, keepdim)
   paddle: paddle.sum(x, axis, keepdim=keepdim)
-  jax: jax.numpy.sum(x, bindings.jax_ops.axes(x, axis), keepdims=keepdim)
+  jax: jax.numpy.sum(x, bindings.jax.axes.axes(x, axis), keepdims=keepdim)

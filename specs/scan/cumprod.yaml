@@ -9,9 +9,9 @@ grad: [x]
 kernels:
   torch: torch.cumprod(x, axis)
   paddle:
-    forward: bindings.paddle_ops.cumprod(x, axis)
+    forward: bindings.paddle.scan.cumprod(x, axis)
     double_backward: none
     accepts: [axis_none]
   jax:
-    forward: bindings.jax_ops.scan(jax.numpy.cumprod, x, axis)
+    forward: bindings.jax.axes.scan(jax.numpy.cumprod, x, axis)
     accepts: [axis_none]

@@ -13,5 +13,5 @@ kernels:
     double_backward: none
     accepts: [axis_none]
   jax:
-    forward: bindings.jax_ops.scan(jax.numpy.cumsum, x, axis)
+    forward: bindings.jax.axes.scan(jax.numpy.cumsum, x, axis)
     accepts: [axis_none]

@@ -17,4 +17,4 @@ kernels:
   paddle:
     forward: paddle.kthvalue(x, k, axis, keepdim)
     double_backward: none
-  jax: bindings.jax_ops.kthvalue(x, k, axis, keepdim)
+  jax: bindings.jax.sort_search.kthvalue(x, k, axis, keepdim)

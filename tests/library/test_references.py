@@ -4,18 +4,6 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from optest.engine.references import as_reference
-from optest.oracle.marks import Marks
-from optest.specs.suites import library
-
-
-def reference(op, *arrays, **attrs):
-    spec = library().load(op)
-    defaults = {name: attr.listed[0] for name, attr in spec.attrs.items() if attr.listed}
-    inputs = {name: np.asarray(each) for name, each in zip(spec.inputs, arrays, strict=True)}
-    with np.errstate(all="ignore"):
-        return as_reference(spec.reference, list(spec.outputs), defaults | attrs)(inputs, Marks())["out"]
-
 
 def tanh_gelu(x):
     return x / (1 + mp.exp(-2 * mp.sqrt(2 / mp.pi) * (x + mp.mpf("0.044715") * x**3)))
@@ -31,7 +19,7 @@ SCALAR = [
 
 
 @pytest.mark.parametrize(("op", "attrs", "exact"), SCALAR)
-def test_scalar_functions_agree_with_mpmath_into_their_tails(op, attrs, exact):
+def test_scalar_functions_agree_with_mpmath_into_their_tails(reference, op, attrs, exact):
     magnitudes = np.concatenate([np.geomspace(1e-30, 20.3, 60), np.random.default_rng(0).uniform(0, 9, 40)])
     x = np.concatenate([magnitudes, -magnitudes])
     with mp.workdps(60):
@@ -39,7 +27,7 @@ def test_scalar_functions_agree_with_mpmath_into_their_tails(op, attrs, exact):
     np.testing.assert_allclose(reference(op, x, **attrs), expected, rtol=1e-12, atol=1e-15 * (op == "lgamma"))
 
 
-def test_row_functions_agree_with_mpmath_at_a_large_offset():
+def test_row_functions_agree_with_mpmath_at_a_large_offset(reference):
     x = 1000 + np.random.default_rng(0).standard_normal(7)
     with mp.workdps(60):
         exact = [mp.mpf(each) for each in x]
@@ -76,5 +64,5 @@ RIGHT_VALUES = [
 
 
 @pytest.mark.parametrize(("op", "arrays", "expected"), RIGHT_VALUES, ids=[each[0] for each in RIGHT_VALUES])
-def test_right_values(op, arrays, expected):
+def test_right_values(reference, op, arrays, expected):
     np.testing.assert_allclose(reference(op, *arrays), expected, rtol=1e-8, atol=1e-40)

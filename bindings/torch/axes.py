@@ -4,7 +4,3 @@ from torch import Tensor
 def dims(x: Tensor, axis: int | tuple[int, ...] | None) -> int | tuple[int, ...]:
     """For the reductions that do not take None."""
     return tuple(range(x.ndim)) or 0 if axis is None else axis
-
-
-def transposed(x: Tensor, wanted: bool) -> Tensor:
-    return x.mT if wanted and x.ndim > 1 else x
