@@ -1,7 +1,7 @@
 """Number formats as data: rounding, ulp and conversion to and from their bits.
 
 Values travel *wide* (float64, int64, complex128 or bool). A kernel sees the *carrier*:
-the NumPy dtype with the format's bits, which for bfloat16 is uint16.
+the NumPy dtype with the format's bits, which is uint16 for bfloat16 and uint8 for float8.
 """
 
 import math
@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_EXPONENT = np.uint64(0x7FF << 52)  # of a float64
+_QUIET_NAN = np.uint64(0xFFF << 51)
+
 
 @dataclass(frozen=True)
 class Format:
@@ -25,6 +28,7 @@ class Format:
     computed_in: str = ""  # the type that kernels do this format's arithmetic in
     counterpart: str = ""  # the real format of a complex one, and the reverse
     aliases: tuple[str, ...] = ()
+    infinite: bool = True  # if not, the top exponent holds numbers too, and only its last code is NaN
 
     @property
     def inexact(self) -> bool:
@@ -52,7 +56,7 @@ class Format:
 
     @property
     def smallest_normal(self) -> float:
-        return 2.0 ** (1 - self.max_exponent)
+        return 2.0 ** (1 - self.max_exponent + (not self.infinite))
 
     @property
     def smallest_subnormal(self) -> float:
@@ -60,32 +64,56 @@ class Format:
 
     @property
     def largest(self) -> float:
-        return (2 - self.epsilon) * 2.0**self.max_exponent
+        return (2 - self.epsilon * (1 if self.infinite else 2)) * 2.0**self.max_exponent
 
     @cached_property
     def _native(self) -> bool:
         """Whether NumPy reads the carrier as this format."""
         return self.carrier == self.name
 
+    @cached_property
+    def _table(self) -> Array:
+        """The value of each code of a one-byte float. A NaN keeps its code, inverted, as its payload."""
+        codes = np.arange(128, dtype=np.uint64)
+        exponent, fraction = np.divmod(codes.astype(int), 2 ** (self.precision - 1))
+        values = np.ldexp((fraction * self.epsilon + (exponent > 0)) * self.smallest_normal, np.fmax(exponent - 1, 0))
+        beyond = np.flatnonzero(values > self.largest)
+        values.view(np.uint64)[beyond] = _QUIET_NAN | (codes[beyond] ^ 127)
+        if self.infinite:
+            values[beyond[0]] = np.inf
+        return np.concatenate([values, -values])
+
     def ulp(self, values: Array) -> Array:
         """The gap between neighbouring numbers of this format at each value."""
-        magnitude = np.fmin(np.fmax(np.abs(values), self.smallest_normal), self.largest).astype(np.float64, copy=False)
-        binade = (np.asarray(magnitude).view(np.uint64) & np.uint64(0x7FF << 52)).view(np.float64)
-        return binade * self.epsilon
+        values = np.asarray(values)
+        if values.dtype != np.float64:
+            values = np.asarray(np.fmin(np.abs(values), np.float64(self.largest)), np.float64)
+        gap = np.asarray(values.view(np.uint64) & _EXPONENT).view(np.float64)
+        gap.clip(self.smallest_normal, 2.0**self.max_exponent, out=gap)
+        np.copyto(gap, self.smallest_normal, where=np.isnan(values))
+        gap *= self.epsilon
+        return gap
 
     def round(self, values: Array) -> Array:
-        """The nearest numbers of this format, ties to even, in one rounding. Integers wrap."""
+        """The nearest numbers of this format, ties to even, in one rounding.
+
+        Integers wrap. A float overflows to infinity, or to NaN if the format has none.
+        """
         values = np.asarray(values)
         if self.kind != "complex" and values.dtype.kind == "c":
             values = values != 0 if self.kind == "bool" else values.real
         with np.errstate(all="ignore"):
-            if self._native:
-                return self.decode(values.astype(self.carrier))
+            # NumPy converts long arrays to float16 more slowly than the arithmetic below does.
+            if self._native and not (self.computed_in and values.size > 2000):
+                return values.astype(self.carrier).astype(self._wide, copy=False)
             # A long double holds every int64, so integers are not rounded twice either.
             exact = values.astype(np.longdouble) if values.dtype.kind in "iu" else values
-            gap = self.ulp(exact.astype(np.float64))
-            rounded = np.asarray(np.rint(exact / gap) * gap, dtype=np.float64)
-            return np.where(np.abs(rounded) > self.largest, rounded * np.inf, rounded)
+            gap = self.ulp(exact)
+            steps = np.asarray(exact / gap)
+            rounded = np.multiply(np.rint(steps, out=steps), gap, out=gap)
+            if (beyond := np.abs(rounded, out=steps) > self.largest).any():
+                rounded[beyond] = np.copysign(np.inf if self.infinite else np.nan, rounded[beyond])
+            return rounded
 
     def reaches(self, low: float, high: float) -> bool:
         """Whether the interval meets this format's range, in a whole number if it has no others."""
@@ -99,21 +127,41 @@ class Format:
         with np.errstate(all="ignore"):
             if self._native:
                 return np.asarray(values).astype(self.carrier)
-            single = self.round(values).astype(np.float32)
-        return np.asarray(single.view(np.uint32) >> (32 - 8 * self.itemsize)).astype(self.carrier)
+            if self.itemsize == 1:
+                return self._looked_up(self.round(values))
+            # The carrier is the top of a float32. Most arrays are rounded already, and leave the rest of it empty.
+            spare = 32 - 8 * self.itemsize
+            values = np.asarray(values)
+            bits = values.real.astype(np.float32).view(np.uint32)
+            if np.bitwise_or.reduce(bits, axis=None) % 2 ** (24 - self.precision):
+                bits = self.round(values).astype(np.float32).view(np.uint32)
+        return np.asarray(bits >> spare).astype(self.carrier)
+
+    def _looked_up(self, rounded: Array) -> Array:
+        codes = np.searchsorted(self._table[:128], np.abs(rounded))  # NaN sorts last
+        codes = np.where(np.isnan(rounded), np.maximum(codes, ~rounded.view(np.int64) & 127), codes)
+        return np.asarray(codes + 128 * np.signbit(rounded), self.carrier)
 
     def decode(self, carried: Array) -> Array:
         """The wide values of an array in the carrier."""
         if not self._native:
-            carried = np.asarray(carried.astype(np.uint32) << (32 - 8 * self.itemsize)).view(np.float32)
+            if self.itemsize == 1:
+                return np.asarray(self._table.take(carried))
+            carried = np.asarray(np.left_shift(carried, 32 - 8 * self.itemsize, dtype=np.uint32)).view(np.float32)
         with np.errstate(invalid="ignore"):  # a signalling NaN
-            return carried.astype(np.uint64 if self.name == "uint64" else _WIDE[self.kind])
+            return carried.astype(self._wide)
+
+    @cached_property
+    def _wide(self) -> type:
+        return np.uint64 if self.name == "uint64" else _WIDE[self.kind]
 
     @cached_property
     def poison(self) -> bytes:
         """An element that nobody has written: a NaN that arithmetic does not produce, where there is one."""
         if not self.inexact:
             return b"\xa5" * self.itemsize
+        if self.itemsize == 1:  # too few NaNs for a payload
+            return bytes([self.guard[0] | 0x80])
         # Not all ones, which is what a vector comparison's mask leaves.
         return (b"\xe5" + b"\xff" * (self.real.itemsize - 1)) * (self.itemsize // self.real.itemsize)
 
@@ -122,12 +170,15 @@ class Format:
         """An element around an input: a signalling NaN, so that even copying it through arithmetic shows."""
         if not self.inexact:
             return b"\x55" * self.itemsize
+        if self.itemsize == 1:  # the first NaN, which is the signalling one if there are several
+            return bytes([int(np.isnan(self._table).argmax())])
         real = self.real
         infinity = int.from_bytes(real.encode(np.array([np.inf])).tobytes(), "little")
         return (infinity | 0x15).to_bytes(real.itemsize, "little") * (self.itemsize // real.itemsize)
 
 
 _WIDE = {"float": np.float64, "complex": np.complex128, "int": np.int64, "bool": np.bool_}
+_E4M3 = ("e4m3", "e4m3fn", "fp8_e4m3", "fp8_e4m3fn", "f8e4m3fn")  # not float8_e4m3, which has infinities
 
 FORMATS: dict[str, Format] = {
     fmt.name: fmt
@@ -136,6 +187,8 @@ FORMATS: dict[str, Format] = {
         Format("float32", "float", "float32", 24, 127, "", "complex64", ("fp32", "f32", "float", "single")),
         Format("float16", "float", "float16", 11, 15, "float32", "complex64", ("fp16", "f16", "half")),
         Format("bfloat16", "float", "uint16", 8, 127, "float32", "complex64", ("bf16",)),
+        Format("float8_e4m3fn", "float", "uint8", 4, 8, "float32", "complex64", _E4M3, infinite=False),
+        Format("float8_e5m2", "float", "uint8", 3, 15, "float32", "complex64", ("e5m2", "fp8_e5m2", "f8e5m2")),
         Format("complex128", "complex", "complex128", 53, 1023, "", "float64", ("c128", "cdouble")),
         Format("complex64", "complex", "complex64", 24, 127, "", "float32", ("c64", "cfloat")),
         *(Format(f"int{bits}", "int", f"int{bits}", aliases=(f"i{bits}",)) for bits in (64, 32, 16, 8)),

@@ -1,10 +1,13 @@
 """One request through one kernel, for any backend."""
 
+import random
 import traceback
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
+
+import numpy as np
 
 from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
 from optest.backends.substitutes import resolved
@@ -76,6 +79,11 @@ class Loaded:
         }
         if "dtype" not in scalars and "dtype" in self.kernel.names:
             scalars["dtype"] = backend.dtype(request.dtype)
+        if any("device" in each.variables for each in (self.kernel.forward, self.kernel.backward) if each):
+            scalars.setdefault("device", backend.device)
+        if request.draws > 1:
+            random.seed(request.seed)  # where a Triton kernel's wrapper is likely to get its seed
+            np.random.seed(request.seed)
         scope = {**self.names, **scalars, **nested({name: placed[name] for name in request.destinations})}
 
         def forward(leaves: Leaves) -> Leaves:

@@ -38,6 +38,13 @@ class Frame:
         return tuple(sorted(swept, key=lambda name: bool(swept[name].dtypes)))
 
     @cached_property
+    def is_square(self) -> bool:
+        """Whether the first swept input is a square matrix, or a batch of them."""
+        form = self.spec.inputs[self.tensors[0]].forms[0] if self.tensors else ()
+        last = [getattr(axis, "text", None) for axis in form[-2:]] if isinstance(form, tuple) else []
+        return len(last) == 2 and last[0] == last[1]
+
+    @cached_property
     def alongs(self) -> tuple[tuple[int | None, ...], ...]:
         """The ways that an op can run over a matrix: along rows, down columns, over everything."""
         kinds = {attr.kind for name, attr in self.spec.attrs.items() if attr.is_axis and name in self.named_attrs}

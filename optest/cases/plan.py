@@ -118,7 +118,7 @@ def differentiated(spec: Spec, case: Case, dtype: str) -> list[str]:
 def _suits(spec: Spec, case: Case, dtype: str) -> bool:
     """Whether the dtype can hold this case's values, and has its gradients."""
     recipe = case.recipe
-    declared = (case.attrs.get(str(output.dtype)) for output in spec.outputs.values() if output.grad)
+    declared = (case.attrs.get(str(spec.outputs[name].dtype)) for name in spec.differentiable)
     if recipe.order and not (
         differentiated(spec, case, dtype) and any(not each or FORMATS[each].inexact for each in declared)
     ):

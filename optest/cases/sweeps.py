@@ -7,9 +7,9 @@ from dataclasses import replace
 from optest.cases.frames import Frame, fixed_rank
 from optest.cases.geometry import axis_alternatives, resolve
 from optest.cases.layouts import LAYOUTS
-from optest.cases.model import CALLED_TWICE, UPSTREAM, Recipe
+from optest.cases.model import CALLED_TWICE, RESEEDED, UPSTREAM, Recipe
 from optest.cases.special_values import PLACED
-from optest.specs.model import VALUE_KINDS, Shape
+from optest.specs.model import MATRIX_KINDS, VALUE_KINDS, Shape
 
 # Just past each block size that kernels use, and on a few of them.
 _LENGTHS = (1, 2, 8, 9, 33, 64, 67, 128, 129, 257, 515, 1024, 1031, 2051, 4096, 4099, 16411, 65539)
@@ -25,6 +25,7 @@ _GRADIENT_VALUES = ("positive", "negative", "small", "x8", "x300", "offset", "ti
 _BATCHES = ((), (5,), (3, 5), (2, 3, 5), (2, 3, 4, 5), (2, 1, 3, 2, 3), (2, 3, 1, 2, 2, 3))
 _ELEMENTS = 270_000
 _GRADIENT_ELEMENTS = 17_000
+_LONG_ELEMENTS = 40_000  # past this, a long axis leaves the others at 2 or 1
 
 
 def recipes(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
@@ -44,11 +45,12 @@ def _forward(frame: Frame) -> Iterator[Recipe]:
     yield from _combinations(frame, base)
     for values in VALUE_KINDS:
         valued = replace(base, values=values)
-        yield from _combinations(frame, valued) if values in ("small", "ties") else _with_alongs(frame, [valued])
+        yield from _combinations(frame, valued) if values in ("small", "ties") else [_turned(frame, valued)]
         yield from _varied(frame, frame.matrix(valued, 5, 37))
         yield from frame.matrix(valued, 131, 4)
         if len(frame.tensors) > 1 and values in ("small", "x300", "offset", "zeros", "all_zero"):
             yield from (each for name in frame.tensors for each in frame.matrix(replace(valued, target=name), 5, 9))
+    yield from _exact_matrices(frame, base)
     yield from _lengths(frame, base, _LENGTHS, _KEY_LENGTHS, _ELEMENTS)
     for values, length in _LONG_VALUES:
         yield from _long_rows(frame, replace(base, values=values), length, _ELEMENTS)
@@ -61,6 +63,8 @@ def _forward(frame: Frame) -> Iterator[Recipe]:
         each for wide in frame.matrix(replace(base, values="dyadic"), 5, 37) for each in _combinations(frame, wide)
     )
     yield replace(base, values=CALLED_TWICE)
+    if frame.spec.is_random:
+        yield from frame.matrix(replace(base, values=RESEEDED), 67, 131)
     yield from _broadcasts(frame, base, long=1031)
     yield from _opt_ins(frame, base)
     yield from (replace(base, along=(), values=each.values, listed=each) for each in frame.spec.cases)
@@ -71,7 +75,8 @@ def _special_values(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     targets = frame.tensors if len(frame.tensors) > 1 else (None,)
     for values, target in itertools.product(PLACED, targets):
         if not elementwise or values.endswith(("first", "body", "tail")):
-            yield from _with_alongs(frame, frame.matrix(replace(base, values=values, target=target), 3, 139))
+            for placed in frame.matrix(replace(base, values=values, target=target), 3, 139):
+                yield from (placed, _turned(frame, placed))
     for values, target in itertools.product(("nan_body", "inf_body"), targets if len(targets) > 1 else ()):
         yield from frame.matrix(replace(base, values=values, target=target, others="zeros"), 9, 37)
     for values in ("nan_tail", "-inf_prefix", "inf_body"):
@@ -126,6 +131,9 @@ def _layouts(frame: Frame) -> Iterator[Recipe]:
         yield from _with_alongs(frame, sized[:1])
         yield from _varied(frame, sized)
         yield from (replace(each, layout_target=target) for each in sized[:1] for target in targets)
+        if layout in ("transposed", "channels_last"):
+            # Such a layout often has a kernel of its own, with another formula.
+            yield from (replace(each, values="offset") for each in sized[:1])
         if frame.spec.grad:
             for target in (None, UPSTREAM):
                 yield from (replace(each, order=1, layout_target=target) for each in sized[:1])
@@ -144,22 +152,23 @@ def _gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     for values in ("wide_range", "extreme", "dense") if elementwise else ():
         for target in frame.tensors if len(frame.tensors) > 1 else (None,):
             yield from frame.matrix(replace(base, values=values, target=target), 31, 37)
+    yield from _exact_matrices(frame, base)
     yield from _lengths(frame, base, (1, 2, 9, 128, 129, 1031, 4099), (1, 129, 4099), _GRADIENT_ELEMENTS)
     for values in ("positive", "constant"):
         yield from _long_rows(frame, replace(base, values=values), 4099, _GRADIENT_ELEMENTS)
-    yield from itertools.islice(_long_rows(frame, base, 65539, 40_000), 1)
+    if not frame.few_axes:
+        yield from itertools.islice(_long_rows(frame, base, 65539, _LONG_ELEMENTS), 1)
     if any(not each.forms for each in frame.spec.inputs.values()):
         # An input that is only made, such as ragged lengths, may mask a short tail. These tails are half a block.
         yield from _lengths(frame, base, (250, 500, 1000), (), 8 * _GRADIENT_ELEMENTS)
-    for axis in frame.few_axes:
-        yield from frame.fitted(replace(base, values="positive"), {axis: 65539}, 40_000)
+    for axis in frame.few_axes[-1:] if elementwise else frame.few_axes:
+        yield from frame.fitted(replace(base, values="positive"), {axis: 65539}, _LONG_ELEMENTS)
     yield from _tiled(frame, base, _GRADIENT_ELEMENTS)
     yield replace(base, values=CALLED_TWICE)
     yield from _broadcasts(frame, base, long=4099)
     yield from _opt_ins(frame, base)
     yield from (replace(base, frozen=frozen) for frozen in _proper_subsets(spec.grad))
-    differentiable = [name for name, output in spec.outputs.items() if output.grad]
-    yield from (replace(base, unused=unused) for unused in _proper_subsets(differentiable))
+    yield from (replace(base, unused=unused) for unused in _proper_subsets(spec.differentiable))
     yield from (replace(base, along=(), values=each.values, listed=each) for each in spec.cases if not each.raises)
 
 
@@ -180,14 +189,28 @@ def _with_alongs(frame: Frame, found: Iterable[Recipe]) -> Iterator[Recipe]:
     return (replace(recipe, along=along) for recipe in found for along in frame.alongs)
 
 
+def _turn(recipe: Recipe) -> int:
+    """Derived from the recipe, so that adding a case elsewhere does not rename this one."""
+    return sum(repr((recipe.batch, recipe.dims, recipe.along, recipe.values, recipe.layout)).encode())
+
+
+def _turned(frame: Frame, recipe: Recipe) -> Recipe:
+    """The recipe along one of the other axes, if the op has a choice."""
+    others = frame.alongs[1:] or frame.alongs
+    return replace(recipe, along=others[_turn(recipe) % len(others)])
+
+
+def _exact_matrices(frame: Frame, base: Recipe) -> Iterator[Recipe]:
+    for values, length in itertools.product(MATRIX_KINDS, (2, 4)) if frame.is_square else ():
+        yield frame.sized(replace(base, values=values), {frame.main_axes[-1]: length})
+
+
 def _varied(frame: Frame, found: Iterable[Recipe], also_default: bool = False) -> Iterator[Recipe]:
     """Each recipe with some other alternatives of the attrs, so that these meet every feature."""
     for recipe in found:
-        # Derived from the recipe, so that adding a case elsewhere does not rename this one.
-        turn = sum(repr((recipe.batch, recipe.dims, recipe.along, recipe.values, recipe.layout)).encode())
         if also_default:
             yield recipe
-        yield replace(recipe, picks=frame.combinations[turn % len(frame.combinations)])
+        yield replace(recipe, picks=frame.combinations[_turn(recipe) % len(frame.combinations)])
 
 
 def _combinations(frame: Frame, base: Recipe) -> Iterator[Recipe]:
@@ -209,7 +232,7 @@ def _ranks(frame: Frame, base: Recipe, ranks: Iterable[int], every_axis: int = 4
         rank = next(len(shape) for leaf, shape in case.shapes.items() if leaf.partition("[")[0] == attr.of)
         alternatives = axis_alternatives(attr, rank)
         along = [replace(ranked, along=(axis,)) for axis in alternatives[:: 1 if rank <= every_axis else 3]]
-        yield from _varied(frame, along, also_default=base.order == 0 and rank <= 3)
+        yield from _varied(frame, along, also_default=base.order == 0 and rank <= 2)
 
 
 def _lengths(frame: Frame, base: Recipe, every: Shape, key: Shape, elements: int) -> Iterator[Recipe]:
@@ -218,8 +241,11 @@ def _lengths(frame: Frame, base: Recipe, every: Shape, key: Shape, elements: int
         central = along == frame.alongs[0] and (
             axis in frame.main_axes[-1:] or (isinstance(axis, str) and axis in frame.few_axes)
         )
-        for length in every if central else key:
-            stretched = list(frame.fitted(replace(base, along=along), {axis: length}, elements))
+        # With several axes to run along, the longest lengths go to the default, and to the axis that is run along.
+        lengths = every if central else key if along in (frame.alongs[0], (axis,)) else key[:-1:2]
+        for length in lengths:
+            room = max(_LONG_ELEMENTS, length * (2 if central else 1)) if length > _KEY_LENGTHS[-2] else elements
+            stretched = list(frame.fitted(replace(base, along=along), {axis: length}, min(room, elements)))
             yield from stretched
             if length == 129:
                 yield from _varied(frame, stretched)

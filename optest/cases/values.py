@@ -43,6 +43,13 @@ def floats(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
             if normal.ndim and normal.size:
                 normal[..., -1] += 100
             return normal
+        case "identity" if len(shape) > 1:
+            return np.broadcast_to(np.eye(*shape[-2:]), shape).copy()
+        case "singular" if len(shape) > 1 and normal.size:
+            # Small whole numbers, so that every format holds the dependent row exactly.
+            rows = rng.choice([-3.0, -2.0, -1.0, 1.0, 2.0, 3.0], shape)
+            rows[..., -1, :] = 2 * rows[..., 0, :] * (shape[-2] > 1)
+            return rows
     return normal * _SCALES.get(kind, 1.0)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from optest.calls import Buffer, Outcome, Request, Tensor, owner
+from optest.calls import Buffer, Outcome, Request, Tensor, nested, owner
 from optest.engine.expectations import Expectation
 from optest.engine.outputs import decoded, mismatch
 from optest.engine.references import as_reference
@@ -14,7 +14,7 @@ from optest.formats import FORMATS, Array
 from optest.oracle.budget import Budget
 from optest.oracle.gradients import Derivative
 from optest.oracle.marks import Marks
-from optest.oracle.sensitivity import evaluate
+from optest.oracle.sensitivity import Point, evaluate
 from optest.oracle.values import judge_values
 from optest.oracle.verdict import Verdict, combined, failure
 from optest.specs.expressions import Expression
@@ -31,7 +31,7 @@ def judge_derivatives(expectation: Expectation, request: Request, outcome: Outco
     first = _arrays(outcome.gradients, buffers, "grad_", expectation.job.device)
     if isinstance(first, Verdict):
         return first
-    derivative = _derivative(expectation, request, {**buffers, **request.upstream})
+    derivative = _derivative(expectation, request, outcome, {**buffers, **request.upstream})
     weights = [each for each in derivative.upstream.values() if each.size]
     if weights and not any(each.any() for each in weights) and any(each.size for each in first.values()):
         return Verdict(left_out=sum(each.size for each in first.values()))  # no output counts, so any gradient is 0
@@ -60,9 +60,25 @@ def _arrays(
     return arrays
 
 
-def _derivative(expectation: Expectation, request: Request, buffers: Mapping[str, Buffer]) -> Derivative:
+def _chosen_point(expectation: Expectation, outcome: Outcome) -> Point:
+    """What to differentiate: the reference, or its branch through the kernel's own results."""
+    spec, plain = expectation.job.spec, expectation.point
+    if not spec.branch:
+        return plain
+    chosen = nested({leaf: decoded(tensor) for leaf, tensor in outcome.outputs.items()})
+    branch = as_reference(spec.branch, list(spec.outputs), {**expectation.scalars, **chosen})
+    point = evaluate(branch, plain.inputs, plain.elementwise)
+    due, found = ({leaf: list(array.shape) for leaf, array in each.outputs.items()} for each in (plain, point))
+    if due != found:
+        raise spec.branch.place.error(f"`branch` gave the shapes {found}, where the reference gives {due}")
+    return point
+
+
+def _derivative(
+    expectation: Expectation, request: Request, outcome: Outcome, buffers: Mapping[str, Buffer]
+) -> Derivative:
     return Derivative(
-        point=expectation.point,
+        point=_chosen_point(expectation, outcome),
         wrt=request.wrt,
         upstream=_values(request.upstream),
         overflowed={leaf: overflowed(expectation, leaf) for leaf in request.upstream},
@@ -88,7 +104,7 @@ def _judge_analytic(
     analytic: Expression, derivative: Derivative, expectation: Expectation, got: Mapping[str, Array]
 ) -> Verdict:
     """Hold gradients to the spec's formula, which reaches tails that differences cannot, once those confirm it."""
-    plain = expectation.point
+    plain = derivative.point
     formula = as_reference(analytic, [f"grad_{name}" for name in expectation.job.spec.grad], expectation.scalars)
     zeros = {leaf: np.zeros_like(array) for leaf, array in plain.outputs.items()}
     upstream = {f"grad_{leaf}": array for leaf, array in {**zeros, **derivative.upstream}.items()}

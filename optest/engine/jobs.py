@@ -133,7 +133,7 @@ def _poolable(spec: Spec, dtype: str, cases: Sequence[Case]) -> tuple[Case, ...]
     check, tolerance = cases[0].check, spec.tolerance
     if check not in ("forward", "gradient", "double_gradient") or not FORMATS[dtype].computed_in:
         return ()
-    plain = [name for name, output in spec.outputs.items() if not (output.cdf or output.invariant or output.dtype)]
+    plain = [name for name, output in spec.outputs.items() if output.is_unique and not output.dtype]
     rules = [tolerance.for_output(dtype, name) for name in plain]
     rules = rules if check == "forward" else [tolerance.for_gradients(dtype)]
     if all(rule.manual or rule.accuracy == "exact" for rule in rules):

@@ -13,6 +13,7 @@ from optest.engine.requests import build_request
 from optest.errors import OptestError, Place, unknown
 from optest.specs.expressions import Expression
 from optest.specs.known_issues import KnownIssue, known_issues
+from optest.specs.marked import MARKS_NAME, UNMARKED, with_marks
 from optest.specs.model import CHECKS, DEVICES, Kernel, Spec
 from optest.specs.suites import Suite
 
@@ -78,6 +79,8 @@ def _exercise(expectation: Expectation) -> None:
         if target and (target.dtype, target.shape) != request.expected[leaf]:
             found = f"{expectation.formats[leaf].name} of shape {list(array.shape)}"
             raise spec.reference.place.error(f"{leaf} is {found}, so it cannot be written into {output.in_place}")
+    if spec.branch and request.wrt:
+        with_marks(spec.branch).evaluate({**expectation.scope, MARKS_NAME: UNMARKED})
     if spec.reference_grad and request.wrt:
         upstream = {f"grad_{leaf}": np.ones_like(each) for leaf, each in expectation.point.outputs.items()}
         spec.reference_grad.evaluate({**expectation.scope, **nested(upstream)})

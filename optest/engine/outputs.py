@@ -51,10 +51,11 @@ def judge_outputs(expectation: Expectation, request: Request, outcome: Outcome) 
         output, fmt = expectation.job.spec.outputs[owner(leaf)], expectation.formats[leaf]
         verdicts += _judge_storage(expectation, request, outcome, leaf)
         if output.cdf:
-            verdicts.append(_judge_random(expectation, output.cdf, leaf, [got[leaf], decoded(outcome.redrawn[leaf])]))
-        elif output.invariant:
+            draws = [decoded(each[leaf]) for each in (outcome.outputs, outcome.redrawn) if each]
+            verdicts.append(_judge_random(expectation, output.cdf, leaf, draws))
+        if output.invariant:
             verdicts.append(_judge_invariant(expectation, output.invariant, leaf, got))
-        else:
+        if output.is_unique:
             budget = expectation.output_budget(leaf, fmt, got[leaf].shape)
             verdicts.append(judge_values(got[leaf], expectation.point, leaf, budget, expectation.ignored(leaf)))
     return combined(verdicts)

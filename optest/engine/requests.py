@@ -12,7 +12,7 @@ from optest.cases.plan import differentiated
 from optest.engine.expectations import Expectation
 from optest.formats import Array, Format
 from optest.oracle.sensitivity import on_steps
-from optest.specs.model import Shape
+from optest.specs.model import Shape, Spec
 
 
 @np.errstate(all="ignore")
@@ -37,7 +37,7 @@ def build_request(expectation: Expectation) -> Request:
             if owner(leaf) in job.kernel.names
         },
         seed=int(generator(job.seed, case.name).integers(2**31)),
-        draws=2 if any(output.cdf for output in spec.outputs.values()) else 1,
+        draws=2 if spec.is_random else 1,
     )
     if case.recipe.values == CALLED_TWICE and not (request.destinations or request.in_place or case.raises):
         other = Expectation(replace(job, seed=job.seed + 1), case)
@@ -56,7 +56,7 @@ def _with_gradients(request: Request, expectation: Expectation) -> Request:
     upstream = {
         leaf: _upstream(expectation, leaf)
         for leaf, fmt in expectation.formats.items()
-        if fmt.inexact and spec.outputs[owner(leaf)].grad and (backward or owner(leaf) not in case.recipe.unused)
+        if _has_gradient(spec, leaf, fmt) and (backward or owner(leaf) not in case.recipe.unused)
     }
     if not upstream:
         return request
@@ -77,6 +77,12 @@ def _with_gradients(request: Request, expectation: Expectation) -> Request:
         gradient_names=spec.grad,
         destinations={**request.destinations, **written},
     )
+
+
+def _has_gradient(spec: Spec, leaf: str, fmt: Format) -> bool:
+    """A complex output that is not unique has a free phase, which a random upstream gradient would depend on."""
+    name = owner(leaf)
+    return name in spec.differentiable and (fmt.inexact if spec.outputs[name].is_unique else fmt.kind == "float")
 
 
 def _normal(expectation: Expectation, name: str, shape: Shape, fmt: Format) -> Array:

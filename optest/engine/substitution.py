@@ -49,7 +49,7 @@ def _as_module(text: str) -> str:
 
 
 def _arguments(spec: Spec, name: str, parameters: Sequence[Parameter] | None, typed: bool) -> list[str]:
-    """The inputs in order, then by keyword the attrs that the signature names and the outputs that it requires."""
+    """The inputs in order, then by keyword the attrs that the signature names and whatever else it requires."""
 
     def refusal(cause: str) -> OptestError:
         operands = ", ".join((*spec.inputs, *spec.attrs))
@@ -71,7 +71,9 @@ def _arguments(spec: Spec, name: str, parameters: Sequence[Parameter] | None, ty
         raise refusal(f"it must take the inputs first, in this order: {', '.join(spec.inputs)}")
     arguments = list(spec.inputs)
     for position, (parameter, kind, optional) in enumerate(named[len(taken) :], len(taken)):
-        wanted = parameter in spec.attrs or (parameter in spec.outputs and not optional)
+        required = parameter in (*spec.outputs, *spec.dims, "dtype", "device") and not optional
+        # With no tensor to take them from, a kernel has to be told these.
+        wanted = parameter in spec.attrs or required or (parameter in ("dtype", "device") and not spec.inputs)
         if wanted and (kind != "POSITIONAL_ONLY" or position == len(arguments)):
             arguments.append(parameter if kind == "POSITIONAL_ONLY" else f"{parameter}={parameter}")
         elif wanted or not optional:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from optest.calls import Outcome, Request, Trouble
-from optest.cases.model import Case
+from optest.cases.model import RESEEDED, Case
 from optest.engine.derivatives import judge_derivatives
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job, is_ordinary
@@ -29,9 +29,28 @@ def try_case(job: Job, case: Case, session: Session) -> Verdict:
             return Verdict(skipped="no output has a gradient in this case")
         outcome = session.run(request, job.timeout)
         with np.errstate(all="ignore"):
-            return _judge(expectation, request, outcome)
+            verdict = _judge(expectation, request, outcome)
+            if case.recipe.values == RESEEDED and verdict.judged and not verdict.findings:
+                return _judge_seeds(expectation, request, outcome, session)
+            return verdict
     except OptestError as error:
         raise type(error)(f"{error}\n  in the case {job.id(case)}") from error
+
+
+def _judge_seeds(expectation: Expectation, request: Request, first: Outcome, session: Session) -> Verdict:
+    """The same seed must give the same draws, and the next seed independent ones."""
+    job = expectation.job
+    if job.kernel.sources:
+        return Verdict(skipped="compiled code has no generator that optest can seed")
+    same, other = (session.run(replace(request, seed=request.seed + step), job.timeout) for step in (0, 1))
+    for outcome in (same, other):
+        if (verdict := _judge(expectation, request, outcome)).findings:
+            return verdict
+    for leaf, tensor in first.outputs.items():
+        if tensor.data.tobytes() != same.outputs[leaf].data.tobytes():
+            return failure("distribution", leaf, test="same_seed")
+    verdict = judge_outputs(expectation, request, replace(first, redrawn=other.outputs))
+    return failure("distribution", verdict.findings[0].subject, test="next_seed") if verdict.findings else verdict
 
 
 def _troubled(trouble: Trouble) -> Verdict:
@@ -52,7 +71,8 @@ def _judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verd
     forward = judge_outputs(expectation, request, outcome)
     if trouble and (trouble.kind, trouble.stage) != ("no_backward", "double_backward"):
         return combined([_troubled(trouble), forward, memory])
-    if case.recipe.order:
+    # A branch through wrong results, such as an index out of range, has no gradient to judge.
+    if case.recipe.order and not (forward.findings and expectation.job.spec.branch):
         backward = judge_derivatives(expectation, request, outcome)
         # Right forward values do not make a gradient check pass.
         forward = combined([Verdict(forward.findings), backward])

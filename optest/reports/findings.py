@@ -51,6 +51,10 @@ def describe(finding: Finding) -> str:
             return _drift(subject, facts)
         case "distribution" if facts["test"] == "support":
             return f"{subject} holds {facts['got']} at {list(facts['index'])}, which the distribution cannot give"
+        case "distribution" if facts["test"] == "same_seed":
+            return f"the same seed gave other draws in {subject}"
+        case "distribution" if facts["test"] == "next_seed":
+            return f"the draws in {subject} are not independent of those from the next seed"
         case "distribution":
             return f"the {facts['count']:,} draws in {subject} {_DRAWS[facts['test']]} (p = {facts['chance']:.1g})"
         case "shape":

@@ -66,7 +66,7 @@ class Expression:
         calls = (node.func for node in ast.walk(self.tree) if isinstance(node, ast.Call))
         return frozenset(function.id for function in calls if isinstance(function, ast.Name)) & self.names
 
-    @property
+    @cached_property
     def variables(self) -> frozenset[str]:
         """The names that can only be values from the spec."""
         return self.names - {path[0] for path in self.paths} - self.called - GIVEN.keys()

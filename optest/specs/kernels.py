@@ -43,7 +43,7 @@ def where_names(spec: Spec) -> tuple[str, ...]:
 
 
 def forward_names(spec: Spec) -> tuple[str, ...]:
-    return (*spec.inputs, *spec.attrs, *spec.dims, *spec.outputs, "dtype")
+    return (*spec.inputs, *spec.attrs, *spec.dims, *spec.outputs, "dtype", "device")
 
 
 def backward_names(spec: Spec) -> tuple[str, ...]:

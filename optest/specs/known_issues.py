@@ -1,4 +1,4 @@
-"""What a framework is known to get wrong: `known_issues/<backend>-<device>.yaml`."""
+"""What a framework is known to get wrong: `known_issues/<backend>-<device>.yaml`, or `<backend>.yaml`."""
 
 import math
 from dataclasses import dataclass
@@ -46,7 +46,8 @@ class KnownIssue:
 @cache
 def known_issues(root: Path) -> dict[tuple[str, str], tuple[KnownIssue, ...]]:
     """The issues of the suite at `root`, by backend and device."""
-    names = [f"{backend}-{device}" for backend in backend_names() for device in DEVICES]
+    names = {f"{backend}-{device}": [(backend, device)] for backend in backend_names() for device in DEVICES}
+    names |= {backend: [(backend, device) for device in DEVICES] for backend in backend_names()}
     found: dict[tuple[str, str], tuple[KnownIssue, ...]] = {}
     for path in yaml_files(root / "known_issues"):
         if path.stem not in names:
@@ -54,9 +55,9 @@ def known_issues(root: Path) -> dict[tuple[str, str], tuple[KnownIssue, ...]]:
         keys = read_document(path).mapping(("version", "issues"))
         require_version(keys)
         entries = keys["issues"].mapping() if "issues" in keys else {}
-        backend, _, device = path.stem.rpartition("-")
-        issues = (_read_issue(name, node, root) for name, node in entries.items())
-        found[backend, device] = (*found.get((backend, device), ()), *issues)
+        issues = [_read_issue(name, node, root) for name, node in entries.items()]
+        for target in names[path.stem]:
+            found[target] = (*found.get(target, ()), *issues)
     return found
 
 

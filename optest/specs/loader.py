@@ -19,9 +19,9 @@ from optest.specs.tolerances import Tolerance, read_tolerance
 
 KEYS = (
     *("version", "extends", "aliases", "dims", "inputs", "attrs", "dtypes", "outputs", "reference", "reference_grad"),
-    *("accumulates", "requires", "raises", "tolerance", "cases", "zero_size", "grad", "kernels"),
+    *("branch", "accumulates", "requires", "raises", "tolerance", "cases", "zero_size", "grad", "kernels"),
 )
-_EXPRESSIONS = ("reference_grad", "accumulates", "requires", "raises")
+_EXPRESSIONS = ("reference_grad", "branch", "accumulates", "requires", "raises")
 
 
 def require_version(keys: Mapping[str, Node]) -> None:
@@ -39,7 +39,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Sp
     if "extends" in keys:
         spec = replace(built_in(keys["extends"]), op=path.stem, family=family, path=path, root=root, aliases=())
         if "reference" in keys:
-            spec = replace(spec, reference_grad=None)
+            spec = replace(spec, reference_grad=None, branch=None)
         # The parent's kernels stay behind: they are the frameworks' own, not the user's.
         spec = replace(spec, kernels=())
     else:
@@ -120,8 +120,8 @@ def _differentiable(word: Node, spec: Spec) -> str:
         raise word.error(unknown("input", name, spec.inputs) + " (`grad` lists inputs)")
     if not any(FORMATS[dtype].inexact for dtype in spec.inputs[name].dtypes or spec.dtypes):
         raise word.error(f"{name} is never a floating-point tensor, so it has no gradient")
-    if not any(output.grad for output in spec.outputs.values()):
-        raise word.error("no output has a gradient")
+    if not spec.differentiable:
+        raise word.error("no output has a gradient; one with `invariant` or `cdf` needs a `branch`")
     return name
 
 
@@ -148,6 +148,7 @@ def _check_names(spec: Spec) -> None:
         *((expression, shaped) for expression in on_shapes),
         (spec.reference, (*operands, "rng")),
         (spec.accumulates, operands),
+        (spec.branch, (*operands, *spec.outputs)),
         (spec.reference_grad, (*operands, *spec.outputs, *upstream)),
         *((each, (*operands, *spec.outputs)) for output in spec.outputs.values() for each in _judging(output)),
     ]

@@ -17,6 +17,7 @@ VALUE_KINDS = (
     *("normal", "positive", "negative", "small", "x8", "x300", "offset", "negative_offset"),
     *("ties", "zeros", "all_zero", "constant", "ascending", "descending", "outlier", "limits"),
 )
+MATRIX_KINDS = ("identity", "singular")
 # What the oracle can find wrong. The measured ones come with their multiple of the budget.
 MEASURED_FINDINGS = ("inaccurate", "bias", "scale")
 FINDINGS = (
@@ -79,6 +80,10 @@ class Output:
     in_place: str | None = None
     may_alias: str | None = None
 
+    @property
+    def is_unique(self) -> bool:
+        return not (self.invariant or self.cdf)
+
 
 @dataclass(frozen=True)
 class Listed:
@@ -131,6 +136,7 @@ class Spec:
     attrs: Mapping[str, Attr] = field(default_factory=dict)
     outputs: Mapping[str, Output] = field(default_factory=lambda: {"out": Output()})
     reference_grad: Expression | None = None
+    branch: Expression | None = None
     accumulates: Expression | None = None
     requires: Expression | None = None
     raises: Expression | None = None
@@ -143,6 +149,15 @@ class Spec:
     @property
     def backends(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(kernel.backend for kernel in self.kernels))
+
+    @property
+    def differentiable(self) -> tuple[str, ...]:
+        """The outputs that a gradient flows back from. One that is random or not unique needs a `branch`."""
+        return tuple(name for name, each in self.outputs.items() if each.grad and (each.is_unique or self.branch))
+
+    @property
+    def is_random(self) -> bool:
+        return any(output.cdf for output in self.outputs.values())
 
     @property
     def written(self) -> frozenset[str]:

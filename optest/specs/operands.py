@@ -169,11 +169,9 @@ def read_output(node: Node, root: Path, inputs: Collection[str], attrs: Mapping[
     elif given:
         held = given.text() in attrs and attrs[given.text()].kind == "dtypes"
         dtype = given.text() if held else read_dtype(given)
-    # A value that is not unique, or is random, has no derivative to compare.
-    comparable = not keys.keys() & {"invariant", "cdf"}
     return Output(
         dtype=dtype,
-        grad=comparable and ("grad" not in keys or keys["grad"].flag()),
+        grad="grad" not in keys or keys["grad"].flag(),
         ignore=optional_expression(keys, "ignore", root),
         invariant=optional_expression(keys, "invariant", root),
         cdf=optional_expression(keys, "cdf", root),
