@@ -1,0 +1,12 @@
+inputs:
+  x: {shape: any}
+dtypes: [float64, float32, float16, bfloat16, complex128, complex64]
+reference: reference.special.angle(x)
+tolerance: {keeps: [limits]}
+grad: [x]
+kernels:
+  torch: torch.angle(x)
+  paddle:
+    forward: paddle.angle(x)
+    double_backward: none
+  jax: jax.numpy.angle(x)

@@ -1,0 +1,13 @@
+inputs:
+  x: {shape: any}
+dtypes: [float64, float32, float16, bfloat16]
+reference: scipy.special.digamma(x)
+tolerance:
+  grad: {floor: 0}
+grad: [x]
+kernels:
+  torch: torch.digamma(x)
+  paddle:
+    forward: paddle.digamma(x)
+    double_backward: none
+  jax: jax.scipy.special.digamma(x)

@@ -1,0 +1,12 @@
+inputs:
+  x: {shape: any}
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.special.sinc(x)
+tolerance:
+  floor: 1                        # the rounding of pi * x moves the zeros
+  grad: {floor: 0}
+grad: [x]
+kernels:
+  torch: torch.sinc(x)
+  paddle: paddle.sinc(x)
+  jax: jax.numpy.sinc(x)

@@ -1,0 +1,14 @@
+inputs:
+  x: {shape: any}
+dtypes: [float64, float32, float16, bfloat16]
+reference: np.sinh(x)
+tolerance:
+  keeps: [limits]
+  grad: {floor: 0}
+grad: [x]
+kernels:
+  torch: torch.sinh(x)
+  paddle:
+    forward: paddle.sinh(x)
+    double_backward: none
+  jax: jax.numpy.sinh(x)
