@@ -5,7 +5,7 @@ inputs:
 attrs:
   axis: {axis_of: x, default: 0}
 dtypes: [float64, float32, float16, bfloat16, int64]
-reference: reference.indexing.index_add(x, index, source, axis)
+reference: reference.scatters.index_add(x, index, source, axis)
 accumulates: reference.indexing.repeats(index) + 1
 tolerance: {keeps: [limits]}
 grad: [x, source]

@@ -1,0 +1,34 @@
+dims:
+  S: [1, 0, 2]                    # axes that are written whole
+  narrow: [0, 1, 2, 3]            # how the value is broadcast
+  distinct: [0, 1]                # whether no element is named twice
+inputs:
+  x: {shape: "(V, 3, 2)[:len(indices)] + (D, 2)[:S]"}
+  indices:
+    shape: [[N], [N, 2]]
+    count: [2, 1, 3]
+    dtype: [int64, int32]
+    index_into: max(length(x, tuple(range(len(indices)))), 1)
+    make: reference.indexing.index_tensors(rng, indices[0], x.shape[:len(indices)], distinct)
+  value: {shape: "reference.indexing.narrowed(indices[0].shape + x.shape[len(indices):], narrow)"}
+attrs:
+  accumulate: [false, true]
+dtypes: [float64, float32, float16, bfloat16, int64]
+outputs:
+  out: {invariant: reference.scatters.settled(out, reference.scatters.index_put, x, indices, value, accumulate)}
+reference: reference.scatters.index_put(x, indices, value, accumulate)
+branch: reference.scatters.index_put(x, indices, value, accumulate, chosen=out)
+requires: indices[0].size <= length(x, tuple(range(len(indices)))) or (V > 0 and not distinct)
+accumulates: indices[0].size * accumulate + 1
+tolerance: {keeps: [limits]}
+grad: [x, value]
+kernels:
+  torch:
+    forward: torch.index_put(x, indices, value, accumulate)
+    accepts: [negative_indices]
+  paddle:
+    forward: paddle.index_put(x, tuple(indices), value, accumulate)
+    accepts: [negative_indices]
+  jax:
+    forward: bindings.jax.indexing.index_put(x, indices, value, accumulate)
+    accepts: [negative_indices]

@@ -1,0 +1,39 @@
+aliases: [paddle.Tensor.put_along_axis]
+dims:
+  short: [0, 1]                   # whether the indices are shorter than x on the other axes
+  distinct: [0, 1]                # whether no element is named twice
+inputs:
+  x: {shape: [..., D]}
+  indices:
+    shape: reference.indexing.along_shape(x, axis, min(N, length(x, axis)) if distinct else N, short, broadcast)
+    dtype: [int64, int32]
+    index_into: length(x, axis)
+    make: reference.indexing.without_repeats(rng, indices, length(x, axis), axis) if distinct else indices
+  source: {shape: indices.shape}
+attrs:
+  axis: {axis_of: x}
+  reduce: [assign, add, mul, mean, amax, amin]
+  include_self: [true, false]
+  broadcast: [true, false]
+dtypes: [float64, float32, float16, bfloat16, int64]
+outputs:
+  out:
+    invariant: >-
+      reference.scatters.settled(
+      out, reference.scatters.put_along_axis, x, indices, source, axis, reduce, include_self, broadcast)
+reference: reference.scatters.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)
+branch: reference.scatters.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast, chosen=out)
+requires: reduce != "mul" or N <= 9 or distinct   # a long product leaves the range on its way
+accumulates: 1 if distinct or reduce in ("assign", "amax", "amin") else N + 1
+tolerance: {keeps: [limits]}
+grad: [x, source]
+kernels:
+  torch:
+    forward: bindings.torch.indexing.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)
+    where: reduce != "mean" or dtype != "int64"   # torch rounds that down, not toward zero
+  paddle:
+    forward: paddle.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)
+    accepts: [negative_indices]
+  jax:
+    forward: jax.numpy.put_along_axis(x, indices, source, axis, inplace=False)
+    accepts: [negative_indices]

@@ -1,0 +1,16 @@
+aliases: [paddle.incubate.segment_mean]
+dims:
+  K: {min: 1}                     # groups, of which some may have no rows
+inputs:
+  data: {shape: [N, ...]}
+  segment_ids: {shape: [N], index_into: K, dtype: [int64, int32], make: np.sort(segment_ids % K)}
+dtypes: [float64, float32, float16, bfloat16, int64]
+reference: reference.segment.segment(data, segment_ids, "mean")
+accumulates: reference.indexing.repeats(segment_ids)
+tolerance: {keeps: [limits]}
+grad: [data]
+kernels:
+  torch: bindings.torch.segment.segment(data, segment_ids, "mean")
+  paddle:
+    forward: paddle.geometric.segment_mean(data, segment_ids)
+    double_backward: none

@@ -1,0 +1,17 @@
+inputs:
+  x: {shape: [V, ...], broadcast: true}
+  y: {shape: [V, ...], broadcast: true}
+  src_index: {shape: [E], index_into: V}
+  dst_index: {shape: [E], index_into: V}
+attrs:
+  message_op: [add, sub, mul, div]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.segment.send_uv(x, y, src_index, dst_index, message_op)
+accumulates: 1
+tolerance: {keeps: [limits]}
+grad: [x, y]
+kernels:
+  torch: bindings.torch.segment.send_uv(x, y, src_index, dst_index, message_op)
+  paddle:
+    forward: paddle.geometric.send_uv(x, y, src_index, dst_index, message_op)
+    double_backward: none
