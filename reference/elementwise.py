@@ -2,9 +2,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy import special
 
-from .arrays import Array
+from .arrays import Array, Mark, unmarked
 
 _SIGNIFICAND_BITS = {"float32": 24, "float16": 11, "bfloat16": 8}
+_TERMS = np.arange(1.0, 20.0)[:, None]
 
 
 def lgamma(x: Array) -> Array:
@@ -34,3 +35,69 @@ def undefined_cast(x: Array, to: str) -> Array:
     if x.dtype.kind != "f" or "int" not in to:
         return np.zeros(x.shape, bool)
     return ~((x > np.iinfo(to).min - 1.0) & (x < np.iinfo(to).max + 1.0))
+
+
+def fit_for_negation(x: Array, dtype: str) -> Array:
+    """`x` without the least integer, whose magnitude its type cannot hold."""
+    return np.maximum(x, -np.iinfo(dtype).max)
+
+
+def lcm_overflows(x: Array, y: Array, dtype: str) -> Array:
+    factor = np.abs(x) // np.maximum(np.gcd(x, y), 1)
+    return factor > np.iinfo(dtype).max // np.maximum(np.abs(y), 1)
+
+
+def often_positive(rng: Generator, x: Array) -> Array:
+    """`x` without signs in half of the cases, as one NaN spoils the whole gradient of a broadcast operand."""
+    ordinary = x.dtype.kind == "f" and np.all(np.isfinite(x) & (x != 0))
+    return np.abs(x) if ordinary and rng.random() < 0.5 else x
+
+
+def exponents(rng: Generator, x: Array, y: Array, dtype: str) -> Array:
+    """A negative float has only whole powers, so a third are whole. An integer's power must be one that fits."""
+    if y.dtype.kind == "f":
+        return np.where(rng.random(y.shape) < 1 / 3, np.copysign(np.ceil(np.abs(y)), y), y)
+    base = np.abs(x.astype(float))
+    base = base if x.shape == y.shape else base.max(initial=0.0)
+    fitting = np.log2(float(np.iinfo(dtype).max)) / np.log2(np.maximum(base, 2.0)) - 1e-9
+    y = np.where(y < 0, ~y, y)
+    return np.where(base > 1, np.minimum(y, np.maximum(fitting.astype(np.int64), 1)), y)
+
+
+def nextafter(x: Array, y: Array, dtype: str) -> Array:
+    """The neighbour of `x` towards `y` among the numbers of `dtype`, or `y` if they are equal."""
+    if dtype != "bfloat16":
+        return np.nextafter(x.astype(dtype), y.astype(dtype)).astype(float)
+    # The upper half of a float32, whose magnitudes are in the order of their bits.
+    bits = np.abs(x).astype(np.float32).view(np.int32)
+    outward = (x == 0) | ((y > x) == (x > 0))
+    moved = np.asarray(bits + np.where(outward, 2**16, -(2**16)), np.int32).view(np.float32).astype(float)
+    stepped = np.copysign(moved, np.where(x == 0, y, x))
+    return np.where(np.isnan(x) | np.isnan(y), np.nan, np.where(x == y, y, stepped))
+
+
+def clip(x: Array, low: float | None, high: float | None) -> Array:
+    """A NaN stays. None is no bound."""
+    raised = x if low is None else np.maximum(x, low)
+    return raised if high is None else np.minimum(raised, high)
+
+
+def scale(x: Array, scale: float, bias: float, bias_after_scale: bool) -> Array:
+    return scale * x + bias if bias_after_scale else scale * (x + bias)
+
+
+def copysign(x: Array, y: Array, step: Mark = unmarked) -> Array:
+    """A zero or a NaN in `y` has a sign too."""
+    return np.copysign(x, step(np.copysign(1.0, y)))
+
+
+def incomplete_gamma(a: Array, x: Array, upper: bool) -> Array:
+    """The regularised P(a, x), or Q(a, x). At a = 0 they take their limits, and are NaN if x is 0 too."""
+    out = np.asarray((special.gammaincc if upper else special.gammainc)(a, x))
+    # Here SciPy cuts a series for log(Gamma(1 + a)) short, and loses two digits.
+    if (weak := (np.abs(a - 0.5) < 0.15) & (x > 0.25) & (x <= 1.1)).any():
+        a, x = (np.broadcast_to(each, out.shape)[weak] for each in (a, x))
+        leading = a * np.log(x) - special.gammaln(1 + a)
+        rest = np.exp(leading) * a * (np.cumprod(-x / _TERMS, axis=0) / (a + _TERMS)).sum(0)
+        out[weak] = -np.expm1(leading) - rest if upper else np.exp(leading) + rest
+    return out

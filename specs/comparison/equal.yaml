@@ -1,0 +1,9 @@
+inputs:
+  x: {shape: any, broadcast: true}
+  y: {shape: any, broadcast: true, make: reference.comparison.often_equal(rng, x, y, dtype)}
+dtypes: [float64, float32, float16, bfloat16, int64, uint8, bool]
+reference: x == y
+kernels:
+  torch: torch.eq(x, y)
+  paddle: paddle.equal(x, y)
+  jax: jax.numpy.equal(x, y)

@@ -1,0 +1,9 @@
+inputs:
+  x: {shape: any, broadcast: true}
+  y: {shape: any, broadcast: true}
+dtypes: [int64, int32, int16, int8, uint8, bool]
+reference: x ^ y
+kernels:
+  torch: torch.bitwise_xor(x, y)
+  paddle: paddle.bitwise_xor(x, y)
+  jax: jax.numpy.bitwise_xor(x, y)

@@ -1,0 +1,9 @@
+inputs:
+  x: {shape: any, broadcast: true}
+  y: {shape: any, broadcast: true, make: reference.elementwise.nonzero_integers(y)}
+dtypes: [float64, float32, float16, bfloat16, int64, int32]
+reference: np.floor_divide(x, y)  # of the exact quotient, as in Python: 1 // 0.1 is 9
+kernels:
+  torch: torch.floor_divide(x, y)
+  paddle: paddle.floor_divide(x, y)
+  jax: jax.numpy.floor_divide(x, y)

@@ -1,0 +1,12 @@
+inputs:
+  x: {shape: any, broadcast: true, range: [0, inf]}   # the shape parameter
+  y: {shape: any, broadcast: true, range: [0, inf]}
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.elementwise.incomplete_gamma(x, y, upper=True)
+grad: [y]                         # neither torch nor Paddle differentiates by x
+kernels:
+  torch: torch.special.gammaincc(x, y)
+  paddle:
+    forward: paddle.gammaincc(x, y)
+    double_backward: none
+  jax: jax.scipy.special.gammaincc(x, y)

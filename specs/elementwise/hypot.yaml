@@ -1,0 +1,11 @@
+inputs:
+  x: {shape: any, broadcast: true}
+  y: {shape: any, broadcast: true}
+dtypes: [float64, float32, float16, bfloat16]
+reference: np.hypot(x, y)
+tolerance: {keeps: [limits, full_range]}
+grad: [x, y]
+kernels:
+  torch: torch.hypot(x, y)
+  paddle: paddle.hypot(x, y)
+  jax: jax.numpy.hypot(x, y)

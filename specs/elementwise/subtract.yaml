@@ -1,0 +1,13 @@
+inputs:
+  x: {shape: any, broadcast: true}
+  y: {shape: any, broadcast: true}
+attrs:
+  alpha: [1, 3]
+dtypes: [float64, float32, float16, bfloat16, complex64, int64, int32]
+reference: x - alpha * y
+tolerance: {keeps: [limits]}
+grad: [x, y]
+kernels:
+  torch: torch.sub(x, y, alpha=alpha)
+  paddle: paddle.subtract(x, y, alpha=alpha)
+  jax: jax.numpy.subtract(x, y)
