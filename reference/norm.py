@@ -1,6 +1,6 @@
 import numpy as np
 
-from .arrays import Array, Mark, unmarked
+from .arrays import Array, Mark, axes_of, unmarked
 from .reduction import mean
 
 
@@ -22,3 +22,47 @@ def gain(x: Array, weight: Array | None, eps: float) -> float:
         return 1.0
     scale = 1 / np.sqrt(x.var(-1) + eps)
     return float(np.abs(1.0 if weight is None else weight).max() * np.max(scale * (1 + np.abs(x.mean(-1)) * scale)))
+
+
+def add_rms_norm(
+    x: Array, residual: Array, weight: Array | None, eps: float, stored: Mark = unmarked
+) -> tuple[Array, Array]:
+    """The normalised sum, and the sum."""
+    total = x + residual
+    return rms_norm(stored(total), weight, eps), total
+
+
+def dropped_sum(x: Array, residual: Array, bias: Array | None, dropout_rate: float, training: bool, mode: str) -> Array:
+    """The residual plus dropout(x + bias), for a dropout that is not random."""
+    kept = 1 - dropout_rate if training or mode == "downscale_in_infer" else 1.0
+    return residual + kept * (x if bias is None else x + bias)
+
+
+def bias_dropout_residual_layer_norm(
+    x: Array,
+    residual: Array,
+    bias: Array | None,
+    ln_scale: Array | None,
+    ln_bias: Array | None,
+    dropout_rate: float,
+    ln_epsilon: float,
+    training: bool,
+    mode: str,
+    stored: Mark = unmarked,
+    inexact: Mark = unmarked,
+) -> Array:
+    total = stored(dropped_sum(x, residual, bias, dropout_rate, training, mode))
+    return layer_norm(total, ln_scale, ln_bias, ln_epsilon, inexact)
+
+
+def normalize(x: Array, p: float = 2.0, axis: int = -1, eps: float = 1e-12) -> Array:
+    """Divided by the p-norm, or by `eps` if that is larger."""
+    sizes, axes = np.abs(x), axes_of(x, axis)
+    if p == np.inf:
+        return x / sizes.max(axes, keepdims=True, initial=eps)
+    return x / np.maximum((sizes**p).sum(axes, keepdims=True) ** (1 / p), eps)
+
+
+def clip_by_norm(x: Array, max_norm: float) -> Array:
+    """Scaled down, if the Euclidean norm of all the elements is over `max_norm`."""
+    return x * (max_norm / np.maximum(np.sqrt(np.vdot(x, x)), max_norm))

@@ -1,0 +1,47 @@
+from torch import Tensor
+from torch.nn import functional
+
+from .indexing import widened
+
+
+def batch_norm(
+    x: Tensor,
+    running_mean: Tensor,
+    running_var: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> tuple[Tensor, Tensor, Tensor]:
+    out = functional.batch_norm(x, running_mean, running_var, weight, bias, training, momentum, eps)
+    return out, running_mean, running_var
+
+
+def clip_by_norm(x: Tensor, max_norm: float) -> Tensor:
+    norm = widened(x).square().sum().sqrt()
+    return (widened(x) * (max_norm / norm.clamp(min=max_norm))).to(x.dtype)
+
+
+def add_rms_norm(x: Tensor, residual: Tensor, weight: Tensor | None, eps: float) -> tuple[Tensor, Tensor]:
+    total = widened(x) + residual
+    out = functional.rms_norm(total, x.shape[-1:], None if weight is None else widened(weight), eps)
+    return out.to(x.dtype), total.to(x.dtype)
+
+
+def bias_dropout_residual_layer_norm(
+    x: Tensor,
+    residual: Tensor,
+    bias: Tensor | None,
+    ln_scale: Tensor | None,
+    ln_bias: Tensor | None,
+    dropout_rate: float,
+    ln_epsilon: float,
+    training: bool,
+    mode: str,
+) -> Tensor:
+    dropped = functional.dropout(widened(x) if bias is None else widened(x) + bias, dropout_rate, training)
+    if mode == "downscale_in_infer":
+        dropped = dropped * (1 - dropout_rate)
+    parameters = [None if each is None else widened(each) for each in (ln_scale, ln_bias)]
+    return functional.layer_norm(residual + dropped, x.shape[-1:], *parameters, eps=ln_epsilon).to(x.dtype)

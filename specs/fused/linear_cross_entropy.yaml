@@ -1,0 +1,32 @@
+dims:
+  C: {min: 1}
+  D: {max: 4099}
+  IGNORED: [25, 0, 100]           # percent of the targets
+inputs:
+  x: {shape: [N, D]}
+  linear_weight: {shape: [C, D], make: linear_weight / np.sqrt(D)}   # so that a long row does not saturate the softmax
+  target: {shape: [N], index_into: C, make: reference.class_loss.partly_ignored(rng, target, ignore_index, IGNORED)}
+  linear_bias: {shape: [C], optional: true}
+attrs:
+  ignore_index: [-100, 0]
+  reduction: [mean, sum, "none"]
+  label_smoothing: [0.0, 0.125]
+dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out:                            # a kernel may give NaN or 0
+    ignore: reduction == "mean" and reference.class_loss.counts_nothing(target, None, ignore_index)
+reference: >-
+  reference.class_loss.linear_cross_entropy(x, linear_weight, target, linear_bias, ignore_index, reduction,
+  label_smoothing)
+accumulates: D + C + (reduction != "none") * N
+tolerance:                        # the logarithm of a sum near 1
+  floor: reference.class_loss.unit_loss(target, None, ignore_index, reduction)
+grad: [x, linear_weight, linear_bias]
+kernels:
+  torch:
+    forward: >-
+      bindings.torch.loss.linear_cross_entropy(x, linear_weight, target, linear_bias, ignore_index, reduction,
+      label_smoothing)
+    double_backward: none
+    accepts: [omitted_inputs]
+    accuracy: native              # the log-probabilities are rounded as well as the logits

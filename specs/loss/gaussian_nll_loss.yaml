@@ -1,0 +1,19 @@
+inputs:
+  x: {shape: [..., D]}
+  target: {shape: [..., D]}
+  var: {shape: [[..., D], [..., 1], [...]], range: [0, inf]}
+attrs:
+  full: [false, true]
+  eps: [1e-6, 0.25]
+  reduction: [mean, sum, "none"]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.loss.gaussian_nll_loss(x, target, var, full, eps, reduction)
+accumulates: 1 if reduction == "none" else x.size
+grad: [x, target, var]
+kernels:
+  torch:
+    forward: torch.nn.functional.gaussian_nll_loss(x, target, var, full, eps, reduction)
+    accuracy: native              # composed of several kernels, with a rounding after each
+  paddle:
+    forward: paddle.nn.functional.gaussian_nll_loss(x, target, var, full, eps, reduction)
+    accuracy: native
