@@ -87,8 +87,8 @@ def _has_gradient(spec: Spec, leaf: str, fmt: Format) -> bool:
 
 def _normal(expectation: Expectation, name: str, shape: Shape, fmt: Format) -> Array:
     rng = generator(expectation.job.seed, expectation.case.name, name)
-    real, imaginary = np.clip(rng.standard_normal((2, *shape)), -3, 3)
-    return fmt.round(real + 1j * imaginary if fmt.kind == "complex" else real)
+    parts = np.clip(rng.standard_normal((1 + (fmt.kind == "complex"), *shape)), -3, 3)
+    return fmt.round(parts[0] + 1j * parts[1] if fmt.kind == "complex" else parts[0])
 
 
 def _upstream(expectation: Expectation, leaf: str) -> Buffer:

@@ -1,5 +1,6 @@
 """Judging every element of a gradient at once, where one line through the inputs shows them all."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from optest.formats import Array
 from optest.oracle import drift
 from optest.oracle.budget import distance
 from optest.oracle.finite_differences import Curve, Slope, power_of_two, typical_size
-from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_sharp
+from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_hopeless, is_sharp
 from optest.oracle.values import findings_of, largest, shares
 from optest.oracle.verdict import Verdict, combined
 from optest.specs.model import Shape
@@ -69,7 +70,10 @@ def judge_elements(
         elements = replace(elements, wider=np.fmax(elements.wider, 4 * steepest))
         limit = allowed()
     probes = gradient_spreads(elements.curve, lambda at: elements.summed(at.best_slope(elements.direction)))
-    while largest(share := shares(error, limit)) > 1 and (spread := next(probes, None)) is not None:
+    for done in itertools.count():
+        worst = largest(share := shares(error, limit))
+        if worst <= 1 or is_hopeless(done, worst) or (spread := next(probes, None)) is None:
+            break
         limit = allowed(spread)
     judged = int(np.count_nonzero(is_sharp(doubt, scale, limit)))
     verdict = Verdict(judged=judged, left_out=got.size - judged, worst_share=largest(share))

@@ -12,7 +12,7 @@ _EPSILON = 2.0**-52
 # Ascending, as fractions of a coordinate's scale. Nested differences need longer steps.
 _STEPS = {1: (2.0**-38, 2.0**-31, 2.0**-24, 2.0**-17, 2.0**-10), 2: (2.0**-24, 2.0**-20, 2.0**-16, 2.0**-12, 2.0**-8)}
 _ROUGHNESS_PROBES = 16
-_NOISE = np.random.default_rng(0).standard_normal((2, 2**14))
+_NOISE_STRIDE = 4001
 _REACHES = tuple(2.0**power for power in (-9, -7, -5, -4, -3, -2, -1, 0, 1))
 
 
@@ -78,9 +78,13 @@ class Curve:
         step = step or self.usual_step
         return self._quotient(self._moves(direction, step), step)
 
-    def glance(self, direction: Array) -> Array:
+    @property
+    def glancing_steps(self) -> tuple[float, ...]:
+        """Only a long step is quiet enough to confirm a second derivative of zero in float64."""
+        return _STEPS[self.order][-2:][: self.order]
+
+    def glance(self, direction: Array, step: float) -> Array:
         """The plain central quotient, with no bound on its error. That is enough where a kernel agrees with it."""
-        step = self.usual_step
         move = step * direction
         return (self.function(self.x + move, step) - self.function(self.x - move, step)) * (0.5 / step)
 
@@ -149,7 +153,7 @@ def first_order(function: Callable[[Array], Array], x: Array, base: Array, relat
     def rounding() -> Array:
         size = np.abs(base)
         # Two probes, as the moves of two inputs may cancel in one. Each is mirrored, as a jump lies on one side only.
-        for nudge in 2.0**-30 * gaussian(2, x.size):
+        for nudge in (2.0**-30 * gaussian(probe, x.size) for probe in range(2)):
             sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
             size = np.fmax(size, np.abs(base) + np.fmin(*sides) * 2.0**31)
         return 2 * _EPSILON * (size if relative else size + typical_size(size))
@@ -180,11 +184,15 @@ def typical_size(values: Array) -> float:
     return float(np.sort(sizes)[sizes.size // 2]) if sizes.size else 0.0
 
 
-def gaussian(rows: int, count: int) -> Array:
-    """Fixed noise. Drawing it afresh would cost as much as the probes that use it."""
-    return (
-        _NOISE[:rows, :count] if count <= _NOISE.shape[1] else np.random.default_rng(0).standard_normal((rows, count))
-    )
+def gaussian(probe: int, count: int) -> Array:
+    """Fixed noise, which differs from probe to probe. Drawing it afresh would cost as much as the probe itself."""
+    start = probe * _NOISE_STRIDE
+    return _noise(max(18, (start + count).bit_length()))[start : start + count]
+
+
+@cache
+def _noise(bits: int) -> Array:
+    return np.random.default_rng(0).standard_normal(2**bits)
 
 
 def power_of_two(values: Array | float) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from optest.formats import Array
 from optest.oracle.budget import STORAGE_EPSILONS, Budget
-from optest.oracle.finite_differences import Curve
+from optest.oracle.finite_differences import Curve, gaussian
 
 # Finite differences in float64 resolve no finer than this share of the scale, by order.
 _RESOLUTION = {1: 2.0**-30, 2: 2.0**-22}
@@ -66,6 +66,11 @@ def is_sharp(doubt: Values, scale: Values, allowed: Values) -> Any:
     return doubt <= 2 * (scale + allowed) + 2.0**-20
 
 
+def is_hopeless(probes: int, share: float) -> bool:
+    """Whether an error is still so far over its budget that further probes will not bring it under."""
+    return probes >= 3 and share > 100
+
+
 def gradient_spreads(curve: Curve, measure: Callable[[Curve], tuple[Values, Values]]) -> Iterator[Array]:
     """How far a gradient moves per unit of relative noise on the inputs, after each further probe.
 
@@ -76,7 +81,7 @@ def gradient_spreads(curve: Curve, measure: Callable[[Curve], tuple[Values, Valu
     centre, centre_doubt = measure(curve)
     spread = np.zeros(np.shape(centre))
     for probe in range(_PROBES):
-        noise = size * np.random.default_rng(probe).standard_normal(curve.x.size)
+        noise = size * gaussian(probe, curve.x.size)
         sides = [measure(curve.moved_to(curve.x * (1 + way * noise))) for way in (1, -1)]
         most = np.fmax(*(np.abs(value - centre) - doubt - centre_doubt for value, doubt in sides))
         spread = np.fmax(spread, most / size)

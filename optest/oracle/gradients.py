@@ -19,7 +19,7 @@ from optest.oracle.verdict import Verdict, combined
 
 def real_parts(array: Array) -> Array:
     """A complex array as a real one with a last axis of two."""
-    return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else array
+    return np.array(array, order="C")[..., None].view(array.real.dtype) if array.dtype.kind == "c" else array
 
 
 def _flat(arrays: Mapping[str, Array]) -> Array:

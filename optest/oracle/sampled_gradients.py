@@ -13,12 +13,11 @@ from optest.formats import Array
 from optest.oracle import drift
 from optest.oracle.budget import distance
 from optest.oracle.finite_differences import Curve, Slope, power_of_two
-from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_sharp
+from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_hopeless, is_sharp
 from optest.oracle.verdict import Finding, Verdict, combined
 
-_EVERY_COLUMN = {1: 64, 2: 16}  # up to this many coordinates, by order
+_EVERY_COLUMN = {1: 64, 2: 8}  # up to this many coordinates, by order
 _SAMPLED_COLUMNS = 8
-_HOPELESS = (3, 100.0)
 
 
 @dataclass(frozen=True)
@@ -60,14 +59,19 @@ class Jacobian:
         return math.sqrt(terms @ terms)
 
     @cached_property
-    def _least_noise(self) -> float:
-        return 2.0**-51 * self.norm(self.curve.base(0.0)) / self.curve.usual_step
+    def _least_noise(self) -> dict[float, float]:
+        curve = self.curve
+        return {
+            step: (6 * self.norm(curve.rounding(step)) if curve.beneath else 2.0**-51 * self.norm(curve.base(0.0)))
+            / step
+            for step in curve.glancing_steps
+        }
 
-    def glance(self, direction: Array, length: float) -> _Measure:
-        slopes = self.curve.glance(direction)
+    def glance(self, direction: Array, length: float, step: float) -> _Measure:
+        slopes = self.curve.glance(direction, step)
         expected = float(self.upstream @ slopes)
-        doubt = self._least_noise if math.isfinite(expected) else math.inf
-        return _Measure(self.curve.usual_step, expected / length, doubt / length, self.norm(slopes) / length)
+        doubt = self._least_noise[step] if math.isfinite(expected) else math.inf
+        return _Measure(step, expected / length, doubt / length, self.norm(slopes) / length)
 
     def measure(self, slope: Slope, length: float) -> _Measure:
         doubt = self._sizes @ slope.error + 2 * self.norm(slope.noise)
@@ -138,11 +142,12 @@ class _Input:
 
     def glances(self, lines: list[_Line]) -> list[_Measure] | None:
         """Measures at half the cost, if the kernel agrees with them all: it matches a wrong one only by chance."""
-        if self.curve.order > 1:
-            return None
-        measures = [self.jacobian.glance(line.direction, line.length) for line in lines]
-        self.take_scales(lines, measures)
-        return None if any(map(self.is_doubtful, lines, measures)) else measures
+        for step in self.curve.glancing_steps:
+            measures = [self.jacobian.glance(line.direction, line.length, step) for line in lines]
+            self.take_scales(lines, measures)
+            if not any(map(self.is_doubtful, lines, measures)):
+                return measures
+        return None
 
     def bounded(self, lines: list[_Line]) -> list[_Measure]:
         measures = [self.jacobian.measure(self.curve.slope(line.direction), line.length) for line in lines]
@@ -256,7 +261,7 @@ class _Input:
         probes = enumerate(gradient_spreads(self.curve, measured), 1)
         while error > allowed and (probed := next(probes, None)):
             allowed = self.allowed(line, measure, reach, float(probed[1]))
-            if probed[0] >= _HOPELESS[0] and error > _HOPELESS[1] * allowed:
+            if is_hopeless(probed[0], error / allowed):
                 break
         if error > allowed and line.kind != "uniform" and self.is_tied(line) and self.roughness:
             # The kernel's own signs favour whichever subgradient it chose, so that line bounds nothing.

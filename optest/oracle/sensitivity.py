@@ -9,6 +9,7 @@ import numpy as np
 from optest.errors import OptestError
 from optest.formats import Array
 from optest.oracle.budget import Budget
+from optest.oracle.finite_differences import gaussian
 from optest.oracle.marks import Marks, Reference, relative_to
 
 PROBES = 32
@@ -49,11 +50,31 @@ def evaluate(reference: Reference, inputs: Mapping[str, Array], elementwise: boo
     return Point(reference, inputs, reference(inputs, marks), marks, elementwise)
 
 
-def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Array | float]]:
-    """The spread from the inputs and from stored values, after each further probe.
+def spreads(point: Point, leaf: str, budget: Budget, wanted: Array) -> Iterator[tuple[Array, Array | float]]:
+    """The spread from the inputs and from stored values after each further probe, at least where it is `wanted`."""
+    if (part := _part(point, leaf, wanted)) is None:
+        yield from _spreads(point, leaf, budget)
+        return
+    for found in _spreads(part, leaf, budget):
+        spread, stored = np.zeros((2, *wanted.shape))
+        spread[wanted], stored[wanted] = found
+        yield spread, stored
 
-    Each probe is mirrored and the smaller move counts: a jump lies on one side only.
-    """
+
+def _part(point: Point, leaf: str, wanted: Array) -> Point | None:
+    """A large elementwise op at some of its elements, if its reference can be had there."""
+    if not point.elementwise or wanted.size < 1000 or wanted.mean() > 0.5:
+        return None
+    try:
+        inputs = {name: np.broadcast_to(array, wanted.shape)[wanted] for name, array in point.inputs.items()}
+        part = evaluate(point.reference, inputs, elementwise=True)
+    except (OptestError, ValueError):
+        return None
+    return part if np.array_equal(part.outputs[leaf], point.outputs[leaf][wanted], equal_nan=True) else None
+
+
+def _spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Array | float]]:
+    """Each probe is mirrored and the smaller move counts: a jump lies on one side only."""
     base, size = point.outputs[leaf], max(budget.probe_size, _LEAST_PROBE)
     # Near underflow, whatever is computed from a value has an absolute error, or is flushed.
     flushes = "subnormals" not in budget.rule.keeps
@@ -67,8 +88,7 @@ def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Ar
         return np.abs(point.near(leaf, inputs, marks) - base)
 
     for probe in range(PROBES):
-        rng = np.random.default_rng(probe)
-        noise = {name: size * rng.standard_normal(array.shape) for name, array in point.inexact.items()}
+        noise = {name: size * each for name, each in _noise(probe, point.inexact).items()}
         sides = [
             moved(
                 {name: way * each for name, each in noise.items()},
@@ -82,6 +102,15 @@ def spreads(point: Point, leaf: str, budget: Budget) -> Iterator[tuple[Array, Ar
             marks = Marks(point.marks.steps, probe, stored_noise=_STORED_PROBE, storage=budget.storage)
             stored = np.fmax(stored, moved({}, marks) / _STORED_PROBE)
         yield spread, stored
+
+
+def _noise(probe: int, like: Mapping[str, Array]) -> dict[str, Array]:
+    stops = np.cumsum([array.size for array in like.values()], dtype=int).tolist()
+    flat = gaussian(probe, max(stops, default=0))
+    return {
+        name: flat[stop - array.size : stop].reshape(array.shape)
+        for (name, array), stop in zip(like.items(), stops, strict=True)
+    }
 
 
 def _sides(point: Point, budget: Budget, probes: range) -> Iterator[Marks]:

@@ -110,7 +110,7 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
         found.accept(other)
         on_a_step |= other != expected
     if not budget.rule.manual:
-        found.probe(spreads(point, leaf, budget))
+        found.probe(spreads(point, leaf, budget, found.wrong))
     further = other_sides(point, leaf, budget, _FURTHER_SIDES)
     while found.wrong.any() and on_a_step[found.wrong].any() and (side := next(further, None)) is not None:
         found.accept(side)
