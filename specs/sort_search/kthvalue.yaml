@@ -9,6 +9,7 @@ outputs:
   out:
   indices: {dtype: int64, invariant: reference.sort_search.chosen(x, indices, axis)}
 reference: reference.sort_search.kthvalue(x, k, axis, keepdim)
+branch: (reference.sort_search.chosen(x, indices, axis), indices)
 raises: length(x, axis) == 0
 tolerance: exact
 grad: [x]
