@@ -10,6 +10,8 @@ from optest.formats import FORMATS, TF32, format_named
 
 BFLOAT16 = FORMATS["bfloat16"]
 PATTERNS = np.arange(2**16).astype(np.uint16)
+FLOAT8 = [FORMATS["float8_e4m3fn"], FORMATS["float8_e5m2"]]
+CODES = np.arange(256).astype(np.uint8)
 FLOATS = [fmt for fmt in FORMATS.values() if fmt.kind == "float"]
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -24,10 +26,11 @@ def value_of(bits):
 
 def exactly_rounded(number, fmt):
     exact = abs(Fraction(number))
-    exponent = max(math.frexp(number)[1] - 1, 1 - fmt.max_exponent)
+    exponent = max(math.frexp(number)[1] - 1, round(math.log2(fmt.smallest_normal)))
     gap = Fraction(2) ** (exponent + 1 - fmt.precision)
     rounded = round(exact / gap) * gap
-    return math.copysign(math.inf if rounded > fmt.largest else float(rounded), number)
+    overflow = math.inf if fmt.infinite else math.nan
+    return math.copysign(overflow if rounded > fmt.largest else float(rounded), number)
 
 
 def test_every_bfloat16_pattern_decodes_to_its_value():
@@ -63,6 +66,50 @@ def test_every_tie_goes_to_even_and_its_neighbours_to_the_nearest(name, infinity
 def test_bfloat16_is_rounded_once():
     assert BFLOAT16.round(np.array(1 + 2**-8 + 2**-40)) == 1.0078125
     assert BFLOAT16.round(np.array(2**60 + 2**52 + 1)) == 2**60 + 2**53
+
+
+@pytest.mark.parametrize("name", ["bfloat16", "float16"])
+def test_long_arrays_round_as_single_numbers_do(name):
+    fmt, rng = FORMATS[name], np.random.default_rng(0)
+    values = np.append(rng.standard_normal(3000) * 2.0 ** rng.integers(-140, 140, 3000), [-0.0, 65519.9, 65520])
+    expected = np.array([exactly_rounded(each, fmt) for each in values])
+    assert fmt.round(values).tobytes() == expected.tobytes()
+    assert fmt.decode(fmt.encode(values)).tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("fmt", FLOAT8, ids=lambda fmt: fmt.name)
+def test_every_float8_code_decodes_as_in_ml_dtypes_and_encodes_to_itself(fmt):
+    theirs = getattr(pytest.importorskip("ml_dtypes"), fmt.name)
+    decoded = fmt.decode(CODES)
+    with np.errstate(invalid="ignore"):
+        np.testing.assert_array_equal(decoded, CODES.view(theirs).astype(float))
+    assert (np.signbit(decoded) == (CODES >= 128)).all()
+    np.testing.assert_array_equal(fmt.encode(decoded), CODES, strict=True)
+
+
+@pytest.mark.parametrize("fmt", FLOAT8, ids=lambda fmt: fmt.name)
+def test_float8_rounds_as_in_ml_dtypes_on_and_beside_every_tie(fmt):
+    theirs = getattr(pytest.importorskip("ml_dtypes"), fmt.name)
+    values = BFLOAT16.decode(PATTERNS).astype(np.float32)  # every tie of a float8 is among them
+    with np.errstate(all="ignore"):
+        values = np.concatenate([values, np.nextafter(values, 0), np.nextafter(values, 2 * values)])
+        expected = values.astype(theirs).astype(float)
+    np.testing.assert_array_equal(fmt.round(values.astype(float)), expected)
+    np.testing.assert_array_equal(fmt.decode(fmt.encode(values.astype(float))), expected)
+
+
+def test_float8_limits():
+    e4m3, e5m2 = FLOAT8
+    assert (e4m3.largest, e4m3.smallest_normal, e4m3.smallest_subnormal) == (448, 2**-6, 2**-9)
+    assert (e5m2.largest, e5m2.smallest_normal, e5m2.smallest_subnormal) == (57344, 2**-14, 2**-16)
+    np.testing.assert_array_equal(e4m3.round(np.array([464, 464.001, -np.inf])), [448, np.nan, np.nan])
+    np.testing.assert_array_equal(e5m2.round(np.array([61439.9, 61440, -np.inf])), [57344, np.inf, -np.inf])
+    assert e4m3.round(np.array(1 + 2**-4 + 2**-40)) == 1.125
+
+
+def test_an_ordinary_nan_is_not_taken_for_the_poison_of_e5m2():
+    fmt = FORMATS["float8_e5m2"]
+    assert fmt.poison not in fmt.encode(np.array([np.nan, -np.nan])).tobytes()
 
 
 @pytest.mark.parametrize("fmt", [*FLOATS, TF32], ids=lambda fmt: fmt.name)
@@ -110,7 +157,15 @@ def test_integers_wrap_and_keep_every_bit():
 
 @pytest.mark.parametrize(
     ("spelling", "name"),
-    [("FP16", "float16"), ("Half", "float16"), ("bf16", "bfloat16"), ("torch.float32", "float32"), ("u16", "uint16")],
+    [
+        ("FP16", "float16"),
+        ("Half", "float16"),
+        ("bf16", "bfloat16"),
+        ("torch.float32", "float32"),
+        ("u16", "uint16"),
+        ("E4M3", "float8_e4m3fn"),
+        ("fp8_e5m2", "float8_e5m2"),
+    ],
 )
 def test_spellings(spelling, name):
     assert format_named(spelling) is FORMATS[name]
