@@ -161,8 +161,11 @@ def _results(names: Any, returned: Any, scope: Leaves, request: Request) -> Leav
     written = {name: scope[name] for name in names if name in map(owner, request.destinations)}
     if len(written) == len(names):
         return flattened(names, [*written.values()] if len(names) > 1 else written[names[0]])
-    if returned is None and all(name in request.in_place or name in written for name in names):
-        return {name: written[name] if name in written else scope[request.in_place[name]] for name in names}
+    count = 0 if returned is None else len(returned) if isinstance(returned, tuple | list) else 1
+    if count < len(names):  # it need not return what it has updated in place
+        written |= {name: scope[request.in_place[name]] for name in names if name in request.in_place}
+    if returned is None and len(written) == len(names):
+        return flattened(names, [written[name] for name in names] if len(names) > 1 else written[names[0]])
     try:
         complete = not written or (isinstance(returned, tuple | list) and len(returned) == len(names))
         leaves = flattened([name for name in names if complete or name not in written], returned)

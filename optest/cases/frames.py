@@ -12,6 +12,7 @@ from optest.specs.expressions import Expression
 from optest.specs.model import Spec
 
 _FEW_AXES = (3, 5, 4, 7)
+_MOST_SINGLES = 8
 _MANY_AXES = (2, 3, 2, 4, 3, 2)
 
 
@@ -54,6 +55,13 @@ class Frame:
     def combinations(self) -> tuple[Mapping[str, int], ...]:
         """Picks that cover every pair of alternatives, the defaults first."""
         return tuple(_pairwise(choices(self.spec, self.named_attrs)))
+
+    @cached_property
+    def singles(self) -> tuple[Mapping[str, int], ...]:
+        """Picks with one attr off its default. Of many, those of each attr's first few alternatives."""
+        counts = {name: n for name, n in choices(self.spec, self.named_attrs).items() if name in self.spec.attrs}
+        found = [{name: pick} for pick in range(1, 8) for name, count in counts.items() if pick < count]
+        return tuple(found[:_MOST_SINGLES])
 
     def base(self, check: str = "forward") -> Recipe:
         small = itertools.cycle(_FEW_AXES if len(self.axes) <= len(_FEW_AXES) else _MANY_AXES)

@@ -54,13 +54,18 @@ def resolve(spec: Spec, recipe: Recipe, named_attrs: Collection[str]) -> Case | 
         if recipe.listed and not recipe.listed.attrs.keys() - set(named_attrs):
             raise recipe.listed.place.error("this case gives an input no valid shape, axis or index") from None
         return None
-    if spec.requires and not spec.requires.holds(case.extents()):
+    # One that names the dtype waits for the plan.
+    if spec.requires and not is_typed(spec.requires, case) and not spec.requires.holds(case.extents()):
         if recipe.listed and case.raises:
             return case
         if recipe.listed:
             raise recipe.listed.place.error(f"this case breaks `requires: {spec.requires.text}`")
         return None
     return case
+
+
+def is_typed(condition: Expression, case: Case) -> bool:
+    return "dtype" in condition.names and "dtype" not in case.attrs
 
 
 class _Resolver:
@@ -226,10 +231,14 @@ def _case_name(
         *(f"no_{name}" for name in recipe.omitted),
         (recipe.layout + f".{recipe.layout_target}" * bool(recipe.layout_target)) * (recipe.layout != "contiguous"),
         ("", "grad", "grad2")[recipe.order],
-        *(f"frozen_{name}" for name in recipe.frozen),
-        *(f"unused_{name}" for name in recipe.unused),
+        *(f"frozen_{_member(name)}" for name in recipe.frozen),
+        *(f"unused_{_member(name)}" for name in recipe.unused),
     ]
     return "-".join(word for word in words if word)
+
+
+def _member(leaf: str) -> str:
+    return leaf.replace("[", ".").removesuffix("]")
 
 
 def _spelled(value: Any) -> str:

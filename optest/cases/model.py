@@ -28,8 +28,8 @@ class Recipe:
     layout: str = "contiguous"
     layout_target: str | None = None
     order: int = 0  # of the derivative
-    frozen: tuple[str, ...] = ()
-    unused: tuple[str, ...] = ()
+    frozen: tuple[str, ...] = ()  # inputs, or members of a list of them
+    unused: tuple[str, ...] = ()  # outputs, likewise
     omitted: tuple[str, ...] = ()
     opt_in: str | None = None
     listed: Listed | None = None
@@ -88,5 +88,6 @@ class Case:
             "size": min((math.prod(shape) for shape in self.shapes.values()), default=1),
             "grad": recipe.order,
             "frozen": recipe.frozen,
+            "omitted": recipe.omitted,
             **self.extents(),
         }

@@ -8,7 +8,7 @@ from functools import cache
 from optest.cases import layouts
 from optest.cases.arrays import input_format, input_layout, require_size
 from optest.cases.frames import Frame, fixed_rank
-from optest.cases.geometry import resolve
+from optest.cases.geometry import is_typed, resolve
 from optest.cases.model import UPSTREAM, Case, Recipe
 from optest.cases.special_values import PLACED
 from optest.cases.sweeps import recipes
@@ -29,12 +29,13 @@ class Plan:
 
 def plan(spec: Spec, kernel: Kernel, dtype: str, device: str, wheres: Sequence[Expression] = ()) -> Plan:
     named = frozenset(spec.attrs.keys() & kernel.names)
+    unnamed = tuple(name for name, each in spec.inputs.items() if each.optional and name not in kernel.names)
     wheres = [*filter(None, [kernel.where]), *wheres]
 
     def admitted(batch_rank: int) -> Plan:
         cases, untried = [], Counter[tuple[str, str, str]]()
-        for case in sweep(spec, named, batch_rank):
-            if _suits(spec, case, dtype):
+        for whole in sweep(spec, named, batch_rank):
+            if (case := _without(whole, unnamed)) and _suits(spec, case, dtype):
                 if rule := _left_out(case, kernel, wheres, dtype, device):
                     untried[case.check, *rule] += 1
                 else:
@@ -49,6 +50,16 @@ def plan(spec: Spec, kernel: Kernel, dtype: str, device: str, wheres: Sequence[E
         if (rank := next(fitting, None)) is not None:
             chosen = max(chosen, admitted(rank), key=lambda each: len(each.cases))
     return chosen
+
+
+def _without(case: Case, unnamed: tuple[str, ...]) -> Case | None:
+    """The case for a kernel that never takes these optional inputs, unless another case is then the same."""
+    recipe = case.recipe
+    if not unnamed:
+        return case
+    if recipe.target in unnamed or recipe.layout_target in unnamed or {*recipe.omitted, *recipe.frozen} & {*unnamed}:
+        return None
+    return replace(case, recipe=replace(recipe, omitted=(*recipe.omitted, *unnamed)))
 
 
 def _batch_ranks(spec: Spec) -> list[int]:
@@ -117,7 +128,9 @@ def differentiated(spec: Spec, case: Case, dtype: str) -> list[str]:
 
 def _suits(spec: Spec, case: Case, dtype: str) -> bool:
     """Whether the dtype can hold this case's values, and has its gradients."""
-    recipe = case.recipe
+    recipe, requires = case.recipe, spec.requires
+    if requires and is_typed(requires, case) and not requires.holds({**case.extents(), "dtype": dtype}):
+        return False
     declared = (case.attrs.get(str(spec.outputs[name].dtype)) for name in spec.differentiable)
     if recipe.order and not (
         differentiated(spec, case, dtype) and any(not each or FORMATS[each].inexact for each in declared)

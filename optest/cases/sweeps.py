@@ -4,11 +4,13 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from optest.calls import owner
 from optest.cases.frames import Frame, fixed_rank
 from optest.cases.geometry import axis_alternatives, resolve
 from optest.cases.layouts import LAYOUTS
 from optest.cases.model import CALLED_TWICE, RESEEDED, UPSTREAM, Recipe
 from optest.cases.special_values import PLACED
+from optest.cases.traits import first_members
 from optest.specs.model import MATRIX_KINDS, VALUE_KINDS, Shape
 
 # Just past each block size that kernels use, and on a few of them.
@@ -54,6 +56,7 @@ def _forward(frame: Frame) -> Iterator[Recipe]:
     yield from _lengths(frame, base, _LENGTHS, _KEY_LENGTHS, _ELEMENTS)
     for values, length in _LONG_VALUES:
         yield from _long_rows(frame, replace(base, values=values), length, _ELEMENTS)
+    yield from _long_sums(frame, base)
     yield from _tiled(frame, base, _ELEMENTS)
     for pair in itertools.combinations(frame.few_axes, 2):
         yield from frame.fitted(base, dict(zip(pair, (131, 259), strict=True)), _ELEMENTS // 4)
@@ -63,8 +66,8 @@ def _forward(frame: Frame) -> Iterator[Recipe]:
         each for wide in frame.matrix(replace(base, values="dyadic"), 5, 37) for each in _combinations(frame, wide)
     )
     yield replace(base, values=CALLED_TWICE)
-    if frame.spec.is_random:
-        yield from frame.matrix(replace(base, values=RESEEDED), 67, 131)
+    for axis in frame.axes[:1] if frame.spec.is_random else ():
+        yield from frame.fitted(replace(base, values=RESEEDED), {axis: 1031}, _ELEMENTS)
     yield from _broadcasts(frame, base, long=1031)
     yield from _opt_ins(frame, base)
     yield from (replace(base, along=(), values=each.values, listed=each) for each in frame.spec.cases)
@@ -79,6 +82,8 @@ def _special_values(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
                 yield from (placed, _turned(frame, placed))
     for values, target in itertools.product(("nan_body", "inf_body"), targets if len(targets) > 1 else ()):
         yield from frame.matrix(replace(base, values=values, target=target, others="zeros"), 9, 37)
+    for values, picks in itertools.product(("nan_body", "inf_body", "-inf_row"), () if elementwise else frame.singles):
+        yield from frame.matrix(replace(base, values=values, target=targets[0], picks=picks), 3, 139)
     for values in ("nan_tail", "-inf_prefix", "inf_body"):
         yield from frame.matrix(replace(base, values=values, target=targets[0]), 2, 4099)
     for values in ("nan_row", "inf_row", "-inf_row"):
@@ -105,6 +110,8 @@ def _zero_size(frame: Frame) -> Iterator[Recipe]:
     for name in _broadcastable(frame):
         for batch, own in (((0, 3), (1, 3)), ((3, 0), (3, 1)), ((0, 3), (3,)), ((2, 0), ())):
             found.append(replace(base, batch=batch, broadcast={name: own}))
+    if optional := tuple(name for name, input_ in frame.spec.inputs.items() if input_.optional):
+        found += (replace(each, omitted=optional, opt_in="omitted_inputs") for each in empty[:-1])
     found += (replace(base, along=(), listed=each) for each in frame.spec.zero_size)
     for recipe in found:
         case = resolve(frame.spec, recipe, frame.named_attrs)
@@ -163,11 +170,15 @@ def _gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
         yield from _lengths(frame, base, (250, 500, 1000), (), 8 * _GRADIENT_ELEMENTS)
     for axis in frame.few_axes[-1:] if elementwise else frame.few_axes:
         yield from frame.fitted(replace(base, values="positive"), {axis: 65539}, _LONG_ELEMENTS)
+    yield from _long_sums(frame, base)
     yield from _tiled(frame, base, _GRADIENT_ELEMENTS)
     yield replace(base, values=CALLED_TWICE)
     yield from _broadcasts(frame, base, long=4099)
     yield from _opt_ins(frame, base)
     yield from (replace(base, frozen=frozen) for frozen in _proper_subsets(spec.grad))
+    lists = (name for name in spec.grad if spec.inputs[name].counts)
+    yield from (replace(base, frozen=(f"{name}[{member}]",)) for name in lists for member in (0, 1))
+    yield from (replace(base, unused=(leaf,)) for leaf in first_members(spec) if owner(leaf) in spec.differentiable)
     yield from (replace(base, unused=unused) for unused in _proper_subsets(spec.differentiable))
     yield from (replace(base, along=(), values=each.values, listed=each) for each in spec.cases if not each.raises)
 
@@ -262,6 +273,15 @@ def _long_rows(frame: Frame, base: Recipe, length: int, elements: int) -> Iterat
         yield from frame.fitted(base, {axis: length}, elements)
 
 
+def _long_sums(frame: Frame, base: Recipe) -> Iterator[Recipe]:
+    """Terms of one sign under each other attr, which may select a kernel that accumulates."""
+    axes = [name for name in frame.few_axes if isinstance(name, str)]
+    for turn, picks in enumerate(frame.singles if axes else ()):
+        positive = replace(base, values="positive", picks=picks)
+        for axis in axes if base.order == 0 else [axes[turn % len(axes)]]:
+            yield from frame.fitted(positive, {axis: 1031}, 4000)
+
+
 def _tiled(frame: Frame, base: Recipe, elements: int) -> Iterator[Recipe]:
     """Several tiles on every axis at once, with a remainder and without."""
     for lengths in ((131, 259, 67), (64, 128, 32)):
@@ -299,6 +319,11 @@ def _opt_ins(frame: Frame, base: Recipe) -> Iterator[Recipe]:
     optional = [name for name, input_ in spec.inputs.items() if input_.optional]
     for omitted in (*_proper_subsets(optional), tuple(optional)) if optional else ():
         yield from frame.matrix(replace(base, omitted=omitted, opt_in="omitted_inputs"), 5, 37)
+    if optional:
+        # With none of them is often the usual call.
+        bare = replace(base, omitted=tuple(optional), opt_in="omitted_inputs")
+        yield from (replace(bare, picks=picks) for picks in frame.singles)
+        yield from frame.matrix(replace(bare, values="positive"), 3, 4099)
     if any(input_.index_into for input_ in spec.inputs.values()):
         yield from _with_alongs(frame, [replace(base, values="negative_index", opt_in="negative_indices")])
     if any(attr.flatten and name in frame.named_attrs for name, attr in spec.attrs.items()):

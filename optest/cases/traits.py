@@ -1,4 +1,4 @@
-"""What a spec does not say and its reference shows: whether it is elementwise, and which axes are costly."""
+"""What a spec does not say and its reference shows: whether it is elementwise, say, or an axis is costly."""
 
 import tracemalloc
 from collections.abc import Mapping
@@ -20,11 +20,11 @@ from optest.specs.model import Spec
 QUADRATIC_CAP = 1100
 
 
-def _outputs(spec: Spec, case: Case, inputs: Mapping[str, Array]) -> list[Array]:
+def _outputs(spec: Spec, case: Case, inputs: Mapping[str, Array]) -> dict[str, Array]:
     own = {leaf: array.copy() for leaf, array in inputs.items()}
     scope = {**case.dims, **case.attrs, **nested(own), "dtype": spec.dtypes[0], "rng": generator()}
     returned = with_marks(spec.reference).evaluate({**scope, MARKS_NAME: UNMARKED})
-    return [np.asarray(each) for each in flattened(list(spec.outputs), returned).values()]
+    return {leaf: np.asarray(each) for leaf, each in flattened(list(spec.outputs), returned).items()}
 
 
 @cache
@@ -43,14 +43,24 @@ def is_elementwise(spec: Spec) -> bool:
 
 def _follows_elements(spec: Spec, case: Case, dtype: str) -> bool:
     inputs = make_inputs(spec, case, dtype, 0, elementwise=False)
-    outputs = _outputs(spec, case, inputs)
+    outputs = list(_outputs(spec, case, inputs).values())
     shapes = {array.shape for array in (*inputs.values(), *outputs)}
     if len(shapes) != 1 or not inputs or outputs[0].size < 4:
         return False
     picks = generator().integers(0, outputs[0].size // 2, outputs[0].shape)
     moved = _outputs(spec, case, {leaf: array.ravel()[picks] for leaf, array in inputs.items()})
-    pairs = zip(moved, outputs, strict=True)
+    pairs = zip(moved.values(), outputs, strict=True)
     return all(np.allclose(after, before.ravel()[picks], 1e-12, 0, equal_nan=True) for after, before in pairs)
+
+
+def first_members(spec: Spec) -> list[str]:
+    """The first leaf of each output that is a list of several tensors."""
+    case = resolve(spec, Frame(spec, spec.attrs, 1, {}).base(), spec.attrs)
+    try:
+        leaves = _outputs(spec, case, make_inputs(spec, case, spec.dtypes[0], 0, elementwise=False)) if case else {}
+    except (OptestError, TypeError, ValueError):
+        return []
+    return [f"{name}[0]" for name in spec.outputs if f"{name}[1]" in leaves]
 
 
 @cache

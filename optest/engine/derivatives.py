@@ -23,11 +23,20 @@ from optest.specs.tolerances import Rule
 
 def judge_derivatives(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
     recipe = expectation.case.recipe
+    # An input may well feed only the outputs that are unused.
+    missing = [f"grad_{leaf}" for leaf in request.wrt if outcome.gradients.get(leaf) is None and not recipe.unused]
+    if missing and recipe.check == "zero_size":
+        return failure("no_gradient", missing[0])
+    verdict = _judge_given(expectation, request, outcome)
+    # No gradient stands for zeros, which is right for an input that this case does not use.
+    wrong = [each.subject for each in verdict.findings if each.subject in missing]
+    wrong += [each for each in missing if verdict.findings and recipe.order == 2]
+    return failure("no_gradient", wrong[0]) if wrong else verdict
+
+
+def _judge_given(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
+    recipe = expectation.case.recipe
     buffers = {leaf: buffer for leaf in request.wrt if (buffer := request.inputs[leaf])}
-    for leaf in request.wrt:
-        # An input may well feed only the outputs that are unused.
-        if outcome.gradients.get(leaf) is None and not recipe.unused:
-            return failure("no_gradient", f"grad_{leaf}")
     first = _arrays(outcome.gradients, buffers, "grad_", expectation.job.device)
     if isinstance(first, Verdict):
         return first

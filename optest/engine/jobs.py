@@ -111,6 +111,8 @@ def _jobs(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried
     for where in filter(None, (kernel.where, *(issue.where for issue in issues))):
         require_where(spec, where)
     untried.update({(spec.op, "attr", name): 0 for name in spec.attrs if name not in kernel.names})
+    unnamed = (name for name, each in spec.inputs.items() if each.optional and name not in kernel.names)
+    untried.update({(spec.op, "input", name): 0 for name in unnamed})
     for dtype in spec.dtypes:
         if selection.dtypes and dtype not in selection.dtypes:
             continue

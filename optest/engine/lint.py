@@ -24,7 +24,7 @@ _SUBJECTS = ("", "grad_", "grad2_", "tangent_")
 def lint_spec(spec: Spec) -> None:
     """Plan every kernel's cases, and try the reference on the listed ones and the first few of each check."""
     place = Place(str(spec.path), 1)
-    every_attr = Kernel("lint", "torch", Expression(f"[{', '.join(spec.attrs)}]", place, spec.root))
+    every_attr = Kernel("lint", "torch", Expression(f"[{', '.join((*spec.inputs, *spec.attrs))}]", place, spec.root))
     for kernel in spec.kernels:
         _lint_kernel(spec, kernel)
     for dtype in dict.fromkeys((spec.dtypes[0], spec.dtypes[-1])):
@@ -72,7 +72,7 @@ def _exercise(expectation: Expectation) -> None:
         output = spec.outputs[owner(leaf)]
         expectation.ignored(leaf)
         for expression in filter(None, (output.invariant, output.cdf)):
-            expression.evaluate(expectation.scope)
+            expression.evaluate({**expectation.scope, f"drawn_{leaf}": array})
         if not output.invariant:
             expectation.output_budget(leaf, expectation.formats[leaf], array.shape)
         target = request.inputs.get(output.in_place or "")

@@ -77,10 +77,11 @@ def _judge_storage(expectation: Expectation, request: Request, outcome: Outcome,
 def _judge_random(expectation: Expectation, cdf: Expression, leaf: str, draws: list[Array]) -> Verdict:
     at = as_reference(cdf, ["share"], expectation.scalars)
 
-    def below(values: Array) -> Array:
-        return at({**expectation.inputs, leaf: values}, Marks())["share"].astype(float)
+    def below(values: Array, drawn: Array) -> Array:
+        return at({**expectation.inputs, leaf: values, f"drawn_{leaf}": drawn}, Marks())["share"].astype(float)
 
-    return judge_draws(draws, below, expectation.inputs.values(), leaf, expectation.formats[leaf])
+    given = [array for name, array in expectation.inputs.items() if owner(name) in cdf.names]
+    return judge_draws(draws, expectation.point.outputs[leaf], below, given, leaf, expectation.formats[leaf])
 
 
 def _judge_invariant(expectation: Expectation, invariant: Expression, leaf: str, got: Mapping[str, Array]) -> Verdict:

@@ -7,7 +7,7 @@ import numpy as np
 from optest.calls import Buffer, Request, owner
 from optest.cases.arrays import generator, input_layout
 from optest.cases.layouts import lay_out, poisoned, representable
-from optest.cases.model import CALLED_TWICE, UPSTREAM
+from optest.cases.model import CALLED_TWICE, UPSTREAM, Recipe
 from optest.cases.plan import differentiated
 from optest.engine.expectations import Expectation
 from optest.formats import Array, Format
@@ -51,14 +51,14 @@ def _with_gradients(request: Request, expectation: Expectation) -> Request:
     job, case, inputs = expectation.job, expectation.case, expectation.inputs
     spec, backward = job.spec, job.kernel.backward
     names = differentiated(spec, case, job.dtype)
-    wrt = tuple(leaf for leaf in inputs if owner(leaf) in names)
+    wrt = tuple(leaf for leaf in inputs if owner(leaf) in names and leaf not in case.recipe.frozen)
     # A backward that is called directly needs every upstream gradient, so an unused output's is zero.
     upstream = {
         leaf: _upstream(expectation, leaf)
         for leaf, fmt in expectation.formats.items()
-        if _has_gradient(spec, leaf, fmt) and (backward or owner(leaf) not in case.recipe.unused)
+        if _has_gradient(spec, leaf, fmt) and (backward or not _is_unused(case.recipe, leaf))
     }
-    if not upstream:
+    if not upstream or not wrt:
         return request
     tangents = {}
     for leaf in wrt if case.recipe.order == 2 else ():
@@ -80,9 +80,14 @@ def _with_gradients(request: Request, expectation: Expectation) -> Request:
 
 
 def _has_gradient(spec: Spec, leaf: str, fmt: Format) -> bool:
-    """A complex output that is not unique has a free phase, which a random upstream gradient would depend on."""
-    name = owner(leaf)
-    return name in spec.differentiable and (fmt.inexact if spec.outputs[name].is_unique else fmt.kind == "float")
+    """A complex output that is not unique may have a free phase, which a random upstream gradient would depend on."""
+    output = spec.outputs[owner(leaf)]
+    definite = output.is_unique or output.grad is True or fmt.kind == "float"
+    return owner(leaf) in spec.differentiable and fmt.inexact and definite
+
+
+def _is_unused(recipe: Recipe, leaf: str) -> bool:
+    return leaf in recipe.unused or owner(leaf) in recipe.unused
 
 
 def _normal(expectation: Expectation, name: str, shape: Shape, fmt: Format) -> Array:
@@ -93,7 +98,7 @@ def _normal(expectation: Expectation, name: str, shape: Shape, fmt: Format) -> A
 
 def _upstream(expectation: Expectation, leaf: str) -> Buffer:
     recipe, fmt = expectation.case.recipe, expectation.formats[leaf]
-    silent = _undifferentiated(expectation, leaf) | (owner(leaf) in recipe.unused)
+    silent = _undifferentiated(expectation, leaf) | _is_unused(recipe, leaf)
     layout = recipe.layout if recipe.layout_target in (None, UPSTREAM) else "contiguous"
     layout = "contiguous" if layout == "expanded" and silent.any() else layout
     values = representable(_normal(expectation, f"grad_{leaf}", silent.shape, fmt), layout)

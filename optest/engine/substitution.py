@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -64,12 +65,14 @@ def _arguments(spec: Spec, name: str, parameters: Sequence[Parameter] | None, ty
     named = [each for each in parameters if not each[1].startswith("VAR_")]
     if variadic and spec.attrs and not any(each[0] in spec.attrs for each in named):
         raise refusal("its signature does not say which attrs it takes")
-    taken = [each for each in named if each[1] != "KEYWORD_ONLY"][: len(spec.inputs)]
-    if (len(taken) < len(spec.inputs) and not variadic) or any(
-        each[0] in (*spec.attrs, *spec.outputs) for each in taken
-    ):
+    positional = (each for each in named if each[1] != "KEYWORD_ONLY")
+    taken = list(takewhile(lambda each: each[0] not in (*spec.attrs, *spec.outputs), positional))[: len(spec.inputs)]
+    arguments = list(spec.inputs)[: None if variadic else len(taken)]
+    shadowed = (
+        variadic and len(taken) < len(spec.inputs) and len(taken) < sum(each[1] != "KEYWORD_ONLY" for each in named)
+    )
+    if shadowed or not all(each.optional for name, each in spec.inputs.items() if name not in arguments):
         raise refusal(f"it must take the inputs first, in this order: {', '.join(spec.inputs)}")
-    arguments = list(spec.inputs)
     for position, (parameter, kind, optional) in enumerate(named[len(taken) :], len(taken)):
         required = parameter in (*spec.outputs, *spec.dims, "dtype", "device") and not optional
         # With no tensor to take them from, a kernel has to be told these.

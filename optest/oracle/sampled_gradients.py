@@ -104,7 +104,7 @@ class _Input:
         self.subject, self.shape, self.got = subject, got.shape, got.ravel()
         self.block, self.jacobian, self.budget = block, jacobian, budget
         self.curve, self.format = jacobian.curve, budget.budget.format.real
-        self.x = self.curve.x[block]
+        self.x = np.where(np.isfinite(self.curve.x[block]), self.curve.x[block], 0.0)  # an op may skip NaN
         self.size = math.sqrt(self.x @ self.x / self.x.size) or 1.0
         self.finite = np.isfinite(self.got)
         self.typical = self.median = 0.0

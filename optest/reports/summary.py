@@ -14,6 +14,7 @@ _UNTRIED = {
     "opt_in": "the kernel's `accepts` lacks {}",
     "where": "outside `{}`",
     "attr": "the kernel does not name {}, so it stayed at its default",
+    "input": "the kernel does not name {}, so it was always omitted",
     "dtype": "the kernel does not claim {}",
     "device": "the kernel {}",
     "backend": "the {0} kernel: choose it with --backend {0}",

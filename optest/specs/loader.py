@@ -13,7 +13,7 @@ from optest.specs.document import Node, read_document
 from optest.specs.expressions import Expression, read_expression
 from optest.specs.kernels import read_kernel
 from optest.specs.listed import read_listed
-from optest.specs.model import Attr, Dim, Input, Output, Spec
+from optest.specs.model import Attr, Dim, Input, Spec
 from optest.specs.operands import named, optional_expression, read_attr, read_dim, read_dtypes, read_input, read_output
 from optest.specs.tolerances import Tolerance, read_tolerance
 
@@ -79,7 +79,8 @@ def _with_operands(spec: Spec, keys: Mapping[str, Node], root: Path) -> Spec:
     used = [name for name in _dim_names(inputs, attrs) if name not in taken and name not in attrs]
     dims = {name: spec.dims.get(name, Dim()) for name in used}
     for name, node in named(keys.get("dims")):
-        made = any(name in input_.make.names for input_ in inputs.values() if input_.make)
+        others = [*(each.make for each in inputs.values()), *(each.index_into for each in inputs.values())]
+        made = any(name in each.names for each in (*others, *(attr.values for attr in attrs.values())) if each)
         if name not in used and not (made and name not in taken) and name not in spec.reference.names - taken.keys():
             raise node.key_error(unknown("dim", name, used) + " (no shape uses it)")
         dims[name] = read_dim(node)
@@ -150,7 +151,8 @@ def _check_names(spec: Spec) -> None:
         (spec.accumulates, operands),
         (spec.branch, (*operands, *spec.outputs)),
         (spec.reference_grad, (*operands, *spec.outputs, *upstream)),
-        *((each, (*operands, *spec.outputs)) for output in spec.outputs.values() for each in _judging(output)),
+        *((each, (*operands, *spec.outputs)) for out in spec.outputs.values() for each in (out.ignore, out.invariant)),
+        *((output.cdf, (*operands, *spec.outputs, f"drawn_{name}")) for name, output in spec.outputs.items()),
     ]
     for scoped_expression, names in scoped:
         if scoped_expression:
@@ -174,7 +176,3 @@ def _check_clashes(spec: Spec) -> None:
                 is_length = axis.text in (*spec.dims, *spec.attrs) or (axis.text == "i" and input_.counts)
                 if not is_length or axis.text in spec.outputs:
                     raise axis.place.error(f"{axis.text!r} already has a meaning; give this length another name")
-
-
-def _judging(output: Output) -> tuple[Expression | None, ...]:
-    return output.ignore, output.invariant, output.cdf

@@ -73,7 +73,7 @@ class Attr:
 @dataclass(frozen=True)
 class Output:
     dtype: str | Mapping[str, str] | None = None  # a dtype, an attr that holds one, or one per case dtype
-    grad: bool = True
+    grad: bool | None = None  # None: it has one, if that is well defined
     ignore: Expression | None = None
     invariant: Expression | None = None
     cdf: Expression | None = None
@@ -153,7 +153,8 @@ class Spec:
     @property
     def differentiable(self) -> tuple[str, ...]:
         """The outputs that a gradient flows back from. One that is random or not unique needs a `branch`."""
-        return tuple(name for name, each in self.outputs.items() if each.grad and (each.is_unique or self.branch))
+        wanted = {name: each for name, each in self.outputs.items() if each.grad is not False}
+        return tuple(name for name, each in wanted.items() if each.is_unique or self.branch)
 
     @property
     def is_random(self) -> bool:

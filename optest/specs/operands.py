@@ -171,7 +171,7 @@ def read_output(node: Node, root: Path, inputs: Collection[str], attrs: Mapping[
         dtype = given.text() if held else read_dtype(given)
     return Output(
         dtype=dtype,
-        grad="grad" not in keys or keys["grad"].flag(),
+        grad=keys["grad"].flag() if "grad" in keys else None,
         ignore=optional_expression(keys, "ignore", root),
         invariant=optional_expression(keys, "invariant", root),
         cdf=optional_expression(keys, "cdf", root),
