@@ -21,7 +21,7 @@ from optest.specs.model import Kernel
 
 Function = Callable[[Leaves], Leaves]
 
-_TYPES = r"(b?float\d+|complex\d+|u?int\d+|bool|b?f\d+|c\d+)"
+_TYPES = r"(b?float\d+|float8\w+|complex\d+|u?int\d+|bool|b?f\d+|c\d+)"
 _REFUSALS = re.compile(
     rf"does not accept dtype {_TYPES}\b"
     rf"|(unsupported|unimplemented) ((input )?(d|data )type|(element|primitive) type|type:? {_TYPES})\b"

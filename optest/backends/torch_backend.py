@@ -16,7 +16,7 @@ from optest.formats import FORMATS, Array
 
 _MOST_CACHED = 2**30  # bytes that one worker may keep from the others on its GPU
 _TYPES = (
-    r"(?-i:Half|BFloat16|Float|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+"
+    r"(?-i:Half|BFloat16|Float|[Ff]loat8_\w+|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+"
     r"|b?float\d+|complex\d+|u?int\d+|[bf][fp]\d+)"
 )
 _REFUSALS = re.compile(

@@ -98,6 +98,8 @@ def _drawn(spec: Spec, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Ge
             drawn = special(kind, rng, shape, fmt.real, list(case.shapes).index(leaf), top)
         else:
             drawn = values.floats(kind, rng, shape, fmt.real)
+        if fmt.inexact and not fmt.infinite:
+            drawn = np.clip(drawn, -fmt.largest, fmt.largest)  # it would round to NaN
         return values.confined(np.asarray(drawn), *input_.range, fmt.real, rng) if input_.range else drawn
 
     return real(kind) + 1j * real(kind) if fmt.kind == "complex" else real(kind)

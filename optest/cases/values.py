@@ -64,6 +64,8 @@ def integers(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
     bounds = {
         "positive": (1, 20),
         "negative": (-20, -1),
+        "offset": (min(info.max, 1000) - 9, 1000),
+        "negative_offset": (-1000, max(info.min, -1000) + 9),
         "x300": (-30_000, 30_000),
         "ties": (-1, 1),
         "all_zero": (0, 0),

@@ -62,7 +62,7 @@ def judge_outputs(expectation: Expectation, request: Request, outcome: Outcome) 
 
 
 def _judge_storage(expectation: Expectation, request: Request, outcome: Outcome, leaf: str) -> Iterator[Verdict]:
-    output, tensor = expectation.job.spec.outputs[owner(leaf)], outcome.outputs[leaf]
+    output, tensor = expectation.job.spec.outputs[owner(leaf)], (outcome.redrawn or outcome.outputs)[leaf]
     for shared in tensor.shares:
         if shared in request.inputs and owner(shared) not in (output.may_alias, output.in_place):
             yield failure("aliased", leaf, input=shared)

@@ -8,7 +8,8 @@ from optest.oracle.distributions import judge_draws
 
 def failed_test(draws, dtype="float32"):
     fmt = FORMATS[dtype]
-    findings = judge_draws([fmt.round(each) for each in draws], special.ndtr, [], "out", fmt).findings
+    rounded, sound = [fmt.round(each) for each in draws], np.zeros(draws[0].shape)
+    findings = judge_draws(rounded, sound, lambda at, _: special.ndtr(at), [], "out", fmt).findings
     return findings[0].facts["test"] if findings else None
 
 
