@@ -13,12 +13,17 @@ inputs:
 attrs:
   transpose_x: [false, true]
   transpose_y: [false, true]
-dtypes: [float64, float32, float16, bfloat16, complex64]
+dtypes: [float64, float32, float16, bfloat16, complex64, int8]
+outputs:
+  out: {dtype: {int8: int32}}
 reference: reference.matmul.matmul(x, y, transpose_x, transpose_y)
 accumulates: K
 tolerance: {keeps: [limits]}
+cases:                            # in int8, sums past what float32 holds exactly
+  - {M: 3, K: 4099, N: 2, values: offset}
+  - {M: 2, K: 4099, N: 3, values: negative_offset}
 grad: [x, y]
 kernels:
-  torch: bindings.torch.matmul.transposed(x, transpose_x) @ bindings.torch.matmul.transposed(y, transpose_y)
+  torch: bindings.torch.matmul.matmul(x, y, transpose_x, transpose_y)
   paddle: paddle.matmul(x, y, transpose_x, transpose_y)
   jax: bindings.jax.matmul.matmul(x, y, transpose_x, transpose_y)

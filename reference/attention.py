@@ -1,0 +1,89 @@
+import numpy as np
+from numpy.random import Generator
+
+from .activation import softmax
+from .arrays import Array, Mark, unmarked
+from .norm import layer_norm
+
+NO_MASK, PADDING, SCATTERED, EMPTY_ROWS = range(4)
+
+
+def mask(rng: Generator, kind: int, shape: tuple[int, ...], keys: int) -> Array:
+    """Which keys each query of this shape sees. Only EMPTY_ROWS leaves one with none, even under a causal mask."""
+    batch, heads, queries, _ = shape
+    places = np.arange(keys)
+    if kind == NO_MASK:
+        return np.ones((1, 1, 1, keys), bool)
+    if kind == PADDING:
+        return places <= rng.integers(0, max(keys, 1), (batch, 1, 1, 1))
+    scattered = rng.random((batch, heads, queries, keys)) < 0.7
+    if kind == SCATTERED:
+        return scattered | (places == 0)
+    # Each row starts at a random key, so that whole blocks are hidden, and every third one sees nothing.
+    starts = rng.integers(0, max(keys, 1), (batch, heads, queries, 1))
+    return scattered & (places >= starts) & (np.arange(queries)[:, None] % 3 != 1)
+
+
+def attention(
+    query: Array,
+    key: Array,
+    value: Array,
+    attn_mask: Array,
+    is_causal: bool = False,
+    scale: float | None = None,
+    inexact: Mark = unmarked,
+    stored: Mark = unmarked,
+) -> Array:
+    """Consecutive query heads share a key head. Causal query i sees keys 0 to i. A query that sees none gives zeros."""
+    groups = query.shape[1] // max(key.shape[1], 1)
+    if groups != 1:
+        key, value = key.repeat(groups, 1), value.repeat(groups, 1)
+    logits = inexact(query @ key.mT * (max(query.shape[3], 1) ** -0.5 if scale is None else scale))
+    visible = attn_mask & np.tri(*logits.shape[2:], dtype=bool) if is_causal else attn_mask
+    if not visible.all():
+        logits += np.where(visible, 0.0, -np.inf)
+    empty = ~visible.any(-1, keepdims=True)
+    logits -= np.where(empty, 0.0, logits.max(-1, keepdims=True, initial=-np.inf))
+    weights = np.exp(logits, out=logits)
+    return stored(weights) @ value / (weights.sum(-1, keepdims=True) + empty)
+
+
+def causal_softmax(x: Array) -> Array:
+    """What lies above the diagonal is not read."""
+    return softmax(np.where(np.tri(*x.shape[-2:], dtype=bool), x, -np.inf))
+
+
+def additive_mask(rng: Generator, drawn: Array) -> Array:
+    """A quarter of the keys hidden, but never a query's own."""
+    return np.where((rng.random(drawn.shape) < 0.25) & ~np.eye(drawn.shape[-1], dtype=bool), -np.inf, drawn)
+
+
+def multi_head_attention(
+    x: Array,
+    qkv: tuple[Array, Array | None],
+    linear: tuple[Array, Array | None],
+    ln: tuple[Array | None, Array | None],
+    attn_mask: Array | None,
+    num_heads: int,
+    pre_layer_norm: bool,
+    epsilon: float,
+    add_residual: bool,
+    inexact: Mark = unmarked,
+    stored: Mark = unmarked,
+) -> Array:
+    """Each pair is a weight and a bias. The qkv weight is [3, heads, head width, width], or [width, 3 * width]."""
+
+    def projected(rows: Array, weight: Array, bias: Array | None) -> Array:
+        product = stored(rows @ weight)
+        return product if bias is None else stored(product + bias.ravel())
+
+    batch, length, width = x.shape
+    weight = qkv[0] if qkv[0].ndim == 2 else qkv[0].reshape(3 * width, width).T
+    hidden = stored(layer_norm(x, *ln, epsilon, inexact)) if pre_layer_norm else x
+    heads = projected(hidden, weight, qkv[1]).reshape(batch, length, 3, num_heads, width // num_heads)
+    query, key, value = heads.transpose(2, 0, 3, 1, 4)
+    logits = inexact(query @ key.mT * (width // num_heads) ** -0.5)
+    weights = stored(softmax(logits if attn_mask is None else logits + attn_mask))
+    out = projected(stored(weights @ value).swapaxes(1, 2).reshape(x.shape), *linear)
+    out = stored(out + x) if add_residual else out
+    return out if pre_layer_norm else layer_norm(inexact(out), *ln, epsilon, inexact)

@@ -1,0 +1,38 @@
+dims:
+  B: [1, 2]
+  H: [2, 1]
+  G: [1, 3]                       # query heads for each key head
+  D: [8, 64, 5]
+  S: {max: 131}                   # keys
+  L: [0, 1, 19]                   # queries; 0: as many as keys
+  MASK: [0, 1, 2, 3]              # all true, padded keys, scattered, with fully masked rows
+inputs:
+  query: {shape: [B, H * G, L or S, D]}
+  key: {shape: [B, H, S, D]}
+  value: {shape: [B, H, S, D]}
+  attn_mask: {dtype: bool, make: reference.attention.mask(rng, MASK, query.shape, S)}
+attrs:
+  is_causal: [false, true]
+  scale: [None, 0.3]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.attention.attention(query, key, value, attn_mask, is_causal, scale)
+accumulates: S + D
+cases:
+  - {S: 263, H: 1, is_causal: true}
+  - {S: 1031, L: 19, MASK: 3, values: x8}
+  - {S: 4099, L: 1, G: 3}
+  - {S: 37, D: 128, H: 1, is_causal: true}
+zero_size:
+  - {B: 0}
+  - {H: 0}
+  - {L: 3, S: 0}
+  - {query: [1, 2, 0, 8], S: 3}
+grad: [query, key, value]
+kernels:                          # without a mask they can pick their fastest path
+  torch:
+    forward: bindings.torch.attention.attention(query, key, value, attn_mask if MASK else None, is_causal, scale)
+    double_backward: none
+  paddle:
+    forward: bindings.paddle.attention.attention(query, key, value, attn_mask if MASK else None, is_causal, scale)
+    double_backward: none
+  jax: bindings.jax.attention.attention(query, key, value, attn_mask if MASK else None, is_causal, scale)
