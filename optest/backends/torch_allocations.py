@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from optest.backends.torch_transfers import fetched
 from optest.calls import GUARD_BYTES, Margins, Request
 from optest.formats import FORMATS, Format
 
@@ -68,7 +69,7 @@ class GuardedAllocations:
         found = []
         for tensor, memory, count in self._watched:
             if tensor.numel() == count:  # else it was resized, and may rightly cover its old guard
-                bands = torch.cat([memory[:GUARD_BYTES], memory[-GUARD_BYTES:]]).cpu().numpy()
+                bands = fetched(torch.cat([memory[:GUARD_BYTES], memory[-GUARD_BYTES:]]))
                 found.append(
                     Margins(str(tensor.dtype).removeprefix("torch."), tuple(tensor.shape), *bands.reshape(2, -1))
                 )

@@ -10,6 +10,7 @@ import torch
 
 from optest.backends.base import Backend, Leaves, NoBackward
 from optest.backends.torch_allocations import GuardedAllocations, dirty_cache
+from optest.backends.torch_transfers import fetched, sent
 from optest.calls import Buffer, Margins, Request, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
@@ -63,7 +64,7 @@ class TorchBackend(Backend):
         host = torch.from_numpy(buffer.memory.view(np.uint8))
         # To the sanitizer, poison is a value that someone wrote.
         blank = self.sanitized and name in self._destinations
-        memory = torch.empty_like(host, device=self.device) if blank else host.to(self.device, copy=True)
+        memory = torch.empty_like(host, device=self.device) if blank else sent(host, self.device)
         self._placed[name] = memory, buffer
         # Not a view, so that autograd treats it as it would a user's tensor.
         tensor = memory.new_zeros(0, dtype=self.dtype(buffer.dtype))
@@ -78,15 +79,13 @@ class TorchBackend(Backend):
         value = value.detach().to_dense()
         start = value.untyped_storage().data_ptr() if value.numel() and not value._is_zerotensor() else None
         shares = tuple(key for key, (memory, _) in self._placed.items() if memory.data_ptr() == start)
-        host = torch.ones(value.shape, dtype=value.dtype, device="cpu").copy_(value.resolve_conj().resolve_neg())
-        data = host.reshape(-1).view(torch.uint8).numpy().view(FORMATS[name].carrier).reshape(value.shape)
+        data = fetched(value.resolve_conj().resolve_neg()).view(FORMATS[name].carrier).reshape(value.shape)
         return Tensor(name, data, value.device.type, shares)
 
     def memory(self) -> dict[str, Array]:
         if not self._placed:
             return {}
-        # One transfer, as processes that share a GPU wait for each other at every one.
-        whole = torch.cat([memory for memory, _ in self._placed.values()]).cpu().numpy()
+        whole = fetched(torch.cat([memory for memory, _ in self._placed.values()]))
         parts = np.split(whole, np.cumsum([len(memory) for memory, _ in self._placed.values()])[:-1])
         return {
             name: part.view(buffer.memory.dtype)
@@ -110,6 +109,8 @@ class TorchBackend(Backend):
         try:
             with nullcontext() if self.sanitized else self._allocations.active():
                 yield
+            if self.device == "cuda":
+                torch.cuda.synchronize()  # completes what was fetched; after an error, `fault` does
         finally:
             self._placed.clear()
             if self.device == "cuda" and torch.cuda.memory_reserved() > _MOST_CACHED:

@@ -49,7 +49,7 @@ def _judge_seeds(expectation: Expectation, request: Request, first: Outcome, ses
     for leaf, tensor in first.outputs.items():
         if tensor.data.tobytes() != same.outputs[leaf].data.tobytes():
             return failure("distribution", leaf, test="same_seed")
-    verdict = judge_outputs(expectation, request, replace(first, redrawn=other.outputs))
+    verdict = judge_outputs(expectation, request, replace(first, redrawn=other.outputs, memory={}))
     return failure("distribution", verdict.findings[0].subject, test="next_seed") if verdict.findings else verdict
 
 
