@@ -20,14 +20,14 @@ def positions(x: Array) -> Array:
 
 
 def reduced(x: Array, places: Array, values: Array, reduce: str, include_self: bool = True) -> Array:
-    """`x` with `values` combined into these row-major places. NaN spreads, and a mean of integers is truncated."""
+    """`x` with `values` combined into these row-major places. NaN spreads, and a mean of integers rounds down."""
     result, values, places = x.flatten(), np.broadcast_to(values, places.shape).ravel(), places.ravel()
     if not include_self:
         result[places] = values if reduce in ("amax", "amin") else _COMBINE[reduce].identity
     _COMBINE[reduce].at(result, places, values)
     if reduce == "mean":
         counts = np.maximum(np.bincount(places, minlength=x.size) + include_self, 1)
-        result = (result - np.fmod(result, counts)) // counts if x.dtype.kind == "i" else result / counts
+        result = result // counts if x.dtype.kind == "i" else result / counts
     return result.reshape(x.shape)
 
 

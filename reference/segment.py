@@ -5,14 +5,18 @@ import numpy as np
 from .arrays import Array
 from .scatters import positions, reduced
 
-_REDUCE = {"sum": "add", "mean": "mean", "max": "amax", "min": "amin"}
+_REDUCE = {"sum": "add", "mean": "add", "max": "amax", "min": "amin"}
 _MESSAGE = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide}
 
 
 def segment(data: Array, segment_ids: Array, reduce_op: str, count: int | None = None) -> Array:
     """By default the last group is the highest that is named. NaN spreads, and a mean of integers is truncated."""
     zeros = np.zeros((segment_ids.max(initial=-1) + 1 if count is None else count, *data.shape[1:]), data.dtype)
-    return reduced(zeros, positions(zeros).take(segment_ids, 0), data, _REDUCE[reduce_op], include_self=False)
+    result = reduced(zeros, positions(zeros).take(segment_ids, 0), data, _REDUCE[reduce_op], include_self=False)
+    if reduce_op != "mean":
+        return result
+    sizes = np.bincount(segment_ids, minlength=len(result)).clip(1).reshape(len(result), *[1] * (data.ndim - 1))
+    return (result - np.fmod(result, sizes)) // sizes if data.dtype.kind == "i" else result / sizes
 
 
 def send_u_recv(x: Array, src: Array, dst: Array, reduce_op: str = "sum", out_size: int | None = None) -> Array:

@@ -22,3 +22,8 @@ def index_put(x: Array, indices: list[Array], value: Array, accumulate: bool) ->
 
 def multiplex(inputs: list[Array], index: Array) -> Array:
     return jnp.choose(jnp.expand_dims(index, range(2, inputs[0].ndim)), inputs, mode="clip")
+
+
+def masked_select(x: Array, mask: Array) -> Array:
+    x, mask = jnp.broadcast_arrays(x, mask)
+    return x[mask]

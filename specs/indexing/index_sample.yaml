@@ -8,7 +8,9 @@ tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.gather(x, 1, index)
-  paddle: paddle.index_sample(x, index)
+  paddle:
+    forward: paddle.index_sample(x, index)
+    double_backward: none
   jax:
     forward: jax.numpy.take_along_axis(x, index, 1)
     accepts: [negative_indices]

@@ -10,5 +10,7 @@ tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x, value]
 kernels:
   torch: torch.masked_scatter(x, mask, value)
-  paddle: paddle.masked_scatter(x, mask, value)
+  paddle:
+    forward: paddle.masked_scatter(x, mask, value)
+    double_backward: none
   jax: jax.numpy.place(x, jax.numpy.broadcast_to(mask, x.shape), value, inplace=False)

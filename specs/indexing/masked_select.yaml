@@ -8,4 +8,4 @@ grad: [x]
 kernels:
   torch: torch.masked_select(x, mask)
   paddle: paddle.masked_select(x, mask)
-  jax: jax.numpy.extract(*jax.numpy.broadcast_arrays(mask, x))
+  jax: bindings.jax.indexing.masked_select(x, mask)

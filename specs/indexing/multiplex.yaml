@@ -7,5 +7,7 @@ tolerance: {accuracy: exact, keeps: [limits]}
 grad: [inputs]
 kernels:
   torch: bindings.torch.indexing.multiplex(inputs, index)
-  paddle: paddle.multiplex(inputs, index)
+  paddle:
+    forward: paddle.multiplex(inputs, index)
+    double_backward: none
   jax: bindings.jax.indexing.multiplex(inputs, index)

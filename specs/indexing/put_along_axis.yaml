@@ -28,11 +28,10 @@ accumulates: 1 if distinct or reduce in ("assign", "amax", "amin") else N + 1
 tolerance: {keeps: [limits]}
 grad: [x, source]
 kernels:
-  torch:
-    forward: bindings.torch.indexing.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)
-    where: reduce != "mean" or dtype != "int64"   # torch rounds that down, not toward zero
+  torch: bindings.torch.indexing.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)
   paddle:
     forward: paddle.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)
+    where: grad < 2 or reduce == "add"   # the others have no second derivative
     accepts: [negative_indices]
   jax:
     forward: jax.numpy.put_along_axis(x, indices, source, axis, inplace=False)

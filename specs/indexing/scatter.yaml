@@ -24,6 +24,7 @@ kernels:
     accepts: [negative_indices]
   paddle:
     forward: paddle.scatter(x, index, updates, overwrite)
+    double_backward: none
     accepts: [negative_indices]
   jax:
     forward: x.at[index.reshape(index.shape[:1])].set(updates)

@@ -22,4 +22,5 @@ kernels:
     accepts: [negative_indices]
   paddle:
     forward: paddle.scatter_nd(index, updates, shape)
+    double_backward: none
     accepts: [negative_indices]

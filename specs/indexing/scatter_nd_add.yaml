@@ -21,6 +21,7 @@ kernels:
     accepts: [negative_indices]
   paddle:
     forward: paddle.scatter_nd_add(x, index, updates)
+    double_backward: none
     accepts: [negative_indices]
   jax:
     forward: x.at[bindings.jax.indexing.coordinates(index)].add(updates)

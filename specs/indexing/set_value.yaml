@@ -3,7 +3,7 @@ dims:
   narrow: [0, 1, 2, 3]            # how the value is broadcast
 inputs:
   x: {shape: [..., D]}
-  value: {shape: "reference.indexing.narrowed(reference.slices.blank(x)[key].shape, narrow + 0 * advanced)"}
+  value: {shape: "reference.indexing.narrowed(reference.slices.blank(x)[key].shape, narrow)"}
 attrs:
   key: {values: reference.slices.keys(x, advanced)}
 dtypes: [float64, float32, float16, bfloat16, int64]
@@ -16,5 +16,7 @@ kernels:
   torch:
     forward: bindings.torch.indexing.set_value(x, value, key)
     where: not reference.slices.reverses(key)   # torch has no negative steps
-  paddle: bindings.paddle.indexing.set_value(x, value, key)
+  paddle:
+    forward: bindings.paddle.indexing.set_value(x, value, key)
+    double_backward: none
   jax: x.at[key].set(value)

@@ -12,5 +12,7 @@ tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x, value]
 kernels:
   torch: bindings.torch.indexing.slice_scatter(x, value, axes, starts, ends, strides)
-  paddle: paddle.slice_scatter(x, value, axes, starts, ends, strides)
+  paddle:
+    forward: paddle.slice_scatter(x, value, axes, starts, ends, strides)
+    double_backward: none
   jax: x.at[reference.slices.region(x, axes, starts, ends, strides)].set(value)

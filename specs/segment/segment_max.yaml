@@ -3,7 +3,7 @@ dims:
   K: {min: 1}                     # groups, of which some may have no rows
 inputs:
   data: {shape: [N, ...]}
-  segment_ids: {shape: [N], index_into: K, dtype: [int64, int32], make: np.sort(segment_ids % K)}
+  segment_ids: {shape: [N], index_into: K, dtype: [int64, int32], make: np.sort(segment_ids)}
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.segment.segment(data, segment_ids, "max")
 tolerance: {accuracy: exact, keeps: [limits]}

@@ -7,8 +7,9 @@ attrs:
   message_op: [add, sub, mul, div]
   reduce_op: [sum, mean, max, min]
   out_size: {values: "[None, V + 2, V // 2, 0]"}
-dtypes: [float64, float32, float16, bfloat16]
+dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.segment.send_ue_recv(x, y, src_index, dst_index, message_op, reduce_op, out_size)
+requires: message_op != "div" or dtype != "int64"
 accumulates: reference.indexing.repeats(dst_index) + 1
 tolerance: {keeps: [limits]}
 grad: [x, y]

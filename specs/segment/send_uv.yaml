@@ -5,8 +5,9 @@ inputs:
   dst_index: {shape: [E], index_into: V}
 attrs:
   message_op: [add, sub, mul, div]
-dtypes: [float64, float32, float16, bfloat16]
+dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.segment.send_uv(x, y, src_index, dst_index, message_op)
+requires: message_op != "div" or dtype != "int64"
 accumulates: 1
 tolerance: {keeps: [limits]}
 grad: [x, y]
