@@ -10,6 +10,8 @@ from scipy import special
 from .activation import softmax
 from .arrays import Array, Mark, unmarked
 
+_UNDERFLOW = 2.0**-24  # what a zero may have been, in float16
+
 
 def _atom(out: Array, drawn: Array, below: Array | float, mass: Array | float) -> Array:
     """For a discrete draw that has this probability, and so much below it."""
@@ -109,12 +111,13 @@ def _one_hot_cdf(out: Array, drawn: Array, x: Array) -> Array:
 def _odds_cdf(out: Array, drawn: Array, x: Array, tau: float) -> Array:
     """The log odds of one class in each row against the best of the others are logistic.
 
-    It is never the likeliest class, beside which the others may all underflow.
+    It is never the likeliest class, beside which the others would often underflow.
     """
     classes = x.shape[-1]
     rows = np.arange(x.size // classes).reshape(*x.shape[:-1], 1)
     chosen = np.arange(classes) == (x.argmax(-1, keepdims=True) + 1 + rows % max(classes - 1, 1)) % classes
-    odds = np.log(np.maximum(out, 0) / np.max(drawn * ~chosen, -1, keepdims=True))
+    best = np.max(drawn * ~chosen, -1, keepdims=True)
+    odds = np.log(np.maximum(out, 0) / np.where((best == 0) & (out < drawn), _UNDERFLOW, best))
     centre = x - np.log(np.sum(np.exp(x) * ~chosen, -1, keepdims=True))
     return np.where(chosen & (classes > 1), special.expit(tau * odds - centre), np.nan)
 

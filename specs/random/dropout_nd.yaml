@@ -21,4 +21,6 @@ cases:                            # enough draws to show a small lean
 grad: [x]
 kernels:
   torch: bindings.torch.random.dropout(x, p, axis, training, mode)
-  paddle: paddle.nn.functional.dropout(x, p, axis, training, mode)
+  paddle:
+    forward: paddle.nn.functional.dropout(x, p, axis, training, mode=mode)
+    double_backward: none

@@ -14,6 +14,7 @@ outputs:
     ignore: hard                  # for gradients: they are those of a soft draw, which a one-hot result hides
 reference: reference.random.gumbel_softmax(rng, x, tau, hard, axis)
 branch: reference.random.gumbel_softmax_branch(x, out, tau, axis)
+requires: length(x, axis) > 0 or not hard
 tolerance: native                 # the invariant adds up rounded parts
 cases:                            # enough rows to show a small lean
   - {x: [16411, 3], tau: 0.5}
