@@ -1,34 +1,34 @@
 dims:                             # D, H and W count the places where the window fits
-  B: {max: 131}
+  B: {max: 33}
   C: {max: 131}
   F: {max: 131}
-  D: {min: 1, max: 131}
-  H: {min: 1, max: 131}
-  W: {min: 1, max: 1031}
+  D: {min: 1, max: 33}
+  H: {min: 1, max: 67}
+  W: {min: 1, max: 259}
   KD: [2, 1]
   KH: [3, 1]
   KW: [3, 1, 4]
 inputs:
   x:
-    shape:
-      - B
-      - C * groups
-      - reference.conv_pool.input_size(D, KD, dilation, 0)
-      - reference.conv_pool.input_size(H, KH, dilation, 1)
-      - reference.conv_pool.input_size(W, KW, dilation, 2)
+    shape: reference.patches.shape(B, C * groups, [D, H, W], [KD, KH, KW], dilation, data_format)
   weight: {shape: [F * groups, C, KD, KH, KW]}
   bias: {shape: [F * groups], optional: true}
 attrs:
   stride: [1, 2, [1, 2, 3]]
-  padding: [0, 1, [0, 2, 1]]
+  padding: [0, 1, [0, 2, 1], same]
   dilation: [1, [2, 1, 2]]
   groups: [1, 2]
+  data_format: [NCDHW, NDHWC]
+requires: padding != "same" or stride == 1
 dtypes: [float64, float32, float16, bfloat16]
 outputs:
   out:                            # a kernel may skip the padding, or multiply it by an infinite weight
     ignore: padding != 0 and not np.isfinite(weight).all()
-reference: reference.conv_pool.conv(x, weight, bias, stride, padding, dilation, groups)
-accumulates: C * KD * KH * KW + 1
+reference: reference.conv_pool.conv(x, weight, bias, stride, padding, dilation, groups, data_format)
+accumulates: np.prod(weight.shape[1:]) + 1
+cases:                            # depthwise convolutions have kernels of their own
+  - {C: 1, F: 1, groups: 8, padding: 1}
+  - {C: 1, F: 2, groups: 5, stride: 2}
 grad: [x, weight, bias]
 kernels:
   torch:
@@ -36,7 +36,7 @@ kernels:
     accepts: [omitted_inputs]
     compute: tf32                 # cuDNN's default for float32
   paddle:
-    forward: paddle.nn.functional.conv3d(x, weight, bias, stride, padding, dilation, groups)
+    forward: paddle.nn.functional.conv3d(x, weight, bias, stride, padding, dilation, groups, data_format)
     accepts: [omitted_inputs]
     compute: tf32
   jax:

@@ -1,0 +1,185 @@
+"""Ops that read an image between its pixels. A position counts pixels from the centre of the first."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from .arrays import Array, Mark, per_axis, unmarked
+from .conv_pool import with_bias
+from .images import channels_first, in_format
+from .patches import PerAxis, flat
+from .pooling import adaptive_average
+
+Taps = tuple[Array, Array]  # pixels and their weights, each with the taps on a new first axis
+Factor = float | Sequence[float] | None
+
+_FLOAT32_DOUBT = 2.0**-21
+# Keys's cubic with a = -3/4: each tap's weight as a polynomial in the fraction, from the constant up.
+_CUBIC = np.array([[0, -3, 6, -3], [4, 0, -9, 5], [0, 3, 6, -5], [0, 0, -3, 3]]) / 4
+
+
+def linear(position: Array) -> Taps:
+    whole = np.floor(position)
+    fraction = position - whole
+    return np.array([whole, whole + 1]), np.array([1 - fraction, fraction])
+
+
+def cubic(position: Array) -> Taps:
+    whole = np.floor(position)
+    t = position - whole
+    a, b, c, d = _CUBIC.T.reshape(4, 4, *(1,) * t.ndim)
+    return np.add.outer(np.arange(-1, 3), whole), a + t * (b + t * (c + t * d))
+
+
+def _near_whole(position: Array, scale: Array | float) -> Array:
+    return np.abs(position - np.rint(position)) < _FLOAT32_DOUBT * scale
+
+
+def _floor(position: Array, doubtful: Array, step: Mark) -> Array:
+    """Either side is right where it is doubtful. A mark on the position itself would span whole pixels in 16 bits."""
+    upper = step(np.where(doubtful, np.rint(position), np.floor(position)), 0.0)
+    return upper - (step(np.zeros(position.shape), doubtful * 1.0) < 0)
+
+
+def largest(x: Array) -> float:
+    """Of the finite magnitudes. The error in a weight is absolute, so any neighbour's size can show in a result."""
+    return float(np.abs(x).max(initial=0.0, where=np.isfinite(x)))
+
+
+def interpolate(
+    x: Array,
+    size: Sequence[int] | None,
+    scale_factor: Factor,
+    mode: str,
+    align_corners: bool,
+    align_mode: int,
+    data_format: str,
+    *,
+    inexact: Mark = unmarked,
+    step: Mark = unmarked,
+) -> Array:
+    """A `scale_factor` sets the spacing of the samples, even where the length that it gives is rounded down.
+
+    Nearest takes the pixel under a sample's leading edge, as does a linear mode with an `align_mode` of 1.
+    """
+    x = channels_first(x, data_format)
+    factors = scale_factor if isinstance(scale_factor, Sequence) else [scale_factor or 0.0] * (x.ndim - 2)
+    size = size or [int(length * factor) for length, factor in zip(x.shape[2:], factors, strict=True)]
+    if not x.size:
+        return in_format(np.zeros((*x.shape[:2], *size)), data_format)
+    if mode == "area":
+        return in_format(adaptive_average(x, size), data_format)
+    for axis, (count, factor) in enumerate(zip(size, factors, strict=True), 2):
+        length, at = x.shape[axis], np.arange(count)
+        spacing = (length - 1) / max(count - 1, 1) if align_corners else 1 / factor if factor else length / count
+        if mode == "nearest":
+            position = at * spacing
+            doubtful = _near_whole(position, position) & (float(np.float32(spacing)) != spacing)
+            pixels = _floor(position, doubtful, step) if doubtful.any() else position
+            x = x.take(pixels.astype(np.intp), axis, mode="clip")
+            continue
+        half = 0.0 if align_corners or (align_mode and mode != "bicubic") else 0.5
+        position = inexact((at + half) * spacing) - half
+        pixels, weights = cubic(position) if mode == "bicubic" else linear(np.maximum(position, 0))
+        terms = x.take(pixels.astype(np.intp), axis, mode="clip")
+        x = (terms * weights.reshape(*weights.shape, *(1,) * (x.ndim - 1 - axis))).sum(axis)
+    return in_format(x, data_format)
+
+
+def sizes(lengths: Sequence[int]) -> list[list[int]]:
+    """To resize to: larger, smaller, both, a single pixel, the same, and a whole multiple."""
+    return [
+        [length + length // 2 + 2 for length in lengths],
+        [length * 2 // 5 + 1 for length in lengths],
+        [length // 2 + 1 if axis % 2 else 2 * length + 1 for axis, length in enumerate(lengths)],
+        [1] * len(lengths),
+        [max(length, 1) for length in lengths],
+        [max(3 * length, 1) for length in lengths],
+    ]
+
+
+def _sampled(x: Array, axes: Sequence[Taps]) -> Array:
+    """[batch, channels, places], from taps of [taps, batch, places] along each axis. Zero lies outside x."""
+    batch, channels = x.shape[:2]
+    rows, weights = np.arange(batch, dtype=float)[None, :, None], np.ones((1, 1, 1))
+    for length, (pixels, shares) in zip(x.shape[2:], axes, strict=True):
+        shape = (len(rows) * len(pixels), *pixels.shape[1:])
+        rows = (rows[:, None] * length + np.where((pixels >= 0) & (pixels < length), pixels, np.nan)).reshape(shape)
+        weights = (weights[:, None] * shares).reshape(shape)
+    table = flat(x).swapaxes(1, 2).reshape(batch * math.prod(x.shape[2:]), channels)
+    table = np.concatenate([table, np.zeros((1, channels))])
+    return np.einsum("tbpc,tbp->bcp", table.take(np.fmax(rows, -1).astype(np.intp), 0), weights)
+
+
+def grid_sample(
+    x: Array,
+    grid: Array,
+    mode: str,
+    padding_mode: str,
+    align_corners: bool,
+    *,
+    inexact: Mark = unmarked,
+    step: Mark = unmarked,
+) -> Array:
+    """The grid's last axis starts with the width's coordinate. Halfway between two pixels, either is nearest."""
+    points = grid.reshape(len(grid), math.prod(grid.shape[1:-1]), grid.shape[-1])
+    axes = []
+    for axis, length in enumerate(x.shape[2:], 1):
+        span, start = (length - 1, 0.0) if align_corners else (length, -0.5)
+
+        def padded(position: Array, length: int = length, span: int = span, start: float = start) -> Array:
+            if padding_mode == "reflection" and span:
+                position = start + span - np.abs((position - start) % (2 * span) - span)
+            return position if padding_mode == "zeros" else position.clip(0, length - 1)
+
+        position = inexact((points[..., -axis] + 1) * (span / 2)) + start
+        if mode == "bicubic":
+            pixels, weights = cubic(position)
+            axes.append((padded(pixels), weights))
+        elif mode == "nearest":
+            edge = padded(position) + 0.5
+            pixels = _floor(edge, _near_whole(edge, np.minimum(np.abs(position) + length, 2.0**19)), step)[None]
+            axes.append((pixels, np.ones(pixels.shape)))
+        else:
+            axes.append(linear(padded(position)))
+    return _sampled(x, axes).reshape(*x.shape[:2], *grid.shape[1:-1])
+
+
+def deform_conv2d(
+    x: Array,
+    offset: Array,
+    weight: Array,
+    bias: Array | None,
+    mask: Array | None,
+    stride: PerAxis,
+    padding: PerAxis,
+    dilation: PerAxis,
+    deformable_groups: int,
+    groups: int,
+    *,
+    inexact: Mark = unmarked,
+    stored: Mark = unmarked,
+) -> Array:
+    """Each tap moves by its own (down, across) pair of `offset`, and reads x bilinearly, with zeros outside."""
+    kernel, places = weight.shape[2:], offset.shape[2:]
+    images, samples = len(x) * deformable_groups, math.prod(kernel) * math.prod(places)
+    moves = offset.reshape(images, *kernel, 2, *places)
+    indices = np.indices((*kernel, *places), sparse=True)
+    axes = []
+    for axis, (hop, pad, gap) in enumerate(zip(*(per_axis(e, 2) for e in (stride, padding, dilation)), strict=True)):
+        position = indices[axis] * gap - pad + indices[2 + axis] * hop + moves[:, :, :, axis]
+        axes.append(linear(inexact(position).reshape(images, samples)))
+    columns = _sampled(x.reshape(images, x.shape[1] // deformable_groups, *x.shape[2:]), axes)
+    if mask is not None:
+        columns = columns * mask.reshape(images, 1, samples)
+    filters, terms = len(weight), math.prod(weight.shape[1:])
+    columns = stored(columns).reshape(len(x), groups, terms, math.prod(places))
+    result = weight.reshape(groups, filters // groups, terms) @ columns
+    return with_bias(result.reshape(len(x), filters, *places), bias)
+
+
+def places(counts: Sequence[int], stride: PerAxis, padding: PerAxis) -> list[int]:
+    """Where a window fits, given its `counts` at a stride of 1 and without padding."""
+    axes = zip(counts, per_axis(stride, 2), per_axis(padding, 2), strict=True)
+    return [(count - 1 + 2 * pad) // hop + 1 for count, hop, pad in axes]

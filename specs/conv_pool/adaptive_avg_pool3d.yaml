@@ -1,0 +1,23 @@
+dims:
+  B: {max: 33}
+  C: {max: 131}
+  D: {min: 1, max: 33}
+  H: {min: 1, max: 67}
+  W: {min: 1, max: 515}
+inputs:
+  x: {shape: reference.images.shape(data_format, B, C, D, H, W)}
+attrs:
+  output_size: [[2, 3, 2], 1, 5, [None, 2, None], [1, 7, 2]]
+  data_format: [NCDHW, NDHWC]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.pooling.adaptive_average(x, output_size, data_format)
+cases:                            # a global pool, which has a kernel of its own
+  - {B: 1, C: 2, H: 37, W: 67, output_size: 1, values: positive}
+zero_size:
+  - {output_size: [2, 0, 2]}
+grad: [x]
+kernels:
+  torch: torch.nn.functional.adaptive_avg_pool3d(x, output_size)
+  paddle:
+    forward: paddle.nn.functional.adaptive_avg_pool3d(x, output_size, data_format)
+    double_backward: none

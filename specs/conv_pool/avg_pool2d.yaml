@@ -1,0 +1,26 @@
+dims:                             # H and W count the places where the window fits
+  B: {max: 67}
+  C: {max: 131}
+  H: {min: 1, max: 131}
+  W: {min: 1, max: 1031}
+inputs:
+  x:
+    shape: reference.patches.shape(B, C, [H, W], kernel_size, 1, data_format)
+attrs:
+  kernel_size: [2, 3, [2, 5]]
+  stride: [None, 1, 2, [3, 1]]
+  padding: [0, 1, [0, 1]]
+  ceil_mode: [false, true]
+  count_include_pad: [true, false]
+  divisor_override: [None, 5]
+  data_format: [NCHW, NHWC]
+dtypes: [float64, float32, float16, bfloat16]
+reference: >-
+  reference.pooling.average(x, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override, data_format)
+accumulates: np.prod(reference.arrays.per_axis(kernel_size, 2))
+grad: [x]
+kernels:
+  torch: torch.nn.functional.avg_pool2d(x, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)
+  paddle: >-
+    paddle.nn.functional.avg_pool2d(
+    x, kernel_size, stride, padding, ceil_mode, not count_include_pad, divisor_override, data_format)

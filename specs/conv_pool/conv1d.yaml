@@ -1,0 +1,41 @@
+dims:                             # W counts the places where the window fits
+  B: {max: 67}
+  C: {max: 259}
+  F: {max: 131}
+  W: {min: 1, max: 4099}
+  KW: [3, 1, 4]
+inputs:
+  x:
+    shape: reference.patches.shape(B, C * groups, [W], [KW], dilation, data_format)
+  weight: {shape: [F * groups, C, KW]}
+  bias: {shape: [F * groups], optional: true}
+attrs:
+  stride: [1, 2, 3]
+  padding: [0, 2, same]
+  dilation: [1, 2]
+  groups: [1, 2]
+  data_format: [NCL, NLC]
+requires: padding != "same" or stride == 1
+dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out:                            # a kernel may skip the padding, or multiply it by an infinite weight
+    ignore: padding != 0 and not np.isfinite(weight).all()
+reference: reference.conv_pool.conv(x, weight, bias, stride, padding, dilation, groups, data_format)
+accumulates: np.prod(weight.shape[1:]) + 1
+cases:                            # depthwise convolutions have kernels of their own
+  - {C: 1, F: 1, groups: 8, padding: 1}
+  - {C: 1, F: 2, groups: 5, stride: 2}
+grad: [x, weight, bias]
+kernels:
+  torch:
+    forward: torch.nn.functional.conv1d(x, weight, bias, stride, padding, dilation, groups)
+    accepts: [omitted_inputs]
+    compute: tf32                 # cuDNN's default for float32
+  paddle:
+    forward: paddle.nn.functional.conv1d(x, weight, bias, stride, padding, dilation, groups, data_format)
+    accepts: [omitted_inputs]
+    compute: tf32
+  jax:
+    forward: bindings.jax.conv_pool.conv(x, weight, bias, stride, padding, dilation, groups)
+    accepts: [omitted_inputs]
+    accuracy: native              # the bias is added to a rounded result

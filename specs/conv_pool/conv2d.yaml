@@ -1,0 +1,43 @@
+dims:                             # H and W count the places where the window fits
+  B: {max: 67}
+  C: {max: 131}
+  F: {max: 131}
+  H: {min: 1, max: 67}
+  W: {min: 1, max: 1031}
+  KH: [3, 1]
+  KW: [3, 1, 4]
+inputs:
+  x:
+    shape: reference.patches.shape(B, C * groups, [H, W], [KH, KW], dilation, data_format)
+  weight: {shape: [F * groups, C, KH, KW]}
+  bias: {shape: [F * groups], optional: true}
+attrs:
+  stride: [1, 2, [1, 3]]
+  padding: [0, 1, [2, 0], same]
+  dilation: [1, [2, 3]]
+  groups: [1, 2]
+  data_format: [NCHW, NHWC]
+requires: padding != "same" or stride == 1
+dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out:                            # a kernel may skip the padding, or multiply it by an infinite weight
+    ignore: padding != 0 and not np.isfinite(weight).all()
+reference: reference.conv_pool.conv(x, weight, bias, stride, padding, dilation, groups, data_format)
+accumulates: np.prod(weight.shape[1:]) + 1
+cases:                            # depthwise convolutions have kernels of their own
+  - {C: 1, F: 1, groups: 8, padding: 1}
+  - {C: 1, F: 2, groups: 5, stride: 2}
+grad: [x, weight, bias]
+kernels:
+  torch:
+    forward: torch.nn.functional.conv2d(x, weight, bias, stride, padding, dilation, groups)
+    accepts: [omitted_inputs]
+    compute: tf32                 # cuDNN's default for float32
+  paddle:
+    forward: paddle.nn.functional.conv2d(x, weight, bias, stride, padding, dilation, groups, data_format)
+    accepts: [omitted_inputs]
+    compute: tf32
+  jax:
+    forward: bindings.jax.conv_pool.conv(x, weight, bias, stride, padding, dilation, groups)
+    accepts: [omitted_inputs]
+    accuracy: native              # the bias is added to a rounded result

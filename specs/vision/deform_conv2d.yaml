@@ -1,0 +1,43 @@
+aliases: [deformable_conv]
+dims:                             # H and W count the places where the window fits
+  B: {max: 33}
+  C: {max: 67}
+  F: {max: 67}
+  H: {min: 1, max: 9}
+  W: {min: 1, max: 131}
+  KH: [2, 1]
+  KW: [3, 1]
+inputs:
+  x:
+    shape: reference.patches.shape(B, C * deformable_groups * groups, [H, W], [KH, KW], dilation)
+  offset:                         # frameworks differ on what a NaN or an infinite position means
+    shape: (B, deformable_groups * KH * KW * 2, *reference.resampling.places([H, W], stride, padding))
+    range: [-1e12, 1e12]
+  weight: {shape: [F * groups, C * deformable_groups, KH, KW]}
+  bias: {shape: [F * groups], optional: true}
+  mask:
+    shape: (B, deformable_groups * KH * KW, *offset.shape[2:])
+    optional: true
+attrs:
+  stride: [1, [2, 1]]
+  padding: [0, [1, 2]]
+  dilation: [1, [1, 2]]
+  deformable_groups: [1, 2]
+  groups: [1, 3]
+dtypes: [float64, float32, float16, bfloat16]
+reference: >-
+  reference.resampling.deform_conv2d(x, offset, weight, bias, mask, stride, padding, dilation, deformable_groups, groups)
+accumulates: 4 * np.prod(weight.shape[1:]) + 1
+grad: [x, offset, weight, bias, mask]
+kernels:
+  torch:
+    forward: >-
+      bindings.torch.vision.deform_conv2d(
+      x, offset, weight, bias, mask, stride, padding, dilation, deformable_groups, groups)
+    accepts: [omitted_inputs]
+    double_backward: none
+  paddle:
+    forward: >-
+      paddle.vision.ops.deform_conv2d(x, offset, weight, bias, stride, padding, dilation, deformable_groups, groups, mask)
+    accepts: [omitted_inputs]
+    double_backward: none

@@ -1,0 +1,28 @@
+dims:
+  B: {max: 67}
+  C: {max: 131}
+  W: {max: 4099}
+inputs:
+  x: {shape: reference.images.shape(data_format, B, C, W)}
+attrs:
+  size: {values: "[None] if scale_factor else reference.resampling.sizes([W])"}
+  scale_factor: [None, 2.0, 1.5, 0.75]
+  align_corners: [false, true]
+  align_mode: [0, 1]              # Paddle's: 1 drops the half-pixel shift
+  data_format: [NCW, NWC]
+requires: W > 0 or not size
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.resampling.interpolate(x, size, scale_factor, "linear", align_corners, align_mode, data_format)
+accumulates: 2
+tolerance:
+  floor: reference.resampling.largest(x)
+  grad: {floor: W ** 0.5}         # a weight is as inexact as its position
+zero_size:
+  - {W: 0, scale_factor: 2.0}
+grad: [x]
+kernels:
+  torch: torch.nn.functional.interpolate(x, size, scale_factor, "linear", align_corners)
+  paddle:
+    forward: paddle.nn.functional.interpolate(x, size, scale_factor, "linear", align_corners, align_mode, data_format)
+    double_backward: none
+  jax: bindings.jax.vision.resize(x, size, "linear")

@@ -1,0 +1,20 @@
+dims:
+  B: {max: 67}
+  C: {max: 131}
+  H: {max: 67}
+  W: {max: 1031}
+inputs:
+  x: {shape: reference.images.shape(data_format, B, C, H * downscale_factor, W * downscale_factor)}
+attrs:
+  downscale_factor: [2, 3, 1]
+  data_format: [NCHW, NHWC]
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.vision.pixel_unshuffle(x, downscale_factor, data_format)
+accumulates: 1
+tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
+grad: [x]
+kernels:
+  torch: torch.nn.functional.pixel_unshuffle(x, downscale_factor)
+  paddle:
+    forward: paddle.nn.functional.pixel_unshuffle(x, downscale_factor, data_format)
+    double_backward: none

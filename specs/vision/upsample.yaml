@@ -1,0 +1,40 @@
+aliases: [interpolate]
+dims:
+  B: {max: 33}
+  C: {max: 131}
+  H: {max: 131}
+  W: {max: 515}
+inputs:
+  x:
+    shape: reference.images.shape(data_format, B, C, *[3] * (mode == "trilinear"), H, W)
+attrs:
+  size: {values: "[None] if scale_factor else reference.resampling.sizes([3] * (x.ndim - 4) + [H, W])"}
+  scale_factor: {values: "[None, 2.0, 0.75, [2.0, 1.5, 2.5][2 - x.ndim:]]"}
+  mode: [nearest, bilinear, bicubic, trilinear, area]
+  align_corners: [false, true]
+  align_mode: [0, 1]              # Paddle's: 1 drops the half-pixel shift of the linear modes
+  data_format: {values: "['NCDHW', 'NDHWC'] if mode == 'trilinear' else ['NCHW', 'NHWC']"}
+requires: (H * W > 0 or not size) and not (align_corners and mode in ("nearest", "area"))
+dtypes: [float64, float32, float16, bfloat16]
+reference: reference.resampling.interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
+accumulates: H * W if mode == "area" else 16
+tolerance:
+  floor: reference.resampling.largest(x)
+  grad: {floor: max(H, W) ** 0.5} # a weight is as inexact as its position
+cases:
+  - {H: 19, W: 67, mode: bilinear}
+  - {H: 19, W: 67, mode: bicubic, align_corners: true}
+  - {H: 19, W: 37, mode: trilinear, align_corners: true}
+zero_size:
+  - {H: 0, scale_factor: 2.0}
+  - {W: 0, scale_factor: 2.0, mode: bilinear}
+grad: [x]
+kernels:
+  torch: torch.nn.functional.interpolate(x, size, scale_factor, mode, align_corners or None)
+  paddle:
+    forward: paddle.nn.functional.upsample(x, size, scale_factor, mode, align_corners, align_mode, data_format)
+    double_backward: none
+    where: mode != "area" or not scale_factor
+  jax:
+    forward: bindings.jax.vision.resize(x, size, mode)
+    where: mode not in ("nearest", "area")   # JAX defines those two in other ways
