@@ -93,3 +93,16 @@ def test_an_expression_stands_as_it_is(text):
 def test_wrong_text_is_refused(module, text, message):
     with pytest.raises(OptestError, match=message):
         call_of(text)
+
+
+@pytest.mark.parametrize(
+    ("op", "kernel", "call"),
+    [
+        ("layer_norm", lambda x, weight, eps=1e-5: 0, "kernel(x, weight, eps=eps)"),
+        ("layer_norm", lambda x: 0, "kernel(x)"),
+        ("randperm", lambda n, dtype=None, device=None: 0, "kernel(n=n, dtype=dtype, device=device)"),
+        ("sum", lambda x, dtype=None: 0, "kernel(x)"),
+    ],
+)
+def test_optional_inputs_may_be_left_out_and_a_factory_is_told_what_to_make(op, kernel, call):
+    assert call_of(kernel, op) == call

@@ -3,7 +3,7 @@ import pytest
 from scipy import special
 
 from optest.formats import FORMATS
-from optest.oracle.distributions import judge_draws
+from optest.oracle.distributions import _tests, judge_draws
 
 
 def failed_test(draws, dtype="float32"):
@@ -25,3 +25,10 @@ def test_each_kind_of_fault_fails_its_own_test():
     assert failed_test([first, first]) == "repeats"
     assert failed_test([np.tile(each[:32768], 2) for each in (first, second)]) == "neighbours"
     assert failed_test([np.append(first, np.nan), np.append(second, 0)]) == "support"
+
+
+def test_the_stated_chances_are_upper_bounds_even_for_few_draws():
+    rng = np.random.default_rng(0)
+    chances = np.array([[chance for _, chance in _tests(list(rng.random((2, 40))), [])] for _ in range(2000)])
+    for level in (0.1, 0.01):
+        assert (chances < level).mean(0).max() <= 1.2 * level
