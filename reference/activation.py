@@ -3,7 +3,7 @@ from functools import reduce
 import numpy as np
 from scipy import special
 
-from .arrays import Array, axes_of
+from .arrays import Array, Mark, axes_of, unmarked
 
 
 def gelu(x: Array, approximate: str = "none") -> Array:
@@ -37,10 +37,10 @@ def softplus(x: Array, beta: float = 1.0, threshold: float = np.inf) -> Array:
     return np.where(scaled > threshold, x, np.maximum(x, 0) + np.log1p(np.exp(-np.abs(scaled))) / beta)
 
 
-def glu(x: Array, axis: int = -1) -> Array:
-    """The second half gates the first."""
+def glu(x: Array, axis: int = -1, *, inexact: Mark = unmarked) -> Array:
+    """The second half gates the first. A gate may underflow before its value scales it up again."""
     values, gates = np.split(x, 2, axis)
-    return values * special.expit(gates)
+    return values * inexact(special.expit(gates))
 
 
 def maxout(x: Array, groups: int, axis: int = 1) -> Array:

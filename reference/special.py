@@ -1,4 +1,4 @@
-"""Functions of one real or complex number that NumPy and SciPy lack, or get wrong in a tail."""
+"""Functions of one real or complex number that NumPy and SciPy lack, get wrong in a tail, or compute slowly."""
 
 from collections.abc import Callable
 
@@ -43,6 +43,18 @@ def nan_to_num(x: Array, nan: float, posinf: float | None, neginf: float | None,
     """None stands for the dtype's furthest finite number."""
     posinf, neginf = _LARGEST[dtype] if posinf is None else posinf, -_LARGEST[dtype] if neginf is None else neginf
     return np.nan_to_num(x, nan=nan, posinf=posinf, neginf=neginf)
+
+
+def digamma(x: Array) -> Array:
+    """NaN at the negative integers. At 0, the sign of the zero picks the side of the pole."""
+    # SciPy sums a slow series about two of the roots. One step of the recurrence leads away from them.
+    near = (np.abs(x + 0.5) < 0.31) | (np.abs(x - 1.46) < 0.51)
+    return special.digamma(np.where(near, x + 1, x)) - np.where(near, 1 / x, 0.0)
+
+
+def erfinv(x: Array) -> Array:
+    # SciPy takes 200 times as long to find its own NaN.
+    return special.erfinv(np.where(np.abs(x) > 1, np.nan, x))
 
 
 def logit(x: Array, eps: float | None = None, *, inexact: Mark = unmarked) -> Array:

@@ -1,7 +1,7 @@
 inputs:
   x: {shape: any}
 dtypes: [float64, float32, float16, bfloat16]
-reference: scipy.special.digamma(x)
+reference: reference.special.digamma(x)
 tolerance:
   grad: {floor: 0}
 grad: [x]
