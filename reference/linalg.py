@@ -1,26 +1,46 @@
+"""Linear algebra whose results are unique."""
+
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, Mark, unmarked
+from .matrices import adjoint, finite, hermitian, largest, triangle
 
 
-def adjoint(x: Array) -> Array:
-    return x.conj().mT
+def cdist(x: Array, y: Array, p: float, step: Mark = unmarked, inexact: Mark = unmarked) -> Array:
+    """With p = 0, the number of coordinates that differ."""
+    gaps = np.abs(x[..., :, None, :] - y[..., None, :, :])
+    if p == 0:
+        return np.sign(step(gaps)).sum(-1)
+    if p == np.inf:
+        return gaps.max(-1, initial=0.0)
+    return inexact((gaps**p).sum(-1)) ** (1 / p)
 
 
-def hermitian(x: Array) -> Array:
-    """The Hermitian part. LAPACK leaves the result for NaN or infinity open, so those become 1."""
-    finite = np.where(np.isfinite(x), x, 1.0)
-    return finite / 2 + adjoint(finite) / 2
+def with_triple(lengths: tuple[int, ...], axis: int) -> tuple[int, ...]:
+    """A shape with a further axis of length 3."""
+    at = axis % (len(lengths) + 1)
+    return (*lengths[:at], 3, *lengths[at:])
 
 
-def eigh(x: Array) -> tuple[Array, Array]:
-    """Eigenvalues in ascending order, and eigenvectors in columns. The gradient is that of the Hermitian part."""
-    values, vectors = np.linalg.eigh(hermitian(x))
-    return values, vectors
+def cholesky(x: Array, upper: bool) -> Array:
+    """The gradient is that of the Hermitian part."""
+    lower = np.linalg.cholesky(hermitian(x))
+    return adjoint(lower) if upper else lower
 
 
-def eigh_residuals(x: Array, values: Array, vectors: Array) -> Array:
-    """What holds for any choice of signs and bases: the matrix rebuilt, scaled to 1, above the vectors' Gram matrix."""
-    size = np.abs(x).max((-2, -1), keepdims=True, initial=0.0)
-    rebuilt = (vectors * values[..., None, :]) @ adjoint(vectors)
-    return np.concatenate([rebuilt / np.where(size > 1e-30, size, 1.0), adjoint(vectors) @ vectors], -2)
+def det_terms(x: Array) -> Array:
+    """The largest element times the norm of the cofactors. Elimination cancels terms of this size, also among zeros."""
+    x = finite(x)
+    size = largest(x)[..., 0]
+    return size[..., 0] * np.maximum(np.linalg.svdvals(x)[..., :-1], size * 2.0**-20).prod(-1)
+
+
+def solve(x: Array, y: Array, left: bool) -> Array:
+    """The z of x @ z = y, or else of z @ x = y."""
+    return np.linalg.solve(x, y) if left else np.linalg.solve(x.mT, y.mT).mT
+
+
+def triangular_solve(x: Array, y: Array, upper: bool, transpose: bool, unitriangular: bool) -> Array:
+    """`upper` names the triangle of x before any transposition, which does not conjugate."""
+    used = triangle(x, upper, unitriangular) + unitriangular * np.eye(x.shape[-1])
+    return np.linalg.solve(used.mT if transpose else used, y)

@@ -1,23 +1,24 @@
 dims:
   N: {max: 131}
+  JUNK: [0, 1]                    # whether the other triangle holds other values
 inputs:
-  x: {shape: [..., N, N], make: reference.linalg.hermitian(x)}
+  x: {shape: [..., N, N], make: reference.matrices.hermitian_in(x, uplo, JUNK)}
 attrs:
   uplo: [L, U]
 dtypes: [float64, float32, complex128, complex64]
 outputs:
   eigenvalues:
-  eigenvectors: {invariant: reference.linalg.eigh_residuals(x, eigenvalues, eigenvectors)}
-reference: reference.linalg.eigh(x)
+  eigenvectors: {invariant: reference.decompositions.eigh_residuals(x, eigenvalues, eigenvectors)}
+reference: reference.decompositions.eigh(x, uplo)
+branch: reference.decompositions.eigh_branch(x, uplo, eigenvalues, eigenvectors)
 accumulates: (N + 4) ** 2          # several sweeps of rotations, however small the matrix
-tolerance:
-  eigenvalues: {normwise: 1}
-  eigenvectors: {normwise: 2}
-  grad: {normwise: 2}
+tolerance: {normwise: 1}
 grad: [x]
 kernels:
   torch: torch.linalg.eigh(x, uplo)
   paddle:
     forward: paddle.linalg.eigh(x, uplo)
     double_backward: none
-  jax: jax.numpy.linalg.eigh(x, uplo)
+  jax:
+    forward: jax.numpy.linalg.eigh(x, uplo)
+    where: not JUNK               # it averages the two triangles

@@ -1,7 +1,7 @@
 inputs:
   x: {shape: [..., N]}
 attrs:
-  sections: {values: reference.shape.partitions(length(x, axis))}
+  sections: {values: reference.shape_arguments.partitions(length(x, axis))}
   axis: {axis_of: x, default: 0}
 dtypes: [float64, float32, float16, bfloat16, int64, bool]
 outputs:

@@ -1,0 +1,17 @@
+dims:
+  N: {max: 131}
+inputs:
+  x: {shape: [..., N, N], make: reference.matrices.positive_definite(x)}
+attrs:
+  upper: [false, true]
+dtypes: [float64, float32, complex64]
+reference: reference.linalg.cholesky(x, upper)
+accumulates: N
+tolerance: {normwise: 2}
+grad: [x]
+kernels:
+  torch: torch.linalg.cholesky(x, upper=upper)
+  paddle:
+    forward: paddle.linalg.cholesky(x, upper)
+    double_backward: none
+  jax: jax.numpy.linalg.cholesky(x, upper=upper)

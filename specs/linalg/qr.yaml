@@ -1,0 +1,27 @@
+dims:
+  M: {max: 259}
+  N: {max: 131}
+inputs:
+  x: {shape: [[..., M, N], [..., N, N]], make: reference.matrices.finite(x)}
+attrs:
+  mode: [reduced, complete]
+dtypes: [float64, float32, complex64]
+outputs:
+  q: {invariant: reference.decompositions.residuals(x, q @ r, q)}
+  r: {invariant: "np.tril(r, -1) == 0"}
+reference: np.linalg.qr(x, mode)
+branch: reference.decompositions.qr_branch(x, q, r)
+accumulates: sum(x.shape[-2:])
+tolerance: {normwise: 1}
+grad: [x]
+kernels:
+  torch:
+    forward: torch.linalg.qr(x, mode)
+    where: &differentiable not (grad and mode == "complete" and x.shape[-2] > x.shape[-1])   # it has no derivative
+  paddle:
+    forward: paddle.linalg.qr(x, mode)
+    where: *differentiable
+    double_backward: none
+  jax:
+    forward: jax.numpy.linalg.qr(x, mode)
+    where: *differentiable

@@ -1,0 +1,23 @@
+dims:
+  M: {max: 131}
+  N: {max: 131}
+inputs:
+  x: {shape: [[..., M, N], [..., N, N]], make: reference.matrices.finite(x)}
+attrs:
+  full_matrices: [false, true]
+dtypes: [float64, float32, complex64]
+outputs:
+  u: {invariant: reference.decompositions.svd_residuals(x, u, s, vh)}
+  s:
+  vh: {invariant: vh @ vh.conj().mT}
+reference: np.linalg.svd(x, full_matrices)
+branch: reference.decompositions.svd_branch(x, u, s, vh)
+accumulates: (min(x.shape[-2:]) + 4) ** 2 + max(x.shape[-2:])   # several sweeps of rotations, after a reduction
+tolerance: {normwise: 1}
+grad: [x]
+kernels:
+  torch: torch.linalg.svd(x, full_matrices)
+  paddle:
+    forward: paddle.linalg.svd(x, full_matrices)
+    double_backward: none
+  jax: jax.numpy.linalg.svd(x, full_matrices)

@@ -1,0 +1,21 @@
+inputs:
+  x: {shape: [..., N]}
+attrs:
+  n: {values: reference.signal.transform_lengths(length(x, axis))}
+  axis: {axis_of: x}
+  norm: [backward, ortho, forward]
+dtypes: [float64, float32]
+outputs:
+  out: {ignore: reference.signal.spoiled(out, axis)}
+reference: np.fft.rfft(x, n, axis, norm)
+raises: n is None and length(x, axis) == 0
+accumulates: (n or length(x, axis)).bit_length()   # the stages of butterflies
+tolerance:
+  out: {floor: reference.signal.peak(out, axis)}
+grad: [x]
+kernels:
+  torch: torch.fft.rfft(x, n, axis, norm)
+  paddle:
+    forward: paddle.fft.rfft(x, n, axis, norm)
+    double_backward: none
+  jax: jax.numpy.fft.rfft(x, n, axis, norm)
