@@ -1,7 +1,7 @@
 dims:
   K: {min: 1}
 inputs:
-  x: {dtype: [int64, int32], make: rng.integers(0, K, N)}
+  x: {shape: [N], index_into: K, dtype: [int64, int32]}
   weights: {shape: [N], optional: true}
 attrs:
   minlength: [0, 4, 300]
