@@ -4,11 +4,12 @@ from .arrays import Array, Mark, unmarked
 
 
 def holds(dtype: str, *scalars: float | None) -> bool:
-    """Whether a call in `dtype` may take these scalars: an integer type takes only its own numbers."""
+    """Whether a call in `dtype` may take these scalars: none may overflow, and an integer type takes no float."""
+    given = [each for each in scalars if each is not None]
     if "int" not in dtype and dtype != "bool":
-        return True
+        return dtype != "float16" or not any(65504 < abs(each) < np.inf for each in given)
     least, most = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-    return all(each is None or (isinstance(each, int) and least <= each <= most) for each in scalars)
+    return all(isinstance(each, int) and least <= each <= most for each in given)
 
 
 def full(shape: tuple[int, ...], fill_value: float, dtype: str) -> Array:

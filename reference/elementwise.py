@@ -5,7 +5,6 @@ from scipy import special
 from .arrays import Array, Mark, unmarked
 
 _SIGNIFICAND_BITS = {"float32": 24, "float16": 11, "bfloat16": 8}
-_TERMS = np.arange(1.0, 20.0)[:, None]
 
 
 def lgamma(x: Array) -> Array:
@@ -89,15 +88,3 @@ def scale(x: Array, scale: float, bias: float, bias_after_scale: bool) -> Array:
 def copysign(x: Array, y: Array, step: Mark = unmarked) -> Array:
     """A zero or a NaN in `y` has a sign too."""
     return np.copysign(x, step(np.copysign(1.0, y)))
-
-
-def incomplete_gamma(a: Array, x: Array, upper: bool) -> Array:
-    """The regularised P(a, x), or Q(a, x). At a = 0 they take their limits, and are NaN if x is 0 too."""
-    out = np.asarray((special.gammaincc if upper else special.gammainc)(a, x))
-    # Here SciPy cuts a series for log(Gamma(1 + a)) short, and loses two digits.
-    if (weak := (np.abs(a - 0.5) < 0.15) & (x > 0.25) & (x <= 1.1)).any():
-        a, x = (np.broadcast_to(each, out.shape)[weak] for each in (a, x))
-        leading = a * np.log(x) - special.gammaln(1 + a)
-        rest = np.exp(leading) * a * (np.cumprod(-x / _TERMS, axis=0) / (a + _TERMS)).sum(0)
-        out[weak] = -np.expm1(leading) - rest if upper else np.exp(leading) + rest
-    return out

@@ -1,8 +1,9 @@
 inputs:
   x: {shape: any, broadcast: true, range: [0, inf]}   # the shape parameter
   y: {shape: any, broadcast: true, range: [0, inf]}
+requires: max(x.size, y.size) < 5000 or x.ndim == 1   # each element costs a series
 dtypes: [float64, float32, float16, bfloat16]
-reference: reference.elementwise.incomplete_gamma(x, y, upper=False)
+reference: reference.incomplete_gamma.regularised(x, y, upper=False)
 grad: [y]                         # neither torch nor Paddle differentiates by x
 kernels:
   torch: torch.special.gammainc(x, y)

@@ -8,4 +8,6 @@ grad: [x, y]
 kernels:
   torch: torch.hypot(x, y)
   paddle: paddle.hypot(x, y)
-  jax: jax.numpy.hypot(x, y)
+  jax:
+    forward: jax.numpy.hypot(x, y)
+    accuracy: native              # a quotient, a root and a product

@@ -10,4 +10,6 @@ kernels:
   paddle:
     forward: paddle.logaddexp(x, y)
     double_backward: none
-  jax: jax.numpy.logaddexp(x, y)
+  jax:
+    forward: jax.numpy.logaddexp(x, y)
+    accuracy: native              # a difference, a logarithm and a sum

@@ -7,4 +7,6 @@ tolerance: {keeps: [limits, full_range]}
 grad: [x, y]
 kernels:
   torch: torch.xlogy(x, y)
-  jax: jax.scipy.special.xlogy(x, y)
+  jax:
+    forward: jax.scipy.special.xlogy(x, y)
+    accuracy: native              # the logarithm is rounded before the product
