@@ -18,7 +18,9 @@ from optest.engine.sessions import Sessions
 from optest.errors import OptestError, shortened
 from optest.files import require_writable
 from optest.reports import summary
-from optest.reports.records import Record, is_failure, record, write_results
+from optest.reports.contracts import contract
+from optest.reports.records import Record, is_failure, record
+from optest.reports.runs import Run, write_run
 from optest.specs.known_issues import known_issues
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
@@ -103,6 +105,7 @@ class SuiteRun:
             share["planned"] += sum(len(job.cases) for job in jobs)
             share["untried"] += [[*key, count] for key, count in untried.items()]
             share["backends"] = self.sessions.environments()
+            share["jobs"] = [contract(job, self.sessions.version(job.kernel.backend, job.device)) for job in jobs]
             records.extend(record(result) for job in jobs for result in run_job(job, self.sessions))
         except OptestError as error:
             share["error"] = f"optest: {error}"
@@ -158,15 +161,24 @@ class SuiteRun:
             backends = {
                 name: each for share in self.shares.values() for name, each in share.get("backends", {}).items()
             }
-            seed = self.selection.seed
+            jobs = [each for _, share in sorted(self.shares.items()) for each in share.get("jobs", ())]
+            narrowed = ["cases"] * self._is_narrowed() + ["ops"] * any(
+                each.endswith(".py") for each in self.config.args
+            )
             # A test that never started has at least one case, so `planned` shows that the results are partial.
+            run = Run(records, self._planned() + self.unfinished, backends, self.selection.seed, narrowed, jobs)
             try:
-                write_results(self.option.optest_json, records, self._planned() + self.unfinished, backends, seed)
+                write_run(self.option.optest_json, run)
             except OptestError as error:
                 pytest.exit(f"optest: {error}", returncode=2)
         quiet = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
         if any(share["error"] for share in self.shares.values()) or (quiet and self._is_unjudged()):
             session.exitstatus = 2
+
+    def _is_narrowed(self) -> bool:
+        """Whether some of an op's tests may have been left out."""
+        chosen = (self.option.keyword, self.option.deselect, getattr(self.option, "lf", False))
+        return any(chosen) or "::" in "".join(self.config.args)
 
     def _is_unjudged(self) -> bool:
         """Whether generated tests were asked for, and yet no case passed or failed."""
@@ -184,15 +196,9 @@ class SuiteRun:
         untried = Untried({(op, "pytest_backend", backend): 0 for op, backend in self.left_out})
         for share in self.shares.values():
             untried.update({(op, rule, detail): count for op, rule, detail, count in share["untried"]})
-        narrowed = (
-            self.option.keyword
-            or self.option.deselect
-            or getattr(self.option, "lf", False)
-            or "::" in "".join(self.config.args)
-        )
         yield from summary.table(records) if records else ()
         yield from summary.untried(untried, records)
-        yield from () if narrowed or self.unfinished else summary.stale_issues(records)
+        yield from () if self._is_narrowed() or self.unfinished else summary.stale_issues(records)
         yield from dict.fromkeys(share["error"] for share in self.shares.values() if share["error"])
         if records:
             yield summary.totals(records, self._planned()) + f"; {self.unfinished:,} more tests not run" * bool(

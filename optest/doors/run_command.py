@@ -16,8 +16,10 @@ from optest.errors import OptestError, UnavailableError
 from optest.files import require_writable
 from optest.isolation.sanitized import find_sanitizer
 from optest.reports import summary
+from optest.reports.contracts import contract
 from optest.reports.progress import with_progress
-from optest.reports.records import Record, is_failure, record, write_results
+from optest.reports.records import Record, is_failure, record
+from optest.reports.runs import Run, write_run
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
 
@@ -59,7 +61,9 @@ def run(arguments: Namespace) -> int:
             if records:
                 records.sort(key=lambda each: order[each["id"]])
                 if arguments.json:
-                    write_results(arguments.json, records, planned, sessions.environments(), chosen.seed)
+                    held = [contract(job, sessions.version(job.kernel.backend, job.device)) for job in jobs]
+                    whole = Run(records, planned, sessions.environments(), chosen.seed, _narrowed(arguments), held)
+                    write_run(arguments.json, whole)
                 _report(records, planned, untried, arguments)
     if any(map(is_failure, records)):
         return 1
@@ -104,15 +108,14 @@ def _collect(
                 break
 
 
+def _narrowed(arguments: Namespace) -> list[str]:
+    chosen = {"ops": arguments.ops, "kernel": arguments.kernel, "dtypes": arguments.dtype}
+    chosen["cases"] = arguments.check or arguments.case or arguments.where
+    return [name for name, value in chosen.items() if value]
+
+
 def _report(records: Sequence[Record], planned: int, untried: Untried, arguments: Namespace) -> None:
-    narrowed = (
-        arguments.kernel
-        or arguments.dtype
-        or arguments.check
-        or arguments.case
-        or arguments.where
-        or len(records) < planned
-    )
+    narrowed = set(_narrowed(arguments)) - {"ops"} or len(records) < planned
     lines = [
         *summary.table(records),
         *summary.failures(records, _rerun_flags(arguments)),

@@ -12,7 +12,7 @@ from optest.cases.arrays import input_format, make_inputs
 from optest.cases.model import Case
 from optest.cases.traits import is_elementwise
 from optest.cases.values import CORRELATED
-from optest.engine.jobs import Job
+from optest.engine.jobs import Job, is_measured
 from optest.engine.references import as_reference
 from optest.formats import FORMATS, TF32, Array, Format
 from optest.oracle.budget import Budget
@@ -99,7 +99,7 @@ class Expectation:
     def output_budget(self, leaf: str, fmt: Format, shape: Shape) -> Budget:
         rule = self.job.spec.tolerance.for_output(self.job.dtype, owner(leaf))
         floor = self._floor(rule.floor, shape) if rule.floor else None
-        return self._budget(fmt, rule, self._terms, floor)
+        return self._budget(fmt, rule, self._terms, floor, "forward")
 
     def gradient_budget(self, fmt: Format) -> Budget:
         rule = self.job.spec.tolerance.for_gradients(self.job.dtype)
@@ -108,9 +108,10 @@ class Expectation:
             min((each.size for each in self.inputs.values()), default=1), 1
         )
         terms = max(self._terms, spread, 1 if self.point.elementwise else self._longest_axis)
-        return self._budget(fmt, rule, terms, self._floor(rule.floor).max(initial=0.0) if rule.floor else None)
+        floor = self._floor(rule.floor).max(initial=0.0) if rule.floor else None
+        return self._budget(fmt, rule, terms, floor, "gradient")
 
-    def _budget(self, fmt: Format, rule: Rule, terms: float, floor: Array | float | None) -> Budget:
+    def _budget(self, fmt: Format, rule: Rule, terms: float, floor: Array | float | None, check: str) -> Budget:
         kernel, storage = self.job.kernel, self._storage
         compute = min(storage.compute, fmt.real.compute if fmt.inexact else storage.compute, key=_precision)
         tensor_cores = kernel.compute == TF32.name and self.job.device == "cuda"
@@ -118,7 +119,11 @@ class Expectation:
         if kernel.compute in FORMATS:
             compute = min(compute, FORMATS[kernel.compute], key=_precision)
         rule = replace(rule, accuracy=kernel.accuracy) if kernel.accuracy else rule
-        return Budget(fmt, storage, compute, rule, terms, self.case.recipe.values in CORRELATED, floor, operands)
+        correlated, measured = (
+            self.case.recipe.values in CORRELATED,
+            is_measured(self.case) and self.case.check == check,
+        )
+        return Budget(fmt, storage, compute, rule, terms, correlated, floor, operands, measured)
 
     @cached_property
     def _storage(self) -> Format:

@@ -149,6 +149,11 @@ def is_ordinary(case: Case) -> bool:
     )
 
 
+def is_measured(case: Case) -> bool:
+    """On other values the size of an error says more about the values than about the kernel."""
+    return case.check in ("forward", "gradient") and is_ordinary(case)
+
+
 def _pooled_case(first: Case) -> Case:
     name = POOLED + ("", "-grad", "-grad2")[first.recipe.order]
     return replace(first, name=name, recipe=replace(first.recipe, values=POOLED))

@@ -1,6 +1,7 @@
 """Judging a kernel's forward results: first what they are, then their values."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from optest.calls import Outcome, Request, Tensor, nested, owner
 from optest.engine.expectations import Expectation, natural_format
@@ -104,4 +105,4 @@ def _judge_invariant(expectation: Expectation, invariant: Expression, leaf: str,
     own = expectation.formats[leaf]
     fmt = natural_format(expected, own if own.inexact else FORMATS[expectation.job.dtype])
     verdict = judge_values(value, point, leaf, expectation.output_budget(leaf, fmt, expected.shape))
-    return Verdict(verdict.findings, verdict.judged, verdict.left_out, worst_share=verdict.worst_share)
+    return replace(verdict, worst_ulp=None, drifts={})

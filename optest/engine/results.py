@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from packaging.version import InvalidVersion
 
 from optest.cases.model import Case
-from optest.engine.jobs import POOLED, Job
-from optest.oracle.verdict import Finding, Verdict
+from optest.engine.jobs import POOLED, Job, is_measured
+from optest.oracle.verdict import Error, Finding, Verdict
 from optest.specs.known_issues import KnownIssue
 from optest.specs.model import MEASURED_FINDINGS
 
@@ -22,9 +22,19 @@ class Result:
     known: tuple[KnownIssue, ...] = ()  # the issues that account for every finding
     watching: tuple[KnownIssue, ...] = ()  # the issues that name this case, whether or not it failed
 
+    @property
+    def error(self) -> Error | None:
+        """None where a known issue may excuse the values, as whether it has to can depend on the machine."""
+        backward = self.case.check == "gradient"
+        for issue in self.watching:
+            about = not issue.subjects or any(each.startswith("grad_") == backward for each in issue.subjects)
+            if about and (issue.sometimes or set(issue.findings) & set(MEASURED_FINDINGS)):
+                return None
+        return self.verdict.error if self.status == "passed" and is_measured(self.case) else None
+
 
 def conclude(job: Job, case: Case, verdict: Verdict, version: str) -> Result:
-    watching = tuple(_naming(job, case, version))
+    watching = tuple(naming(job, case, version))
     if not verdict.findings:
         return Result(job, case, "passed" if verdict.judged else "skipped", verdict, (), (), watching)
     matches = [next((issue for issue in watching if _accounts_for(issue, each)), None) for each in verdict.findings]
@@ -39,7 +49,7 @@ def conclude(job: Job, case: Case, verdict: Verdict, version: str) -> Result:
     )
 
 
-def _naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:
+def naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:
     for issue in job.issues:
         selectors = ((issue.kernels, job.kernel.name), (issue.dtypes, job.dtype), (issue.checks, case.check))
         if not all(value in admitted for admitted, value in selectors if admitted) or not _in_force(issue, version):

@@ -14,7 +14,7 @@ from optest.specs.kernels import backward_names
 
 
 def run_job(job: Job, sessions: Sessions) -> Iterator[Result]:
-    version = sessions.environment(job.kernel.backend, job.device)["version"]
+    version = sessions.version(job.kernel.backend, job.device)
     session = sessions.get(job.kernel.backend, job.device)
     session.load(job.kernel, set(backward_names(job.spec)))
     verdicts: dict[str, Verdict] = {}

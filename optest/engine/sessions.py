@@ -25,6 +25,9 @@ class Sessions:
             self._open.setdefault((backend, found["device"]), session)
         return self._environments[backend, device]
 
+    def version(self, backend: str, device: str) -> str:
+        return self.environment(backend, device)["version"]
+
     def environments(self) -> dict[str, dict[str, Any]]:
         return {f"{backend}-{device}": each for (backend, device), each in self._environments.items() if device}
 

@@ -1,5 +1,6 @@
 """One case, from its inputs to a verdict."""
 
+import hashlib
 from dataclasses import replace
 
 import numpy as np
@@ -29,12 +30,22 @@ def try_case(job: Job, case: Case, session: Session) -> Verdict:
             return Verdict(skipped="no output has a gradient in this case")
         outcome = session.run(request, job.timeout)
         with np.errstate(all="ignore"):
-            verdict = _judge(expectation, request, outcome)
+            verdict = judge(expectation, request, outcome)
             if case.recipe.values == RESEEDED and verdict.judged and not verdict.findings:
-                return _judge_seeds(expectation, request, outcome, session)
-            return verdict
+                verdict = _judge_seeds(expectation, request, outcome, session)
+        return replace(verdict, bits=_digest(outcome))
     except OptestError as error:
         raise type(error)(f"{error}\n  in the case {job.id(case)}") from error
+
+
+def _digest(outcome: Outcome) -> str:
+    tensors = [
+        each for group in (outcome.outputs, outcome.gradients, outcome.second) for each in group.values() if each
+    ]
+    digest = hashlib.sha256(repr([(each.dtype, each.data.shape) for each in tensors]).encode())
+    for tensor in tensors:
+        digest.update(tensor.data.tobytes())
+    return digest.hexdigest()[:12] if tensors else ""
 
 
 def _judge_seeds(expectation: Expectation, request: Request, first: Outcome, session: Session) -> Verdict:
@@ -44,7 +55,7 @@ def _judge_seeds(expectation: Expectation, request: Request, first: Outcome, ses
         return Verdict(skipped="compiled code has no generator that optest can seed")
     same, other = (session.run(replace(request, seed=request.seed + step), job.timeout) for step in (0, 1))
     for outcome in (same, other):
-        if (verdict := _judge(expectation, request, outcome)).findings:
+        if (verdict := judge(expectation, request, outcome)).findings:
             return verdict
     for leaf, tensor in first.outputs.items():
         if tensor.data.tobytes() != same.outputs[leaf].data.tobytes():
@@ -59,7 +70,7 @@ def _troubled(trouble: Trouble) -> Verdict:
     return failure(trouble.kind, text=trouble.text, stage=trouble.stage)
 
 
-def _judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
+def judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
     case, trouble = expectation.case, outcome.trouble
     if case.raises and (trouble is None or trouble.kind == "raised"):
         return Verdict(judged=1) if trouble else failure("not_raised")

@@ -21,6 +21,7 @@ class Budget:
     correlated: bool = False  # the terms are alike, so their rounding errors add up
     floor: Array | float | None = None
     operands: Format | None = None  # what the kernel declares that it rounds its operands to
+    measured: bool = False  # the size of the error is wanted too
 
     @property
     def narrow(self) -> bool:
@@ -52,6 +53,8 @@ class Budget:
         """The budget for forward values."""
         if self.rule.manual:
             return self.manual(expected)
+        if expected.dtype.kind == "c":  # one part may be finite beside an infinite one
+            expected = np.nan_to_num(expected, posinf=0.0, neginf=0.0)
         size = np.where(np.isfinite(expected), np.abs(expected), 0.0)
         scale = self.shared(np.minimum(size + spread, np.finfo(np.float64).max))
         return (

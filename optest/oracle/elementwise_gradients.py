@@ -8,6 +8,7 @@ import numpy as np
 
 from optest.formats import Array
 from optest.oracle import drift
+from optest.oracle.accuracy import relative_error
 from optest.oracle.budget import distance
 from optest.oracle.finite_differences import Curve, Slope, power_of_two, typical_size
 from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_hopeless, is_sharp
@@ -75,8 +76,12 @@ def judge_elements(
         if worst <= 1 or is_hopeless(done, worst) or (spread := next(probes, None)) is None:
             break
         limit = allowed(spread)
-    judged = int(np.count_nonzero(is_sharp(doubt, scale, limit)))
+    pinned = np.asarray(is_sharp(doubt, scale, limit))
+    judged = int(np.count_nonzero(pinned))
     verdict = Verdict(judged=judged, left_out=got.size - judged, worst_share=largest(share))
+    if budget.budget.measured:
+        size = np.fmax(elements.norm(slope.value), np.abs(expected))
+        verdict = replace(verdict, error=relative_error(error[pinned], size[pinned], fmt))
     if (wrong := share > 1).any():
         verdict = replace(verdict, findings=findings_of(subject, wrong, share, got, expected, fmt))
     elif budget.budget.narrow and fmt.precision < budget.budget.compute.precision and not budget.budget.rule.manual:
@@ -103,8 +108,13 @@ def judge_elementwise(
         weights = (upstream.reshape(len(upstream), -1) / length).ravel()
         smooth = finite & curve.beneath.is_smooth(direction.ravel()) if curve.beneath else finite
         elements = Elements(curve, direction.ravel(), weights, lambda each: _summed_to(each, shape, target), smooth)
-        inherited = elements.norm(curve.inherited * np.tile(length, len(upstream)))
-        return replace(elements, wider=inherited if all(each.has_floor for each in budgets.values()) else 0.0)
+        if not all(each.has_floor for each in budgets.values()):
+            return elements
+        lengths = np.tile(length, len(upstream))
+        if curve.beneath and any(each.budget.narrow for each in budgets.values()):
+            # A double backward is composed of stored steps, whose terms of the output's size cancel.
+            elements = replace(elements, least_scale=elements.norm(np.fmin(curve.inherited, 1.0) * lengths) / 4)
+        return replace(elements, wider=elements.norm(curve.inherited * lengths))
 
     verdicts, kinked = [], False
     for row, (leaf, got) in enumerate(gradients.items()):

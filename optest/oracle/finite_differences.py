@@ -41,6 +41,8 @@ class Curve:
     # where the usual nonlinearities have saturated, so that a huge output does not excuse a wrong slope.
     inherited: Array
     beneath: "Curve | None" = None  # the curve whose slope this one is
+    # If it is a slope: how far the slopes on the two sides differ, as a function like `function`.
+    kink: Callable[[Array, float], Array] | None = None
     _bases: dict[float, Array] = field(default_factory=dict)
 
     @property
@@ -124,6 +126,15 @@ class Curve:
             steepest = np.fmax(steepest, np.minimum(move, cap) / abs(distance))
         return steepest
 
+    def inherited_kink(self, direction: Array) -> Array:
+        """How far a second derivative may be from the central one, where the first sits on a kink."""
+        if self.kink is None:
+            return np.zeros(self.inherited.shape)
+        step = self.usual_step
+        return np.abs(self.kink(self.x + step * direction, step) - self.kink(self.x - step * direction, step)) / (
+            4 * step
+        )
+
     def roughness(self, length: float) -> Array:
         """For each output that is not differentiable here, such as a median among ties, how far its slopes may differ.
 
@@ -165,14 +176,18 @@ def first_order(function: Callable[[Array], Array], x: Array, base: Array, relat
 def along(curve: Curve, tangent: Array, scale: float) -> Curve:
     """The slope of `curve` along `tangent`, as a curve of its own. `scale` is the length of a whole step."""
 
-    def slope(x: Array, step: float) -> Array:
-        length = step * scale / 4
-        ahead, behind, half_ahead, half_behind = (
-            curve.function(x + length * t * tangent, 0) for t in (1, -1, 0.5, -0.5)
-        )
-        return (8 * (half_ahead - half_behind) - (ahead - behind)) / (6 * length)
+    def around(x: Array, step: float) -> tuple[Array, ...]:
+        return tuple(curve.function(x + step * scale / 4 * t * tangent, 0) for t in (1, -1, 0.5, -0.5))
 
-    return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), curve.inherited, curve)
+    def slope(x: Array, step: float) -> Array:
+        ahead, behind, half_ahead, half_behind = around(x, step)
+        return (8 * (half_ahead - half_behind) - (ahead - behind)) / (1.5 * step * scale)
+
+    def kink(x: Array, step: float) -> Array:
+        ahead, behind, half_ahead, half_behind = around(x, step)
+        return (4 * (half_ahead + half_behind) - (ahead + behind) - 6 * curve.function(x, 0)) / (step * scale / 4)
+
+    return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), curve.inherited, curve, kink)
 
 
 def typical_size(values: Array) -> float:

@@ -11,10 +11,11 @@ from numpy.random import Generator
 
 from optest.formats import Array
 from optest.oracle import drift
+from optest.oracle.accuracy import relative_error
 from optest.oracle.budget import distance
 from optest.oracle.finite_differences import Curve, Slope, power_of_two
 from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_hopeless, is_sharp
-from optest.oracle.verdict import Finding, Verdict, combined
+from optest.oracle.verdict import Error, Finding, Verdict, combined
 
 _EVERY_COLUMN = {1: 64, 2: 8}  # up to this many coordinates, by order
 _SAMPLED_COLUMNS = 8
@@ -127,7 +128,7 @@ class _Input:
             if is_sharp(each.doubt, self.scale(line, each), self.allowed(line, each))
         ]
         judged = max([sum(line.kind == "column" for line, _ in sharp), *(line.count for line, _ in sharp)])
-        verdict = Verdict(judged=judged, left_out=self.got.size - judged)
+        verdict = Verdict(judged=judged, left_out=self.got.size - judged, error=self.relative_error(sharp))
         shares = [self.error(line, measure) / self.allowed(line, measure) for line, measure in pairs]
         # A column names an element, so it is the better witness.
         suspects = sorted(
@@ -246,6 +247,9 @@ class _Input:
         error = self.error(line, measure)
         if error == math.inf:
             return error
+        error -= (
+            float(np.nansum(np.abs(self.jacobian.upstream) * self.curve.inherited_kink(line.direction))) / line.length
+        )
         # Errors in single elements show along a random direction; they may cancel along a coherent one.
         probe = line.direction
         if line.kind in ("sign", "uniform"):
@@ -285,6 +289,15 @@ class _Input:
             return Finding("inaccurate", self.subject, share, facts)
         poisoned = self.format.encode(np.array([line.got])).tobytes() == self.format.poison
         return Finding("unwritten" if poisoned else "non_finite", self.subject, facts=facts)
+
+    def relative_error(self, sharp: list[tuple[_Line, _Measure]]) -> Error | None:
+        if not self.budget.budget.measured:
+            return None
+        columns = [(line, each) for line, each in sharp if line.kind == "column"]
+        errors = np.array([self.error(line, each) for line, each in columns])
+        sizes = np.array([max(each.terms, abs(each.expected)) for _, each in columns])
+        # A gradient of zeros has no size, and the differences' noise is not one.
+        return relative_error(errors, sizes, self.format, self.typical) if self.typical > 2.0**-20 else None
 
     def drifts(self, sharp: list[tuple[_Line, _Measure]]) -> drift.Drifts:
         budget = self.budget.budget

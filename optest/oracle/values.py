@@ -8,10 +8,11 @@ import numpy as np
 
 from optest.formats import Array, Format
 from optest.oracle import drift
+from optest.oracle.accuracy import forward_error
 from optest.oracle.budget import Budget, distance
 from optest.oracle.finite_differences import typical_size
 from optest.oracle.sensitivity import SIDES, Point, alternatives, other_sides, spreads, unmasked
-from optest.oracle.verdict import Finding, Verdict, combined
+from optest.oracle.verdict import Error, Finding, Verdict, combined
 
 # After this many probes, an error this far over the budget will not come under it.
 _HOPELESS = (4, 1000.0)
@@ -55,7 +56,7 @@ def _exactly(got: Array, point: Point, leaf: str, budget: Budget, judged: Array)
     while wrong.any() and (other := next(others, None)) is not None:
         wrong = wrong & differs(fmt.round(other))
     if not wrong.any():
-        return Verdict(worst_ulp=0.0, worst_share=0.0)
+        return Verdict(worst_ulp=0.0, worst_share=0.0, error=Error())
     if fmt.inexact:
         ulps = np.where(wrong, distance(got, expected, fmt) / fmt.ulp(expected), 0.0)
     else:
@@ -120,7 +121,9 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
     floor = 0.0 if budget.floor is None else budget.floor
     unit = fmt.ulp(np.fmax(budget.shared(np.abs(expected)), np.fmax(floor, least)))
     verdict = Verdict(
-        worst_ulp=largest((found.error / unit)[(got != 0) | found.wrong]), worst_share=largest(found.share)
+        worst_ulp=largest((found.error / unit)[(got != 0) | found.wrong]),
+        worst_share=largest(found.share),
+        error=forward_error(found.error, point, leaf, fmt, judged) if budget.measured else None,
     )
     if found.wrong.any():
         hint = "native" if budget.rule.accuracy == "strict" and found.fits(budget.as_native()) else None

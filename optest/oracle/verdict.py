@@ -25,6 +25,14 @@ class Drift:
 
 
 @dataclass(frozen=True)
+class Error:
+    """Relative to the size of the result."""
+
+    worst: float = 0.0
+    mean: float = 0.0
+
+
+@dataclass(frozen=True)
 class Verdict:
     findings: tuple[Finding, ...] = ()
     judged: int = 0
@@ -32,6 +40,8 @@ class Verdict:
     worst_ulp: float | None = None
     worst_share: float | None = None  # of the budget
     drifts: Mapping[tuple[str, str, str], Drift] = field(default_factory=dict)  # by (test, subject, dtype)
+    error: Error | None = None
+    bits: str = ""  # a digest of all that the kernel returned
     skipped: str = ""  # why the case could not be put to the kernel
 
 
@@ -41,6 +51,7 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
     for verdict in verdicts:
         for key, drift in verdict.drifts.items():
             drifts[key] = drifts.get(key, Drift()) + drift
+    errors = [verdict.error for verdict in verdicts if verdict.error]
     return Verdict(
         findings=tuple(finding for verdict in verdicts for finding in verdict.findings),
         judged=sum(verdict.judged for verdict in verdicts),
@@ -48,6 +59,7 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
         worst_ulp=max((verdict.worst_ulp for verdict in verdicts if verdict.worst_ulp is not None), default=None),
         worst_share=max((each.worst_share for each in verdicts if each.worst_share is not None), default=None),
         drifts=drifts,
+        error=Error(max(each.worst for each in errors), max(each.mean for each in errors)) if errors else None,
     )
 
 

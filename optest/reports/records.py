@@ -1,21 +1,17 @@
 """Results as plain JSON data, which every report works from."""
 
-import json
 import math
-import platform
 import re
-from collections.abc import Iterable, Mapping
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from optest.engine.results import Result
-from optest.files import write_atomically
 from optest.oracle.verdict import Finding
 from optest.reports.findings import describe
 from optest.specs.model import MEASURED_FINDINGS
 
 Record = dict[str, Any]
+STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
 _MOST_REPORTS = 5  # compute-sanitizer makes one for each thread
 
 
@@ -36,6 +32,10 @@ def record(result: Result) -> Record:
         "judged": verdict.judged,
         "left_out": verdict.left_out,
     }
+    if verdict.bits:
+        found["bits"] = verdict.bits
+    if error := result.error:
+        found["error"] = {"worst": _finite(error.worst), "mean": _finite(error.mean)}
     if result.findings:
         found["findings"] = [_finding(each) for each in result.findings]
     if result.known:
@@ -81,16 +81,3 @@ def cause(found: Record) -> tuple[str, ...]:
     by_text = first["kind"] in ("raised", "crashed", "malformed", "sanitizer")
     text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", found["message"].partition("\n")[0]) if by_text else ""
     return found["op"], found["backend"], found["kernel"], first["kind"], first["subject"].partition("[")[0], text
-
-
-def write_results(path: Path, records: Iterable[Record], planned: int, backends: Mapping[str, Any], seed: int) -> None:
-    environment = {
-        **{name: version(name) for name in ("optest", "numpy", "scipy")},
-        "python": platform.python_version(),
-        "platform": platform.platform(),
-        "seed": seed,
-        "backends": backends,
-    }
-    head = json.dumps({"version": 1, "environment": environment, "planned": planned}, allow_nan=False)
-    rows = ",\n".join(json.dumps(each, allow_nan=False) for each in records)
-    write_atomically(path, f'{head[:-1]}, "results": [\n{rows}\n]}}\n')

@@ -6,9 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 
 from optest.formats import FORMATS
 from optest.reports.findings import compact, counted
-from optest.reports.records import Record, cause, is_failure
+from optest.reports.records import STATUSES, Record, cause, is_failure
 
-STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
 _UNTRIED = {
     "derivative": "`{}: none`",
     "opt_in": "the kernel's `accepts` lacks {}",

@@ -47,6 +47,11 @@ class Expression:
         return tree
 
     @cached_property
+    def canonical(self) -> str:
+        """Its text, whatever the spacing and quotes."""
+        return ast.unparse(self.tree)
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """The names that it reads and does not bind itself."""
         nodes = list(ast.walk(self.tree))

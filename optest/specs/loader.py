@@ -61,6 +61,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Sp
         cases=(*spec.cases, *(read_listed(node, spec) for node in listed.get("cases", ()))),
         zero_size=(*spec.zero_size, *(read_listed(node, spec) for node in listed.get("zero_size", ()))),
         kernels=tuple(read_kernel(name, node, root, spec) for name, node in kernels.items()),
+        lines={key: node.key_line for key, node in keys.items()},
     )
 
 

@@ -36,3 +36,7 @@ def with_marks(expression: Expression) -> Expression:
     if len(marked.keywords) == len(call.keywords):
         return expression
     return replace(expression, text=ast.unparse(marked), written=expression.text)
+
+
+def marks_of(expression: Expression) -> tuple[str, ...]:
+    return tuple(path[1] for path in with_marks(expression).paths if path[0] == MARKS_NAME)

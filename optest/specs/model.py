@@ -145,6 +145,7 @@ class Spec:
     zero_size: tuple[Listed, ...] = ()
     grad: tuple[str, ...] = ()
     kernels: tuple[Kernel, ...] = ()
+    lines: Mapping[str, int] = field(default_factory=dict)  # of each key in the file
 
     @property
     def backends(self) -> tuple[str, ...]:

@@ -1,0 +1,74 @@
+"""What a job's kernel was held to, as plain JSON data, so that a gate can tell when that is loosened."""
+
+from collections import Counter
+from typing import Any
+
+from optest.engine.jobs import Job
+from optest.engine.results import naming
+from optest.errors import shortened
+from optest.specs.expressions import Expression
+from optest.specs.marked import marks_of
+from optest.specs.tolerances import Rule
+
+Contract = dict[str, Any]
+
+
+def contract(job: Job, version: str) -> Contract:
+    spec, kernel = job.spec, job.kernel
+    return {
+        "op": spec.op,
+        "backend": kernel.backend,
+        "kernel": kernel.name,
+        "device": job.device,
+        "dtype": job.dtype,
+        "substitute": kernel.substitute,
+        "file": shortened(spec.path),
+        "lines": {
+            "kernel": 1 if kernel.substitute else kernel.forward.place.line,
+            **{key: spec.lines.get(key, 1) for key in ("dtypes", "tolerance")},
+        },
+        "tolerance": _tolerance(job),
+        "known_issues": _known_issues(job, version),
+    }
+
+
+def _tolerance(job: Job) -> dict[str, Any]:
+    """Only what differs from the defaults, with keys such as `out.floor`."""
+    spec, kernel = job.spec, job.kernel
+    rules = {name: spec.tolerance.for_output(job.dtype, name) for name in spec.outputs}
+    if spec.grad:
+        rules["grad"] = spec.tolerance.for_gradients(job.dtype)
+    found: dict[str, Any] = {"accumulates": spec.accumulates, "compute": kernel.compute, "branch": spec.branch}
+    found |= {"marks": marks_of(spec.reference), "reference_grad": bool(spec.reference_grad)}
+    for name, rule in rules.items():
+        found |= {f"{name}.{key}": value for key, value in _settings(rule, kernel.accuracy).items()}
+    for name, output in spec.outputs.items():
+        found |= {f"{name}.{key}": getattr(output, key) for key in ("ignore", "invariant", "cdf", "may_alias")}
+    return {key: _plain(value) for key, value in sorted(found.items()) if value}
+
+
+def _settings(rule: Rule, accuracy: str | None) -> dict[str, Any]:
+    if rule.manual:
+        return {"accuracy": "manual", "rtol": rule.rtol, "atol": rule.atol, "keeps": rule.keeps}
+    return {"accuracy": accuracy or rule.accuracy, "floor": rule.floor, "normwise": rule.normwise, "keeps": rule.keeps}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Expression):
+        return value.canonical
+    return sorted(value) if isinstance(value, tuple) else value
+
+
+def _known_issues(job: Job, version: str) -> dict[str, Any]:
+    named = Counter(issue.name for case in job.cases for issue in naming(job, case, version))
+    return {
+        issue.name: {
+            "cases": named[issue.name],
+            "findings": sorted(issue.findings),
+            **({"subjects": sorted(issue.subjects)} if issue.subjects else {}),
+            **({"error": issue.error} if issue.error else {}),
+            **({"ceiling": issue.ceiling} if issue.ceiling < float("inf") else {}),
+        }
+        for issue in job.issues
+        if named[issue.name]
+    }
