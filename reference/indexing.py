@@ -107,6 +107,11 @@ def without_repeats(rng: Generator, index: Array, bound: int, axis: int | None =
     return np.moveaxis(rng.random((*others, bound)).argsort()[..., : index.shape[axis]], -1, axis)
 
 
+def share(count: int, bound: int) -> int:
+    """How many distinct indices to draw: `count` where there is room, and more below a high bound."""
+    return min(bound, count * max(1, bound // 16))
+
+
 def along_shape(x: Array, axis: int, length: int, short: int, broadcast: bool) -> Shape:
     """The shape of indices along one axis. If `short`, the first other axis is broadcast, or else all are halved."""
     others = [n for at, n in enumerate(x.shape) if at != axis % x.ndim]

@@ -1,4 +1,8 @@
+from functools import partial
+
+import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 
@@ -25,5 +29,9 @@ def multiplex(inputs: list[Array], index: Array) -> Array:
 
 
 def masked_select(x: Array, mask: Array) -> Array:
-    x, mask = jnp.broadcast_arrays(x, mask)
-    return x[mask]
+    return _extract(x, mask, int(np.broadcast_to(mask, np.broadcast_shapes(x.shape, mask.shape)).sum()))
+
+
+@partial(jax.jit, static_argnums=2)  # one compilation, where the size of the result rules out an outer jit
+def _extract(x: Array, mask: Array, size: int) -> Array:
+    return jnp.extract(*jnp.broadcast_arrays(mask, x), size=size)

@@ -1,15 +1,15 @@
 dims:
   S: [1, 0, 2]                    # axes that are written whole
   narrow: [0, 1, 2, 3]            # how the value is broadcast
-  distinct: [0, 1]                # whether no element is named twice
+  distinct: [1, 0]                # whether an assignment names no element twice
 inputs:
-  x: {shape: "(V, 3, 2)[:len(indices)] + (D, 2)[:S]"}
+  x: {shape: "(V + indices[0].size * (distinct and not accumulate), 3, 2)[:len(indices)] + (D, 2)[:S]"}
   indices:
     shape: [[N], [N, 2]]
     count: [2, 1, 3]
     dtype: [int64, int32]
     index_into: max(length(x, tuple(range(len(indices)))), 1)
-    make: reference.indexing.index_tensors(rng, indices[0], x.shape[:len(indices)], distinct)
+    make: reference.indexing.index_tensors(rng, indices[0], x.shape[:len(indices)], distinct and not accumulate)
   value: {shape: "reference.indexing.narrowed(indices[0].shape + x.shape[len(indices):], narrow)"}
 attrs:
   accumulate: [false, true]
@@ -18,7 +18,7 @@ outputs:
   out: {invariant: reference.scatters.settled(out, reference.scatters.index_put, x, indices, value, accumulate)}
 reference: reference.scatters.index_put(x, indices, value, accumulate)
 branch: reference.scatters.index_put(x, indices, value, accumulate, chosen=out)
-requires: indices[0].size <= length(x, tuple(range(len(indices)))) or (V > 0 and not distinct)
+requires: x.shape[0] > 0 or N == 0
 accumulates: indices[0].size * accumulate + 1
 tolerance: {keeps: [limits]}
 grad: [x, value]

@@ -1,14 +1,18 @@
 aliases: [paddle.Tensor.put_along_axis]
 dims:
   short: [0, 1]                   # whether the indices are shorter than x on the other axes
-  distinct: [0, 1]                # whether no element is named twice
+  distinct: [1, 0]                # whether an assignment names no element twice
 inputs:
   x: {shape: [..., D]}
   indices:
-    shape: reference.indexing.along_shape(x, axis, min(N, length(x, axis)) if distinct else N, short, broadcast)
+    shape: >-
+      reference.indexing.along_shape(
+      x, axis, reference.indexing.share(N, length(x, axis)) if distinct and reduce == "assign" else N, short, broadcast)
     dtype: [int64, int32]
     index_into: length(x, axis)
-    make: reference.indexing.without_repeats(rng, indices, length(x, axis), axis) if distinct else indices
+    make: >-
+      reference.indexing.without_repeats(rng, indices, length(x, axis), axis)
+      if distinct and reduce == "assign" else indices
   source: {shape: indices.shape}
 attrs:
   axis: {axis_of: x}
@@ -23,8 +27,8 @@ outputs:
       out, reference.scatters.put_along_axis, x, indices, source, axis, reduce, include_self, broadcast)
 reference: reference.scatters.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)
 branch: reference.scatters.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast, chosen=out)
-requires: reduce != "mul" or N <= 9 or distinct   # a long product leaves the range on its way
-accumulates: 1 if distinct or reduce in ("assign", "amax", "amin") else N + 1
+requires: reduce != "mul" or N <= 9   # a long product leaves the range on its way
+accumulates: 1 if reduce in ("assign", "amax", "amin") else N + 1
 tolerance: {keeps: [limits]}
 grad: [x, source]
 kernels:
