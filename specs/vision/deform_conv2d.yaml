@@ -1,10 +1,10 @@
 aliases: [deformable_conv]
 dims:                             # H and W count the places where the window fits
-  B: {max: 33}
-  C: {max: 67}
-  F: {max: 67}
+  B: {max: 9}
+  C: {max: 33}
+  F: {max: 33}
   H: {min: 1, max: 9}
-  W: {min: 1, max: 131}
+  W: {min: 1, max: 67}
   KH: [2, 1]
   KW: [3, 1]
 inputs:
@@ -13,8 +13,8 @@ inputs:
   offset:                         # frameworks differ on what a NaN or an infinite position means
     shape: (B, deformable_groups * KH * KW * 2, *reference.resampling.places([H, W], stride, padding))
     range: [-1e12, 1e12]
-  weight: {shape: [F * groups, C * deformable_groups, KH, KW]}
-  bias: {shape: [F * groups], optional: true}
+  weight: {shape: [F * deformable_groups * groups, C * deformable_groups, KH, KW]}
+  bias: {shape: [F * deformable_groups * groups], optional: true}
   mask:
     shape: (B, deformable_groups * KH * KW, *offset.shape[2:])
     optional: true

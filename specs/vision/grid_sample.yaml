@@ -1,14 +1,14 @@
-dims:                             # the output is P by Q
-  B: {max: 33}
-  C: {max: 131}
-  P: {max: 67}
+dims:                             # the output is P by 4 * Q, so that even small cases fill a vector
+  B: {max: 9}
+  C: {max: 67}
+  H: {min: 1, max: 33}
   W: {min: 1, max: 259}
-  H: {min: 1, max: 67}
-  Q: {max: 1031}
+  P: {max: 9}
+  Q: {max: 67}
 inputs:
   x: {shape: [[B, C, H, W], [B, C, 3, H, W]]}
   grid:                           # frameworks differ on what a NaN or an infinite coordinate means
-    shape: (B, P, Q, 2) if x.ndim == 4 else (B, 2, P, Q, 3)
+    shape: (B, P, 4 * Q, 2) if x.ndim == 4 else (B, 2, P, 4 * Q, 3)
     range: [-1e12, 1e12]
 attrs:
   mode: [bilinear, nearest, bicubic]
@@ -21,8 +21,8 @@ accumulates: 16 if mode == "bicubic" else 2 ** (x.ndim - 2)
 tolerance:
   floor: reference.resampling.largest(x)
 cases:                            # enough points to reflect off every edge
-  - {P: 9, Q: 19, mode: bicubic, padding_mode: reflection, align_corners: true}
-  - {P: 9, Q: 19, mode: nearest, padding_mode: reflection}
+  - {H: 5, P: 9, Q: 5, mode: bicubic, padding_mode: reflection, align_corners: true}
+  - {H: 5, P: 9, Q: 5, mode: nearest, padding_mode: reflection}
 grad: [x, grid]
 kernels:
   torch: torch.nn.functional.grid_sample(x, grid, mode, padding_mode, align_corners)

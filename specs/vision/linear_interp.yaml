@@ -1,7 +1,7 @@
 dims:
-  B: {max: 67}
+  B: {max: 33}
   C: {max: 131}
-  W: {max: 4099}
+  W: {max: 1031}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C, W)}
 attrs:

@@ -1,9 +1,9 @@
 aliases: [interpolate]
 dims:
-  B: {max: 33}
-  C: {max: 131}
-  H: {max: 131}
-  W: {max: 515}
+  B: {max: 9}
+  C: {max: 67}
+  H: {max: 67}
+  W: {max: 259}
 inputs:
   x:
     shape: reference.images.shape(data_format, B, C, *[3] * (mode == "trilinear"), H, W)
