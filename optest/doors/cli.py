@@ -15,6 +15,7 @@ from typing import TypeVar
 from optest.errors import OptestError, described
 
 T = TypeVar("T")
+Flag = Callable[..., object]
 
 
 def _checked(convert: Callable[[str], T], valid: Callable[[T], bool], what: str) -> Callable[[str], T]:
@@ -40,35 +41,80 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"optest {version('optest')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+    def command(name: str, handler: str, summary: str, takes_ops: bool = True) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        sub.add_argument("ops", nargs="*", metavar="OP", help="names or aliases (default: the whole suite)")
-        sub.add_argument("--specs", type=Path, metavar="DIR", help="default: ./specs, or else the built-in library")
+        if takes_ops:
+            sub.add_argument("ops", nargs="*", metavar="OP", help="names or aliases (default: the whole suite)")
+            sub.add_argument("--specs", type=Path, metavar="DIR", help="default: ./specs, or else the built-in library")
         sub.set_defaults(handler=handler, parser=sub)
         return sub
 
-    flag = command("run", "run_command:run", "Judge kernels.").add_argument
+    _run_flags(command("run", "run_command:run", "Judge kernels.").add_argument)
+    command("list", "suite_commands:list_ops", "Show the ops.").add_argument("--json", action="store_true")
+    command("lint", "suite_commands:lint", "Check specs, references and known issues, without running a kernel.")
+    command("generate", "suite_commands:generate", "Bring generated_tests/ up to date.")
+    _gate_flags(command("gate", "gate_commands:gate", "Hold results to precision.lock.", False).add_argument)
+    flag = command("diff", "gate_commands:diff", "Show two runs side by side.", False).add_argument
+    flag("before", type=Path, metavar="BEFORE.json")
+    flag("after", type=Path, metavar="AFTER.json")
+    _audit_flags(command("audit", "audit_command:audit", "Prove that specs reject wrong kernels.").add_argument)
+    _bench_flags(command("bench", "bench_command:bench", "Time kernels in each dtype.").add_argument)
+    return parser
+
+
+def _kernel_flags(flag: Flag) -> None:
     flag("--backend", action="append", default=[], metavar="NAME", help="default: torch; may be repeated")
     flag("--device", choices=("cpu", "cuda"), help="default: the GPU, if there is one")
-    flag("--kernel", metavar="MODULE:FUNCTION|EXPRESSION", help="judge this instead, or name one of the spec's kernels")
+    flag("--kernel", metavar="MODULE:FUNCTION|EXPRESSION", help="use this instead, or name one of the spec's kernels")
     flag("--dtype", action="append", default=[], metavar="NAME", help="may be repeated")
+    seconds = _checked(float, lambda value: 0 < value < math.inf, "a number of seconds")
+    flag("--timeout", type=seconds, metavar="SECONDS", help="for each case (default: 60)")
+
+
+def _workers_flag(flag: Flag) -> None:
+    workers = _checked(_workers, lambda value: 0 < value <= 1024, "a number of processes, or auto")
+    flag("-n", dest="workers", type=workers, default=1, metavar="N", help="processes to use, or auto")
+
+
+def _run_flags(flag: Flag) -> None:
+    _kernel_flags(flag)
     flag("--check", action="append", default=[], metavar="NAME", help="may be repeated")
     flag("--case", metavar="ID", help="run this case alone")
     flag("--where", metavar="EXPRESSION", help="only cases where this holds, such as 'contiguous and ndim == 2'")
     flag("--seed", type=int, metavar="N")
-    seconds = _checked(float, lambda value: 0 < value < math.inf, "a number of seconds")
-    flag("--timeout", type=seconds, metavar="SECONDS", help="for each case (default: 60)")
     flag("--no-known", action="store_true", help="ignore the known issues")
     flag("--json", type=Path, metavar="FILE", help="write the results here")
     flag("--in-process", action="store_true", help="run kernels in this process, for a debugger")
     flag("--sanitize", action="store_true", help="run the cases again under compute-sanitizer; needs a GPU")
     flag("-x", dest="exit_first", action="store_true", help="stop at the first failure")
-    workers = _checked(_workers, lambda value: 0 < value <= 1024, "a number of processes, or auto")
-    flag("-n", dest="workers", type=workers, default=1, metavar="N", help="processes to use, or auto")
-    command("list", "suite_commands:list_ops", "Show the ops.").add_argument("--json", action="store_true")
-    command("lint", "suite_commands:lint", "Check specs, references and known issues, without running a kernel.")
-    command("generate", "suite_commands:generate", "Bring generated_tests/ up to date.")
-    return parser
+    _workers_flag(flag)
+
+
+def _gate_flags(flag: Flag) -> None:
+    flag("results", nargs="+", type=Path, metavar="RESULTS.json", help="from `optest run --json`")
+    flag("--lock", type=Path, default=Path("precision.lock"), metavar="FILE", help="default: precision.lock")
+    flag("--update", action="store_true", help="record these results in the lock")
+    reason = _checked(str.strip, bool, "some words")
+    flag("--reason", type=reason, metavar="TEXT", help="with --update: why the entries that get looser may")
+    flag("--base", metavar="GIT_REF", help="also hold the lock to this commit's")
+
+
+def _audit_flags(flag: Flag) -> None:
+    flag("--dtype", action="append", default=[], metavar="NAME", help="may be repeated")
+    flag("--seed", type=int, metavar="N")
+    _workers_flag(flag)
+
+
+def _bench_flags(flag: Flag) -> None:
+    _kernel_flags(flag)
+    flag("--against", metavar="KERNEL", help="another kernel, given as for --kernel, that it must not be slower than")
+    elements = _checked(int, lambda value: value > 0, "a number of elements")
+    flag(
+        "--size", type=elements, metavar="N", help="elements in the largest input (default: enough to fill the device)"
+    )
+    flag("--set", action="append", default=[], metavar="NAME=VALUE", help="a dim, an attr or an input's layout")
+    repeats = _checked(int, lambda value: 10 <= value <= 10_000, "10 to 10000 repeats")
+    flag("--repeats", type=repeats, default=30, metavar="N", help="default: 30")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

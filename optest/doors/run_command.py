@@ -1,6 +1,5 @@
 """`optest run`."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
@@ -17,6 +16,7 @@ from optest.files import require_writable
 from optest.isolation.sanitized import find_sanitizer
 from optest.reports import summary
 from optest.reports.contracts import contract
+from optest.reports.markup import show
 from optest.reports.progress import with_progress
 from optest.reports.records import Record, is_failure, record
 from optest.reports.runs import Run, write_run
@@ -124,8 +124,7 @@ def _report(records: Sequence[Record], planned: int, untried: Untried, arguments
         "",
         summary.totals(records, planned),
     ]
-    encoding = sys.stdout.encoding
-    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+    show(lines)
 
 
 def _rerun_flags(arguments: Namespace) -> list[str]:

@@ -11,6 +11,7 @@ from optest.doors.generation import FOLDER, generate_tests
 from optest.engine.lint import lint_known_issues, lint_spec
 from optest.errors import OptestError, shortened
 from optest.reports.findings import counted
+from optest.reports.markup import columns, show
 from optest.specs.imports import INSTALLED_LIBRARY
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
@@ -24,9 +25,7 @@ def list_ops(arguments: Namespace) -> int:
         return 0
     rows = [("op", "family", "backends", "dtypes")]
     rows += [(spec.op, spec.family, " ".join(spec.backends), " ".join(spec.dtypes)) for spec in specs]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    show(columns(rows, left=4))
     return 0
 
 

@@ -40,7 +40,7 @@ def _judge_given(expectation: Expectation, request: Request, outcome: Outcome) -
     first = _arrays(outcome.gradients, buffers, "grad_", expectation.job.device)
     if isinstance(first, Verdict):
         return first
-    derivative = _derivative(expectation, request, outcome, {**buffers, **request.upstream})
+    derivative = derivative_of(expectation, request, outcome)
     weights = [each for each in derivative.upstream.values() if each.size]
     if weights and not any(each.any() for each in weights) and any(each.size for each in first.values()):
         return Verdict(left_out=sum(each.size for each in first.values()))  # no output counts, so any gradient is 0
@@ -83,9 +83,8 @@ def _chosen_point(expectation: Expectation, outcome: Outcome) -> Point:
     return point
 
 
-def _derivative(
-    expectation: Expectation, request: Request, outcome: Outcome, buffers: Mapping[str, Buffer]
-) -> Derivative:
+def derivative_of(expectation: Expectation, request: Request, outcome: Outcome) -> Derivative:
+    buffers = {leaf: buffer for leaf in request.wrt if (buffer := request.inputs[leaf])} | dict(request.upstream)
     return Derivative(
         point=_chosen_point(expectation, outcome),
         wrt=request.wrt,

@@ -28,10 +28,13 @@ _MOST_TERMS = 2**36
 class Expectation:
     job: Job
     case: Case
+    given: dict[str, Array] | None = None  # in place of the inputs that the case draws
 
     @cached_property
     def inputs(self) -> dict[str, Array]:
         """Wide, by leaf, without the omitted ones."""
+        if self.given is not None:
+            return self.given
         job = self.job
         made = make_inputs(job.spec, self.case, job.dtype, job.seed, is_elementwise(job.spec))
         return {leaf: array for leaf, array in made.items() if owner(leaf) not in self.case.recipe.omitted}

@@ -11,12 +11,12 @@ from optest.cases.plan import plan
 from optest.cases.values import ORDINARY
 from optest.engine.sessions import Sessions
 from optest.engine.substitution import substitute
-from optest.errors import OptestError, unknown
+from optest.errors import OptestError, Place, unknown
 from optest.formats import FORMATS, format_named
 from optest.specs.expressions import Expression
 from optest.specs.kernels import where_names
 from optest.specs.known_issues import KnownIssue, known_issues
-from optest.specs.model import CHECKS, DEVICES, Kernel, Spec
+from optest.specs.model import CHECKS, DEVICES, OPT_INS, Kernel, Spec
 
 POOLED = "pooled"
 _FACTS = {"dtype": tuple(FORMATS), "device": DEVICES, "check": CHECKS, "layout": ("contiguous", *LAYOUTS)}
@@ -61,6 +61,12 @@ def default_backends(spec: Spec) -> tuple[str, ...]:
     return ("torch",) if "torch" in spec.backends or not spec.backends else spec.backends
 
 
+def every_option(spec: Spec) -> Kernel:
+    """A kernel that is never called, and that gets every case."""
+    names = Expression(f"[{', '.join((*spec.inputs, *spec.attrs))}]", Place(str(spec.path), 1), spec.root)
+    return Kernel("reference", "none", names, accepts=OPT_INS)
+
+
 def select(specs: Sequence[Spec], selection: Selection, sessions: Sessions) -> tuple[list[Job], Untried]:
     jobs: list[Job] = []
     untried = Untried()
@@ -69,7 +75,7 @@ def select(specs: Sequence[Spec], selection: Selection, sessions: Sessions) -> t
             require_where(spec, selection.where)
         for kernel in _kernels(spec, selection, sessions, untried):
             if device := _device(spec, kernel, selection, sessions, untried):
-                jobs += _jobs(spec, kernel, device, selection, untried)
+                jobs += jobs_of(spec, kernel, device, selection, untried)
     return _with_case(jobs, selection.case) if selection.case is not None and jobs else jobs, untried
 
 
@@ -105,7 +111,7 @@ def _device(spec: Spec, kernel: Kernel, selection: Selection, sessions: Sessions
     return None
 
 
-def _jobs(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried: Untried) -> Iterator[Job]:
+def jobs_of(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried: Untried) -> Iterator[Job]:
     issues = known_issues(spec.root).get((kernel.backend, device), ()) if selection.known else ()
     issues = tuple(issue for issue in issues if spec.op in issue.ops and not kernel.substitute)
     for where in filter(None, (kernel.where, *(issue.where for issue in issues))):

@@ -8,10 +8,9 @@ import numpy as np
 from optest.calls import nested, owner
 from optest.cases.plan import plan
 from optest.engine.expectations import Expectation
-from optest.engine.jobs import Job, require_where
+from optest.engine.jobs import Job, every_option, require_where
 from optest.engine.requests import build_request
 from optest.errors import OptestError, Place, unknown
-from optest.specs.expressions import Expression
 from optest.specs.known_issues import KnownIssue, known_issues
 from optest.specs.marked import MARKS_NAME, UNMARKED, with_marks
 from optest.specs.model import CHECKS, DEVICES, Kernel, Spec
@@ -24,7 +23,7 @@ _SUBJECTS = ("", "grad_", "grad2_", "tangent_")
 def lint_spec(spec: Spec) -> None:
     """Plan every kernel's cases, and try the reference on the listed ones and the first few of each check."""
     place = Place(str(spec.path), 1)
-    every_attr = Kernel("lint", "torch", Expression(f"[{', '.join((*spec.inputs, *spec.attrs))}]", place, spec.root))
+    every_attr = every_option(spec)
     for kernel in spec.kernels:
         _lint_kernel(spec, kernel)
     for dtype in dict.fromkeys((spec.dtypes[0], spec.dtypes[-1])):

@@ -12,9 +12,9 @@ from itertools import chain
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from optest.engine.jobs import Job
 from optest.errors import OptestError
 
+Job = TypeVar("Job")
 T = TypeVar("T")
 _inherited: dict[str, Any] = {}  # by a forked worker, since a job's kernel need not pickle
 

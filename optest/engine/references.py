@@ -14,7 +14,7 @@ from optest.specs.marked import MARKS_NAME, with_marks
 _WIDE = {"f": np.float64, "c": np.complex128, "i": np.int64, "u": np.int64, "b": np.bool_}
 
 
-def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[str, Any]) -> Reference:
+def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[str, Any], seed: int = 0) -> Reference:
     """`names` are those of the values that `expression` gives, and `fixed` is the rest of its scope."""
     value: Callable[[Mapping[str, Any]], Any] | None = None
     is_random = "rng" in expression.names
@@ -25,7 +25,7 @@ def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[st
         scope = nested({leaf: np.array(array) for leaf, array in inputs.items()})
         scope[MARKS_NAME] = marks
         if is_random:
-            scope["rng"] = np.random.default_rng(0)
+            scope["rng"] = np.random.default_rng(seed)
         value = value or with_marks(expression).partial(fixed, scope)
         returned = value(scope)
         if type(returned) is np.ndarray and returned.dtype == np.float64 and len(names) == 1:

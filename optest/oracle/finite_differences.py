@@ -126,14 +126,16 @@ class Curve:
             steepest = np.fmax(steepest, np.minimum(move, cap) / abs(distance))
         return steepest
 
-    def inherited_kink(self, direction: Array) -> Array:
-        """How far a second derivative may be from the central one, where the first sits on a kink."""
-        if self.kink is None:
-            return np.zeros(self.inherited.shape)
+    def inner_doubt(self, direction: Array) -> Array:
+        """A second derivative's doubt covers its outer difference. The inner one may meet a kink, or a nearby pole."""
+        assert self.kink
         step = self.usual_step
-        return np.abs(self.kink(self.x + step * direction, step) - self.kink(self.x - step * direction, step)) / (
+        kink = np.abs(self.kink(self.x + step * direction, step) - self.kink(self.x - step * direction, step)) / (
             4 * step
         )
+        shortest, longest = (self.slope(direction, each) for each in _STEPS[2][::4])
+        curved = np.abs(shortest.value - longest.value) > 0.1 * np.abs(shortest.value) + shortest.doubt
+        return kink + np.where(curved, np.abs(self.best_slope(direction).value - shortest.value) * 1.1, 0.0)
 
     def roughness(self, length: float) -> Array:
         """For each output that is not differentiable here, such as a median among ties, how far its slopes may differ.
@@ -146,6 +148,9 @@ class Curve:
             a, b, both = (self.slope(each) for each in (first, second, first + second))
             sizes = np.abs(a.value) + np.abs(b.value) + np.abs(both.value)
             off = np.abs(a.value + b.value - both.value) > 0.01 * sizes + a.noise + b.noise + both.noise
+            # Kinks in separate coordinates do add up, but along one line they may cancel.
+            off |= a.error + b.error > 0.01 * sizes + a.noise + b.noise
+            sizes += a.error + b.error
             rough = np.maximum(rough, np.where(off, 2 * np.maximum(sizes / length, 1.0), 0.0))
         return rough
 

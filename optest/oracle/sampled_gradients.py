@@ -247,9 +247,10 @@ class _Input:
         error = self.error(line, measure)
         if error == math.inf:
             return error
-        error -= (
-            float(np.nansum(np.abs(self.jacobian.upstream) * self.curve.inherited_kink(line.direction))) / line.length
-        )
+        if self.curve.beneath:
+            error -= (
+                float(np.nansum(np.abs(self.jacobian.upstream) * self.curve.inner_doubt(line.direction))) / line.length
+            )
         # Errors in single elements show along a random direction; they may cancel along a coherent one.
         probe = line.direction
         if line.kind in ("sign", "uniform"):

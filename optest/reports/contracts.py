@@ -21,6 +21,7 @@ def contract(job: Job, version: str) -> Contract:
         "kernel": kernel.name,
         "device": job.device,
         "dtype": job.dtype,
+        "check": job.cases[0].check,
         "substitute": kernel.substitute,
         "file": shortened(spec.path),
         "lines": {

@@ -35,6 +35,7 @@ _RECORD = TARGET | {
 }
 _CONTRACT = TARGET | {
     "substitute": one_of((True, False)),
+    "check": text,
     "file": text,
     "lines": dict.fromkeys(("kernel", "dtypes", "tolerance"), count),
     "tolerance": TOLERANCE,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 
 from optest.formats import FORMATS
 from optest.reports.findings import compact, counted
+from optest.reports.markup import columns
 from optest.reports.records import STATUSES, Record, cause, is_failure
 
 _UNTRIED = {
@@ -44,9 +45,7 @@ def table(records: Sequence[Record]) -> Iterator[str]:
         cells = {same[0]["dtype"]: _cell(same) for same in _grouped(group, lambda each: each["dtype"])}
         name = f"{group[0]['op']} ({group[0]['kernel']})" if several else group[0]["op"]
         rows.append([name, *(cells.get(dtype, "") for dtype in dtypes)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *others in rows:
-        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip()
+    yield from columns(rows)
     if any("known_issues" in each for each in records):
         yield "* has known issues, which the figure leaves out    n/a: known to be unsupported"
 

@@ -9,7 +9,7 @@ outputs:
     cdf: reference.random.permutation_cdf(out, drawn_out)
     invariant: np.sort(out)
 reference: rng.permutation(n).astype(float if "float" in dtype else int)
-requires: n <= 256 or dtype != "bfloat16"   # past that it cannot count
+requires: n <= 256 or "int" in dtype   # bfloat16 cannot count further
 tolerance: exact
 kernels:
   torch: torch.randperm(n, dtype=dtype, device=device)

@@ -1,0 +1,113 @@
+"""Putting the rounded reference and its mutants through the same cases and oracle as any kernel."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from optest.audit.answers import Answer, Trial, differs
+from optest.audit.mutants import Mutant, mutants
+from optest.cases.model import Case
+from optest.engine.expectations import Expectation
+from optest.engine.jobs import POOLED, Job, Selection, Untried, every_option, is_ordinary, jobs_of
+from optest.engine.trials import judge
+from optest.errors import OptestError
+from optest.oracle.drift import judge_drifts
+from optest.oracle.verdict import Finding, Verdict, combined
+from optest.specs.model import Spec
+
+# A whole gradient costs several evaluations for each element, so only the smallest cases get one.
+_GRADIENT_ELEMENTS = 300
+_LARGEST_GRADIENT = 5000
+Fate = Literal["equivalent", "untried", "survived", "rejected"]
+
+
+@dataclass
+class Audit:
+    op: str
+    dtype: str
+    fates: dict[str, Fate]
+    passed: int = 0  # cases that the rounded reference passed
+    false_alarms: list[tuple[str, Finding]] = field(default_factory=list)  # and the names of those that it failed
+
+    @property
+    def survivors(self) -> list[str]:
+        return [name for name, fate in self.fates.items() if fate in ("survived", "untried")]
+
+
+def audit(spec: Spec, dtype: str, seed: int) -> Audit:
+    every = list(mutants(spec, dtype))
+    found = Audit(spec.op, dtype, {each.name: "untried" if each.backward else "equivalent" for each in every})
+    selection = Selection(dtypes=(dtype,), seed=seed, known=False)
+    jobs = list(jobs_of(spec, every_option(spec), "cpu", selection, Untried()))
+    if not any(job.cases[0].check == "gradient" for job in jobs):
+        found.fates = dict.fromkeys(found.fates, "equivalent")
+    with np.errstate(all="ignore"):
+        for job in jobs:
+            _audit_job(job, [each for each in every if each.backward == (job.cases[0].check == "gradient")], found)
+    return found
+
+
+def _audit_job(job: Job, candidates: Sequence[Mutant], found: Audit) -> None:
+    pools: dict[str | None, list[Verdict]] = {name: [] for name in (None, *(each.name for each in candidates))}
+    for case in _affordable(job.cases):
+        try:
+            for name, verdict in _verdicts(Trial(Expectation(job, case)), candidates, found):
+                pools[name] += [verdict] * (bool(job.pooled) and is_ordinary(case))
+        except OptestError as error:
+            raise OptestError(f"{error}\n  in the case {case.name}, in {job.dtype}") from error
+    for name, verdicts in pools.items():
+        findings, _ = judge_drifts(combined(verdicts).drifts, one_case=False)
+        if findings and name is None:
+            found.false_alarms.append((POOLED, findings[0]))
+        elif findings and name is not None:
+            found.fates[name] = "rejected"
+
+
+def _verdicts(trial: Trial, candidates: Sequence[Mutant], found: Audit) -> Iterator[tuple[str | None, Verdict]]:
+    """For the reference, as None, and for each mutant that is still alive. Their fates go into `found`."""
+    if (right := trial.right) is None:
+        return
+    sound = _judged(trial, right)
+    yield None, sound
+    if sound.findings:
+        found.false_alarms.append((trial.expectation.case.name, sound.findings[0]))
+        return  # a case that fails every kernel tells none apart
+    found.passed += bool(sound.judged)
+    for mutant in (each for each in candidates if found.fates[each.name] != "rejected"):
+        if found.fates[mutant.name] == "untried":
+            found.fates[mutant.name] = "equivalent"
+        try:
+            wrong = mutant.fault(trial, right)
+        except OptestError:  # the call that it makes instead is not a valid one
+            found.fates[mutant.name] = "rejected"
+            continue
+        if wrong is None or not differs(wrong, right, 0):
+            yield mutant.name, sound
+            continue
+        verdict = _judged(trial, wrong)
+        if verdict.findings or differs(wrong, right, mutant.ulps):
+            found.fates[mutant.name] = "rejected" if verdict.findings else "survived"
+        yield mutant.name, verdict
+
+
+def _judged(trial: Trial, answer: Answer) -> Verdict:
+    return judge(trial.expectation, trial.request, answer.outcome())
+
+
+def _affordable(cases: Sequence[Case]) -> Iterator[Case]:
+    valid = [case for case in cases if not case.raises and case.recipe.values != POOLED]
+    yield from (case for case in valid if not case.recipe.order)
+    whole = (case for case in valid if case.check == "gradient" and is_ordinary(case) and not case.recipe.frozen)
+    spent = 0
+    # Some ops are constant on a single element, so the tiniest go last.
+    for number, case in enumerate(sorted(whole, key=lambda each: (each.largest < 12, _elements(each)))):
+        if (spent < _GRADIENT_ELEMENTS or number < 4) and _elements(case) <= _LARGEST_GRADIENT:
+            spent += _elements(case)
+            yield case
+
+
+def _elements(case: Case) -> int:
+    return sum(map(math.prod, case.shapes.values()))

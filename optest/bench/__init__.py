@@ -1,0 +1,1 @@
+"""Timing kernels, and the rules that their times must keep."""

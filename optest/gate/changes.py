@@ -1,0 +1,112 @@
+"""How one entry differs from an earlier one, and whether for the worse."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from optest.formats import FORMATS
+from optest.gate.entries import DIRECTIONS, STATUSES, Entry, Errors, Key
+
+# A factor, and a number of the dtype's epsilons. They cover what another CPU's order of summation and libm change.
+_HEADROOM = {"worst": (3.0, 2.0), "typical": (1.5, 0.1)}
+# 16-bit results are float32 ones rounded, which hides nearly all of that.
+_NARROW_HEADROOM = {"worst": (1.5, 0.25), "typical": (1.2, 0.02)}
+_DIFFERENCE_NOISE = 2.0**-28  # a backward's error is measured against finite differences
+_FEWER_VALUES = 0.95  # a mask may follow the values, and so the seed
+_ACCURACIES = ("exact", "strict", "native", "manual")
+
+
+@dataclass(frozen=True)
+class Change:
+    key: Key
+    kind: str
+    worse: bool
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+def limit(error: float, figure: str, direction: str, dtype: str) -> float:
+    """The largest error that still counts as this one."""
+    fmt = FORMATS[dtype] if FORMATS[dtype].inexact else FORMATS["float32"]
+    factor, epsilons = (_NARROW_HEADROOM if fmt.computed_in else _HEADROOM)[figure]
+    return factor * error + epsilons * fmt.epsilon + _DIFFERENCE_NOISE * (direction == "backward")
+
+
+def changes(key: Key, old: Entry | None, new: Entry | None, headroom: bool = True) -> Iterator[Change]:
+    before, after = (each.status if each else "removed" for each in (old, new))
+    if before != after:
+        yield Change(key, "status", STATUSES.index(after) < STATUSES.index(before), {"old": before, "new": after})
+    # What a refused dtype would be held to does not matter.
+    if old is None or new is None or {before, after} & {"removed", "unsupported"}:
+        return
+    if old.cases != new.cases:
+        yield Change(key, "cases", new.cases < old.cases, {"old": old.cases, "new": new.cases})
+    elif new.values < old.values * (_FEWER_VALUES if headroom else 1) and new.known_issues == old.known_issues:
+        yield Change(key, "values", True, {"old": old.values, "new": new.values})
+    for direction in DIRECTIONS:
+        yield from error_changes(key, direction, getattr(old, direction), getattr(new, direction), headroom)
+    yield from _tolerance_changes(key, old.tolerance, new.tolerance)
+    yield from _issue_changes(key, old, new)
+
+
+def error_changes(key: Key, direction: str, old: Errors | None, new: Errors | None, headroom: bool) -> Iterator[Change]:
+    if old is None or new is None:
+        if old != new:
+            yield Change(key, "measured", new is None, {"direction": direction})
+        return
+    for figure in _HEADROOM:
+        less, more = sorted((old[figure], new[figure]))
+        if more > (limit(less, figure, direction, key.dtype) if headroom else less):
+            facts = {"direction": direction, "figure": figure, "old": old[figure], "new": new[figure]}
+            yield Change(key, "error", new[figure] > old[figure], facts)
+
+
+def _tolerance_changes(key: Key, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Change]:
+    for name in sorted({*old, *new}):
+        before, after = old.get(name), new.get(name)
+        subject, _, setting = name.rpartition(".")
+        rules = (old.get(f"{subject}.accuracy"), new.get(f"{subject}.accuracy"))
+        # A whole new output has nothing to be looser than.
+        if before != after and (rules[0] or not rules[1]):
+            looser = _is_looser(setting, before, after, subject)
+            yield Change(key, "tolerance", looser, {"name": name, "old": before, "new": after})
+
+
+def _is_looser(setting: str, old: Any, new: Any, subject: str) -> bool:
+    """Two expressions cannot be compared, so any other one counts as looser."""
+    if setting == "accuracy":
+        # Numbers in place of a derived budget may be wider, and so may the reverse.
+        ranks = [_ACCURACIES.index(each) if each in _ACCURACIES else len(_ACCURACIES) for each in (old, new)]
+        return ranks[1] > ranks[0]
+    if setting in ("keeps", "marks"):
+        kept, given = (set(each if isinstance(each, list) else ()) for each in (old, new))
+        return bool(kept - given if setting == "keeps" else given - kept)
+    if setting in ("reference_grad", "ceiling") and None in (old, new):
+        return new is None
+    if setting == "floor" and subject == "grad" and "0" in (old, new):
+        return old == "0"  # which drops the floors that a gradient has by default
+    if setting in ("accumulates", "branch", "cdf"):
+        return True  # each has a default, which may be the wider
+    try:
+        return float(new or 0) > float(old or 0)
+    except (TypeError, ValueError):
+        return new is not None
+
+
+def _issue_changes(key: Key, old: Entry, new: Entry) -> Iterator[Change]:
+    for name in sorted({*old.known_issues, *new.known_issues}):
+        before, after = old.known_issues.get(name), new.known_issues.get(name)
+        if before is None or after is None:
+            yield Change(key, "issue", before is None, {"name": name, "how": "removed" if before else "added"})
+        elif before != after:
+            wider = _is_wider(before, after, max(new.cases - old.cases, 0))
+            yield Change(key, "issue", wider, {"name": name, "how": "widened" if wider else "narrowed"})
+
+
+def _is_wider(old: Mapping[str, Any], new: Mapping[str, Any], added_cases: int) -> bool:
+    return (
+        new["cases"] > old["cases"] + added_cases
+        or new.get("ceiling", 0) > old.get("ceiling", 0)
+        or not set(new["findings"]) <= set(old["findings"])
+        or ("subjects" in old and not set(new.get("subjects", [""])) <= set(old["subjects"]))
+        or old.get("error", "") not in new.get("error", "")
+    )

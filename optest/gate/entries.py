@@ -1,0 +1,86 @@
+"""What a run shows about one kernel in one dtype: an entry of the lock."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from optest.reports.contracts import Contract
+from optest.reports.records import Record
+
+STATUSES = ("removed", "unsupported", "partial", "supported")  # from worst to best
+DIRECTIONS = {"forward": "forward", "backward": "gradient"}  # with the check that measures each
+Errors = Mapping[str, float]  # `worst` and `typical`
+
+
+class Key(NamedTuple):
+    backend: str
+    kernel: str
+    device: str
+    op: str
+    dtype: str
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> "Key":
+        return cls(*(row[name] for name in cls._fields))
+
+
+@dataclass(frozen=True)
+class Entry:
+    status: str
+    cases: int = 0
+    values: int = 0  # the forward values that the errors are taken over
+    forward: Errors | None = None
+    backward: Errors | None = None
+    tolerance: Mapping[str, Any] = field(default_factory=dict)
+    known_issues: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    substitute: bool = False
+    reason: str | None = None  # for its latest loosening; empty while one is owed
+
+
+def grouped(rows: Iterable[Mapping[str, Any]]) -> dict[Key, list[Any]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[Key.of(row)].append(row)
+    return groups
+
+
+def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping[str, float]) -> Entry:
+    issues: dict[str, dict[str, Any]] = {}
+    for job in jobs:
+        for name, issue in job["known_issues"].items():
+            issues[name] = {**issue, "cases": issue["cases"] + issues.get(name, {}).get("cases", 0)}
+    return Entry(
+        status=_support(records),
+        # Only 16-bit dtypes have the pooled cases, which must not make up for others.
+        cases=sum(not each["case"].startswith("pooled") for each in records),
+        values=sum(each["judged"] for each in records if each["check"] == "forward" and "error" in each),
+        forward=errors(records, "forward"),
+        backward=errors(records, "backward"),
+        tolerance={**jobs[0]["tolerance"], **{f"{direction}.ceiling": most for direction, most in ceilings.items()}},
+        known_issues=dict(sorted(issues.items())),
+        substitute=jobs[0]["substitute"],
+    )
+
+
+def _support(records: Sequence[Record]) -> str:
+    statuses = {each["status"] for each in records}
+    if "unsupported" not in statuses:
+        return "supported"
+    # A kernel may return an empty tensor before it looks at the dtype.
+    works = any(each["status"] == "passed" and each["check"] == "forward" for each in records)
+    return "partial" if works else "unsupported"
+
+
+def errors(records: Iterable[Record], direction: str) -> Errors | None:
+    """The typical error is the mean over the cases, without the tenth of them at each end."""
+    found = [each["error"] for each in records if each["check"] == DIRECTIONS[direction] and "error" in each]
+    if not found:
+        return None
+    means, cut = sorted(each["mean"] for each in found), len(found) // 10
+    figures = {
+        "worst": max(each["worst"] for each in found),
+        "typical": statistics.fmean(means[cut : len(means) - cut]),
+    }
+    return {name: float(f"{value:.2g}") for name, value in figures.items()}

@@ -1,0 +1,69 @@
+"""`precision.lock`: JSON with one entry to a line, sorted."""
+
+import subprocess
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from optest.errors import OptestError, Place
+from optest.files import write_atomically
+from optest.gate.entries import STATUSES, Entry, Key
+from optest.reports.runs import KNOWN_ISSUES, TARGET, TOLERANCE
+from optest.reports.stored import Optional, count, number, one_of, parse_json, read_json, require, rows, text
+
+Lock = Mapping[Key, Entry]
+
+_WHAT = "lock file"
+_ENTRY = TARGET | {
+    "status": one_of(STATUSES),
+    **dict.fromkeys(("cases", "values"), count),
+    **dict.fromkeys(("forward", "backward"), Optional({"worst": number, "typical": number})),
+    "tolerance": TOLERANCE,
+    "known_issues": Optional(KNOWN_ISSUES),
+    "substitute": Optional(one_of([True, False])),
+    "reason": Optional(text),
+}
+
+
+def read_lock(path: Path) -> Lock:
+    return _entries(read_json(path, _WHAT), str(path))
+
+
+def read_lock_at(ref: str, path: Path) -> Lock | None:
+    """The lock as it was in a commit, or None if that commit has none."""
+
+    def git(*arguments: str) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(["git", *arguments], cwd=path.parent, capture_output=True)
+        except OSError as error:
+            raise OptestError(f"--base needs git, which cannot be run in {path.parent}: {error.strerror}") from None
+
+    found = git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    if found.returncode:
+        cause = found.stderr.decode(errors="replace").strip() or "in a shallow clone, fetch it first"
+        raise OptestError(f"--base: there is no commit {ref!r} ({cause})")
+    commit = found.stdout.decode().strip()
+    if not git("ls-tree", commit, "--", path.name).stdout:
+        return None
+    name = f"{ref}:{path.name}"
+    return _entries(parse_json(git("cat-file", "blob", f"{commit}:./{path.name}").stdout, name, _WHAT), name)
+
+
+def _entries(document: Any, name: str) -> Lock:
+    require(document, {"entries": [_ENTRY]}, Place(name), _WHAT)
+    lock: dict[Key, Entry] = {}
+    for row in document["entries"]:
+        if Key.of(row) in lock:
+            raise Place(name).error(f"the {_WHAT} has two entries for {' '.join(Key.of(row))}; remove one")
+        lock[Key.of(row)] = Entry(**{each.name: row[each.name] for each in fields(Entry) if each.name in row})
+    return lock
+
+
+def write_lock(path: Path, lock: Lock) -> None:
+    def row(key: Key) -> dict[str, Any]:
+        entry = asdict(lock[key])
+        unset = [name for name in ("forward", "backward", "known_issues", "substitute") if not entry[name]]
+        return key._asdict() | {name: value for name, value in entry.items() if name not in unset and value is not None}
+
+    write_atomically(path, f'{{"version": 1, "entries": {rows(map(row, sorted(lock)))}}}\n')
