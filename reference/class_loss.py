@@ -40,6 +40,7 @@ def nll_loss(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
     axis: int = 1,
+    inexact: Mark = unmarked,
 ) -> Array:
     """A mean divides by the total weight of the targets that are not ignored."""
     counted = target != ignore_index
@@ -48,7 +49,7 @@ def nll_loss(
     if label_smoothing:
         losses = (1 - label_smoothing) * losses - label_smoothing * x.mean(axis)
     weights = counted if weight is None else np.where(counted, weight[classes], 0.0)
-    losses = np.where(counted, weights * losses, 0.0)
+    losses = np.where(counted, inexact(weights * losses), 0.0)
     return losses.sum() / weights.sum() if reduction == "mean" else reduced(losses, reduction)
 
 
@@ -60,8 +61,9 @@ def cross_entropy(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
     axis: int = 1,
+    inexact: Mark = unmarked,
 ) -> Array:
-    return nll_loss(log_softmax(x, axis), target, weight, ignore_index, reduction, label_smoothing, axis)
+    return nll_loss(log_softmax(x, axis), target, weight, ignore_index, reduction, label_smoothing, axis, inexact)
 
 
 def unit_loss(target: Array, weight: Array | None, ignore_index: int, reduction: str) -> Array:

@@ -4,20 +4,6 @@ from torch.nn import functional
 from .indexing import widened
 
 
-def batch_norm(
-    x: Tensor,
-    running_mean: Tensor,
-    running_var: Tensor,
-    weight: Tensor | None,
-    bias: Tensor | None,
-    training: bool,
-    momentum: float,
-    eps: float,
-) -> tuple[Tensor, Tensor, Tensor]:
-    out = functional.batch_norm(x, running_mean, running_var, weight, bias, training, momentum, eps)
-    return out, running_mean, running_var
-
-
 def clip_by_norm(x: Tensor, max_norm: float) -> Tensor:
     norm = widened(x).square().sum().sqrt()
     return (widened(x) * (max_norm / norm.clamp(min=max_norm))).to(x.dtype)

@@ -1,5 +1,5 @@
 dims:
-  C: {min: 1}
+  C: {min: 2}                     # with one class, every gradient is the rounding of terms that cancel
   D: {max: 4099}
   IGNORED: [25, 0, 100]           # percent of the targets
 inputs:
@@ -21,6 +21,8 @@ reference: >-
 accumulates: D + C + (reduction != "none") * N
 tolerance:                        # the logarithm of a sum near 1
   floor: reference.class_loss.unit_loss(target, None, ignore_index, reduction)
+  grad:                           # a saturated softmax, less its target
+    floor: 1 / max(N * C, 1)
 grad: [x, linear_weight, linear_bias]
 kernels:
   torch:

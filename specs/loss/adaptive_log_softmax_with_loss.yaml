@@ -1,13 +1,14 @@
 dims:
-  N: {max: 1031}
-  D: {max: 1031}
-inputs:
+  N: {max: 515}
+  D: {max: 259}
+inputs:                           # the weights are bounded, so that 16 bits can still hold a logit
   x: {shape: [N, D]}
   label: {shape: [N], index_into: "cutoffs[-1]", make: reference.class_loss.cluster_edges(label, cutoffs)}
-  head_weight: {shape: [D, "cutoffs[0] + 2"], make: head_weight / np.sqrt(D)}
+  head_weight: {shape: [D, "cutoffs[0] + 2"], range: [-2, 2], make: head_weight / np.sqrt(D)}
   tail_weights:                   # two matrices for each of two clusters
     shape: reference.class_loss.tail_shape(i, D, cutoffs)
     count: [4]
+    range: [-2, 2]
     make: "[each / np.sqrt(len(each)) for each in tail_weights]"
   head_bias: {shape: ["cutoffs[0] + 2"], optional: true}
 attrs:

@@ -26,6 +26,8 @@ reference: reference.class_loss.cross_entropy(x, target, weight, ignore_index, r
 accumulates: length(x, axis) + (reduction != "none") * target.size
 tolerance:                        # the logarithm of a sum near 1
   floor: reference.class_loss.unit_loss(target, weight, ignore_index, reduction)
+  grad:                           # a saturated softmax, less its target
+    floor: 1 / max(x.size, 1)
 grad: [x]
 kernels:
   torch:

@@ -27,7 +27,7 @@ tolerance:
 grad: [x, weight, bias]
 kernels:
   torch:
-    forward: bindings.torch.norm.batch_norm(x, running_mean, running_var, weight, bias, training, momentum, eps)
+    forward: torch.nn.functional.batch_norm(x, running_mean, running_var, weight, bias, training, momentum, eps)
     accepts: [omitted_inputs]
     accuracy: native              # the statistics are rounded to the type of the parameters
   paddle:
