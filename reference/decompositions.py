@@ -93,6 +93,15 @@ def svd_residuals(x: Array, u: Array, s: Array, vh: Array) -> Array:
     return residuals(x, (u[..., :rank] * s[..., None, :]) @ vh[..., :rank, :], u)
 
 
+def _singular_values_defined(s: Array) -> Array:
+    """Two that vanish meet in a cone, where no difference bounds a subgradient."""
+    return _defined(s[..., :-1], s)[..., 0]
+
+
+def svdvals_branch(x: Array, s: Array) -> Array:
+    return np.linalg.svdvals(x) * _singular_values_defined(s)
+
+
 def svd_branch(x: Array, u: Array, s: Array, vh: Array) -> tuple[Array, Array, Array]:
     """The vectors that only complete a basis are constants."""
     left, values, right = np.linalg.svd(x, full_matrices=False)
@@ -100,7 +109,7 @@ def svd_branch(x: Array, u: Array, s: Array, vh: Array) -> tuple[Array, Array, A
     signs = _signs(left, u[..., :rank]) * _defined(np.diff(s, append=0.0), s)
     return (
         np.concatenate([left * signs, u[..., rank:]], -1),
-        values,
+        values * _singular_values_defined(s),
         np.concatenate([right * adjoint(signs), vh[..., rank:, :]], -2),
     )
 

@@ -1,5 +1,5 @@
 dims:
-  M: {min: 0}
+  M: {max: 9}
   N: {min: 0}
   R: [2, 0, 1, 3]                 # the number of other axes
 inputs:

@@ -5,7 +5,7 @@ inputs:
   x: {shape: [[..., M, N], [..., N, N]], make: reference.matrices.finite(x)}
 dtypes: [float64, float32, complex64]
 outputs:
-  packed: {invariant: reference.decompositions.lu_rebuilt(x, packed, pivots)}
+  packed: {invariant: reference.decompositions.lu_rebuilt(x, packed, pivots), grad: true}
   pivots: {dtype: int32, grad: false, invariant: reference.decompositions.is_pivoted(packed, pivots)}
 reference: reference.decompositions.lu(x)
 branch: reference.decompositions.lu_branch(x, packed, pivots)

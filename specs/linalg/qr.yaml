@@ -7,8 +7,8 @@ attrs:
   mode: [reduced, complete]
 dtypes: [float64, float32, complex64]
 outputs:
-  q: {invariant: reference.decompositions.residuals(x, q @ r, q)}
-  r: {invariant: "np.tril(r, -1) == 0"}
+  q: {invariant: reference.decompositions.residuals(x, q @ r, q), grad: true}
+  r: {invariant: "np.tril(r, -1) == 0", grad: true}   # its diagonal is real, so only signs are free
 reference: np.linalg.qr(x, mode)
 branch: reference.decompositions.qr_branch(x, q, r)
 accumulates: sum(x.shape[-2:])
