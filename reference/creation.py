@@ -4,10 +4,10 @@ from .arrays import Array, Mark, unmarked
 
 
 def holds(dtype: str, *scalars: float | None) -> bool:
-    """Whether a call in `dtype` may take these scalars: none may overflow, and an integer type takes no float."""
+    """Whether to try these scalars in `dtype`. Integer types take their own numbers, and floats float16's range."""
     given = [each for each in scalars if each is not None]
     if "int" not in dtype and dtype != "bool":
-        return dtype != "float16" or not any(65504 < abs(each) < np.inf for each in given)
+        return not any(65504 < abs(each) < np.inf for each in given)
     least, most = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
     return all(isinstance(each, int) and least <= each <= most for each in given)
 

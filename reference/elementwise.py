@@ -4,8 +4,6 @@ from scipy import special
 
 from .arrays import Array, Mark, unmarked
 
-_SIGNIFICAND_BITS = {"float32": 24, "float16": 11, "bfloat16": 8}
-
 
 def lgamma(x: Array) -> Array:
     """+inf at the poles and at both infinities, as in C."""
@@ -16,24 +14,6 @@ def lgamma(x: Array) -> Array:
 def nonzero_integers(x: Array) -> Array:
     """A divisor. Integer division by zero is undefined, and so is the least integer over -1."""
     return np.where((x == 0) | (x == -1), 3, x) if x.dtype.kind in "iu" else x
-
-
-def near_ties(rng: Generator, x: Array, to: str) -> Array:
-    """`x` with a third of its elements on a tie of the target type, or just beside one, where rounding twice shows."""
-    if x.dtype.kind != "f" or to not in _SIGNIFICAND_BITS:
-        return x
-    fraction, exponent = np.frexp(x)
-    steps = 2.0 ** _SIGNIFICAND_BITS[to]
-    tie = np.ldexp((np.trunc(fraction * steps) + np.copysign(0.5, x)) / steps, exponent)
-    beside = rng.choice([0.0, 2.0**-40, -(2.0**-40), 2.0**-22, -(2.0**-22)], x.shape)
-    return np.where((rng.random(x.shape) < 1 / 3) & (x != 0), tie * (1 + beside), x)
-
-
-def undefined_cast(x: Array, to: str) -> Array:
-    """C leaves open what a float becomes in an integer type that cannot hold it."""
-    if x.dtype.kind != "f" or "int" not in to:
-        return np.zeros(x.shape, bool)
-    return ~((x > np.iinfo(to).min - 1.0) & (x < np.iinfo(to).max + 1.0))
 
 
 def fit_for_negation(x: Array, dtype: str) -> Array:
@@ -66,7 +46,7 @@ def exponents(rng: Generator, x: Array, y: Array, dtype: str) -> Array:
 def nextafter(x: Array, y: Array, dtype: str) -> Array:
     """The neighbour of `x` towards `y` among the numbers of `dtype`, or `y` if they are equal."""
     if dtype != "bfloat16":
-        return np.nextafter(x.astype(dtype), y.astype(dtype)).astype(float)
+        return np.where(x == y, y, np.nextafter(x.astype(dtype), y.astype(dtype)))
     # The upper half of a float32, whose magnitudes are in the order of their bits.
     bits = np.abs(x).astype(np.float32).view(np.int32)
     outward = (x == 0) | ((y > x) == (x > 0))
