@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Array, Mark, per_axis, unmarked
 from .conv_pool import with_bias
 from .images import channels_first, in_format
-from .patches import PerAxis, flat
+from .patches import PerAxis
 from .pooling import adaptive_average
 
 Taps = tuple[Array, Array]  # pixels and their weights, each with the taps on a new first axis
@@ -101,15 +101,17 @@ def sizes(lengths: Sequence[int]) -> list[list[int]]:
 
 def _sampled(x: Array, axes: Sequence[Taps]) -> Array:
     """[batch, channels, places], from taps of [taps, batch, places] along each axis. Zero lies outside x."""
-    batch, channels = x.shape[:2]
-    rows, weights = np.arange(batch, dtype=float)[None, :, None], np.ones((1, 1, 1))
-    for length, (pixels, shares) in zip(x.shape[2:], axes, strict=True):
-        shape = (len(rows) * len(pixels), *pixels.shape[1:])
-        rows = (rows[:, None] * length + np.where((pixels >= 0) & (pixels < length), pixels, np.nan)).reshape(shape)
+    batch, channels, *lengths = x.shape
+    bordered = np.zeros((channels, batch, *(length + 2 for length in lengths)))
+    bordered[(..., *(slice(1, -1),) * len(lengths))] = x.swapaxes(0, 1)
+    indices, weights = np.arange(batch)[None, :, None], np.ones((1, 1, 1))
+    for length, (pixels, shares) in zip(lengths, axes, strict=True):
+        shape = (len(indices) * len(pixels), *pixels.shape[1:])
+        pixels = np.fmin(np.fmax(pixels, -1), length).astype(np.intp)
+        indices = (indices[:, None] * (length + 2) + 1 + pixels).reshape(shape)
         weights = (weights[:, None] * shares).reshape(shape)
-    table = flat(x).swapaxes(1, 2).reshape(batch * math.prod(x.shape[2:]), channels)
-    table = np.concatenate([table, np.zeros((1, channels))])
-    return np.einsum("tbpc,tbp->bcp", table.take(np.fmax(rows, -1).astype(np.intp), 0), weights)
+    table = bordered.reshape(channels, math.prod(bordered.shape[1:]))
+    return np.einsum("ctbp,tbp->bcp", table.take(indices, 1, mode="clip"), weights)
 
 
 def grid_sample(

@@ -23,6 +23,8 @@ reference: reference.pooling.maximum(x, kernel_size, stride, padding, dilation, 
 branch: (reference.pooling.at(x, indices), indices)
 accumulates: np.prod(reference.arrays.per_axis(kernel_size, 2))   # in the backward
 tolerance: exact
+cases:                            # a last window that would start in the padding
+  - {H: 4, padding: 1, ceil_mode: true}
 grad: [x]
 kernels:
   torch: torch.nn.functional.max_pool2d_with_indices(x, kernel_size, stride, padding, dilation, ceil_mode)

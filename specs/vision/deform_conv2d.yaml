@@ -3,8 +3,8 @@ dims:                             # H and W count the places where the window fi
   B: {max: 9}
   C: {max: 33}
   F: {max: 33}
-  H: {min: 1, max: 9}
-  W: {min: 1, max: 67}
+  H: {min: 1, max: 4}
+  W: {min: 1, max: 19}
   KH: [2, 1]
   KW: [3, 1]
 inputs:
@@ -28,6 +28,8 @@ dtypes: [float64, float32, float16, bfloat16]
 reference: >-
   reference.resampling.deform_conv2d(x, offset, weight, bias, mask, stride, padding, dilation, deformable_groups, groups)
 accumulates: 4 * np.prod(weight.shape[1:]) + 1
+cases:
+  - {B: 1, C: 1, F: 1, H: 9, W: 131}
 grad: [x, offset, weight, bias, mask]
 kernels:
   torch:
