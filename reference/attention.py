@@ -28,7 +28,7 @@ def attention(
     query: Array,
     key: Array,
     value: Array,
-    attn_mask: Array,
+    attn_mask: Array | None,
     is_causal: bool = False,
     scale: float | None = None,
     inexact: Mark = unmarked,
@@ -39,7 +39,8 @@ def attention(
     if groups != 1:
         key, value = key.repeat(groups, 1), value.repeat(groups, 1)
     logits = inexact(query @ key.mT * (max(query.shape[3], 1) ** -0.5 if scale is None else scale))
-    visible = attn_mask & np.tri(*logits.shape[2:], dtype=bool) if is_causal else attn_mask
+    visible = np.tri(*logits.shape[2:], dtype=bool) if is_causal else np.ones(logits.shape[3], bool)
+    visible = visible if attn_mask is None else visible & attn_mask
     if not visible.all():
         logits += np.where(visible, 0.0, -np.inf)
     empty = ~visible.any(-1, keepdims=True)

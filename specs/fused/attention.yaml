@@ -10,7 +10,7 @@ inputs:
   query: {shape: [B, H * G, L or S, D]}
   key: {shape: [B, H, S, D]}
   value: {shape: [B, H, S, D]}
-  attn_mask: {dtype: bool, make: reference.attention.mask(rng, MASK, query.shape, S)}
+  attn_mask: {dtype: bool, make: reference.attention.mask(rng, MASK, query.shape, S), optional: true}
 attrs:
   is_causal: [false, true]
   scale: [None, 0.3]

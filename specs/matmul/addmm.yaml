@@ -11,4 +11,6 @@ accumulates: K + 1
 grad: [input, x, y]
 kernels:
   torch: torch.addmm(input, x, y, beta=beta, alpha=alpha)
-  paddle: paddle.addmm(input, x, y, beta, alpha)
+  paddle:
+    forward: paddle.addmm(input, x, y, beta, alpha)
+    double_backward: none

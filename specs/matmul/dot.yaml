@@ -13,5 +13,7 @@ zero_size:
 grad: [x, y]
 kernels:
   torch: bindings.torch.matmul.dot(x, y)
-  paddle: paddle.dot(x, y)
+  paddle:
+    forward: paddle.dot(x, y)
+    double_backward: none
   jax: bindings.jax.matmul.dot(x, y)

@@ -29,5 +29,7 @@ accumulates: reference.matmul.einsum_terms(equation, b=B, m=M, k=K, n=N)
 grad: [operands]
 kernels:
   torch: torch.einsum(equation, *operands)
-  paddle: paddle.einsum(equation, *operands)
+  paddle:
+    forward: paddle.einsum(equation, *operands)
+    double_backward: none
   jax: jax.numpy.einsum(equation, *operands, precision="highest")

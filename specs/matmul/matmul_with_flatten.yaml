@@ -18,4 +18,6 @@ cases:                            # in int8, sums past what float32 holds exactl
 grad: [x, y]
 kernels:
   torch: bindings.torch.matmul.matmul_with_flatten(x, y, x_num_col_dims, y_num_col_dims)
-  paddle: paddle._legacy_C_ops.mul(x, y, "x_num_col_dims", x_num_col_dims, "y_num_col_dims", y_num_col_dims)
+  paddle:
+    forward: paddle._legacy_C_ops.mul(x, y, "x_num_col_dims", x_num_col_dims, "y_num_col_dims", y_num_col_dims)
+    double_backward: none

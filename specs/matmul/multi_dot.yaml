@@ -15,5 +15,7 @@ tolerance: native                 # partial products are stored, in an order tha
 grad: [x]
 kernels:
   torch: torch.linalg.multi_dot(x)
-  paddle: paddle.linalg.multi_dot(x)
+  paddle:
+    forward: paddle.linalg.multi_dot(x)
+    double_backward: none
   jax: jax.numpy.linalg.multi_dot(x, precision="highest")
