@@ -11,7 +11,7 @@ def drawn(*shapes):
 
 def test_attention_agrees_with_a_loop_over_grouped_heads_and_visible_keys(reference):
     query, key, value, noise = drawn((1, 4, 3, 2), (1, 2, 5, 2), (1, 2, 5, 2), (1, 4, 3, 5))
-    mask, expected = noise > -0.3, np.zeros(query.shape)
+    mask, expected = noise > 0.5, np.zeros(query.shape)
     for head, row in np.ndindex(4, 3):
         if seen := [at for at in range(row + 1) if mask[0, head, row, at]]:
             weights = special.softmax(key[0, head // 2, seen] @ query[0, head, row] / 2**0.5)
