@@ -47,9 +47,12 @@ def nan_to_num(x: Array, nan: float, posinf: float | None, neginf: float | None,
 
 def digamma(x: Array) -> Array:
     """NaN at the negative integers. At 0, the sign of the zero picks the side of the pole."""
-    # SciPy sums a slow series about two of the roots. One step of the recurrence leads away from them.
-    near = (np.abs(x + 0.5) < 0.31) | (np.abs(x - 1.46) < 0.51)
-    return special.digamma(np.where(near, x + 1, x)) - np.where(near, 1 / x, 0.0)
+    # SciPy's own reflection loses accuracy beside a pole.
+    positive, offset = np.where(x < 0, 1 - x, x), x - np.rint(x)
+    reflection = np.where(x < 0, np.pi / np.tan(np.pi * np.where(offset == 0, np.nan, offset)), 0.0)
+    # It also sums a slow series about the root, which one step of the recurrence leaves behind.
+    near = np.abs(positive - 1.46) < 0.51
+    return special.digamma(np.where(near, positive + 1, positive)) - np.where(near, 1 / positive, 0.0) - reflection
 
 
 def erfinv(x: Array) -> Array:

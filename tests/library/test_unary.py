@@ -27,7 +27,7 @@ SCALAR = {
     "atanh": (mp.atanh, UNIT),
     "cos": (mp.cos, REALS),
     "cosh": (mp.cosh, up_to(710.4)),
-    "digamma": (mp.digamma, np.concatenate([POSITIVE, up_to(1000.3)])),
+    "digamma": (mp.digamma, np.concatenate([POSITIVE, up_to(1000.3), GAPS - 1])),
     "erfc": (mp.erfc, up_to(26.0)),
     "erfinv": (mp.erfinv, UNIT),
     "exp": (mp.exp, up_to(700.0)),
