@@ -75,8 +75,10 @@ def variance(
     x: Array, axis: Axes = None, correction: float = 1, keepdim: bool = False, inexact: Mark = unmarked
 ) -> Array:
     """Divides by the count less `correction`. NaN where that leaves nothing."""
-    freedom = math.prod(x.shape[each] for each in axes_of(x, axis)) - correction
-    deviations = x - inexact(mean(x, axis, keepdim=True))
+    count = math.prod(x.shape[each] for each in axes_of(x, axis))
+    centre, freedom = mean(x, axis, keepdim=True), count - correction
+    # A long sum's rounding shifts the mean, and the square of that shift is all the variance of a constant slice.
+    deviations = x - (centre + (inexact(centre) - centre) * max(1.0, math.sqrt(count) / 4))
     return np.abs(inexact(total(deviations * deviations, axis, keepdim))) / (freedom if freedom > 0 else np.nan)
 
 

@@ -12,6 +12,6 @@ grad: [x]
 kernels:
   torch: torch.amax(x, bindings.torch.axes.dims(x, axis), keepdim)
   paddle:
-    forward: paddle.amax(x, axis, keepdim)
+    forward: paddle.max(x, axis, keepdim)
     double_backward: none
   jax: jax.numpy.max(x, bindings.jax.axes.axes(x, axis), keepdims=keepdim)
