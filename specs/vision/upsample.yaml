@@ -23,6 +23,9 @@ tolerance:
   grad: {floor: max(H, W) ** 0.5} # a weight is as inexact as its position
 cases:
   - {H: 19, W: 67, mode: bilinear}
+  - {size: [1, 3], mode: bilinear}
+  - {size: [2, 9, 1], mode: trilinear}
+  - {size: [9, 3], mode: bilinear, align_mode: 1}
   - {H: 19, W: 67, mode: bicubic, align_corners: true}
   - {H: 19, W: 37, mode: trilinear, align_corners: true}
 zero_size:
