@@ -263,7 +263,7 @@ issues:
   interpolate-float64-positions-in-float32:
     ops: [linear_interp, upsample]
     dtypes: [float64]
-    where: x.ndim == 3 or mode != "nearest"
+    where: mode != "nearest"
     findings: [inaccurate]
     ceiling: 1.2e9
     versions: ">=3.3"

@@ -59,7 +59,7 @@ issues:
   interpolate-16-bit-weights:
     ops: [linear_interp, upsample]
     dtypes: [float16, bfloat16]
-    where: x.ndim == 3 or mode in ("bilinear", "bicubic", "trilinear")
+    where: mode not in ("nearest", "area")
     findings: [inaccurate, bias]
     subjects: [out]
     ceiling: 2000

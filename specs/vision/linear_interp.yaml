@@ -7,12 +7,13 @@ inputs:
 attrs:
   size: {values: "[None] if scale_factor else reference.resampling.sizes([W])"}
   scale_factor: [None, 2.0, 1.5, 0.75]
+  mode: [linear]
   align_corners: [false, true]
   align_mode: [0, 1]              # Paddle's: 1 drops the half-pixel shift
   data_format: [NCW, NWC]
 requires: W > 0 or not size
 dtypes: [float64, float32, float16, bfloat16]
-reference: reference.resampling.interpolate(x, size, scale_factor, "linear", align_corners, align_mode, data_format)
+reference: reference.resampling.interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 accumulates: 2
 tolerance:
   floor: reference.resampling.largest(x)
@@ -21,8 +22,8 @@ zero_size:
   - {W: 0, scale_factor: 2.0}
 grad: [x]
 kernels:
-  torch: torch.nn.functional.interpolate(x, size, scale_factor, "linear", align_corners)
+  torch: torch.nn.functional.interpolate(x, size, scale_factor, mode, align_corners)
   paddle:
-    forward: paddle.nn.functional.interpolate(x, size, scale_factor, "linear", align_corners, align_mode, data_format)
+    forward: paddle.nn.functional.interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
     double_backward: none
-  jax: bindings.jax.vision.resize(x, size, "linear")
+  jax: bindings.jax.vision.resize(x, size, mode)
