@@ -27,6 +27,11 @@ def regularised(a: Array, x: Array, upper: bool) -> Array:
     return out
 
 
+def cancelling(a: Array, x: Array, out: Array, upper: bool) -> Array:
+    """The size of the terms behind `out`. A small a goes through log(Gamma(a)), and Q short of its tail is 1 - P."""
+    return np.where(upper & (x < 4), 1.0, out) * (2 + np.maximum(-np.log(a), 0.0))
+
+
 def _log_leading(a: Array, x: Array) -> Array:
     """log(x^a / Gamma(1 + a)), without rounding a small a away."""
     return a * np.log(x) - np.where(a < 0.25, -a * np.polyval(_LOG_GAMMA, -a), special.gammaln(1 + a))

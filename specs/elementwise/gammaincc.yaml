@@ -5,7 +5,7 @@ requires: max(x.size, y.size) < 5000 or x.ndim == 1   # each element costs a ser
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.incomplete_gamma.regularised(x, y, upper=True)
 tolerance:
-  out: {floor: 2.0 * ((y < 4) | (x < 1e-17))}   # short of its tail, it may be taken as 1 - gammainc
+  out: {floor: reference.incomplete_gamma.cancelling(x, y, out, upper=True)}
 grad: [y]                         # neither torch nor Paddle differentiates by x
 kernels:
   torch: torch.special.gammaincc(x, y)
