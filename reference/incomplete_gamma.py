@@ -28,8 +28,11 @@ def regularised(a: Array, x: Array, upper: bool) -> Array:
 
 
 def cancelling(a: Array, x: Array, out: Array, upper: bool) -> Array:
-    """The size of the terms behind `out`. A small a goes through log(Gamma(a)), and Q short of its tail is 1 - P."""
-    return np.where(upper & (x < 4), 1.0, out) * (2 + np.maximum(-np.log(a), 0.0))
+    """The size of the terms behind `out`: those of a long series, and for a small a log(Gamma(a)).
+
+    Short of its tail, Q may be taken as 1 - P.
+    """
+    return np.where(upper & (x < 4), 1.0, out) * (8 + np.maximum(-np.log(a), 0.0))
 
 
 def _log_leading(a: Array, x: Array) -> Array:
