@@ -59,4 +59,4 @@ def scaled_matmul(
         bias = None if bias is None else F.pad(bias, (0, _padding(columns)))
         if scale_a.ndim:
             scale_a, scale_b = F.pad(scale_a, (0, 0, 0, _padding(rows))), F.pad(scale_b, (0, _padding(columns)))
-    return torch._scaled_mm(a, b, scale_a, scale_b, bias, out_dtype=dtype)[:rows, :columns]
+    return torch._scaled_mm(a, b, scale_a.contiguous(), scale_b.contiguous(), bias, out_dtype=dtype)[:rows, :columns]

@@ -22,6 +22,8 @@ cases:
   - {S: 1031, L: 19, MASK: 3, values: x8}
   - {S: 4099, L: 1, G: 3}
   - {S: 37, D: 128, H: 1, is_causal: true}
+  - {S: 9, is_causal: true, values: x300}   # hidden logits far above the visible ones
+  - {S: 9, MASK: 2, values: x300}
 zero_size:
   - {B: 0}
   - {H: 0}
