@@ -11,4 +11,6 @@ tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x, y]
 kernels:
   torch: torch.diagonal_scatter(x, y, offset, dim1, dim2)
-  paddle: x.fill_diagonal_tensor(y, offset, dim1, dim2)
+  paddle:
+    forward: x.fill_diagonal_tensor(y, offset, dim1, dim2)
+    double_backward: none

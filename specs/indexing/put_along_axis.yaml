@@ -30,6 +30,11 @@ branch: reference.scatters.put_along_axis(x, indices, source, axis, reduce, incl
 requires: reduce != "mul" or N <= 9   # a long product leaves the range on its way
 accumulates: 1 if reduce in ("assign", "amax", "amin") else N + 1
 tolerance: {keeps: [limits]}
+cases:                            # the exact points of each reduction
+  - {N: 7, values: ties, reduce: amax}
+  - {N: 7, values: ties, reduce: amin, include_self: false}
+  - {N: 7, values: zeros, reduce: mul}
+  - {N: 7, values: zeros, reduce: mul, include_self: false}
 grad: [x, source]
 kernels:
   torch: bindings.torch.indexing.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)

@@ -12,6 +12,13 @@ reference: reference.segment.send_ue_recv(x, y, src_index, dst_index, message_op
 requires: message_op != "div" or dtype != "int64"
 accumulates: reference.indexing.repeats(dst_index) + 1
 tolerance: {keeps: [limits]}
+cases:                            # ties, and broadcasting beyond a plain sum
+  - {E: 19, values: ties, reduce_op: max}
+  - {E: 19, values: ties, reduce_op: min, message_op: mul}
+  - {x: [5, 3, 1], y: [9, 1, 4], reduce_op: mean, message_op: mul}
+  - {x: [5, 3, 1], y: [9, 1, 4], reduce_op: max, message_op: sub}
+  - {x: [5, 1], y: [9, 4], out_size: 7}
+  - {x: [5, 1], y: [9, 4], out_size: 2, message_op: mul}
 grad: [x, y]
 kernels:
   torch: bindings.torch.segment.send_ue_recv(x, y, src_index, dst_index, message_op, reduce_op, out_size)
