@@ -514,3 +514,17 @@ issues:
       x = paddle.to_tensor([1e-05], "float32", stop_gradient=False)
       (slope,) = paddle.grad(paddle.sinc(x), x)
       assert abs(slope / -3.2899e-5 - 1) < 0.01
+
+  trunc-integers-through-floats:
+    ops: [trunc]
+    dtypes: [int64]
+    where: values == "limits"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2e19
+    versions: ">=3.3"
+    cause: >-
+      Integers go through a float64, which rounds them, and wraps the largest round to the smallest.
+    repro: |
+      import paddle
+      assert paddle.trunc(paddle.to_tensor([2**53 + 1])).item() == 2**53 + 1
