@@ -1,0 +1,123 @@
+# The activations and the functions of one operand: JAX on the CPU.
+version: 1
+issues:
+  activation-16-bit-steps:
+    ops: [celu, elu, glu, hardsigmoid, hardswish, mish, selu, silu, softplus]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 8
+    versions: ">=0.10"
+    cause: >-
+      jax.nn writes these as formulas in the 16-bit type, with 16-bit constants and a rounding after each step.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      jax.config.update("jax_enable_x64", True)
+      x = jnp.linspace(-4, 4, 2000, dtype="float16")
+      exact = jax.nn.selu(x.astype("float64"))
+      assert (abs(jax.nn.selu(x) - exact) <= abs(jnp.spacing(exact.astype("float16")))).all()
+
+  sigmoid-16-bit-steps:
+    ops: [sigmoid]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 600
+    versions: ">=0.10"
+    cause: >-
+      XLA expands it to 1 / (1 + exp(-x)) in the 16-bit type. Each step rounds, and float16's exp overflows while the
+      result is still a subnormal.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.nn.sigmoid(jnp.float16(-12)) > 0  # 6.1e-6
+
+  unary-16-bit-steps:
+    ops: [acosh, asin, asinh, atanh, expm1, i0, i1, log10, log1p, log2, tan]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 8
+    versions: ">=0.10"
+    cause: >-
+      These are expanded into simpler ops in the 16-bit type, with a rounding after each.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      jax.config.update("jax_enable_x64", True)
+      x = jnp.linspace(1.1, 4, 2000, dtype="float16")
+      exact = jnp.log2(x.astype("float64"))
+      assert (abs(jnp.log2(x) - exact) <= abs(jnp.spacing(exact.astype("float16")))).all()
+
+  exp2-16-bit-argument:
+    ops: [exp2]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 200
+    versions: ">=0.10"
+    cause: >-
+      It is exp(x * log(2)), with the constant and the product rounded to 16 bits.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.exp2(jnp.bfloat16(17)) == 2**17
+
+  logit-16-bit-steps:
+    ops: [logit]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out]
+    ceiling: 800
+    versions: ">=0.10"
+    cause: >-
+      1 - x and the quotient are rounded to 16 bits before the logarithm, which loses results near 0.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert abs(jax.scipy.special.logit(jnp.float16(0.5 - 2**-12)) + 2**-10) < 1e-5
+
+  sinc-16-bit-phase:
+    ops: [sinc]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 100000
+    versions: ">=0.10"
+    cause: >-
+      pi * x is rounded to 16 bits before the sine, which loses its phase.
+    repro: |
+      import jax.numpy as jnp
+      assert abs(jnp.sinc(jnp.bfloat16(1))) < 1e-5
+
+  atanh-float64-log1p-error:
+    ops: [atanh]
+    dtypes: [float64]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 12
+    versions: ">=0.10"
+    cause: >-
+      It is built on XLA's log1p, whose rational approximation is off by some 100 epsilons near -0.41.
+    repro: |
+      import math
+      import jax
+      import jax.numpy as jnp
+      jax.config.update("jax_enable_x64", True)
+      assert abs(float(jnp.arctanh(jnp.float64(0.41))) - math.atanh(0.41)) < 1e-15
+
+  erfinv-16-bit-gradient:
+    ops: [erfinv]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The derivative rounds both the result and its square to 16 bits, and exp magnifies the two errors near 1.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert abs(jax.grad(jax.scipy.special.erfinv)(jnp.float16(1 - 2**-11)) - 387.29) < 1.5
