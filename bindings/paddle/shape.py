@@ -1,7 +1,7 @@
 import paddle
 from paddle import Tensor
 
-_LAYOUTS = {"NHWC": 1, "NCHW": 2}
+_NHWC, _NCHW = 1, 2
 
 
 def set_storage(x: Tensor, source: Tensor, shape: list[int] | None, stride: list[int] | None, offset: int) -> Tensor:
@@ -10,7 +10,6 @@ def set_storage(x: Tensor, source: Tensor, shape: list[int] | None, stride: list
     return x
 
 
-def transfer_layout(x: Tensor, dst_layout: str) -> Tensor:
-    """The op has no public function."""
-    target = _LAYOUTS[dst_layout]
-    return paddle._legacy_C_ops.transfer_layout(x, "src_layout", 3 - target, "dst_layout", target)
+def to_channels_last(x: Tensor) -> Tensor:
+    """transfer_layout has no public function. It goes by the tensor's own layout tag, which starts as NCHW."""
+    return paddle._legacy_C_ops.transfer_layout(x, "src_layout", _NCHW, "dst_layout", _NHWC)

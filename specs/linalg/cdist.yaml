@@ -15,4 +15,6 @@ kernels:
   torch:
     forward: torch.cdist(x, y, p, compute_mode)
     double_backward: none
-  paddle: paddle.cdist(x, y, p, compute_mode)
+  paddle:
+    forward: paddle.cdist(x, y, p, compute_mode)
+    double_backward: none

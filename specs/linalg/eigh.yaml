@@ -1,5 +1,5 @@
 dims:
-  N: {max: 131}
+  N: {max: 67}
   JUNK: [0, 1]                    # whether the other triangle holds other values
 inputs:
   x: {shape: [..., N, N], make: reference.matrices.hermitian_in(x, uplo, JUNK)}

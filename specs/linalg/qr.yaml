@@ -11,7 +11,7 @@ outputs:
   r: {invariant: "np.tril(r, -1) == 0", grad: true}   # its diagonal is real, so only signs are free
 reference: np.linalg.qr(x, mode)
 branch: reference.decompositions.qr_branch(x, q, r)
-accumulates: sum(x.shape[-2:])
+accumulates: 2 * sum(x.shape[-2:])   # each reflection takes a norm and a product
 tolerance: {normwise: 1}
 grad: [x]
 kernels:

@@ -8,5 +8,5 @@ tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x]
 kernels:
   torch: x.flip(bindings.torch.axes.dims(x, axis))
-  paddle: paddle.flip(x, list(range(x.ndim)) if axis is None else axis)
+  paddle: paddle.flip(x, list(range(x.ndim)) if axis is None or not x.ndim else axis)
   jax: jax.numpy.flip(x, bindings.jax.axes.axes(x, axis))

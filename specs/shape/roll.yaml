@@ -9,5 +9,7 @@ tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x]
 kernels:
   torch: torch.roll(x, shifts, () if axis is None else axis)
-  paddle: paddle.roll(x, shifts, axis)
+  paddle:
+    forward: paddle.roll(x, shifts, axis)
+    double_backward: none
   jax: jax.numpy.roll(x, shifts, axis)

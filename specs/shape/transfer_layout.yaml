@@ -7,4 +7,4 @@ reference: np.moveaxis(x, 1, -1) if dst_layout == "NHWC" else np.moveaxis(x, -1,
 tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 kernels:
   torch: bindings.torch.shape.transfer_layout(x, dst_layout)
-  paddle: bindings.paddle.shape.transfer_layout(x, dst_layout)
+  paddle: bindings.paddle.shape.to_channels_last(x)

@@ -8,7 +8,7 @@ dtypes: [complex128, complex64, float64, float32]
 outputs:
   out: {ignore: reference.signal.spoiled(out, axis)}
 reference: np.fft.fft(x, n, axis, norm)
-raises: n is None and length(x, axis) == 0
+requires: bool(n or length(x, axis))   # a transform of no points is an error to some, and empty to others
 accumulates: (n or length(x, axis)).bit_length()   # the stages of butterflies
 tolerance:
   out: {floor: reference.signal.peak(out, axis)}
