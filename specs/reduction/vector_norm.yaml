@@ -7,6 +7,7 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, complex64]
 reference: reference.reduction.vector_norm(x, p, axis, keepdim)
 requires: length(x, axis) > 0 or 0 <= p < inf    # the other norms of nothing have no agreed value
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.linalg.vector_norm(x, p, axis, keepdim)
