@@ -13,7 +13,9 @@ def without_axis(x: Array, axis: int) -> tuple[int, ...]:
 
 
 def partly_ignored(rng: Generator, target: Array, ignore_index: int, percent: int) -> Array:
-    return np.where(100 * rng.random(target.shape) < percent, ignore_index, target)
+    """The count is fixed, so that even a few targets are of both kinds."""
+    ranks = rng.permutation(target.size).reshape(target.shape)
+    return np.where(ranks < round(target.size * percent / 100), ignore_index, target)
 
 
 def distributions(masses: Array, axis: int) -> Array:
