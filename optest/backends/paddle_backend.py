@@ -25,7 +25,7 @@ _REFUSALS = re.compile(
     rf"|is not implemented for data type `?(\w+::)*{_TYPES}"  # PD_DISPATCH_* and PD_VISIT_*
     # An op that only a GPU build has.
     r"|The kernel `\w+` is not registered|only supports GPU|not support \w+ for cpu"
-    r"|eager\.ops\.legacy' has no attribute"
+    r"|no kernels which are registered in the \w+ operator|eager\.ops\.legacy' has no attribute"
     r"|The data type of '[^']+' in \S+ must be"  # check_dtype
     rf"|(unsupported|not supported?|does not support|only supports?) (the )?((data ?|d)type|{_TYPES})\b",
     re.IGNORECASE,

@@ -88,6 +88,7 @@ class Case:
             "size": min((math.prod(shape) for shape in self.shapes.values()), default=1),
             "grad": recipe.order,
             "frozen": recipe.frozen,
+            "unused": recipe.unused,
             "omitted": recipe.omitted,
             **self.extents(),
         }

@@ -107,6 +107,7 @@ def _zero_size(frame: Frame) -> Iterator[Recipe]:
     if (fixed := fixed_rank(frame.spec)) is not None:
         batches = [(0,)] + [(0, 3, 2), (2, 0, 3), (2, 3, 0)] * (fixed < 2)
         found += _varied(frame, _with_alongs(frame, (replace(base, batch=batch) for batch in batches)))
+        found += (replace(each, batch=(2,)) for each in empty[:-1] if not frame.batch_rank)
     for name in _broadcastable(frame):
         for batch, own in (((0, 3), (1, 3)), ((3, 0), (3, 1)), ((0, 3), (3,)), ((2, 0), ())):
             found.append(replace(base, batch=batch, broadcast={name: own}))

@@ -16,7 +16,7 @@ from optest.oracle.gradients import Derivative
 from optest.oracle.marks import Marks
 from optest.oracle.sensitivity import Point, evaluate
 from optest.oracle.values import judge_values
-from optest.oracle.verdict import Verdict, combined, failure
+from optest.oracle.verdict import Finding, Verdict, combined, failure
 from optest.specs.expressions import Expression
 from optest.specs.tolerances import Rule
 
@@ -29,9 +29,10 @@ def judge_derivatives(expectation: Expectation, request: Request, outcome: Outco
         return failure("no_gradient", missing[0])
     verdict = _judge_given(expectation, request, outcome)
     # No gradient stands for zeros, which is right for an input that this case does not use.
-    wrong = [each.subject for each in verdict.findings if each.subject in missing]
-    wrong += [each for each in missing if verdict.findings and recipe.order == 2]
-    return failure("no_gradient", wrong[0]) if wrong else verdict
+    if missing and verdict.findings and recipe.order == 2:
+        return failure("no_gradient", missing[0])
+    findings = (Finding("no_gradient", each.subject) if each.subject in missing else each for each in verdict.findings)
+    return replace(verdict, findings=tuple(findings))
 
 
 def _judge_given(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:

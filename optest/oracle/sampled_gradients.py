@@ -155,7 +155,10 @@ class _Input:
         self.take_scales(lines, measures)
         for at, line in enumerate(lines):
             if self.is_doubtful(line, measures[at]):
-                measures[at] = self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
+                usual, best = measures[at], self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
+                # Among many outputs, noise can make a bad step look best for one.
+                if not (usual.doubt < best.doubt < math.inf and self.error(line, usual) <= self.allowed(line, usual)):
+                    measures[at] = best
         self.take_scales(lines, measures)
         return measures
 
@@ -194,7 +197,11 @@ class _Input:
                 direction = np.zeros(self.curve.x.size)
                 direction[self.block] = signs * length
                 own = roundings * np.abs(signs)
-                rounding = 3 * math.sqrt(own @ own) if kind == "random" else own.sum() / (2 if kind == "sign" else 1)
+                rounding = (
+                    3 * max(math.sqrt(own @ own), own.max())
+                    if kind == "random"
+                    else own.sum() / (2 if kind == "sign" else 1)
+                )
                 yield _Line(kind, signs, direction, length, got @ signs, rounding, count)
 
     def take_scales(self, lines: list[_Line], measures: list[_Measure]) -> None:

@@ -11,6 +11,10 @@ class Finding:
     excess: float = 0.0  # an inaccuracy, as a multiple of what was allowed
     facts: Mapping[str, object] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # JSON has no infinity, and no ceiling could admit one.
+        object.__setattr__(self, "excess", min(self.excess, 1e300))
+
 
 @dataclass(frozen=True)
 class Drift:

@@ -16,7 +16,7 @@ from optest.specs.operands import optional_expression, read_dtype, read_dtypes
 # What a `where` can ask about a case, beside the spec's own inputs, attrs and dims.
 CASE_FACTS = (
     *("dtype", "device", "check", "values", "layout"),
-    *("contiguous", "aligned", "ndim", "size", "grad", "frozen", "omitted"),
+    *("contiguous", "aligned", "ndim", "size", "grad", "frozen", "unused", "omitted"),
 )
 
 _KEYS = (
