@@ -4,12 +4,13 @@ issues:
     ops: [adamw]
     kernels: [fused]
     where: not contiguous
-    findings: [inaccurate, non_finite, out_of_bounds, bias, scale]
-    ceiling: 1e16
+    findings: [inaccurate, non_finite, out_of_bounds, crashed]
+    ceiling: 1e300
+    sometimes: true
     versions: ">=2.11"
     cause: >-
       The fused step walks each tensor's memory as if it were contiguous, and checks nothing. It pairs the wrong
-      elements, and writes between those of a strided parameter.
+      elements, writes between those of a strided parameter, and reads past an expanded gradient.
     repro: |
       import torch
       param = torch.zeros(2, 2, requires_grad=True)
@@ -49,8 +50,9 @@ issues:
     repro: |
       import torch
       import torch.nn.functional as F
-      x, target = torch.full((16, 1), -1.3).bfloat16(), torch.zeros(16).long()
-      assert F.nll_loss(x, target) == -x[0, 0]
+      target = torch.zeros(128).long()
+      for loss in torch.linspace(1, 2, 128).bfloat16():
+          assert abs(F.nll_loss(-loss.repeat(128, 1), target) - loss) <= 2**-7
 
   batch-norm-16-bit-momentum:
     ops: [batch_norm]
@@ -105,18 +107,3 @@ issues:
       x = 1000 + torch.arange(8.0).reshape(1, 2, 2, 2) / 7
       out = F.group_norm(x.to(memory_format=torch.channels_last), 1)
       assert torch.allclose(out, F.group_norm(x, 1), atol=0.01)
-
-  group-norm-empty-weight-gradient:
-    ops: [group_norm]
-    where: grad and x.size == 0 and N * C
-    findings: [non_finite]
-    subjects: [grad_weight]
-    versions: ">=2.11"
-    cause: >-
-      With samples but no positions, the weight's gradient is worked out from the statistics of nothing.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      weight = torch.ones(2, requires_grad=True)
-      F.group_norm(torch.zeros(3, 2, 0), 1, weight).sum().backward()
-      assert (weight.grad == 0).all()

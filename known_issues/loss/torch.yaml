@@ -49,15 +49,15 @@ issues:
       assert F.binary_cross_entropy_with_logits(torch.tensor([-6.0]).half(), torch.zeros(1).half()) < 0.003
 
   losses-float16-terms-overflow:
-    ops: [binary_cross_entropy_with_logits, adaptive_log_softmax_with_loss]
+    ops: [binary_cross_entropy_with_logits, adaptive_log_softmax_with_loss, linear_cross_entropy]
     dtypes: [float16]
     where: values in ("ladder", "scattered")
     findings: [non_finite]
-    subjects: [out, loss]
+    subjects: [out, output, loss]
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Each loss is stored in float16 before the mean is taken, so one large term overflows a mean that would fit.
+      Logits and losses are stored in float16 before the mean is taken, so one large term spoils a mean that would fit.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -294,7 +294,7 @@ issues:
     dtypes: [float16]
     where: >-
       values in ("ties", "zeros", "all_zero", "small", "dyadic", "signed_zeros", "subnormal", "ladder", "scattered", "pairs")
-      or values.startswith(("nan_", "-inf_"))
+      or values.startswith(("nan_", "-inf_")) or values == "inf_body"
     findings: [inaccurate, non_finite]
     subjects: [new_param]
     ceiling: 500
@@ -308,3 +308,18 @@ issues:
       param.grad = torch.zeros(1).half()
       torch.optim.AdamW([param]).step()
       assert param.isfinite()
+
+  group-norm-empty-weight-gradient:
+    ops: [group_norm]
+    where: grad and x.size == 0 and N * C
+    findings: [non_finite]
+    subjects: [grad_weight]
+    versions: ">=2.11"
+    cause: >-
+      With samples but no positions, the weight's gradient is worked out from the statistics of nothing.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      weight = torch.ones(2, requires_grad=True)
+      F.group_norm(torch.zeros(3, 2, 0), 1, weight).sum().backward()
+      assert (weight.grad == 0).all()

@@ -4,7 +4,10 @@ dims:
   IGNORED: [25, 0, 100]           # percent of the targets
 inputs:
   x: {shape: [N, D]}
-  linear_weight: {shape: [C, D], make: linear_weight / np.sqrt(D)}   # so that a long row does not saturate the softmax
+  linear_weight:                  # of mixed signs and scaled, so that a logit is about as large as a feature
+    shape: [C, D]
+    range: [-2, 2]
+    make: linear_weight * rng.choice([-1, 1], D) / np.sqrt(D)
   target: {shape: [N], index_into: C, make: reference.class_loss.partly_ignored(rng, target, ignore_index, IGNORED)}
   linear_bias: {shape: [C], optional: true}
 attrs:

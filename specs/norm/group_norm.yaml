@@ -21,6 +21,7 @@ kernels:
   torch:
     forward: torch.nn.functional.group_norm(x, num_groups, weight, bias, eps)
     accepts: [omitted_inputs]
+    accuracy: native              # on a GPU, the statistics are rounded to the storage type
   paddle:
     forward: paddle.nn.functional.group_norm(x, num_groups, eps, weight, bias, data_format)
     double_backward: none
