@@ -42,9 +42,14 @@ def _floor(position: Array, doubtful: Array, step: Mark) -> Array:
     return upper - (step(np.zeros(position.shape), doubtful * 1.0) < 0)
 
 
-def largest(x: Array) -> float:
-    """Of the finite magnitudes. The error in a weight is absolute, so any neighbour's size can show in a result."""
-    return float(np.abs(x).max(initial=0.0, where=np.isfinite(x)))
+def floor(x: Array, data_format: str = "NCHW") -> float:
+    """The budget's floor. The error in a weight is absolute, so any neighbour's size can show in a result.
+
+    So can the steeper slope beside a pixel's centre, where mirrored probes see only the gentler one.
+    """
+    x = channels_first(np.where(np.isfinite(x), x, 0.0), data_format)
+    rises = [np.abs(np.diff(x, axis=axis)).max(initial=0.0) * x.shape[axis] for axis in range(2, x.ndim)]
+    return float(np.abs(x).max(initial=0.0) + max(rises) / 8)
 
 
 def interpolate(

@@ -85,3 +85,55 @@ issues:
       import torch
       x, grid = (torch.arange(3000) % 2).view(1, 1, 1, -1).bfloat16(), torch.tensor([[[[0.5, 0]]]]).bfloat16()
       assert torch.nn.functional.grid_sample(x, grid, align_corners=False) == 0.5
+
+  pixel-unshuffle-empty-shape:
+    ops: [pixel_unshuffle]
+    checks: [zero_size]
+    where: size == 0 and downscale_factor > 1
+    findings: [shape]
+    versions: ">=2.11"
+    cause: >-
+      An empty input is returned as a copy, in its own shape.
+    repro: |
+      import torch
+      assert torch.pixel_unshuffle(torch.zeros(0, 1, 2, 2), 2).shape == (0, 4, 1, 1)
+
+  pixel-shuffle-empty-backward:
+    ops: [pixel_shuffle]
+    checks: [zero_size]
+    where: grad and size == 0 and upscale_factor > 1
+    findings: [raised]
+    error: returned an invalid gradient
+    versions: ">=2.11"
+    cause: >-
+      The backward is pixel_unshuffle, which leaves an empty tensor in its own shape.
+    repro: |
+      import torch
+      torch.pixel_shuffle(torch.zeros(0, 4, 1, 1, requires_grad=True), 2).sum().backward()
+
+  adaptive-avg-pool2d-no-channels-backward:
+    ops: [adaptive_avg_pool2d]
+    checks: [zero_size]
+    where: grad and C == 0
+    findings: [raised]
+    error: Expected grad_output to have non-zero size
+    versions: ">=2.11"
+    cause: >-
+      The forward takes an input with no channels, and the backward refuses it.
+    repro: |
+      import torch
+      torch.nn.functional.adaptive_avg_pool2d(torch.ones(1, 0, 3, 3, requires_grad=True), 2).sum().backward()
+
+  roi-align-torchvision-outside-reads-first-pixel:
+    ops: [roi_align]
+    where: values.endswith(("_first", "_prefix", "_row")) or values == "pairs"
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      In torchvision, a sample outside the image is the first pixel times 0, which is NaN if that pixel is not finite.
+    repro: |
+      import torch
+      from torchvision.ops import roi_align
+      assert roi_align(torch.full((1, 1, 3, 3), torch.inf), torch.tensor([[0.0, 9, 9, 11, 11]]), 1) == 0

@@ -38,14 +38,14 @@ issues:
       torch.nn.functional.conv_transpose2d(torch.zeros(2, 3, 4, 4), torch.zeros(3, 0, 1, 1))
 
   pool-refuses-no-channels:
-    ops: [adaptive_avg_pool2d, adaptive_avg_pool3d, avg_pool2d, linear_interp, max_pool2d_with_index,
-      max_pool3d_with_index, pool3d, unfold_im2col, upsample]
+    ops: [adaptive_avg_pool3d, avg_pool2d, linear_interp, max_pool2d_with_index, max_pool3d_with_index, pool3d,
+      unfold_im2col, upsample]
     checks: [zero_size]
     where: C == 0
     findings: [raised]
     versions: ">=2.11"
     cause: >-
-      Only the batch may be empty. adaptive_avg_pool2d takes an input with no channels, and refuses its backward.
+      Only the batch may be empty.
     repro: |
       import torch
       torch.nn.functional.avg_pool2d(torch.zeros(2, 0, 4, 4), 2)
@@ -89,27 +89,106 @@ issues:
       import torch
       torch.nn.functional.channel_shuffle(torch.zeros(1, 0, 2, 2, requires_grad=True), 2).sum().backward()
 
-  pixel-unshuffle-empty-shape:
-    ops: [pixel_unshuffle]
-    checks: [zero_size]
-    where: size == 0 and downscale_factor > 1
-    findings: [shape]
-    versions: ">=2.11"
+  grid-sample-no-second-derivative:
+    ops: [grid_sample]
+    checks: [double_gradient]
+    findings: [raised, no_backward]
+    error: grid_sampler_2d_backward is not implemented
+    versions: ">=2.11,<2.13"
     cause: >-
-      An empty input is returned as a copy, in its own shape.
-    repro: |
-      import torch
-      assert torch.pixel_unshuffle(torch.zeros(0, 1, 2, 2), 2).shape == (0, 4, 1, 1)
+      The backward has no derivative of its own.
 
-  pixel-shuffle-empty-backward:
-    ops: [pixel_shuffle]
-    checks: [zero_size]
-    where: grad and size == 0 and upscale_factor > 1
-    findings: [raised]
-    error: returned an invalid gradient
+  # The rest show only where torchvision is installed, which is why each is marked `sometimes`.
+  vision-torchvision-no-bfloat16:
+    ops: [deform_conv2d, roi_align, roi_pool]
+    dtypes: [bfloat16]
+    findings: [unsupported]
+    sometimes: true
     versions: ">=2.11"
     cause: >-
-      The backward is pixel_unshuffle, which leaves an empty tensor in its own shape.
+      torchvision has no bfloat16 kernel.
+
+  deform-conv2d-torchvision-no-channels:
+    ops: [deform_conv2d]
+    checks: [zero_size]
+    where: C == 0
+    findings: [raised]
+    error: division or modulo by zero
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision finds the number of groups by dividing by the weight's channels.
     repro: |
       import torch
-      torch.pixel_shuffle(torch.zeros(0, 4, 1, 1, requires_grad=True), 2).sum().backward()
+      from torchvision.ops import deform_conv2d
+      deform_conv2d(torch.zeros(1, 0, 1, 1), torch.zeros(1, 2, 1, 1), torch.zeros(1, 0, 1, 1))
+
+  deform-conv2d-torchvision-float16-positions:
+    ops: [deform_conv2d]
+    dtypes: [float16]
+    where: size > 0
+    findings: [inaccurate, non_finite]
+    ceiling: 400
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision computes positions and interpolates in float16, so the error grows with the image.
+    repro: |
+      import torch
+      from torchvision.ops import deform_conv2d
+      x, offset = (torch.arange(1100) % 2).view(1, 1, 1, -1).half(), torch.zeros(1, 2, 1, 1100).half()
+      offset[:, 1] = 0.5
+      assert deform_conv2d(x, offset, torch.ones(1, 1, 1, 1).half())[0, 0, 0, 1050] == 0.5
+
+  roi-align-torchvision-float16-arithmetic:
+    ops: [roi_align]
+    dtypes: [float16]
+    findings: [inaccurate, non_finite, bias, scale]
+    ceiling: 2600
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision computes positions and sums a bin's samples in float16, so a long sum stalls or overflows.
+    repro: |
+      import torch
+      from torchvision.ops import roi_align
+      assert roi_align(torch.ones(1, 1, 64, 64).half(), torch.tensor([[0, 0, 0, 64, 64]]).half(), 1) == 1
+
+  roi-align-torchvision-empty-image:
+    ops: [roi_align]
+    checks: [zero_size]
+    where: H * W == 0
+    findings: [non_finite]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision samples an image that has no pixels, and so reads the memory around it.
+
+  roi-pool-torchvision-skips-nan-and-minus-infinity:
+    ops: [roi_pool]
+    where: values.startswith(("nan_", "-inf_")) or values == "pairs"
+    findings: [non_finite]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision starts from -FLT_MAX and keeps what is greater, so it passes over NaN and -inf.
+    repro: |
+      import torch
+      from torchvision.ops import roi_pool
+      assert roi_pool(torch.full((1, 1, 1, 1), torch.nan), torch.zeros(1, 5), 1).isnan()
+
+  roi-pool-torchvision-float64-starts-from-float32-limit:
+    ops: [roi_pool]
+    dtypes: [float64]
+    where: values in ("ladder", "scattered")
+    findings: [inaccurate]
+    ceiling: 2e16
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision starts from -FLT_MAX in float64 too, and gives that for a bin of smaller numbers.
+    repro: |
+      import torch
+      from torchvision.ops import roi_pool
+      x = torch.full((1, 1, 1, 1), -1e40, dtype=torch.float64)
+      assert roi_pool(x, torch.zeros(1, 5).double(), 1) == x

@@ -19,7 +19,7 @@ dtypes: [float64, float32, float16, bfloat16]
 reference: reference.resampling.grid_sample(x, grid, mode, padding_mode, align_corners)
 accumulates: 16 if mode == "bicubic" else 2 ** (x.ndim - 2)
 tolerance:
-  floor: reference.resampling.largest(x)
+  floor: reference.resampling.floor(x)
 cases:                            # enough points to reflect off every edge
   - {H: 5, P: 9, Q: 5, mode: bicubic, padding_mode: reflection, align_corners: true}
   - {H: 5, P: 9, Q: 5, mode: nearest, padding_mode: reflection}

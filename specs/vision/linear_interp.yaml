@@ -16,7 +16,7 @@ dtypes: [float64, float32, float16, bfloat16]
 reference: reference.resampling.interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 accumulates: 2
 tolerance:
-  floor: reference.resampling.largest(x)
+  floor: reference.resampling.floor(x, data_format)
   grad: {floor: W ** 0.5}         # a weight is as inexact as its position
 zero_size:
   - {W: 0, scale_factor: 2.0}

@@ -21,7 +21,7 @@ outputs:
     ignore: reference.regions.on_the_cut(x, boxes, output_size, spatial_scale, sampling_ratio, aligned)
 reference: reference.regions.roi_align(x, boxes, boxes_num, output_size, spatial_scale, sampling_ratio, aligned)
 tolerance:
-  floor: reference.resampling.largest(x)
+  floor: reference.resampling.floor(x)
 grad: [x]
 kernels:
   torch:
