@@ -2,7 +2,7 @@
 version: 1
 issues:
   activation-16-bit-steps:
-    ops: [celu, elu, glu, hardsigmoid, hardswish, mish, selu, silu, softplus]
+    ops: [celu, elu, glu, hardsigmoid, hardswish, leaky_relu, mish, selu, silu, softplus]
     dtypes: [float16, bfloat16]
     findings: [inaccurate, bias, scale]
     subjects: [out, grad_x, grad2_x, grad2_out]
@@ -34,7 +34,7 @@ issues:
       assert jax.nn.sigmoid(jnp.float16(-12)) > 0  # 6.1e-6
 
   unary-16-bit-steps:
-    ops: [acosh, asin, asinh, atanh, expm1, i0, i1, log10, log1p, log2, tan]
+    ops: [acos, acosh, asin, asinh, atanh, expm1, i0, i1, log10, log1p, log2, tan]
     dtypes: [float16, bfloat16]
     findings: [inaccurate, bias, scale]
     subjects: [out, grad_x, grad2_x, grad2_out]
@@ -121,3 +121,124 @@ issues:
       import jax
       import jax.numpy as jnp
       assert abs(jax.grad(jax.scipy.special.erfinv)(jnp.float16(1 - 2**-11)) - 387.29) < 1.5
+
+  gated-float16-underflow:
+    ops: [glu, mish, silu]
+    dtypes: [float16]
+    where: values in ("x8", "x300", "ascending", "descending", "dyadic", "dense", "wide_range", "extreme", "ladder",
+      "scattered")
+    findings: [inaccurate]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 5000
+    versions: ">=0.10"
+    cause: >-
+      The gate is kept in float16, where it is subnormal or 0 below about -10, before the other factor scales it up.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.nn.silu(jnp.float16(-12)) < 0  # -7.4e-5
+
+  silu-mish-float16-gradient-nan:
+    ops: [mish, silu]
+    dtypes: [float16]
+    where: grad and values in ("wide_range", "extreme")
+    findings: [non_finite]
+    subjects: [grad_x]
+    versions: ">=0.10"
+    cause: >-
+      x times the upstream gradient overflows float16, and is then multiplied by the gate's slope of 0.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(lambda x: 4 * jax.nn.silu(x))(jnp.float16(30000)) == 4
+
+  hardsigmoid-16-bit-corner:
+    ops: [hardsigmoid, hardswish]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 500
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      x + 3 is rounded to 16 bits, so an x just below 3 gets the slope of the other side of the corner.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(jax.nn.hard_sigmoid)(jnp.float16(3 - 2**-9)) > 0
+
+  mish-second-derivative-tail:
+    ops: [mish]
+    dtypes: [float32]
+    where: grad == 2 and values in ("x8", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The second derivatives of softplus and tanh cancel for a positive x, and x multiplies what is left.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x = jnp.linspace(8, 10, 200)
+      assert (jax.vmap(jax.grad(jax.grad(jax.nn.mish)))(x) < 0).all()
+
+  angle-float16-gradient-nan:
+    ops: [angle]
+    dtypes: [float16]
+    where: grad and values in ("small", "dense", "wide_range", "extreme")
+    findings: [non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    versions: ">=0.10"
+    cause: >-
+      The derivative of atan2(0, x) divides 0 by x * x, which underflows float16.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(lambda x: jnp.angle(x)[0])(jnp.float16([1e-4])) == 0
+
+  asinh-log-float16-square-overflows:
+    ops: [asinh, log, log1p]
+    dtypes: [float16]
+    where: grad and values in ("x300", "offset", "dense", "wide_range", "extreme")
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 100
+    versions: ">=0.10"
+    cause: >-
+      asinh's derivative, and a logarithm's second, square x in float16, and so are 0 past 256.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(jnp.arcsinh)(jnp.float16(300)) > 0  # 1 / 300
+
+  erfc-16-bit-gradient:
+    ops: [erfc]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 40
+    versions: ">=0.10"
+    cause: >-
+      The derivative rounds x * x to 16 bits, and exp magnifies that error by x * x.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert abs(float(jax.grad(jax.lax.erfc)(jnp.bfloat16(8.5625))) / -1.6277e-32 - 1) < 0.05
+
+  digamma-float16-gradient-overflows:
+    ops: [digamma]
+    dtypes: [float16]
+    where: grad
+    findings: [non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    versions: ">=0.10"
+    cause: >-
+      The derivative is rounded to float16, where it overflows although its product with the upstream gradient fits.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jnp.isfinite(jax.grad(lambda x: 0.01 * jax.lax.digamma(x))(jnp.float16(0.002)))  # 2500

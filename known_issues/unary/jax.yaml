@@ -14,18 +14,18 @@ issues:
       import jax.numpy as jnp
       assert jnp.angle(jnp.float16(1)).dtype == jnp.float16
 
-  digamma-nan-at-zero:
+  digamma-at-zero:
     ops: [digamma]
-    where: values in ("ties", "zeros", "all_zero", "dyadic", "pairs", "signed_zeros", "subnormal")
+    where: values in ("ties", "zeros", "all_zero", "dyadic", "pairs", "signed_zeros", "subnormal", "small", "extreme")
     findings: [non_finite]
     subjects: [out]
     versions: ">=0.10"
     cause: >-
-      0 is treated as the negative integers are, though its sign picks a side of the pole.
+      The sign of a zero picks a side of the pole, but JAX 0.10 gives NaN for both, and 0.11 gives -inf.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert jax.scipy.special.digamma(0.0) == -jnp.inf
+      assert jax.scipy.special.digamma(-0.0) == jnp.inf
 
   digamma-gradient-negative:
     ops: [digamma]
@@ -71,7 +71,8 @@ issues:
 
   i0-i1-early-overflow:
     ops: [i0, i1]
-    where: values in ("x300", "dense", "wide_range", "extreme", "ladder", "scattered")
+    where: values in ("x300", "dense", "wide_range", "extreme", "ladder", "scattered") or dtype == "float16" and values
+      in ("x8", "ascending", "descending", "dyadic")
     findings: [non_finite]
     subjects: [out, grad_x, grad2_x, grad2_out]
     versions: ">=0.10"

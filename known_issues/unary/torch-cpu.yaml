@@ -1,15 +1,6 @@
 # The activations and the functions of one operand: torch on the CPU.
 version: 1
 issues:
-  i1-no-16-bit-backward:
-    ops: [i0, i1]
-    dtypes: [float16, bfloat16]
-    where: grad
-    findings: [unsupported]
-    versions: ">=2.11"
-    cause: >-
-      The backward of i1, which is also the double backward of i0, takes only float32 and float64.
-
   logit-16-bit-steps:
     ops: [logit]
     dtypes: [float16, bfloat16]
@@ -64,3 +55,21 @@ issues:
     repro: |
       import torch
       assert torch.cosh(torch.full((33,), 89.0)).isfinite().all()  # 2.2e38
+
+  atan-float16-second-derivative:
+    ops: [atan]
+    dtypes: [float16]
+    where: grad == 2 and values in ("x300", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 12
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward divides by 1 + x * x twice in float16, and underflows before it multiplies by x.
+    repro: |
+      import torch
+      x = torch.tensor(100.0, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.atan(), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert second < 0  # -2e-6

@@ -119,7 +119,7 @@ issues:
       assert slope > 0  # 2.1e-9
 
   asinh-acosh-float16-square-overflows:
-    ops: [acosh, asinh, atan]
+    ops: [acosh, asinh]
     dtypes: [float16]
     where: grad and values in ("x300", "offset", "dense", "wide_range", "extreme")
     findings: [inaccurate]
@@ -127,8 +127,7 @@ issues:
     ceiling: 500
     versions: ">=2.11"
     cause: >-
-      The backward squares x in float16, so the gradient is 0 past 256. In the second derivative, a power of that
-      square underflows sooner.
+      The backward squares x in float16, so the gradient is 0 past 256.
     repro: |
       import torch
       x = torch.tensor(300.0, dtype=torch.float16, requires_grad=True)
@@ -231,6 +230,15 @@ issues:
       (slope,) = torch.autograd.grad(torch.special.i1(x), x, create_graph=True)
       (second,) = torch.autograd.grad(slope, x)
       assert abs(second / 3.75e-5 - 1) < 0.01
+
+  i1-no-16-bit-backward:
+    ops: [i0, i1]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      The backward of i1, which is also the double backward of i0, takes only float32 and float64.
 
   logit-16-bit-second-derivative:
     ops: [logit]
