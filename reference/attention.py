@@ -49,6 +49,12 @@ def attention(
     return stored(weights) @ value / (weights.sum(-1, keepdims=True) + empty)
 
 
+def cancelling(query: Array, key: Array, value: Array) -> float:
+    """The size of the terms that cancel in the gradients of query and key, where one key has all the weight."""
+    queries, keys, values = (np.abs(each).max(initial=0.0, where=np.isfinite(each)) for each in (query, key, value))
+    return float(max(queries, keys) * values)
+
+
 def causal_softmax(x: Array) -> Array:
     """What lies above the diagonal is not read."""
     return softmax(np.where(np.tri(*x.shape[-2:], dtype=bool), x, -np.inf))

@@ -38,7 +38,7 @@ def fc(
     gain = bounds[1] * scale_in
     levels = (widened(x) * gain).clamp(*bounds)
     rounded = levels.trunc() + (2 * levels.frac()).trunc() if quant_round_type else levels.round()
-    sums = matmul_with_flatten(rounded.to(torch.int8), weight, in_num_col_dims, 1)
+    sums = matmul_with_flatten(rounded.to(torch.int8).contiguous(), weight.contiguous(), in_num_col_dims, 1)
     out = sums / (bounds[1] * gain * scale_weights.to(levels.dtype))
     out = out if bias is None else out + bias
     return (out.relu() if activation_type == "relu" else out).to(x.dtype)

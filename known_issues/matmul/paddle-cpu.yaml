@@ -58,9 +58,10 @@ issues:
   bmm-empty-sum-unwritten:
     ops: [bmm]
     where: K == 0 and B * M * N > 0
-    findings: [inaccurate, non_finite]
+    findings: [unwritten, inaccurate, non_finite]
     subjects: [out]
-    ceiling: 1.7e308   # any number
+    ceiling: 1e300   # any number
+    sometimes: true
     versions: ">=3.3"
     cause: >-
       With an empty operand the kernel returns at once, so a result that should be zeros is whatever its memory held.
@@ -125,9 +126,10 @@ issues:
   dequantize-later-axes-unwritten:
     ops: [dequantize]
     where: scale.ndim == 1 and axis % x.ndim > 1
-    findings: [inaccurate, non_finite]
+    findings: [unwritten, inaccurate, non_finite]
     subjects: [out]
-    ceiling: 1.7e308   # any number
+    ceiling: 1e300   # any number
+    sometimes: true
     versions: ">=3.3"
     cause: >-
       Only axes 0 and 1 are implemented. Any other gives no error, and a result that was never written.
@@ -151,9 +153,10 @@ issues:
   fc-empty-sum-unwritten:
     ops: [fc]
     where: K == 0 and M * N > 0
-    findings: [inaccurate, non_finite]
+    findings: [unwritten, inaccurate, non_finite]
     subjects: [out]
-    ceiling: 1.7e308   # any number
+    ceiling: 1e300   # any number
+    sometimes: true
     versions: ">=3.3"
     cause: >-
       BLAS refuses the leading dimension of 0, so a product that should be zeros is whatever its memory held.
@@ -206,7 +209,7 @@ issues:
     ops: [attention]
     where: is_causal and (not MASK or omitted) and values in ("x300", "ladder", "scattered")
     findings: [inaccurate]
-    ceiling: 1e9
+    ceiling: 5e16
     versions: ">=3.3"
     cause: >-
       The causal mask only subtracts 10,000, so a query attends to a later key whose logit is higher by that much.

@@ -15,8 +15,13 @@ attrs:
   is_causal: [false, true]
   scale: [None, 0.3]
 dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out:                            # a row whose logits are all -inf may count as fully masked
+    ignore: np.isinf(query).any(-1, keepdims=True)
 reference: reference.attention.attention(query, key, value, attn_mask, is_causal, scale)
 accumulates: S + D
+tolerance:
+  grad: {floor: reference.attention.cancelling(query, key, value)}
 cases:
   - {S: 263, H: 1, is_causal: true}
   - {S: 1031, L: 19, MASK: 3, values: x8}
