@@ -333,8 +333,7 @@ issues:
 
   meshgrid-unused-output-crashes:
     ops: [meshgrid]
-    checks: [gradient]
-    where: not frozen
+    where: unused
     findings: [crashed]
     error: SIGSEGV
     versions: ">=3.3"
@@ -350,6 +349,7 @@ issues:
     where: x.shape != y.shape
     findings: [inaccurate, non_finite, unwritten]
     ceiling: 1e308
+    sometimes: true
     versions: ">=3.3"
     cause: >-
       The result gets the broadcast shape, but the kernel walks both operands as flat arrays of the size of x. It reads

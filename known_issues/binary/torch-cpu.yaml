@@ -28,21 +28,6 @@ issues:
       x, y = (torch.full((2,), each).bfloat16() for each in (2.03125, -0.0286865234375))
       assert (x // y)[0] == -71
 
-  fmod-gradient-rounded-quotient:
-    ops: [fmod]
-    dtypes: [float16, bfloat16]
-    where: grad
-    findings: [inaccurate]
-    subjects: [grad_y, grad2_out]
-    ceiling: 150
-    versions: ">=2.11"
-    cause: >-
-      The backward takes the whole part of x / y after rounding it to 16 bits, so it can be off by one.
-    repro: |
-      import torch
-      x, y = (torch.full((2,), each).half().requires_grad_() for each in (3.002, 1.001))
-      assert torch.autograd.grad(torch.fmod(x, y)[0], y)[0][0] == -2
-
   xlogy-rounds-logarithm:
     ops: [xlogy]
     dtypes: [float16, bfloat16]
@@ -106,33 +91,6 @@ issues:
       import torch
       assert torch.special.gammainc(torch.tensor(198.4188), torch.tensor(120.76919)) < 7e-11  # 6.16e-11
 
-  gammainc-subnormal-shape:
-    ops: [gammainc]
-    dtypes: [float32, bfloat16]
-    where: values == "subnormal"
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 4e6
-    versions: ">=2.11"
-    cause: >-
-      For a subnormal x the leading factor is taken to underflow before it is divided by x, so the result is 0 for 1.
-    repro: |
-      import torch
-      assert torch.special.gammainc(torch.tensor(1e-39), torch.tensor(0.5)) > 0.99
-
-  gammainc-huge-shape-nan:
-    ops: [gammainc, gammaincc]
-    dtypes: [float32, bfloat16]
-    where: values in ("ladder", "scattered")
-    findings: [non_finite]
-    subjects: [out]
-    versions: ">=2.11"
-    cause: >-
-      Past x = 4e36, x * log(y) and lgamma(x) both overflow, and their difference is NaN.
-    repro: |
-      import torch
-      assert torch.special.gammainc(torch.tensor(7e36), torch.tensor(1e30)) == 0
-
   gammainc-16-bit-gradient-cancels:
     ops: [gammainc, gammaincc]
     dtypes: [float16, bfloat16]
@@ -163,3 +121,16 @@ issues:
       import torch
       x, y = torch.tensor(20.0).bfloat16(), torch.tensor(19.0).bfloat16().requires_grad_()
       assert abs(torch.autograd.grad(torch.special.gammainc(x, y), y)[0] / 0.0911231 - 1) < 0.02
+
+  logspace-rounds-start:
+    ops: [logspace]
+    dtypes: [float16, bfloat16]
+    where: start == 0.1 and num > 1
+    findings: [inaccurate]
+    ceiling: 9
+    versions: ">=2.11"
+    cause: >-
+      The start is rounded to 16 bits, and the power magnifies that error.
+    repro: |
+      import torch
+      assert abs(torch.logspace(30.1, 0, 2, 2.0, dtype=torch.bfloat16)[0].double() / 2**30.1 - 1) < 2**-8

@@ -1,5 +1,20 @@
 version: 1
 issues:
+  fmod-gradient-rounded-quotient:
+    ops: [fmod]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_y, grad2_out]
+    ceiling: 150
+    versions: ">=2.11"
+    cause: >-
+      The backward takes the whole part of x / y after rounding it to 16 bits, so it can be off by one.
+    repro: |
+      import torch
+      x, y = (torch.full((2,), each).half().requires_grad_() for each in (3.002, 1.001))
+      assert torch.autograd.grad(torch.fmod(x, y)[0], y)[0][0] == -2
+
   binary-float16-derivative-overflows:
     ops: [fmod, gammainc, gammaincc, hypot, pow, xlogy]
     dtypes: [float16]
@@ -114,6 +129,33 @@ issues:
       x, y = x / 2**40, y / 2**15
       assert abs(torch.autograd.grad(x**y, x)[0] / (y.double() * x.double() ** (y.double() - 1)) - 1) < 0.02
 
+  gammainc-subnormal-shape:
+    ops: [gammainc]
+    dtypes: [float64, float32, bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2e15
+    versions: ">=2.11"
+    cause: >-
+      For a subnormal x the leading factor is taken to underflow before it is divided by x, so the result is 0 for 1.
+    repro: |
+      import torch
+      assert torch.special.gammainc(torch.tensor(1e-39), torch.tensor(0.5)) > 0.99
+
+  gammainc-huge-shape-nan:
+    ops: [gammainc, gammaincc]
+    dtypes: [float32, bfloat16]
+    where: values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      Past x = 4e36, x * log(y) and lgamma(x) both overflow, and their difference is NaN.
+    repro: |
+      import torch
+      assert torch.special.gammainc(torch.tensor(7e36), torch.tensor(1e30)) == 0
+
   gammainc-gradient-cancels:
     ops: [gammainc, gammaincc]
     dtypes: [float32]
@@ -175,3 +217,20 @@ issues:
     repro: |
       import torch
       torch.vander(torch.ones(3, requires_grad=True), 1).sum().backward()
+
+  gammainc-tail-factor-cancels:
+    ops: [gammainc, gammaincc]
+    dtypes: [float32]
+    where: values == "x300"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 3
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Far from x = y the leading factor is exp(x * log(y) - y - lgamma(x)), whose large terms are each rounded.
+    repro: |
+      import torch
+      x = torch.linspace(400, 600, 2001)
+      exact = torch.special.gammaincc(x.double(), (1.5 * x).double())
+      assert (torch.special.gammaincc(x, 1.5 * x) / exact - 1).abs().max() < 1e-4

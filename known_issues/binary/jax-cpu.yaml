@@ -1,0 +1,81 @@
+version: 1
+issues:
+  floor-divide-subnormal-remainder:
+    ops: [floor_divide]
+    dtypes: [float64, float32, bfloat16]
+    where: values in ("ladder", "scattered", "subnormal")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e16
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      A subnormal remainder is taken for 0, so a negative quotient is not rounded down.
+    repro: |
+      import jax.numpy as jnp
+      import numpy as np
+      assert jnp.floor_divide(np.float32(-2.001e-36), np.float32(2e-36)) == -2
+
+  heaviside-reads-subnormal-as-zero:
+    ops: [heaviside]
+    dtypes: [float64, float32, bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate]
+    ceiling: 1e16
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      A subnormal x compares equal to 0, while the subnormal y that takes its place is copied as it is.
+    repro: |
+      import jax.numpy as jnp
+      import numpy as np
+      assert np.asarray(jnp.heaviside(np.float32(1e-40), np.float32(2e-40))).item() in (0, 1)
+
+  meshgrid-flushes-bfloat16:
+    ops: [meshgrid]
+    dtypes: [bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate]
+    ceiling: 300
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      A broadcast of bfloat16 can pass through float32 arithmetic, which flushes subnormals.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      import numpy as np
+      x = jnp.asarray(np.full(3, 1e-39).astype(jnp.bfloat16))
+      assert np.asarray(jax.jit(lambda x: jnp.meshgrid(x, jnp.ones(67, x.dtype), indexing="ij"))(x)[0]).astype(float).all()
+
+  nextafter-between-subnormals:
+    ops: [nextafter]
+    dtypes: [float64, float32, bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate, zero_sign]
+    ceiling: 2e16
+    versions: ">=0.10"
+    cause: >-
+      Two subnormals compare equal, so the result is y.
+    repro: |
+      import jax.numpy as jnp
+      import numpy as np
+      assert np.asarray(jnp.nextafter(np.float32(1e-40), np.float32(-1e-39))) > 0
+
+  pow-of-subnormals:
+    ops: [pow]
+    dtypes: [float64, float32, bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 1e17
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The C library's pow runs with subnormals flushed, which it does not expect, and takes such a base for a far
+      smaller number.
+    repro: |
+      import jax.numpy as jnp
+      import numpy as np
+      found = jnp.power(np.float32(1e-39), np.float32(-0.5))
+      assert jnp.isinf(found) or abs(found / 3.1623e19 - 1) < 0.01
