@@ -96,7 +96,7 @@ issues:
     where: layout == "channels_last" and values == "offset"
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 300
+    ceiling: 100
     versions: ">=2.11"
     cause: >-
       For a channels-last input the variance is taken as E[x^2] - E[x]^2, which cancels when the mean is large beside

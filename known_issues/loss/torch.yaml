@@ -83,7 +83,7 @@ issues:
   gaussian-nll-loss-float16-epsilon:
     ops: [gaussian_nll_loss]
     dtypes: [float16]
-    where: eps == 1e-6 and (values.startswith(("nan_", "-inf_")) or values in ("zeros", "all_zero", "ties", "subnormal"))
+    where: eps == 1e-6 and values in ("subnormal", "small", "ladder", "scattered")
     findings: [inaccurate]
     subjects: [out]
     ceiling: 4

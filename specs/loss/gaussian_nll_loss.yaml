@@ -1,7 +1,10 @@
 inputs:
   x: {shape: [..., D]}
   target: {shape: [..., D]}
-  var: {shape: [[..., D], [..., 1], [...]], range: [0, inf]}
+  var:                            # at zero, a tiny eps curves the loss too sharply for second differences
+    shape: [[..., D], [..., 1], [...]]
+    range: [0, inf]
+    make: var if eps > 1e-3 else np.where(var == 0, 2.0**-6, var)
 attrs:
   full: [false, true]
   eps: [1e-6, 0.25]
