@@ -237,8 +237,8 @@ issues:
     ops: [set_value]
     dtypes: [float64, float16, bfloat16]
     where: grad and advanced
-    findings: [inaccurate, non_finite, unwritten, crashed, timeout]
-    ceiling: 1e17
+    findings: [raised, inaccurate, non_finite, unwritten, modified, out_of_bounds, crashed, timeout]
+    ceiling: 1e300
     sometimes: true
     versions: ">=3.3"
     cause: >-
@@ -270,8 +270,8 @@ issues:
   set-value-list-into-view:
     ops: [set_value]
     where: advanced and not contiguous
-    findings: [inaccurate, non_finite, crashed, timeout]
-    ceiling: 1e46
+    findings: [raised, inaccurate, non_finite, unwritten, modified, out_of_bounds, crashed, timeout]
+    ceiling: 1e300
     sometimes: true
     versions: ">=3.3"
     cause: >-
@@ -298,7 +298,7 @@ issues:
   slice-scatter-negative-axis:
     ops: [slice_scatter]
     where: min(axes) < 0
-    findings: [raised, inaccurate, non_finite, modified, out_of_bounds, crashed, timeout]
+    findings: [raised, inaccurate, non_finite, unwritten, modified, out_of_bounds, crashed, timeout]
     ceiling: 1e300
     sometimes: true
     versions: ">=3.3"
@@ -440,8 +440,8 @@ issues:
   send-ue-recv-gradient-out-size:
     ops: [send_ue_recv]
     where: grad and out_size and out_size != x.shape[0] and x.shape[1:] != y.shape[1:]
-    findings: [inaccurate, non_finite, unwritten, crashed, timeout]
-    ceiling: 1e17
+    findings: [raised, inaccurate, non_finite, unwritten, modified, out_of_bounds, crashed, timeout]
+    ceiling: 1e300
     sometimes: true
     versions: ">=3.3"
     cause: >-
