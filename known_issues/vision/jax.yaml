@@ -20,11 +20,11 @@ issues:
     ceiling: 500
     versions: ">=0.10"
     cause: >-
-      The weights are rounded to the storage type, so they do not add up to 1.
+      The weights are rounded to the storage type.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert abs(jax.image.resize(jnp.array([1, -2], jnp.bfloat16), [6], "linear")[2]) < 1e-5
+      assert abs(jax.image.resize(jnp.array([3, -2], jnp.bfloat16), [10], "linear")[5]) < 1e-5
 
   unfold-spreads-nan:
     ops: [unfold_im2col]

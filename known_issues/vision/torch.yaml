@@ -158,7 +158,8 @@ issues:
     ops: [roi_align]
     checks: [zero_size]
     where: H * W == 0
-    findings: [non_finite]
+    findings: [non_finite, inaccurate, unwritten, crashed]
+    ceiling: 1e300
     sometimes: true
     versions: ">=2.11"
     cause: >-
