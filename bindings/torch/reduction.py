@@ -4,6 +4,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from .axes import dims
+
 Axes = int | tuple[int, ...] | None
 
 
@@ -29,8 +31,10 @@ def median(function: Callable[..., Tensor], x: Tensor, axis: Axes, keepdim: bool
         return lower
     if not x.is_floating_point():
         return ((lower.double() + ~over_axes(function, ~x, axis, keepdim)) / 2).float()
+    # Flipped too, so that two tied middle elements each get their half of the gradient.
+    upper = -over_axes(function, -x.flip(dims(x, axis)), axis, keepdim)
     wide = torch.promote_types(x.dtype, torch.float32)
-    return ((lower.to(wide) - over_axes(function, -x, axis, keepdim).to(wide)) / 2).to(x.dtype)
+    return ((lower.to(wide) + upper.to(wide)) / 2).to(x.dtype)
 
 
 def median_by_index(function: Callable[..., Tensor], x: Tensor, axis: int, keepdim: bool, mode: str) -> Tensor:

@@ -7,6 +7,7 @@ attrs:
   density: [false, true]
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.histogram.histogram(x, bins, min, max, density)
+requires: not density or dtype != "int64"         # its dtype would be each framework's own choice
 accumulates: bins
 kernels:
   torch: torch.histc(x, bins, min, max).long()
