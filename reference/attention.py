@@ -50,9 +50,12 @@ def attention(
 
 
 def cancelling(query: Array, key: Array, value: Array) -> float:
-    """The size of the terms that cancel in the gradients of query and key, where one key has all the weight."""
+    """The size of the terms that cancel in the gradients of query and key, where one key has all the weight.
+
+    Large logits add to it, as a fused backward recomputes the weights from their rounded log-sum-exp.
+    """
     queries, keys, values = (np.abs(each).max(initial=0.0, where=np.isfinite(each)) for each in (query, key, value))
-    return float(max(queries, keys) * values)
+    return float(max(queries, keys) * values * np.clip(queries * keys / 100, 1, 32))
 
 
 def causal_softmax(x: Array) -> Array:
