@@ -61,6 +61,8 @@ class Budget:
             self.format.ulp(size)
             + self.arithmetic * (scale + (0.0 if self.floor is None else self.floor))
             + self.intermediates * scale
+            # Near the largest float64 a spread overflows. exp's, the steepest that gets there, is 710 times the result.
+            + (np.where(np.isinf(spread), self.arithmetic * 1024 * size, 0.0) if np.ndim(spread) else 0.0)
             + STORAGE_EPSILONS * self.storage.epsilon * stored_spread
         )
 

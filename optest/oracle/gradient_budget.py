@@ -42,7 +42,7 @@ class GradientBudget:
     def rounding(self, values: Array) -> Array:
         """What the last rounding and underflow on the way can cost one element."""
         budget = self.budget
-        underflow = budget.compute.smallest_normal * 2.0**24 if self.has_floor else budget.compute.smallest_normal
+        underflow = budget.compute.smallest_normal * 2.0 ** (24 if self.has_floor else 10)  # times the other factors
         if budget.narrow:
             underflow += 4 * self.order * budget.storage.smallest_subnormal * float(np.sqrt(budget.terms))
         return budget.format.ulp(values) + underflow + (budget.rule.atol or 0.0)

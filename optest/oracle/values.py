@@ -45,13 +45,16 @@ def judge_values(got: Array, point: Point, leaf: str, budget: Budget, ignored: A
 def _exactly(got: Array, point: Point, leaf: str, budget: Budget, judged: Array) -> Verdict:
     fmt, expected = budget.format, budget.format.round(point.outputs[leaf])
 
+    flushes = fmt.kind == "float" and "subnormals" not in budget.rule.keeps
+
     def differs(candidate: Array) -> Array:
-        return (got != candidate) & ~((got != got) & (candidate != candidate))
+        apart = (got != candidate) & ~((got != got) & (candidate != candidate))
+        if flushes and apart.any():
+            # A kernel that takes subnormals for zeros may pick any of them as a maximum.
+            return apart & ~(np.maximum(np.abs(got), np.abs(candidate)) < budget.compute.smallest_normal)
+        return apart
 
     wrong = judged & differs(expected)
-    if fmt.kind == "float" and "subnormals" not in budget.rule.keeps and wrong.any():
-        # A kernel that takes subnormals for zeros may pick any of them as a maximum.
-        wrong = wrong & ~(np.maximum(np.abs(got), np.abs(expected)) < budget.compute.smallest_normal)
     others = alternatives(point, leaf, budget)
     while wrong.any() and (other := next(others, None)) is not None:
         wrong = wrong & differs(fmt.round(other))
