@@ -39,6 +39,7 @@ issues:
     findings: [inaccurate, bias, scale]
     subjects: [out, grad_x, grad2_x, grad2_out]
     ceiling: 8
+    sometimes: true
     versions: ">=0.10"
     cause: >-
       These are expanded into simpler ops in the 16-bit type, with a rounding after each.
@@ -90,15 +91,17 @@ issues:
       import jax.numpy as jnp
       assert abs(jnp.sinc(jnp.bfloat16(1))) < 1e-5
 
-  atanh-float64-log1p-error:
-    ops: [atanh]
+  log1p-float64-error:
+    ops: [atanh, log1p]
     dtypes: [float64]
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 12
+    ceiling: 30
+    sometimes: true
     versions: ">=0.10"
     cause: >-
-      It is built on XLA's log1p, whose rational approximation is off by some 100 epsilons near -0.41.
+      In JAX 0.10, the rational approximation in XLA's log1p is off by up to 120 epsilons near -0.41. atanh is built
+      on it.
     repro: |
       import math
       import jax
@@ -199,16 +202,17 @@ issues:
       import jax.numpy as jnp
       assert jax.grad(lambda x: jnp.angle(x)[0])(jnp.float16([1e-4])) == 0
 
-  asinh-log-float16-square-overflows:
-    ops: [asinh, log, log1p]
+  unary-float16-square-overflows:
+    ops: [asinh, log, log1p, reciprocal]
     dtypes: [float16]
     where: grad and values in ("x300", "offset", "dense", "wide_range", "extreme")
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 100
+    sometimes: true
     versions: ">=0.10"
     cause: >-
-      asinh's derivative, and a logarithm's second, square x in float16, and so are 0 past 256.
+      The derivatives of asinh and reciprocal, and a logarithm's second, square x in float16, and so are 0 past 256.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -229,12 +233,13 @@ issues:
       import jax.numpy as jnp
       assert abs(float(jax.grad(jax.lax.erfc)(jnp.bfloat16(8.5625))) / -1.6277e-32 - 1) < 0.05
 
-  digamma-float16-gradient-overflows:
-    ops: [digamma]
+  unary-float16-gradient-overflows-early:
+    ops: [digamma, reciprocal, rsqrt, tan]
     dtypes: [float16]
     where: grad
     findings: [non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
+    sometimes: true
     versions: ">=0.10"
     cause: >-
       The derivative is rounded to float16, where it overflows although its product with the upstream gradient fits.
@@ -242,3 +247,19 @@ issues:
       import jax
       import jax.numpy as jnp
       assert jnp.isfinite(jax.grad(lambda x: 0.01 * jax.lax.digamma(x))(jnp.float16(0.002)))  # 2500
+
+  logit-16-bit-second-derivative:
+    ops: [logit]
+    dtypes: [float16, bfloat16]
+    where: grad == 2
+    findings: [inaccurate, non_finite]
+    subjects: [grad2_x]
+    ceiling: 60
+    versions: ">=0.10"
+    cause: >-
+      The second derivative is composed of 16-bit ops. Its two terms cancel near 1/2, and overflow float16 near 0 and
+      1.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert abs(jax.grad(jax.grad(jax.scipy.special.logit))(jnp.bfloat16(0.494140625)) + 0.1876) < 0.01

@@ -19,6 +19,7 @@ issues:
     where: values in ("ties", "zeros", "all_zero", "dyadic", "pairs", "signed_zeros", "subnormal", "small", "extreme")
     findings: [non_finite]
     subjects: [out]
+    sometimes: true
     versions: ">=0.10"
     cause: >-
       The sign of a zero picks a side of the pole, but JAX 0.10 gives NaN for both, and 0.11 gives -inf.
@@ -88,6 +89,7 @@ issues:
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 3e6
+    sometimes: true
     versions: ">=0.10"
     cause: >-
       Autodiff goes through exp(|x|) times the scaled function, and the product rule's two terms cancel for a small x.
@@ -110,3 +112,28 @@ issues:
       import jax
       import jax.numpy as jnp
       assert abs(jax.grad(jnp.sinc)(jnp.float32(1e-4)) / -3.2899e-4 - 1) < 0.01
+
+  round-decimals-overflow:
+    ops: [round]
+    dtypes: [float64, float32, bfloat16]
+    where: decimals > 0 and values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=0.10"
+    cause: >-
+      x is multiplied by the power of ten even where it is a whole number already, and overflows.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isfinite(jnp.round(jnp.float32(1e37), 2))
+
+  sinc-nan-near-largest:
+    ops: [sinc]
+    where: values in ("ladder", "scattered") or dtype == "float16" and values in ("wide_range", "extreme")
+    findings: [non_finite]
+    subjects: [out, grad_x]
+    versions: ">=0.10"
+    cause: >-
+      pi * x overflows, past 20,850 in float16, and the sine of infinity is NaN.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isfinite(jnp.sinc(jnp.float16(30000)))
