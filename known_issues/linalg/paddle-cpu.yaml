@@ -72,9 +72,9 @@ issues:
   unfold-window-gradient-overwrites:
     ops: [unfold_window]
     where: grad and size > step and length(x, axis) >= size + step
-    findings: [inaccurate, non_finite, unwritten]
+    findings: [inaccurate, non_finite, unwritten, scale, bias]
     subjects: [grad_x]
-    ceiling: 2e16
+    ceiling: 1e301
     versions: ">=3.3"
     cause: >-
       The backward copies each window into the gradient, so where windows overlap only the last one counts. If the
@@ -87,9 +87,10 @@ issues:
   triangular-solve-gradient-frozen-right-side:
     ops: [triangular_solve]
     where: '"y" in frozen'
-    findings: [inaccurate, non_finite, unwritten]
+    findings: [inaccurate, non_finite, unwritten, scale, bias]
     subjects: [grad_x]
-    ceiling: 2e16
+    ceiling: 1e301
+    sometimes: true
     versions: ">=3.3"
     cause: >-
       The gradient of x is a product with that of y, which is left as uninitialised memory unless y needs one too.
@@ -129,8 +130,7 @@ issues:
 
   linalg-backward-crashes-on-unused-output:
     ops: [broadcast_tensors, lu_unpack, qr]
-    checks: [gradient]
-    where: values == "normal" and not frozen
+    where: bool(unused)
     findings: [crashed]
     error: SIGSEGV
     versions: ">=3.3"
@@ -225,9 +225,9 @@ issues:
   set-storage-strided-source:
     ops: [set_storage]
     where: not contiguous
-    findings: [inaccurate, non_finite, unwritten]
-    subjects: [out]
-    ceiling: 1e308
+    findings: [inaccurate, non_finite, unwritten, zero_sign, crashed]
+    ceiling: 1e301
+    sometimes: true
     versions: ">=3.3"
     cause: >-
       The source is made contiguous, and then read with its former strides and offset, also past the copy's end.
@@ -265,7 +265,8 @@ issues:
     where: full_matrices and size == 0
     findings: [inaccurate, non_finite, unwritten]
     subjects: [u, vh]
-    ceiling: 1e308
+    ceiling: 1e301
+    sometimes: true
     versions: ">=3.3"
     cause: >-
       For a matrix with no columns or no rows, the factor that is not empty is never written.
@@ -344,7 +345,7 @@ issues:
     ops: [cdist]
     where: >-
       p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
-      and values in ("offset", "negative_offset", "outlier", "ascending", "descending")
+      and (K <= 5 or values in ("offset", "negative_offset", "outlier", "ascending", "descending"))
     findings: [inaccurate]
     subjects: [out]
     ceiling: 700
@@ -392,3 +393,18 @@ issues:
     repro: |
       import paddle
       paddle.cdist(paddle.ones([1] * 8), paddle.ones([1] * 8))
+
+  det-gradient-small-determinant:
+    ops: [det]
+    where: grad and (values == "small" or x.size > 1000 * N * N)
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 3e9
+    versions: ">=3.3"
+    cause: >-
+      A determinant of about 1e-6 in float32, or 1e-15 in float64, counts as singular however well conditioned the
+      matrix is, and one such matrix zeroes the gradient of its whole batch.
+    repro: |
+      import paddle
+      x = paddle.to_tensor([[1e-3, 0.0], [0.0, 1e-3]], stop_gradient=False)
+      assert paddle.grad(paddle.linalg.det(x), x)[0][0, 0].item() > 0

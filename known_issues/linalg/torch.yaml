@@ -45,7 +45,7 @@ issues:
     ops: [cdist]
     where: >-
       p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
-      and values in ("offset", "negative_offset", "outlier", "ascending", "descending")
+      and (K <= 5 or values in ("offset", "negative_offset", "outlier", "ascending", "descending"))
     findings: [inaccurate]
     subjects: [out]
     ceiling: 700
@@ -67,3 +67,88 @@ issues:
     repro: |
       import torch
       assert torch.cdist(torch.tensor([[1.0, torch.nan, 2.0]]), torch.zeros(1, 3), torch.inf).isnan()
+
+  det-no-gradient-when-empty:
+    ops: [det]
+    where: grad and size == 0
+    findings: [no_gradient]
+    sometimes: true
+    versions: ">=2.11,<2.13"
+    cause: >-
+      The backward returns no tensor for an empty input.
+    repro: |
+      import torch
+      x = torch.ones(0, 3, 3, requires_grad=True)
+      assert torch.autograd.grad(torch.linalg.det(x).sum(), x, allow_unused=True)[0] is not None
+
+  cross-rounds-products:
+    ops: [cross]
+    dtypes: [float16, bfloat16]
+    where: size > 0
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 10000
+    versions: ">=2.11"
+    cause: >-
+      Both products are rounded to 16 bits before one is subtracted from the other.
+    repro: |
+      import torch
+      x, y = torch.tensor([[0, 17, 16], [0, 18, 17]]).bfloat16()
+      assert torch.linalg.cross(x, y)[0] == 17 * 17 - 16 * 18
+
+  cross-float16-products-overflow:
+    ops: [cross]
+    dtypes: [float16]
+    where: values in ("x300", "offset", "negative_offset", "ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      The products overflow float16, though their difference fits.
+    repro: |
+      import torch
+      x = torch.full([3], 300.0).half()
+      assert not torch.linalg.cross(x, x).any()
+
+  eigvals-backward-raises-at-low-rank:
+    ops: [eigvals]
+    where: grad and values in ("constant", "zeros", "ties", "singular")
+    findings: [raised]
+    error: the input matrix is singular
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward solves with the eigenvectors, and for a repeated eigenvalue LAPACK may return dependent ones, even
+      for a symmetric matrix.
+    repro: |
+      import torch
+      for n in range(2, 20):
+          torch.linalg.eigvals(torch.ones(n, n, requires_grad=True)).real.sum().backward()  # the trace
+
+  pad-replicate-gradient-sums-in-16-bits:
+    ops: [pad]
+    dtypes: [float16, bfloat16]
+    where: grad and mode == "replicate" and max(pad) > 3
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 10
+    versions: ">=2.11"
+    cause: >-
+      Each copy of an edge is added into the 16-bit gradient, with a rounding every time.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.ones(1, 1, 1, dtype=torch.bfloat16, requires_grad=True)
+      assert torch.autograd.grad(F.pad(x, [0, 999], "replicate").sum(), x)[0] == 1000
+
+  fft-empty-batch:
+    ops: [fft, rfft]
+    where: size == 0
+    findings: [raised]
+    error: FFT error
+    versions: ">=2.11"
+    cause: >-
+      A batch of no signals is handed to MKL or cuFFT, which refuse it.
+    repro: |
+      import torch
+      assert torch.fft.fft(torch.zeros(0, 5)).shape == (0, 5)

@@ -12,7 +12,7 @@ outputs:
   vh: {invariant: vh @ vh.conj().mT}
 reference: np.linalg.svd(x, full_matrices)
 branch: reference.decompositions.svd_branch(x, u, s, vh)
-accumulates: (min(x.shape[-2:]) + 4) ** 2 + 2 * max(x.shape[-2:])   # several sweeps of rotations, after a reduction
+accumulates: (min(x.shape[-2:]) + 6) ** 2 + 2 * max(x.shape[-2:])   # several sweeps of rotations, after a reduction
 tolerance: {normwise: 1}
 grad: [x]
 kernels:

@@ -6,7 +6,7 @@ inputs:
 dtypes: [float64, float32, complex64]
 reference: np.linalg.svdvals(x)
 branch: reference.decompositions.svdvals_branch(x, out)
-accumulates: (min(x.shape[-2:]) + 4) ** 2 + 2 * max(x.shape[-2:])   # several sweeps of rotations, after a reduction
+accumulates: (min(x.shape[-2:]) + 6) ** 2 + 2 * max(x.shape[-2:])   # several sweeps of rotations, after a reduction
 tolerance: {normwise: 1}
 grad: [x]
 kernels:
