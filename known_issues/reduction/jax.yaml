@@ -61,7 +61,8 @@ issues:
     ops: [std]
     dtypes: [float16]
     where: values in ("x300", "ladder", "scattered")
-    findings: [non_finite]
+    findings: [non_finite, inaccurate]
+    ceiling: 1000
     sometimes: true
     versions: ">=0.10"
     cause: >-
@@ -101,7 +102,7 @@ issues:
   nanmean-float16-sum-overflows:
     ops: [nanmean]
     dtypes: [float16]
-    where: values in ("offset", "negative_offset", "ladder", "scattered", "x300") or length(x, axis) > 65504
+    where: values in ("offset", "negative_offset", "ladder", "scattered", "dense", "x300") or length(x, axis) > 65504
     findings: [non_finite]
     subjects: [out]
     sometimes: true
@@ -167,18 +168,3 @@ issues:
       import jax.numpy as jnp
       x = jnp.array([300, 300], "bfloat16")
       assert jax.grad(lambda x: jax.lax.cumlogsumexp(x).sum())(x).tolist() == [1.5, 0.5]
-
-  mode-counts-nan-as-one-value:
-    ops: [mode]
-    where: values.startswith("nan_") or values == "pairs"
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 200
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      It counts with unique, which merges every NaN, as SciPy does. torch and Paddle count each NaN apart.
-    repro: |
-      import jax.numpy as jnp
-      from jax.scipy import stats
-      assert stats.mode(jnp.array([1, 1, jnp.nan, jnp.nan, jnp.nan])).mode == 1

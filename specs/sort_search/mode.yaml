@@ -10,7 +10,7 @@ outputs:
 reference: reference.sort_search.mode(x, axis, keepdim)
 branch: (reference.sort_search.chosen(x, indices, axis), indices)
 raises: length(x, axis) == 0
-tolerance: exact
+tolerance: {accuracy: exact, keeps: [subnormals]}
 grad: [x]
 kernels:
   torch: torch.mode(x, axis, keepdim)
@@ -19,4 +19,4 @@ kernels:
     double_backward: none
   jax:
     forward: bindings.jax.sort_search.mode(x, axis, keepdim)
-    where: ndim > 0
+    where: ndim > 0 and not values.startswith("nan_") and values != "pairs"    # it counts every NaN as one value

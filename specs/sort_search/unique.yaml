@@ -13,4 +13,6 @@ tolerance: {accuracy: exact, keeps: [subnormals]}
 kernels:
   torch: torch.unique(x, return_inverse=true, return_counts=true, dim=axis)
   paddle: bindings.paddle.sort_search.unique(x, axis)
-  jax: jax.numpy.unique(x, return_inverse=true, return_counts=true, axis=axis, equal_nan=false)
+  jax:
+    forward: jax.numpy.unique(x, return_inverse=true, return_counts=true, axis=axis, equal_nan=false)
+    where: axis is None or size <= 40 * length(x, axis)    # it compiles a sort key for each element of a slice
