@@ -1,9 +1,13 @@
 """What a backend provides. It lives in the kernel's process, and judges nothing."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from optest.calls import Buffer, Margins, Request, Tensor
 from optest.formats import Array
@@ -11,6 +15,7 @@ from optest.specs.expressions import Expression
 from optest.specs.model import Kernel
 
 Leaves = dict[str, Any]  # the framework's own tensors, by leaf
+CACHE_BYTES = 2**28  # more than the last-level cache of any GPU, and of most CPUs
 
 
 class LayoutUnavailable(Exception):
@@ -80,6 +85,20 @@ class Backend(ABC):
         yield forward(inputs)
         raise NoBackward("this backend has no automatic differentiation")
 
+    def seconds(self, request: Request, run: Callable[[], Any]) -> float:
+        """How long `run` takes, from cold caches."""
+        self.evict()
+        start = time.perf_counter()
+        self.wait(run())
+        return time.perf_counter() - start
+
+    def evict(self) -> None:
+        """Leave nothing of the last call in the caches, and the device idle."""
+        _ballast()[::64] += 1
+
+    def wait(self, results: Any) -> None:  # noqa: B027 - most calls return when they are done
+        """Until the device has finished."""
+
     def refuses_dtype(self, error: Exception) -> bool:
         """Whether this is the framework's way to say that a kernel lacks the dtype."""
         return False
@@ -87,3 +106,8 @@ class Backend(ABC):
     def fault(self) -> str | None:
         """After an error: what has left the device unusable for this process, if anything has."""
         return None
+
+
+@cache
+def _ballast() -> Array:
+    return np.zeros(CACHE_BYTES, np.uint8)

@@ -9,7 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from optest.backends.base import Backend, LayoutUnavailable
+import numpy as np
+
+from optest.backends.base import CACHE_BYTES, Backend, LayoutUnavailable
 from optest.backends.c_arguments import CASTS, ArgumentError
 from optest.backends.c_builds import build
 from optest.backends.c_libraries import Library, StatusError
@@ -130,6 +132,12 @@ class CBackend(Backend):
         finally:
             while self._placed:
                 self._placed.popitem()[1][1].free()
+
+    def evict(self) -> None:
+        if self._gpu:
+            DeviceMemory(self._gpu, np.zeros(CACHE_BYTES, np.uint8), blank=False).free()
+        else:
+            super().evict()
 
     def fault(self) -> str | None:
         try:

@@ -2,7 +2,7 @@
 
 import random
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -70,10 +70,29 @@ class Loaded:
         origin = f"\nat {Place(own[-1].filename, own[-1].lineno or 0)}" if own else ""
         return Trouble("unsupported" if refused else "raised", described(error)[:2000] + origin, stage)
 
-    def _fill(self, outcome: Outcome, request: Request, stage: list[Stage]) -> None:
+    def timer(self, request: Request, number: int) -> Callable[[], float | Trouble]:
+        """A function that times one forward call, on tensors that are placed only once."""
+        placed: Leaves = {}
+
+        def timed() -> float | Trouble:
+            try:
+                if not placed:  # under names of their own, as several calls are kept at once
+                    placed.update(
+                        {leaf: self.backend.place(f"{leaf}.{number}", each) for leaf, each in request.buffers().items()}
+                    )
+                inputs, scope = self._arguments(request, placed)
+                scope |= nested(inputs)
+                return self.backend.seconds(request, lambda: self.backend.evaluate(self.kernel.forward, scope))
+            except OptestError:
+                raise
+            except (Exception, SystemExit) as error:
+                return self._trouble(error, "forward", debug=False)
+
+        return timed
+
+    def _arguments(self, request: Request, placed: Leaves) -> tuple[Leaves, Leaves]:
+        """The inputs, and the rest of the kernel's scope."""
         backend = self.backend
-        placed = {name: backend.place(name, buffer) for name, buffer in request.buffers().items()}
-        inputs = {leaf: placed.get(leaf) for leaf in request.inputs}
         scalars = {
             name: backend.dtype(each) if name in request.dtype_attrs else each for name, each in request.scalars.items()
         }
@@ -81,10 +100,16 @@ class Loaded:
             scalars["dtype"] = backend.dtype(request.dtype)
         if any("device" in each.variables for each in (self.kernel.forward, self.kernel.backward) if each):
             scalars.setdefault("device", backend.device)
+        scope = {**self.names, **scalars, **nested({name: placed[name] for name in request.destinations})}
+        return {leaf: placed.get(leaf) for leaf in request.inputs}, scope
+
+    def _fill(self, outcome: Outcome, request: Request, stage: list[Stage]) -> None:
+        backend = self.backend
+        placed = {name: backend.place(name, buffer) for name, buffer in request.buffers().items()}
+        inputs, scope = self._arguments(request, placed)
         if request.draws > 1:
             random.seed(request.seed)  # where a Triton kernel's wrapper is likely to get its seed
             np.random.seed(request.seed)
-        scope = {**self.names, **scalars, **nested({name: placed[name] for name in request.destinations})}
 
         def forward(leaves: Leaves) -> Leaves:
             arguments = {**scope, **nested(leaves)}

@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
+from optest.backends.base import CACHE_BYTES, Backend, LayoutUnavailable, Leaves, NoBackward
 from optest.calls import Buffer, Request, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
@@ -158,6 +158,20 @@ class JaxBackend(Backend):
         self._calls = 0
         self._programs.clear()
         jax.clear_caches()
+
+    def seconds(self, request: Request, run: Callable[[], Any]) -> float:
+        self._calls = 0  # or a timed call might have to compile again
+        with self.call(request):
+            return super().seconds(request, run)
+
+    def evict(self) -> None:
+        if self._gpu is None:
+            super().evict()
+        else:
+            self.wait(jnp.zeros(CACHE_BYTES, jnp.uint8))
+
+    def wait(self, results: Any) -> None:
+        jax.block_until_ready(results)
 
     def refuses_dtype(self, error: Exception) -> bool:
         return bool(_REFUSALS.search(str(error)))

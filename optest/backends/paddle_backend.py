@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
+from optest.backends.base import CACHE_BYTES, Backend, LayoutUnavailable, Leaves, NoBackward
 from optest.calls import Buffer, Request, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
@@ -208,6 +208,16 @@ class PaddleBackend(Backend):
         finally:
             self._paddle.set_grad_enabled(True)  # a backward that raises leaves it off, for every later case
         return dict(zip(wrt, gradients, strict=True))
+
+    def evict(self) -> None:
+        if self.device == "cpu":
+            super().evict()
+        else:
+            self.wait(self._paddle.zeros([CACHE_BYTES], "uint8"))
+
+    def wait(self, results: Any) -> None:
+        if self.device == "cuda":
+            self._paddle.device.synchronize()
 
     def refuses_dtype(self, error: Exception) -> bool:
         return bool(_REFUSALS.search(str(error)))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from optest.backends.base import Backend, Leaves, NoBackward
+from optest.backends.base import CACHE_BYTES, Backend, Leaves, NoBackward
 from optest.backends.torch_allocations import GuardedAllocations, dirty_cache
 from optest.backends.torch_transfers import fetched, sent
 from optest.calls import Buffer, Margins, Request, Tensor, owner
@@ -130,6 +130,19 @@ class TorchBackend(Backend):
         gradients = _pull_back(outputs, upstream, wrt, keep_graph=bool(tangents))
         yield gradients
         yield _pull_back(gradients, tangents, wrt | upstream, keep_graph=False)
+
+    def seconds(self, request: Request, run: Callable[[], Any]) -> float:
+        if self.device == "cpu":
+            return super().seconds(request, run)
+        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        # This also keeps the device busy while Python launches the kernel.
+        for _ in range(4):
+            torch.zeros(CACHE_BYTES // 4, dtype=torch.int32, device="cuda")
+        start.record()
+        run()
+        stop.record()
+        stop.synchronize()
+        return start.elapsed_time(stop) / 1000
 
     def refuses_dtype(self, error: Exception) -> bool:
         return bool(_REFUSALS.search(str(error))) and not _ABOUT_SHAPES.search(str(error))

@@ -32,17 +32,19 @@ def input_layout(spec: Spec, case: Case, leaf: str) -> str:
     return recipe.layout if recipe.layout_target in (None, name) and not unfit else "contiguous"
 
 
-def require_size(spec: Spec, case: Case) -> None:
+def require_size(spec: Spec, case: Case, most: int = limits.CASE_ELEMENTS) -> None:
     # An empty input still counts its other axes: they reappear in a reduction or a product.
     sizes = {leaf: math.prod(length or 1 for length in shape) for leaf, shape in case.shapes.items()}
-    if (elements := sum(sizes.values())) > limits.CASE_ELEMENTS:
+    if (elements := sum(sizes.values())) > most:
         place = (case.recipe.listed or spec.inputs[owner(max(sizes, key=sizes.__getitem__))]).place
-        raise place.error(f"the case {case.name} has {elements:,} elements; the limit is {limits.CASE_ELEMENTS:,}")
+        raise place.error(f"the case {case.name} has {elements:,} elements; the limit is {most:,}")
 
 
-def make_inputs(spec: Spec, case: Case, dtype: str, seed: int, elementwise: bool) -> dict[str, Array]:
+def make_inputs(
+    spec: Spec, case: Case, dtype: str, seed: int, elementwise: bool, most: int = limits.CASE_ELEMENTS
+) -> dict[str, Array]:
     """Wide arrays by leaf. Omitted inputs are still made, as later ones may depend on them."""
-    require_size(spec, case)
+    require_size(spec, case, most)
     arrays: dict[str, Array] = {}
     literals = case.recipe.listed.literals if case.recipe.listed else {}
     for name, input_ in spec.inputs.items():

@@ -73,10 +73,18 @@ def select(specs: Sequence[Spec], selection: Selection, sessions: Sessions) -> t
     for spec in specs:
         if selection.where:
             require_where(spec, selection.where)
-        for kernel in _kernels(spec, selection, sessions, untried):
-            if device := _device(spec, kernel, selection, sessions, untried):
-                jobs += jobs_of(spec, kernel, device, selection, untried)
+        for kernel, device in placed_kernels(spec, selection, sessions, untried):
+            jobs += jobs_of(spec, kernel, device, selection, untried)
     return _with_case(jobs, selection.case) if selection.case is not None and jobs else jobs, untried
+
+
+def placed_kernels(
+    spec: Spec, selection: Selection, sessions: Sessions, untried: Untried
+) -> Iterator[tuple[Kernel, str]]:
+    """The chosen kernels, each with its device."""
+    for kernel in _kernels(spec, selection, sessions, untried):
+        if device := _device(spec, kernel, selection, sessions, untried):
+            yield kernel, device
 
 
 def require_where(spec: Spec, where: Expression) -> None:

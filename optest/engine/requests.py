@@ -16,13 +16,13 @@ from optest.specs.model import Shape, Spec
 
 
 @np.errstate(all="ignore")
-def build_request(expectation: Expectation) -> Request:
+def build_request(expectation: Expectation, with_outputs: bool = True) -> Request:
     job, case = expectation.job, expectation.case
     spec = job.spec
     inputs: dict[str, Buffer | None] = dict.fromkeys(case.recipe.omitted)
     for leaf, array in expectation.inputs.items():
         inputs[leaf] = lay_out(array, expectation.input_format(leaf), input_layout(spec, case, leaf))
-    outputs = {} if case.raises else expectation.point.outputs
+    outputs = {} if case.raises or not with_outputs else expectation.point.outputs
     request = Request(
         dtype=job.dtype,
         inputs=inputs,

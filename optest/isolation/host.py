@@ -6,7 +6,7 @@ from typing import Any
 from optest.backends.base import Backend
 from optest.backends.invocation import Loaded, load
 from optest.backends.substitutes import Parameter, parameters
-from optest.calls import Outcome, Request
+from optest.calls import Outcome, Request, Trouble
 from optest.errors import UnavailableError, described
 from optest.specs.kernels import installed_backends
 from optest.specs.model import Kernel
@@ -31,6 +31,7 @@ class Host:
         self._backend.sanitized = sanitized
         self._debug = debug
         self._loaded: Loaded | None = None
+        self._timers: dict[int, Callable[[], float | Trouble]] = {}
 
     def environment(self) -> dict[str, Any]:
         return {"device": self._backend.device, **self._backend.environment()}
@@ -44,3 +45,10 @@ class Host:
     def run(self, request: Request) -> Outcome:
         assert self._loaded is not None
         return self._loaded.run(request, self._debug)
+
+    def prepare(self, number: int, request: Request) -> None:
+        assert self._loaded is not None
+        self._timers[number] = self._loaded.timer(request, number)
+
+    def time(self, number: int) -> float | Trouble:
+        return self._timers[number]()

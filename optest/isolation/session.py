@@ -68,6 +68,13 @@ class Session:
     def run(self, request: Request, timeout: float) -> Outcome:
         return self._ask("run", request)
 
+    def prepare(self, number: int, request: Request) -> None:
+        """Keep this call of the loaded kernel for `time`."""
+        self._ask("prepare", number, request)
+
+    def time(self, number: int, timeout: float) -> float | Trouble:
+        return self._ask("time", number)
+
     def restart(self) -> None:
         """Go on in a fresh process, as this one's heap may be damaged."""
 
@@ -178,6 +185,12 @@ class IsolatedSession(Session):
         if outcome.trouble and outcome.trouble.kind == "crashed":
             self.restart()  # a CUDA fault ruins the context for good
         return outcome
+
+    def time(self, number: int, timeout: float) -> float | Trouble:
+        try:
+            return self._exchange(pickle.dumps(("time", (number,))), timeout)
+        except _Lost as lost:
+            return lost.trouble
 
     def restart(self) -> None:
         if self._worker:

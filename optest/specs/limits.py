@@ -6,6 +6,7 @@ NESTING = 32
 RANK = 16
 LIST_TENSORS = 256
 CASE_ELEMENTS = 2**26  # all inputs of one case together
+TIMED_ELEMENTS = 2**28  # likewise, for `optest bench`
 LISTED_CASES = 1_000  # under `cases` and `zero_size` together
 ALTERNATIVES = 64  # values of one attr, or lengths of one dim
 NAMES = 64  # inputs, attrs, outputs or dims: each

@@ -1,0 +1,80 @@
+"""`optest bench`."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from optest.bench import wording
+from optest.bench.rules import comparisons
+from optest.bench.timings import Timing, measure
+from optest.bench.workloads import ELEMENTS, Workload
+from optest.doors.choices import chosen_specs, nothing_to_run, require_dtypes, selection
+from optest.engine.jobs import Selection, Untried, placed_kernels
+from optest.engine.sessions import Sessions
+from optest.errors import OptestError
+from optest.reports.markup import add_to_job_summary, escaped, markdown_table, show
+from optest.specs.model import Spec
+from optest.specs.settings import read_settings
+from optest.specs.suites import open_suite
+
+
+def bench(arguments: Namespace) -> int:
+    suite = open_suite(arguments.specs)
+    given = {"device": arguments.device, "kernel": arguments.kernel, "timeout": arguments.timeout}
+    chosen = selection(read_settings(suite.root), backends=arguments.backend, dtypes=arguments.dtype, **given)
+    specs = chosen_specs(suite, arguments.ops)
+    require_dtypes(specs, chosen)
+    if (arguments.kernel or arguments.against) and len(specs) > 1 and not arguments.ops:
+        raise OptestError("--kernel and --against need the op that they stand in for")
+    rows: list[tuple[str, ...]] = []
+    untried, failed, timed = Untried(), False, False
+    with Sessions() as sessions:
+        for spec in specs:
+            own_rows, broken, done = _bench_op(spec, chosen, sessions, untried, arguments)
+            rows, failed, timed = rows + own_rows, failed or broken, timed or done
+            sessions.close()  # which frees the inputs
+        machines = [
+            f"{name} {each['version']} on {each.get('hardware', 'this machine')}"
+            for name, each in sessions.environments().items()
+        ]
+    if not rows:
+        raise nothing_to_run(untried)
+    method = f"{'; '.join(machines)}. Medians of {arguments.repeats} interleaved forward calls, with cold caches."
+    lines = [*markdown_table(wording.HEADER, rows), "", escaped(method)]
+    show(lines)
+    add_to_job_summary(["## optest bench", "", *lines])
+    if not timed and not failed:
+        raise OptestError("nothing was timed, so there is no verdict")
+    return int(failed)
+
+
+def _bench_op(
+    spec: Spec, chosen: Selection, sessions: Sessions, untried: Untried, arguments: Namespace
+) -> tuple[list[tuple[str, ...]], bool, bool]:
+    """Its rows, whether a kernel failed or broke a rule, and whether any was timed."""
+    placed = list(placed_kernels(spec, chosen, sessions, untried))
+    against = None
+    if placed and arguments.against is not None:
+        rivals = list(placed_kernels(spec, replace(chosen, kernel=arguments.against), sessions, untried))
+        if not rivals:
+            raise nothing_to_run(untried)
+        placed = [each for each in placed if each[0] is not rivals[0][0]] + rivals
+        against = rivals[0][0]
+    if len({device for _, device in placed}) > 1:
+        raise OptestError(f"the kernels of {spec.op} run on different devices; choose one with --device")
+    kernels = [kernel for kernel, _ in placed]
+    dtypes = [each for each in spec.dtypes if each in (chosen.dtypes or spec.dtypes)]
+    timings = [Timing(kernel, dtype) for kernel in kernels for dtype in dtypes if dtype in (kernel.dtypes or dtypes)]
+    if not timings:
+        return [], False, False
+    device = placed[0][1]
+    case = Workload(spec, kernels, device, arguments.set).case(arguments.size or ELEMENTS[device])
+    measure(spec, case, timings, device, sessions, arguments.repeats, chosen.timeout)
+    lost = any(each.trouble and each.trouble.kind in ("crashed", "timeout") for each in timings)
+    found = [] if lost else list(comparisons(timings, against))
+    broken = any(each.trouble and each.trouble.kind != "unsupported" for each in timings)
+    slower = any(each.verdict == "slower" for each in found)
+    return (
+        list(wording.rows(spec.op, case.name, timings, found)),
+        broken or slower,
+        any(each.seconds for each in timings),
+    )
