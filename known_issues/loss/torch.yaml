@@ -80,23 +80,6 @@ issues:
       x = torch.tensor([300.0]).half()
       assert F.gaussian_nll_loss(x, torch.zeros_like(x), x).isfinite()
 
-  gaussian-nll-loss-float16-epsilon:
-    ops: [gaussian_nll_loss]
-    dtypes: [float16]
-    where: eps == 1e-6 and values in ("subnormal", "small", "ladder", "scattered")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 4
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The default eps is subnormal in float16, and is rounded up by 1.3%.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.tensor([0.125]).half()
-      assert abs(F.gaussian_nll_loss(x, x * 0, x * 0) - 7805.6) < 20
-
   smooth-l1-loss-float16-terms-underflow:
     ops: [smooth_l1_loss]
     dtypes: [float16]
