@@ -73,15 +73,43 @@ issues:
     cause: >-
       The weights are rounded to 16 bits after they are normalised. Equal ones all round the same way, and no longer
       add up to 1.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      zeros, value = jnp.zeros((1, 3, 1, 1), "bfloat16"), jnp.full((1, 3, 1, 1), 255.0, "bfloat16")
+      value = value.at[0, 2].set(254.0).at[0, 1].set(254.0)
+      assert jax.nn.dot_product_attention(zeros, zeros, value)[0, 0].item() == 254  # 254.33
 
-  attention-saturated-second-derivative:
-    ops: [attention]
-    dtypes: [float32]
-    where: grad == 2 and values in ("x8", "x300")
+  einsum-sums-in-16-bits:
+    ops: [einsum]
+    dtypes: [float16, bfloat16]
+    where: equation in ("bmk->kb", "kk", "mk,kn->n", "mk,kn,nb->mb")
+    findings: [inaccurate, bias]
+    subjects: [out]
+    ceiling: 300
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      An index that only one operand has is summed in the storage type, where jnp.sum would use float32. Intermediate
+      results are stored in it too.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.einsum("mk->k", jnp.array([[256.0], [1.0], [1.0]], "bfloat16")).item() == 258
+
+  matmul-broadcast-gradient-in-16-bits:
+    ops: [matmul]
+    dtypes: [float16, bfloat16]
+    where: grad and x.shape[:-2] != y.shape[:-2]
     findings: [inaccurate]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y]
     ceiling: 100
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      Where one key has all the weight, terms as large as the product of query, key and value cancel, and leave their
-      rounding errors.
+      The gradient of a broadcast operand can be summed over the batch in the storage type.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x = jnp.ones((2, 1000, 1, 1), "bfloat16").at[:, 0].set(256.0)
+      gradient = jax.grad(lambda y: (x @ y).sum())(jnp.ones((2, 1, 1, 1), "bfloat16"))
+      assert (gradient == 1256).all()  # 1255, rounded

@@ -11,6 +11,10 @@ issues:
     versions: ">=2.11"
     cause: >-
       _int_mm returns arbitrary numbers for an operand with a stride of 0. Seen in 2.11.
+    repro: |
+      import torch
+      x = torch.ones(1, 5, dtype=torch.int8).expand(37, 5)
+      assert (torch._int_mm(x, torch.ones(5, 4, dtype=torch.int8)) == 5).all()
 
   addmv-16-bit-column-major:
     ops: [addmv]
@@ -36,7 +40,11 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      On the oneDNN path an empty sum writes nothing, so the result is whatever its memory held, and has no bias.
+      On some CPUs an empty sum writes nothing, so the result is whatever its memory held, and has no bias.
+    repro: |
+      import torch
+      a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
+      assert (torch._scaled_mm(a[:, :0], a[:0], one, one, torch.ones(4), out_dtype=torch.float32) == 1).all()
 
   scaled-matmul-strided-bias:
     ops: [scaled_matmul_fp8]
@@ -47,7 +55,12 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The oneDNN path reads the bias as if it were contiguous.
+      On some CPUs the bias is read as if it were contiguous.
+    repro: |
+      import torch
+      a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
+      bias = torch.arange(8.0)[::2]
+      assert (torch._scaled_mm(a, a, one, one, bias, out_dtype=torch.float32) == 4 + bias).all()
 
   scaled-matmul-no-row-scales:
     ops: [scaled_matmul_fp8]
@@ -58,6 +71,10 @@ issues:
     versions: ">=2.11"
     cause: >-
       The oneDNN path has no scales for rows and columns, and fails an internal assertion.
+    repro: |
+      import torch
+      a = torch.ones(4, 4).to(torch.float8_e4m3fn)
+      torch._scaled_mm(a, a, torch.ones(4, 1), torch.ones(1, 4), out_dtype=torch.bfloat16)
 
   scaled-matmul-overflows-to-nan:
     ops: [scaled_matmul_fp8]
@@ -68,6 +85,10 @@ issues:
     versions: ">=2.11,<2.13"
     cause: >-
       A result past 448 becomes NaN, where on a GPU it saturates.
+    repro: |
+      import torch
+      a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
+      assert (torch._scaled_mm(a, a, 1000 * one, one, out_dtype=a.dtype).float() == 448).all()
 
   quantize-channels-last:
     ops: [quantize]
@@ -87,6 +108,7 @@ issues:
     where: H == 0
     findings: [crashed]
     error: SIGFPE
+    sometimes: true
     versions: ">=2.11,<2.13"
     cause: >-
       The flash kernel divides the number of query heads by that of key heads.

@@ -39,6 +39,11 @@ issues:
     versions: ">=2.11"
     cause: >-
       cuBLAS adds partial sums in 16 bits, as torch lets it by default, for some shapes even with twelve terms.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x, y = torch.randn(8, 12, device="cuda").bfloat16(), torch.randn(12, 8, device="cuda").bfloat16()
+      assert torch.allclose((x @ y).double(), x.double() @ y.double(), rtol=2**-7, atol=1e-4)
 
   addmm-input-after-rounding:
     ops: [addmm, addmv]
@@ -89,6 +94,10 @@ issues:
     versions: ">=2.11"
     cause: >-
       torch refuses a bias with a float32 result on the GPU, though not on the CPU.
+    repro: |
+      import torch
+      a, ones = torch.ones(32, 32, device="cuda").to(torch.float8_e4m3fn), torch.ones(32, device="cuda")
+      torch._scaled_mm(a, a.T, ones[0], ones[0], ones, out_dtype=torch.float32)
 
   scaled-matmul-row-scales-to-float8:
     ops: [scaled_matmul_fp8]
@@ -99,6 +108,10 @@ issues:
     versions: ">=2.11"
     cause: >-
       cuBLASLt has no kernel with scales for rows and columns and a float8 result.
+    repro: |
+      import torch
+      a, ones = torch.ones(32, 32, device="cuda").to(torch.float8_e4m3fn), torch.ones(32, device="cuda")
+      torch._scaled_mm(a, a.T, ones[:, None], ones[None], ones.bfloat16(), out_dtype=a.dtype)
 
   scaled-matmul-unaligned-scale:
     ops: [scaled_matmul_fp8]
