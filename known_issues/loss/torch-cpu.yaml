@@ -107,3 +107,19 @@ issues:
       x = 1000 + torch.arange(8.0).reshape(1, 2, 2, 2) / 7
       out = F.group_norm(x.to(memory_format=torch.channels_last), 1)
       assert torch.allclose(out, F.group_norm(x, 1), atol=0.01)
+
+  cross-entropy-16-bit-softmax-sum:
+    ops: [adaptive_log_softmax_with_loss, cross_entropy]
+    dtypes: [float16, bfloat16]
+    where: values in ("x8", "x300", "ascending", "descending", "dense", "dyadic", "outlier", "ladder", "scattered")
+    findings: [inaccurate]
+    subjects: [out, output]
+    ceiling: 20
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      log_softmax rounds its sum to 16 bits before it takes the logarithm, so a confident prediction's loss is lost.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert F.cross_entropy(torch.tensor([[0.0, -8.0]]).half(), torch.zeros(1).long()) > 3e-4
