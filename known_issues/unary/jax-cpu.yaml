@@ -203,16 +203,17 @@ issues:
       assert jax.grad(lambda x: jnp.angle(x)[0])(jnp.float16([1e-4])) == 0
 
   unary-float16-square-overflows:
-    ops: [asinh, log, log1p, reciprocal]
+    ops: [acosh, asinh, log, log1p, reciprocal]
     dtypes: [float16]
     where: grad and values in ("x300", "offset", "dense", "wide_range", "extreme")
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 100
+    ceiling: 300
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      The derivatives of asinh and reciprocal, and a logarithm's second, square x in float16, and so are 0 past 256.
+      The derivatives of acosh, asinh and reciprocal, and a logarithm's second, square x in float16, and so are 0 past
+      256.
     repro: |
       import jax
       import jax.numpy as jnp

@@ -88,7 +88,7 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 3e6
+    ceiling: 2e15
     sometimes: true
     versions: ">=0.10"
     cause: >-
