@@ -38,9 +38,9 @@ issues:
     findings: [inaccurate]
     ceiling: 300
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.11"
     cause: >-
-      A broadcast of bfloat16 can pass through float32 arithmetic, which flushes subnormals.
+      A bfloat16 subnormal can come out as 0, presumably because the broadcast is widened to float32 and back.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -79,3 +79,21 @@ issues:
       import numpy as np
       found = jnp.power(np.float32(1e-39), np.float32(-0.5))
       assert jnp.isinf(found) or abs(found / 3.1623e19 - 1) < 0.01
+
+  meshgrid-gradient-rounds-partial-sums:
+    ops: [meshgrid]
+    dtypes: [float16, bfloat16]
+    where: grad and M * N > 300
+    findings: [inaccurate]
+    subjects: [grad_tensors]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The transpose of a broadcast is a sum in 16 bits, whose partial sums are rounded.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x, y = jnp.ones(2, jnp.bfloat16), jnp.ones(67, jnp.bfloat16)
+      out, pull = jax.vjp(lambda x: jnp.meshgrid(x, y, y)[0], x)
+      assert abs(float(pull(out)[0][0]) - 67 * 67) <= 32

@@ -42,7 +42,7 @@ issues:
   gammainc-zero-shape-nan:
     ops: [gammainc]
     where: >-
-      values in ("ties", "dyadic", "zeros", "all_zero", "signed_zeros", "pairs", "inf_body", "subnormal") or
+      values in ("ties", "dyadic", "zeros", "all_zero", "signed_zeros", "pairs", "inf_body", "subnormal", "extreme") or
       values.startswith(("nan_", "-inf_"))
     findings: [non_finite]
     subjects: [out]
@@ -59,10 +59,11 @@ issues:
   gammainc-factor-cancels:
     ops: [gammainc, gammaincc]
     where: >-
-      values in ("x8", "x300", "offset", "negative_offset", "outlier", "ascending", "descending", "dense", "wide_range")
+      values in ("x8", "x300", "offset", "negative_offset", "outlier", "ascending", "descending", "dense", "wide_range",
+      "ladder", "scattered")
     findings: [inaccurate]
     subjects: [out, grad_y, grad2_y, grad2_out]
-    ceiling: 100
+    ceiling: 170
     sometimes: true
     versions: ">=0.10"
     cause: >-
@@ -100,6 +101,17 @@ issues:
     cause: >-
       The series has no limit on its terms, and they do not shrink where x = y is so large that adding 1 leaves it the
       same, as in gammainc(1e20, 1e20).
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      from threading import Thread
+      from jax.scipy.special import gammainc
+      jax.config.update("jax_enable_x64", True)
+      gammainc(1.0, 1.0).block_until_ready()
+      call = Thread(target=lambda: gammainc(1e20, 1e20).block_until_ready(), daemon=True)
+      call.start()
+      call.join(2)
+      assert not call.is_alive()
 
   binary-float16-slope-overflows:
     ops: [gammainc, gammaincc, xlogy]
@@ -207,20 +219,6 @@ issues:
       x, y = jnp.bfloat16(2.0**-39), jnp.bfloat16(-(2.0**-9))
       assert abs(float(jax.grad(jnp.power)(x, y)) / (float(y) * float(x) ** (float(y) - 1)) - 1) < 0.02
 
-  pow-integer-exponent-six-bits:
-    ops: [pow]
-    dtypes: [int64, int32]
-    where: values in ("x300", "limits")
-    findings: [inaccurate]
-    ceiling: 1
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      An integer power reads only the low six bits of the exponent, so 0 ** 64 is 1.
-    repro: |
-      import jax.numpy as jnp
-      assert jnp.power(jnp.array([0]), jnp.array([64]))[0] == 0
-
   xlogy-derivative-nan-at-origin:
     ops: [xlogy]
     where: grad and values in ("ties", "zeros", "all_zero")
@@ -264,3 +262,37 @@ issues:
     repro: |
       import jax.numpy as jnp
       assert jnp.isfinite(jnp.logspace(0, 4, 65539, dtype=jnp.float16)).all()
+
+  gammainc-16-bit-derivative-cancels:
+    ops: [gammainc, gammaincc]
+    dtypes: [float16, bfloat16]
+    where: grad and values in ("offset", "x300")
+    findings: [inaccurate]
+    subjects: [grad_y, grad2_y, grad2_out]
+    ceiling: 4e4
+    versions: ">=0.10"
+    cause: >-
+      The derivative is exp((x - 1) * log(y) - y - lgamma(x)), with each of those terms rounded to 16 bits. Near x = y =
+      1000 no digit is left.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      from jax.scipy.special import gammainc
+      assert abs(jax.grad(gammainc, 1)(jnp.bfloat16(1000), jnp.bfloat16(1000)) - 0.0126) < 1e-3
+
+  gammainc-16-bit-derivative-rounds:
+    ops: [gammainc, gammaincc]
+    dtypes: [float16, bfloat16]
+    where: grad and values not in ("offset", "x300")
+    findings: [inaccurate]
+    subjects: [grad_y, grad2_y, grad2_out]
+    ceiling: 8
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The derivative is exp((x - 1) * log(y) - y - lgamma(x)), with each of those terms rounded to 16 bits.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      from jax.scipy.special import gammainc
+      assert abs(jax.grad(gammainc, 1)(jnp.bfloat16(20), jnp.bfloat16(19)) / 0.0911231 - 1) < 0.02

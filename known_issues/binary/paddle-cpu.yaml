@@ -401,7 +401,7 @@ issues:
       assert paddle.grad(paddle.gammaincc(y.detach(), y), y)[0].isfinite()  # -0.056
 
   gammainc-leading-factor-cancels:
-    ops: [gammainc, gammaincc]
+    ops: [gammaincc]
     where: values in ("offset", "negative_offset", "x300", "outlier", "ascending", "descending", "dense")
     findings: [inaccurate]
     subjects: [out]
