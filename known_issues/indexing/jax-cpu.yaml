@@ -128,3 +128,21 @@ issues:
       import jax
       import jax.numpy as jnp
       assert jnp.isfinite(jax.ops.segment_sum(jnp.array([6e4, 6e4, -6e4], "float16"), jnp.zeros(3, int)))[0]
+
+  masked-fill-gradient-sums-in-16-bits:
+    ops: [masked_fill]
+    dtypes: [float16, bfloat16]
+    where: grad and max(x.size, mask.size) > 32
+    findings: [inaccurate]
+    subjects: [grad_value]
+    ceiling: 8
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The backward of a broadcast is a sum in the 16-bit type itself, not in float32 as jnp.sum is.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      upstream = jnp.array([256] + [1] * 30, "bfloat16")
+      _, pull_back = jax.vjp(lambda value: jnp.where(upstream > 0, value, upstream), jnp.ones((), "bfloat16"))
+      assert pull_back(upstream)[0] == 286
