@@ -16,21 +16,6 @@ issues:
       import numpy as np
       assert jnp.floor_divide(np.float32(-2.001e-36), np.float32(2e-36)) == -2
 
-  heaviside-reads-subnormal-as-zero:
-    ops: [heaviside]
-    dtypes: [float64, float32, bfloat16]
-    where: values == "subnormal"
-    findings: [inaccurate]
-    ceiling: 1e16
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      A subnormal x compares equal to 0, while the subnormal y that takes its place is copied as it is.
-    repro: |
-      import jax.numpy as jnp
-      import numpy as np
-      assert np.asarray(jnp.heaviside(np.float32(1e-40), np.float32(2e-40))).item() in (0, 1)
-
   meshgrid-flushes-bfloat16:
     ops: [meshgrid]
     dtypes: [bfloat16]
