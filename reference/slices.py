@@ -67,7 +67,7 @@ def _staggered(bounds: Sequence[Shape]) -> list[Shape]:
 
 def keys(x: Array, advanced: int) -> list[Key]:
     """The subscripts that are valid for this shape. Advanced ones hold lists, which name no element twice."""
-    s = np.s_
+    s: Any = np.s_
     found = [s[..., 1:], s[::2,], s[-1,], s[..., -2::-2], s[None, 1:-1, ..., 0], s[-(10**6) : 3, ..., 1 : 10**6 : 3]]
     if advanced:
         mask = [at % 3 != 1 for at in range(x.shape[0])]
