@@ -18,7 +18,7 @@ issues:
       _, pull_back = jax.vjp(lambda x: jnp.broadcast_to(x, (9,)), jnp.ones((), "bfloat16"))
       assert pull_back(jnp.array([256] + [1] * 8, "bfloat16"))[0] == 264
 
-  shape-flushes-subnormals:
+  expand-flushes-subnormals:
     ops: [expand_as]
     dtypes: [bfloat16]
     where: values == "subnormal"
@@ -26,6 +26,6 @@ issues:
     subjects: [out]
     ceiling: 260
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.11"
     cause: >-
-      XLA moves bfloat16 through float32 arithmetic, which flushes subnormals.
+      A broadcast of bfloat16 flushes its subnormals to zero.

@@ -33,11 +33,12 @@ issues:
   det-no-float16-kernel:
     ops: [det]
     dtypes: [float16]
-    where: N not in (2, 3)
+    where: N not in (2, 3) or grad
     findings: [unsupported]
     versions: ">=0.10"
     cause: >-
-      Only sizes 2 and 3 have a closed form, and the LU factorisation takes no float16.
+      Only sizes 2 and 3 have a closed form, and the LU factorisation takes no float16. From 0.11, the derivative
+      factorises at size 3 too.
 
   det-float16-closed-form:
     ops: [det]
@@ -64,7 +65,7 @@ issues:
     repro: |
       import jax
       import jax.numpy as jnp
-      assert jnp.isfinite(jax.hessian(jnp.linalg.det)(jnp.ones((4, 4)))).all()
+      assert jnp.isfinite(jax.hessian(jnp.linalg.det)(jnp.diag(jnp.array([1.0, 1, 1, 0])))).all()
 
   det-gradient-of-empty-matrix:
     ops: [det]
