@@ -111,7 +111,9 @@ class _Resolver:
         dtypes = {name: self.picked(f"{name}.dtype", each.dtypes) for name, each in spec.inputs.items() if each.dtypes}
         changed = tuple(name for name in spec.attrs if name in self.changed)
         raises = bool(recipe.listed and recipe.listed.raises) or bool(spec.raises and spec.raises.holds(self.scope))
-        name = _case_name(spec, recipe, shapes, {name: attrs[name] for name in changed}, dtypes)
+        name = _case_name(
+            spec, recipe, shapes or {"": tuple(self.dims.values())}, {name: attrs[name] for name in changed}, dtypes
+        )
         return Case(name, recipe, shapes, self.dims, attrs, dtypes, changed, raises)
 
     def bound(self, index_into: Expression) -> int:

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from optest.bench.rules import Comparison, interval
+from optest.bench.timings import Timing
+from optest.bench.workloads import Workload
+from optest.specs.suites import library
+
+
+def verdict(seconds, baseline):
+    return Comparison(Timing(None, "float16", list(seconds)), Timing(None, "float32", list(baseline))).verdict
+
+
+def test_the_interval_covers_the_median_of_a_skewed_distribution():
+    found = [interval(list(each)) for each in np.random.default_rng(0).lognormal(size=(1000, 30))]
+    assert np.mean([each.low <= 1 <= each.high for each in found]) >= 0.985
+
+
+def test_a_difference_inside_the_noise_is_no_verdict():
+    first, second = np.random.default_rng(0).lognormal(0, 0.3, (2, 30))
+    assert [verdict(scale * first, second) for scale in (0.4, 1.1, 2.5)] == ["faster", None, "slower"]
+
+
+@pytest.mark.parametrize(
+    ("op", "settings", "name"),
+    [
+        ("lerp", [], "4096x4096-normal"),
+        ("outer", [], "4096-normal"),
+        ("matmul", ["K=64", "y=transposed"], "4096x64_64x4096-normal-transposed.y"),
+    ],
+)
+def test_the_call_grows_to_the_size_asked_for(op, settings, name):
+    spec = library().load(op)
+    assert Workload(spec, spec.kernels[:1], "cuda", settings).case(2**24).name == name
+
+
+def test_the_command_prints_a_table_and_refuses_a_broken_kernel(numpy_suite, run_optest):
+    numpy_suite({"specs/op.yaml": "inputs: {x: {shape: any}}\ndtypes: [f32]\nreference: -x\nkernels: {numpy: -x}"})
+    run = run_optest("bench", "--size", 64, "--repeats", 10)
+    assert (run.code, "| op | 8x8-normal | numpy | float32 |" in run.output) == (0, True), run.output
+    run = run_optest("bench", "op", "--size", 64, "--repeats", 10, "--backend", "numpy", "--kernel", "x[9]")
+    assert (run.code, "FAILED: IndexError" in run.output) == (1, True), run.output
+    assert run_optest("bench", "--set", "M=3").code == 2

@@ -1,0 +1,25 @@
+import pytest
+
+
+def test_the_same_kernel_is_bit_identical(project):
+    code, output = project.command("diff", "results.json", project.run(to="after.json"))
+    assert (code, " 0 moved, 0 changed status; nothing got worse" in output) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "message"),
+    [
+        ("(np.exp(x.astype(float)) * (1 + 3e-7)).astype(dtype)", "the typical forward error grew"),
+        ("np.exp(x) * (1 + (N == 7))", "passed to failed (worse)"),
+    ],
+)
+def test_another_kernel_is_paired_with_the_first_and_may_not_be_worse(project, kernel, message):
+    after = project.run("exp", "--backend", "numpy", "--kernel", kernel, to="after.json")
+    code, output = project.command("diff", "results.json", after)
+    assert (code, message in output) == (1, True), output
+    assert project.command("diff", after, "results.json")[0] == 0
+
+
+def test_missing_cases_are_worse_and_other_inputs_are_no_comparison(project):
+    assert project.command("diff", "results.json", project.run("--dtype", "half", to="after.json"))[0] == 1
+    assert project.command("diff", "results.json", project.run("--seed", 1, to="after.json"))[0] == 2

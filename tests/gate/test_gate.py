@@ -1,0 +1,141 @@
+import json
+
+import pytest
+
+A_FEW_ULP_OFF = "{numpy: (np.exp(x.astype(float)) * (1 + 3e-7)).astype(dtype)}"
+ISSUE = "issues: {slip: {ops: [exp], findings: [inaccurate], where: N == 7, ceiling: %d, versions: '>=1', cause: x}}"
+
+
+def test_an_unchanged_kernel_passes_and_leaves_the_lock_as_it_is(project):
+    before = project.lock.read_text()
+    project.run("--seed", 5)
+    assert project.gate()[0] == project.gate("--update")[0] == 0
+    assert project.lock.read_text() == before
+    assert [each["dtype"] for each in json.loads(before)["entries"]] == ["float16", "float32"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"kernels": A_FEW_ULP_OFF}, "the typical forward error grew"),
+        ({"dtypes": "[float32]"}, "exp float16 (numpy, cpu): it is gone"),
+        ({"tolerance": "{rtol: 0.1, atol: 1e-6, reason: to pass}"}, "out.accuracy was strict, and is manual"),
+        ({"tolerance": "{floor: 9}"}, "got looser: out.floor"),
+        ({"accumulates": 1000}, "got looser: accumulates"),
+        ({"outputs": "{out: {ignore: x > 0}}"}, "got looser: out.ignore"),
+        ({"dims": "{N: [300]}"}, "cases were dropped"),
+    ],
+)
+def test_a_loosening_fails_the_gate_and_then_the_base_until_it_has_a_reason(project, keys, message):
+    project.commit()
+    project.spec(**keys)
+    project.run()
+    for flags in ([], ["--update", "--base", "HEAD"], ["--base", "HEAD"]):
+        code, output = project.gate(*flags)
+        assert (code, message in output) == (1, True), output
+    assert project.gate()[0] == 0
+    code, output = project.gate("--update", "--reason", "it is faster", "--base", "HEAD")
+    assert (code, "for review" in output, "(reason: it is faster)" in output) == (0, True, True)
+
+
+def test_an_old_reason_does_not_cover_a_new_loosening(project):
+    project.spec(tolerance="{floor: 1}")
+    project.run()
+    project.gate("--update", "--reason", "it cancels")
+    project.commit()
+    project.lock.write_text(project.lock.read_text().replace('"out.floor": "1"', '"out.floor": "2"'))
+    assert "with no reason" in project.gate("--base", "HEAD")[1]
+
+
+def test_a_known_issue_may_not_be_added_or_widened(project):
+    for ceiling, how in ((5, "added"), (50, "widened")):
+        project.write({"known_issues/numpy-cpu.yaml": ISSUE % ceiling})
+        project.run()
+        code, output = project.gate()
+        assert (code, f"the known issue slip was {how}" in output) == (1, True)
+        project.gate("--update")
+
+
+def test_an_op_may_not_go_and_a_new_one_is_an_improvement(project):
+    project.spec("twin")
+    project.run()
+    code, output = project.gate("--update")
+    assert (code, "twin float32 (numpy, cpu): it is new" in output) == (0, True)
+    (project.folder / "specs/twin.yaml").unlink()
+    project.run()
+    code, output = project.gate()
+    assert (code, "twin float32 (numpy, cpu): it is gone" in output) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "flags", "message"),
+    [
+        ({"kernels": "{numpy: x + 1}"}, [], "cases failed"),
+        ({"kernels": "{numpy: {forward: np.exp(x), where: N == 7 or dtype == 'float32'}}"}, [], "fewer cases than"),
+        ({}, ["--dtype", "float32"], "the run was narrowed"),
+        ({}, ["--check", "forward"], "the run was narrowed"),
+    ],
+)
+def test_no_update_accepts_a_failed_thin_or_narrowed_run(project, keys, flags, message):
+    before = project.lock.read_text()
+    project.spec(**keys)
+    project.run(*flags)
+    for code, output in (project.gate(), project.gate("--update")):
+        assert (code, message in output) == (1, True), output
+    assert project.lock.read_text() == before
+
+
+def test_a_repeated_case_does_not_stand_in_for_a_missing_one(project):
+    project.edit(lambda document: document["results"].__setitem__(1, document["results"][0]))
+    code, output = project.gate("--update")
+    assert (code, "The results are partial" in output) == (1, True)
+
+
+def test_a_ceiling_holds_whatever_the_lock_says(project):
+    with open(project.folder / "pyproject.toml", "a") as settings:
+        settings.write("ceilings = {fp16 = 1e-4, float32 = 1e-6}\n")
+    code, output = project.gate("--update")
+    assert (code, output.count("is over the ceiling of 0.0001")) == (1, 1)
+
+
+def test_an_update_keeps_other_kernels_and_an_unlocked_kernel_does_not_pass(project):
+    project.run("exp", "--backend", "numpy", "--kernel", "np.exp(x)", to="other.json")
+    assert project.command("gate", "other.json")[0] == 1
+    assert project.command("gate", "other.json", "--update")[0] == project.gate("--update")[0] == 0
+    assert {each["kernel"] for each in json.loads(project.lock.read_text())["entries"]} == {"numpy", "expression"}
+
+
+def test_github_gets_annotations_on_the_specs_line_and_a_summary_in_which_text_stays_text(project, monkeypatch):
+    project.commit()
+    project.spec(tolerance="{floor: 1}")
+    project.run()
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
+    _, output = project.gate("--update", "--reason", "a | <b>\n::error::100%", "--base", "HEAD")
+    assert "::warning file=specs/exp.yaml,line=5,title=optest::" in output
+    assert "100%25" in output
+    assert "\n::error" not in output
+    assert r"a \| \<b\>" in (project.folder / "summary.md").read_text()
+
+
+def test_a_damaged_file_is_status_2_with_the_cause_and_is_left_alone(project):
+    damages = [
+        (lambda text: text[:200], "is damaged"),
+        (lambda text: "", "it is empty"),
+        (lambda text: text.replace("\n", "\n<<<<<<< HEAD\n", 1), "unresolved merge conflict"),
+        (lambda text: text.replace('"version": 1', '"version": 2', 1), "newer than this optest"),
+        (lambda text: text.replace('"status": "', '"status": "x', 1), ".status` cannot be"),
+        (lambda text: "[1]", "it has no `version`"),
+    ]
+    for path in (project.lock, project.folder / "results.json"):
+        whole = path.read_text()
+        for damage, message in damages:
+            path.write_text(damage(whole))
+            code, output = project.gate("--update")
+            assert (code, message in output, path.name in output) == (2, True, True), output
+            assert path.read_text() == damage(whole)
+        path.write_bytes(whole.replace("\n", "\r\n").encode("utf-8-sig"))
+        assert project.gate()[0] == 0
+        path.write_text(whole)
+    project.commit()
+    assert project.gate("--base=--no-such-ref")[0] == 2
