@@ -90,7 +90,7 @@ def judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verdi
     verdict = combined([memory, forward])
     if not is_ordinary(case) or verdict.findings:
         return replace(verdict, drifts={})
-    if expectation.rounds_intermediates:
+    if expectation.rounds_intermediates or "stored" in expectation.point.marks.used:
         return verdict  # one rounded factor leans a whole row, so only the pool of many cases can show a bias
     findings, _ = judge_drifts(verdict.drifts, one_case=True)
     return replace(verdict, findings=findings)
