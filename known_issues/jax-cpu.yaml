@@ -1,186 +1,36 @@
-# What JAX gets wrong on the CPU, under jit. Each repro asserts the right behaviour, and so fails today.
+# What JAX gets wrong on the CPU. Each repro asserts the right behaviour, and so fails today.
 version: 1
 issues:
-  gelu-16-bit-steps:
-    ops: [gelu]
+  activation-16-bit-steps:
+    ops: [celu, elu, glu, hardsigmoid, hardswish, leaky_relu, mish, selu, silu, softplus]
     dtypes: [float16, bfloat16]
     findings: [inaccurate, bias, scale]
     subjects: [out, grad_x, grad2_x, grad2_out]
-    ceiling: 700
+    ceiling: 8
     versions: ">=0.10"
     cause: >-
-      jax.nn.gelu is a formula in the 16-bit type, with a rounding after each step. 1 + tanh then cancels for a
-      negative x.
+      jax.nn writes these as formulas in the 16-bit type, with 16-bit constants and a rounding after each step.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert abs(float(jax.nn.gelu(jnp.float16(-3.58))) + 0.000447) < 1e-5
+      jax.config.update("jax_enable_x64", True)
+      x = jnp.linspace(-4, 4, 2000, dtype="float16")
+      exact = jax.nn.selu(x.astype("float64"))
+      assert (abs(jax.nn.selu(x) - exact) <= abs(jnp.spacing(exact.astype("float16")))).all()
 
-  gelu-float16-gradient-overflows:
-    ops: [gelu]
+  angle-float16-gradient-nan:
+    ops: [angle]
     dtypes: [float16]
-    where: grad and values in ("x300", "offset", "negative_offset", "dense", "wide_range", "extreme")
+    where: grad and values in ("small", "dense", "wide_range", "extreme")
     findings: [non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     versions: ">=0.10"
     cause: >-
-      A power of x overflows float16, and is then multiplied by 0.
+      The derivative of atan2(0, x) divides 0 by x * x, which underflows float16.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert jax.grad(jax.nn.gelu)(jnp.float16(300)) == 1
-
-  log-sigmoid-16-bit-steps:
-    ops: [log_sigmoid]
-    dtypes: [float16, bfloat16]
-    findings: [inaccurate, bias]
-    subjects: [out, grad2_x]
-    ceiling: 8
-    versions: ">=0.10"
-    cause: >-
-      It is composed of exp, log1p and a sum, with a rounding to 16 bits after each.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      jax.config.update("jax_enable_x64", True)
-      x = jnp.linspace(0, 4, 2000, dtype="float16")
-      exact = jax.nn.log_sigmoid(x.astype("float64"))
-      assert (abs(jax.nn.log_sigmoid(x) - exact) <= abs(jnp.spacing(exact.astype("float16")))).all()
-
-  lgamma-lanczos-error:
-    ops: [lgamma]
-    dtypes: [float64, float32]
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 12
-    versions: ">=0.10"
-    cause: >-
-      The terms of XLA's Lanczos approximation cancel where the result is small, and leave an error of some 20
-      epsilons.
-    repro: |
-      import math
-      import jax
-      import numpy as np
-      x = np.linspace(1, 2, 4000, dtype="float32")
-      assert abs(np.asarray(jax.lax.lgamma(x)) - [math.lgamma(each) for each in x]).max() < 1e-6
-
-  lgamma-second-derivative-negative:
-    ops: [lgamma]
-    checks: [double_gradient]
-    where: values in ("x8", "x300", "dense")
-    findings: [inaccurate, non_finite]
-    subjects: [grad2_x]
-    ceiling: 1e60
-    versions: ">=0.10"
-    cause: >-
-      polygamma sums a fixed number of terms before its asymptotic series, which diverges for x below about -8.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert abs(jax.grad(jax.grad(jax.lax.lgamma))(jnp.float32(-9.5)) - 9.7697) < 0.01
-
-  lgamma-float16-gradient-overflows:
-    ops: [lgamma]
-    dtypes: [float16]
-    where: grad == 2 or grad and values in ("small", "wide_range", "extreme")
-    findings: [non_finite]
-    subjects: [grad_x, grad2_x]
-    versions: ">=0.10"
-    cause: >-
-      digamma, or its derivative, is rounded to float16, where it overflows although its product with the upstream
-      gradient fits.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jnp.isfinite(jax.grad(lambda x: 0.25 * jax.lax.lgamma(x))(jnp.float16(1e-5)))  # -25,000
-
-  bernoulli-16-bit-resolution:
-    ops: [bernoulli]
-    dtypes: [float16, bfloat16]
-    findings: [distribution]
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      The uniform numbers have the probability's dtype, so every probability is rounded up to a multiple of 1/128 in
-      bfloat16, or 1/1024 in float16.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert not jax.random.bernoulli(jax.random.key(0), jnp.full(10000, 1e-20, "bfloat16")).any()
-
-  softmax-16-bit-steps:
-    ops: [softmax]
-    dtypes: [float16, bfloat16]
-    findings: [inaccurate, bias, scale]
-    subjects: [out, grad_x, grad2_x, grad2_out]
-    ceiling: 500
-    versions: ">=0.10"
-    cause: >-
-      x - max(x), its exponential and their sum are each rounded to 16 bits. In float16 a sum over 65,504 overflows.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jax.nn.softmax(jnp.zeros(70000, "float16"))[0] > 0
-
-  log-softmax-16-bit-steps:
-    ops: [log_softmax]
-    dtypes: [float16, bfloat16]
-    findings: [inaccurate, bias, scale]
-    subjects: [out, grad_x, grad2_x, grad2_out]
-    ceiling: 1000
-    versions: ">=0.10"
-    cause: >-
-      The sum of exponentials and its logarithm are each rounded to 16 bits.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jax.nn.log_softmax(jnp.array([8, 0], "float16"))[0] < 0  # -0.000335
-
-  float16-sum-of-exponentials-overflows:
-    ops: [log_softmax, logsumexp]
-    dtypes: [float16]
-    where: length(x, axis) > 65504
-    findings: [non_finite]
-    subjects: [out]
-    versions: ">=0.10"
-    cause: >-
-      The sum of exponentials is rounded to float16, and overflows past 65,504.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jnp.isfinite(jax.nn.log_softmax(jnp.zeros(70000, "float16"))).all()
-
-  swiglu-float16-range:
-    ops: [swiglu]
-    dtypes: [float16]
-    where: values in ("dyadic", "x8", "x300", "ascending", "descending", "outlier", "ladder", "scattered", "dense",
-      "wide_range", "extreme", "subnormal")
-    findings: [inaccurate, non_finite]
-    ceiling: 400
-    versions: ">=0.10"
-    cause: >-
-      The sigmoid works in float16, where exp(-x) overflows for x below -11.1, and so do products in the backward. A
-      subnormal silu is rounded before y scales it.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jax.nn.silu(jnp.float16(-12)) < 0  # -7.4e-5
-
-  cast-rounds-twice:
-    ops: [cast]
-    dtypes: [float64]
-    where: to in ("float16", "bfloat16")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 2   # ulp, as the op is exact
-    versions: ">=0.10"
-    cause: >-
-      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      jax.config.update("jax_enable_x64", True)
-      assert jnp.array(1 + 2**-8 + 2**-40, "float64").astype("bfloat16") == 1.0078125
+      assert jax.grad(lambda x: jnp.angle(x)[0])(jnp.float16([1e-4])) == 0
 
   atan2-of-subnormals:
     ops: [atan2]
@@ -199,36 +49,422 @@ issues:
       import numpy as np
       assert jnp.isfinite(jnp.arctan2(np.float32(1e-40), np.float32(2e-40)))
 
-  atan2-float16-gradient-range:
-    ops: [atan2]
+  cast-rounds-twice:
+    ops: [cast]
+    dtypes: [float64]
+    where: to in ("float16", "bfloat16")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2   # ulp, as the op is exact
+    versions: ">=0.10"
+    cause: >-
+      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      jax.config.update("jax_enable_x64", True)
+      assert jnp.array(1 + 2**-8 + 2**-40, "float64").astype("bfloat16") == 1.0078125
+
+  conv-bias-gradient-16-bit-sum:
+    ops: [conv1d, conv2d, conv2d_transpose, conv3d, conv3d_transpose]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_bias]
+    ceiling: 30
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The gradient of a broadcast is summed in the storage type.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x = jnp.ones((2, 2, 3, 9, 23), jnp.bfloat16)
+      _, pull_back = jax.vjp(lambda bias: x + bias, jnp.ones((1, 2, 1, 1, 1), jnp.bfloat16))
+      assert pull_back(x)[0].min() > 1200
+
+  erfc-16-bit-gradient:
+    ops: [erfc]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 40
+    versions: ">=0.10"
+    cause: >-
+      The derivative rounds x * x to 16 bits, and exp magnifies that error by x * x.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert abs(float(jax.grad(jax.lax.erfc)(jnp.bfloat16(8.5625))) / -1.6277e-32 - 1) < 0.05
+
+  erfinv-16-bit-gradient:
+    ops: [erfinv]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The derivative rounds both the result and its square to 16 bits, and exp magnifies the two errors near 1.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert abs(jax.grad(jax.scipy.special.erfinv)(jnp.float16(1 - 2**-11)) - 387.29) < 1.5
+
+  exp2-16-bit-argument:
+    ops: [exp2]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 200
+    versions: ">=0.10"
+    cause: >-
+      It is exp(x * log(2)), with the constant and the product rounded to 16 bits.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.exp2(jnp.bfloat16(17)) == 2**17
+
+  expand-flushes-subnormals:
+    ops: [expand_as]
+    dtypes: [bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 260
+    sometimes: true
+    versions: ">=0.11"
+    cause: >-
+      A broadcast of bfloat16 flushes its subnormals to zero.
+
+  expand-gradient-sums-in-16-bits:
+    ops: [broadcast_tensors, expand_as]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 30
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The backward of a broadcast is a reduction whose partial sums are rounded to 16 bits.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      _, pull_back = jax.vjp(lambda x: jnp.broadcast_to(x, (9,)), jnp.ones((), "bfloat16"))
+      assert pull_back(jnp.array([256] + [1] * 8, "bfloat16"))[0] == 264
+
+  floor-divide-subnormal-remainder:
+    ops: [floor_divide]
+    dtypes: [float64, float32, bfloat16]
+    where: values in ("ladder", "scattered", "subnormal")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e16
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      A subnormal remainder is taken for 0, so a negative quotient is not rounded down.
+    repro: |
+      import jax.numpy as jnp
+      import numpy as np
+      assert jnp.floor_divide(np.float32(-2.001e-36), np.float32(2e-36)) == -2
+
+  gated-float16-underflow:
+    ops: [glu, mish, silu]
     dtypes: [float16]
-    where: grad and (values != "normal" or grad == 2 or max(x.size, y.size) > 100)
+    where: values in ("x8", "x300", "ascending", "descending", "dyadic", "dense", "wide_range", "extreme", "ladder",
+      "scattered")
+    findings: [inaccurate]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 5000
+    versions: ">=0.10"
+    cause: >-
+      The gate is kept in float16, where it is subnormal or 0 below about -10, before the other factor scales it up.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.nn.silu(jnp.float16(-12)) < 0  # -7.4e-5
+
+  gather-gradient-sums-in-16-bits:
+    ops: [gather]
+    dtypes: [float16, bfloat16]
+    where: grad and index.size > 4 * length(x, axis)
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x]
+    ceiling: 700
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The backward is a scatter, which adds each repeat of an index into a 16-bit gradient.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      index, x = jnp.zeros(1000, int), jnp.ones(1, "bfloat16")
+      assert jax.grad(lambda x: jnp.take(x, index).sum())(x)[0] == 1000
+
+  gather-nd-gradient-sums-in-16-bits:
+    ops: [gather_nd]
+    dtypes: [float16, bfloat16]
+    where: grad and index.size > 4 * R * length(x, tuple(range(R)))
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x]
+    ceiling: 700
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The backward is a scatter, which adds each repeat of an index into a 16-bit gradient.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      index, x = jnp.zeros(1000, int), jnp.ones(1, "bfloat16")
+      assert jax.grad(lambda x: x[index].sum())(x)[0] == 1000
+
+  hardsigmoid-16-bit-corner:
+    ops: [hardsigmoid, hardswish]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 500
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      x + 3 is rounded to 16 bits, so an x just below 3 gets the slope of the other side of the corner.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(jax.nn.hard_sigmoid)(jnp.float16(3 - 2**-9)) > 0
+
+  index-put-sums-in-16-bits:
+    ops: [index_put]
+    dtypes: [float16, bfloat16]
+    where: accumulate and indices[0].size > 1
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 8000
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      A scatter adds each repeat of an index into the 16-bit result, with a rounding every time.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.zeros(1, "bfloat16").at[jnp.zeros(1000, int)].add(1)[0] == 1000
+
+  index-sample-gradient-sums-in-16-bits:
+    ops: [index_sample]
+    dtypes: [float16, bfloat16]
+    where: grad and N > 4 * D
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x]
+    ceiling: 700
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The backward is a scatter, which adds each repeat of an index into a 16-bit gradient.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      index, x = jnp.zeros(1000, int), jnp.ones(1, "bfloat16")
+      assert jax.grad(lambda x: jnp.take_along_axis(x, index, 0).sum())(x)[0] == 1000
+
+  log1p-float64-error:
+    ops: [atanh, log1p]
+    dtypes: [float64]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 30
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      In JAX 0.10, the rational approximation in XLA's log1p is off by up to 120 epsilons near -0.41. atanh is built
+      on it.
+    repro: |
+      import math
+      import jax
+      import jax.numpy as jnp
+      jax.config.update("jax_enable_x64", True)
+      assert abs(float(jnp.arctanh(jnp.float64(0.41))) - math.atanh(0.41)) < 1e-15
+
+  logit-16-bit-second-derivative:
+    ops: [logit]
+    dtypes: [float16, bfloat16]
+    where: grad == 2
     findings: [inaccurate, non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    subjects: [grad2_x]
+    ceiling: 60
+    versions: ">=0.10"
+    cause: >-
+      The second derivative is composed of 16-bit ops. Its two terms cancel near 1/2, and overflow float16 near 0 and
+      1.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert abs(jax.grad(jax.grad(jax.scipy.special.logit))(jnp.bfloat16(0.494140625)) + 0.1876) < 0.01
+
+  logit-16-bit-steps:
+    ops: [logit]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out]
     ceiling: 800
     versions: ">=0.10"
     cause: >-
-      The derivative takes x * x + y * y in float16, which overflows for operands over 181 and underflows for small
-      ones.
+      1 - x and the quotient are rounded to 16 bits before the logarithm, which loses results near 0.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert jax.grad(jnp.arctan2)(jnp.float16(300), jnp.float16(300)) > 0  # 1 / 600
+      assert abs(jax.scipy.special.logit(jnp.float16(0.5 - 2**-12)) + 2**-10) < 1e-5
 
-  divide-float16-gradient-range:
-    ops: [divide]
-    dtypes: [float16]
-    where: grad
-    findings: [inaccurate, non_finite]
-    subjects: [grad_y, grad2_x, grad2_y, grad2_out]
-    ceiling: 400
+  masked-fill-gradient-sums-in-16-bits:
+    ops: [masked_fill]
+    dtypes: [float16, bfloat16]
+    where: grad and max(x.size, mask.size) > 32
+    findings: [inaccurate]
+    subjects: [grad_value]
+    ceiling: 8
+    sometimes: true
     versions: ">=0.10"
     cause: >-
-      The derivative takes 1 / (y * y) in float16, which overflows for y under 0.004 and vanishes for y over 256.
+      The backward of a broadcast is a sum in the 16-bit type itself, not in float32 as jnp.sum is.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert jax.grad(jnp.divide, 1)(jnp.float16(300), jnp.float16(300)) < 0  # -1 / 300
+      upstream = jnp.array([256] + [1] * 30, "bfloat16")
+      _, pull_back = jax.vjp(lambda value: jnp.where(upstream > 0, value, upstream), jnp.ones((), "bfloat16"))
+      assert pull_back(upstream)[0] == 286
+
+  max-drops-nan:
+    ops: [max]
+    dtypes: [float64, float32]
+    where: x.size >= 4096 and (values.startswith("nan_") or values == "pairs")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      From 4,096 elements on, XLA reduces with a vector maximum that loses NaN.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isnan(jnp.max(jnp.ones(4099).at[-1].set(jnp.nan)))
+
+  meshgrid-flushes-bfloat16:
+    ops: [meshgrid]
+    dtypes: [bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate]
+    ceiling: 300
+    sometimes: true
+    versions: ">=0.11"
+    cause: >-
+      A bfloat16 subnormal can come out as 0, presumably because the broadcast is widened to float32 and back.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      import numpy as np
+      x = jnp.asarray(np.full(3, 1e-39).astype(jnp.bfloat16))
+      assert np.asarray(jax.jit(lambda x: jnp.meshgrid(x, jnp.ones(67, x.dtype), indexing="ij"))(x)[0]).astype(float).all()
+
+  meshgrid-gradient-rounds-partial-sums:
+    ops: [meshgrid]
+    dtypes: [float16, bfloat16]
+    where: grad and M * N > 300
+    findings: [inaccurate]
+    subjects: [grad_tensors]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The transpose of a broadcast is a sum in 16 bits, whose partial sums are rounded.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x, y = jnp.ones(2, jnp.bfloat16), jnp.ones(67, jnp.bfloat16)
+      out, pull = jax.vjp(lambda x: jnp.meshgrid(x, y, y)[0], x)
+      assert abs(float(pull(out)[0][0]) - 67 * 67) <= 32
+
+  min-drops-nan:
+    ops: [min, max]
+    where: x.size >= 4096 and (values.startswith("nan_") or values == "pairs")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      From 4,096 elements on, XLA reduces with a vector minimum or maximum that loses NaN.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isnan(jnp.ones((2, 4099)).at[1, -1].set(jnp.nan).min(-1)[1])
+
+  mish-second-derivative-tail:
+    ops: [mish]
+    dtypes: [float32]
+    where: grad == 2 and values in ("x8", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The second derivatives of softplus and tanh cancel for a positive x, and x multiplies what is left.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x = jnp.linspace(8, 10, 200)
+      assert (jax.vmap(jax.grad(jax.grad(jax.nn.mish)))(x) < 0).all()
+
+  nextafter-between-subnormals:
+    ops: [nextafter]
+    dtypes: [float64, float32, bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate, zero_sign]
+    ceiling: 2e16
+    versions: ">=0.10"
+    cause: >-
+      Two subnormals compare equal, so the result is y.
+    repro: |
+      import jax.numpy as jnp
+      import numpy as np
+      assert np.asarray(jnp.nextafter(np.float32(1e-40), np.float32(-1e-39))) > 0
+
+  norm-complex-extreme-gradient-infinite:
+    ops: [vector_norm]
+    dtypes: [complex64]
+    where: grad and abs(p) == inf
+    findings: [non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      Seen on 0.11, and not confirmed: the backward divides by the number of moduli equal to the result, which is 0 if
+      XLA works them out again with other roundings.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      import numpy as np
+      x = (np.random.default_rng(0).standard_normal((700, 19, 2)) @ [1e-3, 1e-3j]).astype("complex64")
+      gradient = jax.jit(jax.grad(lambda x: jnp.linalg.vector_norm(x, ord=-np.inf, axis=-1, keepdims=True).sum()))(x)
+      assert jnp.isfinite(gradient).all()
+
+  pow-of-subnormals:
+    ops: [pow]
+    dtypes: [float64, float32, bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 1e17
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The C library's pow runs with subnormals flushed, which it does not expect, and takes such a base for a far
+      smaller number.
+    repro: |
+      import jax.numpy as jnp
+      import numpy as np
+      found = jnp.power(np.float32(1e-39), np.float32(-0.5))
+      assert jnp.isinf(found) or abs(found / 3.1623e19 - 1) < 0.01
 
   remainder-subnormal-keeps-sign:
     ops: [remainder]
@@ -246,28 +482,29 @@ issues:
       import numpy as np
       assert jnp.remainder(np.float32(-2.001e-36), np.float32(2e-36)) > 1e-36
 
-  remainder-gradient-rounded-quotient:
-    ops: [remainder]
-    dtypes: [float16, bfloat16]
-    where: grad
-    findings: [inaccurate, non_finite]
-    subjects: [grad_y, grad2_out]
-    ceiling: 150
+  scatter-float16-partial-overflow:
+    ops: [scatter_nd_add, segment_sum]
+    dtypes: [float16]
+    where: values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
     versions: ">=0.10"
     cause: >-
-      The derivative takes the whole part of x / y after rounding it to 16 bits, so it can be off by one, or overflow.
+      A partial sum in float16 can overflow where the total fits.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert jax.grad(jnp.remainder, 1)(jnp.float16(3.002), jnp.float16(1.001)) == -2
+      assert jnp.isfinite(jax.ops.segment_sum(jnp.array([6e4, 6e4, -6e4], "float16"), jnp.zeros(3, int)))[0]
 
-  index-add-sums-in-16-bits:
-    ops: [index_add]
+  scatter-nd-add-sums-in-16-bits:
+    ops: [scatter_nd_add]
     dtypes: [float16, bfloat16]
-    where: N > 1
-    findings: [inaccurate]
+    where: index.size > R
+    findings: [inaccurate, bias, scale]
     subjects: [out]
     ceiling: 8000
+    sometimes: true
     versions: ">=0.10"
     cause: >-
       A scatter adds each repeat of an index into the 16-bit result, with a rounding every time.
@@ -275,178 +512,142 @@ issues:
       import jax.numpy as jnp
       assert jnp.zeros(1, "bfloat16").at[jnp.zeros(1000, int)].add(1)[0] == 1000
 
-  index-select-gradient-sums-in-16-bits:
-    ops: [index_select]
+  segment-sum-in-16-bits:
+    ops: [segment_sum]
     dtypes: [float16, bfloat16]
-    where: grad and N > 4 * length(x, axis)
+    where: N > 2
+    findings: [inaccurate, bias, scale]
+    subjects: [out]
+    ceiling: 8000
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      A scatter adds each repeat of an index into the 16-bit result, with a rounding every time.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.ops.segment_sum(jnp.ones(1000, "bfloat16"), jnp.zeros(1000, int))[0] == 1000
+
+  sigmoid-16-bit-steps:
+    ops: [sigmoid]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 600
+    versions: ">=0.10"
+    cause: >-
+      XLA expands it to 1 / (1 + exp(-x)) in the 16-bit type. Each step rounds, and float16's exp overflows while the
+      result is still a subnormal.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.nn.sigmoid(jnp.float16(-12)) > 0  # 6.1e-6
+
+  silu-mish-float16-gradient-nan:
+    ops: [mish, silu]
+    dtypes: [float16]
+    where: grad and values in ("wide_range", "extreme")
+    findings: [non_finite]
+    subjects: [grad_x]
+    versions: ">=0.10"
+    cause: >-
+      x times the upstream gradient overflows float16, and is then multiplied by the gate's slope of 0.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(lambda x: 4 * jax.nn.silu(x))(jnp.float16(30000)) == 4
+
+  sinc-16-bit-phase:
+    ops: [sinc]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 100000
+    versions: ">=0.10"
+    cause: >-
+      pi * x is rounded to 16 bits before the sine, which loses its phase.
+    repro: |
+      import jax.numpy as jnp
+      assert abs(jnp.sinc(jnp.bfloat16(1))) < 1e-5
+
+  take-along-axis-gradient-sums-in-16-bits:
+    ops: [take_along_axis]
+    dtypes: [float16, bfloat16]
+    where: grad and indices.size > 4 * x.size
     findings: [inaccurate]
     subjects: [grad_x, grad2_x]
-    ceiling: 600
+    ceiling: 700
+    sometimes: true
     versions: ">=0.10"
     cause: >-
       The backward is a scatter, which adds each repeat of an index into a 16-bit gradient.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert jax.grad(lambda x: jnp.take(x, jnp.zeros(1000, int)).sum())(jnp.ones(1, "bfloat16"))[0] == 1000
+      index, x = jnp.zeros(1000, int), jnp.ones(1, "bfloat16")
+      assert jax.grad(lambda x: jnp.take_along_axis(x, index, 0).sum())(x)[0] == 1000
 
-  embedding-gradient-sums-in-16-bits:
-    ops: [embedding]
+  unary-16-bit-steps:
+    ops: [acos, acosh, asin, asinh, atanh, expm1, i0, i1, log10, log1p, log2, tan]
     dtypes: [float16, bfloat16]
-    where: grad and index.size > 4 * V
-    findings: [inaccurate]
-    subjects: [grad_weight, grad2_weight]
-    ceiling: 600
+    findings: [inaccurate, bias, scale]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    ceiling: 8
+    sometimes: true
     versions: ">=0.10"
     cause: >-
-      The backward is a scatter, which adds each row into a 16-bit gradient.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jax.grad(lambda weight: weight[jnp.zeros(1000, int)].sum())(jnp.ones((1, 1), "bfloat16"))[0, 0] == 1000
-
-  layer-norm-float16-range:
-    ops: [layer_norm]
-    dtypes: [float16]
-    where: values in ("x300", "ladder", "scattered", "outlier")
-    findings: [inaccurate, non_finite]
-    ceiling: 800
-    versions: ">=0.10"
-    cause: >-
-      standardize squares each deviation in float16, which overflows past 256.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jax.nn.standardize(jnp.array([-300, 300], "float16"), algorithm="stable")[1] == 1
-
-  layer-norm-float16-gradient-small-variance:
-    ops: [layer_norm]
-    dtypes: [float16]
-    where: grad and (values in ("small", "zeros", "all_zero", "constant", "ties", "offset") or N < 3)
-    findings: [non_finite]
-    subjects: [grad_x, grad2_x, grad2_weight, grad2_out]
-    versions: ">=0.10"
-    cause: >-
-      The derivative of rsqrt is taken in float16, and overflows for a variance under 4e-4.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      first = jax.grad(lambda x: jax.nn.standardize(x, algorithm="stable")[0])
-      assert jnp.isfinite(first(jnp.zeros(3, "float16"))).all()
-
-  layer-norm-16-bit-mean:
-    ops: [layer_norm]
-    dtypes: [float16, bfloat16]
-    where: values in ("positive", "negative", "offset", "negative_offset") or N < 4
-    findings: [inaccurate, bias]
-    subjects: [out, grad_x, grad_weight]
-    ceiling: 25
-    versions: ">=0.10"
-    cause: >-
-      The mean is rounded to 16 bits before it is subtracted, which shifts the whole row.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jax.nn.standardize(jnp.array([256, 258], "bfloat16"), algorithm="stable")[0] == -1
-
-  logsumexp-16-bit-steps:
-    ops: [logsumexp]
-    dtypes: [float16, bfloat16]
-    where: length(x, axis) > 1
-    findings: [inaccurate, bias]
-    subjects: [out]
-    ceiling: 8000
-    versions: ">=0.10"
-    cause: >-
-      It is composed of subtract, exp, sum, log and add, with a rounding to 16 bits after each.
+      These are expanded into simpler ops in the 16-bit type, with a rounding after each.
     repro: |
       import jax
       import jax.numpy as jnp
       jax.config.update("jax_enable_x64", True)
-      x = jnp.array([-0.703125, -0.68359375], "bfloat16")
-      assert abs(jax.nn.logsumexp(x) - jax.nn.logsumexp(x.astype("float64"))) < 1e-5
+      x = jnp.linspace(1.1, 4, 2000, dtype="float16")
+      exact = jnp.log2(x.astype("float64"))
+      assert (abs(jnp.log2(x) - exact) <= abs(jnp.spacing(exact.astype("float16")))).all()
 
-  cumsum-in-16-bits:
-    ops: [cumsum]
-    dtypes: [float16, bfloat16]
-    where: length(x, axis) > 2
-    findings: [inaccurate, bias]
-    subjects: [out, grad_x, grad2_out]
-    ceiling: 12000
-    versions: ">=0.10"
-    cause: >-
-      Each partial sum is rounded to 16 bits before the next term is added.
-    repro: |
-      import jax.numpy as jnp
-      assert jnp.cumsum(jnp.array([256, 1, 1], "bfloat16"))[-1] == 258
-
-  cumsum-float16-overflow:
-    ops: [cumsum]
+  unary-float16-gradient-overflows-early:
+    ops: [digamma, reciprocal, rsqrt, tan]
     dtypes: [float16]
-    where: values in ("ladder", "scattered", "extreme", "offset", "negative_offset")
+    where: grad
     findings: [non_finite]
-    subjects: [out]
-    versions: ">=0.10"
-    cause: >-
-      Partial sums are kept in float16, so one that overflows spoils those after it.
-    repro: |
-      import jax.numpy as jnp
-      assert jnp.isfinite(jnp.cumsum(jnp.array([6e4, 6e4, -6e4], "float16"))[-1])
-
-  cumprod-in-16-bits:
-    ops: [cumprod]
-    dtypes: [float16, bfloat16]
-    where: length(x, axis) > 2
-    findings: [inaccurate, bias, scale]
-    subjects: [out, grad_x, grad2_x, grad2_out]
-    ceiling: 400
-    versions: ">=0.10"
-    cause: >-
-      Each partial product is rounded to 16 bits before the next factor.
-    repro: |
-      import jax.numpy as jnp
-      x = jnp.full(1000, 1 + 2**-7, "bfloat16")
-      assert abs(float(jnp.cumprod(x)[-1]) / (1 + 2**-7) ** 1000 - 1) < 2**-7
-
-  max-drops-nan:
-    ops: [max]
-    dtypes: [float64, float32]
-    where: x.size >= 4096 and (values.startswith("nan_") or values == "pairs")
-    findings: [non_finite]
-    subjects: [out]
+    subjects: [grad_x, grad2_x, grad2_out]
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      From 4,096 elements on, XLA reduces with a vector maximum that loses NaN.
-    repro: |
-      import jax.numpy as jnp
-      assert jnp.isnan(jnp.max(jnp.ones(4099).at[-1].set(jnp.nan)))
-
-  kthvalue-least-integer:
-    ops: [kthvalue]
-    dtypes: [int64]
-    where: values == "limits"
-    findings: [inaccurate]
-    ceiling: 2e19   # the whole range of int64
-    versions: ">=0.10"
-    cause: >-
-      partition finds the smallest elements as the largest of -x, and the least integer is its own negative.
-    repro: |
-      import jax.numpy as jnp
-      assert jnp.partition(jnp.array([-(2**31), 1, 2], "int32"), 0)[0] == -(2**31)
-
-  float16-backward-sums-overflow:
-    ops: [cumprod, layer_norm]
-    dtypes: [float16]
-    where: grad and values == "positive" and x.size > 60000
-    findings: [non_finite]
-    subjects: [grad_x]
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      The backward's sums along the row are stored in float16, and overflow before they are divided.
+      The derivative is rounded to float16, where it overflows although its product with the upstream gradient fits.
     repro: |
       import jax
       import jax.numpy as jnp
-      x = (jnp.arange(70000) % 2).astype("float16")
-      assert jnp.isfinite(jax.grad(lambda x: jax.nn.standardize(x, algorithm="stable").sum())(x)).all()
+      assert jnp.isfinite(jax.grad(lambda x: 0.01 * jax.lax.digamma(x))(jnp.float16(0.002)))  # 2500
+
+  unary-float16-square-overflows:
+    ops: [acosh, asinh, log, log1p, reciprocal]
+    dtypes: [float16]
+    where: grad and values in ("x300", "offset", "dense", "wide_range", "extreme")
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 300
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The derivatives of acosh, asinh and reciprocal, and a logarithm's second, square x in float16, and so are 0 past
+      256.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(jnp.arcsinh)(jnp.float16(300)) > 0  # 1 / 300
+
+  unique-subnormals-are-zeros:
+    ops: [mode, nonzero, unique]
+    dtypes: [float64, float32, bfloat16]
+    where: values == "subnormal"
+    findings: [shape, inaccurate]
+    ceiling: 200
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      XLA compares subnormals as zeros, which here changes counts and shapes.
+    repro: |
+      import jax.numpy as jnp
+      import numpy as np
+      assert jnp.argwhere(np.array([1e-40], "float32")).shape == (1, 1)

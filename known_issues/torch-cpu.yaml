@@ -1,20 +1,359 @@
 # What torch gets wrong on the CPU. Each repro asserts the right behaviour, and so fails today.
 version: 1
 issues:
-  gelu-overflow-near-largest:
-    ops: [gelu]
-    dtypes: [float32, bfloat16]
-    where: values in ("ladder", "scattered")
-    findings: [non_finite]
-    subjects: [out]
+  adamw-fused-ignores-strides:
+    ops: [adamw]
+    kernels: [fused]
+    where: not contiguous
+    findings: [inaccurate, non_finite, out_of_bounds, crashed]
+    ceiling: 1e300
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      oneDNN multiplies x by 1 + erf before it halves, so results above half the largest float32 overflow.
+      The fused step walks each tensor's memory as if it were contiguous, and checks nothing. It pairs the wrong
+      elements, writes between those of a strided parameter, and reads past an expanded gradient.
+    repro: |
+      import torch
+      param = torch.zeros(2, 2, requires_grad=True)
+      param.grad = torch.tensor([[0.0, 0.0], [1.0, 0.0]]).T
+      torch.optim.AdamW([param], fused=True).step()
+      assert param[0, 1] < 0
+
+  adaptive-avg-pool2d-no-channels-backward:
+    ops: [adaptive_avg_pool2d]
+    checks: [zero_size]
+    where: grad and C == 0
+    findings: [raised]
+    error: Expected grad_output to have non-zero size
+    versions: ">=2.11"
+    cause: >-
+      The forward takes an input with no channels, and the backward refuses it.
+    repro: |
+      import torch
+      torch.nn.functional.adaptive_avg_pool2d(torch.ones(1, 0, 3, 3, requires_grad=True), 2).sum().backward()
+
+  adaptive-avg-pool3d-16-bit-sum:
+    ops: [adaptive_avg_pool3d]
+    dtypes: [float16, bfloat16]
+    where: output_size != 1 and size > 0
+    findings: [inaccurate, non_finite, bias, scale]
+    subjects: [out]
+    ceiling: 3500
+    versions: ">=2.11"
+    cause: >-
+      A bin is summed in the storage type, so a long sum stalls or overflows. The average of 4,000 bfloat16 ones is 0.064.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 2, 2, 2000).bfloat16()
+      assert (torch.nn.functional.adaptive_avg_pool3d(x, (1, 1, 2)) == 1).all()
+
+  addmv-16-bit-column-major:
+    ops: [addmv]
+    dtypes: [float16, bfloat16]
+    where: layout == "transposed"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 200
+    versions: ">=2.11"
+    cause: >-
+      With a column-major matrix the product is rounded to 16 bits before the input is added.
+    repro: |
+      import torch
+      mat = torch.tensor([[256.0, 256.0], [1.0, 1.0]]).bfloat16().T
+      assert (torch.addmv(torch.full([2], -256.0).bfloat16(), mat, torch.ones(2).bfloat16()) == 1).all()
+
+  atan-float16-second-derivative:
+    ops: [atan]
+    dtypes: [float16]
+    where: grad == 2 and values in ("x300", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 12
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward divides by 1 + x * x twice in float16, and underflows before it multiplies by x.
+    repro: |
+      import torch
+      x = torch.tensor(100.0, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.atan(), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert second < 0  # -2e-6
+
+  atan2-float16-gradient-range:
+    ops: [atan2]
+    dtypes: [float16]
+    where: grad and (values not in ("normal", "pooled") or grad == 2 or x.size > 1000 or y.size > 1000)
+    findings: [inaccurate, non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    ceiling: 600
+    versions: ">=2.11"
+    cause: >-
+      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004.
+    repro: |
+      import torch
+      x = torch.tensor(300.0).half().requires_grad_()
+      assert torch.autograd.grad(torch.atan2(x, x.detach()), x)[0] > 0  # 1 / 600
+
+  attention-infinite-logit-gives-zeros:
+    ops: [attention]
+    dtypes: [float16, bfloat16]
+    where: values.startswith(("inf_", "-inf_")) or values == "pairs"
+    findings: [non_finite, inaccurate]
+    subjects: [out]
+    ceiling: 1e4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      In 16 bits a row with a logit of +inf comes out as zeros, as if it were fully masked. In float32 it is NaN.
+    repro: |
+      import torch
+      key, value = torch.zeros(1, 1, 128, 8).half(), torch.ones(1, 1, 128, 8).half()
+      key[0, 0, 0, 0] = torch.inf
+      assert (torch.nn.functional.scaled_dot_product_attention(value, key, value) != 0).all()
+
+  attention-no-heads-crash:
+    ops: [attention]
+    where: H == 0
+    findings: [crashed]
+    error: SIGFPE
+    sometimes: true
+    versions: ">=2.11,<2.13"
+    cause: >-
+      The flash kernel divides the number of query heads by that of key heads.
+    repro: |
+      import torch
+      x = torch.ones(1, 0, 3, 8)
+      torch.nn.functional.scaled_dot_product_attention(x, x, x)
+
+  batch-norm-16-bit-momentum:
+    ops: [batch_norm]
+    dtypes: [float16, bfloat16]
+    where: training and momentum == 0.1
+    findings: [bias]
+    subjects: [new_mean, new_var]
+    ceiling: 5
+    versions: ">=2.11"
+    cause: >-
+      The momentum and its complement are rounded to the statistics' type, and in bfloat16 add up to 0.9985.
     repro: |
       import torch
       import torch.nn.functional as F
-      assert F.gelu(torch.full((33,), 3e38)).isfinite().all()
+      mean = torch.linspace(1, 2, 128).bfloat16()
+      before = mean.clone()
+      F.batch_norm(before.repeat(2, 1), mean, torch.ones_like(mean), training=True)
+      assert abs((mean.float() - before).mean()) < 5e-4
+
+  cast-rounds-twice:
+    ops: [cast]
+    dtypes: [float64]
+    where: to in ("float16", "bfloat16")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2   # ulp, as the op is exact
+    versions: ">=2.11"
+    cause: >-
+      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
+    repro: |
+      import torch
+      assert torch.tensor(1 + 2**-8 + 2**-40, dtype=torch.float64).bfloat16() == 1.0078125
+
+  channel-norms-16-bit-statistics:
+    ops: [batch_norm, group_norm, instance_norm]
+    dtypes: [float16, bfloat16]
+    where: >-
+      grad and (values in ("offset", "constant") or values == "positive" and x.size > 1000 or x.shape[-1] <= 2
+      or x.ndim == 2)
+    findings: [inaccurate]
+    subjects: [grad_x, grad_weight]
+    ceiling: 100
+    versions: ">=2.11"
+    cause: >-
+      The mean and the reciprocal deviation are saved for the backward in 16 bits.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor([[[1000.0, 1000.5, 1000.5]]]).half().requires_grad_()
+      (gradient,) = torch.autograd.grad(F.group_norm(x, 1)[0, 0, 0], x)
+      assert gradient.abs().max() < 0.01
+
+  conv-bfloat16-backward-corrupts-heap:
+    ops: [conv3d]
+    dtypes: [bfloat16]
+    where: grad
+    findings: [crashed]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      On a Xeon with AVX-512 bfloat16, oneDNN's backward corrupts the heap for a wide input with one channel.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      for _ in range(50):
+          x, weight = (torch.randn(each).bfloat16().requires_grad_() for each in ((1, 1, 2, 69, 133), (1, 1, 2, 3, 3)))
+          F.conv3d(x, weight, torch.ones(1).bfloat16().requires_grad_()).sum().backward()
+
+  conv-bfloat16-nan-spreads:
+    ops: [conv3d]
+    dtypes: [bfloat16]
+    checks: [special_values]
+    where: '"nan" in values or "inf" in values'
+    findings: [non_finite]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Where oneDNN pairs bfloat16 taps, it pads an odd window with a zero weight, which turns the next input's NaN or
+      infinity into a NaN.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.ones(1, 1, 2, 4, 141).bfloat16()
+      x[..., -1, -1] = torch.nan
+      assert F.conv3d(x, torch.ones(1, 1, 2, 3, 3).bfloat16()).isnan().sum() == 1
+
+  conv-bfloat16-pairs-spread-nan:
+    ops: [conv1d, conv2d]
+    dtypes: [bfloat16]
+    checks: [special_values]
+    where: '"nan" in values or "inf" in values'
+    findings: [non_finite]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Where oneDNN pairs bfloat16 taps, it pads an odd window with a zero weight, which turns the next input's NaN or
+      infinity into a NaN.
+    repro: |
+      import torch
+      x = torch.ones(3, 3, 141).bfloat16()
+      x[-1, -1, -1] = torch.nan
+      assert torch.nn.functional.conv1d(x, torch.ones(7, 3, 3).bfloat16()).isnan().sum() == 7
+
+  conv-no-filters:
+    ops: [conv3d]
+    checks: [zero_size]
+    where: F == 0
+    findings: [raised]
+    error: expected weight to be at least
+    versions: ">=2.11"
+    cause: >-
+      A weight with no filters is refused, although every other axis may be empty.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      F.conv3d(torch.zeros(2, 3, 3, 3, 3), torch.zeros(0, 3, 1, 1, 1))
+
+  conv-no-input-channels:
+    ops: [conv3d]
+    checks: [zero_size]
+    where: C == 0
+    findings: [shape]
+    versions: ">=2.11"
+    cause: >-
+      With no input channels, the result has no output channels either. It should be the bias.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert F.conv3d(torch.zeros(2, 0, 3, 3, 3), torch.zeros(4, 0, 1, 1, 1)).shape[1] == 4
+
+  conv-transpose-float16-sum:
+    ops: [conv2d_transpose, conv3d_transpose]
+    dtypes: [float16]
+    where: size > 0
+    findings: [inaccurate, non_finite, bias]
+    subjects: [out]
+    ceiling: 450
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Where oneDNN has no float16, the fallback rounds each tap's product to float16, and adds those and the bias in float16.
+    repro: |
+      import torch
+      x = torch.tensor([[[[1.0, 1, 2048]]]]).half()
+      assert torch.nn.functional.conv_transpose2d(x, torch.ones_like(x))[0, 0, 0, 2] == 2050
+
+  cosh-sinh-vector-overflow:
+    ops: [cosh, sinh]
+    dtypes: [float64, float32, bfloat16]
+    where: values in ("x300", "dense", "wide_range", "extreme", "ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The vectorised path overflows where exp(|x|) does, though the result is half of that.
+    repro: |
+      import torch
+      assert torch.cosh(torch.full((33,), 89.0)).isfinite().all()  # 2.2e38
+
+  cross-entropy-16-bit-softmax-sum:
+    ops: [adaptive_log_softmax_with_loss, cross_entropy]
+    dtypes: [float16, bfloat16]
+    where: values in ("x8", "x300", "ascending", "descending", "dense", "dyadic", "outlier", "ladder", "scattered")
+    findings: [inaccurate]
+    subjects: [out, output]
+    ceiling: 20
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      log_softmax rounds its sum to 16 bits before it takes the logarithm, so a confident prediction's loss is lost.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert F.cross_entropy(torch.tensor([[0.0, -8.0]]).half(), torch.zeros(1).long()) > 3e-4
+
+  cumprod-16-bit-double-gradient:
+    ops: [cumprod]
+    dtypes: [float16, bfloat16]
+    checks: [double_gradient]
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 100
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
+    repro: |
+      import torch
+      x = torch.tensor([0.9, 0.3]).bfloat16().requires_grad_()
+      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
+      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
+
+  dirichlet-no-16-bit:
+    ops: [dirichlet]
+    dtypes: [float16, bfloat16]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: The CPU sampler has only float32 and float64.
+
+  eigvals-graded-matrix:
+    ops: [eigvals]
+    where: values in ("ladder", "scattered")
+    findings: [raised]
+    error: failed to converge
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      MKL's QR iteration does not converge where the rows span hundreds of orders of magnitude.
+    repro: |
+      import torch
+      half = torch.logspace(-300, 0, 512, dtype=torch.float64)
+      torch.linalg.eigvals(torch.cat([half, -half.flip(0)]).reshape(32, 32))
+
+  embedding-gradient-16-bit-accumulation:
+    ops: [embedding]
+    dtypes: [float16, bfloat16]
+    where: grad and index.size > 4 * V
+    findings: [inaccurate]
+    subjects: [grad_weight]
+    ceiling: 600
+    versions: ">=2.11"
+    cause: >-
+      The backward adds each row into the 16-bit gradient, so a sum of ones stalls at 256 in bfloat16.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      weight = torch.ones(1, 1).bfloat16().requires_grad_()
+      assert torch.autograd.grad(F.embedding(torch.zeros(1000).long(), weight).sum(), weight)[0] == 1000
 
   erf-16-bit-near-zero:
     ops: [erf]
@@ -32,6 +371,315 @@ issues:
       import torch
       assert torch.erf(torch.full((33,), 1e-10, dtype=torch.bfloat16))[0] > 0
 
+  fft-float64-prime-factors:
+    ops: [fft, rfft]
+    dtypes: [float64, complex128]
+    where: any((n or length(x, axis)) % prime == 0 for prime in (17, 19, 23, 29, 31, 37, 41, 43, 47))
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 5
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Where the length has a prime factor from 17 to 47, MKL's error is 20 to 50 times that at a power of two.
+    repro: |
+      import numpy as np
+      import torch
+      x = np.random.default_rng(0).standard_normal(129) + 0j
+      exact = np.fft.fft(x.astype(np.clongdouble))
+      assert abs(torch.fft.fft(torch.tensor(x)).numpy() - exact).max() < 2e-15 * abs(exact).max()
+
+  float16-double-gradient-overflows:
+    ops: [gelu, layer_norm, rms_norm]
+    dtypes: [float16]
+    checks: [double_gradient]
+    where: values in ("x300", "dense")
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_weight, grad2_out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward is composed of float16 ops, and squares its input on the way.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(300.0).half().requires_grad_()
+      (first,) = torch.autograd.grad(F.gelu(x), x, create_graph=True)
+      assert torch.autograd.grad(first, x)[0] == 0
+
+  float16-gradient-overflows-early:
+    ops: [divide, lgamma, remainder, swiglu]
+    dtypes: [float16]
+    where: grad
+    findings: [non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward stores the derivative, or a factor of it, in float16, where it overflows although the gradient
+      fits.
+    repro: |
+      import torch
+      x, y = (torch.tensor(each).half().requires_grad_() for each in (1.0, 0.002))
+      assert torch.autograd.grad(x / y, y, y.new_tensor(0.01))[0].isfinite()  # -2500
+
+  floor-divide-16-bit-steps:
+    ops: [floor_divide]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate]
+    ceiling: 4
+    versions: ">=2.11"
+    cause: >-
+      x - fmod(x, y) and its quotient by y are each rounded to 16 bits, so a large result can be off by a whole number
+      or more.
+    repro: |
+      import torch
+      x, y = (torch.full((2,), each).bfloat16() for each in (2.03125, -0.0286865234375))
+      assert (x // y)[0] == -71
+
+  fmod-vector-nan:
+    ops: [fmod]
+    dtypes: [float64, float32, bfloat16]
+    where: values in ("ladder", "scattered", "subnormal", "extreme")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The vectorised fmod gives NaN where the quotient overflows. The scalar tail does not.
+    repro: |
+      import torch
+      assert torch.fmod(torch.full((33,), 2.0**120), torch.full((33,), 2.0**-20))[0] == 0
+
+  gammainc-16-bit-gradient-cancels:
+    ops: [gammainc, gammaincc]
+    dtypes: [float16, bfloat16]
+    where: grad and values in ("offset", "x300")
+    findings: [inaccurate]
+    subjects: [grad_y, grad2_y, grad2_out]
+    ceiling: 4e4
+    versions: ">=2.11"
+    cause: >-
+      The backward is exp((x - 1) * log(y) - y - lgamma(x)), with each of those large terms rounded to the storage type.
+      Near x = y = 1000 no digit is left.
+    repro: |
+      import torch
+      y = torch.tensor(1000.0, dtype=torch.bfloat16, requires_grad=True)
+      assert abs(torch.autograd.grad(torch.special.gammainc(y.detach(), y), y)[0] - 0.01261461) < 1e-3
+
+  gammainc-16-bit-gradient-rounds:
+    ops: [gammainc, gammaincc]
+    dtypes: [float16, bfloat16]
+    where: grad and values not in ("offset", "x300")
+    findings: [inaccurate]
+    subjects: [grad_y, grad2_y, grad2_out]
+    ceiling: 8
+    versions: ">=2.11"
+    cause: >-
+      The backward takes exp of a sum whose terms are each rounded to 16 bits.
+    repro: |
+      import torch
+      x, y = torch.tensor(20.0).bfloat16(), torch.tensor(19.0).bfloat16().requires_grad_()
+      assert abs(torch.autograd.grad(torch.special.gammainc(x, y), y)[0] / 0.0911231 - 1) < 0.02
+
+  gammainc-power-underflows:
+    ops: [gammainc]
+    dtypes: [float32, bfloat16]
+    where: values == "x300"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4e4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Just under x = 200, a power in the leading factor is a subnormal float, and the result can be twice too large.
+    repro: |
+      import torch
+      assert torch.special.gammainc(torch.tensor(198.4188), torch.tensor(120.76919)) < 7e-11  # 6.16e-11
+
+  gammainc-single-precision-pi:
+    ops: [gammainc, gammaincc]
+    dtypes: [float64]
+    where: >-
+      values in ("x8", "x300", "offset", "negative_offset", "ascending", "descending", "outlier", "dense", "ladder",
+      "scattered", "wide_range", "extreme")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e6
+    versions: ">=2.11"
+    cause: >-
+      The expansion for x close to y and over 20 takes pi as a float, which leaves nine digits.
+    repro: |
+      import torch
+      x = torch.tensor(30.0, dtype=torch.float64)
+      assert abs(torch.special.gammainc(x, x) - 0.5242830138936801) < 1e-13
+
+  gelu-overflow-near-largest:
+    ops: [gelu]
+    dtypes: [float32, bfloat16]
+    where: values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      oneDNN multiplies x by 1 + erf before it halves, so results above half the largest float32 overflow.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert F.gelu(torch.full((33,), 3e38)).isfinite().all()
+
+  grid-sample-16-bit-positions:
+    ops: [grid_sample]
+    dtypes: [float16, bfloat16]
+    where: size > 0
+    findings: [inaccurate, non_finite, bias, scale]
+    ceiling: 1.1e6
+    versions: ">=2.11"
+    cause: >-
+      Positions are computed in the storage type, and so can be whole pixels off. One that overflows gives NaN in
+      float16, and in bfloat16 reads a pixel instead of the padding.
+    repro: |
+      import torch
+      x, grid = (torch.arange(3000) % 2).view(1, 1, 1, -1).bfloat16(), torch.tensor([[[[0.5, 0]]]]).bfloat16()
+      assert torch.nn.functional.grid_sample(x, grid, align_corners=False) == 0.5
+
+  group-norm-channels-last-variance:
+    ops: [group_norm]
+    where: layout == "channels_last" and values == "offset"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 100
+    versions: ">=2.11"
+    cause: >-
+      For a channels-last input the variance is taken as E[x^2] - E[x]^2, which cancels when the mean is large beside
+      the spread.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = 1000 + torch.arange(8.0).reshape(1, 2, 2, 2) / 7
+      out = F.group_norm(x.to(memory_format=torch.channels_last), 1)
+      assert torch.allclose(out, F.group_norm(x, 1), atol=0.01)
+
+  histogram-16-bit-steps:
+    ops: [histogram]
+    dtypes: [float16, bfloat16]
+    where: size > 0
+    findings: [inaccurate]
+    ceiling: 140000
+    versions: ">=2.11"
+    cause: >-
+      Bin positions and counts are both worked out in 16 bits, so values land in other bins and counts stall.
+    repro: |
+      import torch
+      assert torch.zeros(1000).bfloat16().histc(1) == 1000
+
+  histogram-no-integer-kernel:
+    ops: [histogram]
+    dtypes: [int64]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      On the CPU, histc takes only floats.
+
+  index-add-16-bit-accumulation:
+    ops: [index_add]
+    dtypes: [float16, bfloat16]
+    where: x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2000
+    versions: ">=2.11"
+    cause: >-
+      In a vector, or along an inner axis of three or more, each slice is added into the 16-bit result in turn.
+    repro: |
+      import torch
+      x, source = torch.zeros(2, 1, 2).bfloat16(), torch.ones(2, 1000, 2).bfloat16()
+      assert x.index_add(1, torch.zeros(1000).long(), source)[0, 0, 0] == 1000
+
+  index-put-sums-in-16-bits:
+    ops: [index_put]
+    dtypes: [float16, bfloat16]
+    where: accumulate and indices[0].size > 1
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2000
+    versions: ">=2.11"
+    cause: >-
+      Each repeat of an index is added into the 16-bit result, with a rounding every time.
+    repro: |
+      import torch
+      x, value = torch.zeros(1).bfloat16(), torch.ones(1000).bfloat16()
+      assert x.index_put((torch.zeros(1000).long(),), value, accumulate=True)[0] == 1000
+
+  interpolate-16-bit-weights:
+    ops: [linear_interp, upsample]
+    dtypes: [float16, bfloat16]
+    where: mode not in ("nearest", "area")
+    findings: [inaccurate, bias]
+    subjects: [out]
+    ceiling: 2000
+    versions: ">=2.11"
+    cause: >-
+      The weights are rounded to the storage type, so they do not add up to 1.
+    repro: |
+      import torch
+      x = torch.tensor([[[1.0, -2.0]]]).bfloat16()
+      assert abs(torch.nn.functional.interpolate(x, 4, mode="linear", align_corners=True)[0, 0, 1]) < 1e-5
+
+  kl-div-float16-gradient-underflow:
+    ops: [kl_div]
+    dtypes: [float16]
+    where: grad and reduction in ("mean", "batchmean") and not log_target
+    findings: [inaccurate]
+    subjects: [grad_target, grad2_target]
+    ceiling: 150
+    versions: ">=2.11"
+    cause: >-
+      xlogy's backward multiplies the mean's small upstream gradient by the target, which underflows in float16,
+      before dividing by it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      target = torch.full((4096,), 1e-4).half().requires_grad_()
+      (gradient,) = torch.autograd.grad(F.kl_div(torch.zeros_like(target), target, reduction="batchmean"), target)
+      assert abs(gradient[0] * 4096 / -8.21 - 1) < 0.02
+
+  layer-norm-16-bit-parameter-gradients:
+    ops: [layer_norm]
+    dtypes: [float16, bfloat16]
+    where: grad and x.size >= 32 * N
+    findings: [inaccurate]
+    subjects: [grad_weight, grad_bias]
+    ceiling: 600
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Each thread sums its rows' share of the weight and bias gradients in a 16-bit buffer.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      torch.set_num_threads(1)
+      bias = torch.zeros(2).bfloat16().requires_grad_()
+      out = F.layer_norm(torch.randn(1000, 2).bfloat16(), [2], torch.ones(2).bfloat16(), bias)
+      assert torch.autograd.grad(out.sum(), bias)[0][0] == 1000
+
+  layer-norm-16-bit-statistics:
+    ops: [layer_norm]
+    dtypes: [float16, bfloat16]
+    where: grad and (N <= 2 or values in ("offset", "constant"))
+    findings: [inaccurate]
+    subjects: [grad_x, grad_weight]
+    ceiling: 100
+    versions: ">=2.11"
+    cause: >-
+      The mean and the reciprocal deviation are saved for the backward in 16 bits.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor([1000.0, 1000.5, 1000.5]).half().requires_grad_()
+      (gradient,) = torch.autograd.grad(F.layer_norm(x, [3], torch.ones(3).half())[0], x)
+      assert gradient.abs().max() < 0.01
+
   lgamma-early-overflow:
     ops: [lgamma]
     dtypes: [float64, float32, bfloat16]
@@ -46,35 +694,6 @@ issues:
     repro: |
       import torch
       assert torch.lgamma(torch.full((33,), 4.07e36)).isfinite().all()  # 3.39e38
-
-  remainder-vector-nan:
-    ops: [remainder]
-    dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered", "subnormal", "extreme")
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The vectorised fmod gives NaN where the quotient overflows. The scalar tail does not.
-    repro: |
-      import torch
-      assert torch.remainder(torch.full((33,), 2.0**120), torch.full((33,), 2.0**-20))[0] == 0
-
-  softmax-16-bit-inner-axis:
-    ops: [softmax]
-    dtypes: [float16, bfloat16]
-    where: x.ndim > 1 and axis % x.ndim != x.ndim - 1
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 1.6
-    versions: ">=2.11"
-    cause: >-
-      Over any axis but the last, columns outside the vector loop store each exponential in 16 bits before dividing.
-    repro: |
-      import torch
-      x = torch.randn(64, 3, generator=torch.Generator().manual_seed(0)).bfloat16()
-      assert torch.equal(x.softmax(0), x.float().softmax(0).bfloat16())
 
   log-softmax-16-bit-sum:
     ops: [log_softmax]
@@ -102,6 +721,45 @@ issues:
     repro: |
       import torch
       assert torch.zeros(70000).half().log_softmax(0).isfinite().all()
+
+  logit-16-bit-eps-lost:
+    ops: [logit]
+    dtypes: [float16, bfloat16]
+    where: eps == 1e-6
+    findings: [non_finite]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      1 - eps is rounded to 16 bits, where it is 1, so nothing is clipped at the upper end.
+    repro: |
+      import torch
+      assert torch.tensor(1.0).half().logit(1e-6).isfinite()  # 13.8
+
+  logit-16-bit-steps:
+    ops: [logit]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate, bias, scale]
+    subjects: [out]
+    ceiling: 800
+    versions: ">=2.11"
+    cause: >-
+      1 - x and the quotient are rounded to 16 bits before the logarithm, which loses results near 0. So is 1 - eps.
+    repro: |
+      import torch
+      assert abs(torch.tensor(0.5 - 2**-12).half().logit() + 2**-10) < 1e-5
+
+  logspace-rounds-start:
+    ops: [logspace]
+    dtypes: [float16, bfloat16]
+    where: start == 0.1 and num > 1
+    findings: [inaccurate]
+    ceiling: 9
+    versions: ">=2.11"
+    cause: >-
+      The start is rounded to 16 bits, and the power magnifies that error.
+    repro: |
+      import torch
+      assert abs(torch.logspace(30.1, 0, 2, 2.0, dtype=torch.bfloat16)[0].double() / 2**30.1 - 1) < 2**-8
 
   logsumexp-16-bit-steps:
     ops: [logsumexp]
@@ -146,83 +804,278 @@ issues:
       x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
       assert torch.autograd.grad(x.logsumexp(0), x)[0].tolist() == [0.5, 0.5]
 
-  cast-rounds-twice:
-    ops: [cast]
-    dtypes: [float64]
-    where: to in ("float16", "bfloat16")
-    findings: [inaccurate]
+  matmul-int8-expanded:
+    ops: [matmul, matmul_with_flatten]
+    dtypes: [int8]
+    where: layout == "expanded"
+    findings: [inaccurate, unwritten]
     subjects: [out]
-    ceiling: 2   # ulp, as the op is exact
-    versions: ">=2.11"
-    cause: >-
-      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
-    repro: |
-      import torch
-      assert torch.tensor(1 + 2**-8 + 2**-40, dtype=torch.float64).bfloat16() == 1.0078125
-
-  atan2-float16-gradient-range:
-    ops: [atan2]
-    dtypes: [float16]
-    where: grad and (values not in ("normal", "pooled") or grad == 2 or x.size > 1000 or y.size > 1000)
-    findings: [inaccurate, non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    ceiling: 600
-    versions: ">=2.11"
-    cause: >-
-      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004.
-    repro: |
-      import torch
-      x = torch.tensor(300.0).half().requires_grad_()
-      assert torch.autograd.grad(torch.atan2(x, x.detach()), x)[0] > 0  # 1 / 600
-
-  float16-gradient-overflows-early:
-    ops: [divide, lgamma, remainder, swiglu]
-    dtypes: [float16]
-    where: grad
-    findings: [non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    versions: ">=2.11"
-    cause: >-
-      The backward stores the derivative, or a factor of it, in float16, where it overflows although the gradient
-      fits.
-    repro: |
-      import torch
-      x, y = (torch.tensor(each).half().requires_grad_() for each in (1.0, 0.002))
-      assert torch.autograd.grad(x / y, y, y.new_tensor(0.01))[0].isfinite()  # -2500
-
-  float16-double-gradient-overflows:
-    ops: [gelu, layer_norm, rms_norm]
-    dtypes: [float16]
-    checks: [double_gradient]
-    where: values in ("x300", "dense")
-    findings: [non_finite]
-    subjects: [grad2_x, grad2_weight, grad2_out]
+    ceiling: 5e9   # any int32
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The double backward is composed of float16 ops, and squares its input on the way.
+      _int_mm returns arbitrary numbers for an operand with a stride of 0. Seen in 2.11.
     repro: |
       import torch
-      import torch.nn.functional as F
-      x = torch.tensor(300.0).half().requires_grad_()
-      (first,) = torch.autograd.grad(F.gelu(x), x, create_graph=True)
-      assert torch.autograd.grad(first, x)[0] == 0
+      x = torch.ones(1, 5, dtype=torch.int8).expand(37, 5)
+      assert (torch._int_mm(x, torch.ones(5, 4, dtype=torch.int8)) == 5).all()
 
-  swiglu-float16-underflow:
-    ops: [swiglu]
-    dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal", "dyadic")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 4000
+  median-expanded-reads-out-of-bounds:
+    ops: [median]
+    where: layout == "expanded" and axis is not None
+    findings: [inaccurate, non_finite, unwritten, crashed]
+    ceiling: 1e300
+    sometimes: true
     versions: ">=2.11"
     cause: >-
-      silu(x) is stored in float16, where it is subnormal below x = -12, before y scales it up again.
+      An axis of stride 0 is taken for a contiguous one, so the median is of whatever lies next in memory.
+    repro: |
+      import torch
+      x = torch.tensor([7.0, 1.0, 2.0, 3.0, 4.0])[:1].expand(5)
+      assert x.median(0).values == 7
+
+  nansum-16-bit-partial-sums:
+    ops: [nansum]
+    dtypes: [float16, bfloat16]
+    where: isinstance(axis, tuple) and len(axis) > 1 or axis is None and not contiguous
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 50
+    versions: ">=2.11"
+    cause: >-
+      Over axes that do not merge into one, each partial sum is added into the 16-bit output.
+    repro: |
+      import torch
+      assert torch.ones(1000, 2, 3).bfloat16().nansum((0, 2))[0] > 2900
+
+  nll-loss-bfloat16-partial-sums:
+    ops: [nll_loss, cross_entropy]
+    dtypes: [bfloat16]
+    where: reduction != "none" and target.size > 16
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The partial sums of the losses and of the weights are kept in bfloat16.
     repro: |
       import torch
       import torch.nn.functional as F
-      x, y = (torch.tensor(each).half() for each in (-22.0, 30000.0))
-      assert F.silu(x) * y < 0  # -0.00018
+      target = torch.zeros(128).long()
+      for loss in torch.linspace(1, 2, 128).bfloat16():
+          assert abs(F.nll_loss(-loss.repeat(128, 1), target) - loss) <= 2**-7
+
+  nll-loss-float16-sum-range:
+    ops: [nll_loss, cross_entropy]
+    dtypes: [float16]
+    where: >-
+      reduction != "none" and (target.size > 10000
+      or values in ("x300", "offset", "negative_offset", "ladder", "scattered", "small", "subnormal", "outlier"))
+    findings: [inaccurate, non_finite]
+    subjects: [out, grad_x]
+    ceiling: 600
+    versions: ">=2.11"
+    cause: >-
+      The weighted losses, their sum and the total weight are kept in float16, and leave its range before the mean
+      divides them.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert F.cross_entropy(torch.zeros(10000, 1000).half(), torch.zeros(10000).long()).isfinite()
+
+  pixel-shuffle-empty-backward:
+    ops: [pixel_shuffle]
+    checks: [zero_size]
+    where: grad and size == 0 and upscale_factor > 1
+    findings: [raised]
+    error: returned an invalid gradient
+    versions: ">=2.11"
+    cause: >-
+      The backward is pixel_unshuffle, which leaves an empty tensor in its own shape.
+    repro: |
+      import torch
+      torch.pixel_shuffle(torch.zeros(0, 4, 1, 1, requires_grad=True), 2).sum().backward()
+
+  pixel-unshuffle-empty-shape:
+    ops: [pixel_unshuffle]
+    checks: [zero_size]
+    where: size == 0 and downscale_factor > 1
+    findings: [shape]
+    versions: ">=2.11"
+    cause: >-
+      An empty input is returned as a copy, in its own shape.
+    repro: |
+      import torch
+      assert torch.pixel_unshuffle(torch.zeros(0, 1, 2, 2), 2).shape == (0, 4, 1, 1)
+
+  pool3d-no-16-bit-kernel:
+    ops: [pool3d]
+    dtypes: [float16, bfloat16]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      The CPU has no avg_pool3d for float16 or bfloat16.
+
+  prod-16-bit-accumulation:
+    ops: [prod]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 2
+    findings: [inaccurate, bias, scale]
+    ceiling: 400
+    versions: ">=2.11"
+    cause: >-
+      Each partial product is rounded to 16 bits.
+    repro: |
+      import torch
+      x = torch.full([1000], 1.0078125).bfloat16()
+      assert abs(x.prod() / x.double().prod() - 1) < 2**-7
+
+  prod-float16-partial-overflow:
+    ops: [prod]
+    dtypes: [float16]
+    where: length(x, axis) > 2
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      A partial product in float16 overflows where the whole product fits.
+    repro: |
+      import itertools
+      import torch
+      assert all(torch.tensor(each).half().prod() == 256 for each in itertools.permutations([256.0, 256.0, 2.0**-8]))
+
+  qr-complex-low-rank-nan:
+    ops: [qr]
+    dtypes: [complex64]
+    where: values == "constant" and min(x.shape[-2:]) > 5
+    findings: [non_finite, inaccurate]
+    subjects: [q, r]
+    ceiling: 2
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      At rank 1, each reflection leaves only the rounding of the last. After about six that is subnormal, and MKL
+      gives NaN.
+    repro: |
+      import torch
+      assert torch.linalg.qr(torch.full((8, 8), 1 + 1j))[0].isfinite().all()
+
+  quantize-channels-last:
+    ops: [quantize]
+    where: layout == "channels_last" and scale.ndim == 1 and axis % x.ndim > 1
+    findings: [raised]
+    error: supported only for axis = 0 or 1
+    versions: ">=2.11"
+    cause: >-
+      A channels-last input is refused, and not copied, unless the axis is 0 or 1.
+    repro: |
+      import torch
+      x = torch.ones(2, 3, 4, 5).to(memory_format=torch.channels_last)
+      torch.quantize_per_channel(x, torch.ones(5), torch.zeros(5, dtype=torch.int64), 3, torch.qint8)
+
+  remainder-vector-nan:
+    ops: [remainder]
+    dtypes: [float64, float32, bfloat16]
+    where: values in ("ladder", "scattered", "subnormal", "extreme")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The vectorised fmod gives NaN where the quotient overflows. The scalar tail does not.
+    repro: |
+      import torch
+      assert torch.remainder(torch.full((33,), 2.0**120), torch.full((33,), 2.0**-20))[0] == 0
+
+  roi-align-torchvision-outside-reads-first-pixel:
+    ops: [roi_align]
+    where: values.endswith(("_first", "_prefix", "_row")) or values == "pairs"
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      In torchvision, a sample outside the image is the first pixel times 0, which is NaN if that pixel is not finite.
+    repro: |
+      import torch
+      from torchvision.ops import roi_align
+      assert roi_align(torch.full((1, 1, 3, 3), torch.inf), torch.tensor([[0.0, 9, 9, 11, 11]]), 1) == 0
+
+  rsqrt-16-bit-rounds-twice:
+    ops: [rsqrt]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 3
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Outside the vectorised body, the root is rounded to 16 bits before the division.
+    repro: |
+      import torch
+      x = torch.linspace(1, 4, 2000).half()
+      assert torch.equal(x[::2].rsqrt(), x.rsqrt()[::2])
+
+  scaled-matmul-empty-sum-unwritten:
+    ops: [scaled_matmul_fp8]
+    where: K == 0 and M * N > 0
+    findings: [unwritten, inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 1e300   # any number
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      On some CPUs an empty sum writes nothing, so the result is whatever its memory held, and has no bias.
+    repro: |
+      import torch
+      a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
+      assert (torch._scaled_mm(a[:, :0], a[:0], one, one, torch.ones(4), out_dtype=torch.float32) == 1).all()
+
+  scaled-matmul-no-row-scales:
+    ops: [scaled_matmul_fp8]
+    where: scale_a.ndim == 2
+    findings: [raised]
+    error: only supports per-tensor scaling
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The oneDNN path has no scales for rows and columns, and fails an internal assertion.
+    repro: |
+      import torch
+      a = torch.ones(4, 4).to(torch.float8_e4m3fn)
+      torch._scaled_mm(a, a, torch.ones(4, 1), torch.ones(1, 4), out_dtype=torch.bfloat16)
+
+  scaled-matmul-overflows-to-nan:
+    ops: [scaled_matmul_fp8]
+    dtypes: [float8_e4m3fn]
+    findings: [non_finite, unwritten]   # this format's only negative NaN is also the poison
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11,<2.13"
+    cause: >-
+      A result past 448 becomes NaN, where on a GPU it saturates.
+    repro: |
+      import torch
+      a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
+      assert (torch._scaled_mm(a, a, 1000 * one, one, out_dtype=a.dtype).float() == 448).all()
+
+  scaled-matmul-strided-bias:
+    ops: [scaled_matmul_fp8]
+    where: layout in ("strided", "expanded")
+    findings: [unwritten, inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 1e8
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      On some CPUs the bias is read as if it were contiguous.
+    repro: |
+      import torch
+      a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
+      bias = torch.arange(8.0)[::2]
+      assert (torch._scaled_mm(a, a, one, one, bias, out_dtype=torch.float32) == 4 + bias).all()
 
   silu-16-bit-double-gradient:
     ops: [swiglu]
@@ -243,165 +1096,73 @@ issues:
       (first,) = torch.autograd.grad(F.silu(x), x, create_graph=True)
       assert abs(torch.autograd.grad(first, x)[0] / -0.001321 - 1) < 0.05
 
-  kl-div-float16-gradient-underflow:
-    ops: [kl_div]
-    dtypes: [float16]
-    where: grad and reduction in ("mean", "batchmean") and not log_target
-    findings: [inaccurate]
-    subjects: [grad_target, grad2_target]
-    ceiling: 150
-    versions: ">=2.11"
-    cause: >-
-      xlogy's backward multiplies the mean's small upstream gradient by the target, which underflows in float16,
-      before dividing by it.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      target = torch.full((4096,), 1e-4).half().requires_grad_()
-      (gradient,) = torch.autograd.grad(F.kl_div(torch.zeros_like(target), target, reduction="batchmean"), target)
-      assert abs(gradient[0] * 4096 / -8.21 - 1) < 0.02
-
-  embedding-gradient-16-bit-accumulation:
-    ops: [embedding]
+  softmax-16-bit-inner-axis:
+    ops: [softmax]
     dtypes: [float16, bfloat16]
-    where: grad and index.size > 4 * V
-    findings: [inaccurate]
-    subjects: [grad_weight]
-    ceiling: 600
-    versions: ">=2.11"
-    cause: >-
-      The backward adds each row into the 16-bit gradient, so a sum of ones stalls at 256 in bfloat16.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      weight = torch.ones(1, 1).bfloat16().requires_grad_()
-      assert torch.autograd.grad(F.embedding(torch.zeros(1000).long(), weight).sum(), weight)[0] == 1000
-
-  index-add-16-bit-accumulation:
-    ops: [index_add]
-    dtypes: [float16, bfloat16]
-    where: x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1
+    where: x.ndim > 1 and axis % x.ndim != x.ndim - 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 2000
+    ceiling: 1.6
     versions: ">=2.11"
     cause: >-
-      In a vector, or along an inner axis of three or more, each slice is added into the 16-bit result in turn.
+      Over any axis but the last, columns outside the vector loop store each exponential in 16 bits before dividing.
     repro: |
       import torch
-      x, source = torch.zeros(2, 1, 2).bfloat16(), torch.ones(2, 1000, 2).bfloat16()
-      assert x.index_add(1, torch.zeros(1000).long(), source)[0, 0, 0] == 1000
+      x = torch.randn(64, 3, generator=torch.Generator().manual_seed(0)).bfloat16()
+      assert torch.equal(x.softmax(0), x.float().softmax(0).bfloat16())
 
-  cumprod-16-bit-double-gradient:
-    ops: [cumprod]
+  subtract-tail-rounds-product:
+    ops: [subtract]
     dtypes: [float16, bfloat16]
-    checks: [double_gradient]
+    where: alpha != 1
     findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 100
+    subjects: [out]
+    ceiling: 1100
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
+      Outside the vector loop, alpha * y is rounded to 16 bits before the subtraction.
     repro: |
       import torch
-      x = torch.tensor([0.9, 0.3]).bfloat16().requires_grad_()
-      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
-      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
+      x, y = torch.tensor([3.0]).bfloat16(), torch.tensor([1 + 2**-7]).bfloat16()
+      assert torch.sub(x, y, alpha=3) == -3 * 2**-7
 
-  layer-norm-16-bit-statistics:
-    ops: [layer_norm]
+  swiglu-float16-underflow:
+    ops: [swiglu]
+    dtypes: [float16]
+    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal", "dyadic")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4000
+    versions: ">=2.11"
+    cause: >-
+      silu(x) is stored in float16, where it is subnormal below x = -12, before y scales it up again.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, y = (torch.tensor(each).half() for each in (-22.0, 30000.0))
+      assert F.silu(x) * y < 0  # -0.00018
+
+  trace-no-16-bit-kernels:
+    ops: [trace]
     dtypes: [float16, bfloat16]
-    where: grad and (N <= 2 or values in ("offset", "constant"))
-    findings: [inaccurate]
-    subjects: [grad_x, grad_weight]
-    ceiling: 100
-    versions: ">=2.11"
+    where: x.ndim == 2 and offset == 0
+    findings: [unsupported]
+    versions: ">=2.11,<2.13"
     cause: >-
-      The mean and the reciprocal deviation are saved for the backward in 16 bits.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.tensor([1000.0, 1000.5, 1000.5]).half().requires_grad_()
-      (gradient,) = torch.autograd.grad(F.layer_norm(x, [3], torch.ones(3).half())[0], x)
-      assert gradient.abs().max() < 0.01
+      torch.trace has no CPU kernel for float16 or bfloat16.
 
-  layer-norm-16-bit-parameter-gradients:
-    ops: [layer_norm]
+  xlogy-rounds-logarithm:
+    ops: [xlogy]
     dtypes: [float16, bfloat16]
-    where: grad and x.size >= 32 * N
     findings: [inaccurate]
-    subjects: [grad_weight, grad_bias]
-    ceiling: 600
-    sometimes: true
+    subjects: [out]
+    ceiling: 2
     versions: ">=2.11"
     cause: >-
-      Each thread sums its rows' share of the weight and bias gradients in a 16-bit buffer.
+      The logarithm is rounded to 16 bits before the product.
     repro: |
       import torch
-      import torch.nn.functional as F
-      torch.set_num_threads(1)
-      bias = torch.zeros(2).bfloat16().requires_grad_()
-      out = F.layer_norm(torch.randn(1000, 2).bfloat16(), [2], torch.ones(2).bfloat16(), bias)
-      assert torch.autograd.grad(out.sum(), bias)[0][0] == 1000
-
-  conv-no-input-channels:
-    ops: [conv3d]
-    checks: [zero_size]
-    where: C == 0
-    findings: [shape]
-    versions: ">=2.11"
-    cause: >-
-      With no input channels, the result has no output channels either. It should be the bias.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      assert F.conv3d(torch.zeros(2, 0, 3, 3, 3), torch.zeros(4, 0, 1, 1, 1)).shape[1] == 4
-
-  conv-no-filters:
-    ops: [conv3d]
-    checks: [zero_size]
-    where: F == 0
-    findings: [raised]
-    error: expected weight to be at least
-    versions: ">=2.11"
-    cause: >-
-      A weight with no filters is refused, although every other axis may be empty.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      F.conv3d(torch.zeros(2, 3, 3, 3, 3), torch.zeros(0, 3, 1, 1, 1))
-
-  conv-bfloat16-nan-spreads:
-    ops: [conv3d]
-    dtypes: [bfloat16]
-    checks: [special_values]
-    where: '"nan" in values or "inf" in values'
-    findings: [non_finite]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      Where oneDNN pairs bfloat16 taps, it pads an odd window with a zero weight, which turns the next input's NaN or
-      infinity into a NaN.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.ones(1, 1, 2, 4, 141).bfloat16()
-      x[..., -1, -1] = torch.nan
-      assert F.conv3d(x, torch.ones(1, 1, 2, 3, 3).bfloat16()).isnan().sum() == 1
-
-  conv-bfloat16-backward-corrupts-heap:
-    ops: [conv3d]
-    dtypes: [bfloat16]
-    where: grad
-    findings: [crashed]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      On a Xeon with AVX-512 bfloat16, oneDNN's backward corrupts the heap for a wide input with one channel.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      for _ in range(50):
-          x, weight = (torch.randn(each).bfloat16().requires_grad_() for each in ((1, 1, 2, 69, 133), (1, 1, 2, 3, 3)))
-          F.conv3d(x, weight, torch.ones(1).bfloat16().requires_grad_()).sum().backward()
+      x, y = torch.linspace(1, 2, 99).half(), torch.linspace(2, 9, 99).half()
+      exact = torch.xlogy(x.double(), y.double())
+      assert ((torch.xlogy(x, y) - exact).abs() <= exact * 2**-11).all()

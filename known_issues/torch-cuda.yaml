@@ -1,6 +1,822 @@
-# What torch gets wrong on CUDA. Each repro asserts the right behaviour, and so fails today.
+# What torch gets wrong on a GPU. Each repro asserts the right behaviour, and so fails today.
 version: 1
 issues:
+  adamw-fused-refuses-strides:
+    ops: [adamw]
+    kernels: [fused]
+    where: not contiguous
+    findings: [raised]
+    error: must have same dtype, device, and layout
+    versions: ">=2.11"
+    cause: >-
+      The fused step takes only dense tensors with equal strides, and has no slower path for the others.
+    repro: |
+      import torch
+      param = torch.zeros(2, 2, device="cuda", requires_grad=True)
+      param.grad = torch.ones(2, 2, device="cuda").T
+      torch.optim.AdamW([param], fused=True).step()
+
+  adaptive-avg-pool2d-channels-last-16-bit-reciprocal:
+    ops: [adaptive_avg_pool2d]
+    dtypes: [float16, bfloat16]
+    where: layout == "channels_last"
+    findings: [bias]
+    subjects: [out]
+    ceiling: 7
+    versions: ">=2.11"
+    cause: >-
+      The channels-last kernel rounds the reciprocal of a bin's size to the storage type.
+    repro: |
+      import torch
+      for width in range(2, 64):
+          x = torch.full((1, 2, 2, width), 1.75, device="cuda").half().to(memory_format=torch.channels_last)
+          assert (torch.nn.functional.adaptive_avg_pool2d(x, (2, 1)) == 1.75).all()
+
+  addmm-input-after-rounding:
+    ops: [addmm, addmv]
+    dtypes: [float16, bfloat16]
+    where: M >= 8 and beta != 0
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 300
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Some of the kernels that cuBLAS picks round the product to 16 bits before they add the input.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      input, x, y = (torch.randn(shape, device="cuda").bfloat16() for shape in ([64, 128], [64, 32], [32, 128]))
+      assert torch.allclose(torch.addmm(input, x, y).double(), input + x.double() @ y.double(), rtol=2**-7, atol=1e-3)
+
+  angle-no-16-bit-kernels:
+    ops: [angle]
+    dtypes: [float16, bfloat16]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      The CUDA kernel takes only float32, float64 and complex dtypes.
+
+  atan2-float16-gradient-range:
+    ops: [atan2]
+    dtypes: [float16]
+    where: grad and (values not in ("normal", "pooled") or grad == 2 or x.size > 1000 or y.size > 1000)
+    findings: [inaccurate, non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    ceiling: 600
+    versions: ">=2.11"
+    cause: >-
+      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004.
+    repro: |
+      import torch
+      x = torch.tensor(300.0, device="cuda").half().requires_grad_()
+      assert torch.autograd.grad(torch.atan2(x, x.detach()), x)[0] > 0  # 1 / 600
+
+  attention-empty-batch:
+    ops: [attention]
+    dtypes: [float32, float16, bfloat16]
+    where: B == 0 or H == 0
+    findings: [malformed, raised]
+    versions: ">=2.11"
+    cause: >-
+      With no sequences or no heads, the 16-bit kernel returns None. With no heads, the float32 backward fails an
+      internal assertion.
+    repro: |
+      import torch
+      x = torch.ones(0, 2, 3, 8, device="cuda").half()
+      assert torch.nn.functional.scaled_dot_product_attention(x, x, x) is not None
+
+  attention-fully-masked-rows:
+    ops: [attention]
+    dtypes: [float16, bfloat16]
+    where: MASK == 3 and not omitted and D % 8 == 0
+    findings: [inaccurate]
+    ceiling: 1e42
+    versions: ">=2.11"
+    cause: >-
+      In 16 bits a query that sees no key attends to the masked ones, and passes gradients to them. In float32, and on
+      the CPU, it gives zeros.
+    repro: |
+      import torch
+      x, mask = torch.ones(1, 2, 3, 8, device="cuda").half(), torch.zeros(1, 2, 3, 3, dtype=torch.bool, device="cuda")
+      assert (torch.nn.functional.scaled_dot_product_attention(x, x, x, mask) == 0).all()
+
+  attention-unaligned-rows:
+    ops: [attention]
+    dtypes: [float32, float16, bfloat16]
+    where: layout in ("offset", "padded")
+    findings: [crashed, raised, inaccurate, non_finite, unwritten, modified, out_of_bounds]
+    ceiling: 1e300   # any number
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The fused kernels are picked without checking that each row starts on a 16-byte boundary. In 16 bits the forward
+      then reads the wrong elements with no error. Otherwise the call raises, or ruins the CUDA context.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      torch.manual_seed(0)
+      x = torch.randn(1 + 2 * 37 * 8, device="cuda").half()[1:].view(1, 2, 37, 8)
+      got, expected = (F.scaled_dot_product_attention(each, each, each) for each in (x, x.clone()))
+      assert torch.allclose(got, expected, atol=1e-2)
+
+  batch-norm-bias-without-weight:
+    ops: [batch_norm, instance_norm]
+    where: grad and omitted == ("weight",)
+    findings: [raised]
+    error: tensor does not have a device
+    versions: ">=2.11"
+    cause: >-
+      The backward allocates the bias's gradient like the weight, which is absent.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.randn(3, 5, 37, device="cuda", requires_grad=True)
+      F.instance_norm(x, bias=torch.zeros(5, device="cuda", requires_grad=True)).sum().backward()
+
+  batch-norm-cudnn-six-axes:
+    ops: [batch_norm, instance_norm]
+    dtypes: [float64, float32]
+    where: x.ndim > 5
+    findings: [raised]
+    error: Expected 2 to 5 dimensions
+    versions: ">=2.11"
+    cause: >-
+      cuDNN is chosen without a look at the rank, although the native kernel takes any.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      ones = torch.ones(2, device="cuda")
+      F.batch_norm(torch.randn([2] * 6, device="cuda"), None, None, ones, ones, training=True)
+
+  batch-norm-cudnn-strided-statistics:
+    ops: [batch_norm]
+    dtypes: [float64, float32]
+    where: training and layout == "strided"
+    findings: [inaccurate]
+    subjects: [new_mean, new_var]
+    ceiling: 1e15
+    versions: ">=2.11"
+    cause: >-
+      cuDNN is given contiguous copies of strided running statistics, and only the copies are updated.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      mean, ones = torch.zeros(4, device="cuda")[::2], torch.ones(2, device="cuda")
+      F.batch_norm(torch.ones(3, 2, 4, device="cuda"), mean, ones.clone(), ones, ones, training=True)
+      assert mean[0] > 0
+
+  cast-rounds-twice:
+    ops: [cast]
+    dtypes: [float64]
+    where: to in ("float16", "bfloat16")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2   # ulp, as the op is exact
+    versions: ">=2.11"
+    cause: >-
+      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
+    repro: |
+      import torch
+      assert torch.tensor(1 + 2**-8 + 2**-40, dtype=torch.float64, device="cuda").bfloat16() == 1.0078125
+
+  channel-shuffle-needs-viewable-planes:
+    ops: [channel_shuffle]
+    where: layout in ("transposed", "padded", "expanded")
+    findings: [raised]
+    error: view size is not compatible
+    versions: ">=2.11"
+    cause: >-
+      On a GPU it is composed, and starts with a view that joins the height and the width.
+    repro: |
+      import torch
+      torch.nn.functional.channel_shuffle(torch.ones(1, 4, 2, 3, device="cuda").mT, 2)
+
+  channel-shuffle-returns-a-view:
+    ops: [channel_shuffle]
+    where: groups == 1 or C == 1
+    findings: [aliased]
+    versions: ">=2.11"
+    cause: >-
+      Where nothing moves, the composed op returns a view of its input. On the CPU it is always a copy.
+    repro: |
+      import torch
+      x = torch.ones(1, 2, 2, 2, device="cuda")
+      assert torch.nn.functional.channel_shuffle(x, 2).data_ptr() != x.data_ptr()
+
+  conv-16-bit-bias-added-after-rounding:
+    ops: [conv3d]
+    dtypes: [float16, bfloat16]
+    where: size > 0
+    findings: [inaccurate, bias]
+    subjects: [out]
+    ceiling: 1100
+    versions: ">=2.11"
+    cause: >-
+      cuDNN's result is rounded to 16 bits before a second kernel adds the bias.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, weight = torch.tensor([1.0, 2.0**-9], device="cuda").bfloat16(), torch.ones(2, device="cuda").bfloat16()
+      assert F.conv3d(x.view(1, 2, 1, 1, 1), weight.view(1, 2, 1, 1, 1), -weight[:1]) == 2.0**-9
+
+  conv-16-bit-rounded-before-bias:
+    ops: [conv1d, conv2d, conv2d_transpose, conv3d_transpose]
+    dtypes: [float16, bfloat16]
+    where: size > 0
+    findings: [inaccurate, bias]
+    subjects: [out]
+    ceiling: 400
+    versions: ">=2.11"
+    cause: >-
+      cuDNN's result is rounded to 16 bits before a second kernel adds the bias.
+    repro: |
+      import torch
+      x, weight = torch.tensor([1.0, 2.0**-9], device="cuda").bfloat16(), torch.ones(2, device="cuda").bfloat16()
+      assert torch.nn.functional.conv2d(x.view(1, 2, 1, 1), weight.view(1, 2, 1, 1), -weight[:1]) == 2.0**-9
+
+  conv-float16-overflow-before-bias:
+    ops: [conv3d]
+    dtypes: [float16]
+    where: values in ("x300", "ladder", "scattered", "dense")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      cuDNN's result overflows float16 before the bias brings it back into range.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, weight = torch.tensor([6e4, 6e3], device="cuda").half(), torch.ones(2, device="cuda").half()
+      assert F.conv3d(x.view(1, 2, 1, 1, 1), weight.view(1, 2, 1, 1, 1), -x[1:]).isfinite()
+
+  conv-float16-overflows-inside:
+    ops: [conv1d, conv2d, conv2d_transpose, conv3d_transpose]
+    dtypes: [float16]
+    where: values in ("x300", "ladder", "scattered", "dense")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      A partial result overflows float16 before the bias or the other terms bring it back into range.
+    repro: |
+      import torch
+      x, weight = torch.tensor([6e4, 6e3], device="cuda").half(), torch.ones(2, device="cuda").half()
+      assert torch.nn.functional.conv2d(x.view(1, 2, 1, 1), weight.view(1, 2, 1, 1), -x[1:]).isfinite()
+
+  conv-no-filters:
+    ops: [conv3d]
+    checks: [zero_size]
+    where: F == 0
+    findings: [raised]
+    error: expected weight to be at least
+    versions: ">=2.11"
+    cause: >-
+      A weight with no filters is refused, although every other axis may be empty.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      F.conv3d(torch.zeros(2, 3, 3, 3, 3, device="cuda"), torch.zeros(0, 3, 1, 1, 1, device="cuda"))
+
+  conv-no-input-channels:
+    ops: [conv3d]
+    checks: [zero_size]
+    where: C == 0
+    findings: [shape]
+    versions: ">=2.11"
+    cause: >-
+      With no input channels, the result has no output channels either. It should be the bias.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert F.conv3d(torch.zeros(2, 0, 3, 3, 3, device="cuda"), torch.zeros(4, 0, 1, 1, 1, device="cuda")).shape[1] == 4
+
+  conv3d-transpose-nan-crosses-groups:
+    ops: [conv3d_transpose]
+    dtypes: [float32, float16, bfloat16]
+    where: groups > 1 and ("nan" in values or "inf" in values)
+    findings: [non_finite]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      A NaN or an infinity in one group gives NaN at the same places in the other, as if cuDNN joined the groups with
+      zero weights.
+    repro: |
+      import torch
+      x, weight = torch.ones(2, 6, 2, 3, 139, device="cuda"), torch.ones(6, 2, 2, 3, 3, device="cuda")
+      x[1, 0, 0, 0, 46] = torch.nan
+      assert torch.nn.functional.conv_transpose3d(x, weight, groups=2)[:, 2:].isfinite().all()
+
+  cummax-16-bit-gradient-stalls:
+    ops: [cummax]
+    dtypes: [float16, bfloat16]
+    where: grad and length(x, axis) > 100
+    findings: [inaccurate, bias, scale]
+    subjects: [grad_x]
+    ceiling: 1000
+    versions: ">=2.11"
+    cause: >-
+      The backward is a scatter_add with 16-bit atomics, so the sum for a long-lived maximum stops growing.
+    repro: |
+      import torch
+      x = torch.arange(1000, 0, -1, device="cuda").eq(1000).bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.cummax(0).values.sum(), x)[0][0] == 1000
+
+  cumprod-16-bit-double-gradient:
+    ops: [cumprod]
+    dtypes: [float16, bfloat16]
+    checks: [double_gradient]
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 100
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
+    repro: |
+      import torch
+      x = torch.tensor([0.9, 0.3], device="cuda").bfloat16().requires_grad_()
+      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
+      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
+
+  cumprod-16-bit-drift:
+    ops: [cumprod]
+    dtypes: [float16, bfloat16]
+    where: values == "constant" and length(x, axis) > 4096
+    findings: [inaccurate, non_finite]
+    ceiling: 1e12
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Equal factors round the same way at every step, so the error of the 16-bit running product compounds without
+      limit.
+    repro: |
+      import torch
+      x = torch.full((4096, 2), 1 + 2**-7, device="cuda").bfloat16()
+      assert abs(x.cumprod(0)[-1, 0].item() / (1 + 2**-7) ** 4096 - 1) < 0.01
+
+  det-drops-nan:
+    ops: [det]
+    where: values.startswith("nan_")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      The GPU's LU factorisation of a single real matrix leaves no NaN on the diagonal, so the determinant is finite.
+    repro: |
+      import torch
+      assert torch.linalg.det(torch.full((1, 1), torch.nan, device="cuda")).isnan()
+
+  det-subnormal-pivot:
+    ops: [det]
+    where: values in ("subnormal", "ladder", "scattered") or (values == "constant" and dtype == "complex64" and N > 5)
+    findings: [non_finite]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Elimination multiplies by a pivot's reciprocal, which overflows if the pivot is subnormal.
+    repro: |
+      import torch
+      x = torch.full((67, 67), 1e-310, dtype=torch.float64, device="cuda").tril()
+      assert torch.linalg.det(x + x.T) == 0
+
+  dirichlet-float16-clamped:
+    ops: [dirichlet]
+    dtypes: [float16]
+    where: K > 100
+    findings: [distribution, inaccurate]
+    ceiling: 600
+    versions: ">=2.11"
+    cause: >-
+      Each part is raised to at least the smallest normal float16, 6e-5, which many parts of a long row are under.
+      The gamma draws are also added up in float16, which overflows.
+    repro: |
+      import torch
+      parts = torch.distributions.Dirichlet(torch.ones(4099, dtype=torch.float16, device="cuda")).sample()
+      assert parts.min() < 3e-5
+
+  dot-no-integer-kernel:
+    ops: [dot]
+    dtypes: [int64]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      cuBLAS has no int64 products.
+
+  eigh-large-batch:
+    ops: [eigh]
+    where: x.size > 1000 * N * N
+    findings: [raised]
+    versions: ">=2.11"
+    cause: >-
+      cuSOLVER's batched solver asks for megabytes of workspace per matrix, and fails outright past 65,535 of them.
+    repro: |
+      import torch
+      torch.linalg.eigh(torch.eye(2, device="cuda").repeat(65539, 1, 1))
+
+  eigvals-large-batch:
+    ops: [eigvals]
+    where: x.size > 1000 * N * N
+    findings: [timeout]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The matrices are solved one at a time, with a wait for each. On a GPU that other workers share, 4,099 of size 2
+      take over 30 seconds.
+    repro: |
+      import time, torch
+      x = torch.randn(65539, 2, 2, device="cuda")
+      start = time.perf_counter()
+      torch.linalg.eigvals(x).cpu()
+      assert time.perf_counter() - start < 1
+
+  eigvals-overwrites-column-major-input:
+    ops: [eigvals]
+    where: layout == "transposed"
+    findings: [modified]
+    versions: ">=2.11"
+    cause: >-
+      An input that is column-major already is not copied, and the solver works in it.
+    repro: |
+      import torch
+      x = torch.arange(9.0, device="cuda").reshape(3, 3).T
+      before = x.clone()
+      torch.linalg.eigvals(x)
+      assert torch.equal(x, before)
+
+  embedding-gradient-illegal-access:
+    ops: [embedding]
+    checks: [zero_size]
+    where: grad and D == 0
+    findings: [crashed]
+    versions: ">=2.11"
+    cause: >-
+      The backward launches its kernel on a table with no columns, and indexes outside it. That may abort the process.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      weight = torch.zeros(5, 0, device="cuda", requires_grad=True)
+      F.embedding(torch.arange(15, device="cuda").reshape(3, 5) % 5, weight).sum().backward()
+      torch.cuda.synchronize()
+
+  exp-complex-early-overflow:
+    ops: [exp]
+    dtypes: [complex64]
+    where: values in ("x300", "dense", "wide_range", "extreme", "ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      exp of the real part overflows before the cosine and the sine scale it down.
+    repro: |
+      import torch
+      assert torch.tensor(88.9 + 0.8j, device="cuda").exp().isfinite()  # 2.8e38 + 2.9e38j
+
+  fft-real-signals-leak-into-neighbours:
+    ops: [fft, rfft]
+    dtypes: [float64, float32]
+    where: >-
+      (n or length(x, axis)) > 127 and ("nan" in values or "inf" in values
+      or values in ("ascending", "descending", "outlier", "ladder", "pairs"))
+    findings: [non_finite, inaccurate]
+    subjects: [out]
+    ceiling: 8
+    versions: ">=2.11"
+    cause: >-
+      At a length with a prime factor above 127, cuFFT transforms real signals in pairs. NaN, infinity or a large
+      signal's rounding then reaches the next signal of the batch.
+    repro: |
+      import torch
+      x = torch.ones(3, 139, device="cuda")
+      x[0, 0] = torch.nan
+      assert torch.fft.rfft(x)[1].isfinite().all()
+
+  float16-double-gradient-overflows:
+    ops: [gelu, layer_norm, rms_norm]
+    dtypes: [float16]
+    checks: [double_gradient]
+    where: values in ("x300", "dense")
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_weight, grad2_out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward is composed of float16 ops, and squares its input on the way.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(300.0, device="cuda").half().requires_grad_()
+      (first,) = torch.autograd.grad(F.gelu(x), x, create_graph=True)
+      assert torch.autograd.grad(first, x)[0] == 0
+
+  float16-gradient-overflows-early:
+    ops: [divide, lgamma, remainder, swiglu]
+    dtypes: [float16]
+    where: grad
+    findings: [non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward stores the derivative, or a factor of it, in float16, where it overflows although the gradient
+      fits.
+    repro: |
+      import torch
+      x, y = (torch.tensor(each, device="cuda").half().requires_grad_() for each in (1.0, 0.002))
+      assert torch.autograd.grad(x / y, y, y.new_tensor(0.01))[0].isfinite()  # -2500
+
+  gammainc-no-16-bit-kernels:
+    ops: [gammainc, gammaincc]
+    dtypes: [float16, bfloat16]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      The CUDA kernels take only float32 and float64.
+
+  gammainc-ten-digit-pi:
+    ops: [gammainc, gammaincc]
+    dtypes: [float64]
+    where: >-
+      values in ("x8", "x300", "offset", "negative_offset", "ascending", "descending", "outlier", "dense", "ladder",
+      "scattered", "wide_range", "extreme")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 250
+    versions: ">=2.11"
+    cause: >-
+      The expansion for x close to y and over 20 takes pi to ten decimals, which leaves twelve digits.
+    repro: |
+      import torch
+      x = torch.tensor(30.0, dtype=torch.float64, device="cuda")
+      assert abs(torch.special.gammainc(x, x) - 0.5242830138936801) < 5e-14
+
+  gather-gradient-16-bit-atomics:
+    ops: [gather]
+    dtypes: [float16, bfloat16]
+    where: grad and index.size > 4 * length(x, axis)
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 700
+    versions: ">=2.11"
+    cause: >-
+      index_select's backward adds repeated indices by 16-bit atomics, with a rounding each.
+    repro: |
+      import torch
+      x = torch.ones(1, device="cuda").bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.index_select(0, torch.zeros(1000, device="cuda").long()).sum(), x)[0] == 1000
+
+  grid-sample-16-bit-backward:
+    ops: [grid_sample]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad_grid]
+    ceiling: 500
+    versions: ">=2.11"
+    cause: >-
+      The backward computes positions in the storage type and adds in it, so it can credit other pixels than the forward read.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 1, 3000, device="cuda").bfloat16().requires_grad_()
+      grid = torch.tensor([[[[0.5, 0]]]], device="cuda").bfloat16()
+      torch.nn.functional.grid_sample(x, grid, align_corners=False).sum().backward()
+      assert x.grad[0, 0, 0, 2249] == 0.5
+
+  grid-sample-bicubic-16-bit-taps:
+    ops: [grid_sample]
+    dtypes: [float16, bfloat16]
+    where: mode == "bicubic" and (padding_mode == "reflection" or W > 256)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1000
+    versions: ">=2.11"
+    cause: >-
+      Each tap's position is passed in the storage type, which in bfloat16 holds whole numbers only up to 256.
+    repro: |
+      import torch
+      x = (torch.arange(3000, device="cuda") % 2).view(1, 1, 1, -1).bfloat16()
+      grid = torch.tensor([[[[0.5, 0]]]], device="cuda").bfloat16()
+      assert torch.nn.functional.grid_sample(x, grid, "bicubic", align_corners=False) == 0.5
+
+  group-norm-16-bit-statistics:
+    ops: [group_norm]
+    dtypes: [float16, bfloat16]
+    where: grad and (values in ("offset", "constant") or values == "positive" and x.size > 1000 or x.ndim == 2)
+    findings: [inaccurate]
+    subjects: [grad_x, grad_weight]
+    ceiling: 100
+    versions: ">=2.11"
+    cause: >-
+      The mean and the reciprocal deviation are saved for the backward in 16 bits.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor([[[1000.0, 1000.5, 1000.5]]]).half().cuda().requires_grad_()
+      (gradient,) = torch.autograd.grad(F.group_norm(x, 1)[0, 0, 0], x)
+      assert gradient.abs().max() < 0.01
+
+  group-norm-no-channels:
+    ops: [group_norm]
+    where: C == 0 and N
+    findings: [raised]
+    error: "CUDA error: invalid"
+    versions: ">=2.11"
+    cause: >-
+      With samples but no channels, a kernel is launched on an empty grid.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      empty = torch.zeros(0, device="cuda")
+      F.group_norm(torch.zeros(3, 0, 4, device="cuda"), 2, empty, empty)
+
+  hardsigmoid-hardswish-float32-sixth:
+    ops: [hardsigmoid, hardswish]
+    dtypes: [float64]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 6e7
+    versions: ">=2.11"
+    cause: >-
+      The constant 1/6 is worked out in float32.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert abs(F.hardswish(torch.tensor(-1.5, dtype=torch.float64, device="cuda")) + 0.375) < 1e-15
+
+  histogram-integer-range-overflow:
+    ops: [histogram]
+    dtypes: [int64]
+    where: min == max and values == "limits"
+    findings: [inaccurate, crashed]
+    ceiling: 335
+    versions: ">=2.11"
+    cause: >-
+      (x - min) * bins is worked out in int64, and wraps around.
+    repro: |
+      import torch
+      assert torch.tensor([0, 2**62], device="cuda").histc(4).tolist() == [1, 0, 0, 1]
+
+  histogram-no-bfloat16-kernel:
+    ops: [histogram]
+    dtypes: [bfloat16]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      On CUDA, histc has no kernel for bfloat16.
+
+  histogram-refuses-float16:
+    ops: [histogram]
+    dtypes: [float16]
+    findings: [raised, unsupported]
+    error: HalfTensor is not supported
+    versions: ">=2.11"
+    cause: >-
+      On CUDA, histc has no kernel for float16.
+    repro: |
+      import torch
+      torch.ones(3, device="cuda").half().histc()
+
+  index-add-16-bit-atomics:
+    ops: [index_add]
+    dtypes: [float16, bfloat16]
+    where: N > 1
+    findings: [inaccurate, bias, scale]
+    subjects: [out]
+    ceiling: 8000
+    versions: ">=2.11"
+    cause: >-
+      Repeated indices are added by 16-bit atomics, with a rounding each.
+    repro: |
+      import torch
+      x, source = torch.zeros(1, device="cuda").bfloat16(), torch.ones(1000, device="cuda").bfloat16()
+      assert x.index_add(0, torch.zeros(1000, device="cuda").long(), source)[0] == 1000
+
+  index-add-float16-partial-overflow:
+    ops: [index_add]
+    dtypes: [float16]
+    where: N > 1 and values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      A partial sum in float16 can overflow where the total fits.
+    repro: |
+      import torch
+      x, source = torch.tensor([6e4], device="cuda").half(), torch.tensor([6e4, -6e4], device="cuda").half()
+      assert x.index_add(0, torch.zeros(2, device="cuda").long(), source).isfinite()
+
+  index-put-wide-rows-sum-in-16-bits:
+    ops: [index_put]
+    dtypes: [float16, bfloat16]
+    where: accumulate and indices[0].size > 1 and length(x, tuple(range(len(indices), x.ndim))) > 32
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2000
+    versions: ">=2.11"
+    cause: >-
+      Where an index names more elements than a warp has threads, the sum is stored in 16 bits after each repeat.
+    repro: |
+      import torch
+      x, value = torch.zeros(1, 33, device="cuda").bfloat16(), torch.ones(1000, 33, device="cuda").bfloat16()
+      assert x.index_put((torch.zeros(1000, device="cuda").long(),), value, accumulate=True)[0, 0] == 1000
+
+  index-sample-gradient-16-bit-atomics:
+    ops: [index_sample]
+    dtypes: [float16, bfloat16]
+    where: grad and N > 4 * D
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 700
+    versions: ">=2.11"
+    cause: >-
+      gather's backward adds repeated indices by 16-bit atomics, with a rounding each.
+    repro: |
+      import torch
+      x = torch.ones(1, device="cuda").bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.gather(0, torch.zeros(1000, device="cuda").long()).sum(), x)[0] == 1000
+
+  index-select-gradient-16-bit-atomics:
+    ops: [index_select]
+    dtypes: [float16, bfloat16]
+    where: grad and N > 4 * length(x, axis)
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 600
+    versions: ">=2.11"
+    cause: >-
+      The backward adds repeated indices by 16-bit atomics, with a rounding each.
+    repro: |
+      import torch
+      x = torch.ones(1, device="cuda").bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.index_select(0, torch.zeros(1000, device="cuda").long()).sum(), x)[0] == 1000
+
+  kl-div-float16-gradient-underflow:
+    ops: [kl_div]
+    dtypes: [float16]
+    where: grad and reduction in ("mean", "batchmean") and not log_target
+    findings: [inaccurate]
+    subjects: [grad_target, grad2_target]
+    ceiling: 150
+    versions: ">=2.11"
+    cause: >-
+      xlogy's backward multiplies the mean's small upstream gradient by the target, which underflows in float16,
+      before dividing by it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      target = torch.full((4096,), 1e-4, device="cuda").half().requires_grad_()
+      (gradient,) = torch.autograd.grad(F.kl_div(torch.zeros_like(target), target, reduction="batchmean"), target)
+      assert abs(gradient[0] * 4096 / -8.21 - 1) < 0.02
+
+  linear-16-bit-split-k:
+    ops: [addmm, linear]
+    dtypes: [float16, bfloat16]
+    where: K >= 128
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 500
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      cuBLAS adds split-K partial sums in 16 bits, as `allow_bf16_reduced_precision_reduction` and its float16 twin
+      let it by default. In float16 they can overflow although the whole sum fits.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x, weight = (torch.randn(rows, 259, device="cuda").bfloat16() for rows in (131, 67))
+      bias = torch.randn(67, device="cuda").bfloat16()
+      got = torch.nn.functional.linear(x, weight.T.contiguous().T, bias)
+      assert torch.allclose(got.double(), x.double() @ weight.double().T + bias, rtol=2**-7, atol=1e-3)
+
+  logcumsumexp-16-bit-accumulation:
+    ops: [logcumsumexp]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 2
+    findings: [inaccurate, bias, scale]
+    ceiling: 1000
+    versions: ">=2.11"
+    cause: >-
+      The running logarithm is kept in the 16-bit type, so small terms stop counting.
+    repro: |
+      import torch
+      assert torch.zeros(1000, 2, device="cuda").bfloat16().logcumsumexp(0)[-1, 0] > 6.8  # log(1000)
+
+  logspace-in-16-bits:
+    ops: [logspace]
+    dtypes: [float16, bfloat16]
+    where: num > 1
+    findings: [inaccurate, bias, scale]
+    ceiling: 4e7
+    versions: ">=2.11"
+    cause: >-
+      The base, the step and each exponent are rounded to 16 bits. In float16 a count past 65,504 is infinite, and the
+      step 0.
+    repro: |
+      import torch
+      assert torch.logspace(0, 4, 65539, dtype=torch.float16, device="cuda")[32000] > 80  # 89.8
+
   logsumexp-16-bit-steps:
     ops: [logsumexp]
     dtypes: [float16, bfloat16]
@@ -44,300 +860,21 @@ issues:
       x = torch.tensor([300.0, 300.0], device="cuda").bfloat16().requires_grad_()
       assert torch.autograd.grad(x.logsumexp(0), x)[0].tolist() == [0.5, 0.5]
 
-  cast-rounds-twice:
-    ops: [cast]
-    dtypes: [float64]
-    where: to in ("float16", "bfloat16")
+  lu-after-a-zero-pivot:
+    ops: [lu]
+    where: values in ("zeros", "ties", "signed_zeros", "pairs")
     findings: [inaccurate]
-    subjects: [out]
-    ceiling: 2   # ulp, as the op is exact
-    versions: ">=2.11"
-    cause: >-
-      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
-    repro: |
-      import torch
-      assert torch.tensor(1 + 2**-8 + 2**-40, dtype=torch.float64, device="cuda").bfloat16() == 1.0078125
-
-  atan2-float16-gradient-range:
-    ops: [atan2]
-    dtypes: [float16]
-    where: grad and (values not in ("normal", "pooled") or grad == 2 or x.size > 1000 or y.size > 1000)
-    findings: [inaccurate, non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    ceiling: 600
-    versions: ">=2.11"
-    cause: >-
-      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004.
-    repro: |
-      import torch
-      x = torch.tensor(300.0, device="cuda").half().requires_grad_()
-      assert torch.autograd.grad(torch.atan2(x, x.detach()), x)[0] > 0  # 1 / 600
-
-  float16-gradient-overflows-early:
-    ops: [divide, lgamma, remainder, swiglu]
-    dtypes: [float16]
-    where: grad
-    findings: [non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    versions: ">=2.11"
-    cause: >-
-      The backward stores the derivative, or a factor of it, in float16, where it overflows although the gradient
-      fits.
-    repro: |
-      import torch
-      x, y = (torch.tensor(each, device="cuda").half().requires_grad_() for each in (1.0, 0.002))
-      assert torch.autograd.grad(x / y, y, y.new_tensor(0.01))[0].isfinite()  # -2500
-
-  float16-double-gradient-overflows:
-    ops: [gelu, layer_norm, rms_norm]
-    dtypes: [float16]
-    checks: [double_gradient]
-    where: values in ("x300", "dense")
-    findings: [non_finite]
-    subjects: [grad2_x, grad2_weight, grad2_out]
+    subjects: [packed, pivots, grad_x]
+    ceiling: 1e15
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The double backward is composed of float16 ops, and squares its input on the way.
+      After a column of zeros, cuSOLVER no longer divides the later columns by their pivots, so P L U is not the input.
     repro: |
       import torch
-      import torch.nn.functional as F
-      x = torch.tensor(300.0, device="cuda").half().requires_grad_()
-      (first,) = torch.autograd.grad(F.gelu(x), x, create_graph=True)
-      assert torch.autograd.grad(first, x)[0] == 0
-
-  swiglu-float16-underflow:
-    ops: [swiglu]
-    dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal", "dyadic")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 4000
-    versions: ">=2.11"
-    cause: >-
-      silu(x) is stored in float16, where it is subnormal below x = -12, before y scales it up again.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x, y = (torch.tensor(each, device="cuda").half() for each in (-22.0, 30000.0))
-      assert F.silu(x) * y < 0  # -0.00018
-
-  silu-16-bit-double-gradient:
-    ops: [swiglu]
-    dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    where: values in ("x8", "dense")
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 4
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The double backward multiplies x by 1 - sigmoid(x), with the sigmoid already rounded to 16 bits.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.tensor(8.5, device="cuda").half().requires_grad_()
-      (first,) = torch.autograd.grad(F.silu(x), x, create_graph=True)
-      assert abs(torch.autograd.grad(first, x)[0] / -0.001321 - 1) < 0.05
-
-  kl-div-float16-gradient-underflow:
-    ops: [kl_div]
-    dtypes: [float16]
-    where: grad and reduction in ("mean", "batchmean") and not log_target
-    findings: [inaccurate]
-    subjects: [grad_target, grad2_target]
-    ceiling: 150
-    versions: ">=2.11"
-    cause: >-
-      xlogy's backward multiplies the mean's small upstream gradient by the target, which underflows in float16,
-      before dividing by it.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      target = torch.full((4096,), 1e-4, device="cuda").half().requires_grad_()
-      (gradient,) = torch.autograd.grad(F.kl_div(torch.zeros_like(target), target, reduction="batchmean"), target)
-      assert abs(gradient[0] * 4096 / -8.21 - 1) < 0.02
-
-  embedding-gradient-illegal-access:
-    ops: [embedding]
-    checks: [zero_size]
-    where: grad and D == 0
-    findings: [crashed]
-    error: illegal memory access
-    versions: ">=2.11"
-    cause: >-
-      The backward launches its kernel on a table with no columns, and indexes outside it.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      weight = torch.zeros(5, 0, device="cuda", requires_grad=True)
-      F.embedding(torch.arange(15, device="cuda").reshape(3, 5) % 5, weight).sum().backward()
-      torch.cuda.synchronize()
-
-  index-add-16-bit-atomics:
-    ops: [index_add]
-    dtypes: [float16, bfloat16]
-    where: N > 1
-    findings: [inaccurate, bias, scale]
-    subjects: [out]
-    ceiling: 8000
-    versions: ">=2.11"
-    cause: >-
-      Repeated indices are added by 16-bit atomics, with a rounding each.
-    repro: |
-      import torch
-      x, source = torch.zeros(1, device="cuda").bfloat16(), torch.ones(1000, device="cuda").bfloat16()
-      assert x.index_add(0, torch.zeros(1000, device="cuda").long(), source)[0] == 1000
-
-  index-add-float16-partial-overflow:
-    ops: [index_add]
-    dtypes: [float16]
-    where: N > 1 and values in ("ladder", "scattered")
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      A partial sum in float16 can overflow where the total fits.
-    repro: |
-      import torch
-      x, source = torch.tensor([6e4], device="cuda").half(), torch.tensor([6e4, -6e4], device="cuda").half()
-      assert x.index_add(0, torch.zeros(2, device="cuda").long(), source).isfinite()
-
-  index-select-gradient-16-bit-atomics:
-    ops: [index_select]
-    dtypes: [float16, bfloat16]
-    where: grad and N > 4 * length(x, axis)
-    findings: [inaccurate]
-    subjects: [grad_x]
-    ceiling: 600
-    versions: ">=2.11"
-    cause: >-
-      The backward adds repeated indices by 16-bit atomics, with a rounding each.
-    repro: |
-      import torch
-      x = torch.ones(1, device="cuda").bfloat16().requires_grad_()
-      assert torch.autograd.grad(x.index_select(0, torch.zeros(1000, device="cuda").long()).sum(), x)[0] == 1000
-
-  scan-16-bit-accumulation:
-    ops: [cumsum, cumprod]
-    dtypes: [float16, bfloat16]
-    where: length(x, axis) > 2
-    findings: [inaccurate, bias, scale]
-    ceiling: 20000
-    versions: ">=2.11"
-    cause: >-
-      The running value is kept in the 16-bit type.
-    repro: |
-      import torch
-      assert torch.ones(1000, 2, device="cuda").bfloat16().cumsum(0)[-1, 0] == 1000
-
-  cumprod-16-bit-drift:
-    ops: [cumprod]
-    dtypes: [float16, bfloat16]
-    where: values == "constant" and length(x, axis) > 4096
-    findings: [inaccurate, non_finite]
-    ceiling: 1e12
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      Equal factors round the same way at every step, so the error of the 16-bit running product compounds without
-      limit.
-    repro: |
-      import torch
-      x = torch.full((4096, 2), 1 + 2**-7, device="cuda").bfloat16()
-      assert abs(x.cumprod(0)[-1, 0].item() / (1 + 2**-7) ** 4096 - 1) < 0.01
-
-  scan-float16-partial-overflow:
-    ops: [cumsum]
-    dtypes: [float16]
-    where: values in ("ladder", "scattered")
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      A partial result in float16 overflows where the running value fits.
-    repro: |
-      import torch
-      assert torch.tensor([[6e4] * 2, [6e4] * 2, [-6e4] * 2], device="cuda").half().cumsum(0)[-1].isfinite().all()
-
-  cumprod-16-bit-double-gradient:
-    ops: [cumprod]
-    dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 100
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
-    repro: |
-      import torch
-      x = torch.tensor([0.9, 0.3], device="cuda").bfloat16().requires_grad_()
-      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
-      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
-
-  conv-no-input-channels:
-    ops: [conv3d]
-    checks: [zero_size]
-    where: C == 0
-    findings: [shape]
-    versions: ">=2.11"
-    cause: >-
-      With no input channels, the result has no output channels either. It should be the bias.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      assert F.conv3d(torch.zeros(2, 0, 3, 3, 3, device="cuda"), torch.zeros(4, 0, 1, 1, 1, device="cuda")).shape[1] == 4
-
-  conv-no-filters:
-    ops: [conv3d]
-    checks: [zero_size]
-    where: F == 0
-    findings: [raised]
-    error: expected weight to be at least
-    versions: ">=2.11"
-    cause: >-
-      A weight with no filters is refused, although every other axis may be empty.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      F.conv3d(torch.zeros(2, 3, 3, 3, 3, device="cuda"), torch.zeros(0, 3, 1, 1, 1, device="cuda"))
-
-  conv-16-bit-bias-added-after-rounding:
-    ops: [conv3d]
-    dtypes: [float16, bfloat16]
-    where: size > 0
-    findings: [inaccurate, bias]
-    subjects: [out]
-    ceiling: 1100
-    versions: ">=2.11"
-    cause: >-
-      cuDNN's result is rounded to 16 bits before a second kernel adds the bias.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x, weight = torch.tensor([1.0, 2.0**-9], device="cuda").bfloat16(), torch.ones(2, device="cuda").bfloat16()
-      assert F.conv3d(x.view(1, 2, 1, 1, 1), weight.view(1, 2, 1, 1, 1), -weight[:1]) == 2.0**-9
-
-  conv-float16-overflow-before-bias:
-    ops: [conv3d]
-    dtypes: [float16]
-    where: values in ("x300", "ladder", "scattered", "dense")
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      cuDNN's result overflows float16 before the bias brings it back into range.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x, weight = torch.tensor([6e4, 6e3], device="cuda").half(), torch.ones(2, device="cuda").half()
-      assert F.conv3d(x.view(1, 2, 1, 1, 1), weight.view(1, 2, 1, 1, 1), -x[1:]).isfinite()
+      x = torch.tensor([[0.0, 0, 0, 0, 1], [0, 1, 0, 0, 1], [0, 4, 1, 1, 1]], device="cuda")
+      p, lower, upper = torch.lu_unpack(*torch.linalg.lu_factor_ex(x)[:2])
+      assert torch.allclose(p @ lower @ upper, x)
 
   matmul-16-bit-split-k:
     ops: [matmul]
@@ -359,13 +896,296 @@ issues:
       torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
       assert torch.allclose(default, x @ y, rtol=2**-7, atol=1e-3)
 
-  eigh-large-batch:
-    ops: [eigh]
-    where: x.size > 1000 * N * N
-    findings: [raised]
+  matmul-with-flatten-16-bit-split-k:
+    ops: [matmul_with_flatten]
+    dtypes: [float16, bfloat16]
+    where: K * J >= 12
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 300
+    sometimes: true
     versions: ">=2.11"
     cause: >-
-      cuSOLVER's batched solver asks for megabytes of workspace per matrix, and fails outright past 65,535 of them.
+      cuBLAS adds partial sums in 16 bits, as torch lets it by default, for some shapes even with twelve terms.
     repro: |
       import torch
-      torch.linalg.eigh(torch.eye(2, device="cuda").repeat(65539, 1, 1))
+      torch.manual_seed(0)
+      x, y = torch.randn(8, 12, device="cuda").bfloat16(), torch.randn(12, 8, device="cuda").bfloat16()
+      assert torch.allclose((x @ y).double(), x.double() @ y.double(), rtol=2**-7, atol=1e-4)
+
+  nanmean-float16-count-overflows:
+    ops: [nanmean]
+    dtypes: [float16]
+    where: length(x, axis) > 65504
+    findings: [inaccurate]
+    subjects: [out, grad_x]
+    ceiling: 2100
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The count is converted to float16 for the division, where past 65,504 it is infinite and the mean 0.
+    repro: |
+      import torch
+      assert torch.full([70000, 1], 0.5, device="cuda").half().nanmean(0) > 0.49
+
+  nll-loss-float16-product-range:
+    ops: [nll_loss]
+    dtypes: [float16]
+    where: >-
+      reduction != "none" and values in ("x300", "offset", "negative_offset", "ladder", "scattered", "small", "subnormal")
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 600
+    versions: ">=2.11"
+    cause: >-
+      Each weighted loss is rounded to float16, and with spatial axes their sum is too, before the mean divides it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, weight = torch.full((1, 1), -4e4).half().cuda(), torch.full((1,), 2.0).half().cuda()
+      assert F.nll_loss(x, torch.zeros(1).long().cuda(), weight).isfinite()
+
+  put-along-axis-16-bit-atomics:
+    ops: [put_along_axis]
+    dtypes: [float16, bfloat16]
+    where: reduce in ("add", "mean", "mul") and N > 1
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 400
+    versions: ">=2.11"
+    cause: >-
+      scatter_reduce combines repeated indices by 16-bit atomics, with a rounding each.
+    repro: |
+      import torch
+      x, source = torch.zeros(1, device="cuda").bfloat16(), torch.ones(1000, device="cuda").bfloat16()
+      assert x.scatter_reduce(0, torch.zeros(1000, device="cuda").long(), source, "sum")[0] == 1000
+
+  randperm-no-bfloat16:
+    ops: [randperm]
+    dtypes: [bfloat16]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: No bfloat16 kernel is registered for CUDA.
+
+  round-decimals-in-16-bits:
+    ops: [round]
+    dtypes: [float16, bfloat16]
+    where: decimals != 0
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 3
+    versions: ">=2.11"
+    cause: >-
+      x is scaled by the power of ten in the 16-bit type, which rounds it, and in float16 overflows past 655 for two
+      decimals.
+    repro: |
+      import torch
+      assert torch.tensor(677.0, device="cuda").half().round(decimals=2) == 677
+
+  scaled-matmul-no-float32-bias:
+    ops: [scaled_matmul_fp8]
+    dtypes: [float32]
+    where: not omitted
+    findings: [raised]
+    error: Bias is not supported
+    versions: ">=2.11"
+    cause: >-
+      torch refuses a bias with a float32 result on the GPU, though not on the CPU.
+    repro: |
+      import torch
+      a, ones = torch.ones(32, 32, device="cuda").to(torch.float8_e4m3fn), torch.ones(32, device="cuda")
+      torch._scaled_mm(a, a.T, ones[0], ones[0], ones, out_dtype=torch.float32)
+
+  scaled-matmul-row-scales-to-float8:
+    ops: [scaled_matmul_fp8]
+    dtypes: [float8_e4m3fn]
+    where: scale_a.ndim == 2
+    findings: [raised]
+    error: CUBLAS_STATUS_INVALID_VALUE
+    versions: ">=2.11"
+    cause: >-
+      cuBLASLt has no kernel with scales for rows and columns and a float8 result.
+    repro: |
+      import torch
+      a, ones = torch.ones(32, 32, device="cuda").to(torch.float8_e4m3fn), torch.ones(32, device="cuda")
+      torch._scaled_mm(a, a.T, ones[:, None], ones[None], ones.bfloat16(), out_dtype=a.dtype)
+
+  scaled-matmul-short-accumulator:
+    ops: [scaled_matmul_fp8]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 60
+    versions: ">=2.11"
+    cause: >-
+      Hopper's float8 tensor cores keep about 14 bits of a sum, even without `use_fast_accum`.
+    repro: |
+      import torch
+      a, one = torch.zeros(32, 32, device="cuda"), torch.ones((), device="cuda")
+      a[:, 0], a[:, 1] = 256, 0.5
+      a = a.to(torch.float8_e4m3fn)
+      assert (torch._scaled_mm(a, a.T, one, one, out_dtype=torch.float32) == 65536.25).all()
+
+  scaled-matmul-two-e5m2:
+    ops: [scaled_matmul_fp8]
+    findings: [unsupported]
+    error: two Float8_e5m2
+    versions: ">=2.11"
+    cause: >-
+      cuBLASLt needs at least one operand in e4m3.
+
+  scaled-matmul-unaligned-scale:
+    ops: [scaled_matmul_fp8]
+    where: not aligned
+    findings: [raised]
+    error: CUBLAS_STATUS_NOT_SUPPORTED
+    versions: ">=2.11"
+    cause: >-
+      cuBLASLt needs aligned scales, and torch neither checks nor copies them.
+    repro: |
+      import torch
+      a, scales = torch.ones(32, 32, device="cuda").to(torch.float8_e4m3fn), torch.ones(2, device="cuda")
+      torch._scaled_mm(a, a.T, scales[0], scales[1], out_dtype=torch.bfloat16)
+
+  scan-16-bit-accumulation:
+    ops: [cumsum, cumprod]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 2
+    findings: [inaccurate, bias, scale]
+    ceiling: 20000
+    versions: ">=2.11"
+    cause: >-
+      The running value is kept in the 16-bit type.
+    repro: |
+      import torch
+      assert torch.ones(1000, 2, device="cuda").bfloat16().cumsum(0)[-1, 0] == 1000
+
+  scan-float16-partial-overflow:
+    ops: [cumsum]
+    dtypes: [float16]
+    where: values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      A partial result in float16 overflows where the running value fits.
+    repro: |
+      import torch
+      assert torch.tensor([[6e4] * 2, [6e4] * 2, [-6e4] * 2], device="cuda").half().cumsum(0)[-1].isfinite().all()
+
+  silu-16-bit-double-gradient:
+    ops: [swiglu]
+    dtypes: [float16, bfloat16]
+    checks: [double_gradient]
+    where: values in ("x8", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward multiplies x by 1 - sigmoid(x), with the sigmoid already rounded to 16 bits.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(8.5, device="cuda").half().requires_grad_()
+      (first,) = torch.autograd.grad(F.silu(x), x, create_graph=True)
+      assert abs(torch.autograd.grad(first, x)[0] / -0.001321 - 1) < 0.05
+
+  svd-float32-jacobi-gradient:
+    ops: [svd]
+    dtypes: [float32]
+    where: grad and min(x.shape[-2:]) > 32
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The default driver is cuSOLVER's Jacobi method, whose factors are less accurate than LAPACK's. The gradient
+      comes out larger by about 2e-4 of itself.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      u, _, vh = torch.linalg.svd(torch.randn(64, 128, device="cuda"), full_matrices=False)
+      assert max((each.double().norm(dim=1) - 1).abs().max() for each in (u, vh)) < 2e-6
+
+  swiglu-float16-underflow:
+    ops: [swiglu]
+    dtypes: [float16]
+    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal", "dyadic")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4000
+    versions: ">=2.11"
+    cause: >-
+      silu(x) is stored in float16, where it is subnormal below x = -12, before y scales it up again.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, y = (torch.tensor(each, device="cuda").half() for each in (-22.0, 30000.0))
+      assert F.silu(x) * y < 0  # -0.00018
+
+  take-along-axis-gradient-16-bit-atomics:
+    ops: [take_along_axis]
+    dtypes: [float16, bfloat16]
+    where: grad and N > 4 * length(x, axis)
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 700
+    versions: ">=2.11"
+    cause: >-
+      gather's backward adds repeated indices by 16-bit atomics, with a rounding each.
+    repro: |
+      import torch
+      x = torch.ones(1, device="cuda").bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.gather(0, torch.zeros(1000, device="cuda").long()).sum(), x)[0] == 1000
+
+  upsample-16-bit-atomic-gradient:
+    ops: [upsample]
+    dtypes: [float16, bfloat16]
+    where: grad and mode in ("bilinear", "bicubic", "trilinear")
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward adds each sample's share atomically, in the storage type.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 1, 1, device="cuda").bfloat16().requires_grad_()
+      torch.nn.functional.interpolate(x, (32, 32), mode="bicubic").sum().backward()
+      assert x.grad > 1000
+
+  vander-16-bit-products:
+    ops: [vander]
+    dtypes: [float16, bfloat16]
+    where: (M if n is None else n) > 3
+    findings: [inaccurate, non_finite, bias, scale]
+    subjects: [out]
+    ceiling: 45
+    versions: ">=2.11"
+    cause: >-
+      The powers come from cumprod, which rounds each partial product to 16 bits.
+    repro: |
+      import torch
+      x = torch.linspace(1, 1.3, 33, device="cuda").half()
+      assert (torch.vander(x) / torch.vander(x.double()) - 1).abs().max() < 2**-10
+
+  attention-mask-is-finite:
+    ops: [attention]
+    dtypes: [float16, bfloat16]
+    where: MASK and not omitted and values == "x300" and D % 8 == 0
+    findings: [inaccurate]
+    ceiling: 3e4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      In 16 bits a mask lowers a logit by a finite amount, as with attention-fully-masked-rows. A masked logit that is
+      further above the others than that wins the row.
+    repro: |
+      import torch
+      key = torch.tensor([-300.0, 300.0], device="cuda").half()[:, None].repeat(1, 2, 1, 8)
+      mask = torch.tensor([True, False], device="cuda").repeat(1, 2, 2, 1)
+      assert (torch.nn.functional.scaled_dot_product_attention(key.abs(), key, key, mask) < 0).all()

@@ -1,0 +1,1524 @@
+# What torch gets wrong on every device. Each repro asserts the right behaviour, and so fails today.
+version: 1
+issues:
+  adamw-float16-second-moment:
+    ops: [adamw]
+    kernels: [torch]
+    dtypes: [float16]
+    where: >-
+      values in ("ties", "zeros", "all_zero", "small", "dyadic", "signed_zeros", "subnormal", "ladder", "scattered", "pairs")
+      or values.startswith(("nan_", "-inf_")) or values == "inf_body"
+    findings: [inaccurate, non_finite]
+    subjects: [new_param]
+    ceiling: 500
+    versions: ">=2.11"
+    cause: >-
+      Unless fused, the step divides by the stored second moment's root plus eps. In float16 the default eps is zero,
+      and the moment underflows or overflows.
+    repro: |
+      import torch
+      param = torch.ones(1).half().requires_grad_()
+      param.grad = torch.zeros(1).half()
+      torch.optim.AdamW([param]).step()
+      assert param.isfinite()
+
+  adaptive-avg-pool-empty-output-backward:
+    ops: [adaptive_avg_pool2d, adaptive_avg_pool3d]
+    checks: [zero_size]
+    where: grad and 0 in np.ravel(output_size)
+    findings: [raised]
+    error: Expected grad_output to have non-zero size
+    versions: ">=2.11"
+    cause: >-
+      The forward takes an output size of 0, and the backward refuses it.
+    repro: |
+      import torch
+      torch.nn.functional.adaptive_avg_pool2d(torch.ones(1, 1, 2, 2, requires_grad=True), (0, 2)).sum().backward()
+
+  adaptive-log-softmax-empty-batch-gradients:
+    ops: [adaptive_log_softmax_with_loss]
+    where: grad and N == 0
+    findings: [no_gradient]
+    subjects: [grad_tail_weights]
+    versions: ">=2.11"
+    cause: >-
+      A cluster that no label falls in is never evaluated, so its weights get no gradient in place of zeros.
+    repro: |
+      import torch
+      module = torch.nn.AdaptiveLogSoftmaxWithLoss(4, 3, [1])
+      module(torch.zeros(0, 4), torch.zeros(0).long()).loss.backward()
+      assert module.tail[0][0].weight.grad is not None
+
+  addmv-16-bit-scalars:
+    ops: [addmv]
+    dtypes: [float16, bfloat16]
+    where: alpha != 1 or beta not in (0, 1)
+    findings: [inaccurate, bias]
+    subjects: [out]
+    ceiling: 400
+    versions: ">=2.11"
+    cause: >-
+      alpha and beta are rounded to 16 bits before they are used, which addmm does not do.
+    repro: |
+      import torch
+      one = torch.ones(1, dtype=torch.bfloat16)
+      assert torch.addmv(-one, one[None], one, alpha=1.003) > 0
+
+  addmv-no-rows-shape:
+    ops: [addmv]
+    where: M == 0 and input.size == 1
+    findings: [shape]
+    versions: ">=2.11"
+    cause: >-
+      With an empty matrix the result is beta times the input, which is not first broadcast to the matrix's rows.
+    repro: |
+      import torch
+      assert torch.addmv(torch.ones(1), torch.ones(0, 5), torch.ones(5)).shape == (0,)
+
+  asinh-acosh-float16-square-overflows:
+    ops: [acosh, asinh]
+    dtypes: [float16]
+    where: grad and values in ("x300", "offset", "dense", "wide_range", "extreme")
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 500
+    versions: ">=2.11"
+    cause: >-
+      The backward squares x in float16, so the gradient is 0 past 256.
+    repro: |
+      import torch
+      x = torch.tensor(300.0, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.asinh(), x)
+      assert slope > 0  # 1 / 300
+
+  atanh-16-bit-gradient:
+    ops: [atanh]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 3
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward rounds x * x to 16 bits before it takes that from 1.
+    repro: |
+      import torch
+      x = torch.tensor(1 - 2**-6, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.atanh(), x)
+      assert abs(slope - 32.252) < 0.1
+
+  batch-norm-no-channels:
+    ops: [batch_norm, instance_norm]
+    where: x.size == 0 and N * C == 0 and "weight" not in omitted
+    findings: [raised]
+    error: "select(): index 0 out of range"
+    versions: ">=2.11"
+    cause: >-
+      To keep an empty result in the graph, batch_norm multiplies it by weight[0]. instance_norm folds the batch into
+      the channels, so it fails for an empty batch too.
+    repro: |
+      import torch
+      torch.nn.InstanceNorm1d(2, affine=True)(torch.zeros(0, 2, 3))
+
+  binary-cross-entropy-float16-gradient-overflow:
+    ops: [binary_cross_entropy]
+    dtypes: [float16]
+    where: grad and x.size > 100
+    findings: [non_finite]
+    subjects: [grad_x, grad2_x]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The derivative at a probability near 0 or 1 is stored in float16, and overflows before the mean divides it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.full((1000,), 1e-5).half().requires_grad_()
+      F.binary_cross_entropy(x, torch.ones_like(x)).backward()
+      assert x.grad.isfinite().all()
+
+  binary-cross-entropy-target-gradient-unclamped:
+    ops: [binary_cross_entropy]
+    where: grad and "target" not in frozen and (values in ("ties", "zeros", "all_zero") or dtype.endswith("float16"))
+    findings: [non_finite]
+    subjects: [grad_target]
+    versions: ">=2.11"
+    cause: >-
+      The target's gradient is -logit(x), without the forward's clamp at -100. It is infinite at a probability of 0
+      or 1, to which 16 bits often round.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      target = torch.tensor([0.5], requires_grad=True)
+      F.binary_cross_entropy(torch.zeros(1), target).backward()
+      assert target.grad == 100
+
+  binary-cross-entropy-with-logits-16-bit-cancellation:
+    ops: [binary_cross_entropy_with_logits]
+    dtypes: [float16, bfloat16]
+    where: reduction == "none"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 120
+    versions: ">=2.11"
+    cause: >-
+      The loss is (1 - target) * x less log_sigmoid(x), each rounded to 16 bits, so that of a confident negative is lost.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert F.binary_cross_entropy_with_logits(torch.tensor([-6.0]).half(), torch.zeros(1).half()) < 0.003
+
+  binary-float16-derivative-overflows:
+    ops: [fmod, gammainc, gammaincc, hypot, pow, xlogy]
+    dtypes: [float16]
+    where: grad and values in ("wide_range", "extreme", "dense")
+    findings: [non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward stores a factor of the gradient in float16, where it overflows although the gradient fits.
+    repro: |
+      import torch
+      x = torch.tensor(40000.0).half().requires_grad_()
+      assert torch.autograd.grad(torch.hypot(x, x.detach()), x, x.new_tensor(2.0))[0].isfinite()  # 1.41
+
+  bincount-empty-dtype:
+    ops: [bincount]
+    where: N == 0 and not omitted
+    findings: [dtype]
+    versions: ">=2.11"
+    cause: >-
+      An empty input gives int64 zeros, even with float weights.
+    repro: |
+      import torch
+      assert torch.bincount(torch.zeros(0, dtype=torch.int64), torch.zeros(0), 2).dtype == torch.float32
+
+  cast-float8-rounds-twice:
+    ops: [cast]
+    dtypes: [float64]
+    where: to.startswith("float8")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2   # ulp, as the op is exact
+    versions: ">=2.11"
+    cause: >-
+      float64 goes to float8 by way of float32, so a value just past a tie rounds the wrong way.
+    repro: |
+      import torch
+      assert torch.tensor(1 + 2**-4 + 2**-40, dtype=torch.float64).to(torch.float8_e4m3fn).item() == 1.125
+
+  cdist-cancels-past-25-points:
+    ops: [cdist]
+    where: >-
+      p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
+      and (K <= 5 or values in ("offset", "negative_offset", "outlier", "ascending", "descending"))
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 700
+    versions: ">=2.11"
+    cause: >-
+      By default, more than 25 points go through |x|^2 - 2 x.y + |y|^2, which cancels for close points far from 0.
+    repro: |
+      import torch
+      assert torch.cdist(torch.full([26, 1], 10000.0), torch.full([1, 1], 10001.0))[0] == 1
+
+  cdist-maximum-drops-nan:
+    ops: [cdist]
+    where: p == inf and (values.startswith("nan_") or values == "pairs")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      The maximum over the coordinates skips NaN.
+    repro: |
+      import torch
+      assert torch.cdist(torch.tensor([[1.0, torch.nan, 2.0]]), torch.zeros(1, 3), torch.inf).isnan()
+
+  celu-gradient-float32-alpha:
+    ops: [celu]
+    dtypes: [float64]
+    where: grad and alpha == 0.3
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 300
+    versions: ">=2.11"
+    cause: >-
+      The backward rounds alpha to float32 before it takes its reciprocal.
+    repro: |
+      import math
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(-1.0, dtype=torch.float64, requires_grad=True)
+      (slope,) = torch.autograd.grad(F.celu(x, 0.3), x)
+      assert abs(slope / math.exp(-1 / 0.3) - 1) < 1e-12
+
+  channel-shuffle-no-channels-backward:
+    ops: [channel_shuffle]
+    checks: [zero_size]
+    where: grad and C == 0
+    findings: [raised]
+    error: Number of groups to divide channels in must be positive
+    versions: ">=2.11"
+    cause: >-
+      The backward is a shuffle in channels / groups groups, which is 0.
+    repro: |
+      import torch
+      torch.nn.functional.channel_shuffle(torch.zeros(1, 0, 2, 2, requires_grad=True), 2).sum().backward()
+
+  cholesky-complex-gradient-not-hermitian:
+    ops: [cholesky]
+    dtypes: [complex64]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 2e6
+    versions: ">=2.11"
+    cause: >-
+      The backward keeps the imaginary diagonal of L^H times the upstream gradient, which adds a skew-Hermitian term.
+      Only the Hermitian part of the gradient is right.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, dtype=torch.complex64, requires_grad=True)
+      assert torch.autograd.grad(torch.linalg.cholesky(x).imag.sum(), x)[0] == 0  # the factor is always real
+
+  complex-no-bfloat16:
+    ops: [complex]
+    dtypes: [bfloat16]
+    findings: [raised]
+    error: Expected both inputs to be Half, Float or Double
+    versions: ">=2.11"
+    cause: >-
+      There is no complex type with bfloat16 parts.
+    repro: |
+      import torch
+      torch.complex(torch.ones(1).bfloat16(), torch.ones(1).bfloat16())
+
+  conv-no-channels-shape:
+    ops: [conv1d, conv2d]
+    checks: [zero_size]
+    where: C == 0
+    findings: [shape]
+    versions: ">=2.11"
+    cause: >-
+      With no input channels, the result has no output channels either. It should be the bias.
+    repro: |
+      import torch
+      assert torch.nn.functional.conv1d(torch.zeros(2, 0, 4), torch.zeros(3, 0, 1)).shape == (2, 3, 4)
+
+  conv-refuses-empty-weight:
+    ops: [conv1d, conv2d, conv2d_transpose, conv3d_transpose]
+    checks: [zero_size]
+    where: weight.shape[0] == 0
+    findings: [raised]
+    error: expected weight to be at least
+    versions: ">=2.11"
+    cause: >-
+      A weight whose first axis is empty is refused.
+    repro: |
+      import torch
+      torch.nn.functional.conv1d(torch.zeros(2, 3, 4), torch.zeros(0, 3, 1))
+
+  conv-transpose-refuses-no-filters:
+    ops: [conv2d_transpose, conv3d_transpose]
+    checks: [zero_size]
+    where: F == 0 and C > 0
+    findings: [raised]
+    versions: ">=2.11"
+    cause: >-
+      A weight with no filters reaches the backend, and each backend refuses it in its own words.
+    repro: |
+      import torch
+      torch.nn.functional.conv_transpose2d(torch.zeros(2, 3, 4, 4), torch.zeros(3, 0, 1, 1))
+
+  cross-float16-products-overflow:
+    ops: [cross]
+    dtypes: [float16]
+    where: values in ("x300", "offset", "negative_offset", "ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      The products overflow float16, though their difference fits.
+    repro: |
+      import torch
+      x = torch.full([3], 300.0).half()
+      assert not torch.linalg.cross(x, x).any()
+
+  cross-rounds-products:
+    ops: [cross]
+    dtypes: [float16, bfloat16]
+    where: size > 0
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 10000
+    versions: ">=2.11"
+    cause: >-
+      Both products are rounded to 16 bits before one is subtracted from the other.
+    repro: |
+      import torch
+      x, y = torch.tensor([[0, 17, 16], [0, 18, 17]]).bfloat16()
+      assert torch.linalg.cross(x, y)[0] == 17 * 17 - 16 * 18
+
+  deform-conv2d-torchvision-float16-positions:
+    ops: [deform_conv2d]
+    dtypes: [float16]
+    where: size > 0
+    findings: [inaccurate, non_finite]
+    ceiling: 400
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision computes positions and interpolates in float16, so the error grows with the image.
+    repro: |
+      import torch
+      from torchvision.ops import deform_conv2d
+      x, offset = (torch.arange(1100) % 2).view(1, 1, 1, -1).half(), torch.zeros(1, 2, 1, 1100).half()
+      offset[:, 1] = 0.5
+      assert deform_conv2d(x, offset, torch.ones(1, 1, 1, 1).half())[0, 0, 0, 1050] == 0.5
+
+  deform-conv2d-torchvision-no-channels:
+    ops: [deform_conv2d]
+    checks: [zero_size]
+    where: C == 0
+    findings: [raised]
+    error: division or modulo by zero
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision finds the number of groups by dividing by the weight's channels.
+    repro: |
+      import torch
+      from torchvision.ops import deform_conv2d
+      deform_conv2d(torch.zeros(1, 0, 1, 1), torch.zeros(1, 2, 1, 1), torch.zeros(1, 0, 1, 1))
+
+  det-gradient-singular:
+    ops: [det]
+    where: grad and values in ("singular", "ties", "zeros", "all_zero", "constant")
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 3e9
+    versions: ">=2.11"
+    cause: >-
+      The backward is a solve scaled by the determinant, and so is zero where that is. The cofactors are not zero at a
+      rank of N - 1.
+    repro: |
+      import torch
+      x = torch.tensor([[1.0, 2.0], [2.0, 4.0]], requires_grad=True)
+      assert torch.autograd.grad(torch.linalg.det(x), x)[0].round().tolist() == [[4, -2], [-2, 1]]
+
+  det-no-float16-kernel:
+    ops: [det]
+    kernels: [torch]
+    dtypes: [float16]
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      The LU factorisation has no float16 kernel.
+
+  det-no-gradient-when-empty:
+    ops: [det]
+    where: grad and size == 0
+    findings: [no_gradient]
+    sometimes: true
+    versions: ">=2.11,<2.13"
+    cause: >-
+      The backward returns no tensor for an empty input.
+    repro: |
+      import torch
+      x = torch.ones(0, 3, 3, requires_grad=True)
+      assert torch.autograd.grad(torch.linalg.det(x).sum(), x, allow_unused=True)[0] is not None
+
+  digamma-beside-a-pole:
+    ops: [digamma]
+    dtypes: [float64]
+    where: values == "near_one"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 60
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The reflection takes tan(pi * r) of the fractional part r, which rounds away the distance to a pole when r is
+      near -1.
+    repro: |
+      import torch
+      assert abs(torch.tensor(2**-53 - 1, dtype=torch.float64).digamma() / -(2**53) - 1) < 0.01
+
+  dist-zero-order-backward-raises:
+    ops: [dist]
+    where: grad and p == 0
+    findings: [raised]
+    error: Expected a proper Tensor
+    versions: ">=2.11"
+    cause: >-
+      The backward of the zero norm gives an undefined tensor, which dist negates for its second operand.
+    repro: |
+      import torch
+      y = torch.ones(2, requires_grad=True)
+      torch.dist(torch.zeros(2), y, 0).backward()
+
+  eigvals-backward-raises-at-low-rank:
+    ops: [eigvals]
+    where: grad and values in ("constant", "zeros", "ties", "singular")
+    findings: [raised]
+    error: the input matrix is singular
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward solves with the eigenvectors, and for a repeated eigenvalue LAPACK may return dependent ones, even
+      for a symmetric matrix.
+    repro: |
+      import torch
+      for n in range(2, 20):
+          torch.linalg.eigvals(torch.ones(n, n, requires_grad=True)).real.sum().backward()  # the trace
+
+  erfc-16-bit-gradient:
+    ops: [erfc]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 40
+    versions: ">=2.11"
+    cause: >-
+      The backward rounds x * x to 16 bits, and exp magnifies that error by x * x.
+    repro: |
+      import torch
+      x = torch.tensor(8.5625, dtype=torch.bfloat16, requires_grad=True)
+      (slope,) = torch.autograd.grad(torch.erfc(x), x)
+      assert abs(slope / -1.6277e-32 - 1) < 0.05
+
+  erfinv-float16-gradient:
+    ops: [erfinv]
+    dtypes: [float16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 2.5
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward rounds both the result and its square to float16, and exp magnifies the two errors near 1.
+    repro: |
+      import torch
+      x = torch.tensor(1 - 2**-11, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.erfinv(), x)
+      assert abs(slope - 387.29) < 1.5
+
+  expm1-gradient-tail:
+    ops: [expm1]
+    where: grad and values not in ("positive", "small", "offset", "all_zero", "constant")
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 2e14
+    versions: ">=2.11"
+    cause: >-
+      The backward adds 1 to the rounded result, which cancels for a negative x.
+    repro: |
+      import torch
+      x = torch.tensor(-20.0, dtype=torch.float32, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.expm1(), x)
+      assert slope > 0  # 2.1e-9
+
+  fft-empty-batch:
+    ops: [fft, rfft]
+    where: size == 0
+    findings: [raised]
+    error: FFT error
+    versions: ">=2.11"
+    cause: >-
+      A batch of no signals is handed to MKL or cuFFT, which refuse it.
+    repro: |
+      import torch
+      assert torch.fft.fft(torch.zeros(0, 5)).shape == (0, 5)
+
+  fmod-gradient-rounded-quotient:
+    ops: [fmod]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_y, grad2_out]
+    ceiling: 150
+    versions: ">=2.11"
+    cause: >-
+      The backward takes the whole part of x / y after rounding it to 16 bits, so it can be off by one.
+    repro: |
+      import torch
+      x, y = (torch.full((2,), each).half().requires_grad_() for each in (3.002, 1.001))
+      assert torch.autograd.grad(torch.fmod(x, y)[0], y)[0][0] == -2
+
+  gammainc-gradient-cancels:
+    ops: [gammainc, gammaincc]
+    dtypes: [float32]
+    where: grad and values in ("offset", "x300")
+    findings: [inaccurate]
+    subjects: [grad_y, grad2_y, grad2_out]
+    ceiling: 80
+    versions: ">=2.11"
+    cause: >-
+      The backward is exp((x - 1) * log(y) - y - lgamma(x)), with each of those large terms rounded to the storage type.
+    repro: |
+      import torch
+      y = torch.tensor(1000.0, dtype=torch.float32, requires_grad=True)
+      assert abs(torch.autograd.grad(torch.special.gammainc(y.detach(), y), y)[0] - 0.01261461) < 1e-6
+
+  gammainc-huge-shape-nan:
+    ops: [gammainc, gammaincc]
+    dtypes: [float32, bfloat16]
+    where: values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      Past x = 4e36, x * log(y) and lgamma(x) both overflow, and their difference is NaN.
+    repro: |
+      import torch
+      assert torch.special.gammainc(torch.tensor(7e36), torch.tensor(1e30)) == 0
+
+  gammainc-subnormal-shape:
+    ops: [gammainc]
+    dtypes: [float64, float32, bfloat16]
+    where: values == "subnormal"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2e15
+    versions: ">=2.11"
+    cause: >-
+      For a subnormal x the leading factor is taken to underflow before it is divided by x, so the result is 0 for 1.
+    repro: |
+      import torch
+      assert torch.special.gammainc(torch.tensor(1e-39), torch.tensor(0.5)) > 0.99
+
+  gammainc-tail-factor-cancels:
+    ops: [gammainc, gammaincc]
+    dtypes: [float32]
+    where: values == "x300"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 3
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Far from x = y the leading factor is exp(x * log(y) - y - lgamma(x)), whose large terms are each rounded.
+    repro: |
+      import torch
+      x = torch.linspace(400, 600, 2001)
+      exact = torch.special.gammaincc(x.double(), (1.5 * x).double())
+      assert (torch.special.gammaincc(x, 1.5 * x) / exact - 1).abs().max() < 1e-4
+
+  gaussian-nll-loss-float16-overflow:
+    ops: [gaussian_nll_loss]
+    dtypes: [float16]
+    where: grad or x.size > 100 or values in ("x300", "offset", "zeros", "all_zero", "ties")
+    findings: [non_finite]
+    subjects: [out, grad_x, grad_target, grad_var, grad2_x, grad2_target, grad2_var, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The squared error, its ratio to the variance and the backward's further ratios are each stored in float16. They
+      overflow for an error past 256 or a small variance, where the result would fit.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor([300.0]).half()
+      assert F.gaussian_nll_loss(x, torch.zeros_like(x), x).isfinite()
+
+  grid-sample-no-second-derivative:
+    ops: [grid_sample]
+    checks: [double_gradient]
+    findings: [raised, no_backward]
+    error: grid_sampler_2d_backward is not implemented
+    versions: ">=2.11,<2.13"
+    cause: >-
+      The backward has no derivative of its own.
+
+  group-norm-bias-without-weight:
+    ops: [group_norm]
+    where: grad and omitted == ("weight",)
+    findings: [raised]
+    error: tensor does not have a device
+    versions: ">=2.11"
+    cause: >-
+      The backward allocates the bias's gradient like the weight, which is absent.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      F.group_norm(torch.randn(2, 2, 3), 1, None, torch.zeros(2, requires_grad=True)).sum().backward()
+
+  group-norm-empty-weight-gradient:
+    ops: [group_norm]
+    where: grad and x.size == 0 and N * C
+    findings: [non_finite]
+    subjects: [grad_weight]
+    versions: ">=2.11"
+    cause: >-
+      With samples but no positions, the weight's gradient is worked out from the statistics of nothing.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      weight = torch.ones(2, requires_grad=True)
+      F.group_norm(torch.zeros(3, 2, 0), 1, weight).sum().backward()
+      assert (weight.grad == 0).all()
+
+  group-norm-float16-double-gradient:
+    ops: [group_norm]
+    dtypes: [float16]
+    where: grad == 2 and values == "x300"
+    findings: [non_finite, inaccurate]
+    subjects: [grad2_x, grad2_weight, grad2_out]
+    ceiling: 600
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward is composed of float16 ops, in which products of large inputs overflow and the cube of the
+      reciprocal deviation underflows.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor([[[-300.0, 100.0, 400.0]]]).half().requires_grad_()
+      out = F.group_norm(x, 1, torch.full((1,), 300.0).half(), torch.zeros(1).half())
+      (first,) = torch.autograd.grad(out[0, 0, 2], x, create_graph=True)
+      assert torch.autograd.grad(first[0, 0, 0], x)[0].isfinite().all()
+
+  hardsigmoid-gradient-float32-sixth:
+    ops: [hardsigmoid]
+    dtypes: [float64]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 8
+    versions: ">=2.11"
+    cause: >-
+      The backward's constant 1/6 is worked out in float32.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(0.0, dtype=torch.float64, requires_grad=True)
+      (slope,) = torch.autograd.grad(F.hardsigmoid(x), x)
+      assert abs(slope - 1 / 6) < 1e-15
+
+  hardswish-overflow-near-largest:
+    ops: [hardswish]
+    dtypes: [float64, float32, bfloat16]
+    where: values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      x is multiplied by 6 before it is divided by 6, so results above a sixth of the largest number overflow.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      assert F.hardswish(torch.tensor(1e38)).isfinite()
+
+  heaviside-drops-nan:
+    ops: [heaviside]
+    where: values.startswith("nan_") or values == "pairs"
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      A NaN is neither zero nor positive, and so gives 0.
+    repro: |
+      import torch
+      assert torch.heaviside(torch.tensor(float("nan")), torch.tensor(0.5)).isnan()
+
+  hypot-gradient-nan-at-origin:
+    ops: [hypot]
+    where: grad and values in ("ties", "zeros", "all_zero")
+    findings: [non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward divides by the result, and so gives NaN at the origin, where norm and abs give 0.
+    repro: |
+      import torch
+      x = torch.zeros((), requires_grad=True)
+      assert torch.autograd.grad(torch.hypot(x, torch.zeros(())), x)[0].isfinite()
+
+  i0-i1-early-overflow:
+    ops: [i0, i1]
+    dtypes: [float64, float32, bfloat16]
+    where: values in ("x300", "dense", "wide_range", "extreme", "ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out, grad_x, grad2_x, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      exp(|x|) overflows before it is divided by sqrt(2 pi |x|): from 88.7 to 91.9 in float32, and 709.8 to 714 in
+      float64.
+    repro: |
+      import torch
+      assert torch.i0(torch.tensor(90.0)).isfinite()  # 5.1e37
+
+  i1-no-16-bit-backward:
+    ops: [i0, i1]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [unsupported]
+    versions: ">=2.11"
+    cause: >-
+      The backward of i1, which is also the double backward of i0, takes only float32 and float64.
+
+  i1-second-derivative-near-zero:
+    ops: [i1]
+    dtypes: [float64, float32]
+    where: grad == 2
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 1e6
+    versions: ">=2.11"
+    cause: >-
+      The derivative of i0(x) - i1(x) / x has terms of size 1 / x, which cancel.
+    repro: |
+      import torch
+      x = torch.tensor(0.0001, dtype=torch.float32, requires_grad=True)
+      (slope,) = torch.autograd.grad(torch.special.i1(x), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert abs(second / 3.75e-5 - 1) < 0.01
+
+  index-put-gradient-duplicates:
+    ops: [index_put]
+    where: grad and not distinct and not accumulate
+    findings: [inaccurate]
+    subjects: [grad_value, grad2_out]
+    ceiling: 1e10
+    versions: ">=2.11"
+    cause: >-
+      The backward gathers the upstream gradient for every value, also for those that another overwrote. The manual
+      calls duplicates undefined.
+    repro: |
+      import torch
+      value = torch.tensor([3.0, 4.0], requires_grad=True)
+      assert torch.autograd.grad(torch.zeros(2).index_put((torch.tensor([1, 1]),), value).sum(), value)[0].sum() == 1
+
+  interpolate-refuses-empty-axes:
+    ops: [linear_interp, upsample]
+    checks: [zero_size]
+    where: 0 in x.shape[2:]
+    findings: [raised]
+    error: Input and output sizes should be greater than 0
+    versions: ">=2.11"
+    cause: >-
+      An empty spatial axis is refused, even where a scale factor leaves the result empty too.
+    repro: |
+      import torch
+      torch.nn.functional.interpolate(torch.zeros(1, 1, 0, 2), scale_factor=2)
+
+  linear-bias-after-rounding:
+    ops: [linear]
+    dtypes: [float16, bfloat16]
+    where: x.ndim > 2 and not contiguous
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 300
+    versions: ">=2.11"
+    cause: >-
+      An input that cannot be viewed as a matrix goes through matmul and add, with a rounding between them.
+    repro: |
+      import torch
+      x = torch.tensor([256.0, 1.0]).bfloat16().repeat(2, 2, 1).transpose(0, 1)
+      out = torch.nn.functional.linear(x, torch.ones(1, 2).bfloat16(), torch.tensor([-256.0]).bfloat16())
+      assert (out == 1).all()
+
+  linear-cross-entropy-ignored-rows-spread-nan:
+    ops: [linear_cross_entropy]
+    where: IGNORED and not label_smoothing and values.startswith(("nan_", "inf_", "-inf_"))
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.13"
+    cause: >-
+      The chunked op multiplies an ignored row's loss by zero, where cross_entropy skips it, so NaN in padding spreads.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, options = torch.tensor([[1.0], [torch.nan]]), torch.nn.LinearCrossEntropyOptions()
+      assert F.linear_cross_entropy(x, torch.ones(2, 1), torch.tensor([0, -100]), options=options).isfinite()
+
+  linear-cross-entropy-no-features:
+    ops: [linear_cross_entropy]
+    where: D == 0 and not label_smoothing
+    findings: [raised]
+    error: ZeroDivisionError
+    versions: ">=2.13"
+    cause: >-
+      The chunk size is worked out by dividing by the number of features.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      options = torch.nn.LinearCrossEntropyOptions()
+      F.linear_cross_entropy(torch.zeros(3, 0), torch.zeros(4, 0), torch.zeros(3).long(), options=options)
+
+  log10-float16-gradient-vanishes:
+    ops: [log10]
+    dtypes: [float16]
+    where: grad and values in ("wide_range", "extreme")
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 200
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward multiplies x by log(10) in float16, which overflows past 28,448.
+    repro: |
+      import torch
+      x = torch.tensor(30000.0, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.log10(), x, x.new_tensor(1000))
+      assert slope > 0  # 0.0145
+
+  logaddexp-second-derivative-16-bit:
+    ops: [logaddexp]
+    dtypes: [float16, bfloat16]
+    where: grad == 2
+    findings: [inaccurate]
+    subjects: [grad2_x, grad2_y]
+    ceiling: 300
+    versions: ">=2.11"
+    cause: >-
+      The second derivative is a chain of 16-bit steps. It squares 1 / (1 + exp(y - x)), which underflows in float16,
+      and subtracts rounded terms.
+    repro: |
+      import torch
+      x = torch.tensor(0.0).half().requires_grad_()
+      (slope,) = torch.autograd.grad(torch.logaddexp(x, x.new_tensor(9.0)), x, create_graph=True)
+      assert torch.autograd.grad(slope, x)[0] > 0  # 1.2e-4
+
+  logaddexp-second-derivative-nan:
+    ops: [logaddexp]
+    where: grad == 2 and values in ("x8", "x300", "dense")
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_y]
+    versions: ">=2.11"
+    cause: >-
+      The backward is 1 / (1 + exp(y - x)). Where that exp overflows, its own derivative is 0 times infinity.
+    repro: |
+      import torch
+      x = torch.tensor(0.0, requires_grad=True)
+      (slope,) = torch.autograd.grad(torch.logaddexp(x, torch.tensor(100.0)), x, create_graph=True)
+      assert torch.autograd.grad(slope, x)[0].isfinite()
+
+  logcumsumexp-gradient-from-rounded-result:
+    ops: [logcumsumexp]
+    dtypes: [float16, bfloat16]
+    where: grad and values in ("x8", "x300", "offset")
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 2000
+    versions: ">=2.11"
+    cause: >-
+      The backward works with logarithms in 16 bits, so the rounding of a large result becomes a factor.
+    repro: |
+      import torch
+      x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.logcumsumexp(0).sum(), x)[0].tolist() == [1.5, 0.5]
+
+  logit-16-bit-second-derivative:
+    ops: [logit]
+    dtypes: [float16, bfloat16]
+    where: grad == 2
+    findings: [inaccurate, non_finite]
+    subjects: [grad2_x]
+    ceiling: 60
+    versions: ">=2.11"
+    cause: >-
+      The double backward is composed of 16-bit ops. Its two terms cancel near 1/2, and overflow float16 near 0 and 1.
+    repro: |
+      import torch
+      x = torch.tensor(0.494140625, dtype=torch.bfloat16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.logit(), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert abs(second + 0.1876) < 0.01
+
+  losses-float16-terms-overflow:
+    ops: [binary_cross_entropy_with_logits, adaptive_log_softmax_with_loss, linear_cross_entropy]
+    dtypes: [float16]
+    where: values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out, output, loss]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Logits and losses are stored in float16 before the mean is taken, so one large term spoils a mean that would fit.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor([4e4, 0, 0, 0]).half()
+      assert F.binary_cross_entropy_with_logits(x, torch.zeros_like(x), torch.full_like(x, 2)).isfinite()
+
+  mish-second-derivative-nan:
+    ops: [mish]
+    where: grad == 2 and values in ("x8", "x300", "dense")
+    findings: [non_finite]
+    subjects: [grad2_x]
+    versions: ">=2.11"
+    cause: >-
+      The differentiable backward takes log1p(exp(x)). Where exp overflows, past 11 in float16 and 88 in float32, its
+      derivative is 0 times infinity.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(100.0, dtype=torch.float32, requires_grad=True)
+      (slope,) = torch.autograd.grad(F.mish(x), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert second.isfinite()
+
+  mode-nan-breaks-the-sort:
+    ops: [mode]
+    where: values.startswith("nan_") or values == "pairs"
+    findings: [inaccurate]
+    ceiling: 200
+    versions: ">=2.11"
+    cause: >-
+      It sorts with a plain <, under which NaN leaves equal values apart, so a rarer value can win.
+    repro: |
+      import torch
+      assert torch.tensor([1.0, 2.0, float("nan"), 2.0, 3.0]).mode().values == 2
+
+  nanmean-16-bit-sum:
+    ops: [nanmean]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 2
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 50
+    versions: ">=2.11"
+    cause: >-
+      It is nansum divided by a count, and the sum is rounded to 16 bits in between.
+    repro: |
+      import torch
+      x = torch.linspace(1, 2, 3000).bfloat16().reshape(-1, 3)
+      assert torch.equal(x.nanmean(1), x.double().mean(1).bfloat16())
+
+  nanmean-float16-sum-overflows:
+    ops: [nanmean]
+    dtypes: [float16]
+    where: values in ("offset", "negative_offset", "ladder", "scattered", "x300") or length(x, axis) > 65504
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      The sum is stored in float16 before it is divided, and overflows past 65,504.
+    repro: |
+      import torch
+      assert torch.full([200], 400.0).half().nanmean() == 400
+
+  nll-loss-channels-last-backward:
+    ops: [nll_loss]
+    where: grad and layout == "channels_last" and x.ndim == 4
+    findings: [raised]
+    error: grad_input must be contiguous
+    versions: ">=2.11"
+    cause: >-
+      The backward allocates the gradient in the input's layout, and then demands that it be contiguous.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.zeros(2, 3, 2, 2).to(memory_format=torch.channels_last).requires_grad_()
+      F.nll_loss(x, torch.zeros(2, 2, 2).long()).backward()
+
+  norm-float16-gradient-powers-out-of-range:
+    ops: [vector_norm, dist]
+    dtypes: [float16]
+    where: grad and p in (3, 0.5, -1)
+    findings: [non_finite, inaccurate]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    ceiling: 5
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward raises the elements and the norm to the power p - 1 separately, in float16.
+    repro: |
+      import torch
+      x = torch.tensor([0.001, 1.0]).half().requires_grad_()
+      assert torch.autograd.grad(torch.linalg.vector_norm(x, -1), x)[0].isfinite().all()
+
+  norm-zero-order-no-gradient:
+    ops: [vector_norm]
+    where: grad and p == 0 and size == 0
+    findings: [no_gradient]
+    versions: ">=2.11"
+    cause: >-
+      The backward of the zero norm gives an undefined tensor in place of zeros.
+    repro: |
+      import torch
+      x = torch.ones(0, requires_grad=True)
+      torch.linalg.vector_norm(x, 0).backward()
+      assert x.grad is not None
+
+  normalize-16-bit-double-gradient-cancels:
+    ops: [normalize]
+    dtypes: [float16, bfloat16]
+    where: grad == 2 and length(x, axis) == 1
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 8
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The second derivative of x / |x| is composed of 16-bit terms of size 1 / x^2, which do not quite cancel.
+    repro: |
+      import torch
+      x = torch.linspace(0.1, 0.5, 20)[:, None].bfloat16().requires_grad_()
+      (first,) = torch.autograd.grad(torch.nn.functional.normalize(x, 3).sum(), x, create_graph=True)
+      assert torch.autograd.grad(first.sum(), x)[0].abs().max() < 0.01
+
+  normalize-empty-maximum:
+    ops: [normalize]
+    where: p == inf and length(x, axis) == 0
+    findings: [raised]
+    error: does not have an identity
+    versions: ">=2.11"
+    cause: >-
+      The maximum norm of an empty axis is refused, although the result would be empty too.
+    repro: |
+      import torch
+      torch.nn.functional.normalize(torch.zeros(2, 0), torch.inf)
+
+  normalize-float16-epsilon:
+    ops: [normalize]
+    dtypes: [float16]
+    where: eps == 1e-12 and values in ("zeros", "all_zero", "ties", "signed_zeros", "dyadic")
+    findings: [non_finite]
+    versions: ">=2.11"
+    cause: >-
+      The default eps is zero in float16, so a vector of zeros gives NaN.
+    repro: |
+      import torch
+      assert torch.nn.functional.normalize(torch.zeros(1, 2).half()).isfinite().all()
+
+  normalize-float16-gradient-powers:
+    ops: [normalize]
+    dtypes: [float16]
+    where: grad and p == 3 and values in ("offset", "x300")
+    findings: [non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The norm's backward raises the input and the norm to p - 1 in float16 before it divides them.
+    repro: |
+      import torch
+      x = torch.full((1, 2), 300.0).half().requires_grad_()
+      torch.nn.functional.normalize(x, 3)[0, 0].backward()
+      assert x.grad.isfinite().all()
+
+  normalize-float16-norm-range:
+    ops: [normalize]
+    dtypes: [float16]
+    where: values in ("ladder", "scattered", "subnormal")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 900
+    versions: ">=2.11"
+    cause: >-
+      The norm is stored in float16, where it overflows or is subnormal, and then divides the input.
+    repro: |
+      import torch
+      assert torch.nn.functional.normalize(torch.full((1, 4), 4e4).half())[0, 0] == 0.5
+
+  one-hot-only-int64:
+    ops: [one_hot]
+    dtypes: [int32]
+    findings: [raised]
+    error: only applicable to index tensor
+    versions: ">=2.11"
+    cause: >-
+      The labels must be int64.
+    repro: |
+      import torch
+      torch.nn.functional.one_hot(torch.zeros(1, dtype=torch.int32), 2)
+
+  pad-replicate-gradient-sums-in-16-bits:
+    ops: [pad]
+    dtypes: [float16, bfloat16]
+    where: grad and mode == "replicate" and max(pad) > 3
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 10
+    versions: ">=2.11"
+    cause: >-
+      Each copy of an edge is added into the 16-bit gradient, with a rounding every time.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.ones(1, 1, 1, dtype=torch.bfloat16, requires_grad=True)
+      assert torch.autograd.grad(F.pad(x, [0, 999], "replicate").sum(), x)[0] == 1000
+
+  pool-refuses-no-channels:
+    ops: [adaptive_avg_pool3d, avg_pool2d, linear_interp, max_pool2d_with_index, max_pool3d_with_index, pool3d,
+      unfold_im2col, upsample]
+    checks: [zero_size]
+    where: C == 0
+    findings: [raised]
+    versions: ">=2.11"
+    cause: >-
+      Only the batch may be empty.
+    repro: |
+      import torch
+      torch.nn.functional.avg_pool2d(torch.zeros(2, 0, 4, 4), 2)
+
+  pow-gradient-overflows-early:
+    ops: [pow]
+    dtypes: [float32, float16, bfloat16]
+    where: grad and (dtype == "float16" or values in ("dense", "wide_range", "extreme"))
+    findings: [non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward stores y * x ** (y - 1) and x ** y * log(x), which overflow although the gradient fits.
+    repro: |
+      import torch
+      x = torch.tensor(2.0, requires_grad=True)
+      assert torch.autograd.grad(x ** torch.tensor(125.0), x, torch.tensor(0.01))[0].isfinite()  # 2.7e37
+
+  pow-gradient-rounds-exponent:
+    ops: [pow]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_y, grad2_out]
+    ceiling: 120
+    versions: ">=2.11"
+    cause: >-
+      The backward rounds y - 1 to 16 bits, and the power magnifies that error by log(x).
+    repro: |
+      import torch
+      x, y = torch.tensor(2.0, dtype=torch.bfloat16, requires_grad=True), torch.tensor(-64.5).bfloat16()
+      x, y = x / 2**40, y / 2**15
+      assert abs(torch.autograd.grad(x**y, x)[0] / (y.double() * x.double() ** (y.double() - 1)) - 1) < 0.02
+
+  prod-16-bit-double-gradient:
+    ops: [prod]
+    dtypes: [float16, bfloat16]
+    checks: [double_gradient]
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 20
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward divides the product by x, so its own derivative cancels between terms rounded to 16 bits.
+    repro: |
+      import torch
+      x = torch.linspace(1, 2, 600).bfloat16().reshape(-1, 2).requires_grad_()
+      (gradient,) = torch.autograd.grad(x.prod(1).sum(), x, create_graph=True)
+      assert not torch.autograd.grad(gradient[:, 0].sum(), x)[0][:, 0].any()  # a product is linear in each factor
+
+  put-along-axis-gradient-counts-self:
+    ops: [put_along_axis]
+    where: >-
+      grad and reduce in ("amax", "amin") and not include_self
+      and values in ("ties", "zeros", "all_zero", "constant", "offset")
+    findings: [inaccurate]
+    subjects: [grad_source]
+    ceiling: 2e9
+    versions: ">=2.11"
+    cause: >-
+      scatter_reduce divides the gradient among the ties, and an element of x that equals the result counts as one of
+      them though it was left out.
+    repro: |
+      import torch
+      source = torch.zeros(1, requires_grad=True)
+      out = torch.zeros(1).scatter_reduce(0, torch.tensor([0]), source, "amax", include_self=False)
+      assert torch.autograd.grad(out, source)[0] == 1
+
+  put-along-axis-gradient-duplicates:
+    ops: [put_along_axis]
+    where: grad and not distinct and reduce == "assign"
+    findings: [inaccurate]
+    subjects: [grad_source, grad2_out]
+    ceiling: 1e10
+    versions: ">=2.11"
+    cause: >-
+      scatter's backward gathers the upstream gradient for every value, also for those that another overwrote. The
+      manual warns of it.
+    repro: |
+      import torch
+      source = torch.tensor([3.0, 4.0], requires_grad=True)
+      assert torch.autograd.grad(torch.zeros(2).scatter(0, torch.tensor([1, 1]), source).sum(), source)[0].sum() == 1
+
+  roi-align-torchvision-empty-image:
+    ops: [roi_align]
+    checks: [zero_size]
+    where: H * W == 0
+    findings: [non_finite, inaccurate, unwritten, crashed]
+    ceiling: 1e300
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision samples an image that has no pixels, and so reads the memory around it.
+
+  roi-align-torchvision-float16-arithmetic:
+    ops: [roi_align]
+    dtypes: [float16]
+    findings: [inaccurate, non_finite, bias, scale]
+    ceiling: 2600
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision computes positions and sums a bin's samples in float16, so a long sum stalls or overflows.
+    repro: |
+      import torch
+      from torchvision.ops import roi_align
+      assert roi_align(torch.ones(1, 1, 64, 64).half(), torch.tensor([[0, 0, 0, 64, 64]]).half(), 1) == 1
+
+  roi-pool-torchvision-float64-starts-from-float32-limit:
+    ops: [roi_pool]
+    dtypes: [float64]
+    where: values in ("ladder", "scattered")
+    findings: [inaccurate]
+    ceiling: 2e16
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision starts from -FLT_MAX in float64 too, and gives that for a bin of smaller numbers.
+    repro: |
+      import torch
+      from torchvision.ops import roi_pool
+      x = torch.full((1, 1, 1, 1), -1e40, dtype=torch.float64)
+      assert roi_pool(x, torch.zeros(1, 5).double(), 1) == x
+
+  roi-pool-torchvision-skips-nan-and-minus-infinity:
+    ops: [roi_pool]
+    where: values.startswith(("nan_", "-inf_")) or values == "pairs"
+    findings: [non_finite]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision starts from -FLT_MAX and keeps what is greater, so it passes over NaN and -inf.
+    repro: |
+      import torch
+      from torchvision.ops import roi_pool
+      assert roi_pool(torch.full((1, 1, 1, 1), torch.nan), torch.zeros(1, 5), 1).isnan()
+
+  round-decimals-overflow:
+    ops: [round]
+    dtypes: [float64, float32, bfloat16]
+    where: decimals > 0 and values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      x is multiplied by the power of ten even where it is a whole number already, and overflows.
+    repro: |
+      import torch
+      assert torch.tensor(1e37).round(decimals=2).isfinite()
+
+  sign-drops-nan:
+    ops: [sign]
+    dtypes: [float64, float32, float16, bfloat16]
+    where: values.startswith("nan_") or values == "pairs"
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      It is (0 < x) - (x < 0), which is 0 for NaN.
+    repro: |
+      import torch
+      assert torch.tensor(float("nan")).sign().isnan()
+
+  silu-mish-16-bit-second-derivative:
+    ops: [mish, silu]
+    dtypes: [float16, bfloat16]
+    where: grad == 2 and values in ("x8", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 6
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward is composed of 16-bit ops. The sigmoid rounds to 1, and x multiplies that error.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(9.0, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(F.silu(x), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert second < -4e-4  # -8.6e-4
+
+  sinc-16-bit-gradient:
+    ops: [sinc]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate, bias, scale, non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 100000
+    versions: ">=2.11"
+    cause: >-
+      The backward is composed of 16-bit ops. It cancels for a small x, loses the phase of pi * x for a large one, and
+      overflows float16 in x * x.
+    repro: |
+      import torch
+      x = torch.tensor(200.0, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(torch.sinc(x), x)
+      assert abs(slope - 1 / 200) < 1e-4
+
+  sinc-gradient-cancels-near-zero:
+    ops: [sinc]
+    dtypes: [float64, float32]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 2e7
+    versions: ">=2.11"
+    cause: >-
+      The backward takes pi x cos(pi x) - sin(pi x), which cancels for a small x.
+    repro: |
+      import torch
+      x = torch.tensor(0.0001, dtype=torch.float32, requires_grad=True)
+      (slope,) = torch.autograd.grad(torch.sinc(x), x)
+      assert abs(slope / -3.2899e-4 - 1) < 0.01
+
+  sinc-nan-near-largest:
+    ops: [sinc]
+    dtypes: [float64, float32, bfloat16]
+    where: values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      pi * x overflows, and the sine of infinity is NaN.
+    repro: |
+      import torch
+      assert torch.sinc(torch.tensor(2e38)).isfinite()
+
+  sinc-second-derivative-nan-at-zero:
+    ops: [sinc]
+    where: grad == 2 and values in ("ties", "zeros")
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward masks its 0 / 0 at zero with a where, whose other branch is still differentiated.
+    repro: |
+      import math
+      import torch
+      x = torch.tensor(0.0, dtype=torch.float64, requires_grad=True)
+      (slope,) = torch.autograd.grad(torch.sinc(x), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert abs(second + math.pi**2 / 3) < 1e-12
+
+  smooth-l1-loss-float16-terms-underflow:
+    ops: [smooth_l1_loss]
+    dtypes: [float16]
+    where: values == "small" and reduction == "sum"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 15
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Each loss is stored in float16 before the sum, and underflows.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.full((10000,), 2e-4).half()
+      assert F.smooth_l1_loss(x, x * 0, reduction="sum") > 1e-4
+
+  softplus-second-derivative-tail:
+    ops: [softplus]
+    where: grad == 2
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 1e6
+    versions: ">=2.11"
+    cause: >-
+      The double backward takes s * (1 - s) of the rounded sigmoid, which cancels for a positive x.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(18.0, dtype=torch.float32, requires_grad=True)
+      (slope,) = torch.autograd.grad(F.softplus(x), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert second > 0  # 1.5e-8
+
+  std-double-gradient-nan-at-zero:
+    ops: [std]
+    where: grad == 2 and (length(x, axis) == 1 or values in ("ties", "zeros"))
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward divides by a result of 0 and masks the quotient afterwards, so its own derivative is 0 / 0.
+    repro: |
+      import torch
+      x, upstream = torch.ones(1, requires_grad=True), torch.ones((), requires_grad=True)
+      (gradient,) = torch.autograd.grad(x.std(correction=0), x, upstream, create_graph=True)
+      assert torch.autograd.grad(gradient.sum(), upstream)[0] == 0
+
+  unary-float16-gradient-overflows-early:
+    ops: [digamma, reciprocal, rsqrt, tan]
+    dtypes: [float16]
+    where: grad
+    findings: [non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward stores the derivative, or a power of the result, in float16, where it overflows although its
+      product with the upstream gradient fits.
+    repro: |
+      import torch
+      x = torch.tensor(0.002, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.reciprocal(), x, x.new_tensor(0.01))
+      assert slope.isfinite()  # -2500
+
+  vander-backward-raises:
+    ops: [vander]
+    where: grad
+    findings: [raised]
+    error: modified by an inplace operation
+    versions: ">=2.11"
+    cause: >-
+      The forward overwrites the input of its cumprod with the result, so the backward refuses to run.
+    repro: |
+      import torch
+      torch.vander(torch.ones(3, requires_grad=True)).sum().backward()
+
+  vander-constant-is-detached:
+    ops: [vander]
+    where: grad and (M if n is None else n) < 2
+    findings: [no_backward]
+    versions: ">=2.11"
+    cause: >-
+      With fewer than two columns the result is never joined to x, so a backward raises where the gradient is 0.
+    repro: |
+      import torch
+      torch.vander(torch.ones(3, requires_grad=True), 1).sum().backward()
+
+  variance-gradient-from-rounded-mean:
+    ops: [var, std]
+    dtypes: [float16, bfloat16]
+    where: grad and (values == "offset" or length(x, axis) <= 3)
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 100
+    versions: ">=2.11"
+    cause: >-
+      The backward subtracts a mean that is rounded to 16 bits, which loses deviations that are small beside it.
+    repro: |
+      import torch
+      x = torch.tensor([256.0, 258.0, 258.0]).bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.var(), x)[0][1] > 0  # 2 / 3
+
+  vision-torchvision-no-bfloat16:
+    ops: [deform_conv2d, roi_align, roi_pool]
+    dtypes: [bfloat16]
+    findings: [unsupported]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision has no bfloat16 kernel.
+
+  xlogy-gradient-nan-at-origin:
+    ops: [xlogy]
+    where: grad and values in ("ties", "zeros", "all_zero")
+    findings: [non_finite]
+    subjects: [grad_y, grad2_x, grad2_y, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      Where x is 0 the result is 0 for every y, but the backward gives x / y, which is NaN if y is 0 too.
+    repro: |
+      import torch
+      y = torch.zeros((), requires_grad=True)
+      assert torch.autograd.grad(torch.xlogy(torch.zeros(()), y), y)[0] == 0
