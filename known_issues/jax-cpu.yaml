@@ -138,6 +138,10 @@ issues:
     versions: ">=0.11"
     cause: >-
       A broadcast of bfloat16 flushes its subnormals to zero.
+    repro: |
+      import jax, numpy as np
+      tiny = np.array([1], np.uint16).view(jax.numpy.bfloat16)
+      assert np.asarray(jax.jit(lambda x: jax.numpy.broadcast_to(x, (33, 1)))(tiny)).view(np.uint16).all()
 
   expand-gradient-sums-in-16-bits:
     ops: [broadcast_tensors, expand_as]

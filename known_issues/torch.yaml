@@ -632,6 +632,12 @@ issues:
     versions: ">=2.11,<2.13"
     cause: >-
       The backward has no derivative of its own.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, grid = torch.ones(1, 1, 2, 2, requires_grad=True), torch.zeros(1, 1, 1, 2, requires_grad=True)
+      (first,) = torch.autograd.grad(F.grid_sample(x, grid, align_corners=True).sum(), grid, create_graph=True)
+      first.sum().backward()
 
   group-norm-bias-without-weight:
     ops: [group_norm]
@@ -1248,6 +1254,10 @@ issues:
     versions: ">=2.11"
     cause: >-
       torchvision samples an image that has no pixels, and so reads the memory around it.
+    repro: |
+      import torch, torchvision
+      image = torch.full((64,), 7.0).as_strided((1, 1, 0, 4), (4, 4, 4, 1), 32)
+      assert not torchvision.ops.roi_align(image, torch.tensor([[0.0, 0, 0, 1, 0]]), 1, sampling_ratio=1).any()
 
   roi-align-torchvision-float16-arithmetic:
     ops: [roi_align]

@@ -1,7 +1,9 @@
 """Each known issue's cause is confirmed by a few lines that fail without optest."""
 
+import importlib.metadata
 import importlib.util
 import json
+import re
 import subprocess
 import sys
 
@@ -12,12 +14,13 @@ from optest.specs.known_issues import known_issues
 
 # Imports the framework once and forks for each repro, as some of them crash.
 RUNNER = """
-import importlib, json, os, sys
-importlib.import_module(sys.argv[1])
+import importlib, json, os, signal, sys
+getattr(importlib.import_module(sys.argv[1]), "disable_signal_handler", int)()  # Paddle's hangs on a damaged heap
 endings = {}
 for name, repro in json.load(sys.stdin).items():
     if not (child := os.fork()):
         os.dup2(2, 1)
+        signal.alarm(60)
         try:
             exec(repro, {})
         except AssertionError:
@@ -33,7 +36,7 @@ for name, repro in json.load(sys.stdin).items():
     endings[name] = {0: "passed", 10: "assertion", 11: "exception", 12: "broken"}.get(status, "crash")
 print(json.dumps(endings))
 """
-TROUBLES = {"raised", "crashed", "no_backward", "no_gradient", "unsupported"}
+TROUBLES = {"raised", "crashed", "no_backward", "no_gradient", "unsupported", "timeout"}
 FILES = [
     pytest.param(backend, device, marks=[pytest.mark.gpu] * (device == "cuda"))
     for backend, device in known_issues(LIBRARY)
@@ -46,6 +49,9 @@ def test_each_repro_fails_without_optest(backend, device):
     assert [issue.name for issue in issues if not issue.repro or "optest" in issue.repro] == []
     if not importlib.util.find_spec(backend):
         pytest.skip(f"{backend} is not installed")
+    version = importlib.metadata.version({"paddle": "paddlepaddle"}.get(backend, backend)).partition("+")[0]
+    issues = [issue for issue in issues if issue.versions.contains(version)]
+    issues = [issue for issue in issues if "torchvision" not in issue.repro or importlib.util.find_spec("torchvision")]
     repros = json.dumps({issue.name: issue.repro for issue in issues})
     run = subprocess.run([sys.executable, "-c", RUNNER, backend], input=repros, capture_output=True, text=True)
     endings = json.loads(run.stdout.splitlines()[-1])
@@ -56,3 +62,10 @@ def test_each_repro_fails_without_optest(backend, device):
         return endings[issue.name] in fitting | ({"exception", "crash"} if TROUBLES & set(issue.findings) else set())
 
     assert {issue.name: endings[issue.name] for issue in issues if not fits(issue)} == {}
+
+
+def test_the_manual_shows_only_repros_that_are_run_here():
+    shown = re.findall(r"```python\n(.*?)```", (LIBRARY / "docs/faults.md").read_text(), re.DOTALL)
+    repros = {issue.repro.strip() for issues in known_issues(LIBRARY).values() for issue in issues}
+    assert shown
+    assert [each for each in shown if each.strip() not in repros] == []
