@@ -39,7 +39,7 @@ def attention(
     if groups != 1:
         key, value = key.repeat(groups, 1), value.repeat(groups, 1)
     logits = inexact(query @ key.mT * (max(query.shape[3], 1) ** -0.5 if scale is None else scale))
-    visible = np.tri(*logits.shape[2:], dtype=bool) if is_causal else np.ones(logits.shape[3], bool)
+    visible = np.tri(logits.shape[2], logits.shape[3], dtype=bool) if is_causal else np.ones(logits.shape[3], bool)
     visible = visible if attn_mask is None else visible & attn_mask
     if not visible.all():
         logits += np.where(visible, 0.0, -np.inf)
@@ -60,7 +60,7 @@ def cancelling(query: Array, key: Array, value: Array) -> float:
 
 def causal_softmax(x: Array) -> Array:
     """What lies above the diagonal is not read."""
-    return softmax(np.where(np.tri(*x.shape[-2:], dtype=bool), x, -np.inf))
+    return softmax(np.where(np.tri(x.shape[-2], x.shape[-1], dtype=bool), x, -np.inf))
 
 
 def additive_mask(rng: Generator, drawn: Array) -> Array:

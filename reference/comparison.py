@@ -61,7 +61,7 @@ def around_tolerance(rng: Generator, x: Array, y: Array, rtol: float, atol: floa
 
 def _one_or_none(rng: Generator, x: Array) -> Array:
     """A mask that is empty in two cases of five, and otherwise holds the first element, the last or any one."""
-    at = rng.choice([-1, -1, 0, x.size - 1, rng.integers(max(x.size, 1))], p=[0.2, 0.2, 0.1, 0.3, 0.2])
+    at = rng.choice([-1, -1, 0, x.size - 1, int(rng.integers(max(x.size, 1)))], p=[0.2, 0.2, 0.1, 0.3, 0.2])
     return (np.arange(x.size) == at).reshape(x.shape)
 
 

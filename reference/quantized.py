@@ -74,4 +74,4 @@ def fc(
 
 def has_nan(x: Array, row_axes: int) -> Array:
     """The rows of a product that meet a NaN, which has no integer."""
-    return np.isnan(x).any(tuple(range(row_axes, x.ndim)))[..., None]
+    return np.expand_dims(np.isnan(x).any(tuple(range(row_axes, x.ndim))), -1)

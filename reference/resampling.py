@@ -108,7 +108,7 @@ def _sampled(x: Array, axes: Sequence[Taps]) -> Array:
     """[batch, channels, places], from taps of [taps, batch, places] along each axis. Zero lies outside x."""
     batch, channels, *lengths = x.shape
     bordered = np.zeros((channels, batch, *(length + 2 for length in lengths)))
-    bordered[(..., *(slice(1, -1),) * len(lengths))] = x.swapaxes(0, 1)
+    bordered[(slice(None),) * 2 + (slice(1, -1),) * len(lengths)] = x.swapaxes(0, 1)
     indices, weights = np.arange(batch)[None, :, None], np.ones((1, 1, 1))
     for length, (pixels, shares) in zip(lengths, axes, strict=True):
         shape = (len(indices) * len(pixels), *pixels.shape[1:])

@@ -16,7 +16,7 @@ def peak(spectrum: Array, axis: int) -> Array:
 
 def spoiled(spectrum: Array, axis: int) -> Array:
     """The transforms of signals with NaN or infinity. Which of their parts stay finite depends on the butterflies."""
-    return ~np.isfinite(spectrum).all(axis, keepdims=True)
+    return np.asarray(~np.isfinite(spectrum).all(axis, keepdims=True))
 
 
 def frame(x: Array, frame_length: int, hop_length: int, axis: int) -> Array:

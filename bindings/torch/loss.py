@@ -1,4 +1,5 @@
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -65,7 +66,11 @@ def linear_cross_entropy(
     label_smoothing: float,
 ) -> Tensor:
     """The chunked op where torch has it, which does not smooth labels."""
-    settings = {"ignore_index": ignore_index, "reduction": reduction, "label_smoothing": label_smoothing}
+    settings: dict[str, Any] = {
+        "ignore_index": ignore_index,
+        "reduction": reduction,
+        "label_smoothing": label_smoothing,
+    }
     if label_smoothing or not hasattr(functional, "linear_cross_entropy"):
         return functional.cross_entropy(functional.linear(x, linear_weight, linear_bias), target, **settings)
     options = torch.nn.LinearCrossEntropyOptions()

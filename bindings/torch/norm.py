@@ -29,5 +29,5 @@ def bias_dropout_residual_layer_norm(
     dropped = functional.dropout(widened(x) if bias is None else widened(x) + bias, dropout_rate, training)
     if mode == "downscale_in_infer":
         dropped = dropped * (1 - dropout_rate)
-    parameters = [None if each is None else widened(each) for each in (ln_scale, ln_bias)]
-    return functional.layer_norm(residual + dropped, x.shape[-1:], *parameters, eps=ln_epsilon).to(x.dtype)
+    scale, shift = (None if each is None else widened(each) for each in (ln_scale, ln_bias))
+    return functional.layer_norm(residual + dropped, x.shape[-1:], scale, shift, ln_epsilon).to(x.dtype)

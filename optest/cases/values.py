@@ -44,7 +44,7 @@ def floats(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
                 normal[..., -1] += 100
             return normal
         case "identity" if len(shape) > 1:
-            return np.broadcast_to(np.eye(*shape[-2:]), shape).copy()
+            return np.broadcast_to(np.eye(shape[-2], shape[-1]), shape).copy()
         case "singular" if len(shape) > 1 and normal.size:
             # Small whole numbers, so that every format holds the dependent row exactly.
             rows = rng.choice([-3.0, -2.0, -1.0, 1.0, 2.0, 3.0], shape)

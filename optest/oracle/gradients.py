@@ -99,7 +99,7 @@ class Derivative:
             slope = curve.slope(direction)
             if not (slope.error <= 2.0**-30 * np.abs(slope.value) + 8 * slope.noise).all():
                 slope = curve.best_slope(direction)
-            value, noise = weights @ slope.value, np.abs(weights) @ slope.noise
+            value, noise = float(weights @ slope.value), np.abs(weights) @ slope.noise
             if not np.abs(weights) @ slope.error <= 1e-4 * np.abs(weights) @ np.abs(slope.value) + 8 * noise:
                 if not self._elementwise:
                     return None
