@@ -1166,3 +1166,19 @@ issues:
       x, y = torch.linspace(1, 2, 99).half(), torch.linspace(2, 9, 99).half()
       exact = torch.xlogy(x.double(), y.double())
       assert ((torch.xlogy(x, y) - exact).abs() <= exact * 2**-11).all()
+
+  bmm-bfloat16-infinity-in-odd-tail:
+    ops: [bmm]
+    dtypes: [bfloat16]
+    where: '"inf_" in values and K % 2'
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      oneDNN takes bfloat16 terms in pairs, and pads an odd length with a zero that an infinity then multiplies.
+    repro: |
+      import torch
+      x, y = torch.ones(3, 3, 139).bfloat16(), torch.ones(3, 139, 7).bfloat16()
+      x[..., -1] = torch.inf
+      assert not torch.bmm(x, y).isnan().any()
