@@ -1,5 +1,6 @@
 """Running jobs in several processes, each with backends of its own."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -49,6 +50,7 @@ def _start(work: Callable[[Job], Iterable[Any]], jobs: Sequence[Job], results: A
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    gc.freeze()  # the plan may be half a million cases, which each collection would walk and so copy
     _inherited.update(work=work, jobs=jobs, results=results)
 
 
