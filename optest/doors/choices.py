@@ -49,6 +49,7 @@ def selection(
     seed: int | None = None,
     timeout: float | None = None,
     known: bool = True,
+    level: str | None = None,
 ) -> Selection:
     """What was asked for, with the suite's settings for the rest."""
     for key, value in {"seed": seed, "timeout": timeout}.items():
@@ -65,6 +66,7 @@ def selection(
         seed=settings.seed if seed is None else seed,
         timeout=timeout or settings.timeout,
         known=known,
+        level=_names([level or "full"], "level", ("quick", "full"), str.lower)[0],
     )
 
 

@@ -59,6 +59,14 @@ def _parser() -> argparse.ArgumentParser:
     flag("after", type=Path, metavar="AFTER.json")
     _audit_flags(command("audit", "audit_command:audit", "Prove that specs reject wrong kernels.").add_argument)
     _bench_flags(command("bench", "bench_command:bench", "Time kernels in each dtype.").add_argument)
+    flag = command("new", "new_command:new", "Write a spec and a reference to edit.", False).add_argument
+    flag("name", metavar="NAME")
+    flag("--specs", type=Path, metavar="DIR", help="default: ./specs")
+    _report_flags(command("report", "report_command:report", "Turn results into a page or tables.", False).add_argument)
+    _replay_flags(command("replay", "replay_command:replay", "Judge the calls in a file.", False).add_argument)
+    flag = command("record", "record_command:record", "List the calls that a torch program makes.", False).add_argument
+    flag("-o", "--output", type=Path, required=True, metavar="FILE")
+    flag("program", nargs="+", metavar="COMMAND", help="after --, such as: -- python train.py")
     return parser
 
 
@@ -86,8 +94,32 @@ def _run_flags(flag: Flag) -> None:
     flag("--json", type=Path, metavar="FILE", help="write the results here")
     flag("--in-process", action="store_true", help="run kernels in this process, for a debugger")
     flag("--sanitize", action="store_true", help="run the cases again under compute-sanitizer; needs a GPU")
+    flag("--level", choices=("quick", "full"), help="quick is a part of the cases, for the edit loop (default: full)")
+    flag("--exhaustive", action="store_true", help="try every input of a unary op, in dtypes of up to 32 bits")
+    flag("--shard", metavar="I/N", help="run the Ith of N parts, counting from 1")
+    flag("--resume", action="store_true", help="keep the results that --json's file has, and run the rest")
+    flag("--reproduce", type=Path, metavar="DIR", help="shrink each failure, and write a script that shows it here")
     flag("-x", dest="exit_first", action="store_true", help="stop at the first failure")
     _workers_flag(flag)
+
+
+def _report_flags(flag: Flag) -> None:
+    flag("results", nargs="+", type=Path, metavar="RESULTS.json", help="from `optest run --json`")
+    flag("--html", type=Path, metavar="FILE", help="one self-contained page")
+    flag("--markdown", type=Path, metavar="FILE", help="tables for API docs and for a pull request")
+
+
+def _replay_flags(flag: Flag) -> None:
+    flag("calls", type=Path, metavar="FILE", help="from `optest record`, or in PaddleAPITest's line format")
+    flag("--specs", type=Path, metavar="DIR", help="default: ./specs, or else the built-in library")
+    _kernel_flags(flag)
+    flag("--op", action="append", default=[], metavar="OP", help="only this op's calls; may be repeated")
+    whole = _checked(int, lambda value: value > 0, "a line number")
+    flag("--line", type=whole, metavar="N", help="only the call on this line")
+    flag("--seed", type=int, metavar="N")
+    flag("--no-known", action="store_true", help="ignore the known issues")
+    flag("--json", type=Path, metavar="FILE", help="write the results here")
+    flag("-x", dest="exit_first", action="store_true", help="stop at the first failure")
 
 
 def _gate_flags(flag: Flag) -> None:
@@ -120,7 +152,9 @@ def _bench_flags(flag: Flag) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
     chosen, _ = _parser().parse_known_args(argv)
-    arguments = chosen.parser.parse_intermixed_args(argv[argv.index(chosen.command) + 1 :])
+    # Intermixed parsing would take the recorded program's flags for ours.
+    parse = chosen.parser.parse_args if chosen.command == "record" else chosen.parser.parse_intermixed_args
+    arguments = parse(argv[argv.index(chosen.command) + 1 :])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # References are small products: BLAS threads would only spin against the kernel and the other workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -12,6 +12,9 @@ from optest.engine.runner import run_job
 from optest.engine.sanitizing import by_kernel, run_sanitized
 from optest.engine.sessions import Sessions
 from optest.errors import OptestError, UnavailableError
+from optest.exhaustive.chunks import exhaustive_jobs
+from optest.exhaustive.judging import run_exhaustive
+from optest.exhaustive.wording import worst_inputs
 from optest.files import require_writable
 from optest.isolation.sanitized import find_sanitizer
 from optest.reports import summary
@@ -20,6 +23,7 @@ from optest.reports.markup import show
 from optest.reports.progress import with_progress
 from optest.reports.records import Record, is_failure, record
 from optest.reports.runs import Run, write_run
+from optest.shrink.reproducing import reproduce
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
 
@@ -35,11 +39,12 @@ def run(arguments: Namespace) -> int:
         kernel=arguments.kernel,
         dtypes=arguments.dtype,
         checks=arguments.check,
-        case=arguments.case,
+        case=None if arguments.exhaustive else arguments.case,
         where=arguments.where,
         seed=arguments.seed,
         timeout=arguments.timeout,
         known=not arguments.no_known,
+        level=arguments.level,
     )
     specs = chosen_specs(suite, arguments.ops)
     require_dtypes(specs, chosen)
@@ -50,6 +55,8 @@ def run(arguments: Namespace) -> int:
     records: list[Record] = []
     with Sessions(arguments.in_process) as sessions:
         jobs, untried = select(specs, chosen, sessions)
+        if arguments.exhaustive:
+            jobs = exhaustive_jobs(jobs, untried, arguments.case)
         if not jobs:
             raise nothing_to_run(untried)
         planned = sum(len(job.cases) for job in jobs)
@@ -65,6 +72,8 @@ def run(arguments: Namespace) -> int:
                     whole = Run(records, planned, sessions.environments(), chosen.seed, _narrowed(arguments), held)
                     write_run(arguments.json, whole)
                 _report(records, planned, untried, arguments)
+        if arguments.reproduce:
+            show(reproduce(records, jobs, sessions, arguments.reproduce))
     if any(map(is_failure, records)):
         return 1
     if not any(each["status"] == "passed" for each in records):
@@ -92,6 +101,8 @@ def _collect(
     jobs = [group[0] for group in groups.values()] or jobs
 
     def work(job: Job) -> Iterator[Record]:
+        if arguments.exhaustive:
+            return run_exhaustive(job, sessions)
         return map(record, run_sanitized(groups[id(job)], sessions) if groups else run_job(job, sessions))
 
     def stream() -> Generator[Record, None, None]:
@@ -110,7 +121,8 @@ def _collect(
 
 def _narrowed(arguments: Namespace) -> list[str]:
     chosen = {"ops": arguments.ops, "kernel": arguments.kernel, "dtypes": arguments.dtype}
-    chosen["cases"] = arguments.check or arguments.case or arguments.where
+    chosen["cases"] = arguments.check or arguments.case or arguments.where or arguments.exhaustive
+    chosen["cases"] = chosen["cases"] or arguments.level == "quick"
     return [name for name, value in chosen.items() if value]
 
 
@@ -118,6 +130,7 @@ def _report(records: Sequence[Record], planned: int, untried: Untried, arguments
     narrowed = set(_narrowed(arguments)) - {"ops"} or len(records) < planned
     lines = [
         *summary.table(records),
+        *(worst_inputs(records) if arguments.exhaustive else ()),
         *summary.failures(records, _rerun_flags(arguments)),
         *summary.untried({} if arguments.case else untried, records),
         *(() if narrowed else summary.stale_issues(records)),
@@ -131,4 +144,5 @@ def _rerun_flags(arguments: Namespace) -> list[str]:
     given = {name: getattr(arguments, name) for name in ("specs", "device", "kernel", "where", "seed", "timeout")}
     flags = [word for name, value in given.items() if value is not None for word in (f"--{name}", str(value))]
     flags += ["--no-known"] * arguments.no_known + ["--sanitize"] * arguments.sanitize
+    flags += ["--exhaustive"] * arguments.exhaustive
     return [*(word for name in arguments.backend for word in ("--backend", name)), *flags]

@@ -37,6 +37,7 @@ class Selection:
     seed: int = 0
     timeout: float = 60.0
     known: bool = True
+    level: str = "full"
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,13 @@ from optest.oracle.verdict import Verdict, combined, failure
 
 def try_case(job: Job, case: Case, session: Session) -> Verdict:
     """`session` has the job's kernel loaded."""
+    return try_expectation(Expectation(job, case), session)
+
+
+def try_expectation(expectation: Expectation, session: Session) -> Verdict:
+    job, case = expectation.job, expectation.case
     if case.raises and job.kernel.names & job.spec.outputs.keys():
         return Verdict(skipped="an invalid call has no output to pass in")
-    expectation = Expectation(job, case)
     try:
         request = build_request(expectation)
         if case.recipe.order and not request.wrt:

@@ -12,7 +12,7 @@ from optest.oracle.accuracy import forward_error
 from optest.oracle.budget import Budget, distance
 from optest.oracle.finite_differences import typical_size
 from optest.oracle.sensitivity import SIDES, Point, alternatives, other_sides, spreads, unmasked
-from optest.oracle.verdict import Error, Finding, Verdict, combined
+from optest.oracle.verdict import Elements, Error, Finding, Verdict, combined
 
 # After this many probes, an error this far over the budget will not come under it.
 _HOPELESS = (4, 1000.0)
@@ -196,4 +196,5 @@ def describe(
             "dtype": fmt.name,
             **facts,
         },
+        Elements(wrong, excess, got, expected),
     )

@@ -3,6 +3,18 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from optest.formats import Array
+
+
+@dataclass(frozen=True)
+class Elements:
+    """What a finding about values was drawn from. All are of the subject's shape."""
+
+    wrong: Array
+    excess: Array
+    got: Array
+    expected: Array
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -10,6 +22,7 @@ class Finding:
     subject: str = ""  # `out`, `x`, `grad_x` or `grad2_x`
     excess: float = 0.0  # an inaccuracy, as a multiple of what was allowed
     facts: Mapping[str, object] = field(default_factory=dict)
+    elements: Elements | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         # JSON has no infinity, and no ceiling could admit one.

@@ -8,6 +8,7 @@ from typing import Any
 from optest.engine.results import Result
 from optest.oracle.verdict import Finding
 from optest.reports.findings import describe
+from optest.reports.pictures import pictures
 from optest.specs.model import MEASURED_FINDINGS
 
 Record = dict[str, Any]
@@ -38,6 +39,8 @@ def record(result: Result) -> Record:
         found["error"] = {"worst": _finite(error.worst), "mean": _finite(error.mean)}
     if result.findings:
         found["findings"] = [_finding(each) for each in result.findings]
+    if result.findings and not result.known:
+        found |= pictures(result)
     if result.known:
         found["known_issues"] = [issue.name for issue in result.known]
     if watching := [issue.name for issue in result.watching if not issue.sometimes]:

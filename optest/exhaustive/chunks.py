@@ -1,0 +1,2 @@
+def exhaustive_jobs(jobs, untried, case):
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def run_exhaustive(job, sessions):
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def worst_inputs(records):
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""`optest report`: results as a page, and as Markdown tables."""

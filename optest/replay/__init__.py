@@ -1,0 +1,1 @@
+"""`optest replay`: calls from a file, as cases."""

@@ -1,0 +1,2 @@
+def read_recorded(line, text, suite):
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def reproduce(records, jobs, sessions, folder):
+    raise NotImplementedError
