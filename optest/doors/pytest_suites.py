@@ -168,7 +168,7 @@ class SuiteRun:
             # A test that never started has at least one case, so `planned` shows that the results are partial.
             run = Run(records, self._planned() + self.unfinished, backends, self.selection.seed, narrowed, jobs)
             try:
-                write_run(self.option.optest_json, run)
+                write_run(self.option.optest_json, replace(run, rerun_flags=self._rerun_flags()))
             except OptestError as error:
                 pytest.exit(f"optest: {error}", returncode=2)
         quiet = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)

@@ -69,7 +69,8 @@ def run(arguments: Namespace) -> int:
                 records.sort(key=lambda each: order[each["id"]])
                 if arguments.json:
                     held = [contract(job, sessions.version(job.kernel.backend, job.device)) for job in jobs]
-                    whole = Run(records, planned, sessions.environments(), chosen.seed, _narrowed(arguments), held)
+                    how = _narrowed(arguments), held, _rerun_flags(arguments)
+                    whole = Run(records, planned, sessions.environments(), chosen.seed, *how)
                     write_run(arguments.json, whole)
                 _report(records, planned, untried, arguments)
         if arguments.reproduce:

@@ -12,7 +12,7 @@ from optest.reports.markup import columns, one_line
 
 def target(key: Key) -> str:
     kernel = key.backend if key.kernel == key.backend else f"{key.kernel} on {key.backend}"
-    return one_line(f"{key.op} {key.dtype} ({kernel}, {key.device})")
+    return one_line(f"{f'{key.op} {key.dtype}'.strip()} ({kernel}, {key.device})")
 
 
 def describe(change: Change) -> str:

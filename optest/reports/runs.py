@@ -28,6 +28,7 @@ KNOWN_ISSUES = Values(
 )
 _RECORD = TARGET | {
     **dict.fromkeys(("id", "check", "case", "message"), text),
+    "dtype": one_of(("", *FORMATS)),  # empty for a replayed line that could not be read
     "status": one_of(STATUSES),
     "judged": count,
     "bits": Optional(text),
@@ -45,6 +46,7 @@ _RUN = {
     "environment": {"seed": lambda value: type(value) is int, "backends": Values(Values(lambda _: True))},
     "planned": count,
     "narrowed": Optional([text]),
+    "rerun_flags": Optional([text]),
     "jobs": Optional([_CONTRACT]),
     "results": [_RECORD],
 }
@@ -58,6 +60,7 @@ class Run:
     seed: int
     narrowed: Sequence[str] = ()  # what was chosen, of: ops, kernel, dtypes, cases
     jobs: Sequence[Contract] = ()
+    rerun_flags: Sequence[str] = ()  # what `optest run OP --dtype ... --case ...` needs to repeat one of its cases
 
     @property
     def missing(self) -> int:
@@ -73,6 +76,7 @@ def write_run(path: Path, run: Run) -> None:
         "backends": run.backends,
     }
     head = {"version": 1, "environment": environment, "planned": run.planned, "narrowed": list(run.narrowed)}
+    head["rerun_flags"] = list(run.rerun_flags)
     opening = json.dumps(head, allow_nan=False)[:-1]
     write_atomically(path, f'{opening}, "jobs": {rows(run.jobs)}, "results": {rows(run.records)}}}\n')
 
@@ -88,4 +92,5 @@ def read_run(path: Path) -> Run:
         environment["seed"],
         found.get("narrowed", ()),
         found.get("jobs", ()),
+        found.get("rerun_flags", ()),
     )
