@@ -7,12 +7,13 @@ from collections.abc import Callable
 from functools import partial
 
 from optest.doors.choices import chosen_specs
-from optest.doors.generation import FOLDER, generate_tests
+from optest.doors.generation import FOLDER, generate_tests, refresh_schema
 from optest.engine.lint import lint_known_issues, lint_spec
 from optest.errors import OptestError, shortened
 from optest.reports.findings import counted
 from optest.reports.markup import columns, show
 from optest.specs.imports import INSTALLED_LIBRARY
+from optest.specs.schema import SCHEMA_FILE
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
 
@@ -53,4 +54,6 @@ def generate(arguments: Namespace) -> int:
         raise OptestError("there is no specs/ folder here to generate tests from; name one with --specs")
     chosen_specs(suite, arguments.ops)
     print(f"{counted(generate_tests(suite), 'test file')} in {shortened(suite.root / FOLDER)}")
+    if refresh_schema(suite):
+        print(f"wrote {shortened(suite.folder / SCHEMA_FILE)}")
     return 0

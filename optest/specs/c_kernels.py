@@ -8,9 +8,13 @@ from pathlib import Path
 
 from optest.errors import shortened
 from optest.specs.document import Node
+from optest.specs.keys import TEXT, declare, one_or_more
 from optest.specs.model import Kernel, Spec
 
-C_KEYS = ("source", "flags")
+C_KEYS = {
+    "source": declare("For the c backend: .c, .cpp or .cu files, or one .so library.", one_or_more(TEXT)),
+    "flags": declare("For the c backend: the compiler's flags.", one_or_more(TEXT)),
+}
 LANGUAGES = {".c": "c", ".cc": "c++", ".cpp": "c++", ".cxx": "c++", ".cu": "cuda"}
 
 

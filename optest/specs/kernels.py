@@ -10,6 +10,7 @@ from optest.formats import TF32
 from optest.specs.c_kernels import C_KEYS, with_sources
 from optest.specs.document import Node
 from optest.specs.expressions import read_expression
+from optest.specs.keys import DTYPE, EXPRESSION, TEXT, choice, declare, either, mapping, word_list
 from optest.specs.model import DEVICES, OPT_INS, Kernel, Spec
 from optest.specs.operands import optional_expression, read_dtype, read_dtypes
 
@@ -19,13 +20,24 @@ CASE_FACTS = (
     *("contiguous", "aligned", "ndim", "size", "grad", "frozen", "unused", "omitted"),
 )
 
-_KEYS = (
-    *("backend", "forward", "backward", "double_backward", "where"),
-    *("accepts", "dtypes", "device", "compute", "accuracy"),
-    *C_KEYS,
-)
 # A spec may name these even where they are not installed.
 _FRAMEWORKS = ("torch", "paddle", "jax")
+_ACCURACIES = ("strict", "native")
+_NONE = {"enum": ["none"]}
+_KEYS = {
+    "backend": declare("What runs it. Default: the kernel's name.", {"enum": [*_FRAMEWORKS, "c"]}, TEXT),
+    "forward": declare("The call. If it names an output, it gets a tensor to write that into.", TEXT),
+    "backward": declare("A call that gives the gradients, or `none`. Default: autograd.", _NONE, EXPRESSION),
+    "double_backward": declare("`none` if autograd cannot differentiate twice.", _NONE, EXPRESSION),
+    "where": declare("The cases that it supports, such as `contiguous and size > 0`.", EXPRESSION),
+    "accepts": declare("Further cases that it wants.", word_list(choice(OPT_INS))),
+    "dtypes": declare("Those of the spec's that it claims.", word_list(DTYPE)),
+    "device": declare("The device, if it runs on only one.", choice(DEVICES)),
+    "compute": declare("The type that it computes in, if narrower than usual.", choice([TF32.name]), DTYPE),
+    "accuracy": declare("Its accuracy, in place of the spec's.", choice(_ACCURACIES)),
+    **C_KEYS,
+}
+KERNEL = either(mapping(_KEYS, "forward"), TEXT)
 
 
 @cache
@@ -80,7 +92,7 @@ def read_kernel(name: str, node: Node, root: Path, spec: Spec) -> Kernel:
         dtypes=_claimed(keys["dtypes"], spec.dtypes) if "dtypes" in keys else (),
         device=keys["device"].choice(DEVICES, "device") if "device" in keys else None,
         compute=_compute(keys["compute"]) if "compute" in keys else None,
-        accuracy=keys["accuracy"].choice(("strict", "native"), "accuracy") if "accuracy" in keys else None,
+        accuracy=keys["accuracy"].choice(_ACCURACIES, "accuracy") if "accuracy" in keys else None,
     )
     if backend == "c":
         return with_sources(kernel, node, keys, root, spec)

@@ -7,12 +7,25 @@ import numpy as np
 from optest.specs import limits
 from optest.specs.document import Node
 from optest.specs.expressions import Expression
+from optest.specs.keys import ANYTHING, FLAG, choice, declare, either, mapping
 from optest.specs.model import VALUE_KINDS, Form, Listed, Shape, Spec
 from optest.specs.operands import read_dtype
 
+_KEYS = {
+    # An attr or an input may be named `values` too.
+    "values": declare("The kind of values to draw.", choice(VALUE_KINDS), ANYTHING),
+    "raises": declare("The kernel must raise an error.", FLAG),
+}
+_LITERAL_KEYS = {"values": declare("The input's elements.", ANYTHING)}
+LISTED = {
+    "type": ["object", "null"],
+    "properties": _KEYS,
+    "additionalProperties": either(mapping(_LITERAL_KEYS, "values"), {"not": {"type": "object"}}),
+}
+
 
 def read_listed(node: Node, spec: Spec) -> Listed:
-    keys = node.mapping((*spec.dims, *spec.attrs, *spec.inputs, "values", "raises"), "dim, attr or input")
+    keys = node.mapping((*spec.dims, *spec.attrs, *spec.inputs, *_KEYS), "dim, attr or input")
     attrs = {
         name: read_dtype(keys[name]) if attr.kind == "dtypes" else keys[name].value()
         for name, attr in spec.attrs.items()
@@ -70,7 +83,7 @@ def _shape(node: Node) -> Shape:
 
 
 def _literal(node: Node) -> np.ndarray:
-    if "values" not in (keys := node.mapping(("values",))):
+    if "values" not in (keys := node.mapping(_LITERAL_KEYS)):
         raise node.error("give the elements as {values: [1.5, 2]}")
     try:
         array = np.array(keys["values"].value())

@@ -11,16 +11,47 @@ from optest.formats import FORMATS
 from optest.specs import limits
 from optest.specs.document import Node, read_document
 from optest.specs.expressions import Expression, read_expression
-from optest.specs.kernels import read_kernel
-from optest.specs.listed import read_listed
+from optest.specs.kernels import KERNEL, read_kernel
+from optest.specs.keys import DTYPE, EXPRESSION, TEXT, TOLERANCE, declare, each_named, one_or_more, word_list
+from optest.specs.listed import LISTED, read_listed
 from optest.specs.model import Attr, Dim, Input, Spec
-from optest.specs.operands import named, optional_expression, read_attr, read_dim, read_dtypes, read_input, read_output
+from optest.specs.operands import (
+    ATTR,
+    DIM,
+    INPUT,
+    OUTPUT,
+    named,
+    optional_expression,
+    read_attr,
+    read_dim,
+    read_dtypes,
+    read_input,
+    read_output,
+)
 from optest.specs.tolerances import Tolerance, read_tolerance
 
-KEYS = (
-    *("version", "extends", "aliases", "dims", "inputs", "attrs", "dtypes", "outputs", "reference", "reference_grad"),
-    *("branch", "accumulates", "requires", "raises", "tolerance", "cases", "zero_size", "grad", "kernels"),
-)
+KEYS = {
+    "version": declare("The format's version.", {"enum": [1, "1"]}),
+    "extends": declare("A built-in op to start from.", TEXT),
+    "aliases": declare("Other names for the op.", word_list(TEXT)),
+    "dims": declare("Bounds on the named lengths: a list of those to try, or `min` and `max`.", each_named(DIM)),
+    "inputs": declare("The tensors, in the order that a function takes them.", each_named(INPUT)),
+    "attrs": declare("The arguments that are not tensors. The first alternative is the default.", each_named(ATTR)),
+    "dtypes": declare("The dtypes to try, for every input that has no `dtype` of its own.", word_list(DTYPE)),
+    "outputs": declare("The results, in the order returned. Default: one, named `out`.", each_named(OUTPUT)),
+    "reference": declare("The right answer: a Python expression over float64 NumPy arrays.", TEXT),
+    "reference_grad": declare("An analytic gradient for each input in `grad`.", EXPRESSION),
+    "branch": declare("The outputs with the kernel's own choices held, for gradients.", EXPRESSION),
+    "accumulates": declare("How many terms are summed into one output.", EXPRESSION),
+    "requires": declare("A condition that a valid call meets. The sweep drops the other cases.", EXPRESSION),
+    "raises": declare("A condition under which the kernel must raise an error.", EXPRESSION),
+    "tolerance": declare("How close a result must be. Default: strict.", TOLERANCE),
+    "cases": declare("Cases to add to the forward and gradient checks.", one_or_more(LISTED)),
+    "zero_size": declare("Cases to add to the check of empty tensors.", one_or_more(LISTED)),
+    "grad": declare("The inputs that have a gradient. Without it, none is checked.", word_list(TEXT)),
+    "kernels": declare("The kernels to judge. One named after its backend can be just its call.", each_named(KERNEL)),
+}
+REQUIRED = ("inputs", "dtypes", "reference")  # of a spec that extends no other
 _EXPRESSIONS = ("reference_grad", "branch", "accumulates", "requires", "raises")
 
 
@@ -43,7 +74,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Sp
         # The parent's kernels stay behind: they are the frameworks' own, not the user's.
         spec = replace(spec, kernels=())
     else:
-        for key in ("inputs", "dtypes", "reference"):
+        for key in REQUIRED:
             if key not in keys:
                 raise document.error(f"the spec has no `{key}`")
         spec = Spec(path.stem, family, path, root, {}, (), read_expression(keys["reference"], root))

@@ -10,11 +10,67 @@ from optest.formats import FORMATS, format_named
 from optest.specs import limits
 from optest.specs.document import Node
 from optest.specs.expressions import Expression, read_expression
+from optest.specs.keys import (
+    ANYTHING,
+    DTYPE,
+    EXPRESSION,
+    FLAG,
+    NOTHING,
+    NUMBER,
+    TEXT,
+    declare,
+    each_named,
+    either,
+    list_of,
+    mapping,
+    one_or_more,
+    word_list,
+)
 from optest.specs.model import Attr, Dim, Form, Input, Output
 
-_INPUT_KEYS = ("shape", "dtype", "range", "broadcast", "index_into", "make", "optional", "count")
-_ATTR_KINDS = ("axis_of", "axes_of", "dtypes", "values")
-_OUTPUT_KEYS = ("dtype", "grad", "ignore", "invariant", "cdf", "in_place", "may_alias")
+_DIM_KEYS = {
+    "min": declare("The shortest length to try.", NUMBER),
+    "max": declare("The longest length to try.", NUMBER),
+}
+_INPUT_KEYS = {
+    "shape": declare(
+        "`any`, lengths such as [M, K] or [..., N], a list of such alternatives, or one expression.",
+        {"enum": ["any"]},
+        TEXT,
+        list_of(one_or_more(TEXT)),
+    ),
+    "dtype": declare("One dtype or a list, in place of the case's.", word_list(DTYPE)),
+    "range": declare("[low, high], ends included. An end may be inf.", list_of(NUMBER), {"type": "string"}),
+    "broadcast": declare("Also try it broadcast along the axes under `any` or `...`.", FLAG),
+    "index_into": declare("It holds indices below this length. Its dtype defaults to int64.", EXPRESSION),
+    "make": declare("An expression that gives the array. Randomness comes from `rng`.", EXPRESSION),
+    "optional": declare("Also try None, on kernels that accept omitted_inputs.", FLAG),
+    "count": declare("It is a list of tensors, of one of these lengths.", one_or_more(NUMBER)),
+}
+_ATTR_KINDS = {
+    "axis_of": declare("Try every axis of this input, negative ones too.", TEXT),
+    "axes_of": declare("Try every axis of this input, tuples of axes, and None.", TEXT),
+    "dtypes": declare("Try these dtypes. The kernel gets the framework's.", word_list(DTYPE)),
+    "values": declare("An expression for alternatives that depend on the shapes.", TEXT),
+}
+_ATTR_KEYS = {
+    **_ATTR_KINDS,
+    "default": declare("The default axis. Otherwise -1 for `axis_of`, and None for `axes_of`.", EXPRESSION),
+    "flatten": declare("Beside `axis_of`: also try None, on kernels that accept axis_none.", FLAG),
+}
+_OUTPUT_KEYS = {
+    "dtype": declare("A dtype, an attr that holds one, or a mapping from the case's.", DTYPE, TEXT, each_named(DTYPE)),
+    "grad": declare("Whether a gradient flows back from it.", FLAG),
+    "ignore": declare("A boolean mask of elements not to judge.", EXPRESSION),
+    "invariant": declare("For an output that is not unique: a value that is.", EXPRESSION),
+    "cdf": declare("For a random output: the probability of a draw at or below it.", EXPRESSION),
+    "in_place": declare("The input that the kernel writes it into.", TEXT),
+    "may_alias": declare("An input that it may share memory with.", TEXT),
+}
+DIM = either(mapping(_DIM_KEYS), one_or_more(NUMBER))
+INPUT = mapping(_INPUT_KEYS)
+ATTR = either(mapping(_ATTR_KEYS), list_of(ANYTHING), EXPRESSION)
+OUTPUT = either(mapping(_OUTPUT_KEYS), NOTHING)
 _RESERVED = ("np", "rng", "reference", "kernel", "grad", "raises")
 
 
@@ -52,7 +108,7 @@ def _alternatives(node: Node) -> list[Node]:
 def read_dim(node: Node) -> Dim:
     if not node.is_mapping:
         return Dim(lengths=tuple(item.integer() for item in _alternatives(node)))
-    bounds = {key: child.integer() for key, child in node.mapping(("min", "max")).items()}
+    bounds = {key: child.integer() for key, child in node.mapping(_DIM_KEYS).items()}
     if bounds.get("min", 0) > bounds.get("max", bounds.get("min", 0)):
         raise node.error("min is above max")
     return Dim(least=bounds.get("min", 0), most=bounds.get("max"))
@@ -136,7 +192,7 @@ def _read_range(node: Node) -> tuple[float, float]:
 def read_attr(node: Node, root: Path, inputs: Mapping[str, Input]) -> Attr:
     if not node.is_mapping:
         return Attr("listed", tuple(item.value() for item in _alternatives(node)))
-    keys = node.mapping((*_ATTR_KINDS, "default", "flatten"))
+    keys = node.mapping(_ATTR_KEYS)
     kinds = [kind for kind in _ATTR_KINDS if kind in keys]
     if len(kinds) != 1:
         raise node.error(f"an attr is a list of values, or has exactly one of {', '.join(_ATTR_KINDS)}")

@@ -10,10 +10,19 @@ from optest.errors import unknown
 from optest.formats import FORMATS, format_named
 from optest.specs.document import Node
 from optest.specs.expressions import Expression, read_expression
+from optest.specs.keys import EXPRESSION, NUMBER, TEXT, choice, declare, word_list
 
 ACCURACIES = ("exact", "strict", "native")
 PROMISES = ("signed_zero", "subnormals", "limits", "full_range")
-SETTINGS = ("accuracy", "floor", "normwise", "keeps", "rtol", "atol", "reason")
+SETTINGS = {
+    "accuracy": declare("exact (forward values only), strict or native.", choice(ACCURACIES)),
+    "floor": declare("An expression for the size of terms that cancel inside the op.", EXPRESSION),
+    "normwise": declare("The number of trailing axes that share one scale.", NUMBER),
+    "keeps": declare("Further promises that the kernel must keep.", word_list(choice(PROMISES))),
+    "rtol": declare("A relative tolerance, in place of the derived budget. It needs a `reason`.", NUMBER),
+    "atol": declare("An absolute tolerance, in place of the derived budget. It needs a `reason`.", NUMBER),
+    "reason": declare("Why the derived budget does not fit.", TEXT),
+}
 
 
 @dataclass(frozen=True)

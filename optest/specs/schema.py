@@ -1,0 +1,61 @@
+"""The JSON Schema of a spec, for editors, made of the tables of keys that the loader reads."""
+
+import json
+
+from optest.formats import FORMATS
+from optest.specs.keys import DTYPE, NOTHING, TOLERANCE, Schema, any_case, choice, declare, either
+from optest.specs.loader import KEYS, REQUIRED
+from optest.specs.tolerances import ACCURACIES, SETTINGS
+
+SCHEMA_FILE = "optest.schema.json"  # in the folder of specs
+
+
+def schema() -> Schema:
+    sole_output = {"$ref": "#/definitions/tolerance_of_sole_output"}
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "$comment": "Written by `optest generate`. An edit here will be lost.",
+        "title": "optest spec",
+        "type": "object",
+        "properties": KEYS,
+        "additionalProperties": False,
+        "allOf": [
+            {"if": {"required": ["extends"]}, "else": {"required": list(REQUIRED)}},
+            # Elsewhere a misspelt setting could be an output's name.
+            {
+                "if": either({"required": ["extends"]}, {"required": ["outputs"]}),
+                "else": {"properties": {"tolerance": sole_output}},
+            },
+        ],
+        "definitions": {
+            "dtype": _dtype(),
+            "tolerance": _tolerance(),
+            "tolerance_of_sole_output": {
+                "propertyNames": either({"enum": [*SETTINGS, "grad", "out"]}, DTYPE),
+                "additionalProperties": sole_output,
+            },
+        },
+    }
+
+
+def schema_text() -> str:
+    return json.dumps(schema(), indent=1) + "\n"
+
+
+def _dtype() -> Schema:
+    spellings = any_case(spelling for fmt in FORMATS.values() for spelling in (fmt.name, *fmt.aliases))
+    return either({"enum": list(FORMATS)}, {"type": "string", "pattern": rf"^(.*\.)?{spellings}$"})
+
+
+def _tolerance() -> Schema:
+    scopes = {
+        "grad": declare("Settings for the gradients alone.", TOLERANCE),
+        **{name: declare(f"Settings for {name} alone.", TOLERANCE) for name, fmt in FORMATS.items() if fmt.inexact},
+    }
+    settings = {
+        "type": "object",
+        "properties": {**SETTINGS, **scopes},
+        "additionalProperties": TOLERANCE,
+        "dependencies": {"rtol": ["reason"], "atol": ["reason"]},
+    }
+    return either(settings, choice(ACCURACIES), NOTHING)
