@@ -22,11 +22,15 @@ def generator(*key: object) -> Generator:
 
 
 def input_format(case: Case, leaf: str, dtype: str) -> Format:
-    return FORMATS[case.dtypes.get(owner(leaf), dtype)]
+    return FORMATS[case.dtypes.get(leaf) or case.dtypes.get(owner(leaf), dtype)]
 
 
 def input_layout(spec: Spec, case: Case, leaf: str) -> str:
     recipe, name = case.recipe, owner(leaf)
+    if recipe.strides is not None:
+        return (
+            layouts.nearest_layout(case.shapes[leaf], recipe.strides[leaf]) if leaf in recipe.strides else "contiguous"
+        )
     # Repeating a slice would break a structured input, and nobody can write into a repeated one.
     unfit = recipe.layout == "expanded" and (spec.inputs[name].make or name in spec.written)
     return recipe.layout if recipe.layout_target in (None, name) and not unfit else "contiguous"
@@ -52,9 +56,7 @@ def make_inputs(
         for leaf, shape in case.shapes.items():
             if owner(leaf) == name:
                 with np.errstate(all="ignore"):
-                    drawn = (
-                        literals[name] if name in literals else _drawn(spec, case, leaf, shape, fmt, rng, elementwise)
-                    )
+                    drawn = literals[name] if name in literals else draw(spec, case, leaf, shape, fmt, rng, elementwise)
                 arrays[leaf] = layouts.representable(fmt.round(drawn), input_layout(spec, case, leaf))
         if input_.make and name not in literals:
             made = input_.make.evaluate({**case.dims, **case.attrs, **nested(arrays), "dtype": fmt.name, "rng": rng})
@@ -83,7 +85,7 @@ def _ragged(made: Any) -> bool:
     return False
 
 
-def _drawn(spec: Spec, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Generator, elementwise: bool) -> Array:
+def draw(spec: Spec, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Generator, elementwise: bool) -> Array:
     recipe, input_ = case.recipe, spec.inputs[owner(leaf)]
     kind = recipe.values if recipe.target in (None, owner(leaf)) else recipe.others
     if input_.index_into:

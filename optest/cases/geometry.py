@@ -111,7 +111,7 @@ class _Resolver:
         dtypes = {name: self.picked(f"{name}.dtype", each.dtypes) for name, each in spec.inputs.items() if each.dtypes}
         changed = tuple(name for name in spec.attrs if name in self.changed)
         raises = bool(recipe.listed and recipe.listed.raises) or bool(spec.raises and spec.raises.holds(self.scope))
-        name = _case_name(
+        name = case_name(
             spec, recipe, shapes or {"": tuple(self.dims.values())}, {name: attrs[name] for name in changed}, dtypes
         )
         return Case(name, recipe, shapes, self.dims, attrs, dtypes, changed, raises)
@@ -219,7 +219,7 @@ class _Resolver:
         return len(form) + (len(self.recipe.broadcast.get(name, self.batch)) - 1) * (... in form)
 
 
-def _case_name(
+def case_name(
     spec: Spec, recipe: Recipe, shapes: Mapping[str, Shape], attrs: Mapping[str, Any], dtypes: Mapping[str, str]
 ) -> str:
     sizes = ["x".join(map(str, shape)) or "scalar" for shape in shapes.values()]

@@ -53,18 +53,38 @@ def representable(values: Array, layout: str) -> Array:
     return np.repeat(values.take([0], axis), values.shape[axis], axis)
 
 
-def _filled(fmt: Format, shape: Shape, layout: str, filler: bytes) -> Buffer:
-    layout = layout if changes(shape, layout) else "contiguous"
-    strides = strides_of(shape, layout)
+def span(shape: Shape, strides: tuple[int, ...]) -> int:
+    """The elements of memory from a tensor's first to its last."""
+    last = sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True))
+    return last + 1 if math.prod(shape) else 0
+
+
+def nearest_layout(shape: Shape, strides: tuple[int, ...]) -> str:
+    """The name that a `where` knows these strides by."""
+    long = [axis for axis, length in enumerate(shape) if length > 1 and math.prod(shape)]
+    for layout in ("contiguous", "channels_last"):
+        if all(strides[axis] == strides_of(shape, layout)[axis] for axis in long):
+            return layout
+    if any(strides[axis] == 0 for axis in long):
+        return "expanded"
+    if sorted(long, key=lambda axis: -strides[axis]) != long:
+        return "transposed"
+    return "padded" if strides[long[-1]] == 1 else "strided"
+
+
+def _filled(fmt: Format, shape: Shape, layout: str, filler: bytes, strides: tuple[int, ...] | None = None) -> Buffer:
+    if strides is None:
+        layout = layout if changes(shape, layout) else "contiguous"
+        strides = strides_of(shape, layout)
     guard = GUARD_BYTES // fmt.itemsize
-    span = sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True)) + 1
     offset = guard + (layout == "offset")
-    memory = np.frombuffer(bytearray(filler) * (offset + span * bool(math.prod(shape)) + guard), fmt.carrier)
+    memory = np.frombuffer(bytearray(filler) * (offset + span(shape, strides) + guard), fmt.carrier)
     return Buffer(fmt.name, memory, offset, shape, strides, layout)
 
 
-def lay_out(values: Array, fmt: Format, layout: str = "contiguous") -> Buffer:
-    buffer = _filled(fmt, values.shape, layout, fmt.guard)
+def lay_out(values: Array, fmt: Format, layout: str = "contiguous", strides: tuple[int, ...] | None = None) -> Buffer:
+    """`strides`, if given, are used in place of the layout's own."""
+    buffer = _filled(fmt, values.shape, layout, fmt.guard, strides)
     buffer.view()[...] = fmt.encode(values)
     return buffer
 

@@ -33,6 +33,7 @@ class Recipe:
     omitted: tuple[str, ...] = ()
     opt_in: str | None = None
     listed: Listed | None = None
+    strides: Mapping[str, tuple[int, ...]] | None = None  # by leaf, where a replayed call gives them
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ def build_request(expectation: Expectation, with_outputs: bool = True) -> Reques
     spec = job.spec
     inputs: dict[str, Buffer | None] = dict.fromkeys(case.recipe.omitted)
     for leaf, array in expectation.inputs.items():
-        inputs[leaf] = lay_out(array, expectation.input_format(leaf), input_layout(spec, case, leaf))
+        strides = (case.recipe.strides or {}).get(leaf)
+        inputs[leaf] = lay_out(array, expectation.input_format(leaf), input_layout(spec, case, leaf), strides)
     outputs = {} if case.raises or not with_outputs else expectation.point.outputs
     request = Request(
         dtype=job.dtype,

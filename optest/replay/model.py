@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from optest.specs.model import Shape, Spec
+from optest.specs.model import Kernel, Shape, Spec
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,13 @@ class Call:
     operands: Mapping[str, Operand]  # by leaf; an optional input that is absent is omitted
     attrs: Mapping[str, Any] = field(default_factory=dict)  # one that is absent is at the spec's default
     wrt: tuple[str, ...] = ()  # the leaves whose gradients are judged too
+    dims: Mapping[str, int] = field(default_factory=dict)  # those that no shape shows, such as a spec's switches
+    dtype: str | None = None  # the case's; by default, that of the operands together
+    kernel: Kernel | None = None  # what the line itself calls; by default, the spec's kernel
+    name: str = ""  # of the API
+    vetted: bool = True  # a program has made this call, so it is valid
+    invalid: str = ""  # why it is not valid, if its reader can tell
+    doubt: str = ""  # why the reference may not speak for it
 
 
 @dataclass(frozen=True)
@@ -29,3 +36,7 @@ class Unmapped:
     line: int
     name: str  # of the API, if it could be read
     reason: str
+
+
+class Skip(Exception):
+    """This line gets no verdict, for the reason given."""

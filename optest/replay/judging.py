@@ -1,0 +1,129 @@
+"""One call, from its case to a result."""
+
+from dataclasses import dataclass, replace
+
+from optest.calls import owner
+from optest.cases.model import Case
+from optest.engine.expectations import Expectation
+from optest.engine.jobs import Job
+from optest.engine.results import Result, conclude
+from optest.engine.trials import try_expectation
+from optest.errors import OptestError, described
+from optest.formats import FORMATS, Array
+from optest.isolation.session import Session
+from optest.oracle.verdict import Verdict, combined
+from optest.replay.allowance import allowance, is_exhaustion
+from optest.replay.cases import Doubt, Staged, with_gradients
+from optest.replay.inputs import make_inputs
+from optest.replay.model import Skip
+from optest.reports.findings import describe
+from optest.specs import limits
+
+GRADIENT_ELEMENTS = 2**22  # inputs and outputs together: differences take hundreds of calls of the reference
+_REFERENCE_SECONDS = 60
+# Wrong whatever the call, and whatever the reference knows.
+_ALWAYS_WRONG = ("crashed", "timeout", "out_of_bounds", "unsupported")
+# What NumPy raises for operands that do not go together. Any other error is a gap in the reference.
+_OBJECTIONS = (ValueError, IndexError, ZeroDivisionError)
+
+
+@dataclass(frozen=True)
+class Judged:
+    result: Result
+    note: str = ""
+    gradients: bool = False  # whether they were judged
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A staged call, and a session that has its job's kernel loaded."""
+
+    staged: Staged
+    job: Job
+    session: Session
+    version: str
+
+
+def judge_call(trial: Trial) -> Judged:
+    staged, job = trial.staged, trial.job
+    with allowance(max(job.timeout, _REFERENCE_SECONDS)):
+        inputs, unmade = make_inputs(staged, job.seed)
+        expectation = Expectation(job, staged.case, inputs)
+        objection = None if staged.invalid else _objection(expectation)
+    if staged.invalid or objection:
+        return _judge_invalid(trial, inputs, objection)
+    outputs = sum(each.size for each in expectation.point.outputs.values())
+    if outputs > limits.CASE_ELEMENTS:
+        raise Skip(f"too large: the results have {outputs:,} elements; the limit is {limits.CASE_ELEMENTS:,}")
+    doubts = (*staged.doubts, *([Doubt(unmade)] if unmade else []))
+    verdict = try_expectation(expectation, trial.session)
+    if staged.contradictory and {each.kind for each in verdict.findings} == {"raised"}:
+        return Judged(_concluded(trial, staged.case, Verdict(judged=1)), "an invalid call, which the kernel refused")
+    forward = _concluded(trial, staged.case, verdict, doubts)
+    wanted = any(
+        owner(leaf) in job.spec.grad and FORMATS[staged.call.operands[leaf].dtype].inexact for leaf in staged.call.wrt
+    )
+    if forward.status != "passed" or not wanted or not job.kernel.derivatives:
+        return Judged(forward)
+    if outputs + sum(each.size for each in inputs.values()) > GRADIENT_ELEMENTS:
+        return Judged(forward, f"gradients were not judged: the call has over {GRADIENT_ELEMENTS:,} elements")
+    return _with_backward(trial, forward, inputs, doubts)
+
+
+def _objection(expectation: Expectation) -> BaseException | None:
+    """What the reference raises."""
+    try:
+        expectation.point  # noqa: B018 - it is cached
+    except OptestError as error:
+        if is_exhaustion(error):
+            raise
+        return error.__cause__ or error
+    return None
+
+
+def _judge_invalid(trial: Trial, inputs: dict[str, Array], objection: BaseException | None) -> Judged:
+    staged = trial.staged
+    why = staged.invalid or f"the reference raises {described(objection or Exception()).splitlines()[0]:.200}"
+    if staged.call.vetted or not (staged.invalid or isinstance(objection, _OBJECTIONS)):
+        raise Skip(f"the spec does not cover this call: {why}")
+    case = replace(staged.case, raises=True)
+    verdict = try_expectation(Expectation(trial.job, case, inputs), trial.session)
+    # An error with no cause in the shapes may be the reference's own limit.
+    explained = staged.invalid or staged.fit.wrong_length or type(objection).__name__ == "AxisError"
+    doubts = [each for each in staged.doubts if not each.findings and not staged.call.invalid]
+    result = _concluded(trial, case, verdict, (*doubts, *([] if explained else [Doubt(why)])))
+    return Judged(result, "" if result.status == "skipped" else f"an invalid call: {why}")
+
+
+def _with_backward(trial: Trial, forward: Result, inputs: dict[str, Array], doubts: tuple[Doubt, ...]) -> Judged:
+    case = with_gradients(trial.staged)
+    try:
+        verdict = try_expectation(Expectation(trial.job, case, inputs), trial.session)
+    except OptestError as error:
+        return Judged(forward, f"gradients were not judged: {str(error).splitlines()[0]}")
+    backward = _concluded(trial, case, verdict, doubts)
+    if backward.status == "skipped":
+        return Judged(forward, f"gradients were not judged: {backward.verdict.skipped or 'none is defined here'}")
+    if backward.status != "passed":
+        return Judged(backward, gradients=True)
+    both = replace(combined([forward.verdict, backward.verdict]), worst_ulp=forward.verdict.worst_ulp)
+    return Judged(
+        replace(forward, verdict=replace(both, error=forward.verdict.error, bits=verdict.bits)), gradients=True
+    )
+
+
+def _concluded(trial: Trial, case: Case, verdict: Verdict, doubts: tuple[Doubt, ...] = ()) -> Result:
+    result = conclude(trial.job, case, verdict, trial.version)
+    # A stray write may not end the process until an innocent call runs.
+    if any("crashed" in issue.findings for issue in result.watching) or (case.raises and verdict.findings):
+        trial.session.restart()
+    kinds = {finding.kind for finding in result.findings}
+    if result.status != "failed" or kinds & set(_ALWAYS_WRONG):
+        return result
+    for doubt in doubts:
+        if not doubt.findings or kinds <= set(doubt.findings):
+            seen = describe(result.findings[0]).splitlines()[0]
+            return conclude(
+                trial.job, case, Verdict(skipped=f"{doubt.reason}, so this is no verdict: {seen}"), trial.version
+            )
+    return result

@@ -1,0 +1,116 @@
+"""From the lines of a file to records, one at a time."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from optest.calls import owner
+from optest.engine.jobs import Job, Selection, Untried, placed_kernels
+from optest.engine.sessions import Sessions
+from optest.errors import OptestError
+from optest.replay.cases import Staged, stage
+from optest.replay.judging import Trial, judge_call
+from optest.replay.model import Call, Skip, Unmapped
+from optest.reports.records import Record, record
+from optest.specs.kernels import backward_names
+from optest.specs.known_issues import known_issues
+from optest.specs.model import Kernel, Spec
+
+_CALLS_PER_PROCESS = 1000  # a framework keeps something for each shape that it has seen
+_SHOWN = 1000  # characters of a line
+
+
+@dataclass
+class Replayer:
+    selection: Selection
+    sessions: Sessions
+    command: Sequence[str]  # reruns a line, once `--line N` is added
+    _calls: int = 0
+    _loaded: dict[tuple[str, str], Kernel] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._kernels = lru_cache(maxsize=1024)(self._placed)
+
+    def records(self, call: Call | Unmapped, text: str, backends: Sequence[str]) -> Iterator[Record]:
+        """One for each backend."""
+        for backend in backends:
+            found = _skipped(call, backend, call.reason) if isinstance(call, Unmapped) else self._record(call, backend)
+            yield found | {
+                "id": f"{found['id']}/line-{call.line}",
+                "line": call.line,
+                "api": call.name or found["op"],
+                "call": text[:_SHOWN],
+                "rerun": shlex.join([*self.command, "--line", str(call.line)]),
+            }
+
+    def _record(self, call: Call, backend: str) -> Record:
+        # What goes wrong in choosing or loading a kernel would go wrong on every line, so it ends the run.
+        kernels = self._candidates(call, backend)
+        try:
+            staged = stage(call)
+            kernel, device = _chosen(staged, kernels, backend)
+        except Skip as skip:
+            return _skipped(call, backend, str(skip))
+        trial = self._trial(staged, kernel, device)
+        try:
+            judged = judge_call(trial)
+        except (Skip, OptestError) as error:
+            return _skipped(call, backend, str(error).splitlines()[0]) | {"dtype": staged.dtype, "device": device}
+        found = record(judged.result)
+        message = "\n".join(filter(None, (found["message"], judged.note)))
+        return found | {"message": message, "gradients": judged.gradients}
+
+    def _candidates(self, call: Call, backend: str) -> list[tuple[Kernel, str]]:
+        if call.kernel and call.kernel.backend == backend and self.selection.kernel is None:
+            return [(call.kernel, self.sessions.environment(backend, self.selection.device)["device"])]
+        return self._kernels(call.spec, backend)
+
+    def _placed(self, spec: Spec, backend: str) -> list[tuple[Kernel, str]]:
+        chosen = Selection((backend,), self.selection.device, self.selection.kernel)
+        return list(placed_kernels(spec, chosen, self.sessions, Untried()))
+
+    def _trial(self, staged: Staged, kernel: Kernel, device: str) -> Trial:
+        spec, chosen, place = staged.call.spec, self.selection, (kernel.backend, device)
+        session = self.sessions.get(*place)
+        self._calls += 1
+        if self._calls % _CALLS_PER_PROCESS == 0:
+            session.restart()
+        if self._loaded.get(place) is not kernel:
+            session.load(kernel, set(backward_names(spec)))
+            self._loaded[place] = kernel
+        issues = known_issues(spec.root).get(place, ()) if chosen.known and not kernel.substitute else ()
+        own = tuple(issue for issue in issues if spec.op in issue.ops)
+        job = Job(spec, kernel, staged.dtype, device, (staged.case,), (), own, chosen.seed, chosen.timeout)
+        return Trial(staged, job, session, self.sessions.version(*place))
+
+
+def _chosen(staged: Staged, kernels: Sequence[tuple[Kernel, str]], backend: str) -> tuple[Kernel, str]:
+    """The first kernel that takes the call."""
+    refusals = []
+    for kernel, device in kernels:
+        if kernel is staged.call.kernel or not (refusal := _refusal(staged, kernel, device)):
+            return kernel, device
+        refusals.append(refusal)
+    raise Skip(refusals[0] if refusals else f"{staged.call.spec.op} has no {backend} kernel for this device")
+
+
+def _refusal(staged: Staged, kernel: Kernel, device: str) -> str:
+    call, case = staged.call, staged.case
+    optional = [owner(leaf) for leaf in call.operands if call.spec.inputs[owner(leaf)].optional]
+    if unnamed := [name for name in (*case.changed, *optional) if name not in kernel.names]:
+        return f"the kernel does not name {unnamed[0]}"
+    if kernel.dtypes and staged.dtype not in kernel.dtypes:
+        return f"the kernel does not claim {staged.dtype}"
+    try:
+        admitted = not kernel.where or kernel.where.holds(case.facts(staged.dtype, device))
+    except OptestError:
+        admitted = False
+    return "" if admitted or not kernel.where else f"the call is outside `{kernel.where.text}`"
+
+
+def _skipped(call: Call | Unmapped, backend: str, reason: str) -> Record:
+    op = call.spec.op if isinstance(call, Call) else call.name
+    names = {"id": f"{op}/{backend}", "op": op, "backend": backend, "kernel": backend}
+    unknown = dict.fromkeys(("device", "dtype", "check", "case"), "")
+    return {**names, **unknown, "status": "skipped", "message": reason, "ulp": None, "judged": 0, "left_out": 0}
