@@ -1,0 +1,176 @@
+"""Runs boiled down to a board: a row for each kernel, and a cell for each dtype and for the 0-size cases."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from optest.formats import FORMATS
+from optest.pages.evidence import Evidence, require_details
+from optest.reports.findings import compact, counted
+from optest.reports.records import Record, is_failure
+from optest.reports.runs import Run
+
+ZERO_SIZE = "0-size"
+OUTCOMES = ("passed", "failed", "known", "unsupported", "skipped")  # `unsupported` only if a known issue lists it
+_CHOICES = {"dtypes": "some dtypes", "cases": "some of the cases"}
+
+
+class Key(NamedTuple):
+    op: str
+    backend: str
+    device: str
+    kernel: str
+
+    @property
+    def target(self) -> str:
+        return f"{self.backend}-{self.device}"
+
+    @property
+    def own_kernel(self) -> str:
+        """Empty for the kernel that is named after its backend."""
+        return "" if self.kernel == self.backend else self.kernel
+
+
+@dataclass
+class Tally:
+    """One check in one dtype. It is empty if it was planned and did not run."""
+
+    outcomes: Counter[str] = field(default_factory=Counter)
+    ulp: float = -1.0  # the worst among the cases that passed
+
+
+@dataclass(frozen=True)
+class Cell:
+    state: str  # failed, partial, unsupported, known, passed or skipped
+    label: str  # the worst error in ulp, or a word
+
+
+@dataclass
+class Row:
+    tallies: defaultdict[tuple[str, str], Tally] = field(default_factory=lambda: defaultdict(Tally))  # by dtype, check
+    evidence: Evidence = field(default_factory=Evidence)
+
+    def cells(self) -> dict[str, Cell]:
+        columns: dict[str, list[Tally]] = defaultdict(list)
+        for (dtype, check), tally in self.tallies.items():
+            if check != "zero_size":
+                columns[dtype].append(tally)
+            # That a dtype is unsupported says nothing about empty tensors.
+            elif tally.outcomes["failed"] or not self._is_unsupported(dtype):
+                columns[ZERO_SIZE].append(tally)
+        return {name: _cell(tallies, self._is_unsupported(name)) for name, tallies in columns.items()}
+
+    def _is_unsupported(self, column: str) -> bool:
+        forward = self.tallies.get((column, "forward"), Tally()).outcomes
+        return forward["unsupported"] > forward["passed"] + forward["known"]
+
+
+def _cell(tallies: list[Tally], unsupported: bool) -> Cell:
+    counts = sum((each.outcomes for each in tallies), Counter[str]())
+    if counts["failed"]:
+        return Cell("failed", f"{counts['failed']:,} FAIL")
+    if not all(each.outcomes for each in tallies):
+        return Cell("partial", "partial" if counts else "not run")
+    if unsupported or (counts["unsupported"] and not counts["passed"] + counts["known"]):
+        return Cell("unsupported", "n/a")
+    ulp = max(each.ulp for each in tallies)
+    figure = "-" if not counts["passed"] else "ok" if ulp < 0 else compact(ulp)
+    if counts["known"] or counts["unsupported"]:
+        return Cell("known", f"{figure}*")
+    return Cell("passed" if counts["passed"] else "skipped", figure)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One results file."""
+
+    name: str
+    planned: int
+    missing: int
+    seed: int
+    narrowed: tuple[str, ...]
+    backends: Mapping[str, Mapping[str, Any]]
+
+
+@dataclass
+class Board:
+    rows: defaultdict[Key, Row] = field(default_factory=lambda: defaultdict(Row))
+    sources: list[Source] = field(default_factory=list)
+    totals: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by target
+    unplaced: Counter[str] = field(default_factory=Counter)  # why replayed lines became no case
+    failures: int = 0
+
+    def add(self, run: Run, path: Path) -> None:
+        """Keeps little of the run, so that any number of them fit in memory."""
+        self.sources.append(Source(path.name, run.planned, run.missing, run.seed, tuple(run.narrowed), run.backends))
+        for job in run.jobs if run.missing else ():
+            self.rows[_key(job)].tallies.setdefault((job["dtype"], job["check"]), Tally())
+        for at, found in enumerate(run.records):
+            require_details(found, at, path)
+            key, outcome = _key(found), "failed" if is_failure(found) else found["status"]
+            self.totals[key.target][outcome] += 1
+            if not found["dtype"] and outcome == "skipped":
+                self.unplaced[found["message"]] += 1
+                continue
+            row = self.rows[key]
+            tally = row.tallies[found["dtype"], found["check"]]
+            tally.outcomes[outcome] += 1
+            if outcome != "passed":
+                self.failures += outcome == "failed"
+                row.evidence.add(found, run.rerun_flags, self.failures)
+            elif found.get("ulp") is not None and found["check"] != "zero_size":
+                tally.ulp = max(tally.ulp, found["ulp"])
+
+    def cells(self) -> dict[Key, dict[str, Cell]]:
+        """By op, with the ops that fail first."""
+        cells = {key: row.cells() for key, row in self.rows.items()}
+        failing = {key.op for key, row in self.rows.items() if row.evidence.causes}
+        return {key: cells[key] for key in sorted(cells, key=lambda key: (key.op not in failing, key))}
+
+    @property
+    def missing(self) -> int:
+        return sum(each.missing for each in self.sources)
+
+    @property
+    def outcomes(self) -> Counter[str]:
+        return sum(self.totals.values(), Counter[str]())
+
+    def verdict(self) -> tuple[str, str]:
+        """A state, as of a cell, and a headline."""
+        if self.failures:
+            causes = sum(len(row.evidence.causes) for row in self.rows.values())
+            return "failed", f"{counted(self.failures, 'case')} failed, in {counted(causes, 'way')}"
+        if self.missing:
+            return "partial", f"No verdict: {counted(self.missing, 'case')} did not run"
+        if not (outcomes := self.outcomes)["passed"]:
+            return "skipped", "No verdict: no case passed"
+        return "passed", "No case failed" + ", apart from known issues" * bool(
+            outcomes["known"] + outcomes["unsupported"]
+        )
+
+    def caveats(self) -> Iterator[str]:
+        """Why the board may show less than it seems to."""
+        for each in self.sources:
+            if each.missing:
+                yield (
+                    f"{each.name} is partial: {each.missing:,} of its {counted(each.planned, 'planned case')} did not "
+                    "run, so any of its cells may lack some."
+                )
+            if chosen := [words for name, words in _CHOICES.items() if name in each.narrowed]:
+                yield f"{each.name} is from a run of only {' and '.join(chosen)}."
+
+    def version(self, target: str) -> str:
+        found = (each.backends.get(target, {}).get("version") for each in self.sources)
+        return ", ".join(dict.fromkeys(str(each) for each in found if each))
+
+
+def columns_of(cells: Mapping[Key, Mapping[str, Cell]]) -> list[str]:
+    """The 0-size column is always there, so that its being empty shows."""
+    present = {name for row in cells.values() for name in row}
+    return [*(name for name in FORMATS if name in present), ZERO_SIZE]
+
+
+def _key(found: Mapping[str, Any]) -> Key:
+    return Key(found["op"], found["backend"], found["device"], found["kernel"])
