@@ -77,7 +77,9 @@ class Tensor:
 class Trouble:
     """Why a call gave no result, or only its forward result."""
 
-    kind: Literal["raised", "unsupported", "malformed", "no_backward", "no_layout", "crashed", "timeout"]
+    kind: Literal[
+        "raised", "unsupported", "malformed", "no_backward", "no_layout", "out_of_memory", "crashed", "timeout"
+    ]
     text: str
     stage: Literal["forward", "backward", "double_backward"] = "forward"
 

@@ -1,6 +1,7 @@
 """One request through one kernel, for any backend."""
 
 import random
+import re
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -53,6 +54,8 @@ class Loaded:
             if type(error).__name__ == "BdbQuit":
                 raise KeyboardInterrupt from None
             outcome.trouble = self._trouble(error, stage[-1], debug)
+            if outcome.trouble.kind == "out_of_memory":
+                outcome = Outcome(trouble=outcome.trouble)
         return outcome
 
     def _trouble(self, error: BaseException, stage: Stage, debug: bool) -> Trouble:
@@ -60,6 +63,8 @@ class Loaded:
             traceback.print_exception(error)
         if fault := self.backend.fault():
             return Trouble("crashed", fault, stage)
+        if _ran_out_of_memory(described(error), self.backend.device):
+            return Trouble("out_of_memory", "the GPU ran out of memory", stage)
         refused = isinstance(error, Exception) and self.backend.refuses_dtype(error)
         frames = traceback.extract_tb(error.__traceback__)
         own = [
@@ -179,6 +184,12 @@ class Loaded:
             **dict.fromkeys(leaves),
             **self._read({leaf: each for leaf, each in leaves.items() if each is not None}),
         }
+
+
+def _ran_out_of_memory(error: str, device: str) -> bool:
+    """A kernel that asks for terabytes has got a size wrong."""
+    words = r"out.?of.?memory|_ALLOC_FAILED" if device == "cuda" else r"CUDA out of memory|^OutOfMemoryError"
+    return bool(re.search(words, error, re.IGNORECASE)) and not re.search(r"\d ?[TPE]i?B\b|\d{13} bytes", error)
 
 
 def _results(names: Any, returned: Any, scope: Leaves, request: Request) -> Leaves:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from optest.cases.layouts import LAYOUTS
+from optest.cases.levels import quick
 from optest.cases.model import Case
 from optest.cases.plan import plan
 from optest.cases.values import ORDINARY
@@ -140,6 +141,9 @@ def jobs_of(spec: Spec, kernel: Kernel, device: str, selection: Selection, untri
                 untried[spec.op, rule, detail] += count
         for check in selection.checks or CHECKS:
             if cases := tuple(case for case in planned.cases if case.check == check):
+                if selection.level == "quick":
+                    every, cases = len(cases), quick(cases)
+                    untried[spec.op, "where", "--level quick"] += every - len(cases)
                 pooled = _poolable(spec, dtype, cases)
                 cases += (_pooled_case(pooled[0]),) if pooled else ()
                 yield Job(spec, kernel, dtype, device, cases, pooled, issues, selection.seed, selection.timeout)

@@ -1,6 +1,8 @@
 """One case, from its inputs to a verdict."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -25,19 +27,37 @@ def try_case(job: Job, case: Case, session: Session) -> Verdict:
 
 
 def try_expectation(expectation: Expectation, session: Session) -> Verdict:
+    request = request_for(expectation)
+    if isinstance(request, Verdict):
+        return request
+    return verdict_on(expectation, request, session.run(request, expectation.job.timeout), session)
+
+
+def request_for(expectation: Expectation) -> Request | Verdict:
+    """A verdict where there is no call to make."""
     job, case = expectation.job, expectation.case
     if case.raises and job.kernel.names & job.spec.outputs.keys():
         return Verdict(skipped="an invalid call has no output to pass in")
-    try:
+    with naming_case(job, case):
         request = build_request(expectation)
-        if case.recipe.order and not request.wrt:
-            return Verdict(skipped="no output has a gradient in this case")
-        outcome = session.run(request, job.timeout)
-        with np.errstate(all="ignore"):
-            verdict = judge(expectation, request, outcome)
-            if case.recipe.values == RESEEDED and verdict.judged and not verdict.findings:
-                verdict = _judge_seeds(expectation, request, outcome, session)
-        return replace(verdict, bits=_digest(outcome))
+    return (
+        Verdict(skipped="no output has a gradient in this case") if case.recipe.order and not request.wrt else request
+    )
+
+
+def verdict_on(expectation: Expectation, request: Request, outcome: Outcome, session: Session) -> Verdict:
+    """Only a reseeded case makes further calls."""
+    with naming_case(expectation.job, expectation.case), np.errstate(all="ignore"):
+        verdict = judge(expectation, request, outcome)
+        if expectation.case.recipe.values == RESEEDED and verdict.judged and not verdict.findings:
+            verdict = _judge_seeds(expectation, request, outcome, session)
+    return replace(verdict, bits=_digest(outcome))
+
+
+@contextmanager
+def naming_case(job: Job, case: Case) -> Iterator[None]:
+    try:
+        yield
     except OptestError as error:
         raise type(error)(f"{error}\n  in the case {job.id(case)}") from error
 
@@ -59,7 +79,7 @@ def _judge_seeds(expectation: Expectation, request: Request, first: Outcome, ses
         return Verdict(skipped="compiled code has no generator that optest can seed")
     same, other = (session.run(replace(request, seed=request.seed + step), job.timeout) for step in (0, 1))
     for outcome in (same, other):
-        if (verdict := judge(expectation, request, outcome)).findings:
+        if (verdict := judge(expectation, request, outcome)).findings or verdict.skipped:
             return verdict
     for leaf, tensor in first.outputs.items():
         if tensor.data.tobytes() != same.outputs[leaf].data.tobytes():
@@ -69,7 +89,7 @@ def _judge_seeds(expectation: Expectation, request: Request, first: Outcome, ses
 
 
 def _troubled(trouble: Trouble) -> Verdict:
-    if trouble.kind == "no_layout":
+    if trouble.kind in ("no_layout", "out_of_memory"):
         return Verdict(skipped=trouble.text)
     return failure(trouble.kind, text=trouble.text, stage=trouble.stage)
 

@@ -6,6 +6,7 @@ group as soon as its parent is gone.
 
 import contextlib
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -13,10 +14,13 @@ import socket
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from multiprocessing.connection import Connection
+from typing import Any
 
 from optest.errors import OptestError, described
 from optest.isolation.host import Host, backend_class
+from optest.isolation.shared_memory import SharedMemory
 
 
 def _die_with_parent(lifeline: int) -> None:
@@ -24,40 +28,44 @@ def _die_with_parent(lifeline: int) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def serve(channel: Connection, backend: str, device: str | None, sanitized: bool = False) -> None:
+def serve(
+    channel: Connection, backend: str, device: str | None, shared: SharedMemory | None = None, sanitized: bool = False
+) -> None:
     """Answer messages until an empty one comes."""
+    loads, dumps = (shared.loads, shared.dumps) if shared else (pickle.loads, pickle.dumps)
     faulthandler.enable(all_threads=False)
     host = None
     while message := channel.recv_bytes():
         try:
             host = host or Host(backend, device, sanitized=sanitized)
-            method, arguments = _unpacked(message)
+            method, arguments = _unpacked(message, loads)
             reply = getattr(host, method)(*arguments)
         except OptestError as error:
             reply = type(error)(str(error))
         except Exception:
             reply = OptestError(f"internal error in the {backend} backend:\n{traceback.format_exc()}")
-        channel.send(reply)
+        channel.send_bytes(dumps(reply))
 
 
-def _unpacked(message: bytes) -> tuple[str, tuple[object, ...]]:
+def _unpacked(message: bytes, loads: Callable[[bytes], Any]) -> tuple[str, tuple[object, ...]]:
     try:
-        return pickle.loads(message)
+        return loads(message)
     except Exception as error:
         raise OptestError(f"cannot load the kernel in its own process: {described(error)}") from None
 
 
-def main(control_descriptor: str, lifeline: str, backend: str, device: str = "") -> None:
+def main(control_descriptor: str, lifeline: str, memory: str, backend: str, device: str = "") -> None:
     threading.Thread(target=_die_with_parent, args=(int(lifeline),), daemon=True).start()
     control = socket.socket(fileno=int(control_descriptor))
     with contextlib.suppress(OptestError):  # the worker meets it again, and reports it
         backend_class(backend)
+    gc.freeze()  # each collection would walk the framework's objects
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         if not (worker := os.fork()):
             try:
                 control.close()
                 os.set_inheritable(descriptors[0], False)
-                serve(Connection(descriptors[0]), backend, device or None)
+                serve(Connection(descriptors[0]), backend, device or None, SharedMemory(int(memory)))
             finally:
                 os._exit(1)
         os.close(descriptors[0])

@@ -20,6 +20,7 @@ from optest.backends.substitutes import Parameter
 from optest.calls import Outcome, Request, Trouble
 from optest.errors import OptestError, described
 from optest.isolation.host import Host
+from optest.isolation.shared_memory import SharedMemory, new_descriptor
 from optest.specs.model import Kernel
 
 LOAD_SECONDS = 1800  # imports and builds
@@ -49,6 +50,7 @@ class Session:
         self.backend, self.device = backend, device
         self._host: Host | None = None
         self._kernel: tuple[Kernel, set[str]] | None = None
+        self._sent: Request | None = None  # and not yet answered
 
     def _ask(self, method: str, *arguments: Any) -> Any:
         self._host = self._host or Host(self.backend, self.device, debug=True)
@@ -65,8 +67,17 @@ class Session:
         self._ask("load", kernel, bound)
         self._kernel = kernel, bound
 
-    def run(self, request: Request, timeout: float) -> Outcome:
+    def send(self, request: Request) -> None:
+        """Start a call, so that the engine can work while it runs."""
+        self._sent = request
+
+    def receive(self, timeout: float) -> Outcome:
+        request, self._sent = self._sent, None
         return self._ask("run", request)
+
+    def run(self, request: Request, timeout: float) -> Outcome:
+        self.send(request)
+        return self.receive(timeout)
 
     def prepare(self, number: int, request: Request) -> None:
         """Keep this call of the loaded kernel for `time`."""
@@ -89,10 +100,12 @@ class IsolatedSession(Session):
         fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # else the child leaves a hole when it is emptied
         self._control, remote = socket.socketpair()
         lifeline, self._lifeline = os.pipe()
-        arguments = [str(remote.fileno()), str(lifeline), backend, device or ""]
+        memory = new_descriptor()
+        self._shared = SharedMemory(memory)
+        descriptors = remote.fileno(), lifeline, memory
         self._server = subprocess.Popen(
-            [sys.executable, "-P", "-m", "optest.isolation.server", *arguments],
-            pass_fds=(remote.fileno(), lifeline),
+            [sys.executable, "-P", "-m", "optest.isolation.server", *map(str, descriptors), backend, device or ""],
+            pass_fds=descriptors,
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=self._log,
@@ -101,6 +114,7 @@ class IsolatedSession(Session):
         )
         remote.close()
         os.close(lifeline)
+        os.close(memory)
         self._worker: tuple[int, Connection] | None = None
 
     def _number(self) -> int:
@@ -122,15 +136,21 @@ class IsolatedSession(Session):
                 self._ask("load", *self._kernel)
         return self._worker[1]
 
-    def _exchange(self, message: bytes, timeout: float) -> Any:
+    def _post(self, message: Callable[[], bytes]) -> None:
+        if self._sent:  # the caller gave up on the last call, which may still be running
+            self.restart()
         channel = self._channel()
         self._log.truncate(0)
+        with contextlib.suppress(OSError):  # `_reply` finds out why
+            channel.send_bytes(message())
+
+    def _reply(self, timeout: float) -> Any:
+        channel = self._channel()
         try:
-            channel.send_bytes(message)
             ready = wait([channel, self._control], min(timeout, 2**20))
             if channel not in ready:
                 raise EOFError if ready else TimeoutError
-            reply = channel.recv()
+            reply = self._shared.loads(channel.recv_bytes())
         except TimeoutError:
             self._bury(signal.SIGABRT)  # faulthandler then says where it was
             raise _Lost(Trouble("timeout", f"no result after {timeout:g} s{self._last_words()}")) from None
@@ -149,7 +169,7 @@ class IsolatedSession(Session):
     def _bury(self, first: signal.Signals | None) -> int:
         """End the worker, and return its exit status."""
         assert self._worker is not None
-        (worker, channel), self._worker = self._worker, None
+        (worker, channel), self._worker, self._sent = self._worker, None, None
         with contextlib.suppress(ProcessLookupError):
             if first:
                 os.kill(worker, first)
@@ -173,22 +193,36 @@ class IsolatedSession(Session):
             cause = f"cannot send the kernel to its own process ({described(error)})"
             raise OptestError(f"{cause}: define it at the top of a module, or pass in_process=True") from None
         try:
-            return self._exchange(message, LOAD_SECONDS)
+            self._post(lambda: message)
+            return self._reply(LOAD_SECONDS)
         except _Lost as lost:
             raise OptestError(f"the {self.backend} process was lost while loading: {lost.trouble.text}") from None
 
-    def run(self, request: Request, timeout: float) -> Outcome:
+    def send(self, request: Request) -> None:
+        self._post(lambda: self._shared.dumps(("run", (request,))))
+        self._sent = request
+
+    def receive(self, timeout: float) -> Outcome:
+        request, outcome = self._sent, self._outcome(timeout)
+        if request and outcome.trouble and outcome.trouble.kind == "out_of_memory":
+            self.send(request)  # to a fresh process, with nothing cached
+            return self._outcome(timeout)
+        return outcome
+
+    def _outcome(self, timeout: float) -> Outcome:
         try:
-            outcome = self._exchange(pickle.dumps(("run", (request,))), timeout)
+            outcome = self._reply(timeout)
         except _Lost as lost:
             return Outcome(trouble=lost.trouble)
-        if outcome.trouble and outcome.trouble.kind == "crashed":
+        self._sent = None
+        if outcome.trouble and outcome.trouble.kind in ("crashed", "out_of_memory"):
             self.restart()  # a CUDA fault ruins the context for good
         return outcome
 
     def time(self, number: int, timeout: float) -> float | Trouble:
         try:
-            return self._exchange(pickle.dumps(("time", (number,))), timeout)
+            self._post(lambda: pickle.dumps(("time", (number,))))
+            return self._reply(timeout)
         except _Lost as lost:
             return lost.trouble
 
