@@ -65,6 +65,7 @@ def judge_elements(
         slope = elements.curve.best_slope(elements.direction)
         expected, doubt, scale, error = measured(slope)
         limit = allowed()
+    prominent = np.abs(expected) >= scale / 2  # before an error widens the scale, and so hides its own drift
     if budget.has_floor and largest(shares(error, limit)) > 1:
         scale = np.fmax(scale, 2 * elements.norm(elements.curve.reach(elements.direction)))
         steepest = elements.norm(elements.curve.reach(elements.direction, saturated=True))
@@ -85,7 +86,7 @@ def judge_elements(
     if (wrong := share > 1).any():
         verdict = replace(verdict, findings=findings_of(subject, wrong, share, got, expected, fmt))
     elif budget.budget.narrow and fmt.precision < budget.budget.compute.precision and not budget.budget.rule.manual:
-        sharp = (np.abs(expected) >= scale / 2) & (doubt < fmt.ulp(expected) / 64)
+        sharp = prominent & (doubt < fmt.ulp(expected) / 64)
         verdict = replace(verdict, drifts=drift.of_gradients(got[sharp], expected[sharp], subject, fmt))
     return verdict, doubt / scale
 
