@@ -67,7 +67,7 @@ function draw() {
   table.tHead.replaceChildren(html("tr", {}, ["op", "backend", ...view.columns].map(heading)));
   body.replaceChildren();
   byId("scroller").scrollTop = 0;
-  byId("matches").value = `${grouped(view.rows.length)} of ${counted(index.rows.length, "row")}`;
+  byId("row-count").value = `${grouped(view.rows.length)} of ${counted(index.rows.length, "row")}`;
   byId("no-match").hidden = view.rows.length > 0;
   drawMore();
 }

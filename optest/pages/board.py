@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from optest.formats import FORMATS
 from optest.pages.evidence import Evidence, require_details
 from optest.reports.findings import compact, counted
-from optest.reports.records import Record, is_failure
+from optest.reports.records import is_failure
 from optest.reports.runs import Run
 
 ZERO_SIZE = "0-size"
 OUTCOMES = ("passed", "failed", "known", "unsupported", "skipped")  # `unsupported` only if a known issue lists it
-_CHOICES = {"dtypes": "some dtypes", "cases": "some of the cases"}
+_CHOICES = {"dtypes": "some of the dtypes", "cases": "some of the cases"}
 
 
 class Key(NamedTuple):
@@ -35,10 +35,11 @@ class Key(NamedTuple):
 
 @dataclass
 class Tally:
-    """One check in one dtype. It is empty if it was planned and did not run."""
+    """One check in one dtype."""
 
     outcomes: Counter[str] = field(default_factory=Counter)
     ulp: float = -1.0  # the worst among the cases that passed
+    cut: bool = False  # its run ended before it, or during it
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _cell(tallies: list[Tally], unsupported: bool) -> Cell:
     counts = sum((each.outcomes for each in tallies), Counter[str]())
     if counts["failed"]:
         return Cell("failed", f"{counts['failed']:,} FAIL")
-    if not all(each.outcomes for each in tallies):
+    if any(each.cut for each in tallies):
         return Cell("partial", "partial" if counts else "not run")
     if unsupported or (counts["unsupported"] and not counts["passed"] + counts["known"]):
         return Cell("unsupported", "n/a")
@@ -104,9 +105,10 @@ class Board:
 
     def add(self, run: Run, path: Path) -> None:
         """Keeps little of the run, so that any number of them fit in memory."""
-        self.sources.append(Source(path.name, run.planned, run.missing, run.seed, tuple(run.narrowed), run.backends))
-        for job in run.jobs if run.missing else ():
-            self.rows[_key(job)].tallies.setdefault((job["dtype"], job["check"]), Tally())
+        source = Source(path.name, run.planned, run.missing, run.seed, tuple(run.narrowed), run.backends)
+        self.sources.append(source)
+        for each in _unfinished(run) if source.missing else ():
+            self.rows[_key(each)].tallies[each["dtype"], each["check"]].cut = True
         for at, found in enumerate(run.records):
             require_details(found, at, path)
             key, outcome = _key(found), "failed" if is_failure(found) else found["status"]
@@ -141,7 +143,7 @@ class Board:
         """A state, as of a cell, and a headline."""
         if self.failures:
             causes = sum(len(row.evidence.causes) for row in self.rows.values())
-            return "failed", f"{counted(self.failures, 'case')} failed, in {counted(causes, 'way')}"
+            return "failed", f"{counted(self.failures, 'case')} failed, with {counted(causes, 'cause')}"
         if self.missing:
             return "partial", f"No verdict: {counted(self.missing, 'case')} did not run"
         if not (outcomes := self.outcomes)["passed"]:
@@ -158,8 +160,9 @@ class Board:
                     f"{each.name} is partial: {each.missing:,} of its {counted(each.planned, 'planned case')} did not "
                     "run, so any of its cells may lack some."
                 )
-            if chosen := [words for name, words in _CHOICES.items() if name in each.narrowed]:
-                yield f"{each.name} is from a run of only {' and '.join(chosen)}."
+        for choice, words in _CHOICES.items():
+            if names := [each.name for each in self.sources if choice in each.narrowed]:
+                yield f"Only {words} were run for {', '.join(names)}."
 
     def version(self, target: str) -> str:
         found = (each.backends.get(target, {}).get("version") for each in self.sources)
@@ -170,6 +173,18 @@ def columns_of(cells: Mapping[Key, Mapping[str, Cell]]) -> list[str]:
     """The 0-size column is always there, so that its being empty shows."""
     present = {name for row in cells.values() for name in row}
     return [*(name for name in FORMATS if name in present), ZERO_SIZE]
+
+
+def _unfinished(run: Run) -> list[Mapping[str, Any]]:
+    """A row for each job of a partial run that has no result, and for the job of its last result."""
+
+    def job_of(row: Mapping[str, Any]) -> tuple[Key, str, str]:
+        return _key(row), row["dtype"], row["check"]
+
+    begun = set(map(job_of, run.records))
+    return [
+        each for each in (*(job for job in run.jobs if job_of(job) not in begun), *run.records[-1:]) if each["dtype"]
+    ]
 
 
 def _key(found: Mapping[str, Any]) -> Key:

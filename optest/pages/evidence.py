@@ -76,7 +76,7 @@ class Evidence:
             self.skips.setdefault(found["message"], Counter())[scope] += 1
         elif is_failure(found):
             findings = found.get("findings") or [{"kind": found["status"], "subject": ""}]
-            summary = f"{findings[0]['kind'].replace('_', ' ')} {findings[0]['subject']}".strip()
+            summary = f"{findings[0]['subject']}: {findings[0]['kind']}".removeprefix(": ")
             group = self.causes.setdefault(cause(found | {"findings": findings}), Group(summary))
             group.counts[scope] += 1
             if failures_so_far <= MOST_FAILURES or group.counts[scope] <= _FEW:

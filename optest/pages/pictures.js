@@ -1,7 +1,7 @@
 // A failure's two pictures, from the data that optest/reports/pictures.py stores.
 
 const WIDTH = 440;
-const LEFT = 58; // room for the labels of the vertical axis
+const LEFT = 60; // room for the labels of the vertical axis
 
 const short = (number) =>
   number !== 0 && (number >= 1e4 || number < 0.01)
@@ -43,7 +43,7 @@ function errorMap({ subject, shape, map, unit }) {
   );
   const times = unit === "ulp" ? " ulp" : "×";
   const keys = {
-    right: "right",
+    right: "not wrong",
     "wrong slight": `under 10${times}`,
     "wrong large": `under 1,000${times}`,
     "wrong gross": "more",
@@ -52,6 +52,7 @@ function errorMap({ subject, shape, map, unit }) {
   };
   const present = new Set([...map.join("")].map(markClass));
   const layout = shape.length > 2 ? "last axis across, the others down" : "";
+  const pooled = across < columns || map.length < rows;
   return html(
     "figure",
     { class: "map" },
@@ -69,6 +70,7 @@ function errorMap({ subject, shape, map, unit }) {
       "ul",
       { class: "legend" },
       Object.entries(keys).map(([name, text]) => present.has(name) && html("li", {}, html("i", { class: name }), text)),
+      pooled && html("li", {}, "a block shows its worst element"),
     ),
   );
 }
@@ -100,13 +102,16 @@ function errorPlot({ against, right, wrong }, unit) {
   const x = logAxis(points.map(([magnitude]) => magnitude), LEFT + 10, edge, 6);
   const y = logAxis([1, ...points.map(([, error]) => floored(error))], bottom, top, 4);
   const measure = unit === "ulp" ? "in ulp" : "as a multiple of the budget";
-  const said = (value) => (value === null ? "not finite" : short(value));
+  const names = unit === "ulp" ? {} : { 0: "≈ 0", 1: "budget" };
+  const said = (value) => (value === null ? "NaN or ∞" : short(value));
   const dot = (name) => ([magnitude, error]) =>
     svg(
       "circle",
       { cx: x.at(magnitude), cy: y.at(floored(error)), r: 3.5, class: name },
       svg("title", {}, `${against}: ${said(magnitude)}, error: ${said(error)}`),
     );
+  const magnitudes = wrong.map(([each]) => each).sort((one, other) => (one ?? Infinity) - (other ?? Infinity));
+  const range = [...new Set([magnitudes[0] ?? null, magnitudes.at(-1) ?? null].map(said))].join(" to ");
   const across = (at, name) => svg("line", { x1: LEFT, x2: WIDTH, y1: at, y2: at, class: name });
   return html(
     "figure",
@@ -115,12 +120,13 @@ function errorPlot({ against, right, wrong }, unit) {
     drawing(
       bottom + 22,
       `Error ${measure} against ${against}`,
-      y.ticks.map(([at, text]) => [across(at, "grid"), label(LEFT - 6, at + 4, "end", text)]),
+      y.ticks.map(([at, text]) => [across(at, "grid"), label(LEFT - 6, at + 4, "end", names[text] ?? text)]),
       x.ticks.map(([at, text]) => label(at, bottom + 18, "middle", text)),
-      unit === "budget" && [across(y.at(1), "budget"), label(WIDTH, y.at(1) - 4, "end", "budget")],
+      unit === "budget" && across(y.at(1), "budget"),
       right.map(dot("right")),
       wrong.map(dot("wrong")),
     ),
+    html("p", { class: "note" }, `Filled dots are wrong, at ${range}. Each is the worst near its magnitude.`),
   );
 }
 

@@ -1,0 +1,50 @@
+def test_the_support_table_says_yes_only_where_cases_passed_and_nothing_was_wrong(reports):
+    changes = [{}, {"dtype": "float16"}, reports.known(dtype="float16"), {"dtype": "int64", "status": "skipped"}]
+    changes += [reports.known(dtype="bfloat16", status="unsupported"), {"dtype": "bfloat16", "check": "layout"}]
+    changes += [{"dtype": "int8", "status": "unsupported"}, {"check": "zero_size", "status": "crashed"}, {"op": "abs"}]
+    text = reports.markdown(reports.write(changes))
+    assert (
+        "### torch-cpu 2.13.0\n\n"
+        "| Op | float32 | float16 | bfloat16 | int64 | int8 | 0-size |\n"
+        "|---|---|---|---|---|---|---|\n"
+        "| abs | yes |  |  |  |  |  |\n"
+        "| relu | yes | known issues | no | untested | fails | fails |\n"
+    ) in text
+
+
+def test_the_results_have_the_totals_the_errors_and_one_failure_for_each_cause(reports):
+    changes = [{}, {"check": "zero_size"}, reports.failed(dtype="float16"), reports.failed(dtype="float16")]
+    text = reports.markdown(reports.write(changes, rerun_flags=["--seed", "3"]))
+    assert "**2 cases failed, with 1 cause.**" in text
+    assert "| torch-cpu 2.13.0 | 2 | 2 | 0 | 0 | 0 |" in text
+    assert "| relu | torch-cpu | 0.5 | 2 FAIL | ok |" in text
+    assert text.count("rerun: ") == 1
+    assert "rerun: optest run relu --seed 3 --dtype float16 --case case2\n" in text
+
+
+def test_a_case_that_fails_in_any_file_fails(reports):
+    names = reports.write([reports.failed()], "a.json"), reports.write([{}], "b.json")
+    assert "| relu | fails |" in reports.markdown(*names)
+    assert "**1 case failed" in reports.markdown("a.json", "./a.json")
+
+
+def test_both_tables_say_that_a_run_was_partial_or_narrowed(reports):
+    text = reports.markdown(reports.write([{}], planned=3, narrowed=["ops", "cases"]))
+    for part in text.split("## Supported dtypes"):
+        assert "results.json is partial: 2 of its 3 planned cases" in part
+        assert "Only some of the cases were run for results.json." in part
+    assert "| relu | untested |" in text
+
+
+def test_the_results_of_a_large_run_fit_a_comment_and_begin_with_failures(reports):
+    changes = [{"op": f"a{at}"} for at in range(900)] + [reports.failed("!" * 9000, op=f"z{at}") for at in range(900)]
+    results, support = reports.markdown(reports.write(changes)).split("## Supported dtypes")
+    assert len(results) < 65_536
+    assert "| z0 |" in results and "And 1,740 more rows." in results and "And 880 more causes." in results
+    assert support.count("| yes |") == support.count("| fails |") == 900
+
+
+def test_text_from_results_stays_text(reports):
+    text = reports.markdown(reports.write([reports.failed("a\n```\n# b", op="x|<b>\n@y")]))
+    assert r"| x\|\<b\> \@y | fails |" in text
+    assert "\n````\na\n```\n# b\n" in text
