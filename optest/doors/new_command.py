@@ -52,11 +52,12 @@ def new(arguments: Namespace) -> int:
     print(*(f"wrote {shortened(path)}" for path in files), sep="\n")
     for path in additions:
         print(f"added {_TABLE} to {shortened(path)}")
+    override = backend if wanted and backend not in wanted else None
     steps = render(
         "new/next_steps.txt.jinja",
         files={role: shortened(path) for role, path in paths.items()},
-        run=_run_command(name, suite, backend if wanted and backend not in wanted else None),
-        pytest=_pytest_command(suite),
+        run=_run_command(name, suite, override),
+        pytest=_pytest_command(suite, override),
         built_in=built_in,
         **facts,
     )
@@ -165,10 +166,11 @@ def _run_command(name: str, suite: Suite, backend: str | None) -> str:
     return shlex.join(["optest", "run", name, *specs, *(["--backend", backend] if backend else [])])
 
 
-def _pytest_command(suite: Suite) -> str | None:
+def _pytest_command(suite: Suite, backend: str | None) -> str | None:
     settings = suite.root / "pyproject.toml"
     if suite.folder.name != "specs" or not settings.is_file():
         return None
     if _TABLE not in re.sub(r"""[ \t"']""", "", settings.read_text(encoding="utf-8")):
         return None
-    return "pytest" if suite.root == Path.cwd() else shlex.join(["pytest", shortened(suite.root)])
+    folder = [] if suite.root == Path.cwd() else [shortened(suite.root)]
+    return shlex.join(["pytest", *folder, *([f"--optest-backend={backend}"] if backend else [])])

@@ -37,7 +37,7 @@ _KEYS = {
     "accuracy": declare("Its accuracy, in place of the spec's.", choice(_ACCURACIES)),
     **C_KEYS,
 }
-KERNEL = either(mapping(_KEYS, "forward"), TEXT)
+KERNEL = either(mapping(_KEYS, "forward"), EXPRESSION)
 
 
 @cache

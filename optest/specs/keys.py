@@ -59,15 +59,15 @@ def each_named(form: Schema) -> Schema:
     return {"type": ["object", "null"], "additionalProperties": form}
 
 
+def unless_split(rule: Schema) -> Schema:
+    """The rule for a mapping's keys, unless YAML has made keys of a call's arguments, as in `{make: f(x, y)}`."""
+    return {"if": {"propertyNames": {"pattern": r"^[^)]*$"}}, "then": rule}
+
+
 def mapping(keys: Mapping[str, Schema], *required: str) -> Schema:
-    """A mapping with no other keys, unless YAML has made keys of a call's arguments, as in `{make: f(x, y)}`."""
-    return {
-        "type": "object",
-        "properties": dict(keys),
-        **({"required": list(required)} if required else {}),
-        "if": {"propertyNames": {"pattern": r"^[^)]*$"}},
-        "then": {"properties": dict.fromkeys(keys, ANYTHING), "additionalProperties": False},
-    }
+    """A mapping with no other keys."""
+    closed = unless_split({"properties": dict.fromkeys(keys, ANYTHING), "additionalProperties": False})
+    return {"type": "object", "properties": dict(keys), "required": list(required), **closed}
 
 
 FLAG = either(

@@ -3,7 +3,7 @@
 import json
 
 from optest.formats import FORMATS
-from optest.specs.keys import DTYPE, NOTHING, TOLERANCE, Schema, any_case, choice, declare, either
+from optest.specs.keys import DTYPE, NOTHING, TOLERANCE, Schema, any_case, choice, declare, either, unless_split
 from optest.specs.loader import KEYS, REQUIRED
 from optest.specs.tolerances import ACCURACIES, SETTINGS
 
@@ -31,7 +31,7 @@ def schema() -> Schema:
             "dtype": _dtype(),
             "tolerance": _tolerance(),
             "tolerance_of_sole_output": {
-                "propertyNames": either({"enum": [*SETTINGS, "grad", "out"]}, DTYPE),
+                **unless_split({"propertyNames": either({"enum": [*SETTINGS, "grad", "out"]}, DTYPE)}),
                 "additionalProperties": sole_output,
             },
         },

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -31,7 +32,7 @@ def x(text):
 
 
 def meaning(spec):
-    return re.sub(r"line=\d+", "", repr(spec))
+    return re.sub(r"line=\d+", "", repr(replace(spec, lines={})))
 
 
 @pytest.mark.parametrize(
