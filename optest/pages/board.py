@@ -1,15 +1,15 @@
 """Runs boiled down to a board: a row for each kernel, and a cell for each dtype and for the 0-size cases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from optest.formats import FORMATS
-from optest.pages.evidence import Evidence, require_details
+from optest.pages.evidence import Evidence
 from optest.reports.findings import compact, counted
-from optest.reports.records import is_failure
+from optest.reports.records import Record, is_failure
 from optest.reports.runs import Run
 
 ZERO_SIZE = "0-size"
@@ -25,12 +25,15 @@ class Key(NamedTuple):
 
     @property
     def target(self) -> str:
-        return f"{self.backend}-{self.device}"
+        return f"{self.backend}-{self.device}".removesuffix("-")  # a line that was not replayed has no device
 
     @property
     def own_kernel(self) -> str:
         """Empty for the kernel that is named after its backend."""
         return "" if self.kernel == self.backend else self.kernel
+
+
+_KEY = itemgetter(*Key._fields)
 
 
 @dataclass
@@ -85,7 +88,7 @@ def _cell(tallies: list[Tally], unsupported: bool) -> Cell:
 
 @dataclass(frozen=True)
 class Source:
-    """One results file."""
+    """One results file, or the shards of one run."""
 
     name: str
     planned: int
@@ -102,18 +105,26 @@ class Board:
     totals: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by target
     unplaced: Counter[str] = field(default_factory=Counter)  # why replayed lines became no case
     failures: int = 0
+    shard_faults: list[str] = field(default_factory=list)
 
-    def add(self, run: Run, path: Path) -> None:
+    def add(self, run: Run, name: str) -> None:
         """Keeps little of the run, so that any number of them fit in memory."""
-        source = Source(path.name, run.planned, run.missing, run.seed, tuple(run.narrowed), run.backends)
+        source = Source(name, run.planned, run.missing, run.seed, tuple(run.narrowed), run.backends)
         self.sources.append(source)
         for each in _unfinished(run) if source.missing else ():
-            self.rows[_key(each)].tallies[each["dtype"], each["check"]].cut = True
-        for at, found in enumerate(run.records):
-            require_details(found, at, path)
-            key, outcome = _key(found), "failed" if is_failure(found) else found["status"]
-            self.totals[key.target][outcome] += 1
-            if not found["dtype"] and outcome == "skipped":
+            self.rows[Key(*_KEY(each))].tallies[each["dtype"], each["check"]].cut = True
+        kernels = defaultdict(list)
+        for found in run.records:
+            kernels[_KEY(found)].append(found)
+        for key, records in kernels.items():
+            self._add_kernel(Key(*key), records, run.rerun_flags)
+
+    def _add_kernel(self, key: Key, records: Sequence[Record], flags: Sequence[str]) -> None:
+        totals, failures_before = self.totals[key.target], self.failures
+        for found in records:
+            outcome = "failed" if is_failure(found) else found["status"]
+            totals[outcome] += 1
+            if not found["dtype"]:
                 self.unplaced[found["message"]] += 1
                 continue
             row = self.rows[key]
@@ -121,9 +132,11 @@ class Board:
             tally.outcomes[outcome] += 1
             if outcome != "passed":
                 self.failures += outcome == "failed"
-                row.evidence.add(found, run.rerun_flags, self.failures)
+                row.evidence.add(found, flags, self.failures)
             elif found.get("ulp") is not None and found["check"] != "zero_size":
                 tally.ulp = max(tally.ulp, found["ulp"])
+        if self.failures > failures_before:
+            self.rows[key].evidence.add_patterns(records)
 
     def cells(self) -> dict[Key, dict[str, Cell]]:
         """By op, with the ops that fail first."""
@@ -146,6 +159,8 @@ class Board:
             return "failed", f"{counted(self.failures, 'case')} failed, with {counted(causes, 'cause')}"
         if self.missing:
             return "partial", f"No verdict: {counted(self.missing, 'case')} did not run"
+        if self.shard_faults:
+            return "partial", "No verdict: the shards do not make one whole run"
         if not (outcomes := self.outcomes)["passed"]:
             return "skipped", "No verdict: no case passed"
         return "passed", "No case failed" + ", apart from known issues" * bool(
@@ -154,11 +169,12 @@ class Board:
 
     def caveats(self) -> Iterator[str]:
         """Why the board may show less than it seems to."""
+        yield from self.shard_faults
         for each in self.sources:
             if each.missing:
                 yield (
-                    f"{each.name} is partial: {each.missing:,} of its {counted(each.planned, 'planned case')} did not "
-                    "run, so any of its cells may lack some."
+                    f"Partial: in {each.name}, {each.missing:,} of {counted(each.planned, 'planned case')} did not "
+                    "run, so any cell may lack some."
                 )
         for choice, words in _CHOICES.items():
             if names := [each.name for each in self.sources if choice in each.narrowed]:
@@ -177,15 +193,7 @@ def columns_of(cells: Mapping[Key, Mapping[str, Cell]]) -> list[str]:
 
 def _unfinished(run: Run) -> list[Mapping[str, Any]]:
     """A row for each job of a partial run that has no result, and for the job of its last result."""
-
-    def job_of(row: Mapping[str, Any]) -> tuple[Key, str, str]:
-        return _key(row), row["dtype"], row["check"]
-
+    job_of = itemgetter(*Key._fields, "dtype", "check")
     begun = set(map(job_of, run.records))
-    return [
-        each for each in (*(job for job in run.jobs if job_of(job) not in begun), *run.records[-1:]) if each["dtype"]
-    ]
-
-
-def _key(found: Mapping[str, Any]) -> Key:
-    return Key(found["op"], found["backend"], found["device"], found["kernel"])
+    last = [each for each in run.records[-1:] if each["dtype"]]
+    return [*(job for job in run.jobs if job_of(job) not in begun), *last]

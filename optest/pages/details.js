@@ -55,9 +55,10 @@ function card(state, title, count, open, content) {
   return made;
 }
 
-function causeCard({ summary, count, examples }, at) {
+function causeCard({ summary, patterns, count, examples }, at) {
   const rest = count - examples.length;
   return card("failed", summary, count, at === 0, () => [
+    patterns.map((each) => html("p", { class: "pattern" }, html("b", {}, "Pattern: "), each)),
     exampleBrowser(examples, true),
     rest > 0 && html("p", { class: "note" }, `${counted(rest, "more case")} like these: see the results file.`),
   ]);

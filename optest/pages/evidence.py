@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from optest.errors import Place
-from optest.reports.pictures import PICTURE
-from optest.reports.records import Record, cause, is_failure
-from optest.reports.stored import Optional, count, number, require, text
+from optest.reports.patterns import suggestions
+from optest.reports.records import Record, by_cause, cause, is_failure
 from optest.reports.summary import _rerun as rerun_command
 
 # Past this many failures in a report, it keeps only the first few of each cause, dtype and check.
@@ -17,31 +15,6 @@ _FEW = 3
 _ISSUE = "\nknown issue "  # begins a line of an excused case's message
 
 Scope = tuple[str, str]  # a dtype and a check
-
-_DETAILS = {
-    "ulp": Optional(lambda value: value is None or number(value)),
-    "findings": Optional([{"kind": text, "subject": text}]),
-    "known_issues": Optional([text]),
-    "picture": Optional(PICTURE),
-    "line": Optional(count),
-    "rerun": Optional(text),
-}
-
-
-def require_details(found: Record, at: int, path: Path) -> None:
-    """Check the fields that a report reads and `read_run` does not."""
-    status, ulp = found["status"], found.get("ulp")
-    if status == "passed" and (ulp is None or number(ulp)):
-        return
-    place, name = Place(str(path)), f"results[{at}]"
-    require({name: found}, {name: _DETAILS}, place, "results file")
-    excused = "known_issues" in found
-    if status == "known" and not found.get("known_issues"):
-        raise place.error(f"the results file is damaged: `{name}` is `known`, and names no known issue")
-    if excused and status not in ("known", "unsupported"):
-        raise place.error(f"the results file is damaged: `{name}` has `known_issues`, and is `{status}`")
-    if status != "skipped" and not found["dtype"]:
-        raise place.error(f"the results file is damaged: `{name}` has no dtype, and is `{status}`")
 
 
 @dataclass(frozen=True)
@@ -62,6 +35,7 @@ class Group:
     summary: str
     counts: Counter[Scope] = field(default_factory=Counter)
     examples: list[Example] = field(default_factory=list)
+    patterns: list[str] = field(default_factory=list)  # what the failures of a cause have in common
 
 
 @dataclass
@@ -75,14 +49,22 @@ class Evidence:
         if found["status"] == "skipped":
             self.skips.setdefault(found["message"], Counter())[scope] += 1
         elif is_failure(found):
-            findings = found.get("findings") or [{"kind": found["status"], "subject": ""}]
-            summary = f"{findings[0]['subject']}: {findings[0]['kind']}".removeprefix(": ")
-            group = self.causes.setdefault(cause(found | {"findings": findings}), Group(summary))
+            found["findings"] = found.get("findings") or [{"kind": found["status"], "subject": ""}]
+            summary = "{subject}: {kind}".format_map(found["findings"][0]).removeprefix(": ")
+            group = self.causes.setdefault(cause(found), Group(summary))
             group.counts[scope] += 1
             if failures_so_far <= MOST_FAILURES or group.counts[scope] <= _FEW:
                 group.examples.append(_example(found, found["message"], _rerun(found, flags)))
         else:
             self._add_excused(found, scope, flags)
+
+    def add_patterns(self, records: Sequence[Record]) -> None:
+        """From all of one run's records of this kernel, each of which has been added."""
+        for failures in by_cause(records):
+            # A pattern is a hint, which `symptoms` of another shape than this version's do not give.
+            with suppress(ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+                group = self.causes[cause(failures[0])]
+                group.patterns = group.patterns or suggestions(failures, records)
 
     def _add_excused(self, found: Record, scope: Scope, flags: Sequence[str]) -> None:
         message, *notes = found["message"].split(_ISSUE)

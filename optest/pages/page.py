@@ -73,7 +73,7 @@ def _order(scope: Scope) -> tuple[int, int]:
 
 def _group(group: Group) -> dict[str, Any]:
     examples = [{name: value for name, value in vars(each).items() if value is not None} for each in group.examples]
-    return {"summary": group.summary, "counts": _counts(group.counts), "examples": examples}
+    return {"summary": group.summary, "patterns": group.patterns, "counts": _counts(group.counts), "examples": examples}
 
 
 def _counts(counts: Counter[Scope]) -> list[dict[str, Any]]:

@@ -69,7 +69,8 @@ def _failures(board: Board, cells: Cells) -> Iterator[str]:
         first = group.examples[0]
         dtypes = ", ".join(dict.fromkeys(dtype for dtype, _ in group.counts))
         yield escaped(f"In {_op(key)} on {key.target}, {counted(group.counts.total(), 'case')} ({dtypes}), such as:")
-        yield _fenced(f"{first.message[:_LONGEST_MESSAGE]}\nrerun: {first.rerun}")
+        patterns = (f"pattern: {each}" for each in group.patterns)
+        yield _fenced("\n".join([first.message[:_LONGEST_MESSAGE], *patterns, f"rerun: {first.rerun}"]))
     if len(groups) > _MOST_CAUSES:
         yield f"And {counted(len(groups) - _MOST_CAUSES, 'more cause')}.\n"
 

@@ -1,16 +1,17 @@
 """The data for a failure's two pictures: a map of its errors, and error against the size of the inputs."""
 
 import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from optest.calls import owner
 from optest.cases.traits import is_elementwise
 from optest.engine.expectations import Expectation
 from optest.engine.results import Result
+from optest.errors import OptestError
 from optest.formats import Array
 from optest.oracle.verdict import Elements, Finding
 from optest.reports.stored import count, number, one_of, text
@@ -42,67 +43,58 @@ def pictures(result: Result) -> dict[str, Any]:
     """Further fields for the record of a failure. There are none if no finding is about single elements."""
     # A picture only illustrates a verdict, so no trouble in making one may cost the run.
     with suppress(Exception), np.errstate(all="ignore"):
-        if located := [each for each in result.findings if each.elements or "line" in each.facts]:
-            return _picture(Expectation(result.job, result.case), located)
+        if first := next((each for each in result.findings if each.elements), None):
+            same = (each for each in result.findings if each.subject == first.subject)
+            found = [(each.kind, each.elements) for each in same if each.elements]
+            return {"picture": _picture(Expectation(result.job, result.case), first, found)}
     return {}
 
 
-def _picture(expectation: Expectation, findings: Sequence[Finding]) -> dict[str, Any]:
-    first = findings[0]
-    own = expectation.inputs.get(re.sub(r"^grad2?_", "", first.subject)) if first.subject.startswith("grad") else None
-    if first.elements:
-        elements, judged = first.elements, np.ones(np.shape(first.elements.wrong), bool)
-    elif "index" in first.facts and own is not None:
-        elements, judged = _sample(first, own.shape)
-    else:
-        return {}
-    wrong, error = np.array(elements.wrong), np.asarray(elements.excess, float)
-    # The other kinds of finding in the same tensor.
-    for each in findings:
-        if each.elements and each.subject == first.subject:
-            wrong |= each.elements.wrong
-            if each.kind != "inaccurate":
-                error = np.where(each.elements.wrong, np.inf, error)
+def _picture(expectation: Expectation, first: Finding, found: Sequence[tuple[str, Elements]]) -> dict[str, Any]:
+    """`found` has the elements of each kind of finding in one tensor."""
+    elements = found[0][1]
+    wrong, error = np.zeros(np.shape(elements.wrong), bool), np.asarray(elements.excess, float)
+    for kind, each in found:
+        wrong |= each.wrong
+        error = error if kind == "inaccurate" else np.where(each.wrong, np.inf, error)
     error = np.where(np.isnan(error), np.where(wrong, np.inf, 0.0), error)
-    inputs = _lined_up(expectation, wrong.shape) if own is None else [(f"|{first.subject.partition('_')[2]}|", own)]
-    scales = [each for each in inputs if each[1].shape == wrong.shape][:_MOST_PLOTS]
-    picture = {
+    expected = np.asarray(elements.expected)
+    # A sampled gradient expects NaN of the elements that it did not try.
+    judged = np.asarray(wrong | ~np.isnan(expected)) if "line" in first.facts else np.ones(wrong.shape, bool)
+    scales = [(f"|expected {first.subject}|", expected)]
+    with suppress(OptestError, ValueError):  # the inputs cannot be drawn again, or do not line up after all
+        scales = list(_lined_up(expectation, first.subject, wrong.shape))[:_MOST_PLOTS] or scales
+    return {
         "subject": first.subject,
         "shape": list(wrong.shape),
         "unit": "ulp" if first.facts.get("exact") else "budget",
         "map": _map(judged, wrong, error),
         "plots": [
             {"against": name, "right": _points(scale, error, judged & ~wrong), "wrong": _points(scale, error, wrong)}
-            for name, scale in scales or [(f"|expected {first.subject}|", np.asarray(elements.expected))]
+            for name, scale in scales
         ],
     }
-    return {"picture": picture}
 
 
-def _sample(finding: Finding, shape: tuple[int, ...]) -> tuple[Elements, Array]:
-    """Of a sampled gradient, only the element that failed is known."""
-    facts: Mapping[str, Any] = finding.facts
-    wrong = np.zeros(shape, bool)
-    wrong[facts["index"]] = True
-    excess = finding.excess if finding.kind == "inaccurate" else math.inf
-    return Elements(wrong, *(wrong * 0.0 + each for each in (excess, facts["got"], facts["expected"]))), wrong
-
-
-def _lined_up(expectation: Expectation, shape: tuple[int, ...]) -> Iterator[tuple[str, Array]]:
-    """Candidates for an input's value at each element of an output, with their labels."""
-    spec, case = expectation.job.spec, expectation.case
-    inputs = [(leaf, array) for leaf, array in expectation.inputs.items() if array.size and array.dtype != bool]
-    if is_elementwise(spec):
-        yield from ((f"|{leaf}|", np.broadcast_to(array, shape)) for leaf, array in inputs)
-        return
-    for leaf, array in inputs[:1]:
-        axes = [case.attrs[name] for name, attr in spec.attrs.items() if attr.of == leaf]
+def _lined_up(expectation: Expectation, subject: str, shape: tuple[int, ...]) -> Iterator[tuple[str, Array]]:
+    """Labelled arrays that give each element of the subject the value of an input."""
+    spec, size = expectation.job.spec, math.prod(shape)
+    # A mask or a lone scalar has no range of magnitudes to show.
+    inputs = {
+        leaf: each for leaf, each in expectation.inputs.items() if each.dtype != bool and each.size >= min(size, 2)
+    }
+    if owner(subject) not in spec.outputs and (leaf := subject.partition("_")[2]) in inputs:  # grad_x or grad2_x
+        yield f"|{leaf}|", inputs[leaf].reshape(shape)
+    elif is_elementwise(spec):
+        yield from ((f"|{leaf}|", np.broadcast_to(array, shape)) for leaf, array in inputs.items())
+    elif inputs:
+        leaf, array = next(iter(inputs.items()))
+        axes = [expectation.case.attrs[name] for name, attr in spec.attrs.items() if attr.of == leaf]
         if array.shape == shape:
             yield f"|{leaf}|", array
-        elif len(axes) == 1 or math.prod(shape) == 1:
-            with suppress(ValueError):  # the op is no reduction along this axis
-                along = None if math.prod(shape) == 1 or axes[0] is None else tuple(np.atleast_1d(axes[0]))
-                yield f"largest |{leaf}| reduced", _magnitudes(array).max(along).reshape(shape)
+        elif len(axes) == 1 or size == 1:
+            along = None if size == 1 or axes[0] is None else tuple(np.atleast_1d(axes[0]))
+            yield f"largest |{leaf}| reduced", _magnitudes(array).max(along).reshape(shape)
 
 
 def _magnitudes(array: Array) -> Array:

@@ -125,7 +125,7 @@ def test_what_a_partial_run_did_not_reach_is_not_shown_as_passed(open_page, repo
     jobs = [*done, {"dtype": "float16", "check": "gradient"}, {"op": "sum"}]
     page = open_page(reports.write(done, jobs=jobs, planned=10))
     assert page.locator("h1").text_content() == "No verdict: 7 cases did not run"
-    assert "results.json is partial" in page.locator(".caveat").text_content()
+    assert "Partial: in results.json" in page.locator(".caveat").text_content()
     assert list(board(page).values()) == ["passed 0.5", "partial partial", "partial partial", "partial not run"]
 
 

@@ -12,7 +12,7 @@ from optest.engine.results import Result
 from optest.errors import Place
 from optest.formats import FORMATS
 from optest.oracle.values import findings_of
-from optest.oracle.verdict import Finding, Verdict
+from optest.oracle.verdict import Elements, Finding, Verdict
 from optest.reports.pictures import PICTURE, pictures
 from optest.reports.stored import require
 
@@ -65,8 +65,9 @@ def test_where_no_input_lines_up_the_plot_is_against_the_expected_value(make_spe
 
 def test_a_sampled_gradient_claims_nothing_about_its_other_elements(make_spec):
     failure = Failure(make_spec(), (2, 2))
-    facts = {"line": "column", "index": (1, 0), "got": 1.0, "expected": 2.0}
-    picture = failure.of(Finding("inaccurate", "grad_x", 300.0, facts))
+    excess, expected = np.array([[0, 0], [300, 0]]), np.array([[np.nan, np.nan], [2, np.nan]])
+    elements = Elements(excess > 1, excess, np.ones((2, 2)), expected)
+    picture = failure.of(Finding("inaccurate", "grad_x", 300.0, {"line": "column"}, elements))
     assert picture["map"] == ["  ", "2 "]
     assert picture["plots"] == [
         {"against": "|x|", "right": [], "wrong": [[pytest.approx(abs(failure.x[1, 0]), 0.01), 300.0]]}
@@ -77,7 +78,7 @@ def test_there_is_no_picture_and_no_error_where_none_can_be_made(make_spec):
     failure = Failure(make_spec(), (2, 2))
     assert failure.of(Finding("raised", facts={"text": "no"})) is None
     assert failure.of(Finding("inaccurate", "grad_x", 3.0, {"line": "random", "got": 1.0, "expected": 2.0})) is None
-    assert failure.of(Finding("inaccurate", "grad_x", 3.0, {"line": "column", "index": (9, 9)})) is None
+    assert failure.of(Finding("inaccurate", "grad_x", 3.0, {}, Elements(*[np.ones(0)] * 4))) is None
 
 
 @pytest.mark.filterwarnings("error")

@@ -35,7 +35,7 @@ def test_wrong_arguments_write_nothing(reports, flags, complaint):
         ({"status": "failed", "findings": [{}]}, "`results[1].findings[0].kind` is missing"),
         ({"status": "failed", "picture": PICTURE | {"map": ["<"]}}, "`results[1].picture.map[0]` cannot be"),
         ({"status": "known"}, "names no known issue"),
-        ({"status": "failed", "known_issues": []}, "has `known_issues`, and is `failed`"),
+        ({"status": "failed", "known_issues": []}, "is `failed`, and has `known_issues`"),
     ],
 )
 def test_a_damaged_record_is_named(reports, change, complaint):

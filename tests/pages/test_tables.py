@@ -31,9 +31,25 @@ def test_a_case_that_fails_in_any_file_fails(reports):
 def test_both_tables_say_that_a_run_was_partial_or_narrowed(reports):
     text = reports.markdown(reports.write([{}], planned=3, narrowed=["ops", "cases"]))
     for part in text.split("## Supported dtypes"):
-        assert "results.json is partial: 2 of its 3 planned cases" in part
+        assert "Partial: in results.json, 2 of 3 planned cases" in part
         assert "Only some of the cases were run for results.json." in part
     assert "| relu | untested |" in text
+
+
+def test_a_missing_shard_gives_no_verdict(reports):
+    names = [
+        reports.write([{"id": f"id{index}"}], f"{index}.json", shard={"index": index, "count": 2, "devices": {}})
+        for index in (1, 2)
+    ]
+    assert "**No case failed.**\n\n| Backend" in reports.markdown(*names)
+    alone = reports.markdown(names[0])
+    assert "**No verdict" in alone and "Shard 2/2 is missing" in alone
+
+
+def test_a_pattern_is_shown_with_its_cause(reports):
+    passed = [{"case": f"{length}x5-normal"} for length in range(2, 20)]
+    failed = [reports.failed(check="layout", case=f"{length}x5-normal-transposed") for length in range(2, 8)]
+    assert "\npattern: fails only in the layout transposed" in reports.markdown(reports.write(passed + failed))
 
 
 def test_the_results_of_a_large_run_fit_a_comment_and_begin_with_failures(reports):
