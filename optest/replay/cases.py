@@ -19,7 +19,7 @@ from optest.replay.model import Call, Skip
 from optest.specs import limits
 from optest.specs.model import Attr, Spec
 
-_KINDS = ("bool", "int", "float", "complex")
+KINDS = ("bool", "int", "float", "complex")
 
 
 @dataclass(frozen=True)
@@ -107,13 +107,13 @@ def case_dtype(call: Call) -> str:
         return free[0].dtype
     # A scalar counts only for its kind.
     tensors = [FORMATS[each.dtype] for each in free if each.shape]
-    top = max((_KINDS.index(fmt.kind) for fmt in tensors), default=-1)
-    scalars = [FORMATS[each.dtype] for each in free if not each.shape and _KINDS.index(FORMATS[each.dtype].kind) > top]
+    top = max((KINDS.index(fmt.kind) for fmt in tensors), default=-1)
+    scalars = [FORMATS[each.dtype] for each in free if not each.shape and KINDS.index(FORMATS[each.dtype].kind) > top]
     return reduce(promoted, tensors + scalars).name
 
 
 def promoted(first: Format, second: Format) -> Format:
-    low, high = sorted((first, second), key=lambda fmt: (_KINDS.index(fmt.kind), fmt.itemsize))
+    low, high = sorted((first, second), key=lambda fmt: (KINDS.index(fmt.kind), fmt.itemsize))
     if low == high or low.kind == "bool" or (high.inexact and not low.inexact):
         return high
     if high.kind == "complex":
@@ -172,6 +172,11 @@ def _invalid(spec: Spec, case: Case) -> str:
         size = sum(math.prod(shape) for leaf, shape in case.shapes.items() if owner(leaf) == name)
         if input_.index_into and size and name not in case.recipe.omitted and _value(input_.index_into, extents) == 0:
             return f"{name} holds indices into an empty axis"
+    for name, attr in spec.attrs.items():
+        rank = max((len(shape) for leaf, shape in case.shapes.items() if owner(leaf) == attr.of), default=0) or 1
+        axes = case.attrs[name] if isinstance(case.attrs[name], list | tuple) else [case.attrs[name]]
+        if attr.is_axis and any(isinstance(axis, int) and not -rank <= axis < rank for axis in axes):
+            return f"{attr.of} has no axis {case.attrs[name]}"
     if spec.raises and _value(spec.raises, extents):
         return f"the spec has `raises: {spec.raises.text}`"
     return ""
@@ -205,6 +210,8 @@ def _doubts(call: Call, case: Case, found: Fit, dtype: str) -> Iterator[Doubt]:
             yield Doubt(f"{spec.op} has no {name} below {dim.least}")
     if spec.requires and not _value(spec.requires, {"dtype": dtype, **case.extents()}):
         yield Doubt(f"the call is outside `requires: {spec.requires.text}`")
+    if call.kernel and (where := call.kernel.where) and not _value(where, case.facts(dtype, "cpu")):
+        yield Doubt(f"the call is outside `where: {where.text}`")
     if found.misfits and refusal:
         yield Doubt(f"{spec.op} has no such shape for {found.misfits[0]}", refusal)
 

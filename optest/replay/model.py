@@ -25,6 +25,7 @@ class Call:
     dims: Mapping[str, int] = field(default_factory=dict)  # those that no shape shows, such as a spec's switches
     dtype: str | None = None  # the case's; by default, that of the operands together
     kernel: Kernel | None = None  # what the line itself calls; by default, the spec's kernel
+    returning: Spec | None = None  # the spec with the outputs of that kernel, which may be fewer
     name: str = ""  # of the API
     vetted: bool = True  # a program has made this call, so it is valid
     invalid: str = ""  # why it is not valid, if its reader can tell

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from optest.calls import owner
@@ -45,6 +45,10 @@ class Replayer:
             }
 
     def _record(self, call: Call, backend: str) -> Record:
+        if call.kernel and call.kernel.backend == backend and self.selection.kernel is None:
+            call = replace(call, spec=call.returning or call.spec)
+        else:
+            call = replace(call, kernel=None)
         # What goes wrong in choosing or loading a kernel would go wrong on every line, so it ends the run.
         kernels = self._candidates(call, backend)
         try:
@@ -62,7 +66,7 @@ class Replayer:
         return found | {"message": message, "gradients": judged.gradients}
 
     def _candidates(self, call: Call, backend: str) -> list[tuple[Kernel, str]]:
-        if call.kernel and call.kernel.backend == backend and self.selection.kernel is None:
+        if call.kernel:
             return [(call.kernel, self.sessions.environment(backend, self.selection.device)["device"])]
         return self._kernels(call.spec, backend)
 

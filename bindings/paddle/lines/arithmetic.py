@@ -1,0 +1,78 @@
+"""Elementwise ops, comparisons and products."""
+
+import numpy as np
+
+from optest.replay.paddle_drafts import Draft, fill, unused, view
+from optest.replay.paddle_syntax import Tensor
+
+from .registry import amends
+
+
+@amends("isclose")
+def one_shape(line: Draft) -> None:
+    shapes = line["x"].shape, line["y"].shape
+    if shapes[0] != shapes[1] and all(a == b or 1 in (a, b) for a, b in zip(*map(reversed, shapes), strict=False)):
+        line.doubt = "Paddle does not promise to broadcast here"
+
+
+@amends("F.gelu")
+def gelu(line: Draft) -> None:
+    line["approximate"] = {"tanh": True, "none": False}.get(line["approximate"], line["approximate"])
+
+
+@amends("F.prelu")
+def prelu(line: Draft) -> None:
+    formats = dict.fromkeys(("NC", "NCL", "NCDHW"), "NCHW") | dict.fromkeys(("NLC", "NDHWC"), "NHWC")
+    line["data_format"] = formats.get(line["data_format"], line["data_format"])
+
+
+@amends("F.swiglu", "incubate.F.swiglu")
+def swiglu(line: Draft) -> None:
+    """Without y, the operands are the halves of x's last axis."""
+    x = line["x"]
+    if line["y"] is None and x.shape[-1] % 2 == 0:
+        line["y"] = line["x"] = None
+        line.given = {name: Tensor((*x.shape[:-1], x.shape[-1] // 2), x.dtype) for name in ("x", "y")}
+        halves = np.split(fill(x, np.random.default_rng(0).standard_normal(fill(x, 0).shape)), 2, -1)
+        for tensor, half in zip(line.given.values(), halves, strict=True):
+            tensor.values = half
+        line.gradients = False
+
+
+@amends("assign")
+def assign(line: Draft) -> None:
+    if output := line.take("output"):
+        fill(output, 0)
+
+
+@amends("bernoulli")
+def bernoulli(line: Draft) -> None:
+    """With p, x gives only the shape and dtype."""
+    if (p := line.take("p")) is not None:
+        fill(line["x"], line.numbers(p, 0.3))
+        view(line["x"], lambda seen: seen.clone().zero_())
+
+
+@amends("cross")
+def cross(line: Draft) -> None:
+    """The default of 9 stands for the first axis of length 3."""
+    if line["axis"] in (9, None):
+        shape = line["x"].shape
+        line["axis"] = shape.index(3) if 3 in shape else 0
+        line.invalid = "" if 3 in shape else "no axis has length 3"
+    elif line["x"].shape[line["axis"]] != 3:
+        line.invalid = "the axis does not have length 3"
+
+
+@amends("linalg.lu")
+def lu(line: Draft) -> None:
+    if line.take("get_infos"):
+        line.finish = lambda returned: returned[:2]
+
+
+@amends("F.instance_norm")
+def instance_norm(line: Draft) -> None:
+    """Paddle documents the running statistics and the momentum as unused."""
+    unused(line.take("running_mean"), line.take("running_var"), line.take("momentum"))
+    if line["data_format"] in ("NC", "NCL", "NCDHW"):
+        line["data_format"] = "NCHW"

@@ -1,0 +1,83 @@
+"""Reductions, scans and sorts."""
+
+import numpy as np
+
+from optest.formats import FORMATS
+from optest.replay.model import Skip
+from optest.replay.paddle_drafts import Draft, fill, view
+from optest.replay.paddle_syntax import dtype_named
+
+from .registry import amends
+
+
+@amends("sum", "nansum", "mean", "prod", "cumsum", "cumprod", "logcumsumexp", "F.softmax", "F.log_softmax")
+def computed_in(line: Draft) -> None:
+    """`dtype` casts x first. The spec sees the result of that, in values that both dtypes hold."""
+    x, dtype = line["x"], line.take("dtype")
+    if dtype is None:
+        return
+    own, to = FORMATS[x.dtype], FORMATS[dtype_named(dtype)]
+    line.output_dtypes["out"] = to.name
+    if own != to:
+        drawn = np.random.default_rng(0).standard_normal(fill(x, 0).shape) * (1 if own.inexact and to.inexact else 3)
+        name, line.gradients = own.name, False
+        view(x, lambda seen: seen.cast(name), dtype=to.name)
+        fill(x, own.round(to.round(np.abs(drawn) if "uint8" in (name, to.name) else drawn)))
+
+
+@amends("sum", "nansum")
+def counts(line: Draft) -> None:
+    if line["x"].dtype == "bool":
+        line.output_dtypes.setdefault("out", "int64")
+
+
+@amends("topk", "kthvalue")
+def kth(line: Draft) -> None:
+    line["axis"] = axis = -1 if line["axis"] is None else line["axis"]
+    line["k"], shape = line.numbers(line["k"], 1), line["x"].shape
+    if isinstance(axis, int) and -len(shape) <= axis < len(shape) and line["k"] > shape[axis] > 0:
+        line.invalid = "k is past the length of the axis"
+
+
+@amends("median", "nanmedian")
+def median(line: Draft) -> None:
+    line.finish = lambda returned: returned[0] if isinstance(returned, tuple) else returned
+
+
+@amends("median")
+def narrow_median(line: Draft) -> None:
+    """Paddle documents a float32 mean of the middle two for 16-bit inputs."""
+    if line["mode"] == "avg" and FORMATS[line["x"].dtype].computed_in:
+        line.output_dtypes["out"] = "float32"
+
+
+@amends("var")
+def var(line: Draft) -> None:
+    if (unbiased := line.take("unbiased")) is not None:
+        if line["correction"] != 1:
+            raise Skip("cannot be mapped: both unbiased and correction are given")
+        line["correction"] = int(unbiased)
+
+
+@amends("sort")
+def sort(line: Draft) -> None:
+    line.outputs = ("out",)
+
+
+@amends("unique")
+def unique(line: Draft) -> None:
+    """Paddle's inverse is flat."""
+    inverse, with_counts, dtype = (
+        line.take("return_inverse"),
+        line.take("return_counts"),
+        dtype_named(line.take("dtype")),
+    )
+    line.outputs = ("out", *["inverse"] * inverse, *["counts"] * with_counts)
+    line.output_dtypes = dict.fromkeys(line.outputs[1:], dtype)
+    if inverse and line["axis"] is None and (shape := line["x"].shape) and 0 not in shape:
+        line.finish = lambda returned: (returned[0], returned[1].reshape(shape), *returned[2:])
+
+
+@amends("searchsorted", "bucketize")
+def searchsorted(line: Draft) -> None:
+    line.given["index_dtype"] = "int32" if line.take("out_int32") else "int64"

@@ -1,0 +1,73 @@
+"""Paddle takes a number for many a tensor, and a tensor for many a number. A spec has one or the other."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from optest.calls import owner
+from optest.formats import FORMATS, Format
+from optest.replay.cases import KINDS, promoted
+from optest.replay.model import Operand, Skip
+from optest.replay.paddle_catalogue import particulars
+from optest.replay.paddle_drafts import Draft
+from optest.replay.paddle_syntax import Tensor, dtype_named, tensors_in
+from optest.specs.model import Spec
+
+_SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float32", complex: "complex64"}
+
+
+def attr_value(spec: Spec, name: str, value: Any, leaves: Mapping[str, Any], draft: Draft) -> Any:
+    attr = spec.attrs[name]
+    if attr.kind == "dtypes":
+        return dtype_named(value)
+    if attr.is_axis:
+        rank = next((each.ndim for leaf, each in leaves.items() if owner(leaf) == attr.of), 0)
+        taken = (
+            [each % max(rank, 1) for each in value if isinstance(each, int)] if isinstance(value, list | tuple) else []
+        )
+        value = draft.numbers(value, [each for each in reversed(range(rank)) if each not in taken])
+        if isinstance(value, list | tuple):
+            return value[0] if attr.kind == "axis_of" and len(value) == 1 else tuple(value) or None
+    elif any(tensors_in(value)):
+        numbers = [each for each in attr.listed if type(each) in (int, float)]
+        choice = particulars().TENSOR_ATTRS.get(name, numbers[:2][-1] if numbers else 1)
+        value = draft.numbers(value, choice, sequence=isinstance(choice, list))
+    return value
+
+
+def operands_of(spec: Spec, leaves: Mapping[str, Any], draft: Draft) -> tuple[dict[str, Operand], str | None]:
+    """The operands, and the accuracy that is due if a Python scalar calls for another than the spec's."""
+    operands, accuracy = {}, None
+    peers = [each for leaf, each in leaves.items() if isinstance(each, Tensor) and not spec.inputs[owner(leaf)].dtypes]
+    for leaf, value in leaves.items():
+        input_ = spec.inputs[owner(leaf)]
+        if isinstance(value, Tensor):
+            operands[leaf] = Operand(value.dtype, value.shape, value.strides, value.values)
+        elif type(value) in _SCALAR_DTYPES and (peers or input_.dtypes):
+            fmt, natural = (
+                FORMATS[next(iter(input_.dtypes), None) or peers[0].dtype],
+                FORMATS[_SCALAR_DTYPES[type(value)]],
+            )
+            if input_.broadcast and KINDS.index(natural.kind) > KINDS.index(fmt.kind):
+                fmt = promoted(fmt, natural)
+                draft.dtype = fmt.name
+            # Paddle may keep the number wider than the tensor, and divides by way of its reciprocal.
+            if input_.broadcast and fmt.inexact:
+                accuracy = "native" if fmt.computed_in else "strict"
+            if not _holds(fmt, value):
+                draft.doubt = f"{fmt.name} does not hold {value!r:.40}"
+            operands[leaf] = Operand(
+                fmt.name, (), values=np.array(value).astype(complex if fmt.kind == "complex" else type(value))
+            )
+        else:
+            raise Skip(f"cannot be mapped: {spec.op} takes a tensor for {leaf}, not {type(value).__name__}")
+    if len({FORMATS[each.dtype].kind for leaf, each in operands.items() if owner(leaf) in spec.grad}) > 1:
+        draft.gradients = False
+    return operands, accuracy
+
+
+@np.errstate(all="ignore")
+def _holds(fmt: Format, number: complex) -> bool:
+    held = fmt.round(np.array(number))
+    return bool(np.isclose(held, number, rtol=fmt.real.epsilon if fmt.inexact else 0, atol=0, equal_nan=True))
