@@ -15,7 +15,7 @@ from optest.oracle.accuracy import relative_error
 from optest.oracle.budget import distance
 from optest.oracle.finite_differences import Curve, Slope, power_of_two
 from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_hopeless, is_sharp
-from optest.oracle.verdict import Error, Finding, Verdict, combined
+from optest.oracle.verdict import Elements, Error, Finding, Verdict, combined
 
 _EVERY_COLUMN = {1: 64, 2: 8}  # up to this many coordinates, by order
 _SAMPLED_COLUMNS = 8
@@ -136,9 +136,14 @@ class _Input:
             key=lambda at: (lines[at].kind != "column", -shares[at]),
         )
         for at in suspects:
-            shares[at] = self.last_share(*pairs[at])
+            first_share, shares[at] = shares[at], self.last_share(*pairs[at])
             if shares[at] > 1:
-                return replace(verdict, findings=(self.finding(*pairs[at], shares[at]),))
+                finding = self.finding(*pairs[at], shares[at])
+                if lines[at].kind == "column":
+                    widened = first_share / shares[at] if shares[at] < math.inf else 1.0
+                    excesses = [shares[at] if each == at else share / widened for each, share in enumerate(shares)]
+                    finding = replace(finding, elements=self.elements(pairs, excesses))
+                return replace(verdict, findings=(finding,))
         return replace(verdict, worst_share=max(shares, default=0.0), drifts=self.drifts(sharp))
 
     def glances(self, lines: list[_Line]) -> list[_Measure] | None:
@@ -297,6 +302,14 @@ class _Input:
             return Finding("inaccurate", self.subject, share, facts)
         poisoned = self.format.encode(np.array([line.got])).tobytes() == self.format.poison
         return Finding("unwritten" if poisoned else "non_finite", self.subject, facts=facts)
+
+    def elements(self, pairs: list[tuple[_Line, _Measure]], excesses: list[float]) -> Elements:
+        """What is expected of a coordinate that was not sampled is NaN."""
+        expected, excess = np.full(self.got.size, np.nan), np.zeros(self.got.size)
+        for (line, measure), share in zip(pairs, excesses, strict=True):
+            if line.kind == "column" and measure.doubt < math.inf:
+                expected[line.signs], excess[line.signs] = measure.expected, share
+        return Elements(*(each.reshape(self.shape) for each in (excess > 1, excess, self.got, expected)))
 
     def relative_error(self, sharp: list[tuple[_Line, _Measure]]) -> Error | None:
         if not self.budget.budget.measured:

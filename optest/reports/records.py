@@ -1,14 +1,18 @@
 """Results as plain JSON data, which every report works from."""
 
 import math
+import os
 import re
-from collections.abc import Mapping
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from optest.engine.results import Result
 from optest.oracle.verdict import Finding
 from optest.reports.findings import describe
 from optest.reports.pictures import pictures
+from optest.reports.symptoms import symptoms
 from optest.specs.model import MEASURED_FINDINGS
 
 Record = dict[str, Any]
@@ -41,10 +45,13 @@ def record(result: Result) -> Record:
         found["findings"] = [_finding(each) for each in result.findings]
     if result.findings and not result.known:
         found |= pictures(result)
+        if seen := symptoms(result):
+            found["symptoms"] = seen
     if result.known:
         found["known_issues"] = [issue.name for issue in result.known]
-    if watching := [issue.name for issue in result.watching if not issue.sometimes]:
-        found["named_by"] = watching
+    if watching := [issue for issue in result.watching if not issue.sometimes]:
+        found["named_by"] = [issue.name for issue in watching]
+        found["named_in"] = [sys.intern(os.path.basename(issue.place.file)) for issue in watching]
     return found
 
 
@@ -81,6 +88,19 @@ def is_failure(found: Record) -> bool:
 def cause(found: Record) -> tuple[str, ...]:
     """Equal for failures that probably share a cause."""
     first = found["findings"][0]
-    by_text = first["kind"] in ("raised", "crashed", "malformed", "sanitizer")
-    text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", found["message"].partition("\n")[0]) if by_text else ""
-    return found["op"], found["backend"], found["kernel"], first["kind"], first["subject"].partition("[")[0], text
+    return found["op"], found["backend"], found["kernel"], *manner(first["kind"], first["subject"], found["message"])
+
+
+def manner(kind: str, subject: str, message: str) -> tuple[str, str, str]:
+    """How a case fails, without the lengths and indices."""
+    by_text = kind in ("raised", "crashed", "malformed", "sanitizer")
+    text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", message.partition("\n")[0]) if by_text else ""
+    return kind, subject.partition("[")[0], text
+
+
+def by_cause(records: Iterable[Record]) -> list[list[Record]]:
+    """The failures, in groups."""
+    groups = defaultdict(list)
+    for each in filter(is_failure, records):
+        groups[cause(each)].append(each)
+    return list(groups.values())

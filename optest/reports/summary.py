@@ -3,11 +3,13 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from optest.formats import FORMATS
 from optest.reports.findings import compact, counted
 from optest.reports.markup import columns
-from optest.reports.records import STATUSES, Record, cause, is_failure
+from optest.reports.patterns import suggestions
+from optest.reports.records import STATUSES, Record, by_cause, is_failure
 
 _UNTRIED = {
     "derivative": "`{}: none`",
@@ -48,6 +50,8 @@ def table(records: Sequence[Record]) -> Iterator[str]:
     yield from columns(rows)
     if any("known_issues" in each for each in records):
         yield "* has known issues, which the figure leaves out    n/a: known to be unsupported"
+    if any(map(is_failure, records)):
+        yield "`optest run ... --reproduce DIR` shrinks each failure to a script that shows it without optest"
 
 
 def _cell(records: Sequence[Record]) -> str:
@@ -64,7 +68,8 @@ def _cell(records: Sequence[Record]) -> str:
 
 def failures(records: Iterable[Record], flags: Sequence[str] | None) -> Iterator[str]:
     """One case for each cause. `flags` are those that a rerun needs, if the command line can make one."""
-    for group in _grouped(filter(is_failure, records), cause):
+    by_target = {_target(group[0]): group for group in _grouped(records, _target)}
+    for group in by_cause(chain.from_iterable(by_target.values())):
         first, *others = group
         yield ""
         yield "  ".join(first[key] for key in ("op", "dtype", "check", "case")) + _kernel_label(first)
@@ -72,8 +77,13 @@ def failures(records: Iterable[Record], flags: Sequence[str] | None) -> Iterator
         if others:
             where = "; ".join(_some(each[key] for each in others) for key in ("dtype", "check"))
             yield f"  and {counted(len(others), 'more case')} like it ({where}), such as {others[-1]['case']}"
+        yield from (f"  pattern: {line}" for line in suggestions(group, by_target[_target(first)]))
         if flags is not None:
             yield f"  rerun: {_rerun(first, flags)}"
+
+
+def _target(found: Record) -> tuple[str, ...]:
+    return found["op"], found["backend"], found["kernel"]
 
 
 def _kernel_label(found: Record) -> str:
@@ -101,15 +111,14 @@ def untried(counts: Mapping[tuple[str, str, str], int], records: Iterable[Record
 
 def stale_issues(records: Sequence[Record]) -> Iterator[str]:
     """Sound only where every case of each op has run."""
-
-    def named(key: str) -> set[tuple[str, str, str, str]]:
-        return {(each["backend"], each["device"], name, each["op"]) for each in records for name in each.get(key, ())}
-
-    if stale := sorted(named("named_by") - named("known_issues")):
-        yield from ("", "Known issues that no longer fail:")
-        yield from (
-            f"  {name} for {op}, in known_issues/{backend}-{device}.yaml" for backend, device, name, op in stale
-        )
+    named, excusing = {}, set()
+    for each in records:
+        target = each["backend"], each["device"], each["op"]
+        excusing |= {(name, *target) for name in each.get("known_issues", ())}
+        for name, file in zip(each.get("named_by", ()), each.get("named_in", ()), strict=False):
+            named[name, *target] = f"  {name} for {each['op']}, in known_issues/{file}"
+    if stale := sorted({line for key, line in named.items() if key not in excusing}):
+        yield from ("", "Known issues that no longer fail:", *stale)
 
 
 def totals(records: Sequence[Record], planned: int) -> str:

@@ -1,0 +1,122 @@
+"""Putting a variant of a failed case to the kernel, to see whether it fails in the same way."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from optest.calls import Outcome, Request
+from optest.cases.layouts import lay_out
+from optest.cases.model import Case
+from optest.cases.values import CORRELATED
+from optest.engine.expectations import Expectation
+from optest.engine.jobs import Job
+from optest.engine.requests import build_request
+from optest.engine.results import conclude
+from optest.engine.trials import judge
+from optest.errors import OptestError
+from optest.formats import FORMATS, Array
+from optest.isolation.session import Session
+from optest.oracle.drift import judge_drifts
+from optest.oracle.verdict import Finding
+from optest.reports.findings import describe
+from optest.reports.records import manner
+
+_MANY_TERMS = 256  # from here on, equal terms have a wider budget than random ones
+
+
+@dataclass(frozen=True)
+class Variant:
+    case: Case  # under its first name, which seeds all that is drawn
+    inputs: dict[str, Array]  # wide, by leaf
+    simplified: bool = False  # the inputs are no longer random
+    upstream: Callable[[Array], Array] | None = None  # makes the upstream gradients and tangents plainer
+
+
+@dataclass(frozen=True)
+class Failure:
+    variant: Variant
+    expectation: Expectation
+    request: Request
+    outcome: Outcome
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Bench:
+    """A job, and a session that has its kernel loaded."""
+
+    job: Job
+    session: Session
+    version: str
+    pooled: bool  # hold each case to the limits of the pooled one
+
+    @np.errstate(all="ignore")
+    def failures(self, variant: Variant) -> list[Failure]:
+        """One for each finding that no known issue accounts for."""
+        case = variant.case
+        if variant.simplified and case.largest > _MANY_TERMS and case.recipe.values not in (*CORRELATED, "extreme"):
+            case = replace(case, recipe=replace(case.recipe, values="constant"))
+        expectation = Expectation(self.job, case, variant.inputs)
+        request = _with_plainer(build_request(expectation), variant.upstream)
+        outcome = self.session.run(request, self.job.timeout)
+        verdict = judge(expectation, request, outcome)
+        if self.pooled and not verdict.findings:
+            verdict = replace(verdict, findings=judge_drifts(verdict.drifts, one_case=False)[0])
+        result = conclude(self.job, case, verdict, self.version)
+        if any("crashed" in issue.findings for issue in result.watching):
+            self.session.restart()
+        return [Failure(variant, expectation, request, outcome, each) for each in result.findings if not result.known]
+
+
+def _with_plainer(request: Request, plainer: Callable[[Array], Array] | None) -> Request:
+    if plainer is None:
+        return request
+    upstream, tangents = (
+        {
+            leaf: lay_out(plainer(FORMATS[each.dtype].decode(each.view())), FORMATS[each.dtype], each.layout)
+            for leaf, each in buffers.items()
+        }
+        for buffers in (request.upstream, request.tangents)
+    )
+    return replace(request, upstream=upstream, tangents=tangents)
+
+
+def manner_of(finding: Finding) -> tuple[str, str, str]:
+    return manner(finding.kind, finding.subject, describe(finding))
+
+
+class Search:
+    """Keeps the last variant that failed as the first did."""
+
+    def __init__(self, bench: Bench, first: Failure, seconds: float) -> None:
+        self.best, self._bench, self._first = first, bench, first.finding
+        self._deadline = time.monotonic() + seconds
+        # Left free, an error would shrink until it was barely over the budget, or was another fault's.
+        excess = first.finding.excess
+        self._least_excess = min(0.9 * excess, max(4.0, math.sqrt(excess)), 100.0)
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    def accepts(self, variant: Variant) -> bool:
+        if self.expired:
+            return False
+        try:
+            found = next((each for each in self._bench.failures(variant) if self._is_same(each.finding)), None)
+        except OptestError:  # the reference need not handle what the sweep never tries
+            return False
+        self.best = found or self.best
+        return found is not None
+
+    def _is_same(self, finding: Finding) -> bool:
+        def traits(each: Finding) -> tuple[object, ...]:
+            finite = [np.isfinite(each.facts[key]) for key in ("got", "expected") if each.kind == "non_finite"]
+            return manner_of(each), each.facts.get("test"), each.facts.get("stage"), finite
+
+        # A wrong element says more than a wrong sum over them.
+        vaguer = finding.elements is None and self.best.finding.elements is not None
+        return traits(finding) == traits(self._first) and finding.excess >= self._least_excess and not vaguer

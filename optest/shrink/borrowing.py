@@ -1,0 +1,139 @@
+"""What an expression needs from outside: imports, and copies of the functions that only optest can import."""
+
+import ast
+import builtins
+import importlib.util
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from optest.shrink.dialects import Unscriptable
+from optest.specs.expressions import GIVEN, Expression
+from optest.specs.imports import LIBRARY
+
+
+@dataclass
+class Borrowed:
+    taken: set[str]  # the names that the script has other uses for
+    imports: set[str] = field(default_factory=set)
+    folders: set[Path] = field(default_factory=set)  # that the imports need on the path
+    definitions: list[str] = field(default_factory=list)
+    _names: dict[tuple[Path, str], str] = field(default_factory=dict)
+
+    def source(self, expression: Expression, bound: Collection[str]) -> str:
+        """The expression as the script can write it. `bound` are the names that the script gives a value."""
+        tree, root = ast.parse(expression.canonical, mode="eval"), expression.root
+        renamed = {}
+        for path in sorted(expression.paths):
+            if path[0] in bound or path[0] in GIVEN or (hasattr(builtins, path[0]) and not _module(root, path[:1])):
+                continue
+            if path[0] != "reference" and (root, path[0]) != (LIBRARY, "bindings"):
+                self.import_path(path, root)
+            elif (file := _module(root, path[:-1])) and not _module(root, path):
+                renamed[".".join(path)] = self._copy(file, path[-1])
+        return ast.unparse(_Renamer(renamed).visit(tree))
+
+    def import_path(self, path: tuple[str, ...], root: Path) -> None:
+        """Import the deepest module on the way to what `path` names."""
+        home = root if root != LIBRARY and _module(root, path[:1]) else _home(path[0])
+        depth = next((depth for depth in range(len(path) - 1, 1, -1) if home and _module(home, path[:depth])), 1)
+        self.imports.add(f"import {'.'.join(path[:depth])}")
+        if home and not home.is_relative_to(sys.base_prefix + "/lib") and not home.name.endswith("-packages"):
+            self.folders.add(home)
+
+    def _copy(self, file: Path, name: str) -> str:
+        """Copy a module's definition, after all that it uses. Returns its name in the script."""
+        if (file, name) in self._names:
+            return self._names[file, name]
+        text, statements = _parsed(file)
+        if name not in statements:
+            raise Unscriptable(f"{name} cannot be copied out of {file.name}")
+        statement = statements[name]
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            return self._import(statement, file, name)
+        own = name
+        while own in self.taken:
+            own += "_"
+        self.taken.add(own)
+        self._names[file, name] = own
+        renamed = {used: self._copy(file, used) for used in sorted(_globals(statement) & statements.keys())}
+        renamed = {old: new for old, new in {**renamed, name: own}.items() if old != new}
+        start = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
+        source = "\n".join(text.split("\n")[start - 1 : statement.end_lineno])
+        self.definitions.append(ast.unparse(_Renamer(renamed).visit(ast.parse(source))) if renamed else source)
+        return own
+
+    def _import(self, statement: ast.Import | ast.ImportFrom, file: Path, name: str) -> str:
+        aliases = [each for each in statement.names if _bound(each) == name]
+        if isinstance(statement, ast.Import):
+            self.imports.add(ast.unparse(ast.Import(aliases)))
+        elif not statement.level:
+            self.imports.add(ast.unparse(ast.ImportFrom(statement.module, aliases, 0)))
+        elif statement.module and (other := _module(file.parents[statement.level - 1], statement.module.split("."))):
+            return self._copy(other, aliases[0].name)
+        else:
+            raise Unscriptable(f"{file.name} imports the whole of {name}, which cannot be copied")
+        return name
+
+
+def _module(folder: Path, parts: Collection[str]) -> Path | None:
+    stem = folder.joinpath(*parts)
+    found = (stem / "__init__.py", stem.with_name(f"{stem.name}.py"), stem, *stem.parent.glob(f"{stem.name}.*so"))
+    return next((each for each in found if each.exists()), None) if parts else None
+
+
+def _home(module: str) -> Path | None:
+    """The folder that a top-level module is imported from. Nothing is imported to find it."""
+    try:
+        found = importlib.util.find_spec(module)
+    except (ImportError, ValueError):
+        return None
+    places = [*(found.submodule_search_locations or [found.origin] * found.has_location)] if found else []
+    return Path(places[0]).resolve().parent if places and places[0] else None
+
+
+def _bound(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+@cache
+def _parsed(file: Path) -> tuple[str, dict[str, ast.stmt]]:
+    """A module's text, and the statement that binds each of its names."""
+    text = importlib.util.decode_source(file.read_bytes()) if file.suffix == ".py" else ""
+    return text, {name: statement for statement in ast.parse(text).body for name in _binds(statement)}
+
+
+def _binds(statement: ast.stmt) -> Iterator[str]:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        yield statement.name
+    elif isinstance(statement, ast.Import | ast.ImportFrom):
+        yield from map(_bound, statement.names)
+    elif isinstance(statement, ast.Assign | ast.AnnAssign):
+        yield from (node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and _is_stored(node))
+
+
+def _is_stored(node: ast.Name) -> bool:
+    return isinstance(node.ctx, ast.Store)
+
+
+def _globals(statement: ast.stmt) -> set[str]:
+    nodes = list(ast.walk(statement))
+    local = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    local |= {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
+    return {node.id for node in nodes if isinstance(node, ast.Name)} - local
+
+
+class _Renamer(ast.NodeTransformer):
+    """Replaces plain and dotted names."""
+
+    def __init__(self, names: dict[str, str]) -> None:
+        self._names = names
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.Name | ast.Attribute) and (new := self._names.get(ast.unparse(node))):
+            return ast.Name(new, node.ctx)
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            node.name = self._names.get(node.name, node.name)
+        return self.generic_visit(node)

@@ -1,0 +1,181 @@
+"""How a script says the same things to each framework."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+class Unscriptable(Exception):
+    """Why no script can show a failure."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The texts are templates for `str.format`."""
+
+    setup: str
+    dtype: str
+    tensor: str  # of `data`, in a dtype that NumPy has
+    narrow_tensor: str  # in another
+    strided: str = ""  # a view of `memory`
+    seed: str = ""
+    tracked: str = ""  # a statement that makes autograd follow `name`
+    writable: str = "{name}"  # a tensor that autograd lets the kernel write into
+    tensor_type: str = ""
+    dtype_name: str = "{name}.dtype"
+    compiled: str = ""  # `function` as optest runs it, if it does not just call it
+    functions: str = ""  # the script takes those that it names
+
+
+_TORCH = '''
+def to_numpy(tensor):
+    tensor = tensor.detach().cpu().to_dense().resolve_conj().resolve_neg()
+    return (tensor.double() if tensor.is_floating_point() else tensor).numpy().copy()
+
+
+def pull_back(outputs, inputs, weights, create_graph=False):
+    pairs = [pair for pair in zip(outputs, weights) if pair[0] is not None and pair[0].requires_grad]
+    assert pairs, "the result does not require grad"
+    outputs, weights = zip(*pairs)
+    return torch.autograd.grad(outputs, inputs, weights, create_graph=create_graph, allow_unused=True)
+
+
+def shares_memory(first, second):
+    return first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr()
+
+
+def poison_allocations():
+    """From here on, what torch allocates holds NaN until it is written."""
+    torch.use_deterministic_algorithms(True, warn_only=True)
+
+
+def guard_allocations(margin=256):
+    """From here on, new tensors lie between margins that hold 7. Returns the list that these go into."""
+    margins, full = [], torch.full
+
+    def guarded(factory):
+        def allocate(*args, **kwargs):
+            plain = factory(*args, **kwargs)
+            size = plain.untyped_storage().nbytes() // plain.element_size()
+            memory = full([size + 2 * margin], 7, dtype=plain.dtype, device=plain.device)
+            memory[margin:-margin] = 0
+            margins.extend([memory[:margin], memory[-margin:]])
+            return plain.set_(memory.untyped_storage(), margin, plain.shape, plain.stride())
+
+        return allocate
+
+    for name in ("empty", "empty_like", "empty_strided", "zeros", "zeros_like"):
+        setattr(torch, name, guarded(getattr(torch, name)))
+    for name in ("new_empty", "new_empty_strided", "new_zeros"):
+        setattr(torch.Tensor, name, guarded(getattr(torch.Tensor, name)))
+    return margins
+'''
+
+_PADDLE = """
+def to_numpy(tensor):
+    narrow = "bfloat16" in str(tensor.dtype) or "float8" in str(tensor.dtype)
+    return np.array((tensor.astype("float32") if narrow else tensor).numpy())
+
+
+def pull_back(outputs, inputs, weights, create_graph=False):
+    pairs = [pair for pair in zip(outputs, weights) if pair[0] is not None and not pair[0].stop_gradient]
+    assert pairs, "the result has stop_gradient set"
+    outputs, weights = map(list, zip(*pairs))
+    return paddle.grad(outputs, inputs, weights, create_graph=create_graph, allow_unused=True)
+
+
+def shares_memory(first, second):
+    return first._is_shared_buffer_with(second)
+"""
+
+_JAX = '''
+def to_numpy(array):
+    return np.array(array, "float64" if jnp.issubdtype(array.dtype, jnp.floating) else None)
+
+
+def pull_back(function, inputs, weights):
+    """The gradients as dL/dRe + i dL/dIm, which is the conjugate of JAX's."""
+    gradients = jax.vjp(function, *inputs)[1]([jnp.conj(each) for each in weights])
+    return [jnp.conj(each) for each in gradients]
+'''
+
+_C = """
+def to_numpy(array):
+    return np.array(array)
+
+
+def to_bfloat16(values):
+    return np.array(np.array(values, "float32").view("uint32") >> 16, "uint16")
+
+
+def from_bfloat16(bits):
+    return np.array(bits.astype("uint32") << 16).view("float32")
+
+
+def as_strided(memory, shape, strides, offset):
+    return np.ndarray(shape, memory.dtype, memory, offset * memory.itemsize, [n * memory.itemsize for n in strides])
+
+
+def pointer(array):
+    return ctypes.c_void_p(array.ctypes.data)
+
+
+def build(compiler, *arguments, cwd):
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([compiler, "-shared", "-fPIC", *arguments, "-lm", "-o", f"{folder}/kernel.so"], cwd=cwd, check=True)
+        return ctypes.CDLL(f"{folder}/kernel.so")
+"""
+
+
+def dialect_of(backend: str, device: str) -> Dialect:
+    on_gpu = device == "cuda"
+    torch_tensor = "torch.tensor({data}, dtype=torch.{dtype}" + ', device="cuda"' * on_gpu + ")"
+    jax_tensor = "jnp.asarray(np.array({data}, jnp.{dtype}))"
+    dialects: Mapping[str, Dialect] = {
+        "torch": Dialect(
+            setup="",
+            dtype="torch.{dtype}",
+            tensor=torch_tensor,
+            narrow_tensor=torch_tensor,
+            strided="{memory}.as_strided({shape}, {strides}, {offset})",
+            seed="torch.manual_seed({seed})",
+            tracked="{name}.requires_grad_()",
+            writable="{name}.clone()",
+            tensor_type="torch.Tensor",
+            functions=_TORCH,
+        ),
+        "paddle": Dialect(
+            setup=f'paddle.set_device("{"gpu" if on_gpu else "cpu"}")',
+            dtype="paddle.{dtype}",
+            tensor='paddle.to_tensor(np.array({data}, "{dtype}"))',
+            narrow_tensor='paddle.to_tensor(np.array({data}, "float32")).astype("{dtype}")',
+            strided="{memory}.as_strided({shape}, {strides}, {offset_bytes})",
+            seed="paddle.seed({seed})",
+            tracked="{name}.stop_gradient = False",
+            writable="{name}.clone()",
+            tensor_type="paddle.Tensor",
+            functions=_PADDLE,
+        ),
+        "jax": Dialect(
+            setup='jax.config.update("jax_enable_x64", True)'
+            + '\njax.config.update("jax_platforms", "cpu")' * (not on_gpu),
+            dtype='jnp.dtype("{dtype}")',
+            tensor=jax_tensor,
+            narrow_tensor=jax_tensor,
+            tensor_type="jax.Array",
+            compiled="jax.jit({function})",
+            functions=_JAX,
+        ),
+        "c": Dialect(
+            setup="",
+            dtype='"{dtype}"',
+            tensor='np.array({data}, "{dtype}")',
+            narrow_tensor="to_{dtype}({data})",
+            strided="as_strided({memory}, {shape}, {strides}, {offset})",
+            functions=_C,
+        ),
+    }
+    if backend not in dialects:
+        raise Unscriptable(f"optest writes scripts for {', '.join(dialects)}, and not for {backend}")
+    if backend == "c" and on_gpu:
+        raise Unscriptable("a C kernel on a GPU needs a host program that allocates and copies its tensors")
+    return dialects[backend]

@@ -1,0 +1,105 @@
+"""A failure as a Python script that needs neither optest nor the spec."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from optest.reports.findings import describe
+from optest.shrink.assertions import checked_call
+from optest.shrink.attempts import Failure
+from optest.shrink.borrowing import Borrowed
+from optest.shrink.c_calls import library_source
+from optest.shrink.calling import Call, block
+from optest.shrink.dialects import dialect_of
+
+_FUNCTIONS = '''
+def expect(got, expected, tolerance=0):
+    got = got.item()
+    close = got == expected or abs(got - expected) <= tolerance or (got != got and expected != expected)
+    assert close, f"got {got}, expected {expected}" + (f" to within {tolerance}" if tolerance else "")
+
+
+def unpack(dtype, text):
+    return np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype).copy()
+
+
+def results(returned, written):
+    """A kernel need not return what it has written into a tensor that it was given."""
+    returned = list(returned) if isinstance(returned, (tuple, list)) else [] if returned is None else [returned]
+    if len(returned) == len(written):
+        return returned
+    return [returned.pop(0) if each is None else each for each in written]
+
+
+def real_parts(array):
+    return np.stack([array.real, array.imag], -1)
+
+
+def widened(array):
+    return array.astype({"f": "float64", "c": "complex128", "b": "bool"}.get(array.dtype.kind, "int64"))
+
+
+def is_on(device, tensor):
+    return ("cpu" in str(getattr(tensor, "place", None) or tensor.device).lower()) == (device == "cpu")
+
+
+def length(tensor, axis=None):
+    axes = range(len(tensor.shape)) if axis is None or not tensor.shape else np.atleast_1d(axis)
+    return math.prod(tensor.shape[each] for each in axes)
+'''
+_MODULES = "base64 ctypes faulthandler math random subprocess sys tempfile zlib jax paddle torch".split()  # noqa: SIM905
+# What a script needs if it uses the name.
+_IMPORTS = {name: f"import {name}" for name in _MODULES} | {
+    "np": "import numpy as np",
+    "jnp": "import jax.numpy as jnp",
+    "inf": "from math import inf",
+    "nan": "from math import nan",
+}
+_CONSTANTS = {"true": "true = True", "false": "false = False"}
+
+
+def script(failure: Failure, version: str, closely: bool) -> str:
+    """`closely` imitates more of what optest does around a call, at a cost in lines."""
+    job, request = failure.expectation.job, failure.request
+    dialect = dialect_of(job.kernel.backend, job.device)
+    functions = _CONSTANTS | _by_name(_FUNCTIONS) | _by_name(dialect.functions)
+    own = {*job.spec.inputs, *job.spec.outputs, *request.scalars, "main", "forward", "backward", "program", "actual"}
+    borrowed = Borrowed({*own, *functions, *_IMPORTS, *dir(builtins)})
+    call = Call(failure, dialect, borrowed, closely)
+    main = block("def main():", [*call.tensors(), "", *checked_call(call)])
+    setup = library_source(job) if job.kernel.sources else dialect.setup
+    needed = _free_names(main) | _free_names(setup)
+    parts = [*borrowed.definitions, *(source for name, source in functions.items() if name in needed), setup, main]
+    needed = set().union(*map(_free_names, parts))
+    imports = borrowed.imports | {line for name, line in _IMPORTS.items() if name in needed}
+    head = "\n\n".join(["\n".join(_comments(failure, version)), *_import_blocks(imports, borrowed.folders)])
+    return "\n\n\n".join([head, *filter(None, parts), "main()"]) + "\n"
+
+
+def _by_name(source: str) -> dict[str, str]:
+    return {text.split()[1].partition("(")[0]: text.strip() for text in source.split("\n\n\n") if text}
+
+
+def _free_names(source: str) -> set[str]:
+    nodes = list(ast.walk(ast.parse(source)))
+    bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    bound |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return {node.id for node in nodes if isinstance(node, ast.Name)} - bound
+
+
+def _import_blocks(imports: set[str], folders: set[Path]) -> Iterator[str]:
+    if folders:
+        # Last on the path, and the current folder first among them, so that the script can move with a checkout.
+        places = [*["."] * (Path.cwd() in folders), *sorted(map(str, folders))]
+        yield f"import sys\n\nsys.path += {places!r}"
+    yield "\n".join(sorted(imports, key=lambda line: ("__future__" not in line, line.startswith("from"), line)))
+
+
+def _comments(failure: Failure, version: str) -> Iterator[str]:
+    job = failure.expectation.job
+    framework = "" if job.kernel.sources else f" with {job.kernel.backend} {version}"
+    lines = ["Exits with an error while this fault is there, and with 0 once it is fixed.", ""]
+    lines += [f"{job.spec.op} in {job.dtype},{framework} on {job.device}:", *describe(failure.finding).splitlines()[:2]]
+    return (f"# {re.sub(r'[^ -~]', '?', line)[:300]}".rstrip() for line in lines)
