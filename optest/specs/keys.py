@@ -10,7 +10,6 @@ from typing import Any
 
 Schema = dict[str, Any]
 
-
 ANYTHING: Schema = {}
 NOTHING: Schema = {"type": "null"}
 TEXT: Schema = {"type": ["string", "number", "boolean"]}
