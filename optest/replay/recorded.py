@@ -1,2 +1,197 @@
-def read_recorded(line, text, suite):
-    raise NotImplementedError
+"""A line from `optest record`, as a call of a spec."""
+
+import importlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache, partial
+from types import ModuleType
+from typing import Any
+
+from optest.calls import owner
+from optest.formats import FORMATS
+from optest.replay.model import Call, Operand, Skip, Unmapped
+from optest.replay.recorded_lines import Recorded, Tensor, Withheld, decoded, read_line
+from optest.replay.recorded_translations import Pattern, Translation, by_names, by_pattern, by_rule, patterns
+from optest.specs.imports import LIBRARY, import_leading
+from optest.specs.model import Attr, Spec
+from optest.specs.suites import Suite, library
+
+
+def read_recorded(line: int, text: str, suite: Suite) -> Call | Unmapped | None:
+    """None for the header."""
+    name = ""
+    try:
+        name, fields = read_line(line, text)
+        if fields is None:
+            return None
+        call = _without_placement(decoded(fields))
+        refusals = []
+        for attempt in _attempts(call, suite):
+            try:
+                return _call(line, call, *attempt())
+            except Skip as refusal:
+                refusals.append(refusal)
+        raise refusals[-1 if _own_spec(call, suite) else 0] if refusals else Skip(f"no spec for {name}")
+    except Skip as skip:
+        return Unmapped(line, name, str(skip))
+
+
+@cache
+def _catalogue() -> ModuleType:
+    """What the library knows of torch's functions beyond its specs."""
+    return importlib.import_module(f"{import_leading('bindings', LIBRARY).__name__}.torch.recorded")
+
+
+def _without_placement(call: Recorded) -> Recorded:
+    """Drops from torch's own functions the arguments that only say where a result goes."""
+    if call.name.startswith("torch.ops.") and not call.name.startswith("torch.ops.aten."):
+        return call
+    dtypes = {each.dtype for each in call.arguments.values() if isinstance(each, Tensor)}
+    converting = {"out"} if len(dtypes - {"bool"}) > 1 else set()
+    return replace(call, unset=call.unset | (_catalogue().PLACEMENT - converting))
+
+
+def _key(function: str) -> str:
+    """One name for a function, its method, its aten op and its aliases."""
+    for prefix in ("torch.Tensor.", "torch.ops.aten."):
+        if function.startswith(prefix):
+            function = f"torch.{function.removeprefix(prefix)}"
+    return _catalogue().ALIASES.get(function, function)
+
+
+def _keys(function: str) -> list[str]:
+    """A call in place is judged as the plain op, if there is one."""
+    plain = function if function.endswith("__") else function.removesuffix("_")
+    return list(dict.fromkeys((_key(plain), _key(function))))
+
+
+@cache
+def _patterns(suite: Suite) -> Mapping[str, list[Pattern]]:
+    found = defaultdict(list)
+    for spec in suite.specs():
+        for pattern in patterns(spec):
+            found[_key(pattern.function)].append(pattern)
+    return dict(found)
+
+
+def _own_spec(call: Recorded, suite: Suite) -> Spec | None:
+    """A name is evidence only in a user's suite: the library's `gather` and `max`, for two, are not torch's."""
+    names = [key.rpartition(".")[2] for key in (call.name, *_keys(call.name))]
+    return None if suite == library() else next(filter(None, map(suite.find, names)), None)
+
+
+def _attempts(call: Recorded, suite: Suite) -> Iterator[Callable[[], tuple[Spec, Translation]]]:
+    keys = _keys(call.name)
+
+    def own(pattern: Pattern) -> tuple[Spec, Translation]:
+        return pattern.spec, by_pattern(call, pattern)
+
+    def built_in(translate: Callable[[], Translation]) -> tuple[Spec, Translation]:
+        translation = translate()
+        spec, original = suite.resolve(translation.op), library().load(translation.op)
+        if spec.reference.place != original.reference.place:  # one that extends it has the same terms
+            raise Skip(f"the suite's {spec.op} is not the library's, and its torch kernel is not this call")
+        return spec, translation
+
+    if suite != library():
+        yield from (partial(own, each) for key in keys for each in _patterns(suite).get(key, ()))
+    rules = [partial(by_rule, call, _catalogue().RULES[key]) for key in keys if key in _catalogue().RULES]
+    matches = [partial(by_pattern, call, each) for key in keys for each in _patterns(library()).get(key, ())]
+    yield from (partial(built_in, each) for each in rules or matches)
+    spec = _own_spec(call, suite)
+    # Torch's function is not the library's op of that name, or the library would have mapped it.
+    if spec and not (spec.reference.root == LIBRARY and (rules or matches)):
+        yield lambda: (spec, by_names(call, spec))
+
+
+def _call(line: int, call: Recorded, spec: Spec, translation: Translation) -> Call:
+    if strays := translation.arguments.keys() - {*spec.inputs, *spec.attrs}:
+        raise Skip(f"{spec.op} has no input or attr {min(strays)}")
+    given = {name: value for name, value in translation.arguments.items() if name in spec.inputs and value is not None}
+    tensors = _tensors(call, spec, dict(_leaves(spec, given)))
+    attrs = {name: _attr(spec, name, value) for name, value in translation.arguments.items() if name in spec.attrs}
+    dtype = None if any(not spec.inputs[name].dtypes for name in given) else call.returns
+    dtypes = [each.dtype for each in tensors.values()] + [attrs.get(name) for name in attrs if _is_dtype(spec, name)]
+    for each in dtypes + [dtype] * bool(dtype):
+        if not isinstance(each, str) or each not in FORMATS:
+            raise Skip(f"optest has no dtype {each}")
+    return Call(
+        line,
+        spec,
+        {leaf: Operand(each.dtype, each.shape, each.strides, each.values) for leaf, each in tensors.items()},
+        attrs,
+        wrt=tuple(leaf for leaf, each in tensors.items() if each.grad and owner(leaf) in spec.grad),
+        dims=translation.dims,
+        dtype=dtype,
+        name=call.name,
+    )
+
+
+def _is_dtype(spec: Spec, attr: str) -> bool:
+    return spec.attrs[attr].kind == "dtypes"
+
+
+def _leaves(spec: Spec, inputs: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in inputs.items():
+        if isinstance(value, list) != bool(spec.inputs[name].counts):
+            raise Skip(f"{spec.op} takes {'a list' if spec.inputs[name].counts else 'one tensor'} as {name}")
+        if isinstance(value, list):
+            yield from ((f"{name}[{i}]", each) for i, each in enumerate(value))
+        else:
+            yield name, value
+
+
+def _tensors(call: Recorded, spec: Spec, leaves: Mapping[str, Any]) -> dict[str, Tensor]:
+    free = [leaf for leaf, each in leaves.items() if isinstance(each, Tensor) and not spec.inputs[owner(leaf)].dtypes]
+    # Autocast converts below the level that is recorded, so only the result shows what the kernel was given.
+    if call.autocast and _is_float(call.returns) and not any(_is_dtype(spec, name) for name in spec.attrs):
+        leaves = {**leaves, **{leaf: leaves[leaf].to(call.returns) for leaf in free if _is_float(leaves[leaf].dtype)}}
+    dtype = leaves[free[0]].dtype if free else call.returns or spec.dtypes[0]
+    return {
+        leaf: each if isinstance(each, Tensor) else _scalar(spec, leaf, each, dtype) for leaf, each in leaves.items()
+    }
+
+
+def _is_float(dtype: str | None) -> bool:
+    return dtype in FORMATS and FORMATS[dtype].kind == "float"
+
+
+def _scalar(spec: Spec, leaf: str, number: Any, dtype: str) -> Tensor:
+    """A number in a tensor's place. One that is withheld is drawn, as a tensor's values are."""
+    kind = number.kind if isinstance(number, Withheld) else type(number).__name__
+    kinds, dtype = ("bool", "int", "float", "complex"), next(iter(spec.inputs[owner(leaf)].dtypes), dtype)
+    if kind not in kinds:
+        raise Skip(f"{spec.op} takes no {kind} as {leaf}")
+    if dtype in FORMATS and kinds.index(kind) > kinds.index(FORMATS[dtype].kind):
+        raise Skip(f"{spec.op} does not mix {dtype} with a Python {kind}")
+    return Tensor(dtype, (), values=None if isinstance(number, Withheld) else number)
+
+
+def _attr(spec: Spec, name: str, value: Any) -> Any:
+    attr = spec.attrs[name]
+    members = list(_flattened(value))
+    if any(isinstance(each, Withheld) for each in members):
+        raise Skip(f"the recording withholds {name}")
+    if any(isinstance(each, Tensor) for each in members):
+        raise Skip(f"{spec.op} takes no tensor as {name}")
+    # Words are a closed set, unless they are a formula.
+    if isinstance(value, str) and attr.kind == "listed" and value not in attr.listed and "," not in str(attr.listed[0]):
+        raise Skip(f"{spec.op} has no {name} {value!r}")
+    return _as_listed(attr, value) if isinstance(value, list) else value
+
+
+def _flattened(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | tuple):
+        for each in value:
+            yield from _flattened(each)
+    else:
+        yield value
+
+
+def _as_listed(attr: Attr, values: list[Any]) -> Any:
+    """Where the default is one number, modules repeat it for each axis. As a list, it would not be the default."""
+    is_repeated = values and all(each == values[0] for each in values)
+    if attr.kind == "listed" and is_repeated and type(attr.listed[0]) is int and attr.listed[0] == values[0]:
+        return values[0]
+    return tuple(values) if attr.is_axis else values

@@ -1,0 +1,145 @@
+"""Recorded calls of arithmetic, products and reductions."""
+
+from functools import partial
+from typing import Any
+
+from optest.replay.model import Skip
+from optest.replay.recorded_lines import Tensor
+from optest.replay.recorded_translations import Rules, Translation, as_op
+
+RULES = Rules()
+Axes = int | list[int] | None
+
+
+@RULES.of("torch.div")
+def divide(input: Any, other: Any, rounding_mode: str | None = None) -> Translation:
+    if rounding_mode == "trunc":
+        raise Skip("no spec divides with rounding_mode 'trunc'")
+    return as_op("floor_divide" if rounding_mode else "divide", x=input, y=other)
+
+
+def _reflected(op: str, input: Tensor, other: Any) -> Translation:
+    return as_op(op, x=other, y=input)
+
+
+RULES |= {
+    f"torch.{name}": partial(_reflected, op)
+    for name, op in {"__rsub__": "subtract", "rsub": "subtract", "__rdiv__": "divide", "__rpow__": "pow"}.items()
+}
+
+
+@RULES.of("torch.round")
+def rounded(input: Tensor, decimals: int = 0) -> Translation:
+    return as_op("round", x=input, decimals=decimals)
+
+
+@RULES.of("torch.clamp_min", "torch.clamp_max")
+def clamp_one_side(input: Tensor, min: float | None = None, max: float | None = None) -> Translation:
+    return as_op("clip", x=input, min=min, max=max)
+
+
+@RULES.of("torch.to", *(f"torch.{name}" for name in ("double", "float", "half", "bfloat16", "long", "int", "bool")))
+def cast(input: Tensor, returns: str, dtype: str | None = None, other: Tensor | None = None) -> Translation:
+    if returns == input.dtype:
+        raise Skip("no spec moves a tensor to another device or memory format")
+    return as_op("cast", x=input, to=returns)
+
+
+@RULES.of("torch.type_as")
+def cast_as(input: Tensor, other: Tensor) -> Translation:
+    return cast(input, other.dtype)
+
+
+@RULES.of("torch.matmul", "torch.mm", "torch.mv")
+def matmul(
+    input: Tensor, other: Tensor | None = None, mat2: Tensor | None = None, vec: Tensor | None = None
+) -> Translation:
+    if input.dtype == "int8":
+        raise Skip("matmul widens int8 to int32, and torch's function does not")
+    return as_op("matmul", x=input, y=other or mat2 or vec)
+
+
+@RULES.of("torch.dot")
+def dot(input: Tensor, tensor: Tensor) -> Translation:
+    return as_op("dot", x=input, y=tensor)
+
+
+@RULES.of("torch.outer")
+def outer(input: Tensor, vec2: Tensor) -> Translation:
+    return as_op("outer", x=input, y=vec2)
+
+
+@RULES.of("torch.einsum")
+def einsum(equation: str, *operands: Any) -> Translation:
+    tensors = operands[0] if isinstance(operands[0], list) else list(operands)
+    return as_op("einsum", operands=tensors, equation=equation.replace(" ", ""))
+
+
+def _axis(dim: Axes) -> Axes:
+    """To torch, an empty list means every axis."""
+    return None if dim == [] else dim
+
+
+def _reduction(
+    op: str, input: Tensor, dim: Axes = None, keepdim: bool = False, dtype: str | None = None
+) -> Translation:
+    return as_op(op, x=input.to(dtype), axis=_axis(dim), keepdim=keepdim)
+
+
+RULES |= {f"torch.{op}": partial(_reduction, op) for op in ("sum", "mean", "nansum", "nanmean", "prod", "logsumexp")}
+RULES |= {f"torch.a{op}": partial(_reduction, op) for op in ("max", "min")}
+
+
+def _truth(op: str, input: Tensor, dim: Axes = None, keepdim: bool = False) -> Translation:
+    return as_op(op, x=input, axis=dim, keepdim=keepdim)
+
+
+RULES |= {f"torch.{op}": partial(_truth, op) for op in ("all", "any")}
+
+
+def _extreme(op: str, input: Tensor, other: Tensor | None = None, dim: int | None = None) -> Translation:
+    if dim is not None:
+        raise Skip(f"no spec gives the {op} along an axis together with its index")
+    return as_op(f"{op}imum", x=input, y=other) if other else _reduction(op, input)
+
+
+RULES |= {f"torch.{op}": partial(_extreme, op) for op in ("max", "min")}
+
+
+def _spread(
+    op: str,
+    input: Tensor,
+    dim: Axes = None,
+    unbiased: bool = True,
+    correction: float | None = None,
+    keepdim: bool = False,
+) -> Translation:
+    correction = int(unbiased) if correction is None else correction
+    return as_op(op, x=input, axis=_axis(dim), correction=correction, keepdim=keepdim)
+
+
+RULES |= {f"torch.{op}": partial(_spread, op) for op in ("var", "std")}
+
+
+@RULES.of("torch.norm")
+def norm(input: Tensor, p: float | str | None, dim: Axes, keepdim: bool) -> Translation:
+    if p == "nuc":
+        raise Skip("no spec has the nuclear norm")
+    return as_op("vector_norm", x=input, p=2.0 if p in (None, "fro") else p, axis=_axis(dim), keepdim=keepdim)
+
+
+@RULES.of("torch.cumsum")
+def cumsum(input: Tensor, dim: int, returns: str, dtype: str | None = None) -> Translation:
+    return as_op("cumsum", x=input.to(returns), axis=dim)
+
+
+def _ordering(op: str, input: Tensor, dim: int, descending: bool, stable: bool | None = False) -> Translation:
+    return as_op(op, x=input, axis=dim, descending=descending, stable=bool(stable))
+
+
+RULES |= {f"torch.{op}": partial(_ordering, op) for op in ("sort", "argsort")}
+
+
+@RULES.of("torch.equal")
+def equal(input: Tensor, other: Tensor) -> Translation:
+    return as_op("equal_all", x=input, y=other)

@@ -1,0 +1,111 @@
+"""Seeing each call of a torch function, in every thread, without changing what it does."""
+
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+from . import insides
+from .callers import call_as_caller
+from .describing import Scribe, described_tensor, tensors_in
+from .journal import Journal
+from .signatures import Function
+
+_READOUTS = frozenset(("item", "tolist", "numpy", "__array__", "__float__", "__int__", "__index__", "__complex__"))
+# These give a tensor, or change one, and compute nothing.
+_BOOKKEEPING = frozenset(
+    (
+        *("__get__", "__set__", "__deepcopy__", "detach", "detach_", "requires_grad_"),
+        *("share_memory_", "pin_memory", "as_subclass", "set_"),
+    )
+)
+
+
+class _Recorder(TorchFunctionMode):
+    def __init__(self, scribe: Scribe) -> None:
+        super().__init__()
+        self.scribe = scribe
+
+    def __torch_function__(
+        self, func: Function, types: Sequence[type], args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        # A compiler or a tracer would take the recorder's own steps for the program's.
+        if torch.compiler.is_compiling() or torch._C._get_tracing_state():
+            return func(*args, **kwargs)
+        name = getattr(func, "__name__", "")
+        if name in _BOOKKEEPING:
+            return call_as_caller(func, args, kwargs)
+        if name in _READOUTS:
+            self.scribe.readouts.note(result := call_as_caller(func, args, kwargs))
+            return result
+        if opened := insides.opened(func, types):
+            with self:
+                return opened(*args, **kwargs)
+        if not insides.is_fused(func):
+            return self.call(func, args, kwargs)
+        insides.observe_parts(func, args, kwargs, self.call)
+        return call_as_caller(func, args, kwargs)
+
+    def call(self, function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        """Only what the function itself raises is raised, and then it is not recorded."""
+        before = None
+        with suppress(Exception), torch._C.DisableTorchFunction():
+            before = {id(each): described_tensor(each) for each in tensors_in([args, *kwargs.values()])}
+        result = call_as_caller(function, args, kwargs)
+        with suppress(OSError), torch._C.DisableTorchFunction():
+            try:
+                results = list(tensors_in(result))
+                if before is None:
+                    self.scribe.journal.lose()
+                elif _computed(function, args, len(before), result, results):
+                    self.scribe.write(function, args, kwargs, before, results)
+            except Exception:
+                self.scribe.journal.lose()
+        return result
+
+
+def _computed(function: Function, args: Sequence[Any], tensors: int, result: Any, results: list[torch.Tensor]) -> bool:
+    """Whether the call was an op, and not a question about a tensor or a conversion that was not needed."""
+    name = function.__name__
+    if result is None:
+        return name == "__setitem__" or (tensors > 0 and (hasattr(function, "_op") or name.rstrip("_") == name[:-1]))
+    if isinstance(result, bool):
+        return tensors > 1 and not name.startswith(("_", "is_"))
+    if args and result is args[0] and not name.endswith("_") and type(function) is type(torch.Tensor.to):
+        return False
+    return bool(results) and not any(each.is_meta or type(each).__name__ == "FakeTensor" for each in results)
+
+
+class _ThreadMode:
+    """Holds the recorder on a thread's stack of modes. Left there, it can abort a process that is exiting."""
+
+    def __init__(self, recorder: _Recorder) -> None:
+        self._thread = threading.get_ident()
+        recorder.__enter__()
+
+    def __del__(self) -> None:
+        if not sys.is_finalizing() and threading.get_ident() == self._thread:
+            while torch._C._len_torch_function_stack():
+                torch._C._pop_torch_function_stack()
+
+
+_HELD = threading.local()
+
+
+def watch(folder: str) -> None:
+    """Record the calls of this thread, and of those that start later, in a journal in `folder`."""
+    recorder = _Recorder(Scribe(Journal(folder)))
+    insides.keep_fast_paths(recorder)
+    profile = threading.getprofile()
+
+    def on_new_thread(*event: Any) -> None:
+        sys.setprofile(profile)
+        _HELD.mode = _ThreadMode(recorder)
+
+    threading.setprofile(on_new_thread)  # the one hook that runs first in every thread
+    _HELD.mode = _ThreadMode(recorder)
