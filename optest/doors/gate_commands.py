@@ -14,6 +14,7 @@ from optest.gate.rules import Gate, loosenings
 from optest.gate.wording import difference_lines
 from optest.reports.findings import counted
 from optest.reports.markup import add_to_job_summary, show
+from optest.reports.merging import merge
 from optest.reports.runs import Run, read_run
 from optest.specs.settings import read_settings
 
@@ -22,21 +23,22 @@ def gate(arguments: Namespace) -> int:
     path: Path = arguments.lock
     if arguments.reason and not arguments.update:
         raise OptestError("--reason goes with --update")
-    runs = [_gateable(each) for each in arguments.results]
+    merged = merge([(each, _gateable(each)) for each in arguments.results])
     if not os.path.lexists(path) and not arguments.update:
         raise OptestError(f"there is no lock file {path}; make it with --update, and commit it")
     lock = read_lock(path) if os.path.lexists(path) else {}
     base = read_lock_at(arguments.base, path) if arguments.base is not None else None
     project = path.parent if (path.parent / "pyproject.toml").is_file() else Path()
-    found = Gate(runs, lock, read_settings(project).ceilings)
-    obstacles = list(_obstacles(found, arguments.update))
+    found = Gate(merged.runs, lock, read_settings(project).ceilings)
+    obstacles = [*merged.faults, *_obstacles(found, arguments.update)]
     updating = arguments.update and not obstacles and not found.faults
     if updating:
         lock = found.updated(arguments.reason)
         write_lock(path, lock)
-    sections = [each for each in (*_of_results(found, updating), *_of_lock(base, lock, arguments.base)) if each.items]
+    of_results = _of_part(found) if merged.faults else _of_results(found, updating)
+    sections = [each for each in (*of_results, *_of_lock(base, lock, arguments.base)) if each.items]
     failed = bool(obstacles) or any(each.level == "error" for each in sections)
-    closing = [*obstacles, *_notes(found, lock, arguments, updating, base is not None)]
+    closing = [*obstacles, *_notes(found, lock, arguments, updating, base is not None, bool(obstacles))]
     closing.append(f"The gate {'failed' if failed else 'passed'}: {_size(found)}.")
     if os.environ.get("GITHUB_ACTIONS") == "true":
         show(report.annotations(sections, found.jobs, str(path)))
@@ -74,18 +76,25 @@ def _of_results(found: Gate, updating: bool) -> Iterator[Section]:
     yield Section("Improvements" + ", now recorded" * updating, "notice", better)
 
 
+def _of_part(found: Gate) -> Iterator[Section]:
+    """Without all of its shards, a run would seem to have dropped most of the lock."""
+    yield Section("Failures", "error", [(each, "") for each in found.faults if each.kind in ("failed", "ceiling")])
+
+
 def _of_lock(base: Lock | None, lock: Lock, ref: str) -> Iterator[Section]:
     found = list(loosenings(base or {}, lock))
     yield Section(f"Loosened since {ref}, with no reason", "error", [each for each in found if not each[1]])
     yield Section(f"Loosened since {ref}, for review", "warning", [each for each in found if each[1]])
 
 
-def _notes(found: Gate, lock: Lock, arguments: Namespace, updating: bool, has_base: bool) -> Iterator[str]:
+def _notes(
+    found: Gate, lock: Lock, arguments: Namespace, updating: bool, has_base: bool, blocked: bool
+) -> Iterator[str]:
     if updating:
         yield f"Updated {arguments.lock}."
     elif arguments.update:
         yield f"{arguments.lock} is unchanged: --update takes only a whole run that passed."
-    elif found.changes and not found.faults:
+    elif found.changes and not found.faults and not blocked:
         yield "To record these changes, run again with --update."
     if owed := sum(each.reason == "" for each in lock.values()):
         yield f"A reason is owed for {owed:,} of the lock's entries, which --base needs: give --update --reason TEXT."
@@ -99,6 +108,9 @@ def diff(arguments: Namespace) -> int:
     before, after = read_run(arguments.before), read_run(arguments.after)
     if before.seed != after.seed:
         raise OptestError(f"the runs have different inputs, from the seeds {before.seed} and {after.seed}")
+    if before.shard != after.shard:
+        parts = (f"shard {run.shard}" if run.shard else "a whole run" for run in (before, after))
+        raise OptestError(f"the runs have different cases: they are {' and '.join(parts)}")
     found = list(differences(before, after))
     if not any(each.shared for each in found) and not after.missing:
         raise OptestError("the runs have no case in common")

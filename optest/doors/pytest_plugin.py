@@ -15,6 +15,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     flag("--optest-device", metavar="cpu|cuda", help="default: the GPU, if there is one")
     flag("--optest-seed", type=int, metavar="N")
     flag("--optest-json", type=Path, metavar="FILE", help="write every case's result here")
+    flag("--optest-level", choices=("quick", "full"), help="quick is a part of the cases (default: full)")
+    flag("--optest-shard", metavar="I/N", help="run the Ith of N parts, counting from 1")
+    flag(
+        "--optest-resume", action="store_true", help="keep the results that --optest-json's file has, and run the rest"
+    )
     flag("--optest-no-known", action="store_true", help="ignore the known issues")
     flag("--optest-in-process", action="store_true", help="run kernels in pytest's process, for a debugger")
 
@@ -46,8 +51,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
         config.addinivalue_line("python_files", "generated_tests/test_*.py")  # whatever the project's own pattern
         config.pluginmanager.register(SuiteRun(config, list(roots)), _SUITES)
-    elif config.option.optest_json:
-        raise pytest.UsageError("--optest-json: this run takes in no folder with specs/ and [tool.optest]")
+    elif flag := next((name for name in ("json", "shard") if config.getoption(f"optest_{name}")), None):
+        raise pytest.UsageError(f"--optest-{flag}: this run takes in no folder with specs/ and [tool.optest]")
 
 
 @pytest.fixture

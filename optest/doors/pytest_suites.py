@@ -1,47 +1,61 @@
-"""Running a suite under pytest: generating its tests, serving them, and summing them up."""
+"""Running a suite under pytest: generating its tests, choosing among them, and serving them."""
 
 import os
 import traceback
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from optest.cases.plan import sweep
 from optest.doors.choices import selection
 from optest.doors.generation import FOLDER, generate_tests
-from optest.engine.jobs import Selection, Untried, default_backends, select
+from optest.doors.pytest_tally import Share, Tally, kept_records
+from optest.doors.pytest_workers import Workers
+from optest.engine.gpus import gpu_variables, visible_gpus
+from optest.engine.jobs import Selection, default_backends, select
 from optest.engine.runner import run_job
 from optest.engine.sessions import Sessions
+from optest.engine.shards import Shard, parse_shard, slots_of, usual_devices
 from optest.errors import OptestError, shortened
 from optest.files import require_writable
 from optest.reports import summary
 from optest.reports.contracts import contract
+from optest.reports.fingerprints import FACETS, differing, fingerprint, portable
+from optest.reports.ledger import key_of
 from optest.reports.records import Record, is_failure, record
-from optest.reports.runs import Run, write_run
+from optest.reports.resuming import open_ledger
+from optest.reports.runs import Run
 from optest.specs.known_issues import known_issues
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
 
-# What a test hands to the summary. It travels on the report, in the built-in types that xdist can send.
-_SHARE = pytest.StashKey[dict[str, Any]]()
+_SHARE = pytest.StashKey[Share]()
 
 
 class SuiteRun:
     def __init__(self, config: pytest.Config, roots: Sequence[Path]) -> None:
         self.config, self.option = config, config.option
-        self.is_worker = hasattr(config, "workerinput")
         self.roots, self.folder, self.suite = roots, roots[0] / FOLDER, open_suite(roots[0] / "specs")
         self.sessions = Sessions(self.option.optest_in_process)
-        self.shares: dict[str, dict[str, Any]] = {}
-        self.selection = Selection()
-        self.left_out: list[tuple[str, str]] = []
-        self.finished = self.unfinished = 0
+        self.selection, self.tally = Selection(), Tally(config, self.suite)
+        self.shard: Shard | None = None
+        self.briefing: Mapping[str, Any] = {}  # from pytest's own process, for whichever runs the tests
+        self.refusal = self.last_op = ""
+        self.workers: Workers | None = None
+        if getattr(self.option, "tx", None) and self.option.dist != "no" and not self._is_worker:
+            self.workers = Workers(config, self.tally, self.folder)
+            config.pluginmanager.register(self.workers)
+
+    @property
+    def _is_worker(self) -> bool:
+        return "optest" in getattr(self.config, "workerinput", ())
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionstart(self) -> None:
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
         option = self.option
         try:
             if len(self.roots) > 1:  # their modules and their cases' ids would collide
@@ -52,78 +66,144 @@ class SuiteRun:
                 device=option.optest_device,
                 seed=option.optest_seed,
                 known=not option.optest_no_known,
+                level=option.optest_level,
             )
+            self.shard = parse_shard(option.optest_shard, "--optest-shard")
             known_issues(self.suite.root)
-            if not self.is_worker:
-                generate_tests(self.suite)
-            if option.optest_json:
-                require_writable(option.optest_json)
+            self._join() if self._is_worker else self._lead(session)
         except OptestError as error:
             self.config.pluginmanager.unregister(name="terminalreporter")  # or it would repeat the message
             pytest.exit(f"optest: {error}", returncode=2)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for xdist's workers, which would spin against each other
 
+    def _lead(self, session: pytest.Session) -> None:
+        """In pytest's own process."""
+        option = self.option
+        generate_tests(self.suite)
+        if option.optest_resume and not option.optest_json:
+            raise OptestError("--optest-resume needs --optest-json=FILE, as the interrupted run had")
+        results = None if option.collectonly else option.optest_json
+        if results:
+            require_writable(results := results.absolute())  # a test may change the folder
+        named = [each.rpartition("/")[2] for each in self.config.args if each.endswith(".py") or "::" in each]
+        picks = [*filter(None, [option.keyword]), *(option.deselect or ()), *["--lf"] * getattr(option, "lf", False)]
+        some_cases = bool(picks) or "::" in "".join(named) or self.selection.level == "quick"
+        narrowed = ["cases"] * some_cases + ["ops"] * any(each.endswith(".py") for each in named)
+        made = fingerprint(self.suite.specs(), self.selection, [*named, *picks]) if results or self.workers else {}
+        whole = Run((), 0, {}, self.selection.seed, narrowed, (), self._rerun_flags(), made, self.shard)
+        self.tally.begin(session, whole, *open_ledger(results, made, self.shard, option.optest_resume))
+        self.briefing = {"kept": self.tally.kept(), "rerun_flags": whole.rerun_flags, "fingerprint": portable(made)}
+        if self.workers:
+            self.workers.briefing = self.briefing
+
+    def _join(self) -> None:
+        """In one of xdist's workers. Elsewhere it has a copy of the suite, which may be stale."""
+        self.briefing = self.config.workerinput["optest"]  # type: ignore[attr-defined]
+        if self.briefing["elsewhere"]:
+            generate_tests(self.suite)
+            own = fingerprint(self.suite.specs(), self.selection)
+            if stale := [each for each in differing(self.briefing["fingerprint"], own) if each != "choice"]:
+                self.refusal = f"{FACETS[stale[0]]} differs on the worker in {self.suite.root}; copy the suite again"
+
     @pytest.hookimpl(trylast=True)  # after -k, so that only wanted kernels are listed as untried
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        others = {item: found for item in items if (found := self._other_backend(item))}
-        self.config.hook.pytest_deselected(items=list(others))
-        items[:] = [item for item in items if item not in others]
-        self.left_out = list(dict.fromkeys(others.values()))
-        getattr(self.config, "workeroutput", {})["optest_left_out"] = self.left_out
+        ops = {item: op for item in items if (op := self._op(item))}
+        own = self._in_shard(items, ops, self.shard) if self.shard else items
+        others = {item: found for item in own if item in ops and (found := self._other_backend(item, ops[item]))}
+        chosen = dict.fromkeys(item for item in own if item not in others)
+        self.config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
+        items[:] = chosen
+        self.tally.left_out = list(dict.fromkeys(others.values()))
+        getattr(self.config, "workeroutput", {})["optest_left_out"] = self.tally.left_out
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node: Any) -> None:
-        """Under xdist only the workers collect."""
-        self.left_out = getattr(node, "workeroutput", {}).get("optest_left_out", self.left_out)
-
-    def _other_backend(self, item: pytest.Item) -> tuple[str, str] | None:
-        """The op and backend of a generated test whose backend was not chosen."""
-        if item.path.resolve().parent != self.folder or not isinstance(item, pytest.Function):
+    def _op(self, item: pytest.Item) -> str | None:
+        """Of a generated test that runs cases."""
+        if not isinstance(item, pytest.Function) or not hasattr(item, "callspec"):
             return None
         op = getattr(item.module, "OP", None)
-        if op not in self.suite.paths or not hasattr(item, "callspec"):
-            return None
+        return (
+            op if isinstance(op, str) and op in self.suite.paths and item.path.resolve().parent == self.folder else None
+        )
+
+    def _in_shard(self, items: Sequence[pytest.Item], ops: Mapping[Any, str], shard: Shard) -> list[pytest.Item]:
+        """The first shard also has all the tests that are not ours."""
+        slots = slots_of(shard, [self.suite.load(op) for op in set(ops.values())], self.selection)
+
+        def is_own(item: Any) -> bool:
+            if item not in ops:
+                return shard.index == 1
+            return (ops[item], item.callspec.params["dtype"], item.originalname.removeprefix("test_")) in slots
+
+        return list(filter(is_own, items))
+
+    def _other_backend(self, item: Any, op: str) -> tuple[str, str] | None:
+        """The op and backend of a generated test whose backend was not chosen."""
         spec = self.suite.load(op)
         chosen = self.selection.backends or default_backends(spec)
         others = {kernel.name: (spec.op, kernel.backend) for kernel in spec.kernels if kernel.backend not in chosen}
         return others.get(str(item.callspec.params.get("kernel")))
 
+    @cached_property
+    def _own_gpu(self) -> dict[str, str]:
+        if not self._is_worker or self.selection.device == "cpu":
+            return {}
+        return gpu_variables(self.briefing["number"], visible_gpus())
+
     def serve(self, item: pytest.Item) -> Iterator[Callable[[str, str, str, str], None]]:
         """The body of the `optest_cases` fixture."""
-        share = item.stash[_SHARE] = {"records": [], "planned": 0, "untried": [], "error": ""}
-        yield partial(self._run, item)
+        lists: Share = {name: [] for name in ("records", "untried", "jobs")}
+        share = item.stash[_SHARE] = lists | {"planned": 0, "backends": {}, "devices": {}, "error": ""}
+        with pytest.MonkeyPatch.context() as patch:  # the project's own tests keep every GPU
+            for name, value in self._own_gpu.items():
+                patch.setenv(name, value)
+            yield partial(self._run, item)
         if share["error"]:  # raised here, it is an error to pytest and JUnit, and not a kernel's failure
             item.session.shouldstop = "optest could reach no verdict"
             pytest.fail(share["error"], pytrace=False)
 
     def _run(self, item: pytest.Item, op: str, kernel: str, dtype: str, check: str) -> None:
         share = item.stash[_SHARE]
-        chosen = replace(self.selection, kernel=kernel, dtypes=(dtype,), checks=(check,))
-        records: list[Record] = share["records"]
         try:
-            jobs, untried = select([self.suite.resolve(op)], chosen, self.sessions)
-            share["planned"] += sum(len(job.cases) for job in jobs)
-            share["untried"] += [[*key, count] for key, count in untried.items()]
-            share["backends"] = self.sessions.environments()
-            share["jobs"] = [contract(job, self.sessions.version(job.kernel.backend, job.device)) for job in jobs]
-            records.extend(record(result) for job in jobs for result in run_job(job, self.sessions))
+            records = self._judge(share, op, replace(self.selection, kernel=kernel, dtypes=(dtype,), checks=(check,)))
         except OptestError as error:
             share["error"] = f"optest: {error}"
         except Exception:
             share["error"] = f"{traceback.format_exc()}optest: this is a fault in optest, and no verdict on a kernel"
         except KeyboardInterrupt:
-            self.shares[item.nodeid] = share  # no report will carry it
+            if not self._is_worker:
+                self.tally.take(item.nodeid, share)  # no report will carry it
             raise
         if share["error"]:
             pytest.skip("no verdict")
         totals = summary.totals(records, share["planned"])
         item.user_properties.append(("cases", totals))
         if any(map(is_failure, records)):
-            pytest.fail("\n".join([totals, *summary.failures(records, self._rerun_flags())]), pytrace=False)
+            pytest.fail("\n".join([totals, *summary.failures(records, self.briefing["rerun_flags"])]), pytrace=False)
         if not any(each["status"] == "passed" for each in records):
             if known := [name for each in records for name in each.get("known_issues", ())]:
                 pytest.xfail(f"known issue {known[0]}")
-            pytest.skip("; ".join(line.strip() for line in list(summary.untried(untried, records))[2:]) or "no cases")
+            reasons = summary.untried({tuple(key): count for *key, count in share["untried"]}, records)
+            pytest.skip("; ".join(line.strip() for line in list(reasons)[2:]) or "no cases")
+
+    def _judge(self, share: Share, op: str, chosen: Selection) -> list[Record]:
+        """The share gets only the new records, and not those that a resumed run has kept."""
+        if self.refusal:
+            raise OptestError(self.refusal)
+        if op != self.last_op:
+            sweep.cache_clear()  # the plans of a whole library would fill memory
+            self.last_op = op
+        jobs, untried = select([self.suite.resolve(op)], chosen, self.sessions)
+        share["planned"] += sum(len(job.cases) for job in jobs)
+        share["untried"] += [[*key, count] for key, count in untried.items()]
+        share["backends"], share["devices"] = self.sessions.environments(), usual_devices(jobs)
+        share["jobs"] += [contract(job, self.sessions.version(job.kernel.backend, job.device)) for job in jobs]
+        kept = []
+        for job in jobs:
+            if len(earlier := kept_records(self.briefing["kept"], key_of(job))) == len(job.cases):
+                kept += earlier
+            else:
+                share["records"].extend(map(record, run_job(job, self.sessions)))
+        return [*kept, *share["records"]]
 
     def _rerun_flags(self) -> list[str]:
         specs = None if self.suite.root == Path.cwd() else shortened(self.suite.folder)
@@ -142,67 +222,10 @@ class SuiteRun:
             del item.stash[_SHARE]
         return report
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self.finished += report.when == "teardown"
-        if not self.is_worker and hasattr(report, "optest"):
-            self.shares[report.nodeid] = report.optest
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, None, None]:
+        yield
+        vars(report).pop("optest", None)  # once it is counted or sent on, as pytest keeps every report
 
-    def _records(self) -> list[Record]:
-        return [each for _, share in sorted(self.shares.items()) for each in share["records"]]
-
-    def _planned(self) -> int:
-        return sum(share["planned"] for share in self.shares.values())
-
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+    def pytest_sessionfinish(self) -> None:
         self.sessions.close()
-        records = self._records()
-        self.unfinished = max(session.testscollected - self.finished, 0)
-        if self.option.optest_json and records and not self.is_worker:
-            backends = {
-                name: each for share in self.shares.values() for name, each in share.get("backends", {}).items()
-            }
-            jobs = [each for _, share in sorted(self.shares.items()) for each in share.get("jobs", ())]
-            narrowed = ["cases"] * self._is_narrowed() + ["ops"] * any(
-                each.endswith(".py") for each in self.config.args
-            )
-            # A test that never started has at least one case, so `planned` shows that the results are partial.
-            run = Run(records, self._planned() + self.unfinished, backends, self.selection.seed, narrowed, jobs)
-            try:
-                write_run(self.option.optest_json, replace(run, rerun_flags=self._rerun_flags()))
-            except OptestError as error:
-                pytest.exit(f"optest: {error}", returncode=2)
-        quiet = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
-        if any(share["error"] for share in self.shares.values()) or (quiet and self._is_unjudged()):
-            session.exitstatus = 2
-
-    def _is_narrowed(self) -> bool:
-        """Whether some of an op's tests may have been left out."""
-        chosen = (self.option.keyword, self.option.deselect, getattr(self.option, "lf", False))
-        return any(chosen) or "::" in "".join(self.config.args)
-
-    def _is_unjudged(self) -> bool:
-        """Whether generated tests were asked for, and yet no case passed or failed."""
-        asked = bool(self.shares or self.left_out) and not self.option.collectonly
-        return asked and not any(each["status"] == "passed" or is_failure(each) for each in self._records())
-
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.shares or self.left_out:
-            terminalreporter.section("optest")
-            for line in self._summary():
-                terminalreporter.write_line(line)
-
-    def _summary(self) -> Iterator[str]:
-        records = self._records()
-        untried = Untried({(op, "pytest_backend", backend): 0 for op, backend in self.left_out})
-        for share in self.shares.values():
-            untried.update({(op, rule, detail): count for op, rule, detail, count in share["untried"]})
-        yield from summary.table(records) if records else ()
-        yield from summary.untried(untried, records)
-        yield from () if self._is_narrowed() or self.unfinished else summary.stale_issues(records)
-        yield from dict.fromkeys(share["error"] for share in self.shares.values() if share["error"])
-        if records:
-            yield summary.totals(records, self._planned()) + f"; {self.unfinished:,} more tests not run" * bool(
-                self.unfinished
-            )
-        if self._is_unjudged():
-            yield "no case passed, so there is no verdict"

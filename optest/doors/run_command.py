@@ -1,34 +1,43 @@
 """`optest run`."""
 
+import sys
 from argparse import Namespace
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain
 
-from optest.doors.choices import chosen_specs, nothing_to_run, require_dtypes, selection
-from optest.engine.jobs import Job, Untried, select
+from optest.doors.choices import chosen_specs, require_dtypes, selection
+from optest.doors.run_planning import Planned, plan_run, require_compatible
+from optest.engine.gpus import visible_gpus
+from optest.engine.jobs import Job
 from optest.engine.parallel import in_parallel
 from optest.engine.runner import run_job
 from optest.engine.sanitizing import by_kernel, run_sanitized
 from optest.engine.sessions import Sessions
+from optest.engine.shards import parse_shard, usual_devices
 from optest.errors import OptestError, UnavailableError
-from optest.exhaustive.chunks import exhaustive_jobs
-from optest.exhaustive.judging import run_exhaustive
-from optest.exhaustive.wording import worst_inputs
+from optest.exhaustive.judging import run_chunk
+from optest.exhaustive.wording import chunk_record, worst_inputs
 from optest.files import require_writable
 from optest.isolation.sanitized import find_sanitizer
 from optest.reports import summary
 from optest.reports.contracts import contract
+from optest.reports.fingerprints import fingerprint
+from optest.reports.ledger import Entry, Ledger, key_of
 from optest.reports.markup import show
 from optest.reports.progress import with_progress
 from optest.reports.records import Record, is_failure, record
-from optest.reports.runs import Run, write_run
+from optest.reports.resuming import open_ledger
+from optest.reports.runs import Run
 from optest.shrink.reproducing import reproduce
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
 
 
 def run(arguments: Namespace) -> int:
+    require_compatible(arguments)
+    shard = parse_shard(arguments.shard, "--shard")
     if arguments.sanitize:
         _require_sanitizer(arguments)
     suite = open_suite(arguments.specs)
@@ -39,7 +48,7 @@ def run(arguments: Namespace) -> int:
         kernel=arguments.kernel,
         dtypes=arguments.dtype,
         checks=arguments.check,
-        case=None if arguments.exhaustive else arguments.case,
+        case=arguments.case,
         where=arguments.where,
         seed=arguments.seed,
         timeout=arguments.timeout,
@@ -52,32 +61,26 @@ def run(arguments: Namespace) -> int:
         require_writable(arguments.json)
     if arguments.kernel is not None and len(specs) > 1 and not arguments.ops:
         raise OptestError("--kernel needs the op that it stands in for: optest run OP --kernel ...")
-    records: list[Record] = []
+    modes = [mode for mode in ("sanitize", "exhaustive") if getattr(arguments, mode)]
+    made = fingerprint(specs, chosen, modes) if arguments.json else {}
     with Sessions(arguments.in_process) as sessions:
-        jobs, untried = select(specs, chosen, sessions)
-        if arguments.exhaustive:
-            jobs = exhaustive_jobs(jobs, untried, arguments.case)
-        if not jobs:
-            raise nothing_to_run(untried)
-        planned = sum(len(job.cases) for job in jobs)
-        order = {name: at for at, name in enumerate(job.id(case) for job in jobs for case in job.cases)}
-        try:
-            _collect(records, jobs, sessions, planned, arguments)
-        finally:
-            # Whatever ended the run, the results so far are kept.
-            if records:
-                records.sort(key=lambda each: order[each["id"]])
-                if arguments.json:
-                    held = [contract(job, sessions.version(job.kernel.backend, job.device)) for job in jobs]
-                    how = _narrowed(arguments), held, _rerun_flags(arguments)
-                    whole = Run(records, planned, sessions.environments(), chosen.seed, *how)
-                    write_run(arguments.json, whole)
-                _report(records, planned, untried, arguments)
-        if arguments.reproduce:
-            show(reproduce(records, jobs, sessions, arguments.reproduce))
-    if any(map(is_failure, records)):
+        planned = plan_run(specs, chosen, shard, sessions, arguments)
+        whole = Run((), sum(len(job.cases) for job in planned.jobs), {}, chosen.seed, _narrowed(arguments))
+        whole = replace(whole, rerun_flags=_rerun_flags(arguments), fingerprint=made, shard=shard)
+        ledger, remark = open_ledger(arguments.json, made, shard, arguments.resume)
+        with closing(ledger):
+            if remark:
+                print(f"optest: {remark}", file=sys.stderr)
+            done = _run_planned(planned, whole, ledger, sessions, arguments)
+            if arguments.reproduce:
+                records = list(chain.from_iterable(ledger.of_failed_ops(done)))
+                show(reproduce(records, planned.jobs, sessions, arguments.reproduce, chosen.where))
+    briefs = ledger.briefs(done)
+    if any(map(is_failure, briefs)):
         return 1
-    if not any(each["status"] == "passed" for each in records):
+    if not planned.jobs:
+        raise OptestError(f"nothing to run: shard {shard} has no case; use fewer shards")
+    if not any(each["status"] == "passed" for each in briefs):
         raise OptestError("no case passed, so there is no verdict")
     return 0
 
@@ -94,28 +97,56 @@ def _require_sanitizer(arguments: Namespace) -> None:
         raise UnavailableError(f"--sanitize needs a GPU, but {error}") from None
 
 
-def _collect(
-    records: list[Record], jobs: Sequence[Job], sessions: Sessions, planned: int, arguments: Namespace
-) -> None:
-    # A sanitized process is slow to start, so it serves all the jobs of a kernel, for which the first stands.
-    groups = {id(group[0]): group for group in by_kernel(jobs)} if arguments.sanitize else {}
-    jobs = [group[0] for group in groups.values()] or jobs
+def _run_planned(planned: Planned, whole: Run, ledger: Ledger, sessions: Sessions, arguments: Namespace) -> list[Entry]:
+    jobs = planned.jobs
+    ledger.add_backends(sessions.environments())
+    try:
+        _collect(ledger, _unfinished(jobs, ledger), sessions, arguments)
+    finally:
+        # Whatever ended the run, the results so far are kept.
+        keyed = [(key_of(job), job) for job in jobs]
+        done = [entry for key, job in keyed for case in job.cases if (entry := (key, case.name)) in ledger]
+        if arguments.json and (done or not jobs):  # the gate needs an empty shard's file too
+            held = [contract(job, sessions.version(job.kernel.backend, job.device)) for job in dict(keyed).values()]
+            ledger.write(replace(whole, jobs=held, devices=usual_devices(jobs)), done)
+        if done:
+            _report(ledger, done, planned, whole, arguments)
+    return done
 
-    def work(job: Job) -> Iterator[Record]:
+
+def _unfinished(jobs: Sequence[Job], ledger: Ledger) -> list[Job]:
+    """A pooled case still has all of its pool, and tries again what it needs of that."""
+    keyed = ((key_of(job), job) for job in jobs)
+    left = (
+        replace(job, cases=tuple(each for each in job.cases if (key, each.name) not in ledger)) for key, job in keyed
+    )
+    return [job for job in left if job.cases]
+
+
+def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments: Namespace) -> None:
+    # A sanitized process is slow to start, so it serves all the jobs of a kernel.
+    tasks = by_kernel(jobs) if arguments.sanitize else [[job] for job in jobs]
+
+    def work(task: Sequence[Job]) -> Iterable[Record]:
         if arguments.exhaustive:
-            return run_exhaustive(job, sessions)
-        return map(record, run_sanitized(groups[id(job)], sessions) if groups else run_job(job, sessions))
+            return [chunk_record(run_chunk(task[0], sessions))]
+        return map(record, run_sanitized(task, sessions) if arguments.sanitize else run_job(task[0], sessions))
+
+    def name(task: Sequence[Job]) -> str:
+        return f"{task[0].spec.op} {task[0].dtype} {task[0].cases[0].check}"
 
     def stream() -> Generator[Record, None, None]:
-        if arguments.workers > 1 and len(jobs) > 1 and not arguments.in_process:
+        if arguments.workers > 1 and len(tasks) > 1 and not arguments.in_process:
             sessions.close()
-            yield from in_parallel(work, jobs, arguments.workers)
+            gpus = visible_gpus() if any(job.device == "cuda" for job in jobs) else ()
+            yield from in_parallel(work, tasks, arguments.workers, name, gpus)
         else:
-            yield from chain.from_iterable(map(work, jobs))
+            yield from chain.from_iterable(map(work, tasks))
 
-    with closing(stream()) as found, closing(with_progress(found, planned, live=not arguments.in_process)) as shown:
+    cases = sum(len(job.cases) for job in jobs)
+    with closing(stream()) as found, closing(with_progress(found, cases, live=not arguments.in_process)) as shown:
         for each in shown:
-            records.append(each)
+            ledger.add(each)
             if arguments.exit_first and is_failure(each):
                 break
 
@@ -127,16 +158,17 @@ def _narrowed(arguments: Namespace) -> list[str]:
     return [name for name, value in chosen.items() if value]
 
 
-def _report(records: Sequence[Record], planned: int, untried: Untried, arguments: Namespace) -> None:
-    narrowed = set(_narrowed(arguments)) - {"ops"} or len(records) < planned
+def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run, arguments: Namespace) -> None:
+    briefs = ledger.briefs(done)
+    narrowed = set(whole.narrowed) - {"ops"} or whole.shard or len(done) < whole.planned
     lines = [
-        *summary.table(records),
-        *(worst_inputs(records) if arguments.exhaustive else ()),
-        *summary.failures(records, _rerun_flags(arguments)),
-        *summary.untried({} if arguments.case else untried, records),
-        *(() if narrowed else summary.stale_issues(records)),
+        *summary.table(briefs),
+        *(worst_inputs(ledger.records(done)) if arguments.exhaustive else ()),
+        *(line for records in ledger.of_failed_ops(done) for line in summary.failures(records, whole.rerun_flags)),
+        *planned.untried_lines(briefs),
+        *(() if narrowed else summary.stale_issues(briefs)),
         "",
-        summary.totals(records, planned),
+        f"shard {whole.shard}, " * bool(whole.shard) + summary.totals(briefs, whole.planned),
     ]
     show(lines)
 

@@ -5,53 +5,105 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
-from itertools import chain
-from queue import Empty, SimpleQueue
+from contextlib import closing, suppress
+from itertools import islice
+from multiprocessing.connection import Connection, wait
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from optest.engine.gpus import gpu_variables
 from optest.errors import OptestError
 
 Job = TypeVar("Job")
 T = TypeVar("T")
+_TRIES = 2  # of a job beside others, and then as many alone
 _inherited: dict[str, Any] = {}  # by a forked worker, since a job's kernel need not pickle
 
 
-def in_parallel(work: Callable[[Job], Iterable[T]], jobs: Sequence[Job], workers: int) -> Iterator[T]:
-    """What `work` gives for each job, as soon as it does. No backend may be open, as the workers are forks."""
+def in_parallel(
+    work: Callable[[Job], Iterable[T]],
+    jobs: Sequence[Job],
+    workers: int,
+    name: Callable[[Job], str] = lambda job: "a job",
+    gpus: Sequence[str] = (),
+) -> Iterator[T]:
+    """What `work` gives for each job, as soon as it does. No backend may be open, as the workers are forks.
+
+    A job whose worker is killed runs again, and what it has already given is passed over.
+    """
+    unfinished, losses = dict.fromkeys(range(len(jobs)), 0), Counter[int]()  # how much each job has given
+    while left := sorted((each for each in unfinished if losses[each] < 2 * _TRIES), key=losses.__getitem__):
+        # A lost worker takes the pool down, so only a run alone shows which job is the cause.
+        shared = [each for each in left if losses[each] < _TRIES]
+        given, running = {each: unfinished[each] for each in shared or left}, set()
+        events = _pool(lambda number: work(jobs[number]), given, min(workers, len(shared)) or 1, gpus)
+        with closing(events), suppress(BrokenProcessPool):
+            for number, event, item in events:
+                running.add(number)
+                if event == "item":
+                    unfinished[number] += 1
+                    yield item
+                elif event == "end":
+                    del unfinished[number]
+        lost = [each for each in given if each in unfinished]
+        losses.update([each for each in lost if each in running] or lost[:1])
+    if unfinished:
+        names = ", ".join(dict.fromkeys(name(jobs[each]) for each in islice(unfinished, 5)))
+        raise OptestError(f"every worker that ran {names} was killed, perhaps for lack of memory in the reference")
+
+
+def _pool(
+    work: Callable[[int], Iterable[Any]], given: dict[int, int], workers: int, gpus: Sequence[str]
+) -> Generator[tuple[int, str, Any], None, None]:
+    """Each job's `start`, items and `end`, until all have ended or a worker is lost."""
     context = multiprocessing.get_context("fork")
-    results = context.Queue()
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _start, (work, jobs, results))
+    # A pipe each: a worker that died in the middle of a message would block a shared queue for good.
+    readers, writers = zip(*(context.Pipe(duplex=False) for _ in range(workers)), strict=True)
+    pool = ProcessPoolExecutor(workers, context, _start, (work, writers, context.Value("i"), gpus))
     try:
         finished: SimpleQueue[Future[None]] = SimpleQueue()
-        for number in range(len(jobs)):
-            pool.submit(_run, number).add_done_callback(finished.put)
-        unfinished = len(jobs)
+        for number, count in given.items():
+            pool.submit(_run, number, count).add_done_callback(finished.put)
+        for writer in writers:
+            writer.close()  # the first submission forked every worker
+        unfinished = len(given)
         while unfinished:
             while not finished.empty():
                 finished.get().result()  # raises what the job did
-            with suppress(Empty):
-                if (item := results.get(timeout=0.1)) is None:
-                    unfinished -= 1
-                else:
-                    yield item
-    except BrokenProcessPool:
-        raise OptestError("a worker was killed from outside, perhaps for lack of memory; try a smaller -n") from None
+            for reader in wait(readers, 0.1):
+                event = _received(reader)
+                unfinished -= event[1] == "end"
+                yield event
     finally:
         for child in multiprocessing.active_children():
             child.kill()
         pool.shutdown(cancel_futures=True)
+        for end in (*readers, *writers):
+            end.close()
 
 
-def _start(work: Callable[[Job], Iterable[Any]], jobs: Sequence[Job], results: Any) -> None:
+def _received(reader: Any) -> tuple[int, str, Any]:
+    try:
+        return reader.recv()
+    except (EOFError, OSError):
+        raise BrokenProcessPool from None
+
+
+def _start(work: Callable[[int], Any], writers: Sequence[Connection], started: Any, gpus: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     gc.freeze()  # the plan may be half a million cases, which each collection would walk and so copy
-    _inherited.update(work=work, jobs=jobs, results=results)
+    with started.get_lock():
+        worker, started.value = started.value, started.value + 1
+    for other in (*writers[:worker], *writers[worker + 1 :]):
+        other.close()
+    os.environ.update(gpu_variables(worker, gpus))
+    _inherited.update(work=work, send=writers[worker].send)
 
 
 def _die_with_parent() -> None:
@@ -60,7 +112,9 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _run(number: int) -> None:
-    """None marks the end of a job."""
-    for item in chain(_inherited["work"](_inherited["jobs"][number]), [None]):
-        _inherited["results"].put(item)
+def _run(number: int, given: int) -> None:
+    send = _inherited["send"]
+    send((number, "start", None))
+    for item in islice(_inherited["work"](number), given, None):
+        send((number, "item", item))
+    send((number, "end", None))

@@ -1,2 +1,131 @@
-def run_exhaustive(job, sessions):
-    raise NotImplementedError
+"""Putting a chunk's inputs to a kernel, under the usual budget, and finding its worst error."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from optest.calls import Outcome
+from optest.engine.expectations import Expectation
+from optest.engine.jobs import Job
+from optest.engine.outputs import decoded
+from optest.engine.requests import build_request
+from optest.engine.results import Result, conclude
+from optest.engine.sessions import Sessions
+from optest.engine.trials import judge
+from optest.exhaustive.chunks import Chunk, carried
+from optest.formats import FORMATS, Array
+from optest.isolation.session import Session
+from optest.oracle.budget import distance
+from optest.oracle.verdict import Finding, Verdict
+from optest.specs.kernels import backward_names
+
+
+@dataclass(frozen=True)
+class Worst:
+    ulp: float  # infinite where one side is NaN or infinite
+    code: int  # of the input
+    output: str
+    got: Any
+    expected: Any
+
+
+@dataclass(frozen=True)
+class Swept:
+    """A finding about elements has the input's code as its `index`."""
+
+    result: Result
+    worst: Worst | None
+    stopped: range | None  # the inputs of the call that failed as a whole, and so ended the chunk
+
+
+def run_chunk(job: Job, sessions: Sessions) -> Swept:
+    (chunk,) = job.cases
+    assert isinstance(chunk, Chunk)
+    session = sessions.get(job.kernel.backend, job.device)
+    session.load(job.kernel, set(backward_names(job.spec)))
+    total, worst, stopped = Verdict(), None, None
+    for codes in _calls(chunk):
+        verdict, found = _try_codes(job, chunk, codes, session)
+        worst = found if found and (worst is None or found.ulp > worst.ulp) else worst
+        total = _added(total, verdict)
+        if verdict.skipped or not all("index" in each.facts for each in verdict.findings):
+            stopped = codes
+            break
+    if stopped and not total.findings:
+        total = Verdict(skipped=verdict.skipped)
+    total = replace(total, worst_ulp=worst and worst.ulp)
+    return Swept(conclude(job, chunk, total, sessions.version(job.kernel.backend, job.device)), worst, stopped)
+
+
+def _calls(chunk: Chunk) -> Iterator[range]:
+    return (codes[at : at + chunk.largest] for codes in chunk.codes for at in range(0, len(codes), chunk.largest))
+
+
+@np.errstate(all="ignore")
+def _try_codes(job: Job, chunk: Chunk, codes: range, session: Session) -> tuple[Verdict, Worst | None]:
+    fmt, ((leaf, shape),) = FORMATS[job.dtype], chunk.shapes.items()
+    filled = np.resize(np.arange(codes.start, codes.stop), shape)  # the last call repeats some
+    bits = carried(filled, fmt)
+    expectation = Expectation(job, chunk, {leaf: fmt.decode(bits)})
+    request = build_request(expectation)
+    buffer = request.inputs[leaf]
+    assert buffer is not None
+    buffer.view()[...] = bits  # by way of float64, a signalling NaN has become a quiet one
+    outcome = session.run(request, job.timeout)
+    verdict = judge(expectation, request, outcome)
+    findings = tuple(_by_input(each, filled) for each in verdict.findings)
+    left_out = min(verdict.left_out * len(codes) // filled.size, len(codes))
+    judged = len(codes) * (verdict.judged + verdict.left_out) // filled.size - left_out
+    formed = verdict.judged and all("index" in each.facts for each in findings)
+    worst = max(_worst(expectation, outcome, verdict, filled), key=lambda each: each.ulp) if formed else None
+    return Verdict(findings, judged, left_out, skipped=verdict.skipped), worst
+
+
+def _by_input(finding: Finding, codes: Array) -> Finding:
+    if finding.elements is None:
+        return finding
+    facts: dict[str, Any] = dict(finding.facts)
+    facts |= {"index": (int(codes[facts["index"]]),), "count": len(np.unique(codes[finding.elements.wrong]))}
+    return Finding(finding.kind, finding.subject, finding.excess, facts)
+
+
+def _added(total: Verdict, verdict: Verdict) -> Verdict:
+    """Findings of one kind become one: the worst of them, with the count of them all."""
+    findings = {(each.kind, each.subject): each for each in total.findings}
+    for new in verdict.findings:
+        if old := findings.get((new.kind, new.subject)):
+            count = sum(each.facts["count"] for each in (old, new))  # type: ignore[misc]
+            worse = new if new.excess > old.excess else old
+            new = replace(worse, facts={**worse.facts, "count": count})
+        findings[new.kind, new.subject] = new
+    return Verdict(tuple(findings.values()), total.judged + verdict.judged, total.left_out + verdict.left_out)
+
+
+def _worst(expectation: Expectation, outcome: Outcome, verdict: Verdict, codes: Array) -> Iterator[Worst]:
+    """For each output, in ulp of the exact result itself."""
+    for leaf, tensor in outcome.outputs.items():
+        fmt, got, expected = expectation.formats[leaf], decoded(tensor), expectation.point.outputs[leaf]
+        if fmt.inexact:
+            ulps = np.asarray(distance(got, expected, fmt) / fmt.ulp(expected))
+        else:
+            ulps = np.where(got == fmt.round(expected), 0.0, np.fmax(np.abs(got.astype(float) - expected), 1.0))
+        if (ignored := expectation.ignored(leaf)) is not None:
+            ulps[ignored] = 0.0
+        if ulps.max() > 1:
+            excused = _outside_contract(expectation, leaf, ulps)
+            for each in verdict.findings:
+                excused = excused & ~each.elements.wrong if each.elements and each.subject == leaf else excused
+            ulps[excused] = 0.0
+        at = int(ulps.argmax())
+        yield Worst(float(ulps.flat[at]), int(codes.flat[at]), leaf, got.flat[at].item(), expected.flat[at].item())
+
+
+def _outside_contract(expectation: Expectation, leaf: str, ulps: Array) -> Array:
+    """Where a result that passed may be a flush to zero, or the other of NaN and the limit: no error to count."""
+    (operand,) = expectation.inputs.values()
+    least = FORMATS[expectation.job.dtype].compute
+    sizes = np.abs(operand), np.abs(expectation.point.outputs[leaf])
+    tiny = [(size > 0) & (size < least.smallest_normal) for size in sizes] if least.inexact else []
+    return np.any([np.isinf(ulps), *(each & (ulps > 1) for each in tiny)], axis=0)

@@ -2,18 +2,35 @@
 
 import json
 import platform
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
-from optest.errors import Place
-from optest.files import write_atomically
+from optest.engine.shards import MOST_SHARDS, Shard
+from optest.errors import OptestError, Place
 from optest.formats import FORMATS
 from optest.reports.contracts import Contract
 from optest.reports.records import STATUSES, Record
-from optest.reports.stored import Optional, Values, count, number, one_of, read_json, require, rows, text
+from optest.reports.stored import (
+    Optional,
+    Values,
+    count,
+    number,
+    one_of,
+    parse_json,
+    read_json,
+    require,
+    rows,
+    text,
+    write_pieces,
+)
+
+_WHAT = "results file"
+_RESULTS_OPEN = b'], "results": [\n'
 
 TARGET = {"backend": text, "kernel": text, "device": text, "op": text, "dtype": one_of(FORMATS)}
 TOLERANCE = Values(lambda value: isinstance(value, str | list) or value is True or number(value))
@@ -26,12 +43,14 @@ KNOWN_ISSUES = Values(
         "ceiling": Optional(number),
     }
 )
-_RECORD = TARGET | {
+BACKENDS = Values(Values(lambda _: True))
+RECORD = TARGET | {
     **dict.fromkeys(("id", "check", "case", "message"), text),
     "dtype": one_of(("", *FORMATS)),  # empty for a replayed line that could not be read
     "status": one_of(STATUSES),
     "judged": count,
     "bits": Optional(text),
+    **dict.fromkeys(("known_issues", "named_by"), Optional([text])),
     "error": Optional({"worst": number, "mean": number}),
 }
 _CONTRACT = TARGET | {
@@ -43,12 +62,14 @@ _CONTRACT = TARGET | {
     "known_issues": KNOWN_ISSUES,
 }
 _RUN = {
-    "environment": {"seed": lambda value: type(value) is int, "backends": Values(Values(lambda _: True))},
+    "environment": {"seed": lambda value: type(value) is int, "backends": BACKENDS},
     "planned": count,
     "narrowed": Optional([text]),
     "rerun_flags": Optional([text]),
+    "fingerprint": Optional(Values(text)),
+    "shard": Optional({"index": count, "count": count, "devices": Values(text)}),
     "jobs": Optional([_CONTRACT]),
-    "results": [_RECORD],
+    "results": [RECORD],
 }
 
 
@@ -61,13 +82,17 @@ class Run:
     narrowed: Sequence[str] = ()  # what was chosen, of: ops, kernel, dtypes, cases
     jobs: Sequence[Contract] = ()
     rerun_flags: Sequence[str] = ()  # what `optest run OP --dtype ... --case ...` needs to repeat one of its cases
+    fingerprint: Mapping[str, str] = field(default_factory=dict)
+    shard: Shard | None = None
+    devices: Mapping[str, str] = field(default_factory=dict)  # of a shard: where each backend ran
 
     @property
     def missing(self) -> int:
         return max(self.planned - len({(each["id"], each["backend"], each["device"]) for each in self.records}), 0)
 
 
-def write_run(path: Path, run: Run) -> None:
+def write_run(path: Path, run: Run, lines: Iterable[str] | None = None) -> None:
+    """`lines` are the records as JSON, where `run` does not hold them."""
     environment = {
         **{name: version(name) for name in ("optest", "numpy", "scipy")},
         "python": platform.python_version(),
@@ -77,14 +102,43 @@ def write_run(path: Path, run: Run) -> None:
     }
     head = {"version": 1, "environment": environment, "planned": run.planned, "narrowed": list(run.narrowed)}
     head["rerun_flags"] = list(run.rerun_flags)
-    opening = json.dumps(head, allow_nan=False)[:-1]
-    write_atomically(path, f'{opening}, "jobs": {rows(run.jobs)}, "results": {rows(run.records)}}}\n')
+    if run.fingerprint:
+        head["fingerprint"] = run.fingerprint
+    if run.shard:
+        head["shard"] = {**asdict(run.shard), "devices": run.devices}
+    opening = f'{json.dumps(head, allow_nan=False)[:-1]}, "jobs": {rows(run.jobs)}, "results": [\n'
+    lines = (json.dumps(each, allow_nan=False) for each in run.records) if lines is None else lines
+    write_pieces(path, chain([opening], (",\n" * bool(at) + line for at, line in enumerate(lines)), ["\n]}\n"]))
 
 
 def read_run(path: Path) -> Run:
-    found = read_json(path, "results file")
-    require(found, _RUN, Place(str(path)), "results file")
-    environment = found["environment"]
+    return _run(read_json(path, _WHAT), path)
+
+
+def stream_run(path: Path) -> tuple[Run, Iterable[Record]]:
+    """A run and its records, which are read one at a time if the file is still as `write_run` laid it out."""
+    with suppress(OSError, ValueError, OptestError), path.open("rb") as file:
+        head = b"".join(takewhile(lambda line: line != _RESULTS_OPEN, file))
+        run, start = _run(parse_json(head + _RESULTS_OPEN + b"]}", str(path), _WHAT), path), file.tell()
+        for each in _records(path, start):
+            require(each, RECORD, Place(str(path)), _WHAT)
+        return run, _records(path, start)
+    run = read_run(path)  # which also says what is wrong with it
+    return run, run.records
+
+
+def _records(path: Path, start: int) -> Iterator[Record]:
+    with path.open("rb") as file:
+        file.seek(start)
+        while (line := file.readline()) != b"]}\n":
+            yield json.loads(line.rstrip(b",\n"))
+
+
+def _run(found: Any, path: Path) -> Run:
+    require(found, _RUN, Place(str(path)), _WHAT)
+    environment, shard = found["environment"], found.get("shard")
+    if shard and not 1 <= shard["index"] <= shard["count"] <= MOST_SHARDS:
+        raise Place(str(path)).error(f"the {_WHAT} is damaged: there is no shard {shard['index']}/{shard['count']}")
     return Run(
         found["results"],
         found["planned"],
@@ -93,4 +147,7 @@ def read_run(path: Path) -> Run:
         found.get("narrowed", ()),
         found.get("jobs", ()),
         found.get("rerun_flags", ()),
+        found.get("fingerprint", {}),
+        shard and Shard(shard["index"], shard["count"]),
+        shard["devices"] if shard else {},
     )

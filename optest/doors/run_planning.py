@@ -1,0 +1,69 @@
+"""The jobs that the flags of `optest run` ask for."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from optest.doors.choices import nothing_to_run
+from optest.engine.jobs import Job, Selection, Untried, select
+from optest.engine.sessions import Sessions
+from optest.engine.shards import Shard, select_shard
+from optest.errors import OptestError, unknown
+from optest.exhaustive.chunks import exhaustive_jobs, objection, require_unary
+from optest.exhaustive.wording import left_out
+from optest.reports import summary
+from optest.reports.records import Record
+from optest.specs.model import Spec
+
+
+@dataclass(frozen=True)
+class Planned:
+    jobs: Sequence[Job]
+    untried: Untried
+    unswept: Sequence[str] = ()  # what --exhaustive leaves out
+
+    def untried_lines(self, records: Sequence[Record]) -> list[str]:
+        lines = [*list(summary.untried(self.untried, records))[2:], *(f"  {each}" for each in self.unswept)]
+        return ["", "Left untried:", *lines] if lines else []
+
+
+def require_compatible(arguments: Namespace) -> None:
+    if arguments.resume and not arguments.json:
+        raise OptestError("--resume needs the results to go on from: give --json FILE, as the interrupted run did")
+    if arguments.shard is not None and arguments.case is not None:
+        raise OptestError("--case runs one case, so it cannot go with --shard")
+    others = {"--check": arguments.check, "--sanitize": arguments.sanitize, "--reproduce": arguments.reproduce}
+    others["--level quick"] = arguments.level == "quick"
+    if arguments.exhaustive and (flag := next(filter(others.get, others), None)):
+        raise OptestError(f"--exhaustive has cases of its own, so it cannot go with {flag}")
+
+
+def plan_run(
+    specs: Sequence[Spec], chosen: Selection, shard: Shard | None, sessions: Sessions, arguments: Namespace
+) -> Planned:
+    """Only a shard may be empty."""
+    if arguments.exhaustive:
+        planned = _exhaustive(specs, chosen, sessions, named=bool(arguments.ops) or len(specs) == 1)
+        return replace(planned, jobs=planned.jobs[shard.index - 1 :: shard.count]) if shard else planned
+    jobs, untried = select_shard(shard, specs, chosen, sessions) if shard else select(specs, chosen, sessions)
+    if not jobs and not shard:
+        raise nothing_to_run(untried)
+    return Planned(jobs, Untried() if chosen.case else untried)
+
+
+def _exhaustive(specs: Sequence[Spec], chosen: Selection, sessions: Sessions, named: bool) -> Planned:
+    for spec in specs if named else ():
+        require_unary(spec)
+    unary = [spec for spec in specs if not objection(spec)]
+    forward, untried = select(unary, replace(chosen, checks=("forward",), case=None), sessions)
+    sweep = exhaustive_jobs(forward)
+    for spec in (spec for spec in specs if spec not in unary):
+        sweep.leave_out(spec.op, "not a unary elementwise op")
+    unswept = list(left_out(sweep.untried))
+    if not sweep.jobs:
+        raise OptestError(f"nothing to run: {'; '.join(unswept)}") if unswept else nothing_to_run(untried)
+    if chosen.case is None:  # the counted ones are ordinary cases, which this run does not have
+        return Planned(sweep.jobs, Untried({key: 0 for key, count in untried.items() if not count}), unswept)
+    if jobs := [job for job in sweep.jobs if chosen.case in (job.cases[0].name, job.id(job.cases[0]))]:
+        return Planned(jobs, Untried())
+    raise OptestError(unknown("case", chosen.case, [job.cases[0].name for job in sweep.jobs]))
