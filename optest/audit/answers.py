@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from optest.audit.whole_gradients import whole_gradient
 from optest.calls import Outcome, Request, Tensor
-from optest.engine.derivatives import derivative_of
+from optest.engine.derivatives import analytic_point, derivative_of
 from optest.engine.expectations import Expectation
 from optest.engine.references import as_reference
 from optest.engine.requests import build_request
@@ -56,7 +57,12 @@ class Trial:
             return found
         if not self.request.wrt:
             return None
-        gradients = derivative_of(self.expectation, self.request, found.outcome()).numeric()
+        derivative = derivative_of(self.expectation, self.request, found.outcome())
+        if analytic := self.expectation.job.spec.reference_grad:
+            exact = analytic_point(analytic, derivative, self.expectation).outputs
+            gradients = {leaf: exact[f"grad_{leaf}"] for leaf in self.request.wrt}
+        else:
+            gradients = whole_gradient(derivative)
         formats = {leaf: self.expectation.input_format(leaf) for leaf in self.request.wrt}
         return Answer(found.draws[:1], {**found.formats, **formats}, gradients) if gradients else None
 

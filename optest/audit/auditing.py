@@ -1,7 +1,7 @@
 """Putting the rounded reference and its mutants through the same cases and oracle as any kernel."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,13 +12,14 @@ from optest.audit.mutants import Mutant, mutants
 from optest.cases.model import Case
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import POOLED, Job, Selection, Untried, every_option, is_ordinary, jobs_of
-from optest.engine.trials import judge
+from optest.engine.trials import judge, naming_case
 from optest.errors import OptestError
 from optest.oracle.drift import judge_drifts
 from optest.oracle.verdict import Finding, Verdict, combined
 from optest.specs.model import Spec
 
-# A whole gradient costs several evaluations for each element, so only the smallest cases get one.
+# A whole gradient costs several evaluations for each element, so only the smallest cases get one, and
+# others only while a mutant survives.
 _GRADIENT_ELEMENTS = 300
 _LARGEST_GRADIENT = 5000
 Fate = Literal["equivalent", "untried", "survived", "rejected"]
@@ -51,19 +52,21 @@ def audit(spec: Spec, dtype: str, seed: int) -> Audit:
 
 
 def _audit_job(job: Job, candidates: Sequence[Mutant], found: Audit) -> None:
-    pools: dict[str | None, list[Verdict]] = {name: [] for name in (None, *(each.name for each in candidates))}
-    for case in _affordable(job.cases):
-        try:
+    pools = {name: Verdict() for name in (None, *(each.name for each in candidates))}
+
+    def pooled_findings(name: str | None) -> tuple[Finding, ...]:
+        return judge_drifts(pools[name].drifts, one_case=False)[0]
+
+    def is_open(name: str) -> bool:
+        return found.fates[name] in ("untried", "survived") and not pooled_findings(name)
+
+    for case in _affordable(job.cases, lambda: any(is_open(each.name) for each in candidates)):
+        with naming_case(job, case):
             for name, verdict in _verdicts(Trial(Expectation(job, case)), candidates, found):
-                pools[name] += [verdict] * (bool(job.pooled) and is_ordinary(case))
-        except OptestError as error:
-            raise OptestError(f"{error}\n  in the case {case.name}, in {job.dtype}") from error
-    for name, verdicts in pools.items():
-        findings, _ = judge_drifts(combined(verdicts).drifts, one_case=False)
-        if findings and name is None:
-            found.false_alarms.append((POOLED, findings[0]))
-        elif findings and name is not None:
-            found.fates[name] = "rejected"
+                if job.pooled and is_ordinary(case):
+                    pools[name] = combined([pools[name], Verdict(drifts=verdict.drifts)])
+    found.false_alarms += [(POOLED, each) for each in pooled_findings(None)[:1]]
+    found.fates.update({each.name: "rejected" for each in candidates if pooled_findings(each.name)})
 
 
 def _verdicts(trial: Trial, candidates: Sequence[Mutant], found: Audit) -> Iterator[tuple[str | None, Verdict]]:
@@ -97,14 +100,14 @@ def _judged(trial: Trial, answer: Answer) -> Verdict:
     return judge(trial.expectation, trial.request, answer.outcome())
 
 
-def _affordable(cases: Sequence[Case]) -> Iterator[Case]:
+def _affordable(cases: Sequence[Case], any_survives: Callable[[], bool]) -> Iterator[Case]:
     valid = [case for case in cases if not case.raises and case.recipe.values != POOLED]
     yield from (case for case in valid if not case.recipe.order)
     whole = (case for case in valid if case.check == "gradient" and is_ordinary(case) and not case.recipe.frozen)
     spent = 0
     # Some ops are constant on a single element, so the tiniest go last.
     for number, case in enumerate(sorted(whole, key=lambda each: (each.largest < 12, _elements(each)))):
-        if (spent < _GRADIENT_ELEMENTS or number < 4) and _elements(case) <= _LARGEST_GRADIENT:
+        if (spent < _GRADIENT_ELEMENTS or number < 4 or any_survives()) and _elements(case) <= _LARGEST_GRADIENT:
             spent += _elements(case)
             yield case
 

@@ -14,7 +14,7 @@ _MOST_ELEMENTS = 20_000
 def quick(cases: Sequence[Case]) -> tuple[Case, ...]:
     """`cases` are of one check, and keep their order."""
     tried: set[Hashable] = set()
-    kept = set()
+    kept: set[str] = set()
     for case in sorted(cases, key=lambda each: abs(math.log((each.largest + 1) / _BEST_SIZE))):
         if (new := set(_features(case)) - tried) and (case.largest <= _MOST_ELEMENTS or not kept):
             tried |= new

@@ -109,10 +109,8 @@ def _judge_second(
     return verdict
 
 
-def _judge_analytic(
-    analytic: Expression, derivative: Derivative, expectation: Expectation, got: Mapping[str, Array]
-) -> Verdict:
-    """Hold gradients to the spec's formula, which reaches tails that differences cannot, once those confirm it."""
+def analytic_point(analytic: Expression, derivative: Derivative, expectation: Expectation) -> Point:
+    """The spec's formula for the gradients, whose outputs are named `grad_x`."""
     plain = derivative.point
     formula = as_reference(analytic, [f"grad_{name}" for name in expectation.job.spec.grad], expectation.scalars)
     zeros = {leaf: np.zeros_like(array) for leaf, array in plain.outputs.items()}
@@ -121,7 +119,14 @@ def _judge_analytic(
     def reference(inputs: Mapping[str, Array], marks: Marks) -> dict[str, Array]:
         return formula({**inputs, **plain.reference(inputs, Marks()), **upstream}, marks)
 
-    point = evaluate(reference, plain.inputs, plain.elementwise)
+    return evaluate(reference, plain.inputs, plain.elementwise)
+
+
+def _judge_analytic(
+    analytic: Expression, derivative: Derivative, expectation: Expectation, got: Mapping[str, Array]
+) -> Verdict:
+    """Hold gradients to the spec's formula, which reaches tails that differences cannot, once those confirm it."""
+    point = analytic_point(analytic, derivative, expectation)
     expected = {leaf: point.outputs.get(f"grad_{leaf}", np.zeros(0)) for leaf in got}
     _confirm(analytic, derivative, expected)
     verdicts = []

@@ -31,6 +31,10 @@ def _distinct(got: Array, expected: Array, fmt: Format) -> tuple[Array, Array]:
 
 
 def of_values(got: Array, expected: Array, subject: str, fmt: Format) -> Drifts:
+    if expected.size > _MOST_SAMPLES and np.mean(fmt.round(head := expected[:256]) == head) > 0.9:
+        # Most results need no rounding, as whole quotients do not, so the first ones would show nothing.
+        order = np.argsort(fmt.round(expected) == expected, kind="stable")
+        got, expected = got[order], expected[order]
     got, expected = _distinct(got, expected, fmt)
     rounded = fmt.round(expected)
     ulps = (got - rounded) / fmt.ulp(expected)

@@ -89,28 +89,9 @@ class Derivative:
         stores = "stored" in self.point.marks.used and self.budgets[self.wrt[0]].narrow
         return max(1.0, *map(typical_size, self.point.inexact.values())) if stores else 0.0
 
-    def numeric(self) -> dict[str, Array] | None:
-        """The whole gradient, a coordinate at a time. None at a pole or a jump, or a kink that elements share."""
-        weights, plain = _flat(self.upstream), replace(self, point=replace(self.point, elementwise=False))
-        curve, found = plain._curve, []
-        least = min(typical_size(curve.x) or 1.0, 1.0)
-        for at, length in enumerate(power_of_two(np.fmax(np.abs(curve.x), least)).tolist()):
-            direction = np.where(np.arange(curve.x.size) == at, length, 0.0)
-            slope = curve.slope(direction)
-            if not (slope.error <= 2.0**-30 * np.abs(slope.value) + 8 * slope.noise).all():
-                slope = curve.best_slope(direction)
-            value, noise = float(weights @ slope.value), np.abs(weights) @ slope.noise
-            if not np.abs(weights) @ slope.error <= 1e-4 * np.abs(weights) @ np.abs(slope.value) + 8 * noise:
-                if not self._elementwise:
-                    return None
-                value = value if np.isfinite(slope.error).all() else 0.0
-            found.append(value / length if abs(value) > noise else 0.0)
-        inputs = [self.point.inputs[leaf] for leaf in self.wrt]
-        parts = np.split(np.array(found), np.cumsum([real_parts(each).size for each in inputs])[:-1])
-        return {
-            leaf: part.view(like.dtype).reshape(like.shape)
-            for leaf, part, like in zip(self.wrt, parts, inputs, strict=True)
-        }
+    def coordinatewise(self) -> tuple[Curve, Array]:
+        """The reference over the inputs as they are, unbroadcast, and the weight of each of its outputs."""
+        return replace(self, point=replace(self.point, elementwise=False))._curve, _flat(self.upstream)
 
     def judge(self, gradients: Mapping[str, Array], finite_only: bool = False) -> Verdict:
         with np.errstate(all="ignore"):
@@ -150,8 +131,7 @@ class Derivative:
         self, gradients: Mapping[str, Array], budgets: Mapping[str, GradientBudget], prefix: str
     ) -> Verdict:
         """An operand that is broadcast against an empty one has a gradient of zeros."""
-        unbroadcast = replace(self, point=replace(self.point, elementwise=False))
-        jacobian = Jacobian(unbroadcast._curve, np.zeros(0), True)
+        jacobian = Jacobian(*self.coordinatewise(), finite=True)
         return judge_sampled(gradients, jacobian, budgets, prefix, np.random.default_rng(self.seed))
 
     def _judge_upstream(self, second: Mapping[str, Array], tangent: Array, scale: float) -> list[Verdict]:

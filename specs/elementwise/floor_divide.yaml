@@ -3,6 +3,8 @@ inputs:
   y: {shape: any, broadcast: true, make: reference.elementwise.nonzero_integers(y)}
 dtypes: [float64, float32, float16, bfloat16, int64, int32]
 reference: np.floor_divide(x, y)  # of the exact quotient, as in Python: 1 // 0.1 is 9
+cases:                            # few quotients are large enough to need rounding
+  - {x: [700, 700], y: [700, 700]}
 kernels:
   torch: torch.floor_divide(x, y)
   paddle: paddle.floor_divide(x, y)

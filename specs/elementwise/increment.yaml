@@ -1,5 +1,5 @@
 dims:
-  N: {max: 1}                     # a counter has at most one element
+  N: {max: 1}                     # a counter
 inputs:
   x: {shape: [[N], [], [1, N]]}
 attrs:
@@ -10,9 +10,12 @@ outputs:
   out: {in_place: x}
 reference: x + value
 tolerance: {keeps: [limits]}
+cases:                            # single elements are too few to show a bias
+  - {N: 1031}
 grad: [x]
 kernels:
   torch: x.add_(value)
   paddle:
     forward: paddle.increment(x, value)
     backward: none
+    where: N <= 1

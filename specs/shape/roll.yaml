@@ -1,7 +1,7 @@
 inputs:
   x: {shape: [..., N]}
 attrs:
-  shifts: {values: reference.shape_arguments.shifts(length(x, axis), axis)}
+  shifts: {values: "reference.shape_arguments.shifts(length(x, axis), axis)"}
   axis: {axes_of: x}
 dtypes: [float64, float32, float16, bfloat16, int64, bool]
 reference: reference.shape.roll(x, shifts, axis)

@@ -108,7 +108,7 @@ def test_an_attr_that_the_kernel_does_not_name_stays_at_its_default(make_spec):
 
 
 def test_whatever_is_left_out_is_counted(make_spec):
-    kernels = "{torch: {forward: x, accepts: omitted_inputs}, jax: {forward: x, where: contiguous, backward: none}}"
+    kernels = "{torch: {forward: x+b, accepts: omitted_inputs}, jax: {forward: x+b, where: contiguous, backward: none}}"
     spec = make_spec(inputs="{x: {shape: any}, b: {shape: [], optional: true}}", grad="[x]", kernels=kernels)
     whole, part = (plan(spec, kernel, "float32", "cpu") for kernel in spec.kernels)
     assert whole.untried == Counter()

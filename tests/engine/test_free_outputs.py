@@ -11,7 +11,8 @@ SMALL = "size < 200 and ndim == 2"
 
 
 def judge(op, kernel, check, where):
-    optest.check(op, kernel, dtypes=["float32"], checks=[check], where=where, device="cpu", in_process=True)
+    dtype = "int64" if op == "randperm" else "float32"  # its float cases stop at 256 elements
+    optest.check(op, kernel, dtypes=[dtype], checks=[check], where=where, device="cpu", in_process=True)
 
 
 def with_gradient(value, graph):

@@ -1,0 +1,44 @@
+import os
+import signal
+from collections import Counter
+
+import pytest
+
+from optest.engine.gpus import visible_gpus
+from optest.engine.parallel import in_parallel
+from optest.errors import OptestError
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork")
+
+
+def test_a_job_whose_worker_dies_runs_again_and_gives_nothing_twice(tmp_path):
+    def work(job):
+        yield job, "x" * 200_000
+        if job % 3 == 0 and not (mark := tmp_path / str(job)).exists():
+            mark.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        yield job, "end"
+
+    found = Counter((job, text[:3]) for job, text in in_parallel(work, range(10), 3))
+    assert found == Counter((job, text) for job in range(10) for text in ("xxx", "end"))
+
+
+def test_a_job_that_kills_every_worker_is_named_after_the_others_have_run():
+    def work(job):
+        return os._exit(1) if job == 2 else [job]
+
+    found = []
+    with pytest.raises(OptestError, match="every worker that ran job 2 was killed"):
+        found.extend(in_parallel(work, range(8), 2, "job {}".format))
+    assert sorted(found) == [0, 1, 3, 4, 5, 6, 7]
+
+
+@pytest.mark.parametrize(("given", "gpus"), [(None, "01"), ("2, 0", "20"), ("", ""), ("1,-1,2", "1")])
+def test_the_gpus_are_those_that_the_user_or_else_the_driver_lists(tmp_path, monkeypatch, given, gpus):
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: A'\necho '  MIG 1g Device 0'\necho 'GPU 1: B'\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if given is not None:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", given)
+    assert visible_gpus() == list(gpus)
