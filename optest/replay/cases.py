@@ -17,6 +17,7 @@ from optest.formats import FORMATS, Format
 from optest.replay.fitting import Fit, contradicts, fit, usual_shape
 from optest.replay.model import Call, Skip
 from optest.specs import limits
+from optest.specs.expressions import Expression
 from optest.specs.model import Attr, Spec
 
 KINDS = ("bool", "int", "float", "complex")
@@ -55,6 +56,17 @@ def stage(call: Call) -> Staged:
     contradictory = not call.vetted and contradicts(spec, found, shapes, attrs)
     doubts = tuple(_doubts(call, case, found, dtype))
     return Staged(call, dtype, case, found, doubts, call.invalid or _invalid(spec, case), contradictory)
+
+
+def scalar_accuracy(staged: Staged) -> str | None:
+    """A framework may round a scalar operand to the tensors' dtype or not, and divide by way of its reciprocal."""
+    call, fmt = staged.call, FORMATS[staged.dtype]
+    for leaf, operand in call.operands.items():
+        as_number = call.kernel and operand.values is not None
+        other = operand.dtype != fmt.name and FORMATS[operand.dtype].inexact
+        if fmt.inexact and not operand.shape and call.spec.inputs[owner(leaf)].broadcast and (as_number or other):
+            return "native" if fmt.computed_in else "strict"
+    return None
 
 
 def with_gradients(staged: Staged) -> Case:
@@ -182,7 +194,7 @@ def _invalid(spec: Spec, case: Case) -> str:
     return ""
 
 
-def _value(expression: Any, scope: Mapping[str, Any]) -> Any:
+def _value(expression: Expression, scope: Mapping[str, Any]) -> Any:
     try:
         return expression.evaluate(scope)
     except OptestError:
@@ -212,12 +224,16 @@ def _doubts(call: Call, case: Case, found: Fit, dtype: str) -> Iterator[Doubt]:
         yield Doubt(f"the call is outside `requires: {spec.requires.text}`")
     if call.kernel and (where := call.kernel.where) and not _value(where, case.facts(dtype, "cpu")):
         yield Doubt(f"the call is outside `where: {where.text}`")
-    if found.misfits and refusal:
-        yield Doubt(f"{spec.op} has no such shape for {found.misfits[0]}", refusal)
+    if found.wrong_rank:
+        yield Doubt(f"{spec.op} has no {found.wrong_rank[0]} of this rank")
+    if found.wrong_length and refusal:
+        yield Doubt(f"{spec.op} has no such shape for {found.wrong_length[0]}", refusal)
 
 
 def _sort(value: Any) -> Any:
     """Equal for values that a reference can be trusted to read alike."""
     if isinstance(value, list | tuple):
         return frozenset(map(_sort, value))
-    return "number" if isinstance(value, int | float) else value if isinstance(value, str) else type(value)
+    if isinstance(value, str) and value.isidentifier():  # the name of a mode, unlike an equation
+        return value
+    return float if isinstance(value, int) else type(value)

@@ -22,7 +22,7 @@ class Fit:
     dims: Mapping[str, int]
     batch: Shape = ()
     wrong_rank: tuple[str, ...] = ()  # leaves, as are the next
-    wrong_length: tuple[str, ...] = ()
+    wrong_length: tuple[str, ...] = ()  # or the spec has no shape at all for these attrs
 
     @property
     def misfits(self) -> tuple[str, ...]:
@@ -104,21 +104,23 @@ class _Solver:
         self.dims |= given
         self.free = self.dims.keys() - given.keys()
         self.batches: dict[str, Shape] = {}
-        self.wrong_rank: list[str] = []
 
     def solve(self, forms: Mapping[str, Form | None]) -> Fit:
         listed = {leaf: form for leaf, form in forms.items() if isinstance(form, tuple)}
         equations = [each for leaf, form in listed.items() for each in self.axis_equations(leaf, form)]
         self.settle([each for each in equations if each.expression.text in self.dims])
+        wrong_rank, unknown = [], []
         for leaf, form in forms.items():
             if isinstance(form, Expression) and self.reach_rank(leaf, form):
                 equations += [_Equation(leaf, form, length, at) for at, length in enumerate(self.shapes[leaf])]
+            elif isinstance(form, Expression) and self.value(leaf, form) is None:
+                unknown.append(leaf)
             elif leaf not in listed:
-                self.wrong_rank.append(leaf)
+                wrong_rank.append(leaf)
         self.settle(equations)
         wrong = [each.leaf for each in equations if self.length(each) != each.length]
         batch, strays = self.shared_batch()
-        return Fit(self.dims, batch, tuple(self.wrong_rank), tuple(dict.fromkeys(wrong + strays)))
+        return Fit(self.dims, batch, tuple(wrong_rank), tuple(dict.fromkeys(wrong + strays + unknown)))
 
     def axis_equations(self, leaf: str, form: tuple[Any, ...]) -> Iterator[_Equation]:
         shape = self.shapes[leaf]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from numpy.exceptions import AxisError
+
 from optest.calls import owner
 from optest.cases.model import Case
 from optest.engine.expectations import Expectation
@@ -9,7 +11,7 @@ from optest.engine.jobs import Job
 from optest.engine.results import Result, conclude
 from optest.engine.trials import try_expectation
 from optest.errors import OptestError, described
-from optest.formats import FORMATS, Array
+from optest.formats import Array
 from optest.isolation.session import Session
 from optest.oracle.verdict import Verdict, combined
 from optest.replay.allowance import allowance, is_exhaustion
@@ -60,14 +62,18 @@ def judge_call(trial: Trial) -> Judged:
     if staged.contradictory and {each.kind for each in verdict.findings} == {"raised"}:
         return Judged(_concluded(trial, staged.case, Verdict(judged=1)), "an invalid call, which the kernel refused")
     forward = _concluded(trial, staged.case, verdict, doubts)
-    wanted = any(
-        owner(leaf) in job.spec.grad and FORMATS[staged.call.operands[leaf].dtype].inexact for leaf in staged.call.wrt
-    )
-    if forward.status != "passed" or not wanted or not job.kernel.derivatives:
+    if forward.status != "passed" or not _has_gradients(trial, expectation):
         return Judged(forward)
     if outputs + sum(each.size for each in inputs.values()) > GRADIENT_ELEMENTS:
         return Judged(forward, f"gradients were not judged: the call has over {GRADIENT_ELEMENTS:,} elements")
     return _with_backward(trial, forward, inputs, doubts)
+
+
+def _has_gradients(trial: Trial, expectation: Expectation) -> bool:
+    spec = trial.job.spec
+    inputs = any(expectation.input_format(leaf).inexact for leaf in trial.staged.call.wrt if owner(leaf) in spec.grad)
+    outputs = any(fmt.inexact for leaf, fmt in expectation.formats.items() if owner(leaf) in spec.differentiable)
+    return inputs and outputs and trial.job.kernel.derivatives > 0
 
 
 def _objection(expectation: Expectation) -> BaseException | None:
@@ -83,13 +89,13 @@ def _objection(expectation: Expectation) -> BaseException | None:
 
 def _judge_invalid(trial: Trial, inputs: dict[str, Array], objection: BaseException | None) -> Judged:
     staged = trial.staged
-    why = staged.invalid or f"the reference raises {described(objection or Exception()).splitlines()[0]:.200}"
+    why = f"the reference raises {described(objection).splitlines()[0]:.200}" if objection else staged.invalid
     if staged.call.vetted or not (staged.invalid or isinstance(objection, _OBJECTIONS)):
         raise Skip(f"the spec does not cover this call: {why}")
     case = replace(staged.case, raises=True)
     verdict = try_expectation(Expectation(trial.job, case, inputs), trial.session)
     # An error with no cause in the shapes may be the reference's own limit.
-    explained = staged.invalid or staged.fit.wrong_length or type(objection).__name__ == "AxisError"
+    explained = staged.invalid or staged.fit.wrong_length or isinstance(objection, AxisError)
     doubts = [each for each in staged.doubts if not each.findings and not staged.call.invalid]
     result = _concluded(trial, case, verdict, (*doubts, *([] if explained else [Doubt(why)])))
     return Judged(result, "" if result.status == "skipped" else f"an invalid call: {why}")
@@ -102,10 +108,10 @@ def _with_backward(trial: Trial, forward: Result, inputs: dict[str, Array], doub
     except OptestError as error:
         return Judged(forward, f"gradients were not judged: {str(error).splitlines()[0]}")
     backward = _concluded(trial, case, verdict, doubts)
-    if backward.status == "skipped":
+    if backward.status == "skipped" and not verdict.findings:
         return Judged(forward, f"gradients were not judged: {backward.verdict.skipped or 'none is defined here'}")
     if backward.status != "passed":
-        return Judged(backward, gradients=True)
+        return Judged(backward, gradients=backward.status != "skipped")
     both = replace(combined([forward.verdict, backward.verdict]), worst_ulp=forward.verdict.worst_ulp)
     return Judged(
         replace(forward, verdict=replace(both, error=forward.verdict.error, bits=verdict.bits)), gradients=True

@@ -1,7 +1,7 @@
 """A line of PaddleAPITest as a call of a spec. Each argument is mapped, or the line is skipped."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from inspect import Parameter, Signature
@@ -13,13 +13,14 @@ from optest.backends.paddle_lines import Constant, Invocation, Slot
 from optest.calls import owner
 from optest.errors import Place, described
 from optest.replay.cases import plain
-from optest.replay.model import Call, Skip, Unmapped
+from optest.replay.model import Call, Operand, Skip, Unmapped
 from optest.replay.paddle_catalogue import Catalogue, Entry, Template, particulars
 from optest.replay.paddle_drafts import Draft
 from optest.replay.paddle_operands import attr_value, operands_of
 from optest.replay.paddle_syntax import Line, Tensor, api_of, dtype_named, parse, tensors_in
 from optest.replay.tally import NO_SPEC
 from optest.specs.expressions import Expression
+from optest.specs.imports import LIBRARY
 from optest.specs.marked import with_marks
 from optest.specs.model import Kernel, Spec
 from optest.specs.suites import Suite
@@ -50,7 +51,8 @@ class PaddleReader:
 def _mapped(number: int, line: Line, entry: Entry) -> Call:
     draft = Draft(_bound(line, entry))
     try:
-        for amend in particulars().AMENDMENTS.get(entry.templates[0].api, ()):
+        built_in = entry.templates[0].spec.reference.root == LIBRARY  # amendments speak in those specs' terms
+        for amend in particulars().AMENDMENTS.get(entry.templates[0].api, ()) if built_in else ():
             amend(draft)
         template = next((each for each in entry.templates if each.spec.op == draft.op), entry.templates[0])
         return _call(number, line, entry, template, draft)
@@ -81,16 +83,17 @@ def _call(number: int, line: Line, entry: Entry, template: Template, draft: Draf
         draft.dtype = dtype_named(named.pop("dtype") or draft.dtype or _DEFAULT_DTYPE)
     leaves = _leaves(spec, named)
     attrs = {name: attr_value(spec, name, named[name], leaves, draft) for name in spec.attrs if name in named}
-    operands, accuracy = operands_of(spec, leaves, draft)
+    operands = operands_of(spec, leaves, draft)
     slots = {each: leaf for leaf, each in leaves.items() if isinstance(each, Tensor)}
     written = _written(draft, slots) if entry.in_place and not spec.written else None
+    if written and spec.inputs[owner(written)].broadcast and _outgrown(operands[written], operands.values()):
+        draft.invalid = "the result does not fit the tensor that it is written into"
     arguments, keywords = _sent(line.arguments, slots), {key: _sent(each, slots) for key, each in line.keywords.items()}
     own = template.kernel or Kernel("paddle", "paddle", spec.reference)
     kernel = replace(
         own,
         forward=_forward(spec),
         backward=None,
-        accuracy=own.accuracy or accuracy,
         function=Invocation(line.api, arguments, keywords, written, draft.finish),
     )
     differentiable = draft.gradients and not written and not own.backward
@@ -103,7 +106,7 @@ def _call(number: int, line: Line, entry: Entry, template: Template, draft: Draf
         dims=draft.dims,
         dtype=draft.dtype,
         kernel=kernel,
-        returning=_returning(spec, draft.outputs, tuple(draft.output_dtypes.items())),
+        returning=_returning(spec, draft.outputs, tuple(draft.output_dtypes.items()), draft.accumulates),
         name=line.api,
         vetted=False,
         invalid=draft.invalid,
@@ -183,6 +186,12 @@ def _written(draft: Draft, slots: Mapping[Tensor, str]) -> str:
     return slots[target]
 
 
+def _outgrown(target: Operand, operands: Iterable[Operand]) -> bool:
+    shapes = [each.shape for each in operands]
+    lengths = (pair for shape in shapes for pair in zip(target.shape[::-1], shape[::-1], strict=False))
+    return max(map(len, shapes)) > len(target.shape) or any(other not in (own, 1) for own, other in lengths)
+
+
 def _sent(value: Any, slots: Mapping[Tensor, str]) -> Any:
     """An argument as Paddle's process gets it."""
     if isinstance(value, list | tuple):
@@ -199,8 +208,10 @@ def _sent(value: Any, slots: Mapping[Tensor, str]) -> Any:
 
 
 @cache
-def _returning(spec: Spec, names: tuple[str, ...], dtypes: tuple[tuple[str, str], ...]) -> Spec:
+def _returning(spec: Spec, names: tuple[str, ...], dtypes: tuple[tuple[str, str], ...], accumulates: str) -> Spec:
     """The spec with only the outputs that the API returns, in the dtypes that it documents."""
+    if accumulates:
+        spec = replace(spec, accumulates=_expression(accumulates, spec))
     if dtypes:
         spec = replace(
             spec, outputs={**spec.outputs, **{name: replace(spec.outputs[name], dtype=to) for name, to in dtypes}}

@@ -1,13 +1,13 @@
 """A line on its way to a spec, as the library's amendments see it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from optest.formats import FORMATS
+from optest.formats import FORMATS, Array
 from optest.replay.model import Skip
 from optest.replay.paddle_syntax import Tensor, tensors_in
 
@@ -25,6 +25,7 @@ class Draft:
     dtype: str | None = None
     outputs: tuple[str, ...] = ()  # those that the API returns, if not all
     output_dtypes: dict[str, str] = field(default_factory=dict)
+    accumulates: str = ""  # in place of the spec's expression, where that counts only the calls of its sweep
     # It runs in Paddle's process, so it must be a lambda that names nothing of the library's.
     finish: Callable[[Any], Any] | None = None
     gradients: bool = True
@@ -65,12 +66,23 @@ def _each(choices: Any) -> Iterator[Any]:
         yield members[-1] if members else 0
 
 
-def fill(tensor: Tensor, values: Any) -> Any:
-    """Settle a tensor's values, and give them as its dtype holds them."""
+def require_small(tensor: Tensor) -> None:
+    """Values that are settled here are made before the call's own size is known."""
     if math.prod(length or 1 for length in tensor.shape) > _MOST_CONSTANT_ELEMENTS:
         raise Skip(f"too large: an argument of shape {list(tensor.shape)}")
+
+
+def fill(tensor: Tensor, values: Any) -> Array:
+    """Settle a tensor's values, and give them as its dtype holds them."""
+    require_small(tensor)
     tensor.values = FORMATS[tensor.dtype].round(np.broadcast_to(values, tensor.shape))
     return tensor.values
+
+
+def drawn(tensor: Tensor) -> Array:
+    """Normal values in its shape, the same each time."""
+    require_small(tensor)
+    return np.asarray(np.random.default_rng(0).standard_normal(tensor.shape))
 
 
 def unused(*values: Any) -> None:
@@ -79,7 +91,7 @@ def unused(*values: Any) -> None:
         fill(tensor, 1)
 
 
-def view(tensor: Tensor, restore: Callable[[Any], Any], **changes: Mapping[str, Any] | Any) -> None:
+def view(tensor: Tensor, restore: Callable[[Any], Any], **changes: Any) -> None:
     """Let the spec see another `shape` or `dtype`. `restore` undoes that, and is a lambda as `finish` is."""
     if tensor.strides or tensor.restore:
         raise Skip("cannot be mapped: the spec would see a copy of a strided tensor")

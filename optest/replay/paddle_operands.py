@@ -36,35 +36,31 @@ def attr_value(spec: Spec, name: str, value: Any, leaves: Mapping[str, Any], dra
     return value
 
 
-def operands_of(spec: Spec, leaves: Mapping[str, Any], draft: Draft) -> tuple[dict[str, Operand], str | None]:
-    """The operands, and the accuracy that is due if a Python scalar calls for another than the spec's."""
-    operands, accuracy = {}, None
-    peers = [each for leaf, each in leaves.items() if isinstance(each, Tensor) and not spec.inputs[owner(leaf)].dtypes]
+def operands_of(spec: Spec, leaves: Mapping[str, Any], draft: Draft) -> dict[str, Operand]:
+    operands = {}
+    tensors = {leaf: each for leaf, each in leaves.items() if isinstance(each, Tensor)}
+    peers = [each.dtype for leaf, each in tensors.items() if not spec.inputs[owner(leaf)].dtypes]
     for leaf, value in leaves.items():
         input_ = spec.inputs[owner(leaf)]
         if isinstance(value, Tensor):
             operands[leaf] = Operand(value.dtype, value.shape, value.strides, value.values)
-        elif type(value) in _SCALAR_DTYPES and (peers or input_.dtypes):
-            fmt, natural = (
-                FORMATS[next(iter(input_.dtypes), None) or peers[0].dtype],
-                FORMATS[_SCALAR_DTYPES[type(value)]],
-            )
-            if input_.broadcast and KINDS.index(natural.kind) > KINDS.index(fmt.kind):
-                fmt = promoted(fmt, natural)
-                draft.dtype = fmt.name
-            # Paddle may keep the number wider than the tensor, and divides by way of its reciprocal.
-            if input_.broadcast and fmt.inexact:
-                accuracy = "native" if fmt.computed_in else "strict"
-            if not _holds(fmt, value):
-                draft.doubt = f"{fmt.name} does not hold {value!r:.40}"
-            operands[leaf] = Operand(
-                fmt.name, (), values=np.array(value).astype(complex if fmt.kind == "complex" else type(value))
-            )
+        elif type(value) in _SCALAR_DTYPES and (dtypes := input_.dtypes or peers):
+            operands[leaf] = _scalar(value, FORMATS[dtypes[0]], input_.broadcast, draft)
         else:
             raise Skip(f"cannot be mapped: {spec.op} takes a tensor for {leaf}, not {type(value).__name__}")
     if len({FORMATS[each.dtype].kind for leaf, each in operands.items() if owner(leaf) in spec.grad}) > 1:
         draft.gradients = False
-    return operands, accuracy
+    return operands
+
+
+def _scalar(number: complex, fmt: Format, promotes: bool, draft: Draft) -> Operand:
+    natural = FORMATS[_SCALAR_DTYPES[type(number)]]
+    if promotes and KINDS.index(natural.kind) > KINDS.index(fmt.kind):
+        fmt = promoted(fmt, natural)
+        draft.dtype = fmt.name
+    if not _holds(fmt, number):
+        draft.doubt = f"{fmt.name} does not hold {number!r:.40}"
+    return Operand(fmt.name, (), values=np.array(number))
 
 
 @np.errstate(all="ignore")

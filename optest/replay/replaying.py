@@ -1,16 +1,16 @@
-"""From the lines of a file to records, one at a time."""
+"""From a call to its record: the choice of a kernel, and the process that it runs in."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from optest.calls import owner
 from optest.engine.jobs import Job, Selection, Untried, placed_kernels
 from optest.engine.sessions import Sessions
-from optest.errors import OptestError
-from optest.replay.cases import Staged, stage
-from optest.replay.judging import Trial, judge_call
+from optest.errors import OptestError, described
+from optest.replay.cases import Staged, scalar_accuracy, stage
+from optest.replay.judging import Judged, Trial, judge_call
 from optest.replay.model import Call, Skip, Unmapped
 from optest.reports.records import Record, record
 from optest.specs.kernels import backward_names
@@ -25,24 +25,16 @@ _SHOWN = 1000  # characters of a line
 class Replayer:
     selection: Selection
     sessions: Sessions
-    command: Sequence[str]  # reruns a line, once `--line N` is added
     _calls: int = 0
     _loaded: dict[tuple[str, str], Kernel] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._kernels = lru_cache(maxsize=1024)(self._placed)
 
-    def records(self, call: Call | Unmapped, text: str, backends: Sequence[str]) -> Iterator[Record]:
-        """One for each backend."""
-        for backend in backends:
-            found = _skipped(call, backend, call.reason) if isinstance(call, Unmapped) else self._record(call, backend)
-            yield found | {
-                "id": f"{found['id']}/line-{call.line}",
-                "line": call.line,
-                "api": call.name or found["op"],
-                "call": text[:_SHOWN],
-                "rerun": shlex.join([*self.command, "--line", str(call.line)]),
-            }
+    def record(self, call: Call | Unmapped, backend: str) -> Record:
+        """It does not depend on the line's number, which `located` adds."""
+        found = _skipped(call, backend, call.reason) if isinstance(call, Unmapped) else self._record(call, backend)
+        return found | {"api": call.name or found["op"]}
 
     def _record(self, call: Call, backend: str) -> Record:
         if call.kernel and call.kernel.backend == backend and self.selection.kernel is None:
@@ -58,9 +50,12 @@ class Replayer:
             return _skipped(call, backend, str(skip))
         trial = self._trial(staged, kernel, device)
         try:
-            judged = judge_call(trial)
-        except (Skip, OptestError) as error:
-            return _skipped(call, backend, str(error).splitlines()[0]) | {"dtype": staged.dtype, "device": device}
+            judged = _confirmed(trial)
+        except Exception as error:
+            # The spec and the oracle were written for the sweep's calls, and one that breaks them is no kernel's fault.
+            cause = str(error) if isinstance(error, Skip | OptestError) else described(error)
+            reason = cause if isinstance(error, Skip) else f"the spec does not cover this call: {cause.splitlines()[0]}"
+            return _skipped(call, backend, reason) | {"dtype": staged.dtype, "device": device}
         found = record(judged.result)
         message = "\n".join(filter(None, (found["message"], judged.note)))
         return found | {"message": message, "gradients": judged.gradients}
@@ -85,8 +80,22 @@ class Replayer:
             self._loaded[place] = kernel
         issues = known_issues(spec.root).get(place, ()) if chosen.known and not kernel.substitute else ()
         own = tuple(issue for issue in issues if spec.op in issue.ops)
+        kernel = replace(kernel, accuracy=kernel.accuracy or scalar_accuracy(staged))
         job = Job(spec, kernel, staged.dtype, device, (staged.case,), (), own, chosen.seed, chosen.timeout)
         return Trial(staged, job, session, self.sessions.version(*place))
+
+
+def located(found: Record, line: int, text: str, command: Sequence[str]) -> Record:
+    rerun = shlex.join([*command, "--line", str(line)])
+    return found | {"id": f"{found['id']}/line-{line}", "line": line, "call": text[:_SHOWN], "rerun": rerun}
+
+
+def _confirmed(trial: Trial) -> Judged:
+    """A crash may come of what an earlier call did to the heap, so it is tried again in the fresh process."""
+    judged = judge_call(trial)
+    if judged.result.status == "crashed" and judge_call(trial).result.status != "crashed":
+        return replace(judged, note="it did not crash again in a fresh process, so an earlier line may be the cause")
+    return judged
 
 
 def _chosen(staged: Staged, kernels: Sequence[tuple[Kernel, str]], backend: str) -> tuple[Kernel, str]:

@@ -1,5 +1,6 @@
 """What a person reads after a replay, gathered in bounded memory."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from optest.reports.records import STATUSES, Record, cause, is_failure
 NO_SPEC = "no spec"  # in the reason of a line whose API has none
 _MOST_GROUPS = 500  # of failures, of reasons and of names: a file can have any number
 _MOST_LINES = 5
+_ALIKE = 80  # characters that the reasons of a group share, numbers apart
 _SHOWN = 200  # characters of a call
 
 
@@ -40,7 +42,7 @@ class Tally:
         elif status == "skipped" and NO_SPEC in reason:
             self._group("no_spec", record["api"], record)
         elif status == "skipped" or reason.startswith("gradients"):
-            self._group("untried", (record["op"], reason), record)
+            self._group("untried", (record["op"], re.sub(r"\d+", "", record["message"])[:_ALIKE]), record)
 
     def _group(self, section: str, key: object, record: Record) -> None:
         groups = self._groups[section]

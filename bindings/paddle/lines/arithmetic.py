@@ -1,8 +1,10 @@
 """Elementwise ops, comparisons and products."""
 
+import math
+
 import numpy as np
 
-from optest.replay.paddle_drafts import Draft, fill, unused, view
+from optest.replay.paddle_drafts import Draft, drawn, fill, unused, view
 from optest.replay.paddle_syntax import Tensor
 
 from .registry import amends
@@ -13,6 +15,19 @@ def one_shape(line: Draft) -> None:
     shapes = line["x"].shape, line["y"].shape
     if shapes[0] != shapes[1] and all(a == b or 1 in (a, b) for a, b in zip(*map(reversed, shapes), strict=False)):
         line.doubt = "Paddle does not promise to broadcast here"
+
+
+@amends("atan2")
+def atan2(line: Draft) -> None:
+    """Paddle documents float64 for whole numbers."""
+    if "int" in line["x"].dtype:
+        line.output_dtypes["out"] = "float64"
+
+
+@amends("where")
+def where(line: Draft) -> None:
+    if not all(isinstance(line[name], Tensor) for name in ("x", "y")):
+        line.doubt = "Paddle gives a Python number a dtype of its own"
 
 
 @amends("F.gelu")
@@ -33,7 +48,7 @@ def swiglu(line: Draft) -> None:
     if line["y"] is None and x.shape[-1] % 2 == 0:
         line["y"] = line["x"] = None
         line.given = {name: Tensor((*x.shape[:-1], x.shape[-1] // 2), x.dtype) for name in ("x", "y")}
-        halves = np.split(fill(x, np.random.default_rng(0).standard_normal(fill(x, 0).shape)), 2, -1)
+        halves = np.split(fill(x, drawn(x)), 2, -1)
         for tensor, half in zip(line.given.values(), halves, strict=True):
             tensor.values = half
         line.gradients = False
@@ -62,6 +77,24 @@ def cross(line: Draft) -> None:
         line.invalid = "" if 3 in shape else "no axis has length 3"
     elif line["x"].shape[line["axis"]] != 3:
         line.invalid = "the axis does not have length 3"
+
+
+@amends("einsum")
+def einsum(line: Draft) -> None:
+    """The spec counts terms by its own four letters."""
+    inputs, arrow, result = line["equation"].replace(" ", "").partition("->")
+    lengths: dict[str, int] = {}
+    for subscript, operand in zip(inputs.split(","), line["operands"], strict=False):
+        head, _, tail = subscript.partition("...")
+        for letter, length in (
+            *zip(head, operand.shape, strict=False),
+            *zip(tail[::-1], operand.shape[::-1], strict=False),
+        ):
+            lengths[letter] = max(lengths.get(letter, 0), length)
+    summed = (
+        length for letter, length in lengths.items() if (letter not in result if arrow else inputs.count(letter) > 1)
+    )
+    line.dims["terms"], line.accumulates = math.prod(summed), "terms"
 
 
 @amends("linalg.lu")

@@ -8,7 +8,7 @@ from optest.replay.paddle_syntax import Tensor, dtype_named, tensors_in
 
 from .registry import amends
 
-_NATURAL = {bool: "bool", int: "int64", float: "float32", complex: "complex128"}
+_NATURAL = {bool: "bool", complex: "complex128"}
 
 
 @amends("zeros_like", "ones_like", "full_like")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, fill
+from optest.replay.paddle_drafts import Draft, drawn, fill, require_small
 from optest.replay.paddle_syntax import Tensor, tensors_in
 
 from .registry import amends
@@ -25,6 +25,14 @@ def with_repeats(line: Draft) -> None:
 @amends("put_along_axis")
 def put_along_axis(line: Draft) -> None:
     line["reduce"] = {"multiply": "mul"}.get(line["reduce"], line["reduce"])
+    if not line["broadcast"] and getattr(line["values"], "shape", line["indices"].shape) != line["indices"].shape:
+        line.doubt = "the spec has one value for each index"
+
+
+@amends("scatter")
+def scatter(line: Draft) -> None:
+    if line["updates"].shape[:1] > line["index"].shape[:1] > ():
+        line.doubt = "the spec has no more updates than indices"
 
 
 @amends("scatter_nd")
@@ -34,7 +42,7 @@ def scatter_nd(line: Draft) -> None:
     leading = [3] * index.shape[-1]
     line["shape"] = shape = line.numbers(line["shape"], [*leading, *updates.shape[index.ndim - 1 :]], sequence=True)
     if index.size:
-        fill(index, np.random.default_rng(0).integers(0, shape[: index.shape[-1]], fill(index, 0).shape))
+        fill(index, np.floor(1000 * drawn(index)) % np.maximum(shape[: index.shape[-1]], 1))
 
 
 @amends("index_put")
@@ -57,9 +65,7 @@ def set_value(line: Draft) -> None:
     line["item"] = None
     if isinstance(line["value"], Tensor) and line["value"].dtype != line["self"].dtype:
         line.gradients = False
-        fill(
-            line["value"], np.random.default_rng(0).integers(0, 2, fill(line["value"], 0).shape)
-        )  # any dtype holds these
+        fill(line["value"], drawn(line["value"]) > 0)  # any dtype holds these
 
 
 def _subscripts(key: tuple[Any, ...], shape: tuple[int, ...], value: Any) -> tuple[Any, ...]:
@@ -72,7 +78,7 @@ def _subscripts(key: tuple[Any, ...], shape: tuple[int, ...], value: Any) -> tup
     for each, width in zip(key, widths, strict=True):
         if _is_mask(each):
             wanted = value.shape[0] if isinstance(value, Tensor) and value.ndim > len(shape) - width else 1
-            order = np.random.default_rng(0).permutation(fill(each, 0).size).reshape(each.shape)
+            order = drawn(each).argsort(None).reshape(each.shape)
             each = fill(each, order < (wanted if wanted != 1 else (each.size + 1) // 2))
         elif isinstance(each, Tensor):
             if (
@@ -82,7 +88,8 @@ def _subscripts(key: tuple[Any, ...], shape: tuple[int, ...], value: Any) -> tup
                 and len(list(tensors_in(key))) == 1
             ):
                 raise Skip("cannot be mapped: indices must repeat, and which write then stands is open")
-            each = fill(each, (np.arange(fill(each, 0).size)[::-1] % max(shape[axis], 1)).reshape(each.shape))
+            require_small(each)
+            each = fill(each, (np.arange(each.size)[::-1] % max(shape[axis], 1)).reshape(each.shape))
         elif any(tensors_in(each)):
             raise Skip("cannot be mapped: a subscript is a list of tensors")
         subscripts.append(each)

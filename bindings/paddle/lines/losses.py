@@ -40,6 +40,12 @@ def _hard_label(logits: Tensor, axis: int) -> Tensor:
     return Tensor((*logits.shape[:axis], 1, *logits.shape[axis + 1 :]), "int64")
 
 
+@amends("F.label_smooth")
+def label_smooth(line: Draft) -> None:
+    if (prior := line["prior_dist"]) and prior.ndim == 1:
+        reshaped(prior, (1, prior.size))
+
+
 @amends("F.margin_cross_entropy")
 def margin_cross_entropy(line: Draft) -> None:
     """In one process, the default group is no group."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from optest.formats import FORMATS
 from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, fill, view
+from optest.replay.paddle_drafts import Draft, drawn, fill, view
 from optest.replay.paddle_syntax import dtype_named
 
 from .registry import amends
@@ -19,16 +19,35 @@ def computed_in(line: Draft) -> None:
     own, to = FORMATS[x.dtype], FORMATS[dtype_named(dtype)]
     line.output_dtypes["out"] = to.name
     if own != to:
-        drawn = np.random.default_rng(0).standard_normal(fill(x, 0).shape) * (1 if own.inexact and to.inexact else 3)
+        values = drawn(x) * (1 if own.inexact and to.inexact else 3)
         name, line.gradients = own.name, False
         view(x, lambda seen: seen.cast(name), dtype=to.name)
-        fill(x, own.round(to.round(np.abs(drawn) if "uint8" in (name, to.name) else drawn)))
+        fill(x, own.round(to.round(np.abs(values) if "uint8" in (name, to.name) else values)))
 
 
 @amends("sum", "nansum")
 def counts(line: Draft) -> None:
     if line["x"].dtype == "bool":
         line.output_dtypes.setdefault("out", "int64")
+
+
+@amends("logsumexp")
+def logsumexp(line: Draft) -> None:
+    if line["x"].ndim > 4:
+        line.doubt = "Paddle takes at most four axes"
+
+
+@amends("cumprod")
+def cumprod(line: Draft) -> None:
+    if line["dim"] == -1 and not line["x"].ndim:
+        line.doubt = "Paddle's range for the axis is [-rank, rank)"
+
+
+@amends("bincount")
+def bincount(line: Draft) -> None:
+    """Paddle documents float64 sums of whole weights."""
+    if line["weights"] and "int" in line["weights"].dtype:
+        line.output_dtypes["out"] = "float64"
 
 
 @amends("topk", "kthvalue")

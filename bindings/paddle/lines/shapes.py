@@ -137,6 +137,9 @@ def pad(line: Draft) -> None:
     if whole and line["pad_from_left_axis"]:
         widths = [each for at in reversed(range(0, len(widths), 2)) for each in widths[at : at + 2]]
     last = line["data_format"] in _CHANNELS_LAST and not whole
+    lengths = [each for length in x.shape[::-1][last:] for each in (length, length)]
+    if line["mode"] == "reflect" and any(width >= length > 0 for width, length in zip(widths, lengths, strict=False)):
+        line.doubt = "Paddle reflects less than the length of an axis"
     if last and len(widths) != 2 * (x.ndim - 2):
         line.doubt = "Paddle does not say where it pads with fewer pairs than spatial axes"
     line["pad"], line["pad_from_left_axis"], line["data_format"] = widths, False, line["data_format"] if last else None

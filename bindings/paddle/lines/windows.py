@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, view
+from optest.replay.paddle_drafts import Draft, drawn, fill, require_small, view
 from optest.replay.paddle_syntax import Tensor
 
 from .registry import amends
@@ -48,15 +50,24 @@ def padding(line: Draft) -> None:
         pairs = [(each, each) for each in given]
     if all(before == after for before, after in pairs):
         line["padding"] = _short([before for before, _ in pairs])
-    elif (
-        isinstance(given, str)
-        and line["stride"] == 1
-        and "output_size" not in line.arguments
-        and "weight" in line.arguments
-    ):
-        line["padding"] = "same"
+    elif "weight" in line.arguments and "output_size" not in line.arguments and line["x"].size:
+        line["padding"] = 0
+        _padded_first(line, pairs)
     else:
         raise Skip("cannot be mapped: the spec pads both sides alike")
+
+
+def _padded_first(line: Draft, pairs: list[tuple[int, int]]) -> None:
+    """The spec sees an input that has the zeros in it."""
+    x, last = line["x"], line["data_format"].endswith("C")
+    widths = [(0, 0), *pairs, (0, 0)] if last else [(0, 0), (0, 0), *pairs]
+    inside = tuple(slice(before, before + length) for (before, _), length in zip(widths, x.shape, strict=True))
+    padded = Tensor(tuple(sum(pair) + length for pair, length in zip(widths, x.shape, strict=True)), x.dtype)
+    require_small(padded)
+    values = np.pad(drawn(x), widths)
+    view(x, lambda seen: seen[inside].contiguous(), shape=padded.shape)
+    fill(x, values)
+    line.gradients = False
 
 
 def _same(line: Draft, lengths: tuple[int, ...]) -> list[tuple[int, int]]:
@@ -130,7 +141,7 @@ def interpolate(line: Draft) -> None:
 @amends("vision.ops.distribute_fpn_proposals")
 def distribute_fpn_proposals(line: Draft) -> None:
     if line["rois_num"] is None:
-        line.outputs, line.finish = ("multi_rois", "restore_ind"), lambda returned: returned[:2]
-    line.dims["B"] = line["rois_num"].size if line["rois_num"] else 1
+        raise Skip("cannot be mapped: the spec needs rois_num")
+    line.dims["B"] = line["rois_num"].size
     if line["fpn_rois"].size and not line.dims["B"]:
         line.invalid = "there are boxes but no images"
