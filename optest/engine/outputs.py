@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from optest.calls import Outcome, Request, Tensor, nested, owner
 from optest.engine.expectations import Expectation, natural_format
 from optest.engine.references import as_reference
@@ -105,4 +107,6 @@ def _judge_invariant(expectation: Expectation, invariant: Expression, leaf: str,
     own = expectation.formats[leaf]
     fmt = natural_format(expected, own if own.inexact else FORMATS[expectation.job.dtype])
     verdict = judge_values(value, point, leaf, expectation.output_budget(leaf, fmt, expected.shape))
-    return replace(verdict, worst_ulp=None, drifts={})
+    # A residual says nothing about how results are rounded, but an invariant that only picks among them does.
+    picks = verdict.drifts and value.shape == got[leaf].shape and np.array_equal(fmt.round(value), value)
+    return replace(verdict, worst_ulp=None, drifts=verdict.drifts if picks else {})
