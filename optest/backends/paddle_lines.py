@@ -19,7 +19,7 @@ import numpy as np
 from optest.calls import flattened
 from optest.formats import FORMATS, Array
 
-_PLAIN = (bool, int, float, str, tuple, list, type(None))
+_PLAIN = (bool, int, float, str, type(None))
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,8 @@ def _signature(function: Any) -> inspect.Signature | None:
         return None
 
     def default(value: Any) -> Any:
+        if type(value) in (list, tuple):
+            return type(value)(map(default, value))
         return value if value is inspect.Parameter.empty or type(value) in _PLAIN else repr(value)
 
     return inspect.Signature(

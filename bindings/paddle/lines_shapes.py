@@ -7,7 +7,7 @@ from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, view
 from optest.replay.paddle_syntax import Tensor, tensors_in
 
-from .registry import amends
+from .lines_registry import amends
 
 _CHANNELS_LAST = ("NLC", "NHWC", "NDHWC")
 

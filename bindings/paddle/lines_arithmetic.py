@@ -7,7 +7,7 @@ import numpy as np
 from optest.replay.paddle_drafts import Draft, drawn, fill, unused, view
 from optest.replay.paddle_syntax import Tensor
 
-from .registry import amends
+from .lines_registry import amends
 
 
 @amends("isclose")

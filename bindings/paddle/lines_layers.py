@@ -5,7 +5,7 @@ import math
 from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, reshaped, unused, view
 
-from .registry import amends
+from .lines_registry import amends
 
 
 @amends("F.layer_norm")

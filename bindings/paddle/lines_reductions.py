@@ -7,7 +7,7 @@ from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, drawn, fill, view
 from optest.replay.paddle_syntax import dtype_named
 
-from .registry import amends
+from .lines_registry import amends
 
 
 @amends("sum", "nansum", "mean", "prod", "cumsum", "cumprod", "logcumsumexp", "F.softmax", "F.log_softmax")
