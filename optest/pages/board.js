@@ -45,9 +45,11 @@ function boardRow(row, previous) {
     const description = `${row.name}, ${column}: ${state}, ${text}`;
     return opener(row, column, { class: `cell ${state}`, title: description, "aria-label": description }, text);
   };
+  // The failing cell may be scrolled out of sight, which the op's name never is.
+  const failing = Object.values(row.cells).some(([state]) => state === "failed");
   return html(
     "tr",
-    { class: row.op === previous?.op ? "same-op" : "" },
+    { class: `${row.op === previous?.op ? "same-op" : ""} ${failing ? "failing" : ""}` },
     html("th", { scope: "row" }, opener(row, "", {}, html("b", {}, row.op), html("small", {}, row.kernel))),
     html("td", { class: "target" }, row.target),
     view.columns.map((name) => html("td", { class: name === ZERO_SIZE ? "zero" : "" }, row.cells[name] && cell(name))),
@@ -56,7 +58,8 @@ function boardRow(row, previous) {
 
 function drawMore() {
   const drawn = body.rows.length;
-  body.append(...view.rows.slice(drawn, drawn + ROWS_AT_ONCE).map((row, at) => boardRow(row, view.rows[drawn + at - 1])));
+  const next = view.rows.slice(drawn, drawn + ROWS_AT_ONCE);
+  body.append(...next.map((row, at) => boardRow(row, view.rows[drawn + at - 1])));
   more.hidden = body.rows.length === view.rows.length;
   markOpened();
 }

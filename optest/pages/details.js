@@ -3,7 +3,9 @@
 const columnOf = ({ dtype, check }) => (check === "zero_size" ? ZERO_SIZE : dtype);
 
 function command(text) {
-  const code = html("code", { class: "rerun" }, text);
+  // A span for each word keeps a line from ending inside a flag.
+  const words = text.split(/( )/).map((each) => (each === " " ? each : html("span", {}, each)));
+  const code = html("code", { class: "rerun" }, words);
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(code);
     try {
@@ -16,9 +18,14 @@ function command(text) {
   return html("div", { class: "command" }, code, html("button", { type: "button", onclick: copy }, "Copy"));
 }
 
-function exampleParts({ message, rerun, picture }, failed) {
-  const absent = failed && html("p", { class: "note" }, "No pictures: no single element is named as wrong.");
-  return [html("pre", { class: "message" }, message), command(rerun), picture ? pictures(picture) : absent];
+function exampleParts({ call, message, rerun, picture }, failed) {
+  const absent = failed && html("p", { class: "note" }, "No pictures: the results do not locate this failure.");
+  return [
+    call && html("pre", { class: "call note" }, call),
+    html("pre", { class: "message" }, message),
+    command(rerun),
+    picture ? pictures(picture) : absent,
+  ];
 }
 
 // One example at a time, as a cause may have thousands.
@@ -70,6 +77,7 @@ function issueCard({ name, summary, count, examples }, open) {
 
 function tallyTable(tallies) {
   const outcomes = index.outcomes.filter((name) => tallies.some((each) => each.outcomes[name]));
+  const text = (name) => html("td", {}, name);
   const counts = (found) =>
     Object.keys(found).length
       ? outcomes.map((name) => html("td", { class: name }, found[name] && grouped(found[name])))
@@ -78,7 +86,7 @@ function tallyTable(tallies) {
     "table",
     { class: "tallies" },
     html("tr", {}, ["dtype", "check", ...outcomes].map((name) => html("th", { scope: "col" }, name))),
-    tallies.map((each) => html("tr", {}, html("td", {}, each.dtype), html("td", {}, each.check), counts(each.outcomes))),
+    tallies.map((each) => html("tr", {}, [each.dtype, each.check].map(text), counts(each.outcomes))),
   );
 }
 

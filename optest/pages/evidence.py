@@ -10,7 +10,7 @@ from optest.reports.records import Record, by_cause, cause, is_failure
 from optest.reports.summary import _rerun as rerun_command
 
 # Past this many failures in a report, it keeps only the first few of each cause, dtype and check.
-MOST_FAILURES = 20_000
+MOST_FAILURES = 10_000
 _FEW = 3
 _ISSUE = "\nknown issue "  # begins a line of an excused case's message
 
@@ -24,8 +24,9 @@ class Example:
     case: str
     message: str
     rerun: str
-    line: int | None  # of a replayed file
     picture: Record | None
+    line: int | None  # of a replayed file
+    call: str | None  # that line's text
 
 
 @dataclass
@@ -83,5 +84,5 @@ def _rerun(found: Record, flags: Sequence[str]) -> str:
 
 
 def _example(found: Record, message: str, rerun: str) -> Example:
-    picture = found.get("picture")
-    return Example(found["dtype"], found["check"], found["case"], message, rerun, found.get("line"), picture)
+    optional = map(found.get, ("picture", "line", "call"))
+    return Example(found["dtype"], found["check"], found["case"], message, rerun, *optional)

@@ -41,12 +41,12 @@ function errorMap({ subject, shape, map, unit }) {
       ),
     ),
   );
-  const times = unit === "ulp" ? " ulp" : "×";
+  const times = unit === "ulp" ? " ulp" : "× the budget";
   const keys = {
     right: "not wrong",
     "wrong slight": `under 10${times}`,
     "wrong large": `under 1,000${times}`,
-    "wrong gross": "more",
+    "wrong gross": `1,000${times} or more`,
     "wrong beyond": "NaN, inf, unwritten or wrong zero",
     unjudged: "not known: the gradient was sampled",
   };
@@ -126,7 +126,7 @@ function errorPlot({ against, right, wrong }, unit) {
       right.map(dot("right")),
       wrong.map(dot("wrong")),
     ),
-    html("p", { class: "note" }, `Filled dots are wrong, at ${range}. Each is the worst near its magnitude.`),
+    html("p", { class: "note" }, `Filled dots are wrong, at ${range}. A dot is the worst of its band.`),
   );
 }
 

@@ -17,6 +17,7 @@ _DETAILS = {
     "findings": Optional([{"kind": text, "subject": text}]),
     "picture": Optional(PICTURE),
     "line": Optional(count),
+    "call": Optional(text),
     "rerun": Optional(text),
 }
 
