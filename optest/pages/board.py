@@ -1,4 +1,4 @@
-"""Runs boiled down to a board: a row for each kernel, and a cell for each dtype and for the 0-size cases."""
+"""Runs boiled down to a board, with a row for each kernel on each device."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,12 +7,11 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from optest.formats import FORMATS
-from optest.pages.evidence import Evidence
-from optest.reports.findings import compact, counted
+from optest.pages.rows import ZERO_SIZE, Cell, Row
+from optest.reports.findings import counted
 from optest.reports.records import Record, is_failure
 from optest.reports.runs import Run
 
-ZERO_SIZE = "0-size"
 OUTCOMES = ("passed", "failed", "known", "unsupported", "skipped")  # `unsupported` only if a known issue lists it
 _CHOICES = {"dtypes": "some of the dtypes", "cases": "some of the cases"}
 
@@ -34,56 +33,6 @@ class Key(NamedTuple):
 
 
 _KEY = itemgetter(*Key._fields)
-
-
-@dataclass
-class Tally:
-    """One check in one dtype."""
-
-    outcomes: Counter[str] = field(default_factory=Counter)
-    ulp: float = -1.0  # the worst among the cases that passed
-    cut: bool = False  # its run ended before it, or during it
-
-
-@dataclass(frozen=True)
-class Cell:
-    state: str  # failed, partial, unsupported, known, passed or skipped
-    label: str  # the worst error in ulp, or a word
-
-
-@dataclass
-class Row:
-    tallies: defaultdict[tuple[str, str], Tally] = field(default_factory=lambda: defaultdict(Tally))  # by dtype, check
-    evidence: Evidence = field(default_factory=Evidence)
-
-    def cells(self) -> dict[str, Cell]:
-        columns: dict[str, list[Tally]] = defaultdict(list)
-        for (dtype, check), tally in self.tallies.items():
-            if check != "zero_size":
-                columns[dtype].append(tally)
-            # That a dtype is unsupported says nothing about empty tensors.
-            elif tally.outcomes["failed"] or not self._is_unsupported(dtype):
-                columns[ZERO_SIZE].append(tally)
-        return {name: _cell(tallies, self._is_unsupported(name)) for name, tallies in columns.items()}
-
-    def _is_unsupported(self, column: str) -> bool:
-        forward = self.tallies.get((column, "forward"), Tally()).outcomes
-        return forward["unsupported"] > forward["passed"] + forward["known"]
-
-
-def _cell(tallies: list[Tally], unsupported: bool) -> Cell:
-    counts = sum((each.outcomes for each in tallies), Counter[str]())
-    if counts["failed"]:
-        return Cell("failed", f"{counts['failed']:,} FAIL")
-    if any(each.cut for each in tallies):
-        return Cell("partial", "partial" if counts else "not run")
-    if unsupported or (counts["unsupported"] and not counts["passed"] + counts["known"]):
-        return Cell("unsupported", "n/a")
-    ulp = max(each.ulp for each in tallies)
-    figure = "-" if not counts["passed"] else "ok" if ulp < 0 else compact(ulp)
-    if counts["known"] or counts["unsupported"]:
-        return Cell("known", f"{figure}*")
-    return Cell("passed" if counts["passed"] else "skipped", figure)
 
 
 @dataclass(frozen=True)
@@ -163,9 +112,8 @@ class Board:
             return "partial", "No verdict: the shards do not make one whole run"
         if not (outcomes := self.outcomes)["passed"]:
             return "skipped", "No verdict: no case passed"
-        return "passed", "No case failed" + ", apart from known issues" * bool(
-            outcomes["known"] + outcomes["unsupported"]
-        )
+        excused = outcomes["known"] + outcomes["unsupported"]
+        return "passed", "No case failed, apart from known issues" if excused else "No case failed"
 
     def caveats(self) -> Iterator[str]:
         """Why the board may show less than it seems to."""

@@ -7,8 +7,9 @@ from typing import Any
 import jinja2
 
 from optest.formats import FORMATS
-from optest.pages.board import OUTCOMES, Board, Cell, Key, Row, columns_of
+from optest.pages.board import OUTCOMES, Board, Key, columns_of
 from optest.pages.evidence import Group, Scope
+from optest.pages.rows import Cell, Row
 from optest.reports.findings import counted
 from optest.specs.model import CHECKS
 

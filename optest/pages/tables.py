@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from optest.pages.board import OUTCOMES, ZERO_SIZE, Board, Cell, Key, columns_of
+from optest.pages.board import OUTCOMES, Board, Key, columns_of
+from optest.pages.rows import ZERO_SIZE, Cell
 from optest.reports.findings import counted
 from optest.reports.markup import escaped, markdown_table
 
