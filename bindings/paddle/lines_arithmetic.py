@@ -14,7 +14,7 @@ from .lines_registry import amends
 def one_shape(line: Draft) -> None:
     shapes = line["x"].shape, line["y"].shape
     if shapes[0] != shapes[1] and all(a == b or 1 in (a, b) for a, b in zip(*map(reversed, shapes), strict=False)):
-        line.doubt = "Paddle does not promise to broadcast here"
+        line.refusable = "Paddle does not promise to broadcast here"
 
 
 @amends("atan2")

@@ -94,5 +94,7 @@ def multinomial(line: Draft) -> None:
 def dropout(line: Draft) -> None:
     if isinstance(line["axis"], int):
         line["axis"] = [line["axis"]]
+    if min(line["axis"] or [0]) < 0:
+        line.refusable = "Paddle takes no negative axis here"
     if line.take("inplace"):
         view(line["x"], lambda seen: seen.clone())

@@ -34,13 +34,13 @@ def counts(line: Draft) -> None:
 @amends("logsumexp")
 def logsumexp(line: Draft) -> None:
     if line["x"].ndim > 4:
-        line.doubt = "Paddle takes at most four axes"
+        line.refusable = "Paddle takes at most four axes"
 
 
 @amends("cumprod")
 def cumprod(line: Draft) -> None:
     if line["dim"] == -1 and not line["x"].ndim:
-        line.doubt = "Paddle's range for the axis is [-rank, rank)"
+        line.refusable = "Paddle's range for the axis is [-rank, rank)"
 
 
 @amends("bincount")

@@ -139,7 +139,7 @@ def pad(line: Draft) -> None:
     last = line["data_format"] in _CHANNELS_LAST and not whole
     lengths = [each for length in x.shape[::-1][last:] for each in (length, length)]
     if line["mode"] == "reflect" and any(width >= length > 0 for width, length in zip(widths, lengths, strict=False)):
-        line.doubt = "Paddle reflects less than the length of an axis"
+        line.refusable = "Paddle reflects less than the length of an axis"
     if last and len(widths) != 2 * (x.ndim - 2):
         line.doubt = "Paddle does not say where it pads with fewer pairs than spatial axes"
     line["pad"], line["pad_from_left_axis"], line["data_format"] = widths, False, line["data_format"] if last else None

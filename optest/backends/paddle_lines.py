@@ -112,7 +112,8 @@ def _signature(function: Any) -> inspect.Signature | None:
 
 
 def _apis(modules: list[str]) -> dict[str, tuple[int, inspect.Signature | None]]:
-    paddle, found = importlib.import_module("paddle"), {}
+    paddle = importlib.import_module("paddle")
+    found: dict[str, Any] = {}  # it keeps each function alive, and so its id its own
     for module in modules:
         try:
             holder = paddle if module == "paddle" else attrgetter(module.removeprefix("paddle."))(paddle)

@@ -61,7 +61,7 @@ def span(shape: Shape, strides: tuple[int, ...]) -> int:
 
 def nearest_layout(shape: Shape, strides: tuple[int, ...]) -> str:
     """The name that a `where` knows these strides by."""
-    long = [axis for axis, length in enumerate(shape) if length > 1 and math.prod(shape)]
+    long = [axis for axis, length in enumerate(shape) if length > 1 and 0 not in shape]
     for layout in ("contiguous", "channels_last"):
         if all(strides[axis] == strides_of(shape, layout)[axis] for axis in long):
             return layout

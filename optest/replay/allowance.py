@@ -9,6 +9,7 @@ from pathlib import Path
 from optest.errors import OptestError
 from optest.replay.model import Skip
 
+SECONDS = 60
 MEMORY_BYTES = 4 * 2**30
 _USAGE = Path("/proc/self/statm")
 
@@ -22,7 +23,9 @@ def _interrupt(*_: object) -> None:
 
 
 @contextmanager
-def allowance(seconds: float) -> Iterator[None]:
+def allowance(timeout: float = 0) -> Iterator[None]:
+    """A longer `timeout` for the kernel is the reference's too."""
+    seconds = max(timeout, SECONDS)
     before = resource.getrlimit(resource.RLIMIT_AS)
     if _USAGE.exists() and before[0] == resource.RLIM_INFINITY:
         used = int(_USAGE.read_text().split()[0]) * resource.getpagesize()

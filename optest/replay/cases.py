@@ -206,6 +206,8 @@ def _doubts(call: Call, case: Case, found: Fit, dtype: str) -> Iterator[Doubt]:
     refusal = () if call.vetted else ("raised",)
     if call.doubt:
         yield Doubt(call.doubt)
+    if call.refusable and call.kernel:
+        yield Doubt(call.refusable, ("raised",))
     if FORMATS[dtype].kind not in {FORMATS[each].kind for each in spec.dtypes}:
         yield Doubt(f"{spec.op} declares no {FORMATS[dtype].kind} dtype")
     for leaf, operand in call.operands.items():

@@ -69,7 +69,7 @@ def _best(
 ) -> Fit:
     scope = {**dict.fromkeys(spec.inputs), **attrs, **nested({leaf: Extent(each) for leaf, each in shapes.items()})}
     forms = {leaf: spec.inputs[owner(leaf)].forms for leaf in fitted}
-    ranked = {
+    ranked: dict[str, list[Form | None]] = {
         leaf: [form for form in each if has_rank(form, len(shapes[leaf]))] or [None]
         for leaf, each in forms.items()
         if each

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 from numpy.exceptions import AxisError
 
 from optest.calls import owner
@@ -22,7 +23,6 @@ from optest.reports.findings import describe
 from optest.specs import limits
 
 GRADIENT_ELEMENTS = 2**22  # inputs and outputs together: differences take hundreds of calls of the reference
-_REFERENCE_SECONDS = 60
 # Wrong whatever the call, and whatever the reference knows.
 _ALWAYS_WRONG = ("crashed", "timeout", "out_of_bounds", "unsupported")
 # What NumPy raises for operands that do not go together. Any other error is a gap in the reference.
@@ -46,9 +46,10 @@ class Trial:
     version: str
 
 
+@np.errstate(all="ignore")
 def judge_call(trial: Trial) -> Judged:
     staged, job = trial.staged, trial.job
-    with allowance(max(job.timeout, _REFERENCE_SECONDS)):
+    with allowance(job.timeout):
         inputs, unmade = make_inputs(staged, job.seed)
         expectation = Expectation(job, staged.case, inputs)
         objection = None if staged.invalid else _objection(expectation)

@@ -30,6 +30,7 @@ class Call:
     vetted: bool = True  # a program has made this call, so it is valid
     invalid: str = ""  # why it is not valid, if its reader can tell
     doubt: str = ""  # why the reference may not speak for it
+    refusable: str = ""  # why its API may raise, although the spec has an answer
 
 
 @dataclass(frozen=True)

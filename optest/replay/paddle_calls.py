@@ -12,6 +12,7 @@ import numpy as np
 from optest.backends.paddle_lines import Constant, Invocation, Slot
 from optest.calls import owner
 from optest.errors import Place, described
+from optest.replay.allowance import allowance
 from optest.replay.cases import plain
 from optest.replay.model import Call, Operand, Skip, Unmapped
 from optest.replay.paddle_catalogue import Catalogue, Entry, Template, particulars
@@ -50,14 +51,17 @@ class PaddleReader:
 
 def _mapped(number: int, line: Line, entry: Entry) -> Call:
     draft = Draft(_bound(line, entry))
+    built_in = entry.templates[0].spec.reference.root == LIBRARY  # amendments speak in those specs' terms
+    amendments = particulars().AMENDMENTS.get(entry.templates[0].api, ()) if built_in else ()
     try:
-        built_in = entry.templates[0].spec.reference.root == LIBRARY  # amendments speak in those specs' terms
-        for amend in particulars().AMENDMENTS.get(entry.templates[0].api, ()) if built_in else ():
-            amend(draft)
-        template = next((each for each in entry.templates if each.spec.op == draft.op), entry.templates[0])
-        return _call(number, line, entry, template, draft)
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
-        # A line can have any value in any place.
+        with allowance():
+            for amend in amendments:
+                amend(draft)
+            template = next((each for each in entry.templates if each.spec.op == draft.op), entry.templates[0])
+            return _call(number, line, entry, template, draft)
+    except Skip:
+        raise
+    except Exception as error:  # a line can have any value in any place
         raise Skip(f"cannot be mapped: an argument is not of the usual form ({described(error):.120})") from None
 
 
@@ -85,6 +89,8 @@ def _call(number: int, line: Line, entry: Entry, template: Template, draft: Draf
     attrs = {name: attr_value(spec, name, named[name], leaves, draft) for name in spec.attrs if name in named}
     operands = operands_of(spec, leaves, draft)
     slots = {each: leaf for leaf, each in leaves.items() if isinstance(each, Tensor)}
+    if len(slots) < len(leaves) and not (line.api.endswith("__") and any(tensors_in(line.arguments[:1]))):
+        draft.refusable = "a number stands for a tensor"
     written = _written(draft, slots) if entry.in_place and not spec.written else None
     if written and spec.inputs[owner(written)].broadcast and _outgrown(operands[written], operands.values()):
         draft.invalid = "the result does not fit the tensor that it is written into"
@@ -94,7 +100,7 @@ def _call(number: int, line: Line, entry: Entry, template: Template, draft: Draf
         own,
         forward=_forward(spec),
         backward=None,
-        function=Invocation(line.api, arguments, keywords, written, draft.finish),
+        function=Invocation(line.api, arguments, keywords, written, None if draft.invalid else draft.finish),
     )
     differentiable = draft.gradients and not written and not own.backward
     return Call(
@@ -111,6 +117,7 @@ def _call(number: int, line: Line, entry: Entry, template: Template, draft: Draf
         vetted=False,
         invalid=draft.invalid,
         doubt=draft.doubt,
+        refusable=draft.refusable,
     )
 
 
@@ -168,7 +175,7 @@ def _forward(spec: Spec) -> Expression:
 
 
 def _leaves(spec: Spec, named: Mapping[str, Any]) -> dict[str, Any]:
-    leaves = {}
+    leaves: dict[str, Any] = {}
     for name, input_ in spec.inputs.items():
         value = named.get(name)
         if input_.counts and value is not None:

@@ -102,8 +102,8 @@ class Catalogue:
 
 def _templates(spec: Spec, text: str | None = None) -> Iterator[Template]:
     kernels = [each for each in spec.kernels if each.backend == "paddle"]
-    trees = [ast.parse(text, mode="eval")] if text else [each.forward.tree for each in kernels]
-    for tree, kernel in zip(trees, kernels or [None], strict=False):
+    spelled = [(ast.parse(text, mode="eval"), next(iter(kernels), None))] if text else []
+    for tree, kernel in spelled or [(each.forward.tree, each) for each in kernels]:
         if not isinstance(call := tree.body, ast.Call):
             continue
         keywords = {each.arg or "": each.value for each in call.keywords}

@@ -29,8 +29,9 @@ class Draft:
     # It runs in Paddle's process, so it must be a lambda that names nothing of the library's.
     finish: Callable[[Any], Any] | None = None
     gradients: bool = True
-    invalid: str = ""
+    invalid: str = ""  # these three are as in a Call
     doubt: str = ""
+    refusable: str = ""
 
     def __getitem__(self, name: str) -> Any:
         return self.arguments[name]

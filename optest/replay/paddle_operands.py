@@ -26,7 +26,9 @@ def attr_value(spec: Spec, name: str, value: Any, leaves: Mapping[str, Any], dra
         taken = (
             [each % max(rank, 1) for each in value if isinstance(each, int)] if isinstance(value, list | tuple) else []
         )
-        value = draft.numbers(value, [each for each in reversed(range(rank)) if each not in taken])
+        value = draft.numbers(
+            value, [each for each in reversed(range(rank)) if each not in taken], attr.kind == "axes_of"
+        )
         if isinstance(value, list | tuple):
             return value[0] if attr.kind == "axis_of" and len(value) == 1 else tuple(value) or None
     elif any(tensors_in(value)):

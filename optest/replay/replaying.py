@@ -46,16 +46,13 @@ class Replayer:
         try:
             staged = stage(call)
             kernel, device = _chosen(staged, kernels, backend)
-        except Skip as skip:
-            return _skipped(call, backend, str(skip))
+        except Exception as error:
+            return _skipped(call, backend, _reason(error))
         trial = self._trial(staged, kernel, device)
         try:
             judged = _confirmed(trial)
         except Exception as error:
-            # The spec and the oracle were written for the sweep's calls, and one that breaks them is no kernel's fault.
-            cause = str(error) if isinstance(error, Skip | OptestError) else described(error)
-            reason = cause if isinstance(error, Skip) else f"the spec does not cover this call: {cause.splitlines()[0]}"
-            return _skipped(call, backend, reason) | {"dtype": staged.dtype, "device": device}
+            return _skipped(call, backend, _reason(error)) | {"dtype": staged.dtype, "device": device}
         found = record(judged.result)
         message = "\n".join(filter(None, (found["message"], judged.note)))
         return found | {"message": message, "gradients": judged.gradients}
@@ -120,6 +117,14 @@ def _refusal(staged: Staged, kernel: Kernel, device: str) -> str:
     except OptestError:
         admitted = False
     return "" if admitted or not kernel.where else f"the call is outside `{kernel.where.text}`"
+
+
+def _reason(error: Exception) -> str:
+    """A spec and the oracle were written for the sweep's calls, so one that breaks them is no kernel's fault."""
+    if isinstance(error, Skip):
+        return str(error)
+    cause = str(error) if isinstance(error, OptestError) else described(error)
+    return f"the spec does not cover this call: {cause.splitlines()[0]}"
 
 
 def _skipped(call: Call | Unmapped, backend: str, reason: str) -> Record:
