@@ -39,11 +39,13 @@ def padding(line: Draft) -> None:
         if (value := line.arguments.get(name)) is not None and len(values := _per_axis(value, rank)) == rank:
             line[name] = _short(values)
     if isinstance(given, str):
-        pairs = {"VALID": lambda: [(0, 0)] * rank, "SAME": lambda: _same(line, lengths)}[given.upper()]()
-        if "ceil_mode" in line.arguments and given.upper() == "SAME":
-            line["ceil_mode"] = False
+        pairs = [(0, 0)] * rank if given.upper() == "VALID" else _same(line, lengths)
+        if line.arguments.get("ceil_mode") or given.upper() not in ("VALID", "SAME"):
+            line.doubt = "Paddle does not promise to take this padding"
     elif not isinstance(given, int) and not isinstance(given[0], int):
         pairs = [tuple(each) for each in (given[1:-1] if line["data_format"].endswith("C") else given[2:])]
+        if np.abs(given).sum() != np.abs(pairs).sum():
+            line.invalid = "it pads the batch or the channels"
     elif len(given := _per_axis(given, rank)) == 2 * rank:
         pairs = list(zip(given[::2], given[1::2], strict=True))
     else:

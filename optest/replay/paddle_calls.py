@@ -190,6 +190,8 @@ def _written(draft: Draft, slots: Mapping[Tensor, str]) -> str:
     target = draft.arguments.get("x", next(iter(draft.arguments.values())))
     if not isinstance(target, Tensor) or target not in slots or target.restore:
         raise Skip("cannot be mapped: the tensor that it writes into is not one of the spec's inputs")
+    if target.strides:
+        raise Skip("cannot be mapped: it would write into a copy of a strided tensor")
     return slots[target]
 
 

@@ -111,7 +111,7 @@ def _templates(spec: Spec, text: str | None = None) -> Iterator[Template]:
             case ast.Attribute(ast.Name(name) as tensor, method) if name in spec.inputs:
                 yield Template(spec, kernel, f"{_METHODS}.{method}", (tensor, *call.args), keywords)
             case function if (
-                (api := ast.unparse(function)).startswith("paddle.") and "(" not in api and "._C" not in api
+                (api := ast.unparse(function)).startswith("paddle.") and "(" not in api and "._" not in api
             ):
                 yield Template(spec, kernel, api, tuple(call.args), keywords)
 
