@@ -12,6 +12,7 @@ BIAS_ULP = 0.15
 BIAS_SAMPLES = 100
 SCALE_EPSILONS = 0.75  # a constant rounded to the storage type is off by half of one
 SCALE_SAMPLES = 8
+TRUNCATION_SAMPLES = 12
 _SIGMAS = 4
 _MOST_SAMPLES = 8192
 
@@ -42,6 +43,7 @@ def of_values(got: Array, expected: Array, subject: str, fmt: Format) -> Drifts:
     return {
         ("magnitude", subject, fmt.name): summed((ulps * np.sign(expected))[inexact]),
         ("direction", subject, fmt.name): summed(ulps[inexact]),
+        ("truncation", subject, fmt.name): _truncations(got, expected, fmt),
         ("scale", subject, fmt.name): summed(np.clip(got / expected - 1, -8 * fmt.epsilon, 8 * fmt.epsilon)),
     }
 
@@ -49,13 +51,24 @@ def of_values(got: Array, expected: Array, subject: str, fmt: Format) -> Drifts:
 def of_gradients(got: Array, expected: Array, subject: str, fmt: Format) -> Drifts:
     """A backward may round its constants, so only outright truncation counts as bias."""
     got, expected = _distinct(got, expected, fmt)
-    gap = fmt.ulp(expected)
-    fraction = np.abs(expected) / gap % 1
-    clear = (fraction > 0.6) & (fraction < 0.98)
     return {
-        ("truncation", subject, fmt.name): summed((got == np.trunc(expected / gap) * gap)[clear].astype(float)),
+        ("truncation", subject, fmt.name): _truncations(got, expected, fmt),
         ("scale", subject, fmt.name): summed(np.clip(got / expected - 1, -8 * fmt.epsilon, 8 * fmt.epsilon)),
     }
+
+
+def _truncations(got: Array, expected: Array, fmt: Format) -> Drift:
+    """Of the results that should clearly round away from zero, those that went toward it."""
+    gap = fmt.ulp(expected)
+    fraction = np.abs(expected) / gap % 1
+    return summed((got == np.trunc(expected / gap) * gap)[(fraction > 0.6) & (fraction < 0.98)].astype(float))
+
+
+def _least_samples(test: str, subject: str, one_case: bool) -> int:
+    """Few suffice from different cases, as a loss has only one result in each."""
+    if one_case or (test == "truncation" and subject.startswith(("grad_", "grad2_"))):
+        return BIAS_SAMPLES
+    return {"scale": SCALE_SAMPLES, "truncation": TRUNCATION_SAMPLES}.get(test, BIAS_SAMPLES)
 
 
 def judge_drifts(drifts: Mapping[tuple[str, str, str], Drift], one_case: bool) -> tuple[tuple[Finding, ...], int]:
@@ -63,7 +76,7 @@ def judge_drifts(drifts: Mapping[tuple[str, str, str], Drift], one_case: bool) -
     findings: dict[tuple[str, str], Finding] = {}
     judged = 0
     for (test, subject, dtype), drift in drifts.items():
-        if drift.count < (SCALE_SAMPLES if test == "scale" and not one_case else BIAS_SAMPLES):
+        if drift.count < _least_samples(test, subject, one_case):
             continue
         judged += drift.count
         mean = drift.total / drift.count

@@ -17,6 +17,8 @@ reference: reference.scatters.scatter(x, index, updates, overwrite)
 branch: reference.scatters.scatter(x, index, updates, overwrite, chosen=out)
 accumulates: 1 if overwrite else reference.indexing.repeats(index)
 tolerance: {keeps: [limits]}
+cases:                            # enough short sums to show a bias
+  - {x: [67, 37], N: 131, overwrite: false}
 grad: [x, updates]
 kernels:
   torch:
