@@ -27,7 +27,9 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Transla
 
 @RULES.of("torch._addmm_activation")
 def addmm_activation(input: Tensor, mat1: Tensor, mat2: Tensor, use_gelu: bool) -> Translation:
-    return as_op("fused_linear_activation", x=mat1, y=mat2, bias=input, activation="gelu" if use_gelu else "relu")
+    if use_gelu:
+        raise Skip("its gelu is exact on the CPU and approximate on a GPU, and fused_linear_activation has only one")
+    return as_op("fused_linear_activation", x=mat1, y=mat2, bias=input, activation="relu")
 
 
 def _softmax(op: str, input: Tensor, dim: int | None, dtype: str | None = None) -> Translation:

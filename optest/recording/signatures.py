@@ -12,7 +12,7 @@ import torch
 Function = Callable[..., Any]
 _REQUIRED = inspect.Parameter.empty
 _NUMPY_NAMES = {"axis": "dim", "keepdims": "keepdim", "x": "input", "a": "input", "x1": "input", "x2": "other"}
-# What a schema's type admits. It stores dtypes, layouts and memory formats as numbers, so its real type is asked for.
+_ENUMS = ("ScalarTypeType", "LayoutType", "MemoryFormatType")  # a schema has only a number for their defaults
 _ADMITS: dict[str, Any] = {
     "TensorType": torch.Tensor,
     "IntType": Integral,
@@ -36,10 +36,17 @@ class Argument:
     is_operand: bool = False  # a number here is computed with, as a tensor's elements are
 
 
+def _unwrapped(function: Function) -> Function:
+    """Some operators are a wrapper in Python around a method, and have its name."""
+    wrapped = inspect.unwrap(function) if inspect.isfunction(function) else function
+    return wrapped if inspect.ismethoddescriptor(wrapped) else function
+
+
 @cache
 def public_name(function: Function) -> str:
     if isinstance(function, torch._ops.OpOverload | torch._ops.OpOverloadPacket):
         return f"torch.ops.{getattr(function, 'overloadpacket', function)}"
+    function = _unwrapped(function)
     own = function.__name__
     for prefix in ("nn.functional", "linalg", "special", "fft", "", "Tensor", "nn.init"):
         namespace = torch
@@ -53,6 +60,7 @@ def public_name(function: Function) -> str:
 
 def bound(function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Argument] | None:
     """Every parameter in order, or None if torch publishes no signature that fits."""
+    function = _unwrapped(function)
     if inspect.isfunction(function):
         return _bound_in_python(function, args, kwargs)
     is_method = inspect.ismethoddescriptor(function)
@@ -133,10 +141,13 @@ def _parameter(argument: Any) -> _Parameter:
     length = (argument.N or 0) if kind.kind() == "ListType" else None
     while kind.kind() in ("ListType", "OptionalType"):
         kind = kind.getElementType()
+    default = argument.default_value if argument.has_default_value() else _REQUIRED
+    if kind.kind() in _ENUMS and default is not _REQUIRED:
+        default = None
     return _Parameter(
         name=argument.name,
         admits=_ADMITS.get(kind.kind(), object),
-        default=argument.default_value if argument.has_default_value() else _REQUIRED,
+        default=default,
         optional=optional,
         keyword_only=argument.kwarg_only,
         length=length,
@@ -178,4 +189,4 @@ def _bound_to_schema(
 
 
 def _same(value: Any, default: Any) -> bool:
-    return value is default or (isinstance(value, int | float | str) and value == default)
+    return value is default or value is torch.strided or (isinstance(value, int | float | str) and value == default)

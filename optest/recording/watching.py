@@ -25,7 +25,7 @@ _BOOKKEEPING = frozenset(
 )
 
 
-class _Recorder(TorchFunctionMode):
+class Recorder(TorchFunctionMode):
     def __init__(self, scribe: Scribe) -> None:
         super().__init__()
         self.scribe = scribe
@@ -62,20 +62,21 @@ class _Recorder(TorchFunctionMode):
                 results = list(tensors_in(result))
                 if before is None:
                     self.scribe.journal.lose()
-                elif _computed(function, args, len(before), result, results):
+                elif _computed(function, args, bool(before), result, results):
                     self.scribe.write(function, args, kwargs, before, results)
             except Exception:
                 self.scribe.journal.lose()
         return result
 
 
-def _computed(function: Function, args: Sequence[Any], tensors: int, result: Any, results: list[torch.Tensor]) -> bool:
+def _computed(function: Function, args: Sequence[Any], has_tensors: bool, result: Any, results: list[Any]) -> bool:
     """Whether the call was an op, and not a question about a tensor or a conversion that was not needed."""
     name = function.__name__
     if result is None:
-        return name == "__setitem__" or (tensors > 0 and (hasattr(function, "_op") or name.rstrip("_") == name[:-1]))
+        writes = name == "__setitem__" or (name.endswith("_") and not name.endswith("__"))
+        return has_tensors and (writes or hasattr(function, "_op"))
     if isinstance(result, bool):
-        return tensors > 1 and not name.startswith(("_", "is_"))
+        return len(list(tensors_in(args))) > 1 and not name.startswith(("_", "is_"))
     if args and result is args[0] and not name.endswith("_") and type(function) is type(torch.Tensor.to):
         return False
     return bool(results) and not any(each.is_meta or type(each).__name__ == "FakeTensor" for each in results)
@@ -84,7 +85,7 @@ def _computed(function: Function, args: Sequence[Any], tensors: int, result: Any
 class _ThreadMode:
     """Holds the recorder on a thread's stack of modes. Left there, it can abort a process that is exiting."""
 
-    def __init__(self, recorder: _Recorder) -> None:
+    def __init__(self, recorder: Recorder) -> None:
         self._thread = threading.get_ident()
         recorder.__enter__()
 
@@ -99,7 +100,7 @@ _HELD = threading.local()
 
 def watch(folder: str) -> None:
     """Record the calls of this thread, and of those that start later, in a journal in `folder`."""
-    recorder = _Recorder(Scribe(Journal(folder)))
+    recorder = Recorder(Scribe(Journal(folder)))
     insides.keep_fast_paths(recorder)
     profile = threading.getprofile()
 

@@ -190,8 +190,8 @@ def _flattened(value: Any) -> Iterator[Any]:
 
 
 def _as_listed(attr: Attr, values: list[Any]) -> Any:
-    """Where the default is one number, modules repeat it for each axis. As a list, it would not be the default."""
-    is_repeated = values and all(each == values[0] for each in values)
-    if attr.kind == "listed" and is_repeated and type(attr.listed[0]) is int and attr.listed[0] == values[0]:
-        return values[0]
+    """Modules repeat a number for each axis. It is given once where it is the default, or the spec has no lists."""
+    if attr.kind == "listed" and type(attr.listed[0]) is int and values and values.count(values[0]) == len(values):
+        has_lists = any(isinstance(each, list | tuple) for each in attr.listed)
+        return values if has_lists and values[0] != attr.listed[0] else values[0]
     return tuple(values) if attr.is_axis else values

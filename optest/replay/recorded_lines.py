@@ -47,7 +47,7 @@ class Withheld:
     kind: str
 
     def __bool__(self) -> bool:
-        raise Skip("the recording withholds a value that decides which op this is")
+        raise Skip(f"the recording does not describe a {self.kind} that this call depends on")
 
 
 @dataclass(frozen=True)

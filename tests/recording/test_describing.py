@@ -1,0 +1,80 @@
+"""A recording holds no tensor's values, and stays small."""
+
+import json
+
+import pytest
+
+from optest.recording import journal
+
+torch = pytest.importorskip("torch")
+
+from optest.recording.describing import Scribe  # noqa: E402
+from optest.recording.watching import Recorder  # noqa: E402
+
+
+@pytest.fixture
+def record(tmp_path):
+    def run(program):
+        with Recorder(Scribe(journal.Journal(str(tmp_path)))):
+            program()
+        return journal.merged(tmp_path)
+
+    return run
+
+
+def test_no_value_of_a_tensor_is_written(record):
+    def program():
+        x = torch.tensor([731.25, 2.0], dtype=torch.float64)
+        ids = torch.as_tensor([73100, 5])
+        x[1] = 731.5
+        x.new_tensor(731.0)
+        torch.zeros(73200)[[73100, 1]]
+        torch.zeros(73200)[ids[0].item()]
+        for number in (x[0].item(), float(x[0]), x.tolist()[0], x.numpy()[0], int(ids[0]), x[0].item() + 1e-5):
+            x * number, number - x, x.clamp(max=number), torch.full((2,), number), x**number
+        torch.nn.functional.pad(x, (1, 1), value=x[0].item())
+        x * 0.125
+
+    calls, lost = record(program)
+    assert "731" not in json.dumps(calls) and not lost
+    assert calls[-1]["args"]["other"] == 0.125
+
+
+def test_a_call_is_written_once_with_torchs_names(record):
+    x = torch.ones(4, 6, requires_grad=True).T
+
+    calls, _ = record(lambda: [x.softmax(1), x.softmax(dim=1), x.shape, x.to(x.dtype), x.contiguous])
+    tensor = {"tensor": "float32", "shape": [6, 4], "strides": [1, 6], "grad": True}
+    arguments = {"input": tensor, "dim": 1, "dtype": None}
+    assert calls == [
+        {"call": "torch.Tensor.softmax", "args": arguments, "unset": ["dtype"], "returns": ["float32"], "count": 2}
+    ]
+
+
+def test_a_tensor_is_described_as_it_was_before_the_call(record):
+    x = torch.ones(2, 3)
+    (call,), _ = record(x.t_)
+    assert call["args"]["input"]["shape"] == [2, 3]
+
+
+def test_a_call_that_raises_is_not_written(record):
+    x = torch.ones(2, 3)
+
+    def program():
+        with pytest.raises(RuntimeError, match="cannot be multiplied"):
+            x @ x
+
+    assert record(program) == ([], 0)
+
+
+def test_a_number_that_keeps_changing_does_not_fill_the_file(record):
+    x = torch.ones(2)
+    calls, _ = record(lambda: [x * (step / 8) for step in range(500)])
+    assert len(calls) == 65 and sum(call["count"] for call in calls) == 500
+    assert calls[-1]["args"]["other"] == {"withheld": "float"}
+
+
+def test_calls_past_the_limit_are_counted(record, monkeypatch):
+    monkeypatch.setattr(journal, "DISTINCT_CALLS", 3)
+    calls, lost = record(lambda: [torch.ones(length) for length in range(5)])
+    assert (len(calls), lost) == (3, 2)
