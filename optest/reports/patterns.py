@@ -107,24 +107,27 @@ def _tail(failed: Sequence[_Seen]) -> str | None:
 
 
 def _length(failed: Sequence[_Seen], passed: Sequence[_Seen]) -> str | None:
-    measures: dict[str, Callable[[_Seen], int]] = {
-        "an axis of {:,} or more": lambda each: each.longest,
-        "{:,} elements or more": lambda each: each.largest,
-    }
     checks = {each.check for each in failed}
     plain = [each for each in failed if each.values in ORDINARY]
     others = [each for each in passed if each.values in ORDINARY and each.check in checks]
     # A large tensor is also likelier to hold a rare value, but then the errors are few and anywhere.
-    if len({each.shapes for each in plain}) < _AGREEING or not all(map(_is_dense, plain)):
+    if len({each.shapes for each in plain}) < _AGREEING or sum(map(_is_dense, plain)) < 0.8 * len(plain):
         return None
-    found = []
-    for words, measure in measures.items():
-        least = min(map(measure, failed))
-        below = [size for size in map(measure, others) if size < least]
-        share = len(plain) / (len(plain) + len(others) - len(below))
-        if least > 32 and len(below) >= _CONTRASTING and share >= 0.25:
-            found.append((share, f"fails only with {words.format(least)}; every case up to {max(below):,} passed"))
-    return f"{max(found)[1]}: look for a block size or a limit between them" if found else None
+
+    def share(least: int, measure: Callable[[_Seen], int]) -> float:
+        """Of the cases from this size on, that fail. 0 without smaller ones that pass."""
+        below = sum(measure(each) < least for each in others)
+        return len(plain) / (len(plain) + len(others) - below) * (least > 32 and below >= _CONTRASTING)
+
+    elements, axis = min(each.largest for each in failed), min(each.longest for each in failed)
+    limits = {
+        f"{elements:,} elements or more": share(elements, lambda each: each.largest),
+        f"an axis of {axis:,} or more": share(axis, lambda each: each.longest),
+    }
+    if terms := min((each.symptoms["terms"] for each in failed if "terms" in each.symptoms), default=0):
+        limits = {f"{terms:,} terms or more along the op's axes": share(terms, lambda each: each.longest)} | limits
+    words, failing = next(iter(limits.items())) if terms > 32 else max(limits.items(), key=lambda each: each[1])
+    return f"fails only with {words}: look for a block size or a limit at or below that" if failing >= 0.25 else None
 
 
 def _is_dense(seen: _Seen) -> bool:

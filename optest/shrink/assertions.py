@@ -16,7 +16,7 @@ from optest.specs.expressions import Expression
 # The kernel itself stops a script that shows one of these.
 STOPPING = ("raised", "unsupported", "crashed", "timeout", "malformed", "no_backward")
 _STAGES = ("forward", "backward", "double_backward")
-_MOST_HANG = 60.0  # seconds
+_PATIENCE = 4  # times the timeout, as the call in a script may have to compile first
 _UNSCRIPTABLE = {
     "distribution": "it takes a statistical test against the spec's `cdf`",
     "sanitizer": "only compute-sanitizer sees it",
@@ -34,8 +34,9 @@ def checked_call(call: Call) -> Iterator[str]:
     finding, statements = failure.finding, list(call.statements(_order(call)))
     name, facts = variable(finding.subject), finding.facts
     if finding.kind == "timeout":
-        seconds = min(failure.expectation.job.timeout, _MOST_HANG)
-        yield f"faulthandler.dump_traceback_later({seconds:g}, exit=True)"
+        yield f"faulthandler.dump_traceback_later({_PATIENCE * failure.expectation.job.timeout:g}, exit=True)"
+    if call.dialect.wait and (finding.kind in STOPPING or failure.expectation.case.raises):
+        statements.append(call.dialect.wait)
     if failure.expectation.case.raises:
         yield block("try:", statements)
         yield block("except Exception:", ["return  # the call is invalid, so an error is right"])
@@ -146,7 +147,8 @@ def _elements(call: Call) -> Iterator[str]:
     yield f"actual = {_got(call)}"
     if finding.elements is None and finding.facts["line"] == "uniform" and finding.kind == "inaccurate":
         got, expected = (float(str(finding.facts[key])) for key in ("got", "expected"))
-        yield f"expect(actual.sum(), {expected!r}, tolerance={abs(got - expected) / min(math.sqrt(finding.excess), 4):.3g})"
+        tolerance = abs(got - expected) / min(math.sqrt(finding.excess), 4)
+        yield f"expect(actual.sum(), {expected!r}, tolerance={tolerance:.3g})"
         return
     for pin in pins(call.failure):
         element = f"actual[{', '.join(map(str, pin.index)) or '()'}]"

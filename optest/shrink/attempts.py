@@ -13,14 +13,13 @@ from optest.cases.model import Case
 from optest.cases.values import CORRELATED
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job
-from optest.engine.requests import build_request
 from optest.engine.results import conclude
-from optest.engine.trials import judge
+from optest.engine.trials import judge, request_for
 from optest.errors import OptestError
 from optest.formats import FORMATS, Array
 from optest.isolation.session import Session
 from optest.oracle.drift import judge_drifts
-from optest.oracle.verdict import Finding
+from optest.oracle.verdict import Finding, Verdict
 from optest.reports.findings import describe
 from optest.reports.records import manner
 
@@ -60,7 +59,9 @@ class Bench:
         if variant.simplified and case.largest > _MANY_TERMS and case.recipe.values not in (*CORRELATED, "extreme"):
             case = replace(case, recipe=replace(case.recipe, values="constant"))
         expectation = Expectation(self.job, case, variant.inputs)
-        request = _with_plainer(build_request(expectation), variant.upstream)
+        if isinstance(request := request_for(expectation), Verdict):
+            return []
+        request = _with_plainer(request, variant.upstream)
         outcome = self.session.run(request, self.job.timeout)
         verdict = judge(expectation, request, outcome)
         if self.pooled and not verdict.findings:

@@ -26,19 +26,20 @@ class Borrowed:
         """The expression as the script can write it. `bound` are the names that the script gives a value."""
         tree, root = ast.parse(expression.canonical, mode="eval"), expression.root
         renamed = {}
-        for path in sorted(expression.paths):
+        for path in sorted(expression.paths - {path[:-1] for path in expression.paths}):
             if path[0] in bound or path[0] in GIVEN or (hasattr(builtins, path[0]) and not _module(root, path[:1])):
                 continue
             if path[0] != "reference" and (root, path[0]) != (LIBRARY, "bindings"):
                 self.import_path(path, root)
-            elif (file := _module(root, path[:-1])) and not _module(root, path):
-                renamed[".".join(path)] = self._copy(file, path[-1])
+            else:
+                depth = _depth(root, path)
+                renamed[".".join(path[: depth + 1])] = self._copy(_module(root, path[:depth]) or root, path[depth])
         return ast.unparse(_Renamer(renamed).visit(tree))
 
     def import_path(self, path: tuple[str, ...], root: Path) -> None:
         """Import the deepest module on the way to what `path` names."""
         home = root if root != LIBRARY and _module(root, path[:1]) else _home(path[0])
-        depth = next((depth for depth in range(len(path) - 1, 1, -1) if home and _module(home, path[:depth])), 1)
+        depth = _depth(home, path) if home else 1
         self.imports.add(f"import {'.'.join(path[:depth])}")
         if home and not home.is_relative_to(sys.base_prefix + "/lib") and not home.name.endswith("-packages"):
             self.folders.add(home)
@@ -59,10 +60,17 @@ class Borrowed:
         self.taken.add(own)
         self._names[file, name] = own
         renamed = {used: self._copy(file, used) for used in sorted(_globals(statement) & statements.keys())}
-        renamed = {old: new for old, new in {**renamed, name: own}.items() if old != new}
+        renamed = {old: new for old, new in renamed.items() if old != new}
         start = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
         source = "\n".join(text.split("\n")[start - 1 : statement.end_lineno])
-        self.definitions.append(ast.unparse(_Renamer(renamed).visit(ast.parse(source))) if renamed else source)
+        if renamed or own != name:
+            copy = ast.parse(source).body[0]
+            if isinstance(copy, ast.FunctionDef | ast.ClassDef):
+                copy.name = own  # and not a parameter of the same name
+            else:
+                renamed[name] = own
+            source = ast.unparse(_Renamer(renamed).visit(copy))
+        self.definitions.append(source)
         return own
 
     def _import(self, statement: ast.Import | ast.ImportFrom, file: Path, name: str) -> str:
@@ -82,6 +90,11 @@ def _module(folder: Path, parts: Collection[str]) -> Path | None:
     stem = folder.joinpath(*parts)
     found = (stem / "__init__.py", stem.with_name(f"{stem.name}.py"), stem, *stem.parent.glob(f"{stem.name}.*so"))
     return next((each for each in found if each.exists()), None) if parts else None
+
+
+def _depth(folder: Path, path: tuple[str, ...]) -> int:
+    """How many of the names lead to a module."""
+    return next((depth for depth in range(len(path) - 1, 1, -1) if _module(folder, path[:depth])), 1)
 
 
 def _home(module: str) -> Path | None:
@@ -134,6 +147,4 @@ class _Renamer(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> ast.AST:
         if isinstance(node, ast.Name | ast.Attribute) and (new := self._names.get(ast.unparse(node))):
             return ast.Name(new, node.ctx)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            node.name = self._names.get(node.name, node.name)
         return self.generic_visit(node)

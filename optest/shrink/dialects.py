@@ -21,7 +21,7 @@ class Dialect:
     tracked: str = ""  # a statement that makes autograd follow `name`
     writable: str = "{name}"  # a tensor that autograd lets the kernel write into
     tensor_type: str = ""
-    dtype_name: str = "{name}.dtype"
+    wait: str = ""  # for the device, whose errors come late
     compiled: str = ""  # `function` as optest runs it, if it does not just call it
     functions: str = ""  # the script takes those that it names
 
@@ -121,8 +121,9 @@ def pointer(array):
 
 def build(compiler, *arguments, cwd):
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([compiler, "-shared", "-fPIC", *arguments, "-lm", "-o", f"{folder}/kernel.so"], cwd=cwd, check=True)
-        return ctypes.CDLL(f"{folder}/kernel.so")
+        path = f"{folder}/kernel.so"
+        subprocess.run([compiler, "-shared", "-fPIC", *arguments, "-lm", "-o", path], cwd=cwd, check=True)
+        return ctypes.CDLL(path)
 """
 
 
@@ -141,6 +142,7 @@ def dialect_of(backend: str, device: str) -> Dialect:
             tracked="{name}.requires_grad_()",
             writable="{name}.clone()",
             tensor_type="torch.Tensor",
+            wait="torch.cuda.synchronize()" * on_gpu,
             functions=_TORCH,
         ),
         "paddle": Dialect(
@@ -153,6 +155,7 @@ def dialect_of(backend: str, device: str) -> Dialect:
             tracked="{name}.stop_gradient = False",
             writable="{name}.clone()",
             tensor_type="paddle.Tensor",
+            wait="paddle.device.synchronize()" * on_gpu,
             functions=_PADDLE,
         ),
         "jax": Dialect(
@@ -162,6 +165,7 @@ def dialect_of(backend: str, device: str) -> Dialect:
             tensor=jax_tensor,
             narrow_tensor=jax_tensor,
             tensor_type="jax.Array",
+            wait="jax.block_until_ready(jax.live_arrays())",
             compiled="jax.jit({function})",
             functions=_JAX,
         ),

@@ -16,12 +16,13 @@ from optest.engine.jobs import POOLED, Job
 from optest.engine.sessions import Sessions
 from optest.errors import OptestError, shortened
 from optest.files import write_atomically
-from optest.isolation.session import LOAD_SECONDS
+from optest.formats import FORMATS
 from optest.reports.findings import counted, describe
 from optest.reports.records import Record, by_cause, cause
 from optest.shrink.assertions import STOPPING, require_scriptable
 from optest.shrink.attempts import Bench, Failure, Search, Variant, manner_of
 from optest.shrink.dialects import Unscriptable
+from optest.shrink.literals import array_source
 from optest.shrink.scripts import script
 from optest.shrink.shrinking import shrink
 from optest.specs.expressions import Expression
@@ -30,6 +31,8 @@ from optest.specs.kernels import backward_names
 MOST_CAUSES = 20
 SECONDS_EACH = 30.0  # of shrinking
 SECONDS_IN_ALL = 600.0  # after which no further cause is begun
+_SCRIPT_SECONDS = 300.0
+_FEW_TO_PRINT = 4
 _HANG_SECONDS = 5.0  # the timeout while a hang is being shrunk
 
 
@@ -61,10 +64,9 @@ def reproduce(
 def _file_name(found: Record, taken: set[str]) -> str:
     finding = found["findings"][0]
     kernel = found["kernel"].rpartition(":")[2]
-    words = dict.fromkeys(
-        (found["op"], kernel, found["dtype"], finding["subject"].removeprefix("out"), finding["kind"])
-    )
-    stem = name = re.sub(r"[\W_]+", "_", "_".join(words), flags=re.ASCII)[:150]
+    subject = finding["subject"] * (finding["subject"] != "out")
+    words = (found["op"] * (found["op"] not in kernel), kernel, found["dtype"], subject, finding["kind"])
+    stem = name = re.sub(r"[\W_]+", "_", "_".join(words), flags=re.ASCII).strip("_")[:150]
     while name in taken:
         name = f"{stem}_{len(taken)}" if name == stem else f"{name}_"
     taken.add(name)
@@ -89,7 +91,7 @@ def _reproduced(
         small = shrink(Search(bench, first, SECONDS_EACH), [each for each in (job.kernel.where, where) if each])
         details = [_outline(small), *describe(small.finding).splitlines()[:2]]
         text = _shown(bench, small, first)
-    except Unscriptable as reason:
+    except (Unscriptable, OptestError) as reason:  # the run's verdict stands
         return [f"no script for {found['op']} {found['dtype']} {found['case']}: {reason}", *details]
     write_atomically(path, text)
     return [shortened(path), *details]
@@ -115,14 +117,14 @@ def _failed_again(bench: Bench, case: Case, found: Record) -> Failure:
 
 
 def _outline(failure: Failure) -> str:
-    """The shapes, and all that is not at its default."""
-    case, buffers = failure.variant.case, failure.request.inputs.items()
-    parts = [
-        f"{leaf} {list(each.shape)}" + f" {each.layout}" * (each.layout != "contiguous")
-        for leaf, each in buffers
-        if each
-    ]
-    return ", ".join([*parts, *(f"{name}={case.attrs[name]!r}" for name in case.changed)]) or "no inputs"
+    """The inputs, and all that is not at its default."""
+    case, parts = failure.variant.case, []
+    for leaf, array in failure.variant.inputs.items():
+        buffer = failure.request.buffers()[leaf]
+        values = array_source(array, FORMATS[buffer.dtype]) if 0 < array.size <= _FEW_TO_PRINT else ""
+        words = f"{leaf} = {values}" if values and "\n" not in values else f"{leaf} of shape {list(array.shape)}"
+        parts.append(words + f" ({buffer.layout})" * (buffer.layout != "contiguous"))
+    return ", ".join([*parts, *(f"{name} = {case.attrs[name]!r}" for name in case.changed)]) or "no inputs"
 
 
 def _shown(bench: Bench, small: Failure, first: Failure) -> str:
@@ -163,7 +165,7 @@ def _require_failing(text: str, failure: Failure) -> None:
         write_atomically(path, text)
         try:
             command = [sys.executable, str(path)]
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=LOAD_SECONDS)
+            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SCRIPT_SECONDS)
         except subprocess.TimeoutExpired:
             raise Unscriptable("the script did not end") from None
     errors, finding = done.stderr.decode(errors="replace"), failure.finding

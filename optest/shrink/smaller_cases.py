@@ -1,5 +1,6 @@
 """Variants of a case with shorter axes, fewer axes, or more of its defaults. Each is one that the spec allows."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -159,6 +160,8 @@ def _with_fewer_axes(recipe: Recipe) -> Iterator[Recipe]:
         yield dropped
         if recipe.along and isinstance(along := recipe.along[0], int) and along not in (0, -1):
             yield replace(dropped, along=(along - 1 if along > 0 else along + 1,))
+    if len(recipe.batch) > 1 and not recipe.broadcast:
+        yield replace(recipe, batch=(math.prod(recipe.batch),))
 
 
 def _nearer_defaults(recipe: Recipe, leaves: Sequence[str]) -> Iterator[Recipe]:

@@ -66,12 +66,15 @@ def test_what_was_left_untried_or_skipped_is_listed():
 
 
 def test_an_issue_is_stale_for_each_op_that_it_no_longer_excuses():
-    records = [
-        record(named_by=["slip"]),
-        record("known", named_by=["slip"], known_issues=["slip"]),
-        record(op="sum", named_by=["slip"]),
-    ]
-    assert list(summary.stale_issues(records))[2:] == ["  slip for sum, in known_issues/torch-cpu.yaml"]
+    named = {"named_by": ["slip"], "named_in": ["torch.yaml"]}
+    records = [record(**named), record("known", **named, known_issues=["slip"]), record(op="sum", **named)]
+    assert list(summary.stale_issues(records))[2:] == ["  slip for sum, in known_issues/torch.yaml"]
+
+
+def test_only_a_run_with_failures_points_to_reproduce_and_does_so_once():
+    records = [record("failed"), record("failed", "modified"), record()]
+    assert "\n".join([*summary.table(records), *summary.failures(records, [])]).count("--reproduce") == 1
+    assert "--reproduce" not in "\n".join(summary.table([record()]))
 
 
 def test_totals_own_up_to_what_did_not_run():
