@@ -112,6 +112,13 @@ def _scattered(mask: Tensor) -> Tensor:
     return replace(mask, values=visible.reshape(mask.shape[-2:]))
 
 
+def _window(axes: int, input: Tensor, kernel_size: Lengths, stride: Lengths | None, padding: Lengths) -> dict[str, Any]:
+    if input.ndim != axes + 2:
+        raise Skip("the pooling specs take a batch")
+    stride = None if stride in ([], kernel_size) else stride
+    return {"x": input, "kernel_size": kernel_size, "stride": stride, "padding": padding}
+
+
 def _max_pool(
     axes: int,
     input: Tensor,
@@ -122,10 +129,8 @@ def _max_pool(
     ceil_mode: bool,
     return_indices: bool = False,  # the spec judges them either way
 ) -> Translation:
-    window = {"kernel_size": kernel_size, "stride": None if stride in ([], kernel_size) else stride}
-    return as_op(
-        f"max_pool{axes}d_with_index", x=input, **window, padding=padding, dilation=dilation, ceil_mode=ceil_mode
-    )
+    window = _window(axes, input, kernel_size, stride, padding)
+    return as_op(f"max_pool{axes}d_with_index", **window, dilation=dilation, ceil_mode=ceil_mode)
 
 
 RULES |= {
@@ -145,8 +150,8 @@ def _avg_pool(
     count_include_pad: bool,
     divisor_override: int | None,
 ) -> Translation:
-    window = {"kernel_size": kernel_size, "stride": None if stride in ([], kernel_size) else stride, "padding": padding}
-    common = {"x": input, **window, "ceil_mode": ceil_mode, "divisor_override": divisor_override}
+    window = _window(axes, input, kernel_size, stride, padding)
+    common = {**window, "ceil_mode": ceil_mode, "divisor_override": divisor_override}
     if axes == 2:
         return as_op("avg_pool2d", **common, count_include_pad=count_include_pad)
     return as_op("pool3d", **common, exclusive=not count_include_pad)

@@ -1,5 +1,6 @@
 """Recorded calls of arithmetic, products and reductions."""
 
+import string
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ from optest.replay.recorded_lines import Tensor
 from optest.replay.recorded_translations import Rules, Translation, as_op
 
 RULES = Rules()
+_EINSUM_LETTERS = "knmb" + "".join(each for each in string.ascii_letters if each not in "knmb")
 Axes = int | list[int] | None
 
 
@@ -72,7 +74,14 @@ def outer(input: Tensor, vec2: Tensor) -> Translation:
 @RULES.of("torch.einsum")
 def einsum(equation: str, *operands: Any) -> Translation:
     tensors = operands[0] if isinstance(operands[0], list) else list(operands)
-    return as_op("einsum", operands=tensors, equation=equation.replace(" ", ""))
+    left, arrow, right = equation.replace(" ", "").partition("->")
+    letters = list(dict.fromkeys(filter(str.isalpha, left)))
+    if not arrow:  # the result's letters are sorted, which new names would change
+        right = "..." * ("..." in left) + "".join(sorted(each for each in letters if left.count(each) == 1))
+    # The spec knows the lengths of four letters, and its budget needs those that are summed.
+    letters.sort(key=lambda each: each in right)
+    names = str.maketrans(dict(zip(letters, _EINSUM_LETTERS, strict=False)))
+    return as_op("einsum", operands=tensors, equation=f"{left}->{right}".translate(names))
 
 
 def _axis(dim: Axes) -> Axes:
@@ -86,7 +95,15 @@ def _reduction(
     return as_op(op, x=input.to(dtype), axis=_axis(dim), keepdim=keepdim)
 
 
-RULES |= {f"torch.{op}": partial(_reduction, op) for op in ("sum", "mean", "nansum", "nanmean", "prod", "logsumexp")}
+def _total(
+    op: str, input: Tensor, returns: str, dim: Axes = None, keepdim: bool = False, dtype: str | None = None
+) -> Translation:
+    """torch widens integers first. Only the spec of sum says so, and only of int32."""
+    return _reduction(op, input, dim, keepdim, dtype if (op, input.dtype) == ("sum", "int32") else returns)
+
+
+RULES |= {f"torch.{op}": partial(_total, op) for op in ("sum", "nansum", "prod")}
+RULES |= {f"torch.{op}": partial(_reduction, op) for op in ("mean", "nanmean", "logsumexp")}
 RULES |= {f"torch.a{op}": partial(_reduction, op) for op in ("max", "min")}
 
 
