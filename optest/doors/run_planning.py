@@ -56,7 +56,7 @@ def _exhaustive(specs: Sequence[Spec], chosen: Selection, sessions: Sessions, na
         require_unary(spec)
     unary = [spec for spec in specs if not objection(spec)]
     forward, untried = select(unary, replace(chosen, checks=("forward",), case=None), sessions)
-    sweep = exhaustive_jobs(forward)
+    sweep = exhaustive_jobs(forward, chosen.where)
     for spec in (spec for spec in specs if spec not in unary):
         sweep.leave_out(spec.op, "not a unary elementwise op")
     unswept = list(left_out(sweep.untried))

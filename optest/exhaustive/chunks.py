@@ -1,5 +1,6 @@
 """Every input of a unary op, by its bits, as cases of up to 2**24 inputs."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from optest.cases.traits import is_elementwise
 from optest.engine.jobs import Job, is_ordinary
 from optest.errors import OptestError
 from optest.formats import FORMATS, Array, Format
+from optest.specs.expressions import Expression
 from optest.specs.model import Spec
 
 _CHUNK = 2**24
@@ -50,11 +52,11 @@ def require_unary(spec: Spec) -> None:
         raise OptestError(f"--exhaustive is for unary elementwise ops, and {spec.op} is none: {cause}")
 
 
-def exhaustive_jobs(forward: Sequence[Job]) -> Sweep:
+def exhaustive_jobs(forward: Sequence[Job], where: Expression | None) -> Sweep:
     """From the forward jobs of unary ops, whose cases show which shapes and attrs each kernel takes."""
     sweep = Sweep()
     for job in forward:
-        fmt, patterns = FORMATS[job.dtype], _patterns(job)
+        fmt, patterns = FORMATS[job.dtype], _patterns(job, where)
         if fmt.itemsize > 4:
             sweep.leave_out(job.spec.op, f"{fmt.name} has too many inputs to try them all")
             continue
@@ -71,13 +73,30 @@ def exhaustive_jobs(forward: Sequence[Job]) -> Sweep:
     return sweep
 
 
-def _patterns(job: Job) -> list[Case]:
-    """For each setting of the attrs that is planned, the case whose shape suits best."""
-    plain = (case for case in job.cases if is_ordinary(case) and case.largest and not case.recipe.order)
-    best: dict[str, Case] = {}
-    for case in sorted(plain, key=lambda case: abs(np.log(case.largest / _BEST_CALL))):
-        best.setdefault(_label(case), case)
-    return [best[label] for label in sorted(best)]
+def _patterns(job: Job, where: Expression | None) -> list[Case]:
+    """A case for each setting of the attrs that is planned, in the best of the planned shapes that it can have."""
+    plain = [case for case in job.cases if is_ordinary(case) and case.largest and not case.recipe.order]
+    plain.sort(key=_unfitness)
+    settings = {_label(case): case for case in reversed(plain)}
+
+    def reshaped(own: Case) -> Case:
+        tried = (replace(each, attrs=own.attrs, changed=own.changed) for each in plain)
+        return next((each for each in tried if _is_valid(each, job, where)), own)
+
+    by_shape = any(attr.kind == "values" for attr in job.spec.attrs.values())
+    return [own if by_shape else reshaped(own) for _, own in sorted(settings.items())]
+
+
+def _is_valid(case: Case, job: Job, where: Expression | None) -> bool:
+    facts, raises = case.facts(job.dtype, job.device), job.spec.raises
+    conditions = filter(None, (job.spec.requires, job.kernel.where, where))
+    return all(each.holds(facts) for each in conditions) and not (raises and raises.holds(facts))
+
+
+def _unfitness(case: Case) -> tuple[int, int]:
+    """Of those of about the best size, the one with the longest rows, which reach a kernel's vector loop."""
+    (shape,) = case.shapes.values()
+    return round(abs(math.log(case.largest / _BEST_CALL))), -math.prod(shape[-1:])
 
 
 def _label(case: Case) -> str:

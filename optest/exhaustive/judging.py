@@ -55,7 +55,7 @@ def run_chunk(job: Job, sessions: Sessions) -> Swept:
             break
     if stopped and not total.findings:
         total = Verdict(skipped=verdict.skipped)
-    total = replace(total, worst_ulp=worst and worst.ulp)
+    total = replace(total, worst_ulp=worst.ulp if worst else None)
     return Swept(conclude(job, chunk, total, sessions.version(job.kernel.backend, job.device)), worst, stopped)
 
 

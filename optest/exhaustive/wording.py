@@ -62,7 +62,7 @@ def worst_inputs(records: Sequence[Record]) -> Iterator[str]:
         name = f"{each['op']}{kernel} {each['dtype']} {each['case'].partition('-')[2]}".strip()
         inputs[name] += each["inputs"]
         if "worst" in each:
-            worst[name] = max(worst.get(name, each["worst"]), each["worst"], key=_size)
+            worst[name] = max(worst.setdefault(name, each["worst"]), each["worst"], key=_size)
     rows = [
         [name, f"{count:,}", *(_cells(worst[name]) if name in worst else [""] * 4)] for name, count in inputs.items()
     ]

@@ -3,7 +3,8 @@ import shlex
 import numpy as np
 import pytest
 
-from optest.exhaustive.chunks import admitted_codes, carried
+from optest.engine.jobs import Selection, Untried, jobs_of
+from optest.exhaustive.chunks import admitted_codes, carried, exhaustive_jobs
 from optest.formats import FORMATS
 
 SPEC = """
@@ -80,6 +81,15 @@ def test_float32_goes_in_chunks_within_the_range_and_one_reruns(sweep, run_optes
     assert (run.code, "(0x3f812345)" in run.output) == (1, True), run.output
     again = run_optest(*shlex.split(run.output.partition("rerun: optest ")[2].splitlines()[0]))
     assert again.results == run.results
+
+
+def test_every_setting_of_the_attrs_gets_the_largest_calls_that_the_kernel_takes(make_spec):
+    kernels = "{torch: {forward: 'x * a + b', where: 'a < 3 or size < 5000'}}"
+    spec = make_spec(attrs="{a: [1, 2, 3], b: [0, 1, 2]}", reference="x * a + b", kernels=kernels, dtypes="[float16]")
+    forward = jobs_of(spec, spec.kernels[0], "cpu", Selection(checks=("forward",)), Untried())
+    chunks = [job.cases[0] for job in exhaustive_jobs(list(forward), None).jobs]
+    assert len({(each.attrs["a"], each.attrs["b"]) for each in chunks}) == len(chunks) == 9
+    assert all(each.largest > 60_000 if each.attrs["a"] < 3 else 1000 < each.largest < 5000 for each in chunks)
 
 
 @pytest.mark.parametrize(

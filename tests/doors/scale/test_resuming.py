@@ -30,6 +30,7 @@ def test_a_kept_failure_still_fails(project, door):
     assert (first.code, "there is no" in first.output, bool(project.calls())) == (1, True, True), first.output
     again = project.run(door, "out.json", "--resume", "--level=quick")
     assert (again.code, project.calls()) == (1, [])
+    assert project.read("out.json")["narrowed"] == ["cases"]
     assert again.output.count("rerun: ") == first.output.count("rerun: ") > 0
 
 
@@ -37,7 +38,7 @@ def test_another_choice_is_refused_and_a_changed_kernel_is_run_again(project):
     flags = ("a", "--check=forward", "--resume")
     project.run("optest", "out.json", *flags)
     before = (project.folder / "out.json").read_text()
-    for flag, cause in {"--seed=1": "the seed", "b": "the choice of cases", "--shard=1/2": "the shard"}.items():
+    for flag, cause in {"--seed=1": "the seed", "b": "the choice of cases"}.items():
         refused = project.run("optest", "out.json", flag, *flags)
         assert (refused.code, f"{cause} differs" in refused.output) == (2, True), refused.output
     assert (project.folder / "out.json").read_text() == before

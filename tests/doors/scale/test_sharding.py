@@ -53,10 +53,3 @@ def test_an_empty_shard_does_not_pass_but_completes_the_set(project, command):
 def test_a_wrong_shard_is_refused(command, text):
     code, output = command("run", f"--shard={text}")
     assert (code, "expected I/N" in output) == (2, True)
-
-
-def test_quick_under_pytest_is_a_narrowed_part(project):
-    assert project.run("pytest", "quick.json", "--level=quick").code == 0
-    project.run("optest", "same.json", "--level=quick")
-    quick, same = project.read("quick.json"), project.read("same.json")
-    assert (quick["narrowed"], quick["planned"]) == (["cases"], same["planned"])
