@@ -58,7 +58,7 @@ def keep_fast_paths(recorder: Any) -> None:
     torch.overrides.__class__ = Overrides
 
 
-def is_fused(function: Function) -> bool:
+def is_fused(function: Any) -> bool:
     return function in _FUSED_LAYERS
 
 

@@ -31,7 +31,8 @@ class _AfterTorch:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         if name != "torch":
             return None
-        specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
+        finders = (each for each in sys.meta_path if each is not self and hasattr(each, "find_spec"))
+        specs = (finder.find_spec(name, path, target) for finder in finders)
         spec: Any = next(filter(None, specs), None)
         if spec and isinstance(spec.loader, importlib.machinery.SourceFileLoader):
             execute = spec.loader.exec_module
@@ -41,7 +42,7 @@ class _AfterTorch:
                 execute(module)
                 _start(self.folder)
 
-            spec.loader.exec_module = exec_module
+            vars(spec.loader)["exec_module"] = exec_module
         return spec
 
 

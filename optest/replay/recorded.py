@@ -32,7 +32,9 @@ def read_recorded(line: int, text: str, suite: Suite) -> Call | Unmapped | None:
                 return _call(line, call, *attempt())
             except Skip as refusal:
                 refusals.append(refusal)
-        raise refusals[-1 if _own_spec(call, suite) else 0] if refusals else Skip(f"no spec for {name}")
+        if not refusals:
+            raise Skip(f"no spec for {name}")
+        raise refusals[-1 if _own_spec(call, suite) else 0]  # the reason that concerns the user's spec, if any
     except Skip as skip:
         return Unmapped(line, name, str(skip))
 
@@ -100,7 +102,7 @@ def _attempts(call: Recorded, suite: Suite) -> Iterator[Callable[[], tuple[Spec,
     matches = [partial(by_pattern, call, each) for key in keys for each in _patterns(library()).get(key, ())]
     yield from (partial(built_in, each) for each in rules or matches)
     spec = _own_spec(call, suite)
-    # Torch's function is not the library's op of that name, or the library would have mapped it.
+    # A spec that extends the library's has had its turn: by names, `linear` would get its weight the wrong way round.
     if spec and not (spec.reference.root == LIBRARY and (rules or matches)):
         yield lambda: (spec, by_names(call, spec))
 

@@ -79,7 +79,7 @@ def by_pattern(call: Recorded, pattern: Pattern) -> Translation:
         if isinstance(node, ast.Name) and node.id in {"dtype", "device"} - spec.attrs.keys():
             used.append(names.get(place, place))  # the result's dtype becomes the case's
             continue
-        if (name := names.get(place, place)) not in call.arguments:
+        if (name := names.get(place, str(place))) not in call.arguments:
             raise Skip(f"no spec takes this form of {call.name}")
         used.append(name)
         if isinstance(node, ast.Name) and node.id in (*spec.inputs, *spec.attrs) and node.id not in arguments:

@@ -62,7 +62,6 @@ softmax: x.softmax(0) | F.softmax(x, dim=-1) | F.softmax(t(2, 3, 4)) | F.softmax
 log_softmax: nn.LogSoftmax(0)(x) | x.float().log_softmax(0, dtype=torch.float64)
 sum: x.sum() | x.sum(0) | x.sum((0, 1), keepdim=True) | x.sum(dim=[]) | x.sum(axis=1, keepdims=True) | i(5).sum()
 mean: x.mean() | x.mean(-1, True) | t(2, 3, 4).mean((1, 2))
-sum: b(3, 4).sum(0)
 prod: x.prod() | x.prod(1)
 max: x.max() | x.amax(1) | x.amax()
 min: torch.min(x)
@@ -242,6 +241,10 @@ def test_autocast_gives_the_dtype_that_the_kernel_got():
 def test_several_normalised_axes_become_one():
     _, call = last_call("F.layer_norm(t(2, 3, 4), (3, 4), x)")
     assert {leaf: each.shape for leaf, each in call.operands.items()} == {"x": (2, 12), "weight": (12,)}
+
+
+def test_narrow_integers_are_widened_before_a_sum():
+    assert last_call("i(3).to(torch.int8).sum()")[1].operands["x"].dtype == "int64"
 
 
 def test_strides_are_kept():
