@@ -160,8 +160,8 @@ def _elements(call: Call) -> Iterator[str]:
         elif pin.tolerance:
             # As many digits as the tolerance can tell apart.
             digits = 3 + max(0, math.ceil(math.log10(abs(pin.expected) or pin.tolerance) - math.log10(pin.tolerance)))
-            expected = type(pin.expected)(f"{pin.expected:.{digits}g}")
-            yield f"expect({element}, {number(expected)}, tolerance={pin.tolerance:.3g})"
+            short = type(pin.expected)(f"{pin.expected:.{digits}g}")
+            yield f"expect({element}, {number(short)}, tolerance={pin.tolerance:.3g})"
         else:
             yield f"expect({element}, {number(pin.expected)})"
 

@@ -85,10 +85,6 @@ def _with_plainer(request: Request, plainer: Callable[[Array], Array] | None) ->
     return replace(request, upstream=upstream, tangents=tangents)
 
 
-def manner_of(finding: Finding) -> tuple[str, str, str]:
-    return manner(finding.kind, finding.subject, describe(finding))
-
-
 class Search:
     """Keeps the last variant that failed as the first did."""
 
@@ -115,8 +111,15 @@ class Search:
 
     def _is_same(self, finding: Finding) -> bool:
         def traits(each: Finding) -> tuple[object, ...]:
-            finite = [np.isfinite(each.facts[key]) for key in ("got", "expected") if each.kind == "non_finite"]
-            return manner_of(each), each.facts.get("test"), each.facts.get("stage"), finite
+            finite = [
+                np.isfinite(np.asarray(each.facts[key])) for key in ("got", "expected") if each.kind == "non_finite"
+            ]
+            return (
+                manner(each.kind, each.subject, describe(each)),
+                each.facts.get("test"),
+                each.facts.get("stage"),
+                finite,
+            )
 
         # A wrong element says more than a wrong sum over them.
         vaguer = finding.elements is None and self.best.finding.elements is not None

@@ -103,8 +103,8 @@ def _home(module: str) -> Path | None:
         found = importlib.util.find_spec(module)
     except (ImportError, ValueError):
         return None
-    places = [*(found.submodule_search_locations or [found.origin] * found.has_location)] if found else []
-    return Path(places[0]).resolve().parent if places and places[0] else None
+    place = found and next(iter(found.submodule_search_locations or ()), found.origin if found.has_location else None)
+    return Path(place).resolve().parent if place else None
 
 
 def _bound(alias: ast.alias) -> str:

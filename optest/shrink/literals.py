@@ -28,7 +28,7 @@ def number(value: Any, fmt: Format | None = None) -> str:
         if value.is_integer() and abs(value) < 1e6:
             return repr(value)
         # Some frameworks convert by way of float32, and some directly.
-        short = np.float64(str(np.dtype(fmt.carrier).type(value)))
+        short = np.array(float(str(np.dtype(fmt.carrier).type(value))))
         if fmt.round(short) == value == fmt.round(fmt.compute.round(short)):
             return repr(float(short))
     return repr(value)

@@ -17,13 +17,13 @@ from optest.engine.sessions import Sessions
 from optest.errors import OptestError, shortened
 from optest.files import write_atomically
 from optest.formats import FORMATS
-from optest.reports.findings import counted, describe
-from optest.reports.records import Record, by_cause, cause
+from optest.reports.findings import counted
+from optest.reports.records import Record, by_cause
 from optest.shrink.assertions import STOPPING, require_scriptable
-from optest.shrink.attempts import Bench, Failure, Search, Variant, manner_of
+from optest.shrink.attempts import Bench, Failure, Search, Variant
 from optest.shrink.dialects import Unscriptable
 from optest.shrink.literals import array_source
-from optest.shrink.scripts import script
+from optest.shrink.scripts import script, synopsis
 from optest.shrink.shrinking import shrink
 from optest.specs.expressions import Expression
 from optest.specs.kernels import backward_names
@@ -89,7 +89,7 @@ def _reproduced(
         bench = Bench(job, session, sessions.version(job.kernel.backend, job.device), case.recipe.values == POOLED)
         first = _failed_again(bench, case, found)
         small = shrink(Search(bench, first, SECONDS_EACH), [each for each in (job.kernel.where, where) if each])
-        details = [_outline(small), *describe(small.finding).splitlines()[:2]]
+        details = [_outline(small), *synopsis(small.finding)]
         text = _shown(bench, small, first)
     except (Unscriptable, OptestError) as reason:  # the run's verdict stands
         return [f"no script for {found['op']} {found['dtype']} {found['case']}: {reason}", *details]
@@ -107,9 +107,11 @@ def _case_of(found: Record, jobs: Sequence[Job]) -> tuple[Job, Case]:
 
 
 def _failed_again(bench: Bench, case: Case, found: Record) -> Failure:
+    """A pooled case stands for many, of which one of middling size is likeliest to show a bias alone."""
+    wanted = found["findings"][0]
     for each in sorted(bench.job.pooled, key=lambda each: abs(each.largest - 500)) if bench.pooled else [case]:
         for failure in bench.failures(Variant(each, Expectation(bench.job, each).inputs)):
-            if manner_of(failure.finding)[:2] == cause(found)[3:5]:
+            if (failure.finding.kind, failure.finding.subject) == (wanted["kind"], wanted["subject"]):
                 return failure
     if bench.pooled:
         raise Unscriptable("no single case shows it, only their average")

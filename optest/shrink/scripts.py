@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from optest.oracle.verdict import Finding
 from optest.reports.findings import describe
 from optest.shrink.assertions import checked_call
 from optest.shrink.attempts import Failure
@@ -78,6 +79,11 @@ def script(failure: Failure, version: str, closely: bool) -> str:
     return "\n\n\n".join([head, *filter(None, parts), "main()"]) + "\n"
 
 
+def synopsis(finding: Finding) -> list[str]:
+    """What is wrong and where, without the advice about specs."""
+    return describe(finding).splitlines()[: 2 if finding.elements or "line" in finding.facts else 1]
+
+
 def _by_name(source: str) -> dict[str, str]:
     return {text.split()[1].partition("(")[0]: text.strip() for text in source.split("\n\n\n") if text}
 
@@ -101,5 +107,5 @@ def _comments(failure: Failure, version: str) -> Iterator[str]:
     job = failure.expectation.job
     framework = "" if job.kernel.sources else f" with {job.kernel.backend} {version}"
     lines = ["Exits with an error while this fault is there, and with 0 once it is fixed.", ""]
-    lines += [f"{job.spec.op} in {job.dtype},{framework} on {job.device}:", *describe(failure.finding).splitlines()[:2]]
+    lines += [f"{job.spec.op} in {job.dtype},{framework} on {job.device}:", *synopsis(failure.finding)]
     return (f"# {re.sub(r'[^ -~]', '?', line)[:300]}".rstrip() for line in lines)

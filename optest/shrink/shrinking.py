@@ -73,7 +73,7 @@ class _Input:
         unusual = np.flatnonzero((values != 0) & (values != 1))
         for at in unusual.tolist() if unusual.size <= _FEW else ():
             one = self.array.ravel()[at : at + 1]
-            choices = (1, 0, -1, *rounded(one, self.format)) if self.format.inexact else (1, 0)
+            choices: list[Array | int] = [1, 0, -1, *rounded(one, self.format)] if self.format.inexact else [1, 0]
             self.take_first(with_part(self.array, slice(at, at + 1), each) for each in choices)
 
     def overwrite_parts(self) -> None:

@@ -48,7 +48,7 @@ class Reshaper:
     def axes(self, failure: Failure) -> list[Axis]:
         """The longest first."""
         recipe = self._recipe(failure.variant.case)
-        lengths: dict[Axis, int] = {**dict(enumerate(recipe.batch)), **recipe.dims} if recipe else {}
+        lengths: dict[Axis, int] = dict([*enumerate(recipe.batch), *recipe.dims.items()]) if recipe else {}
         return sorted(lengths, key=lambda axis: -lengths[axis])
 
     def shorter(self, failure: Failure, axis: Axis) -> Iterator[Variant]:

@@ -1,20 +1,23 @@
 """The numbers that a script holds a result to. A sound kernel must meet them, and the failed one does not."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from optest.engine.derivatives import derivative_of
 from optest.engine.outputs import decoded
 from optest.formats import FORMATS, Array
-from optest.oracle.gradients import Derivative, real_parts
+from optest.oracle.finite_differences import power_of_two, typical_size
+from optest.oracle.gradients import real_parts
 from optest.oracle.verdict import Elements
 from optest.shrink.attempts import Failure
 from optest.shrink.dialects import Unscriptable
 
 _MOST_ELEMENTS = 5
-_MOST_DIFFERENCED = 5000  # coordinates of a whole gradient
+_MOST_DIFFERENCED = 2000  # coordinates of a whole gradient
+_ONLY_IN_A_SUM = "the error shows only in a sum over many elements of a derivative"
 
 
 @dataclass(frozen=True)
@@ -52,54 +55,54 @@ def _tolerance(failure: Failure, elements: Elements, at: tuple[int, ...]) -> flo
     is_gradient = finding.subject not in failure.request.expected
     if finding.kind != "inaccurate":
         # The oracle stops at a NaN, before it has a budget. At a kink, any subgradient will do.
-        rough = math.sqrt(FORMATS[str(finding.facts["dtype"])].epsilon) * max(abs(expected), 1.0)
+        rough = math.sqrt(FORMATS[str(finding.facts.get("dtype", failure.request.dtype))].epsilon) * max(
+            abs(expected), 1.0
+        )
         return math.inf if is_gradient else float(rough)
     error, excess = abs(got - expected), float(elements.excess[at])
-    kink = min(_kink(failure, at), error) if is_gradient else 0.0
+    kink = 0.0
+    if _is_first_derivative(failure):
+        coordinate = int(np.arange(elements.got.size).reshape(elements.got.shape)[at])
+        kink = np.fmin(np.nan_to_num(_differences(failure, [coordinate])[1][0]), error / 2)
     # A little over the budget, which is not probed in full for a hopeless error.
     return float(kink + (error - kink) / excess * min(math.sqrt(excess), 4.0))
 
 
-def _derivative(failure: Failure) -> Derivative:
-    return derivative_of(failure.expectation, failure.request, failure.outcome)
+def _differences(failure: Failure, coordinates: Sequence[int]) -> tuple[Array, Array]:
+    """The reference's first derivative by these real coordinates of the subject, and the doubt in each."""
+    derivative = derivative_of(failure.expectation, failure.request, failure.outcome)
+    curve, weights = replace(derivative, wrt=(failure.finding.subject.removeprefix("grad_"),)).coordinatewise()
+    lengths = power_of_two(np.fmax(np.abs(curve.x), min(typical_size(curve.x) or 1.0, 1.0)))
+    found = []
+    for at in coordinates:
+        slope = curve.best_slope(np.where(np.arange(curve.x.size) == at, lengths, 0.0))
+        found.append(np.array([weights @ slope.value, np.abs(weights) @ slope.error]) / lengths[at])
+    values, doubts = np.array(found).T
+    return values, doubts
 
 
-def _kink(failure: Failure, at: tuple[int, ...]) -> float:
-    """Half the gap between the slopes on either side of an input's element."""
-    leaf, derivative = failure.finding.subject.removeprefix("grad_"), _derivative(failure)
-    if leaf not in derivative.wrt or derivative.point.inputs[leaf].dtype.kind != "f":
-        return 0.0
-    start = derivative.point.inputs[leaf]
-    step = 2.0**-24 * (abs(start[at]) or 1.0)
-
-    def change(by: float) -> float:
-        moved = start.copy()
-        moved[at] += by
-        outputs, before = derivative.point.at({leaf: moved}), derivative.point.outputs
-        weighted = (weights.conj() * (outputs[name] - before[name]) for name, weights in derivative.upstream.items())
-        return float(sum(np.nansum(each.real) for each in weighted))
-
-    gap = abs(change(step) + change(-step)) / step / 2
-    return gap if gap > 1e-3 * abs(change(step)) / step else 0.0
+def _is_first_derivative(failure: Failure) -> bool:
+    subject = failure.finding.subject
+    return subject.startswith("grad_") and failure.outcome.gradients.get(subject.removeprefix("grad_")) is not None
 
 
 def _gradients(failure: Failure) -> tuple[Array, Array]:
-    """The kernel's gradient, and the reference's by differences."""
-    leaf, derivative = failure.finding.subject.removeprefix("grad_"), _derivative(failure)
-    tensor = failure.outcome.gradients.get(leaf)
-    small = sum(derivative.point.inputs[each].size for each in derivative.wrt) <= _MOST_DIFFERENCED
-    if tensor is None or not small or (numeric := derivative.numeric()) is None:
-        raise Unscriptable("the error shows only in a sum over many elements of a derivative")
-    return decoded(tensor), numeric[leaf]
+    """The kernel's gradient and the reference's, which is NaN at a kink."""
+    tensor = failure.outcome.gradients.get(failure.finding.subject.removeprefix("grad_"))
+    if tensor is None or not _is_first_derivative(failure) or tensor.data.size > _MOST_DIFFERENCED:
+        raise Unscriptable(_ONLY_IN_A_SUM)
+    got = real_parts(decoded(tensor))
+    values, doubts = _differences(failure, range(got.size))
+    return got, np.where(doubts <= 1e-5 * np.abs(values) + 1e-9, values, np.nan).reshape(got.shape)
 
 
 def _whole_gradient(failure: Failure) -> Elements:
     """For a gradient that is wrong along a direction: its worst element, if no rounding explains that one."""
-    got, expected = map(real_parts, _gradients(failure))
-    error = np.nan_to_num(np.abs(got - expected), nan=np.inf)
+    got, expected = _gradients(failure)
+    error = np.where(np.isnan(expected), 0.0, np.nan_to_num(np.abs(got - expected), nan=np.inf))
     epsilon = FORMATS[failure.expectation.job.dtype].epsilon
-    if error.max() < math.sqrt(epsilon) * np.abs(expected).max():
-        raise Unscriptable("the error shows only in a sum over many elements of a derivative")
+    if error.max() <= math.sqrt(epsilon) * np.nan_to_num(np.abs(expected)).max():
+        raise Unscriptable(_ONLY_IN_A_SUM)
     return Elements(error == error.max(), np.full(got.shape, 4.0), got, expected)
 
 

@@ -44,7 +44,7 @@ def test_faults_in_c(make_suite, run_optest, run_python, tmp_path, monkeypatch):
     spec = "inputs:\n  x: {shape: any}\ndtypes: [float32]\nreference: 2 * x\n"
     spec += f"tolerance: {{keeps: [signed_zero]}}\nkernels:\n{kernels}"
     make_suite({"specs/twice.yaml": spec, "k.c": c_source(C_FAULTS)})
-    where = "values == 'normal' and size <= 15 or values == '-0_first'"
+    where = "values == 'normal' and size <= 15 or values == 'signed_zeros'"
     finished = run_optest("run", "--check", "forward,special_values", "--where", where, "--reproduce", "scripts")
     scripts = scripts_in(finished.output)
     assert finished.code == 1
