@@ -40,8 +40,8 @@ def objection(spec: Spec) -> str:
     """Why not every input of this op can be tried, if so."""
     if len(spec.inputs) != 1 or any(each.counts for each in spec.inputs.values()):
         return "it does not take exactly one tensor"
-    if any(each.make or each.index_into or each.dtypes for each in spec.inputs.values()):
-        return "its input has `make`, `index_into` or a dtype of its own"
+    if any(not each.forms or each.index_into or each.dtypes for each in spec.inputs.values()):
+        return "its input has no `shape`, is an index, or has a dtype of its own"
     if not all(each.is_unique for each in spec.outputs.values()):
         return "its result is random or not unique"
     return "" if is_elementwise(spec) else "it is not elementwise"

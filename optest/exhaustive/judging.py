@@ -123,9 +123,10 @@ def _worst(expectation: Expectation, outcome: Outcome, verdict: Verdict, codes: 
 
 
 def _outside_contract(expectation: Expectation, leaf: str, ulps: Array) -> Array:
-    """Where a result that passed may be a flush to zero, or the other of NaN and the limit: no error to count."""
+    """Where a result that passed may be flushed, saturated, or the other of NaN and the limit: no error to count."""
     (operand,) = expectation.inputs.values()
-    least = FORMATS[expectation.job.dtype].compute
+    compute, fmt = FORMATS[expectation.job.dtype].compute, expectation.formats[leaf]
     sizes = np.abs(operand), np.abs(expectation.point.outputs[leaf])
-    tiny = [(size > 0) & (size < least.smallest_normal) for size in sizes] if least.inexact else []
-    return np.any([np.isinf(ulps), *(each & (ulps > 1) for each in tiny)], axis=0)
+    edges = [(size > 0) & (size < compute.smallest_normal) for size in sizes] if compute.inexact else []
+    edges += [sizes[1] > fmt.largest] if fmt.inexact else []
+    return np.any([np.isinf(ulps), *(each & (ulps > 1) for each in edges)], axis=0)
