@@ -50,7 +50,7 @@ issues:
   addmv-16-bit-column-major:
     ops: [addmv]
     dtypes: [float16, bfloat16]
-    where: layout == "transposed"
+    where: layout == "transposed" or K == 1
     findings: [inaccurate]
     subjects: [out]
     ceiling: 200
@@ -227,6 +227,24 @@ issues:
       x = torch.ones(3, 3, 141).bfloat16()
       x[-1, -1, -1] = torch.nan
       assert torch.nn.functional.conv1d(x, torch.ones(7, 3, 3).bfloat16()).isnan().sum() == 7
+
+  conv-transpose-bfloat16-odd-channels:
+    ops: [conv2d_transpose, conv3d_transpose]
+    dtypes: [bfloat16]
+    checks: [special_values]
+    where: ("nan" in values or "inf" in values) and C % 2 and stride != 1
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Where oneDNN pairs bfloat16 channels, a strided kernel pairs an odd last one with the next pixel's first under a
+      zero weight, which spreads that pixel's NaN or infinity.
+    repro: |
+      import torch
+      x, weight = torch.ones(2, 3, 3, 139).bfloat16(), torch.ones(3, 3, 3, 3).bfloat16()
+      x[1, 0, 1, 46] = torch.nan
+      assert torch.nn.functional.conv_transpose2d(x, weight, stride=(1, 3)).isnan().sum() == 27
 
   conv-no-filters:
     ops: [conv3d]

@@ -46,7 +46,8 @@ def dirichlet(rng: Generator, concentration: Array) -> Array:
 def dirichlet_cdf(out: Array, drawn: Array, concentration: Array) -> Array:
     """Each part's share of itself and the later ones is an independent beta variable."""
     part, later = np.maximum(out, 0), _after(concentration)
-    share = np.where(part > 0, part / (part + _after(drawn)), 0.0)
+    rest = np.where((_after(drawn) == 0) & (out < drawn), _UNDERFLOW, _after(drawn))
+    share = np.where(part > 0, part / (part + rest), 0.0)
     return np.where(later > 0, special.betainc(concentration, later, share), np.nan)
 
 
@@ -63,10 +64,13 @@ def permutation_cdf(out: Array, drawn: Array) -> Array:
 
 
 def with_enough_weights(rng: Generator, x: Array, count: int) -> Array:
-    """Weights of which at least `count` in each row are well above zero, without a NaN."""
+    """Weights of which at least `count` in each row are well above zero, without a NaN.
+
+    Some of the others are zero, so that even one draw can show that the wrong weights were read.
+    """
     x = np.nan_to_num(x)
     needed = rng.random(x.shape).argsort(-1) < count
-    return np.where(needed & (x < 0.01), 0.5, np.where(x < 1e-30, 0.0, x))
+    return np.where(needed & (x < 0.01), 0.5, np.where((x < 1e-30) | (~needed & (rng.random(x.shape) < 0.3)), 0.0, x))
 
 
 def multinomial(rng: Generator, x: Array, num_samples: int, replacement: bool) -> Array:

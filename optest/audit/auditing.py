@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -42,7 +42,9 @@ def audit(spec: Spec, dtype: str, seed: int) -> Audit:
     every = list(mutants(spec, dtype))
     found = Audit(spec.op, dtype, {each.name: "untried" if each.backward else "equivalent" for each in every})
     selection = Selection(dtypes=(dtype,), seed=seed, known=False)
-    jobs = list(jobs_of(spec, every_option(spec), "cpu", selection, Untried()))
+    # The reference need not take an option that no kernel does.
+    accepted = tuple({option: None for kernel in spec.kernels for option in kernel.accepts})
+    jobs = list(jobs_of(spec, replace(every_option(spec), accepts=accepted), "cpu", selection, Untried()))
     if not any(job.cases[0].check == "gradient" for job in jobs):
         found.fates = dict.fromkeys(found.fates, "equivalent")
     with np.errstate(all="ignore"):

@@ -11,6 +11,7 @@ from optest.oracle.verdict import Verdict, failure
 
 SIGNIFICANCE = 1e-10  # for each test, so that a sound kernel all but never fails
 _LEAST_SAMPLES = 30
+_JITTER_SEED = 0x9E3779B97F4A7C15  # no kernel or reference may draw the same numbers
 
 
 def judge_draws(
@@ -25,7 +26,7 @@ def judge_draws(
 
     `cdf` takes the values to evaluate it at, and the draw that it may be conditional on.
     """
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(_JITTER_SEED)
     given = [each for each in given if each.shape == sound.shape]
     # It is NaN for an element that is not independent of the others. So is a parameter that leaves it open.
     judged = np.all([np.broadcast_to(~np.isnan(cdf(sound, sound)), sound.shape), *map(np.isfinite, given)], axis=0)

@@ -9,7 +9,6 @@ outputs:
     invariant: reference.random.on_simplex(out, -1)
 reference: reference.random.dirichlet(rng, concentration)
 accumulates: K
-tolerance: native                 # the invariant adds up rounded parts
 kernels:
   torch: torch.distributions.Dirichlet(concentration, validate_args=False).sample()
   paddle: paddle.distribution.Dirichlet(concentration).sample()

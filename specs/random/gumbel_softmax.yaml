@@ -15,7 +15,6 @@ outputs:
 reference: reference.random.gumbel_softmax(rng, x, tau, hard, axis)
 branch: reference.random.gumbel_softmax_branch(x, out, tau, axis)
 requires: length(x, axis) > 0 or not hard
-tolerance: native                 # the invariant adds up rounded parts
 cases:                            # enough rows to show a small lean
   - {x: [16411, 3], tau: 0.5}
   - {x: [16411, 3], hard: true}

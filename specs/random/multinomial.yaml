@@ -16,6 +16,7 @@ reference: reference.random.multinomial(rng, x, num_samples, replacement)
 cases:                            # enough draws to show a small lean, under each algorithm
   - {B: 4099, K: 5, num_samples: 5}
   - {B: 131, K: 9, num_samples: 1031, replacement: true}
+  - {B: 515, K: 37, num_samples: 9}
 kernels:
   torch: torch.multinomial(x, num_samples, replacement)
   paddle: paddle.multinomial(x, num_samples, replacement)
