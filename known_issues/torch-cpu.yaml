@@ -534,7 +534,7 @@ issues:
   gelu-overflow-near-largest:
     ops: [gelu]
     dtypes: [float32, bfloat16]
-    where: values in ("ladder", "scattered")
+    where: values in ("ladder", "scattered", "exhaustive")
     findings: [non_finite]
     subjects: [out]
     sometimes: true

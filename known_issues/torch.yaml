@@ -707,7 +707,7 @@ issues:
   hardswish-overflow-near-largest:
     ops: [hardswish]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered")
+    where: values in ("ladder", "scattered", "exhaustive")
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -1305,7 +1305,7 @@ issues:
   round-decimals-overflow:
     ops: [round]
     dtypes: [float64, float32, bfloat16]
-    where: decimals > 0 and values in ("ladder", "scattered")
+    where: decimals > 0 and values in ("ladder", "scattered", "exhaustive")
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"

@@ -2,25 +2,30 @@
 
 import os
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 from optest.errors import OptestError
 
 
 def write_atomically(path: Path, text: str) -> None:
+    write_pieces(path, [text])
+
+
+def write_pieces(path: Path, pieces: Iterable[str]) -> None:
+    """As `write_atomically`, for a text that is too long to hold."""
+    # A pipe or a device must not be replaced.
+    scratch = path if path.exists() and not path.is_file() else path.resolve().with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        if path.exists() and not path.is_file():
-            path.write_text(text, encoding="utf-8")  # a pipe or a device must not be replaced
-            return
-        target = path.resolve()
-        scratch = target.with_name(f".{uuid.uuid4().hex}.tmp")
-        try:
-            scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
-            os.replace(scratch, target)
-        finally:
-            scratch.unlink(missing_ok=True)
+        with scratch.open("w", encoding="utf-8", errors="backslashreplace") as file:
+            file.writelines(pieces)
+        if scratch != path:
+            scratch.replace(path.resolve())
     except OSError as error:
         raise OptestError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if scratch != path:
+            scratch.unlink(missing_ok=True)
 
 
 def require_writable(path: Path) -> None:

@@ -175,6 +175,7 @@ def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run,
 
 def _rerun_flags(arguments: Namespace) -> list[str]:
     given = {name: getattr(arguments, name) for name in ("specs", "device", "kernel", "where", "seed", "timeout")}
+    given["level"] = arguments.level  # it decides what a pooled case averages
     flags = [word for name, value in given.items() if value is not None for word in (f"--{name}", str(value))]
     flags += ["--no-known"] * arguments.no_known + ["--sanitize"] * arguments.sanitize
     flags += ["--exhaustive"] * arguments.exhaustive

@@ -12,6 +12,7 @@ from typing import Any
 
 from optest.engine.shards import MOST_SHARDS, Shard
 from optest.errors import OptestError, Place
+from optest.files import write_pieces
 from optest.formats import FORMATS
 from optest.reports.contracts import Contract
 from optest.reports.records import STATUSES, Record
@@ -26,7 +27,6 @@ from optest.reports.stored import (
     require,
     rows,
     text,
-    write_pieces,
 )
 
 _WHAT = "results file"

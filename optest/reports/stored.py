@@ -3,13 +3,12 @@
 import json
 import math
 import re
-import uuid
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from optest.errors import OptestError, Place
+from optest.errors import Place
 
 # A shape is a test of one value, a dict of shapes by key, a list of one shape, or one of the two classes below.
 
@@ -42,22 +41,6 @@ def one_of(choices: Collection[Any]) -> Any:
 
 def rows(items: Iterable[Any]) -> str:
     return "[\n" + ",\n".join(json.dumps(each, allow_nan=False) for each in items) + "\n]"
-
-
-def write_pieces(path: Path, pieces: Iterable[str]) -> None:
-    """As `write_atomically`, for a text that is too long to hold."""
-    # A pipe or a device must not be replaced.
-    scratch = path if path.exists() and not path.is_file() else path.resolve().with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with scratch.open("w", encoding="utf-8", errors="backslashreplace") as file:
-            file.writelines(pieces)
-        if scratch != path:
-            scratch.replace(path.resolve())
-    except OSError as error:
-        raise OptestError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if scratch != path:
-            scratch.unlink(missing_ok=True)
 
 
 def read_json(path: Path, what: str) -> Any:

@@ -10,6 +10,10 @@ outputs:
 reference: reference.random.dirichlet(rng, concentration)
 accumulates: K
 kernels:
-  torch: torch.distributions.Dirichlet(concentration, validate_args=False).sample()
+  torch:
+    forward: torch.distributions.Dirichlet(concentration, validate_args=False).sample()
+    accuracy: native              # the gamma draws and their sum are rounded before the division
   paddle: paddle.distribution.Dirichlet(concentration).sample()
-  jax: jax.random.dirichlet(bindings.jax.random.fresh_key(), concentration, dtype=dtype)
+  jax:
+    forward: jax.random.dirichlet(bindings.jax.random.fresh_key(), concentration, dtype=dtype)
+    accuracy: native
