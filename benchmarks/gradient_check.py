@@ -24,7 +24,7 @@ from optest.engine.runner import run_job
 from optest.engine.sessions import Sessions
 from optest.specs.suites import library
 
-TARGET = 200
+TARGET = 500
 ROUNDS, CASES_PER_ROUND = 3, 30
 OPS: Mapping[str, tuple[Callable[..., torch.Tensor], Recipe]] = {
     "gelu": (torch.nn.functional.gelu, Recipe("gradient", (64, 64), order=1)),

@@ -211,6 +211,7 @@ class SuiteRun:
         backend = "torch" if "torch" in self.option.optest_backend else None
         given = {"--specs": specs, "--backend": backend}
         given |= {"--device": self.option.optest_device, "--seed": self.option.optest_seed}
+        given["--level"] = self.option.optest_level
         flags = [word for flag, value in given.items() if value is not None for word in (flag, str(value))]
         return flags + ["--no-known"] * self.option.optest_no_known
 

@@ -64,7 +64,10 @@ class Suite:
     def find(self, name: str) -> Spec | None:
         if name in self.paths:
             return self.load(name)
-        return next((spec for spec in self.specs() if name in spec.aliases), None)
+        # The library's aliases are known not to clash, so only the specs that mention this one are loaded.
+        mentions = (op for op, path in self.paths.items() if name in path.read_text(encoding="utf-8"))
+        specs = map(self.load, mentions) if self == library() else self.specs()
+        return next((spec for spec in specs if name in spec.aliases), None)
 
     def resolve(self, name: str) -> Spec:
         """The op with this name or alias, from the built-in library if this suite lacks it."""
