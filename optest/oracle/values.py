@@ -119,10 +119,11 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
     while found.wrong.any() and on_a_step[found.wrong].any() and (side := next(further, None)) is not None:
         found.accept(side)
     # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
-    # An excused flush to zero is no error to count.
-    least = np.fmax(typical_size(expected), budget.compute.smallest_normal / fmt.epsilon)
+    # Where all of them cancel, what was added up has the only size. An excused flush to zero is no error to count.
+    typical = typical_size(found.size) or typical_size(np.asarray(found.spread[0]))
+    least = np.fmax(typical, budget.compute.smallest_normal / fmt.epsilon)
     floor = 0.0 if budget.floor is None else budget.floor
-    unit = fmt.ulp(np.fmax(budget.shared(np.abs(expected)), np.fmax(floor, least)))
+    unit = fmt.ulp(np.fmax(budget.shared(np.abs(found.size)), np.fmax(floor, least)))
     verdict = Verdict(
         worst_ulp=largest((found.error / unit)[(got != 0) | found.wrong]),
         worst_share=largest(found.share),
