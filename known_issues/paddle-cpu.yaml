@@ -3203,7 +3203,7 @@ issues:
     ops: [rms_norm]
     dtypes: [float32]
     where: grad
-    findings: [raised]
+    findings: [unsupported]
     error: fused_rms_norm_quant_grad
     versions: ">=3.3"
     cause: >-
