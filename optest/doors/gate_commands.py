@@ -10,7 +10,7 @@ from optest.gate import report
 from optest.gate.differences import differences
 from optest.gate.lock import Lock, read_lock, read_lock_at, write_lock
 from optest.gate.report import Section
-from optest.gate.rules import Gate, loosenings
+from optest.gate.rules import Gate, loosenings, with_reasons
 from optest.gate.wording import difference_lines
 from optest.reports.findings import counted
 from optest.reports.markup import add_to_job_summary, show
@@ -34,6 +34,8 @@ def gate(arguments: Namespace) -> int:
     updating = arguments.update and not obstacles and not found.faults
     if updating:
         lock = found.updated(arguments.reason)
+        if base and arguments.reason:
+            lock = with_reasons(base, lock, arguments.reason)
         write_lock(path, lock)
     of_results = _of_part(found) if merged.faults else _of_results(found, updating)
     sections = [each for each in (*of_results, *_of_lock(base, lock, arguments.base)) if each.items]

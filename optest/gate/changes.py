@@ -1,5 +1,6 @@
 """How one entry differs from an earlier one, and whether for the worse."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,8 +13,9 @@ _HEADROOM = {"worst": (3.0, 2.0), "typical": (1.5, 0.1)}
 # 16-bit results are float32 ones rounded, which hides nearly all of that.
 _NARROW_HEADROOM = {"worst": (1.5, 0.25), "typical": (1.2, 0.02)}
 _DIFFERENCE_NOISE = 2.0**-28  # a backward's error is measured against finite differences
-_FEWER_VALUES = 0.95  # a mask may follow the values, and so the seed
+FEWER_VALUES = 0.95  # a mask may follow the values, and so the seed
 _ACCURACIES = ("exact", "strict", "native", "manual")
+_SIZES = ("floor", "normwise", "rtol", "atol", "ceiling")  # the settings for which a smaller number is tighter
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,14 @@ def changes(key: Key, old: Entry | None, new: Entry | None, headroom: bool = Tru
         return
     if old.cases != new.cases:
         yield Change(key, "cases", new.cases < old.cases, {"old": old.cases, "new": new.cases})
-    elif new.values < old.values * (_FEWER_VALUES if headroom else 1) and new.known_issues == old.known_issues:
+    issues = list(_issue_changes(key, old, new))
+    explained = new.cases < old.cases or any(each.worse for each in issues)
+    if new.values < old.values * (FEWER_VALUES if headroom else 1) and not explained:
         yield Change(key, "values", True, {"old": old.values, "new": new.values})
     for direction in DIRECTIONS:
         yield from error_changes(key, direction, getattr(old, direction), getattr(new, direction), headroom)
     yield from _tolerance_changes(key, old.tolerance, new.tolerance)
-    yield from _issue_changes(key, old, new)
+    yield from issues
 
 
 def error_changes(key: Key, direction: str, old: Errors | None, new: Errors | None, headroom: bool) -> Iterator[Change]:
@@ -76,20 +80,29 @@ def _is_looser(setting: str, old: Any, new: Any, subject: str) -> bool:
     if setting == "accuracy":
         # Numbers in place of a derived budget may be wider, and so may the reverse.
         ranks = [_ACCURACIES.index(each) if each in _ACCURACIES else len(_ACCURACIES) for each in (old, new)]
-        return ranks[1] > ranks[0]
+        return ranks[1] > ranks[0] or (old == "manual" and new != "exact")
     if setting in ("keeps", "marks"):
         kept, given = (set(each if isinstance(each, list) else ()) for each in (old, new))
         return bool(kept - given if setting == "keeps" else given - kept)
     if setting in ("reference_grad", "ceiling") and None in (old, new):
         return new is None
-    if setting == "floor" and subject == "grad" and "0" in (old, new):
-        return old == "0"  # which drops the floors that a gradient has by default
+    before, after = _size(old), _size(new)
+    if setting == "floor" and subject == "grad" and 0 in (before, after):
+        return after != 0  # 0 drops the floors that a gradient has by default
     if setting in ("accumulates", "branch", "cdf"):
         return True  # each has a default, which may be the wider
+    if setting in _SIZES and before is not None and after is not None:
+        return after > before
+    return new is not None
+
+
+def _size(setting: Any) -> float | None:
+    """Of a plain number. A budget takes no notice of a floor's sign."""
     try:
-        return float(new or 0) > float(old or 0)
+        size = abs(float(setting))
     except (TypeError, ValueError):
-        return new is not None
+        return None
+    return size if math.isfinite(size) else None
 
 
 def _issue_changes(key: Key, old: Entry, new: Entry) -> Iterator[Change]:

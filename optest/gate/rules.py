@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from optest.formats import FORMATS
-from optest.gate.changes import Change, changes, error_changes
+from optest.gate.changes import FEWER_VALUES, Change, changes, error_changes
 from optest.gate.entries import DIRECTIONS, Entry, Key, entry, grouped
 from optest.gate.lock import Lock
 from optest.reports.contracts import Contract
@@ -24,7 +24,7 @@ class Gate:
     @cached_property
     def _records(self) -> dict[Key, list[Record]]:
         """A case that is in several files counts once, and by its worst result."""
-        ordered = sorted((each for run in self.runs for each in run.records), key=is_failure)
+        ordered = sorted((each for run in self.runs for each in run.records), key=_badness)
         return grouped({(each["id"], each["backend"], each["device"]): each for each in ordered}.values())
 
     @cached_property
@@ -117,6 +117,10 @@ class Gate:
         return lock
 
 
+def _badness(found: Record) -> tuple[bool, float]:
+    return is_failure(found), found.get("error", {}).get("worst", 0)
+
+
 def _steadied(key: Key, old: Entry, new: Entry) -> Entry:
     """A figure that moved within its headroom stays, so that the file does not churn and error cannot creep up."""
     for direction in DIRECTIONS:
@@ -125,13 +129,23 @@ def _steadied(key: Key, old: Entry, new: Entry) -> Entry:
             moved = {each.facts["figure"] for each in error_changes(key, direction, before, after, headroom=True)}
             figures = {figure: (after if figure in moved else before)[figure] for figure in after}
             new = replace(new, **{direction: figures})  # type: ignore[arg-type]
-    same = old.cases == new.cases and not any(each.kind in ("values", "issue") for each in changes(key, old, new))
-    return replace(new, values=old.values) if same else new
+    near = old.values * FEWER_VALUES <= new.values <= old.values / FEWER_VALUES
+    return replace(new, values=old.values) if near and not any(each.worse for each in changes(key, old, new)) else new
 
 
 def loosenings(base: Lock, lock: Lock) -> Iterator[tuple[Change, str]]:
     """Each way in which the lock is weaker than its base, with the reason written for it since."""
     for key, old in sorted(base.items()):
         new = lock.get(key)
-        reason = (new.reason or "").strip() if new and new.reason != old.reason else ""
+        earlier, latest = ((each.reason or "").strip() if each else "" for each in (old, new))
+        reason = latest if latest != earlier else ""
         yield from ((each, reason) for each in changes(key, old, new, headroom=False) if each.worse)
+        if new and new.substitute and not old.substitute:
+            yield Change(key, "substitute", True), reason
+
+
+def with_reasons(base: Lock, lock: Lock, reason: str) -> Lock:
+    """For what was loosened with no trace in the lock, as when that was deleted and made again."""
+    owed = {change.key for change, given in loosenings(base, lock) if not given}
+    gone = {key: Entry("removed", substitute=base[key].substitute) for key in owed}
+    return {**lock, **{key: replace(lock.get(key, gone[key]), reason=reason) for key in owed}}

@@ -49,6 +49,8 @@ def _sentence(change: Change) -> str:
             return f"cases were {'dropped' if worse else 'added'}: from {facts['old']:,} to {facts['new']:,}"
         case "values":
             return f"fewer values are judged: from {facts['old']:,} to {facts['new']:,}"
+        case "substitute":
+            return "it is now marked as given by --kernel, so a run without it would pass"
         case "measured":
             return f"the {facts['direction']} error is {'no longer' if worse else 'now'} measured"
         case "error":

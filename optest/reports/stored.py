@@ -61,8 +61,9 @@ def parse_json(content: bytes, name: str, what: str) -> Any:
         raise Place(name, error.lineno).error(f"the {what} is damaged: {cause}") from None
     except (ValueError, RecursionError):
         raise Place(name).error(f"the {what} is damaged: it is not JSON text") from None
-    if not isinstance(found, dict) or not count(found.get("version")) or not found["version"]:
+    if not isinstance(found, dict) or "version" not in found:
         raise Place(name, 1).error(f"this is no {what}: it has no `version`")
+    require(found, {"version": lambda value: count(value) and value > 0}, Place(name, 1), what)
     if found["version"] > 1:
         cause = f"the {what} has version {found['version']}, which is newer than this optest reads; upgrade optest"
         raise Place(name, 1).error(cause)

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from optest.gate.changes import changes
+from optest.gate.entries import Entry, Key
+
 A_FEW_ULP_OFF = "{numpy: (np.exp(x.astype(float)) * (1 + 3e-7)).astype(dtype)}"
 ISSUE = "issues: {slip: {ops: [exp], findings: [inaccurate], where: N == 7, ceiling: %d, versions: '>=1', cause: x}}"
 
@@ -45,6 +48,40 @@ def test_an_old_reason_does_not_cover_a_new_loosening(project):
     project.commit()
     project.lock.write_text(project.lock.read_text().replace('"out.floor": "1"', '"out.floor": "2"'))
     assert "with no reason" in project.gate("--base", "HEAD")[1]
+
+
+def test_a_lock_that_is_made_again_still_owes_its_reasons_and_can_be_given_them(project):
+    project.commit()
+    project.lock.unlink()
+    project.spec(dtypes="[float32]", tolerance="{floor: 1}")
+    project.run()
+    assert project.gate("--update", "--base", "HEAD")[0] == 1
+    code, output = project.gate("--update", "--reason", "it cancels", "--base", "HEAD")
+    assert (code, "it is gone" in output, "got looser" in output) == (0, True, True), output
+
+
+def test_marking_an_entry_as_a_substitute_is_a_loosening(project):
+    project.commit()
+    project.lock.write_text(project.lock.read_text().replace('"status"', '"substitute": true, "status"'))
+    code, output = project.gate("--base", "HEAD")
+    assert (code, "now marked as given by --kernel" in output) == (1, True), output
+
+
+@pytest.mark.parametrize(
+    ("setting", "old", "new", "worse"),
+    [
+        ("out.floor", "1", "-5", True),
+        ("out.floor", "1", "nan", True),
+        ("out.floor", "2", "1.0", False),
+        ("grad.floor", "0.0", None, True),
+        ("grad.floor", None, "0", False),
+        ("out.accuracy", "manual", "native", True),
+        ("out.ignore", "1", "0.5", True),
+    ],
+)
+def test_which_tolerance_is_the_looser(setting, old, new, worse):
+    entries = (Entry("supported", tolerance={setting: each} if each else {}) for each in (old, new))
+    assert [each.worse for each in changes(Key("numpy", "numpy", "cpu", "exp", "float32"), *entries)] == [worse]
 
 
 def test_a_known_issue_may_not_be_added_or_widened(project):
