@@ -156,8 +156,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     parse = chosen.parser.parse_args if chosen.command == "record" else chosen.parser.parse_intermixed_args
     arguments = parse(argv[argv.index(chosen.command) + 1 :])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # References are small products: BLAS threads would only spin against the kernel and the other workers.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if chosen.command != "record":
+        # References are small products: BLAS threads would only spin against the kernel and the other workers.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         module, function = arguments.handler.split(":")
         return getattr(importlib.import_module(f"optest.doors.{module}"), function)(arguments)

@@ -162,7 +162,7 @@ def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run,
     briefs = ledger.briefs(done)
     narrowed = set(whole.narrowed) - {"ops"} or whole.shard or len(done) < whole.planned
     lines = [
-        *summary.table(briefs),
+        *summary.table(briefs, reproducing=bool(arguments.reproduce)),
         *(worst_inputs(ledger.records(done)) if arguments.exhaustive else ()),
         *(line for records in ledger.of_failed_ops(done) for line in summary.failures(records, whole.rerun_flags)),
         *planned.untried_lines(briefs),

@@ -1,5 +1,6 @@
 """A spec's reference, as the function of arrays that the oracle probes."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from optest.specs.expressions import Expression
 from optest.specs.marked import MARKS_NAME, with_marks
 
 _WIDE = {"f": np.float64, "c": np.complex128, "i": np.int64, "u": np.int64, "b": np.bool_}
+# The cases hold empty arrays and NaN on purpose, and `np.errstate` does not reach these warnings.
+_EXPECTED_WARNINGS = "Mean of empty slice|Degrees of freedom <= 0|All-NaN"
 
 
 def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[str, Any], seed: int = 0) -> Reference:
@@ -27,7 +30,9 @@ def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[st
         if is_random:
             scope["rng"] = np.random.default_rng(seed)
         value = value or with_marks(expression).partial(fixed, scope)
-        returned = value(scope)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", _EXPECTED_WARNINGS, RuntimeWarning)
+            returned = value(scope)
         if type(returned) is np.ndarray and returned.dtype == np.float64 and len(names) == 1:
             return {names[0]: returned}
         try:

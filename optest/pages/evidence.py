@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from optest.reports.patterns import suggestions
 from optest.reports.records import Record, by_cause, cause, is_failure
-from optest.reports.summary import _rerun as rerun_command
+from optest.reports.summary import rerun_command
 
 # Past this many failures in a report, it keeps only the first few of each cause, dtype and check.
 MOST_FAILURES = 10_000

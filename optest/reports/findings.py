@@ -169,8 +169,10 @@ def _drift(subject: str, facts: Facts) -> str:
         )
     ways = ("toward zero", "away from zero") if facts["test"] == "magnitude" else ("downward", "upward")
     found = f"{subject} is biased {ways[mean > 0]} by {abs(mean):.2f} ulp, {over}; the limit is {facts['limit']}"
-    truncated = facts["test"] == "magnitude" and -0.65 < mean < -0.35
-    return found + "\na conversion that truncates instead of rounding to nearest does this" * truncated
+    # Truncation costs half an ulp on average, but a mean alone cannot tell it from other causes.
+    if facts["test"] == "magnitude" and -0.65 < mean < -0.35:
+        return f"{found}\nlook for a conversion that truncates, or a constant or approximation that falls short"
+    return found
 
 
 def compact(number: float) -> str:

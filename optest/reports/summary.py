@@ -37,7 +37,7 @@ def _some(words: Iterable[str], most: int = 8) -> str:
     return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
 
 
-def table(records: Sequence[Record]) -> Iterator[str]:
+def table(records: Sequence[Record], reproducing: bool = False) -> Iterator[str]:
     """Op by dtype, with the worst forward error among the cases that passed."""
     present = {each["dtype"] for each in records}
     dtypes = [name for name in FORMATS if name in present]
@@ -50,7 +50,7 @@ def table(records: Sequence[Record]) -> Iterator[str]:
     yield from columns(rows)
     if any("known_issues" in each for each in records):
         yield "* has known issues, which the figure leaves out    n/a: known to be unsupported"
-    if any(map(is_failure, records)):
+    if not reproducing and any(map(is_failure, records)):
         yield "`optest run ... --reproduce DIR` shrinks each failure to a script that shows it without optest"
 
 
@@ -79,7 +79,7 @@ def failures(records: Iterable[Record], flags: Sequence[str] | None) -> Iterator
             yield f"  and {counted(len(others), 'more case')} like it ({where}), such as {others[-1]['case']}"
         yield from (f"  pattern: {line}" for line in suggestions(group, by_target[_target(first)]))
         if flags is not None:
-            yield f"  rerun: {_rerun(first, flags)}"
+            yield f"  rerun: {rerun_command(first, flags)}"
 
 
 def _target(found: Record) -> tuple[str, ...]:
@@ -90,7 +90,7 @@ def _kernel_label(found: Record) -> str:
     return "" if found["kernel"] == "torch" else f"  ({found['kernel']})"
 
 
-def _rerun(found: Record, flags: Sequence[str]) -> str:
+def rerun_command(found: Record, flags: Sequence[str]) -> str:
     own = [] if "--kernel" in flags or found["kernel"] == "torch" else ["--kernel", found["kernel"]]
     case = [f"--case={found['case']}"] if found["case"].startswith("-") else ["--case", found["case"]]
     return shlex.join(["optest", "run", found["op"], *own, *flags, "--dtype", found["dtype"], *case])

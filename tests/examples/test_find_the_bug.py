@@ -36,7 +36,7 @@ def test_the_page_leads_from_the_failure_to_the_fix(copy, run_optest):
             for line in lines[1:]:
                 pattern = ".*".join(map(re.escape, line.split("...")))
                 assert re.search(f"^{pattern}$", finished.output, re.MULTILINE), f"{line}\n{finished.output}"
-    assert codes == [1, 0, 1, 0]
+    assert codes == [1, 0, 1, 1, 0]
 
 
 def test_plain_pytest_shows_the_failure(copy):

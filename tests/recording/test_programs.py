@@ -123,7 +123,6 @@ def test_the_programs_own_sitecustomize_still_runs(make_suite):
     assert finished.stdout == "True\n"
 
 
-@pytest.mark.xfail(reason="the command line sets this for references, before it knows the command")
 def test_the_program_keeps_its_blas_threads(tmp_path, monkeypatch):
     monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
     assert run(tmp_path, *RECORD, "sh", "-c", "echo $OPENBLAS_NUM_THREADS").stdout == "\n"
