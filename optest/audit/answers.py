@@ -58,6 +58,7 @@ class Trial:
         if not self.request.wrt:
             return None
         derivative = derivative_of(self.expectation, self.request, found.outcome())
+        gradients: dict[str, Array] | None
         if analytic := self.expectation.job.spec.reference_grad:
             exact = analytic_point(analytic, derivative, self.expectation).outputs
             gradients = {leaf: exact[f"grad_{leaf}"] for leaf in self.request.wrt}
