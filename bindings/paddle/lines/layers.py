@@ -5,7 +5,7 @@ import math
 from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, reshaped, unused, view
 
-from .lines_registry import amends
+from .registry import amends
 
 
 @amends("F.layer_norm")
@@ -22,7 +22,7 @@ def layer_norm(line: Draft) -> None:
             reshaped(each, (each.size,))
 
 
-@amends("F.batch_norm", "F.group_norm")
+@amends("F.batch_norm", "F.group_norm", "F.prelu")
 def data_format(line: Draft) -> None:
     formats = dict.fromkeys(("NC", "NCL", "NCDHW"), "NCHW") | dict.fromkeys(("NLC", "NDHWC"), "NHWC")
     line["data_format"] = formats.get(line["data_format"], line["data_format"])
@@ -36,6 +36,14 @@ def batch_norm(line: Draft) -> None:
     line["momentum"], line.outputs = 1 - line["momentum"], ("out",)
     for name in ("running_mean", "running_var"):
         view(line[name], lambda seen: seen.clone())
+
+
+@amends("F.instance_norm")
+def instance_norm(line: Draft) -> None:
+    """Paddle documents the running statistics and the momentum as unused."""
+    unused(line.take("running_mean"), line.take("running_var"), line.take("momentum"))
+    if line["data_format"] in ("NC", "NCL", "NCDHW"):
+        line["data_format"] = "NCHW"
 
 
 @amends("F.scaled_dot_product_attention")

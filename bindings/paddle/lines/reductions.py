@@ -7,7 +7,7 @@ from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, drawn, fill, view
 from optest.replay.paddle_syntax import dtype_named
 
-from .lines_registry import amends
+from .registry import amends
 
 
 @amends("sum", "nansum", "mean", "prod", "cumsum", "cumprod", "logcumsumexp", "F.softmax", "F.log_softmax")
@@ -86,13 +86,9 @@ def sort(line: Draft) -> None:
 @amends("unique")
 def unique(line: Draft) -> None:
     """Paddle's inverse is flat."""
-    inverse, with_counts, dtype = (
-        line.take("return_inverse"),
-        line.take("return_counts"),
-        dtype_named(line.take("dtype")),
-    )
+    inverse, with_counts = line.take("return_inverse"), line.take("return_counts")
     line.outputs = ("out", *["inverse"] * inverse, *["counts"] * with_counts)
-    line.output_dtypes = dict.fromkeys(line.outputs[1:], dtype)
+    line.output_dtypes = dict.fromkeys(line.outputs[1:], dtype_named(line.take("dtype")))
     if inverse and line["axis"] is None and (shape := line["x"].shape) and 0 not in shape:
         line.finish = lambda returned: (returned[0], returned[1].reshape(shape), *returned[2:])
 

@@ -4,7 +4,7 @@ from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, reshaped, unused
 from optest.replay.paddle_syntax import Tensor
 
-from .lines_registry import amends
+from .registry import amends
 
 
 @amends("F.cross_entropy")

@@ -8,7 +8,7 @@ from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, drawn, fill, require_small, view
 from optest.replay.paddle_syntax import Tensor
 
-from .lines_registry import amends
+from .registry import amends
 
 _CONVS = ("F.conv1d", "F.conv2d", "F.conv3d")
 _TRANSPOSED = ("F.conv2d_transpose", "F.conv3d_transpose")

@@ -6,7 +6,7 @@ from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, fill, unused, view
 from optest.replay.paddle_syntax import Tensor, dtype_named, tensors_in
 
-from .lines_registry import amends
+from .registry import amends
 
 _NATURAL = {bool: "bool", complex: "complex128"}
 

@@ -8,7 +8,7 @@ from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, drawn, fill, require_small
 from optest.replay.paddle_syntax import Tensor, tensors_in
 
-from .lines_registry import amends
+from .registry import amends
 
 
 @amends("gather")

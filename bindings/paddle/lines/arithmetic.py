@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from optest.replay.paddle_drafts import Draft, drawn, fill, unused, view
+from optest.replay.paddle_drafts import Draft, drawn, fill, view
 from optest.replay.paddle_syntax import Tensor
 
-from .lines_registry import amends
+from .registry import amends
 
 
 @amends("isclose")
@@ -33,12 +33,6 @@ def where(line: Draft) -> None:
 @amends("F.gelu")
 def gelu(line: Draft) -> None:
     line["approximate"] = {"tanh": True, "none": False}.get(line["approximate"], line["approximate"])
-
-
-@amends("F.prelu")
-def prelu(line: Draft) -> None:
-    formats = dict.fromkeys(("NC", "NCL", "NCDHW"), "NCHW") | dict.fromkeys(("NLC", "NDHWC"), "NHWC")
-    line["data_format"] = formats.get(line["data_format"], line["data_format"])
 
 
 @amends("F.swiglu", "incubate.F.swiglu")
@@ -101,11 +95,3 @@ def einsum(line: Draft) -> None:
 def lu(line: Draft) -> None:
     if line.take("get_infos"):
         line.finish = lambda returned: returned[:2]
-
-
-@amends("F.instance_norm")
-def instance_norm(line: Draft) -> None:
-    """Paddle documents the running statistics and the momentum as unused."""
-    unused(line.take("running_mean"), line.take("running_var"), line.take("momentum"))
-    if line["data_format"] in ("NC", "NCL", "NCDHW"):
-        line["data_format"] = "NCHW"

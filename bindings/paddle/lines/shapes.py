@@ -7,7 +7,7 @@ from optest.replay.model import Skip
 from optest.replay.paddle_drafts import Draft, view
 from optest.replay.paddle_syntax import Tensor, tensors_in
 
-from .lines_registry import amends
+from .registry import amends
 
 _CHANNELS_LAST = ("NLC", "NHWC", "NDHWC")
 
@@ -115,10 +115,8 @@ def flip(line: Draft) -> None:
 def crop(line: Draft) -> None:
     own = line["x"].shape
     shape = line.numbers(line["shape"], [(each + 1) // 2 for each in own], sequence=True)
-    line["shape"], line["offsets"] = (
-        list(own) if shape is None else shape,
-        line.numbers(line["offsets"], 0, sequence=True),
-    )
+    line["shape"] = list(own) if shape is None else shape
+    line["offsets"] = line.numbers(line["offsets"], 0, sequence=True)
     ends = [
         start + max(length, 0) for start, length in zip(line["offsets"] or [0] * len(own), line["shape"], strict=True)
     ]

@@ -3,9 +3,9 @@
 These modules never import torch. `torch.f` also stands for the method `f`, for aten's `f` and for `f_`.
 """
 
-from . import recorded_layers, recorded_math, recorded_shapes
+from . import layers, math, shapes
 
-RULES = recorded_layers.RULES | recorded_math.RULES | recorded_shapes.RULES
+RULES = layers.RULES | math.RULES | shapes.RULES
 
 # Arguments that choose where a result goes, or which kernel makes it, and leave its values alone.
 PLACEMENT = frozenset(
