@@ -1,6 +1,7 @@
 import math
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -66,6 +67,15 @@ def einsum_shape(equation: str, i: int, **lengths: int) -> list[int]:
 def einsum_terms(equation: str, **lengths: int) -> int:
     operands, result = _subscripts(equation)
     return math.prod(lengths[letter] for letter in set("".join(operands)) - {".", *result})
+
+
+def einsum_overflows(equation: str, operands: Sequence[Array], dtype: str) -> bool:
+    """As `chain_overflows`, where the equation is a chain of matrix products. Any other is judged whole."""
+    subscripts, _ = _subscripts(equation)
+    chained = all(left[-1:] == right[-2:-1] for left, right in pairwise(subscripts))
+    shapes = pairwise(each.shape for each in operands)
+    fit = all(len(right) > 1 and (*left[:-2], *left[-1:]) == right[:-1] for left, right in shapes)
+    return chained and fit and chain_overflows(operands, dtype)
 
 
 def einsum(equation: str, operands: Sequence[Array], stored: Mark = unmarked) -> Array:

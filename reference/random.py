@@ -101,8 +101,10 @@ def gumbel_softmax(rng: Generator, x: Array, tau: float, hard: bool, axis: int) 
 def gumbel_softmax_cdf(out: Array, drawn: Array, x: Array, tau: float, hard: bool, axis: int) -> Array:
     if not x.size:
         return out
-    out, drawn, x = (np.moveaxis(each, axis, -1) for each in (out, drawn, x))
-    return np.moveaxis(_one_hot_cdf(out, drawn, x) if hard else _odds_cdf(out, drawn, x, tau), -1, axis)
+    shape = x.shape
+    out, drawn, x = (np.moveaxis(np.atleast_1d(each), axis, -1) for each in (out, drawn, x))
+    cdf = _one_hot_cdf(out, drawn, x) if hard else _odds_cdf(out, drawn, x, tau)
+    return np.moveaxis(cdf, -1, axis).reshape(shape)
 
 
 def _one_hot_cdf(out: Array, drawn: Array, x: Array) -> Array:

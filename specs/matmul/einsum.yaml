@@ -23,7 +23,7 @@ dtypes: [float64, float32, float16, bfloat16]
 outputs:
   out:
     may_alias: operands
-    ignore: reference.matmul.chain_overflows(operands, dtype)
+    ignore: reference.matmul.einsum_overflows(equation, operands, dtype)
 reference: reference.matmul.einsum(equation, operands)
 accumulates: reference.matmul.einsum_terms(equation, b=B, m=M, k=K, n=N)
 grad: [operands]

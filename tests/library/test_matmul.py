@@ -40,6 +40,13 @@ def test_multi_dot_takes_vectors_at_both_ends(reference):
     assert reference("multi_dot", [[1.0, 2.0], [[1.0, 2.0], [3.0, 4.0]], [5.0, 6.0]]) == 95
 
 
+@pytest.mark.parametrize(("equation", "ignored"), [("mk,kn,nb->mb", True), ("mk,mk,mk->mk", False)])
+def test_einsum_ignores_only_a_chain_whose_partial_product_overflows(equation, ignored):
+    operands = [np.full((4, 4), value) for value in (200.0, 200.0, 1e-3)]
+    scope = {"equation": equation, "operands": operands, "dtype": "float16"}
+    assert library().load("einsum").outputs["out"].ignore.evaluate(scope) == ignored
+
+
 def test_scaled_matmul_scales_rows_and_columns_before_the_bias(reference):
     a, b = [[1.0, 2.0], [3.0, 4.0]], np.eye(2)
     got = reference("scaled_matmul_fp8", a, b, [[1.0], [10.0]], [[2.0, 0.5]], [1.0, 0.0])
