@@ -1,4 +1,4 @@
-"""What the tests share: suites in temporary folders, the command line, and the `gpu` marker."""
+"""What the tests share: suites in temporary folders, the command line, a mock GPU and the `gpu` marker."""
 
 import functools
 import json
@@ -6,13 +6,14 @@ import os
 import subprocess
 import sys
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 from optest.specs.suites import Suite
 
+MOCKS = Path(__file__).with_name("mocks")
 RELU = {
     "inputs": "\n  x: {shape: any}",
     "dtypes": "[float32]",
@@ -37,6 +38,13 @@ class Finished:
         return {result["status"] for result in self.results}
 
 
+def _run(command, cwd, env, timeout=600):
+    finished = subprocess.run(
+        command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=timeout
+    )
+    return Finished(finished.returncode, finished.stdout)
+
+
 @functools.cache
 def has_gpu():
     try:
@@ -53,6 +61,26 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not has_gpu():
         pytest.skip("no GPU")
+
+
+@pytest.fixture(scope="session")
+def cuda_mocks(tmp_path_factory):
+    """A folder with a mock driver and a mock compute-sanitizer."""
+    folder = tmp_path_factory.mktemp("mocks")
+    compiler = ["cc", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1"]
+    subprocess.run([*compiler, MOCKS / "libcuda.c", "-o", folder / "libcuda.so.1"], check=True)
+    sanitizer = folder / "compute-sanitizer"
+    sanitizer.write_text(f"#!{sys.executable}\n{(MOCKS / 'compute_sanitizer.py').read_text()}")
+    sanitizer.chmod(0o755)
+    return folder
+
+
+@pytest.fixture
+def mock_driver(cuda_mocks, tmp_path, monkeypatch):
+    """The driver that this test's processes load. What they build is cached in `tmp_path / "cache"`."""
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(cuda_mocks), prepend=":")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return cuda_mocks / "libcuda.so.1"
 
 
 @pytest.fixture
@@ -81,17 +109,8 @@ def run_optest(tmp_path, tmp_path_factory):
         results = tmp_path_factory.mktemp("results") / "results.json"
         if arguments[:1] == ("run",) and "--json" not in arguments:
             command += ["--json", str(results)]
-        finished = subprocess.run(
-            command,
-            cwd=cwd,
-            env={**os.environ, **(env or {})},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=timeout,
-        )
-        document = json.loads(results.read_text()) if results.exists() else None
-        return Finished(finished.returncode, finished.stdout, document)
+        finished = _run(command, cwd, os.environ | (env or {}), timeout)
+        return replace(finished, document=json.loads(results.read_text())) if results.exists() else finished
 
     return run
 
@@ -102,16 +121,7 @@ def run_python(tmp_path):
 
     def run(*arguments, cwd=tmp_path):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-        finished = subprocess.run(
-            [sys.executable, *map(str, arguments)],
-            cwd=cwd,
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=600,
-        )
-        return Finished(finished.returncode, finished.stdout)
+        return _run([sys.executable, *map(str, arguments)], cwd, environment)
 
     return run
 

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -11,6 +10,7 @@ from optest.backends.c_libraries import Library
 from optest.backends.cuda_toolkit import find_program
 from optest.errors import OptestError
 
+pytestmark = pytest.mark.usefixtures("mock_driver")
 needs_nvcc = pytest.mark.skipif(not find_program("nvcc"), reason="no nvcc")
 SPEC = """
 inputs:
@@ -30,21 +30,7 @@ extern "C" void relu(const float* x, float* out, int n) { mangled_kernel<<<1, 1>
 """
 
 
-@pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    library = tmp_path_factory.mktemp("driver") / "libcuda.so.1"
-    source = Path(__file__).parents[1] / "mocks" / "libcuda.c"
-    subprocess.run(["cc", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", source, "-o", library], check=True)
-    return library
-
-
-@pytest.fixture(autouse=True)
-def mock_gpu(driver, tmp_path, monkeypatch):
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(driver.parent), prepend=":")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
-def test_launch_errors_faults_and_overruns_each_cost_one_case(driver, make_suite, run_optest):
+def test_launch_errors_faults_and_overruns_each_cost_one_case(mock_driver, make_suite, run_optest):
     source = """
     void mock_fault(void), mock_bad_launch(void);
     void relu(const float* x, float* out, int n) {
@@ -54,7 +40,7 @@ def test_launch_errors_faults_and_overruns_each_cost_one_case(driver, make_suite
         if (n == 705) out[n] = 0;
     }
     """
-    keys = f'    source: relu.c\n    device: cuda\n    flags: ["{driver}"]\n'
+    keys = f'    source: relu.c\n    device: cuda\n    flags: ["{mock_driver}"]\n'
     make_suite({"specs/relu.yaml": SPEC + keys, "relu.c": source})
     finished = run_optest("run")
     results = sorted(finished.results, key=lambda each: each["case"])

@@ -1,18 +1,12 @@
 """JAX is imported only in optest's own process."""
 
 import importlib.util
-import textwrap
 
 import pytest
 
-from optest.engine.jobs import Selection, select
-from optest.engine.runner import run_job
-from optest.engine.sessions import Sessions
-from optest.reports.records import record
-from optest.specs.suites import open_suite
-
 pytestmark = pytest.mark.skipif(importlib.util.find_spec("jax") is None, reason="jax is not installed")
 
+BACKEND = "jax"
 KERNELS = """
 import ctypes
 
@@ -66,38 +60,6 @@ def traced_once(x):
 def fresh_key():
     return jax.random.key(np.random.randint(2**31))
 """
-SINE = """
-inputs:
-  x: {shape: any}
-dtypes: [float32, bfloat16, complex64]
-reference: np.sin(x)
-grad: [x]
-"""
-
-
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    """run(kernel, *cases): the records of those cases, all from one process."""
-    folder = tmp_path_factory.mktemp("suite")
-    (folder / "specs").mkdir()
-    (folder / "jax_kernels.py").write_text(KERNELS)
-    with Sessions() as sessions:
-
-        def run(kernel, *cases, spec=SINE, dtype="float32"):
-            op = f"op{len(list((folder / 'specs').iterdir()))}"
-            (folder / "specs" / f"{op}.yaml").write_text(f"{textwrap.dedent(spec)}\nkernels:\n  jax: {kernel}\n")
-            loaded = open_suite(folder / "specs").load(op)
-            chosen = (Selection(("jax",), "cpu", dtypes=(dtype,), case=case) for case in cases or ["3x5-normal"])
-            jobs = [job for each in chosen for job in select([loaded], each, sessions)[0]]
-            return [record(result) for job in jobs for result in run_job(job, sessions)]
-
-        yield run
-
-
-def outcomes(records):
-    return [each["findings"][0]["kind"] if "findings" in each else each["status"] for each in records]
-
-
 ORDERS = ("3x5-normal", "3x5-normal-grad", "3x5-normal-grad2")
 
 
@@ -115,35 +77,28 @@ ORDERS = ("3x5-normal", "3x5-normal-grad", "3x5-normal-grad2")
         ("np.zeros(x.shape, x.dtype)", ["malformed", "malformed", "malformed"]),
     ],
 )
-def test_a_fault_shows_at_its_own_order(run, kernel, expected):
-    assert outcomes(run(kernel, *ORDERS)) == expected
+def test_a_fault_shows_at_its_own_order(outcomes, kernel, expected):
+    assert outcomes(kernel, *ORDERS) == expected
 
 
-def test_complex_gradients_follow_the_specs_convention(run):
-    assert outcomes(run("jax.numpy.sin(x)", *ORDERS, dtype="complex64")) == ["passed"] * 3
+def test_complex_gradients_follow_the_specs_convention(outcomes):
+    assert outcomes("jax.numpy.sin(x)", *ORDERS, dtype="complex64") == ["passed"] * 3
 
 
-def test_an_explicit_backward_is_judged(run):
+def test_an_explicit_backward_is_judged(outcomes):
     kernel = "{{forward: jax.numpy.sin(x), backward: grad_out * jax.numpy.{}(x)}}"
-    assert outcomes(run(kernel.format("cos"), "3x5-normal-grad")) == ["passed"]
-    assert outcomes(run(kernel.format("sin"), "3x5-normal-grad")) == ["inaccurate"]
+    assert outcomes(kernel.format("cos"), "3x5-normal-grad") == ["passed"]
+    assert outcomes(kernel.format("sin"), "3x5-normal-grad") == ["inaccurate"]
 
 
-def test_bfloat16_bits_survive(run):
-    spec = """
-        inputs:
-          x: {shape: any}
-        dtypes: [bfloat16]
-        reference: -x
-        tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
-    """
+def test_bfloat16_bits_survive(outcomes):
+    keys = {"reference": "-x", "tolerance": "{accuracy: exact, keeps: [limits, signed_zero, subnormals]}"}
     cases = ("131x37-ladder", "131x37-subnormal", "131x37-pairs")
-    assert outcomes(run("jax_kernels.by_bits(x)", *cases, spec=spec, dtype="bfloat16")) == ["passed"] * 3
+    assert outcomes("jax_kernels.by_bits(x)", *cases, dtype="bfloat16", **keys) == ["passed"] * 3
 
 
-def test_float64_is_not_narrowed(run):
-    spec = SINE.replace("float32", "float64")
-    assert outcomes(run("jax.numpy.sin(x)", spec=spec, dtype="float64")) == ["passed"]
+def test_float64_is_not_narrowed(outcomes):
+    assert outcomes("jax.numpy.sin(x)", dtype="float64") == ["passed"]
 
 
 @pytest.mark.parametrize(
@@ -159,40 +114,32 @@ def test_float64_is_not_narrowed(run):
         ("jax.lax.add(x, x.astype('float32'))", "bfloat16", "raised"),
     ],
 )
-def test_only_a_refused_dtype_is_unsupported(run, kernel, dtype, expected):
-    assert outcomes(run(kernel, dtype=dtype)) == [expected]
+def test_only_a_refused_dtype_is_unsupported(outcomes, kernel, dtype, expected):
+    assert outcomes(kernel, dtype=dtype) == [expected]
 
 
-def test_a_layout_is_skipped(run):
-    assert outcomes(run("jax.numpy.sin(x)", "2x3x5-normal-transposed")) == ["skipped"]
+def test_a_layout_is_skipped(outcomes):
+    assert outcomes("jax.numpy.sin(x)", "2x3x5-normal-transposed") == ["skipped"]
 
 
 @pytest.mark.parametrize(("element", "expected"), [(0, "modified"), (15, "out_of_bounds"), (-1, "out_of_bounds")])
-def test_a_write_through_an_inputs_pointer_shows(run, element, expected):
-    assert outcomes(run(f"jax_kernels.scribbling(x, {element})")) == [expected]
+def test_a_write_through_an_inputs_pointer_shows(outcomes, element, expected):
+    assert outcomes(f"jax_kernels.scribbling(x, {element})") == [expected]
 
 
-def test_cases_of_one_shape_share_a_program(run):
-    assert outcomes(run("jax_kernels.traced_once(x)", "3x5-normal", "3x5-small")) == ["passed", "passed"]
+def test_cases_of_one_shape_share_a_program(outcomes):
+    assert outcomes("jax_kernels.traced_once(x)", "3x5-normal", "3x5-small") == ["passed", "passed"]
 
 
-def test_a_program_is_not_shared_between_attrs(run):
-    spec = """
-        inputs:
-          x: {shape: any}
-        attrs:
-          scale: [2.0, 4.0]
-        dtypes: [float32]
-        reference: x * scale
-    """
-    assert outcomes(run("x * scale", "5-normal", "5-normal-scale=4.0", spec=spec)) == ["passed", "passed"]
+def test_a_program_is_not_shared_between_attrs(outcomes):
+    keys = {"attrs": "{scale: [2.0, 4.0]}", "reference": "x * scale"}
+    assert outcomes("x * scale", "5-normal", "5-normal-scale=4.0", **keys) == ["passed", "passed"]
 
 
-def test_a_random_op_gets_a_new_key_for_each_draw(run):
+def test_a_random_op_gets_a_new_key_for_each_draw(outcomes):
     kernel = "jax.random.bernoulli({}, x).astype(dtype)"
-    case, spec = "4099-normal", "extends: bernoulli"
-    assert outcomes(run(kernel.format("jax_kernels.fresh_key()"), case, spec=spec)) == ["passed"]
-    assert outcomes(run(kernel.format("jax.random.key(0)"), case, spec=spec)) == ["distribution"]
+    assert outcomes(kernel.format("jax_kernels.fresh_key()"), "4099-normal", extends="bernoulli") == ["passed"]
+    assert outcomes(kernel.format("jax.random.key(0)"), "4099-normal", extends="bernoulli") == ["distribution"]
 
 
 def test_a_missing_gpu_gets_one_line(run_optest):

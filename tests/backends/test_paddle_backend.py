@@ -1,18 +1,12 @@
 """Paddle is imported only in optest's own process."""
 
 import importlib.util
-import textwrap
 
 import pytest
 
-from optest.engine.jobs import Selection, select
-from optest.engine.runner import run_job
-from optest.engine.sessions import Sessions
-from optest.reports.records import record
-from optest.specs.suites import open_suite
-
 pytestmark = pytest.mark.skipif(importlib.util.find_spec("paddle") is None, reason="paddle is not installed")
 
+BACKEND = "paddle"
 KERNELS = """
 import ctypes
 
@@ -71,38 +65,6 @@ def without_fallback(x):
     (fallback,) = paddle.get_flags("FLAGS_enable_api_kernel_fallback").values()
     return x if fallback else paddle.sin(x)
 """
-SINE = """
-inputs:
-  x: {shape: any}
-dtypes: [float32, bfloat16, complex64]
-reference: np.sin(x)
-grad: [x]
-"""
-
-
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    """run(kernel, *cases): the records of those cases, all from one process."""
-    folder = tmp_path_factory.mktemp("suite")
-    (folder / "specs").mkdir()
-    (folder / "paddle_kernels.py").write_text(KERNELS)
-    with Sessions() as sessions:
-
-        def run(kernel, *cases, spec=SINE, dtype="float32"):
-            op = f"op{len(list((folder / 'specs').iterdir()))}"
-            (folder / "specs" / f"{op}.yaml").write_text(f"{textwrap.dedent(spec)}\nkernels:\n  paddle: {kernel}\n")
-            loaded = open_suite(folder / "specs").load(op)
-            chosen = (Selection(("paddle",), "cpu", dtypes=(dtype,), case=case) for case in cases or ["3x5-normal"])
-            jobs = [job for each in chosen for job in select([loaded], each, sessions)[0]]
-            return [record(result) for job in jobs for result in run_job(job, sessions)]
-
-        yield run
-
-
-def outcomes(records):
-    return [each["findings"][0]["kind"] if "findings" in each else each["status"] for each in records]
-
-
 ORDERS = ("3x5-normal", "3x5-normal-grad", "3x5-normal-grad2")
 
 
@@ -118,34 +80,28 @@ ORDERS = ("3x5-normal", "3x5-normal-grad", "3x5-normal-grad2")
         ("np.zeros(x.shape)", ["malformed", "malformed", "malformed"]),
     ],
 )
-def test_a_fault_shows_at_its_own_order(run, kernel, expected):
-    assert outcomes(run(kernel, *ORDERS)) == expected
+def test_a_fault_shows_at_its_own_order(outcomes, kernel, expected):
+    assert outcomes(kernel, *ORDERS) == expected
 
 
-def test_a_wrong_gradient_is_caught(run):
-    assert outcomes(run("paddle_kernels.wrong_gradient(x)", *ORDERS[:2])) == ["passed", "inaccurate"]
+def test_a_wrong_gradient_is_caught(outcomes):
+    assert outcomes("paddle_kernels.wrong_gradient(x)", *ORDERS[:2]) == ["passed", "inaccurate"]
 
 
-def test_a_backward_that_raises_does_not_spoil_the_next(run):
-    (result,) = run("paddle_kernels.no_double_gradient(x)", "3x5-normal-grad2")
+def test_a_backward_that_raises_does_not_spoil_the_next(records, outcomes):
+    (result,) = records("paddle_kernels.no_double_gradient(x)", "3x5-normal-grad2")
     assert "erf_grad" in result["message"]
-    assert outcomes(run("paddle.sin(x)", "3x5-normal-grad")) == ["passed"]
+    assert outcomes("paddle.sin(x)", "3x5-normal-grad") == ["passed"]
 
 
-def test_complex_gradients_follow_the_specs_convention(run):
-    assert outcomes(run("paddle.sin(x)", *ORDERS[:2], dtype="complex64")) == ["passed"] * 2
+def test_complex_gradients_follow_the_specs_convention(outcomes):
+    assert outcomes("paddle.sin(x)", *ORDERS[:2], dtype="complex64") == ["passed"] * 2
 
 
-def test_bfloat16_bits_survive(run):
-    spec = """
-        inputs:
-          x: {shape: any}
-        dtypes: [bfloat16]
-        reference: -x
-        tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
-    """
+def test_bfloat16_bits_survive(outcomes):
+    keys = {"reference": "-x", "tolerance": "{accuracy: exact, keeps: [limits, signed_zero, subnormals]}"}
     cases = ("131x37-ladder", "131x37-subnormal", "131x37-pairs")
-    assert outcomes(run("paddle_kernels.by_bits(x)", *cases, spec=spec, dtype="bfloat16")) == ["passed"] * 3
+    assert outcomes("paddle_kernels.by_bits(x)", *cases, dtype="bfloat16", **keys) == ["passed"] * 3
 
 
 @pytest.mark.parametrize(
@@ -160,18 +116,18 @@ def test_bfloat16_bits_survive(run):
         ("paddle.dot(x, x.cast('float64'))", "float32", "raised"),
     ],
 )
-def test_only_a_refused_dtype_is_unsupported(run, kernel, dtype, expected):
-    assert outcomes(run(kernel, dtype=dtype)) == [expected]
+def test_only_a_refused_dtype_is_unsupported(outcomes, kernel, dtype, expected):
+    assert outcomes(kernel, dtype=dtype) == [expected]
 
 
-def test_the_kernel_sees_the_strides(run):
+def test_the_kernel_sees_the_strides(outcomes):
     cases = ("3x5-normal", "2x3x5-normal-transposed")
-    assert outcomes(run("paddle.sin(x)", *cases)) == ["passed", "passed"]
-    assert outcomes(run("paddle_kernels.ignoring_strides(x)", *cases)) == ["passed", "inaccurate"]
+    assert outcomes("paddle.sin(x)", *cases) == ["passed", "passed"]
+    assert outcomes("paddle_kernels.ignoring_strides(x)", *cases) == ["passed", "inaccurate"]
 
 
-def test_a_strided_upstream_gradient_is_skipped(run):
-    assert outcomes(run("paddle.sin(x)", "5x37-normal-transposed.upstream-grad")) == ["skipped"]
+def test_a_strided_upstream_gradient_is_skipped(outcomes):
+    assert outcomes("paddle.sin(x)", "5x37-normal-transposed.upstream-grad") == ["skipped"]
 
 
 @pytest.mark.parametrize(
@@ -183,28 +139,27 @@ def test_a_strided_upstream_gradient_is_skipped(run):
         ("paddle_kernels.rebinding(x)", "modified"),
     ],
 )
-def test_a_stray_write_shows(run, kernel, expected):
-    assert outcomes(run(kernel)) == [expected]
+def test_a_stray_write_shows(outcomes, kernel, expected):
+    assert outcomes(kernel) == [expected]
 
 
-def test_an_output_in_an_inputs_memory_shows(run):
-    spec = SINE.replace("np.sin(x)", "x")
-    assert outcomes(run("x.clone()", spec=spec)) == ["passed"]
-    assert outcomes(run("x[:]", spec=spec)) == ["aliased"]
+def test_an_output_in_an_inputs_memory_shows(outcomes):
+    assert outcomes("x.clone()", reference="x") == ["passed"]
+    assert outcomes("x[:]", reference="x") == ["aliased"]
 
 
-def test_an_op_in_place_must_write_into_its_input(run):
-    assert outcomes(run("x.fill_(value)", spec="extends: fill")) == ["passed"]
-    assert outcomes(run("paddle.full_like(x, value)", spec="extends: fill")) == ["not_in_place"]
+def test_an_op_in_place_must_write_into_its_input(outcomes):
+    assert outcomes("x.fill_(value)", extends="fill") == ["passed"]
+    assert outcomes("paddle.full_like(x, value)", extends="fill") == ["not_in_place"]
 
 
-def test_an_unwritten_output_does_not_pass_as_zeros(run):
-    (result,) = run("paddle.empty_like(x)", spec=SINE.replace("np.sin(x)", "0 * x"))
+def test_an_unwritten_output_does_not_pass_as_zeros(records):
+    (result,) = records("paddle.empty_like(x)", reference="0 * x")
     assert result["status"] == "failed"
 
 
-def test_the_silent_fallback_to_the_cpu_is_off(run):
-    assert outcomes(run("paddle_kernels.without_fallback(x)")) == ["passed"]
+def test_the_silent_fallback_to_the_cpu_is_off(outcomes):
+    assert outcomes("paddle_kernels.without_fallback(x)") == ["passed"]
 
 
 def test_a_missing_gpu_gets_one_line(run_optest):

@@ -1,9 +1,5 @@
 """--sanitize against a mock driver and a mock compute-sanitizer. The real ones are in examples/test_relu_cuda.py."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 from optest.backends import cuda_toolkit
@@ -11,7 +7,6 @@ from optest.errors import UnavailableError
 from optest.isolation.sanitized import find_sanitizer
 from optest.isolation.sanitizer_log import read_log
 
-MOCKS = Path(__file__).parents[1] / "mocks"
 SPEC = """
 inputs:
   x: {shape: [N]}
@@ -21,7 +16,7 @@ cases: [{N: 701}, {N: 702}, {N: 703}, {N: 704}, {N: 705}]
 kernels:
   c:
     source: relu.c
-    flags: ["DRIVER/libcuda.so.1"]
+    flags: ["DRIVER"]
     device: cuda
     forward: relu(x, out, N)
     where: 700 < N < 706
@@ -37,28 +32,13 @@ void relu(const float* x, float* out, long n) {
 """
 
 
-@pytest.fixture(scope="module")
-def mocks(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("mocks")
-    subprocess.run(
-        ["cc", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", MOCKS / "libcuda.c", "-o", folder / "libcuda.so.1"],
-        check=True,
-    )
-    program = folder / "compute-sanitizer"
-    program.write_text(f"#!{sys.executable}\n{(MOCKS / 'compute_sanitizer.py').read_text()}")
-    program.chmod(0o755)
-    return folder
-
-
 @pytest.fixture
-def sanitize(mocks, make_suite, run_optest, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(mocks), prepend=":")
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(mocks), prepend=":")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def sanitize(cuda_mocks, mock_driver, make_suite, run_optest, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(cuda_mocks), prepend=":")
     monkeypatch.setenv("MOCK_CALLS", str(tmp_path / "calls"))
 
     def run(bug, *flags, **environment):
-        make_suite({"specs/relu.yaml": SPEC.replace("DRIVER", str(mocks)), "relu.c": SOURCE.replace("BUG", bug)})
+        make_suite({"specs/relu.yaml": SPEC.replace("DRIVER", str(mock_driver)), "relu.c": SOURCE.replace("BUG", bug)})
         return run_optest("run", "--sanitize", *flags, env=environment)
 
     return run
@@ -72,8 +52,8 @@ def statuses(finished):
     return [each["status"] for _, each in sorted(by_length(finished).items())]
 
 
-def test_each_sound_kernel_passes_with_one_process_for_each_tool(sanitize, make_suite, mocks, tmp_path):
-    make_suite({"specs/twin.yaml": SPEC.replace("DRIVER", str(mocks)).replace("700 < N < 706", "N in (0, 701)")})
+def test_each_sound_kernel_passes_with_one_process_for_each_tool(sanitize, make_suite, mock_driver, tmp_path):
+    make_suite({"specs/twin.yaml": SPEC.replace("DRIVER", str(mock_driver)).replace("700 < N < 706", "N in (0, 701)")})
     finished = sanitize("if (n) { mock_read(x); mock_read(x + n - 1); }", "-n", "2")
     assert (finished.code, finished.statuses) == (0, {"passed"}), finished.output
     assert {(each["op"], each["check"]) for each in finished.results} == {
