@@ -34,6 +34,21 @@ class Buffer:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """These inputs and outputs are three tiles along their first axis, and the kernel gets the middle one repeated."""
+
+    tiles: int  # in all
+    leaves: frozenset[str]
+
+    def shape(self, leaf: str, small: Shape) -> Shape:
+        return (small[0] // 3 * self.tiles, *small[1:]) if leaf in self.leaves else small
+
+    def order(self) -> Array:
+        """Which of the three each tile is."""
+        return np.repeat(np.arange(3), [1, self.tiles - 2, 1])
+
+
+@dataclass(frozen=True)
 class Request:
     dtype: str
     inputs: Mapping[str, Buffer | None]
@@ -51,6 +66,7 @@ class Request:
     decoys: Mapping[str, Buffer] = field(default_factory=dict)
     seed: int = 0
     draws: int = 1  # calls to make of a random op
+    stretch: Stretch | None = None
 
     def buffers(self) -> dict[str, Buffer]:
         """Every buffer, under the name that expressions and messages know it by."""
@@ -94,6 +110,15 @@ class Margins:
     after: Array
 
 
+@dataclass(frozen=True)
+class Middle:
+    """What `count` of the repeated tiles of the stretched outputs hold."""
+
+    data: Mapping[str, Array]
+    first: int  # the number of the first of them
+    count: int
+
+
 @dataclass
 class Outcome:
     outputs: dict[str, Tensor] = field(default_factory=dict)
@@ -103,6 +128,7 @@ class Outcome:
     second: dict[str, Tensor | None] = field(default_factory=dict)
     memory: dict[str, Array] = field(default_factory=dict)  # each buffer's memory after the call
     margins: list[Margins] = field(default_factory=list)
+    middles: list[Middle] = field(default_factory=list)
     trouble: Trouble | None = None
 
 

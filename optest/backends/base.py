@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from optest.calls import Buffer, Margins, Request, Tensor
+from optest.calls import Buffer, Margins, Request, Stretch, Tensor
 from optest.formats import Array
 from optest.specs.expressions import Expression
 from optest.specs.model import Kernel
@@ -64,6 +64,14 @@ class Backend(ABC):
     @abstractmethod
     def read(self, value: Any) -> Tensor:
         """Raise TypeError if it is not one of the framework's tensors."""
+
+    def place_stretched(self, name: str, buffer: Buffer, stretch: Stretch) -> Any:
+        """Like `place`, but built on the device, and left out of `memory`."""
+        raise LayoutUnavailable("this backend cannot build a huge tensor")
+
+    def rows(self, value: Any, start: int, stop: int) -> Tensor:
+        """Part of a tensor that is too large to `read`."""
+        return self.read(value[start:stop])
 
     @abstractmethod
     def memory(self) -> dict[str, Array]:

@@ -4,6 +4,7 @@ import builtins
 import platform
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -18,7 +19,7 @@ from optest.backends.c_libraries import Library, StatusError
 from optest.backends.c_memory import HostMemory
 from optest.backends.c_tensors import Pointer
 from optest.backends.cuda_driver import CudaError, DeviceMemory, Gpu, NoGpuError
-from optest.calls import Buffer, Request, Tensor
+from optest.calls import Buffer, Request, Stretch, Tensor
 from optest.errors import OptestError, described, shortened
 from optest.formats import Array
 from optest.specs.c_kernels import is_library
@@ -41,6 +42,7 @@ class CBackend(Backend):
         self._libraries: dict[tuple[object, ...], Library] = {}
         self._placed: dict[str, tuple[Pointer, HostMemory | DeviceMemory]] = {}
         self._blank: frozenset[str] = frozenset()
+        self._stretched: frozenset[str] = frozenset()
 
     def environment(self) -> dict[str, Any]:
         hardware = self._gpu.environment() if self._gpu else {"hardware": platform.machine()}
@@ -108,9 +110,28 @@ class CBackend(Backend):
         return name
 
     def place(self, name: str, buffer: Buffer) -> Pointer:
-        memory = DeviceMemory(self._gpu, buffer.memory, name in self._blank) if self._gpu else HostMemory(buffer.memory)
+        pointer, memory = self._allocate(name, buffer, buffer.memory.nbytes)
+        if name not in self._blank:
+            memory.write(0, buffer.memory)
+        return pointer
+
+    def place_stretched(self, name: str, buffer: Buffer, stretch: Stretch) -> Pointer:
+        tiles, whole = buffer.view().reshape(3, -1), replace(buffer, shape=stretch.shape(name, buffer.shape), offset=0)
+        pointer, memory = self._allocate(name, whole, stretch.tiles * tiles[0].nbytes)
+        for number, tile in enumerate(stretch.order().tolist()):
+            memory.write(number * tiles[tile].nbytes, tiles[tile])
+        return pointer
+
+    def _allocate(self, name: str, buffer: Buffer, size: int) -> tuple[Pointer, HostMemory | DeviceMemory]:
+        memory = DeviceMemory(self._gpu, size) if self._gpu else HostMemory(size)
         self._placed[name] = Pointer(name, buffer, memory.address), memory
-        return self._placed[name][0]
+        return self._placed[name]
+
+    def rows(self, value: Any, start: int, stop: int) -> Tensor:
+        carrier = value.buffer.memory.dtype
+        row = value.size // value.shape[0] * carrier.itemsize
+        data = self._placed[value.name][1].part(start * row, stop * row).view(carrier)
+        return Tensor(value.dtype, data.reshape(stop - start, *value.shape[1:]), self.device)
 
     def _contents(self, name: str) -> Array:
         pointer, memory = self._placed[name]
@@ -122,11 +143,12 @@ class CBackend(Backend):
         return Tensor(value.dtype, value.buffer.view(self._contents(value.name)).copy(), self.device, (value.name,))
 
     def memory(self) -> dict[str, Array]:
-        return {name: self._contents(name) for name in self._placed}
+        return {name: self._contents(name) for name in self._placed if name not in self._stretched}
 
     @contextmanager
     def call(self, request: Request) -> Iterator[None]:
         self._blank = frozenset(request.destinations if self.sanitized else ())
+        self._stretched = request.stretch.leaves if request.stretch else frozenset()
         try:
             yield
         finally:
@@ -135,7 +157,9 @@ class CBackend(Backend):
 
     def evict(self) -> None:
         if self._gpu:
-            DeviceMemory(self._gpu, np.zeros(CACHE_BYTES, np.uint8), blank=False).free()
+            ballast = DeviceMemory(self._gpu, CACHE_BYTES)
+            ballast.write(0, np.zeros(CACHE_BYTES, np.uint8))
+            ballast.free()
         else:
             super().evict()
 

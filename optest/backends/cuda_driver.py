@@ -69,19 +69,25 @@ class Gpu:
 
 
 class DeviceMemory:
-    def __init__(self, gpu: Gpu, contents: Array, blank: bool) -> None:
-        """With `blank`, only the size of `contents` is used."""
-        self._gpu, self._size, self._pointer = gpu, contents.nbytes, c_uint64()
+    def __init__(self, gpu: Gpu, size: int) -> None:
+        self._gpu, self._size, self._pointer = gpu, size, c_uint64()
         gpu.call("cuMemAlloc_v2", byref(self._pointer), c_size_t(self._size or 1))
         self.address = self._pointer.value
-        if self._size and not blank:
-            gpu.call("cuMemcpyHtoD_v2", self._pointer, c_void_p(contents.ctypes.data), c_size_t(self._size))
+
+    def write(self, start: int, contents: Array) -> None:
+        if size := contents.nbytes:
+            target = c_uint64(self.address + start)
+            self._gpu.call("cuMemcpyHtoD_v2", target, c_void_p(contents.ctypes.data), c_size_t(size))
+
+    def part(self, start: int, stop: int) -> Array:
+        found = np.empty(stop - start, np.uint8)
+        if size := found.nbytes:
+            source = c_uint64(self.address + start)
+            self._gpu.call("cuMemcpyDtoH_v2", c_void_p(found.ctypes.data), source, c_size_t(size))
+        return found
 
     def read(self) -> Array:
-        found = np.empty(self._size, np.uint8)
-        if self._size:
-            self._gpu.call("cuMemcpyDtoH_v2", c_void_p(found.ctypes.data), self._pointer, c_size_t(self._size))
-        return found
+        return self.part(0, self._size)
 
     def free(self) -> None:
         with contextlib.suppress(CudaError):  # after a fault, every call fails

@@ -11,8 +11,9 @@ from typing import Any, Literal
 import numpy as np
 
 from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
+from optest.backends.stretching import read_ends, read_middles
 from optest.backends.substitutes import resolved
-from optest.calls import Outcome, Request, Tensor, Trouble, flattened, nested, owner
+from optest.calls import Buffer, Outcome, Request, Stretch, Tensor, Trouble, flattened, nested, owner
 from optest.errors import OptestError, Place, described
 from optest.specs.model import Kernel
 
@@ -110,7 +111,7 @@ class Loaded:
 
     def _fill(self, outcome: Outcome, request: Request, stage: list[Stage]) -> None:
         backend = self.backend
-        placed = {name: backend.place(name, buffer) for name, buffer in request.buffers().items()}
+        placed = {name: self._place(name, buffer, request.stretch) for name, buffer in request.buffers().items()}
         inputs, scope = self._arguments(request, placed)
         if request.draws > 1:
             random.seed(request.seed)  # where a Triton kernel's wrapper is likely to get its seed
@@ -125,6 +126,9 @@ class Loaded:
                 forward({leaf: placed[f"decoy_{leaf}"] for leaf in request.decoys})
             return self._read(outputs)
 
+        if request.stretch:
+            self._fill_stretched(outcome, forward(inputs), request, request.stretch)
+            return
         if not request.wrt:
             outcome.outputs = read_outputs(forward(inputs))
             if request.draws > 1:
@@ -147,6 +151,21 @@ class Loaded:
         if request.tangents:
             stage.append("double_backward")
             outcome.second = self._read_optional(next(stages))
+
+    def _place(self, name: str, buffer: Buffer, stretch: Stretch | None) -> Any:
+        if stretch and name in stretch.leaves:
+            return self.backend.place_stretched(name, buffer, stretch)
+        return self.backend.place(name, buffer)
+
+    def _fill_stretched(self, outcome: Outcome, outputs: Leaves, request: Request, stretch: Stretch) -> None:
+        got = {leaf: list(getattr(value, "shape", ())) for leaf, value in outputs.items()}
+        due = {leaf: list(stretch.shape(leaf, shape)) for leaf, (_, shape) in request.expected.items()}
+        if got != due:
+            raise _Malformed(f"gave the shapes {got}, where {due} was expected")
+        huge = {leaf: value for leaf, value in outputs.items() if leaf in stretch.leaves}
+        outcome.outputs = self._read({leaf: value for leaf, value in outputs.items() if leaf not in huge})
+        outcome.outputs |= {leaf: read_ends(self.backend, value, stretch.tiles) for leaf, value in huge.items()}
+        outcome.middles = read_middles(self.backend, huge, stretch)
 
     def _explicit(
         self, outputs: Leaves, scope: Leaves, upstream: Leaves, request: Request

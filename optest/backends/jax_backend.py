@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from optest.backends.base import CACHE_BYTES, Backend, LayoutUnavailable, Leaves, NoBackward
-from optest.calls import Buffer, Request, Tensor, owner
+from optest.calls import Buffer, Request, Stretch, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
 from optest.specs.expressions import Expression
@@ -87,6 +87,11 @@ class JaxBackend(Backend):
         array = jax.device_put(buffer.view(memory).view(self.dtype(buffer.dtype)), self._target)
         self._placed[name] = array, buffer, memory
         return array
+
+    def place_stretched(self, name: str, buffer: Buffer, stretch: Stretch) -> jax.Array:
+        small = buffer.view().reshape(3, -1).view(self.dtype(buffer.dtype))
+        shape = stretch.shape(name, buffer.shape)
+        return jax.jit(lambda tiles, order: tiles[order].reshape(shape))(small, stretch.order())
 
     def read(self, value: Any) -> Tensor:
         if not isinstance(value, jax.Array):

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from optest.backends.base import CACHE_BYTES, Backend, LayoutUnavailable, Leaves, NoBackward
-from optest.calls import Buffer, Request, Tensor, owner
+from optest.calls import Buffer, Request, Stretch, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
 from optest.specs.expressions import Expression
@@ -105,6 +105,13 @@ class PaddleBackend(Backend):
         tensor = memory.view(self.dtype(buffer.dtype)).as_strided(list(buffer.shape), list(buffer.strides), offset)
         self._placed[name] = _Placed(buffer, memory, tensor)
         return tensor
+
+    def place_stretched(self, name: str, buffer: Buffer, stretch: Stretch) -> Any:
+        tiles = [
+            self._paddle.to_tensor(each.view(np.uint8), place=self._place) for each in buffer.view().reshape(3, -1)
+        ]
+        memory = self._paddle.concat([tiles[each] for each in stretch.order()])
+        return memory.view(self.dtype(buffer.dtype)).reshape(stretch.shape(name, buffer.shape))
 
     def evaluate(self, expression: Expression, scope: Mapping[str, Any]) -> Any:
         """Paddle hands a custom operator a contiguous copy of each strided input, so watch for that."""

@@ -11,7 +11,7 @@ import torch
 from optest.backends.base import CACHE_BYTES, Backend, Leaves, NoBackward
 from optest.backends.torch_allocations import GuardedAllocations, dirty_cache
 from optest.backends.torch_transfers import fetched, sent
-from optest.calls import Buffer, Margins, Request, Tensor, owner
+from optest.calls import Buffer, Margins, Request, Stretch, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
 
@@ -69,6 +69,19 @@ class TorchBackend(Backend):
         # Not a view, so that autograd treats it as it would a user's tensor.
         tensor = memory.new_zeros(0, dtype=self.dtype(buffer.dtype))
         return tensor.set_(memory.untyped_storage(), buffer.offset, buffer.shape, buffer.strides)
+
+    def place_stretched(self, name: str, buffer: Buffer, stretch: Stretch) -> torch.Tensor:
+        small = torch.from_numpy(buffer.view().reshape(3, -1).view(np.uint8)).to(self.device)
+        # Not `empty`, which is watched during a call.
+        memory = small[1:2].expand(stretch.tiles, -1).contiguous()
+        memory[0], memory[-1] = small[0], small[2]
+        return memory.view(-1).view(self.dtype(buffer.dtype)).view(stretch.shape(name, buffer.shape))
+
+    def rows(self, value: Any, start: int, stop: int) -> Tensor:
+        tensor = super().rows(value, start, stop)
+        if self.device == "cuda":
+            torch.cuda.synchronize()  # completes what was fetched
+        return tensor
 
     def read(self, value: Any) -> Tensor:
         if not isinstance(value, torch.Tensor):

@@ -96,6 +96,7 @@ def _run_flags(flag: Flag) -> None:
     flag("--sanitize", action="store_true", help="run the cases again under compute-sanitizer; needs a GPU")
     flag("--level", choices=("quick", "full"), help="quick is a part of the cases, for the edit loop (default: full)")
     flag("--exhaustive", action="store_true", help="try every input of a unary op, in dtypes of up to 32 bits")
+    flag("--huge", action="store_true", help="try tensors past 2**31 elements, where 32-bit offsets overflow")
     flag("--shard", metavar="I/N", help="run the Ith of N parts, counting from 1")
     flag("--resume", action="store_true", help="keep the results that --json's file has, and run the rest")
     flag("--reproduce", type=Path, metavar="DIR", help="shrink each failure, and write a script that shows it here")

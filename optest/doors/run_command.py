@@ -20,6 +20,7 @@ from optest.errors import OptestError, UnavailableError
 from optest.exhaustive.judging import run_chunk
 from optest.exhaustive.wording import chunk_record, worst_inputs
 from optest.files import require_writable
+from optest.huge.judging import run_huge
 from optest.isolation.sanitized import find_sanitizer
 from optest.reports import summary
 from optest.reports.contracts import contract
@@ -61,7 +62,7 @@ def run(arguments: Namespace) -> int:
         require_writable(arguments.json)
     if arguments.kernel is not None and len(specs) > 1 and not arguments.ops:
         raise OptestError("--kernel needs the op that it stands in for: optest run OP --kernel ...")
-    modes = [mode for mode in ("sanitize", "exhaustive") if getattr(arguments, mode)]
+    modes = [mode for mode in ("sanitize", "exhaustive", "huge") if getattr(arguments, mode)]
     made = fingerprint(specs, chosen, modes) if arguments.json else {}
     with Sessions(arguments.in_process) as sessions:
         planned = plan_run(specs, chosen, shard, sessions, arguments)
@@ -130,13 +131,16 @@ def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments:
     def work(task: Sequence[Job]) -> Iterable[Record]:
         if arguments.exhaustive:
             return [chunk_record(run_chunk(task[0], sessions))]
+        if arguments.huge:
+            return [run_huge(task[0], sessions)]
         return map(record, run_sanitized(task, sessions) if arguments.sanitize else run_job(task[0], sessions))
 
     def name(task: Sequence[Job]) -> str:
         return f"{task[0].spec.op} {task[0].dtype} {task[0].cases[0].check}"
 
     def stream() -> Generator[Record, None, None]:
-        if arguments.workers > 1 and len(tasks) > 1 and not arguments.in_process:
+        # One huge case may take all of the memory.
+        if arguments.workers > 1 and len(tasks) > 1 and not (arguments.in_process or arguments.huge):
             sessions.close()
             gpus = visible_gpus() if any(job.device == "cuda" for job in jobs) else ()
             yield from in_parallel(work, tasks, arguments.workers, name, gpus)
@@ -154,7 +158,7 @@ def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments:
 def _narrowed(arguments: Namespace) -> list[str]:
     chosen = {"ops": arguments.ops, "kernel": arguments.kernel, "dtypes": arguments.dtype}
     chosen["cases"] = arguments.check or arguments.case or arguments.where or arguments.exhaustive
-    chosen["cases"] = chosen["cases"] or arguments.level == "quick"
+    chosen["cases"] = chosen["cases"] or arguments.huge or arguments.level == "quick"
     return [name for name, value in chosen.items() if value]
 
 
@@ -178,5 +182,5 @@ def _rerun_flags(arguments: Namespace) -> list[str]:
     given["level"] = arguments.level  # it decides what a pooled case averages
     flags = [word for name, value in given.items() if value is not None for word in (f"--{name}", str(value))]
     flags += ["--no-known"] * arguments.no_known + ["--sanitize"] * arguments.sanitize
-    flags += ["--exhaustive"] * arguments.exhaustive
+    flags += ["--exhaustive"] * arguments.exhaustive + ["--huge"] * arguments.huge
     return [*(word for name in arguments.backend for word in ("--backend", name)), *flags]

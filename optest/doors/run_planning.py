@@ -1,7 +1,7 @@
 """The jobs that the flags of `optest run` ask for."""
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from optest.doors.choices import nothing_to_run
@@ -11,6 +11,7 @@ from optest.engine.shards import Shard, select_shard
 from optest.errors import OptestError, unknown
 from optest.exhaustive.chunks import exhaustive_jobs, objection, require_unary
 from optest.exhaustive.wording import left_out
+from optest.huge.tiling import huge_jobs
 from optest.reports import summary
 from optest.reports.records import Record
 from optest.specs.model import Spec
@@ -20,7 +21,7 @@ from optest.specs.model import Spec
 class Planned:
     jobs: Sequence[Job]
     untried: Untried
-    unswept: Sequence[str] = ()  # what --exhaustive leaves out
+    unswept: Sequence[str] = ()  # what --exhaustive or --huge leaves out
 
     def untried_lines(self, records: Sequence[Record]) -> list[str]:
         lines = [*list(summary.untried(self.untried, records))[2:], *(f"  {each}" for each in self.unswept)]
@@ -34,16 +35,19 @@ def require_compatible(arguments: Namespace) -> None:
         raise OptestError("--case runs one case, so it cannot go with --shard")
     others = {"--check": arguments.check, "--sanitize": arguments.sanitize, "--reproduce": arguments.reproduce}
     others["--level quick"] = arguments.level == "quick"
-    if arguments.exhaustive and (flag := next(filter(others.get, others), None)):
-        raise OptestError(f"--exhaustive has cases of its own, so it cannot go with {flag}")
+    others["--huge"] = arguments.huge and arguments.exhaustive
+    if (arguments.exhaustive or arguments.huge) and (flag := next(filter(others.get, others), None)):
+        mode = "--exhaustive" if arguments.exhaustive else "--huge"
+        raise OptestError(f"{mode} has cases of its own, so it cannot go with {flag}")
 
 
 def plan_run(
     specs: Sequence[Spec], chosen: Selection, shard: Shard | None, sessions: Sessions, arguments: Namespace
 ) -> Planned:
     """Only a shard may be empty."""
-    if arguments.exhaustive:
-        planned = _exhaustive(specs, chosen, sessions, named=bool(arguments.ops) or len(specs) == 1)
+    if arguments.exhaustive or arguments.huge:
+        named = bool(arguments.ops) or len(specs) == 1
+        planned = _huge(specs, chosen, sessions) if arguments.huge else _exhaustive(specs, chosen, sessions, named)
         return replace(planned, jobs=planned.jobs[shard.index - 1 :: shard.count]) if shard else planned
     jobs, untried = select_shard(shard, specs, chosen, sessions) if shard else select(specs, chosen, sessions)
     if not jobs and not shard:
@@ -59,11 +63,23 @@ def _exhaustive(specs: Sequence[Spec], chosen: Selection, sessions: Sessions, na
     sweep = exhaustive_jobs(forward, chosen.where)
     for spec in (spec for spec in specs if spec not in unary):
         sweep.leave_out(spec.op, "not a unary elementwise op")
-    unswept = list(left_out(sweep.untried))
-    if not sweep.jobs:
+    return _of_own_cases(sweep.jobs, sweep.untried, untried, chosen.case)
+
+
+def _huge(specs: Sequence[Spec], chosen: Selection, sessions: Sessions) -> Planned:
+    forward, untried = select(specs, replace(chosen, checks=("forward",), case=None), sessions)
+    return _of_own_cases(*huge_jobs(forward, chosen.where), untried, chosen.case)
+
+
+def _of_own_cases(
+    jobs: Sequence[Job], ops_left_out: Mapping[str, Sequence[str]], untried: Untried, case: str | None
+) -> Planned:
+    """Each job has one case."""
+    unswept = list(left_out(ops_left_out))
+    if not jobs:
         raise OptestError(f"nothing to run: {'; '.join(unswept)}") if unswept else nothing_to_run(untried)
-    if chosen.case is None:  # the counted ones are ordinary cases, which this run does not have
-        return Planned(sweep.jobs, Untried({key: 0 for key, count in untried.items() if not count}), unswept)
-    if jobs := [job for job in sweep.jobs if chosen.case in (job.cases[0].name, job.id(job.cases[0]))]:
-        return Planned(jobs, Untried())
-    raise OptestError(unknown("case", chosen.case, [job.cases[0].name for job in sweep.jobs]))
+    if case is None:  # the counted ones are ordinary cases, which this run does not have
+        return Planned(jobs, Untried({key: 0 for key, count in untried.items() if not count}), unswept)
+    if found := [job for job in jobs if case in (job.cases[0].name, job.id(job.cases[0]))]:
+        return Planned(found, Untried())
+    raise OptestError(unknown("case", case, [job.cases[0].name for job in jobs]))

@@ -162,6 +162,13 @@ def _poolable(spec: Spec, dtype: str, cases: Sequence[Case]) -> tuple[Case, ...]
     return tuple(case for case in cases if is_ordinary(case))
 
 
+def admits(job: Job, case: Case, where: Expression | None) -> bool:
+    """Whether a case that the sweep did not plan is a valid call, and one that the kernel takes."""
+    facts, raises = case.facts(job.dtype, job.device), job.spec.raises
+    conditions = filter(None, (job.spec.requires, job.kernel.where, where))
+    return all(each.holds(facts) for each in conditions) and not (raises and raises.holds(facts))
+
+
 def is_ordinary(case: Case) -> bool:
     return (
         case.recipe.values in ORDINARY and not case.raises and not (case.recipe.listed and case.recipe.listed.literals)

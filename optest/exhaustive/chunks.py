@@ -9,7 +9,7 @@ import numpy as np
 
 from optest.cases.model import Case
 from optest.cases.traits import is_elementwise
-from optest.engine.jobs import Job, is_ordinary
+from optest.engine.jobs import Job, admits, is_ordinary
 from optest.errors import OptestError
 from optest.formats import FORMATS, Array, Format
 from optest.specs.expressions import Expression
@@ -81,16 +81,10 @@ def _patterns(job: Job, where: Expression | None) -> list[Case]:
 
     def reshaped(own: Case) -> Case:
         tried = (replace(each, attrs=own.attrs, changed=own.changed) for each in plain)
-        return next((each for each in tried if _is_valid(each, job, where)), own)
+        return next((each for each in tried if admits(job, each, where)), own)
 
     by_shape = any(attr.kind == "values" for attr in job.spec.attrs.values())
     return [own if by_shape else reshaped(own) for _, own in sorted(settings.items())]
-
-
-def _is_valid(case: Case, job: Job, where: Expression | None) -> bool:
-    facts, raises = case.facts(job.dtype, job.device), job.spec.raises
-    conditions = filter(None, (job.spec.requires, job.kernel.where, where))
-    return all(each.holds(facts) for each in conditions) and not (raises and raises.holds(facts))
 
 
 def _unfitness(case: Case) -> tuple[int, int]:

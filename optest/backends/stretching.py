@@ -1,0 +1,45 @@
+"""Reading a stretched result back, as its first tile, its last, and each different one in between."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from optest.backends.base import Backend
+from optest.calls import Middle, Stretch, Tensor
+from optest.formats import Array
+
+_MOST_MIDDLES = 64
+_READ_ELEMENTS = 2**24
+
+
+def read_ends(backend: Backend, value: Any, tiles: int) -> Tensor:
+    """The first two tiles and the last."""
+    rows = value.shape[0] // tiles
+    head, last = backend.rows(value, 0, 2 * rows), backend.rows(value, (tiles - 1) * rows, tiles * rows)
+    return replace(head, data=np.concatenate([head.data, last.data]))
+
+
+def read_middles(backend: Backend, outputs: Mapping[str, Any], stretch: Stretch) -> list[Middle]:
+    """From the end, where offsets are largest. A sound kernel's tiles differ only by rounding, and few of them do."""
+    found: dict[tuple[bytes, ...], Middle] = {}
+    for number, tile in _middle_tiles(backend, outputs, stretch.tiles) if outputs else ():
+        bits = tuple(each.tobytes() for each in tile.values())
+        if seen := found.get(bits):
+            found[bits] = Middle(seen.data, number, seen.count + 1)
+        elif len(found) < _MOST_MIDDLES:
+            found[bits] = Middle({leaf: each.copy() for leaf, each in tile.items()}, number, 1)
+    return list(found.values())
+
+
+def _middle_tiles(backend: Backend, outputs: Mapping[str, Any], tiles: int) -> Iterator[tuple[int, dict[str, Array]]]:
+    step = max(_READ_ELEMENTS * tiles // max(math.prod(each.shape) for each in outputs.values()), 1)
+    for stop in range(tiles - 1, 1, -step):
+        start, blocks = max(stop - step, 1), {}
+        for leaf, value in outputs.items():
+            rows = value.shape[0] // tiles
+            blocks[leaf] = np.split(backend.rows(value, start * rows, stop * rows).data, stop - start)
+        for number in reversed(range(start, stop)):
+            yield number, {leaf: block[number - start] for leaf, block in blocks.items()}

@@ -1,0 +1,121 @@
+"""Putting a huge case to a kernel, and holding each tile of the result to the small case's budget."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from optest.calls import Middle, Outcome, Request, Stretch
+from optest.engine.expectations import Expectation
+from optest.engine.jobs import Job
+from optest.engine.requests import build_request
+from optest.engine.results import conclude
+from optest.engine.sessions import Sessions
+from optest.engine.trials import judge, naming_case
+from optest.formats import FORMATS
+from optest.huge.tiling import Huge, shifted
+from optest.isolation.session import Session
+from optest.oracle.verdict import Finding, Verdict, combined
+from optest.reports.records import Record, record
+from optest.specs.kernels import backward_names
+
+_TIMEOUTS = 10  # of an ordinary case
+_NO_MEMORY = ("killed by SIGKILL", "MemoryError", "allocate memory", "RESOURCE_EXHAUSTED", "ResourceExhausted")
+
+
+def run_huge(job: Job, sessions: Sessions) -> Record:
+    (case,) = job.cases
+    assert isinstance(case, Huge)
+    session = sessions.get(job.kernel.backend, job.device)
+    session.load(job.kernel, set(backward_names(job.spec)))
+    with naming_case(job, case), np.errstate(all="ignore"):
+        verdict = _try(job, case, session)
+    session.restart()  # an allocator would keep the gigabytes
+    found = record(conclude(job, case, verdict, sessions.version(job.kernel.backend, job.device)))
+    if starts := [start for each in verdict.findings if isinstance(start := each.facts.get("sound_until"), int)]:
+        found["message"] += f"\nthe first {min(starts):,} elements are right" * (min(starts) > 0)
+    return found
+
+
+def _try(job: Job, case: Huge, session: Session) -> Verdict:
+    expectation = case.small_expectation(job)
+    request = replace(build_request(expectation), scalars={**case.dims, **case.attrs}, stretch=case.stretch)
+    for leaf, tile in case.reach.items():
+        if buffer := request.inputs.get(leaf):
+            buffer.view()[...] = shifted(buffer.view(), (case.stretch.tiles - 3) * tile)
+    needed = _bytes(request, case.stretch)
+    short = Verdict(skipped=f"out of memory: the tensors alone take {needed / 2**30:.0f} GiB")
+    if job.device == "cpu" and needed > 0.8 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
+        return short
+    outcome = session.run(request, _TIMEOUTS * job.timeout)
+    if outcome.trouble and any(words in outcome.trouble.text for words in _NO_MEMORY):
+        return short
+    if not outcome.middles:
+        return judge(expectation, request, outcome)
+    verdicts = [judge(expectation, request, _with_middle(outcome, middle)) for middle in outcome.middles]
+    return _whole(verdicts, outcome.middles, expectation, case.stretch)
+
+
+def _bytes(request: Request, stretch: Stretch) -> int:
+    forms = {leaf: (each.dtype, each.shape) for leaf, each in request.inputs.items() if each}
+    forms |= {leaf: form for leaf, form in request.expected.items() if leaf not in request.in_place}
+    return sum(
+        FORMATS[dtype].itemsize * math.prod(stretch.shape(leaf, shape)) for leaf, (dtype, shape) in forms.items()
+    )
+
+
+def _with_middle(outcome: Outcome, middle: Middle) -> Outcome:
+    outputs = dict(outcome.outputs)
+    for leaf, tile in middle.data.items():
+        first, _, last = np.split(outputs[leaf].data, 3)
+        outputs[leaf] = replace(outputs[leaf], data=np.concatenate([first, tile, last]))
+    return replace(outcome, outputs=outputs)
+
+
+def _whole(verdicts: Sequence[Verdict], middles: Sequence[Middle], small: Expectation, stretch: Stretch) -> Verdict:
+    """Each verdict is on the first tile, one of the middle ones and the last."""
+    alike: dict[tuple[str, str], list[tuple[Finding, Middle]]] = {}
+    for verdict, middle in zip(verdicts, middles, strict=True):
+        for finding in verdict.findings:
+            alike.setdefault((finding.kind, finding.subject), []).append((finding, middle))
+    read = 2 + sum(each.count for each in middles)
+    findings = tuple(_placed(each, small, stretch, complete=read == stretch.tiles) for each in alike.values())
+    judged = min(each.judged for each in verdicts) * read // 3
+    elements = sum(math.prod(stretch.shape(leaf, each.shape)) for leaf, each in small.point.outputs.items())
+    return Verdict(findings, judged, max(elements - judged, 0), combined(verdicts).worst_ulp)
+
+
+def _placed(alike: Sequence[tuple[Finding, Middle]], small: Expectation, stretch: Stretch, complete: bool) -> Finding:
+    """Findings of one kind as one, with the positions and the count that they have in the huge tensor."""
+    worst, home = max(alike, key=lambda each: (each[0].excess, -each[1].first))
+    subject = worst.subject
+    if not (
+        worst.elements
+        and subject in stretch.leaves
+        and worst.elements.wrong.shape == small.point.outputs[subject].shape
+    ):
+        return replace(worst, elements=None)
+    facts: dict[str, Any] = dict(worst.facts)
+    shape = stretch.shape(subject, worst.elements.wrong.shape)
+    rows, size = shape[0] // stretch.tiles, math.prod(shape)
+    wrong = dict(_wrong_tiles(alike, stretch))
+    tile, row = divmod(facts["index"][0], rows)
+    facts["index"] = ((0, home.first, stretch.tiles - 1)[tile] * rows + row, *facts["index"][1:])
+    facts |= {"count": sum(count for count, _ in wrong.values()), "shape": shape, "from_end": size}
+    facts |= dict.fromkeys(("first", "last"), (0,) * len(shape))  # the line on what is right says it better
+    if complete:
+        facts["sound_until"] = min(wrong) * size // stretch.tiles + wrong[min(wrong)][1]
+    return Finding(worst.kind, subject, worst.excess, facts)
+
+
+def _wrong_tiles(alike: Sequence[tuple[Finding, Middle]], stretch: Stretch) -> Iterator[tuple[int, tuple[int, int]]]:
+    """By a tile's number: how many elements are wrong in it and its copies, and the offset of the first."""
+    for finding, middle in alike:
+        assert finding.elements
+        places = (0, 1), (middle.first, middle.count), (stretch.tiles - 1, 1)
+        for (number, copies), wrong in zip(places, finding.elements.wrong.reshape(3, -1), strict=True):
+            if wrong.any():
+                yield number, (copies * int(wrong.sum()), int(wrong.argmax()))
