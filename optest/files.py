@@ -14,10 +14,9 @@ def write_atomically(path: Path, text: str) -> None:
 
 def write_pieces(path: Path, pieces: Iterable[str]) -> None:
     """As `write_atomically`, for a text that is too long to hold."""
-    # A pipe or a device must not be replaced.
-    scratch = path if path.exists() and not path.is_file() else path.resolve().with_name(f".{uuid.uuid4().hex}.tmp")
+    scratch = path if _is_stream(path) else path.resolve().with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with scratch.open("w", encoding="utf-8", errors="backslashreplace") as file:
+        with scratch.open("a", encoding="utf-8", errors="backslashreplace") as file:
             file.writelines(pieces)
         if scratch != path:
             scratch.replace(path.resolve())
@@ -35,5 +34,10 @@ def require_writable(path: Path) -> None:
     if not path.parent.is_dir():
         raise OptestError(f"cannot write {path}: there is no folder {path.parent}")
     # A plain file is replaced, which takes the right to write in its folder.
-    if not os.access(path if path.exists() and not path.is_file() else path.resolve().parent, os.W_OK):
+    if not os.access(path if _is_stream(path) else path.resolve().parent, os.W_OK):
         raise OptestError(f"cannot write {path}: permission denied")
+
+
+def _is_stream(path: Path) -> bool:
+    """What must not be replaced: a pipe, a device, or the log that /dev/stdout leads to."""
+    return path.exists() and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd")))

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,13 @@ def test_a_pipe_is_written_into(tmp_path):
     with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
         write_atomically(tmp_path / "pipe", "text")
         assert reader.read() == "text"
+
+
+def test_a_log_behind_a_descriptor_is_added_to(tmp_path):
+    with (tmp_path / "log").open("a") as log:
+        print("earlier", file=log, flush=True)
+        write_atomically(Path(f"/dev/fd/{log.fileno()}"), "text")
+    assert (tmp_path / "log").read_text() == "earlier\ntext"
 
 
 @pytest.mark.parametrize(("name", "cause"), [("", "it is a folder"), ("missing/out.json", "there is no folder")])

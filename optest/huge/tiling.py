@@ -1,7 +1,8 @@
 """Finding the calls of an op that can be stretched past 2**31 elements, and still have a known result.
 
 A small case is three tiles long. The huge one repeats the middle tile. It is planned only where the
-reference, given more middle tiles, merely repeats the middle tile of its result.
+reference, given more middle tiles, merely repeats the middle tile of its result. One of the added tiles is
+magnified, to stand for the thousands that a norm or a sum would have to take in.
 """
 
 import math
@@ -29,6 +30,7 @@ _ROW_LENGTHS = (1031, 1024, 128)  # the first that the kernel takes; failing tho
 _MOST_SETTINGS = 12  # of the attrs, for each way that an op can run over a matrix
 _MOST_ELEMENTS = 2**18  # in a tile
 _LEAST_ROWS = 31
+_MAGNIFIED = 2.0**20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +46,7 @@ class Huge(Case):
         return _pointing_at_the_end(job, self.small, self.one_tile, self.reach)
 
 
+@np.errstate(all="ignore")
 def huge_jobs(forward: Sequence[Job], where: Expression | None) -> tuple[list[Job], dict[str, list[str]]]:
     """A job for each case, and the ops that have none, by reason."""
     jobs: list[Job] = []
@@ -174,12 +177,18 @@ def shifted(indices: Array, by: int) -> Array:
 
 def _with_five_tiles(array: Array) -> Array:
     first, middle, last = np.split(array, 3)
-    return np.concatenate([first, middle, middle, middle, last])
+    return np.concatenate([first, middle, middle * _MAGNIFIED if array.dtype.kind == "f" else middle, middle, last])
 
 
-@np.errstate(all="ignore")
+def _outer_tiles(array: Array) -> Array:
+    """Of five, all but the magnified one."""
+    return np.delete(np.split(array, 5), 2, axis=0)
+
+
 def _repeating_outputs(small: Expectation, five: Case, grown: set[str], reach: Mapping[str, int]) -> set[str] | None:
     """The outputs that grow by repeating their middle tile. None unless the others stay as they are."""
+    if any(each.shape != small.case.shapes[leaf] for leaf, each in small.inputs.items()):
+        return None  # a `make` has chosen the shape
     inputs = {leaf: _with_five_tiles(each) if leaf in grown else each for leaf, each in small.inputs.items()}
     inputs |= {leaf: shifted(inputs[leaf], 2 * tile) for leaf, tile in reach.items() if leaf in inputs}
     before = small.point.outputs
@@ -188,7 +197,9 @@ def _repeating_outputs(small: Expectation, five: Case, grown: set[str], reach: M
     if (outputs := _grown(shapes[0], shapes[1], 3, 5)) is None:
         return None
     for leaf, array in before.items():
-        due = _with_five_tiles(array) if leaf in outputs else array
-        if not np.allclose(after[leaf], due, rtol=1e-10, atol=1e-12, equal_nan=True):
+        got, due = after[leaf], array
+        if leaf in outputs:
+            got, due = _outer_tiles(got), _outer_tiles(_with_five_tiles(due))
+        if not np.allclose(got, due, rtol=1e-10, atol=1e-12, equal_nan=True):
             return None
     return outputs
