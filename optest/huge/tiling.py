@@ -5,7 +5,6 @@ reference, given more middle tiles, merely repeats the middle tile of its result
 magnified, to stand for the thousands that a norm or a sum would have to take in.
 """
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice

@@ -56,8 +56,7 @@ def test_a_framework_passes_in_each_kind_of_op(backend, make_suite, run_python):
     flags = "--huge", "--backend", backend, "--device=cpu", "--dtype=float32"
     finished = run_python("smaller.py", "run", "add", "softmax", "index_select", *flags)
     assert finished.code == 0, finished.output
-    assert "skipped" not in finished.output
-    assert "untried" not in finished.output
+    assert finished.output.endswith("5 cases: 5 passed\n")
 
 
 def test_a_gather_is_asked_for_the_last_rows(make_suite, run_python):
