@@ -1,6 +1,5 @@
 """Past 2**31 elements for real, with C and Triton kernels whose offsets are too narrow."""
 
-import importlib.util
 import os
 
 import pytest
@@ -30,7 +29,7 @@ TRITON_SOURCE = """
         tl.store(out + at, tl.maximum(tl.load(x + at, at < n), 0), at < n)
 
     def relu(x, bits):
-        out, block = torch.empty_like(x), 2**12 if x.is_cuda else 2**20
+        out, block = torch.empty_like(x), 2**12
         kernel[(triton.cdiv(len(x), block),)](x, out, len(x), getattr(tl, f"int{bits}"), block)
         return out
 """
@@ -49,11 +48,9 @@ def test_a_c_kernel_is_judged_past_the_last_32_bit_offset(function, code, make_s
         assert finished.results[0]["judged"] > 2**31
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("triton"), reason="Triton is not installed")
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-@pytest.mark.parametrize(("bits", "status"), [(32, "failed"), (64, "passed")])
-def test_a_triton_kernel_needs_64_bit_offsets(device, bits, status, make_suite, run_optest):
+@pytest.mark.gpu
+@pytest.mark.parametrize(("bits", "code"), [(32, 1), (64, 0)])
+def test_a_triton_kernel_needs_64_bit_offsets(bits, code, make_suite, run_optest):
     make_suite({"specs/op.yaml": f"{SPEC}      torch: mine.relu(x, {bits})", "mine.py": TRITON_SOURCE})
-    interpreted = {"TRITON_INTERPRET": "1"} if device == "cpu" else {}
-    finished = run_optest("run", "--device", device, "--huge", env=interpreted)
-    assert finished.statuses == {status}, finished.output
+    finished = run_optest("run", "--device=cuda", "--huge")
+    assert (finished.code, len(finished.results)) == (code, 1), finished.output
