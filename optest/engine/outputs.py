@@ -32,7 +32,7 @@ def decoded(tensor: Tensor) -> Array:
 def judge_forms(expectation: Expectation, outcome: Outcome) -> Verdict:
     """Whether the outputs are the tensors that were due."""
     expected = expectation.point.outputs
-    for tensors in filter(None, (outcome.outputs, outcome.redrawn)):
+    for tensors in (outcome.outputs, *filter(None, [outcome.redrawn])):
         if tensors.keys() != expected.keys():
             return failure("malformed", text=f"gave {_listed(tensors)}, where {_listed(expected)} was expected")
         for leaf, tensor in tensors.items():
@@ -43,7 +43,8 @@ def judge_forms(expectation: Expectation, outcome: Outcome) -> Verdict:
 
 def _listed(leaves: Mapping[str, object]) -> str:
     named = nested(leaves).items()
-    return ", ".join(f"{name} as a list of {len(each)}" if isinstance(each, list) else name for name, each in named)
+    words = (f"{name} as a list of {len(each)}" if isinstance(each, list) else name for name, each in named)
+    return ", ".join(words) or "an empty list"
 
 
 def judge_outputs(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
