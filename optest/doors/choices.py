@@ -7,7 +7,7 @@ from typing import Any
 from optest.engine.jobs import Selection, Untried
 from optest.errors import OptestError, Place, shortened, unknown
 from optest.formats import FORMATS, format_named
-from optest.reports.summary import untried as untried_lines
+from optest.reports.summary import untried_reasons
 from optest.specs.expressions import Expression
 from optest.specs.kernels import backend_names
 from optest.specs.model import CHECKS, DEVICES, Spec
@@ -79,5 +79,5 @@ def require_dtypes(specs: Sequence[Spec], chosen: Selection) -> None:
 
 
 def nothing_to_run(untried: Untried) -> OptestError:
-    reasons = [line.strip() for line in untried_lines(untried, ())][2:]
-    return OptestError(f"nothing to run: {'; '.join(reasons) or 'no case fits these choices'}")
+    reasons = "; ".join(untried_reasons(untried, ()))
+    return OptestError(f"nothing to run: {reasons or 'no case fits these choices'}")

@@ -182,8 +182,8 @@ class SuiteRun:
         if not any(each["status"] == "passed" for each in records):
             if known := [name for each in records for name in each.get("known_issues", ())]:
                 pytest.xfail(f"known issue {known[0]}")
-            reasons = summary.untried({tuple(key): count for *key, count in share["untried"]}, records)
-            pytest.skip("; ".join(line.strip() for line in list(reasons)[2:]) or "no cases")
+            reasons = summary.untried_reasons({tuple(key): count for *key, count in share["untried"]}, records)
+            pytest.skip("; ".join(reasons) or "no cases")
 
     def _judge(self, share: Share, op: str, chosen: Selection) -> list[Record]:
         """The share gets only the new records, and not those that a resumed run has kept."""

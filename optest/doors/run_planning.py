@@ -12,8 +12,6 @@ from optest.errors import OptestError, unknown
 from optest.exhaustive.chunks import exhaustive_jobs, objection, require_unary
 from optest.exhaustive.wording import left_out
 from optest.huge.tiling import huge_jobs
-from optest.reports import summary
-from optest.reports.records import Record
 from optest.specs.model import Spec
 
 
@@ -22,10 +20,6 @@ class Planned:
     jobs: Sequence[Job]
     untried: Untried
     unswept: Sequence[str] = ()  # what --exhaustive or --huge leaves out
-
-    def untried_lines(self, records: Sequence[Record]) -> list[str]:
-        lines = [*list(summary.untried(self.untried, records))[2:], *(f"  {each}" for each in self.unswept)]
-        return ["", "Left untried:", *lines] if lines else []
 
 
 def require_compatible(arguments: Namespace) -> None:

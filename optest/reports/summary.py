@@ -96,17 +96,22 @@ def rerun_command(found: Record, flags: Sequence[str]) -> str:
     return shlex.join(["optest", "run", found["op"], *own, *flags, "--dtype", found["dtype"], *case])
 
 
-def untried(counts: Mapping[tuple[str, str, str], int], records: Iterable[Record]) -> Iterator[str]:
+def untried(
+    counts: Mapping[tuple[str, str, str], int], records: Iterable[Record], further: Iterable[str] = ()
+) -> Iterator[str]:
+    if reasons := [*untried_reasons(counts, records), *further]:
+        yield from ("", "Left untried:", *(f"  {each}" for each in reasons))
+
+
+def untried_reasons(counts: Mapping[tuple[str, str, str], int], records: Iterable[Record]) -> Iterator[str]:
     reasons: dict[str, Counter[str]] = defaultdict(Counter)
     for (op, rule, detail), count in counts.items():
         reasons[_UNTRIED[rule].format(detail)][op] += count
     for each in records:
         if each["status"] == "skipped":
             reasons[f"skipped, as {each['message']}"][each["op"]] += 1
-    if reasons:
-        yield from ("", "Left untried:")
     for reason, ops in reasons.items():
-        yield f"  {reason} ({_some(ops)}{': ' + counted(ops.total(), 'case') if ops.total() else ''})"
+        yield f"{reason} ({_some(ops)}{': ' + counted(ops.total(), 'case') if ops.total() else ''})"
 
 
 def stale_issues(records: Sequence[Record]) -> Iterator[str]:
