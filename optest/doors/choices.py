@@ -1,6 +1,6 @@
 """From what a user typed at any door to the engine's selection."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +76,11 @@ def require_dtypes(specs: Sequence[Spec], chosen: Selection) -> None:
         if dtype not in declared:
             owner = f"{specs[0].op} does not declare" if len(specs) == 1 else "none of these ops declares"
             raise OptestError(f"{owner} {dtype}; choose from {', '.join(declared)}")
+
+
+def as_flags(given: Mapping[str, object]) -> list[str]:
+    """The words that give these options again, without those that are None."""
+    return [word for name, value in given.items() if value is not None for word in (f"--{name}", str(value))]
 
 
 def nothing_to_run(untried: Untried) -> OptestError:

@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from optest.cases.plan import sweep
-from optest.doors.choices import selection
+from optest.doors.choices import as_flags, selection
 from optest.doors.generation import FOLDER, generate_tests
 from optest.doors.pytest_tally import Share, Tally, kept_records
 from optest.doors.pytest_workers import Workers
@@ -209,11 +209,8 @@ class SuiteRun:
         specs = None if self.suite.root == Path.cwd() else shortened(self.suite.folder)
         # The suite's own `backends` may lack torch, which a rerun takes for granted.
         backend = "torch" if "torch" in self.option.optest_backend else None
-        given = {"--specs": specs, "--backend": backend}
-        given |= {"--device": self.option.optest_device, "--seed": self.option.optest_seed}
-        given["--level"] = self.option.optest_level
-        flags = [word for flag, value in given.items() if value is not None for word in (flag, str(value))]
-        return flags + ["--no-known"] * self.option.optest_no_known
+        chosen = {name: getattr(self.option, f"optest_{name}") for name in ("device", "seed", "level")}
+        return as_flags({"specs": specs, "backend": backend, **chosen}) + ["--no-known"] * self.option.optest_no_known
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, Any]:

@@ -5,7 +5,7 @@ import tempfile
 from argparse import Namespace
 from contextlib import closing
 
-from optest.doors.choices import selection
+from optest.doors.choices import as_flags, selection
 from optest.engine.jobs import Selection
 from optest.engine.sessions import Sessions
 from optest.errors import OptestError, Place
@@ -85,7 +85,7 @@ def _run(source: Source, tally: Tally, chosen: Selection, sessions: Sessions) ->
 def _command(arguments: Namespace) -> list[str]:
     """What reruns a line, once `--line N` is added."""
     given = {name: getattr(arguments, name) for name in ("specs", "device", "kernel", "seed", "timeout")}
-    flags = [word for name, value in given.items() if value is not None for word in (f"--{name}", str(value))]
+    flags = as_flags(given)
     flags += [word for name in arguments.backend for word in ("--backend", name)]
     path = str(arguments.calls)
     return ["optest", "replay", "./" * path.startswith("-") + path, *flags, *["--no-known"] * arguments.no_known]

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 
-from optest.doors.choices import chosen_specs, require_dtypes, selection
+from optest.doors.choices import as_flags, chosen_specs, require_dtypes, selection
 from optest.doors.run_planning import Planned, plan_run, require_compatible
 from optest.engine.gpus import visible_gpus
 from optest.engine.jobs import Job
@@ -180,7 +180,7 @@ def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run,
 def _rerun_flags(arguments: Namespace) -> list[str]:
     given = {name: getattr(arguments, name) for name in ("specs", "device", "kernel", "where", "seed", "timeout")}
     given["level"] = arguments.level  # it decides what a pooled case averages
-    flags = [word for name, value in given.items() if value is not None for word in (f"--{name}", str(value))]
+    flags = as_flags(given)
     flags += ["--no-known"] * arguments.no_known + ["--sanitize"] * arguments.sanitize
     flags += ["--exhaustive"] * arguments.exhaustive + ["--huge"] * arguments.huge
     return [*(word for name in arguments.backend for word in ("--backend", name)), *flags]
