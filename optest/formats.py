@@ -51,6 +51,11 @@ class Format:
         return 2.0 ** (1 - self.precision)
 
     @property
+    def decimal_digits(self) -> int:
+        """Enough to tell neighbouring numbers apart in print."""
+        return int(self.precision * math.log10(2)) + 2
+
+    @property
     def unit_roundoff(self) -> float:
         return 2.0**-self.precision
 
@@ -67,7 +72,7 @@ class Format:
         return (2 - self.epsilon * (1 if self.infinite else 2)) * 2.0**self.max_exponent
 
     @cached_property
-    def _native(self) -> bool:
+    def is_native(self) -> bool:
         """Whether NumPy reads the carrier as this format."""
         return self.carrier == self.name
 
@@ -104,7 +109,7 @@ class Format:
             values = values != 0 if self.kind == "bool" else values.real
         with np.errstate(all="ignore"):
             # NumPy converts long arrays to float16 more slowly than the arithmetic below does.
-            if self._native and not (self.computed_in and values.size > 2000):
+            if self.is_native and not (self.computed_in and values.size > 2000):
                 return values.astype(self.carrier).astype(self._wide, copy=False)
             # A long double holds every int64, so integers are not rounded twice either.
             exact = values.astype(np.longdouble) if values.dtype.kind in "iu" else values
@@ -125,7 +130,7 @@ class Format:
     def encode(self, values: Array) -> Array:
         """`values`, correctly rounded, in the carrier."""
         with np.errstate(all="ignore"):
-            if self._native:
+            if self.is_native:
                 return np.asarray(values).astype(self.carrier)
             if self.itemsize == 1:
                 return self._looked_up(self.round(values))
@@ -144,7 +149,7 @@ class Format:
 
     def decode(self, carried: Array) -> Array:
         """The wide values of an array in the carrier."""
-        if not self._native:
+        if not self.is_native:
             if self.itemsize == 1:
                 return np.asarray(self._table.take(carried))
             carried = np.asarray(np.left_shift(carried, 32 - 8 * self.itemsize, dtype=np.uint32)).view(np.float32)

@@ -47,7 +47,7 @@ def _unplaced(finding: Finding, inputs: int) -> Finding:
 
 def _value(code: int, fmt: Format) -> str:
     value = fmt.decode(carried(np.array([code]), fmt)).item()
-    return f"{value:.{int(fmt.precision * 0.30103) + 2}}" if fmt.inexact else str(value)
+    return f"{value:.{fmt.decimal_digits}}" if fmt.inexact else str(value)
 
 
 def _input(code: int, fmt: Format) -> str:

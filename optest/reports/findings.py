@@ -140,7 +140,7 @@ def _comparison(finding: Finding, facts: Facts) -> str:
     place = f"at {list(facts['index'])}"
     if not fmt.inexact:
         return f"{place}: got {got}, expected {expected}"
-    digits = int(fmt.precision * 0.30103) + 2
+    digits = fmt.decimal_digits
     bits = f" (0x{fmt.encode(np.array([got])).tobytes()[::-1].hex()})" if fmt.kind == "float" else ""
     text = f"{place}: got {got:.{digits}}{bits}, expected {expected:.{digits}}"
     if finding.kind != "inaccurate":

@@ -98,8 +98,9 @@ def _read(call: Call, leaf: str) -> str:
     """The source of a tensor's values in NumPy."""
     request = call.failure.request
     buffer = request.buffers().get(request.in_place.get(leaf, leaf))
-    as_bits = call.failure.expectation.job.kernel.sources and buffer and buffer.dtype == "bfloat16"
-    return f"{'from_bfloat16' if as_bits else 'to_numpy'}({variable(leaf)})"
+    if call.failure.expectation.job.kernel.sources and buffer and not FORMATS[buffer.dtype].is_native:
+        return f"from_{buffer.dtype}({variable(leaf)})"  # a C kernel's array holds only the bits
+    return f"to_numpy({variable(leaf)})"
 
 
 def _invariant_of(call: Call) -> Expression | None:

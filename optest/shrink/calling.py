@@ -59,7 +59,7 @@ class Call:
             raise Unscriptable(f"NumPy has no {fmt.name} to hand to a C kernel")
 
         def made(values: Array) -> str:
-            template = self.dialect.tensor if fmt.carrier == fmt.name else self.dialect.narrow_tensor
+            template = self.dialect.tensor if fmt.is_native else self.dialect.narrow_tensor
             return template.format(data=array_source(values, fmt), dtype=fmt.name)
 
         if not self.dialect.strided or (buffer.layout == "contiguous" and not self.closely):

@@ -24,7 +24,7 @@ def number(value: Any, fmt: Format | None = None) -> str:
     """
     if isinstance(value, complex):
         return f"complex({number(value.real, fmt and fmt.real)}, {number(value.imag, fmt and fmt.real)})"
-    if isinstance(value, float) and math.isfinite(value) and fmt and fmt.carrier == fmt.name:
+    if isinstance(value, float) and math.isfinite(value) and fmt and fmt.is_native:
         if value.is_integer() and abs(value) < 1e6:
             return repr(value)
         # Some frameworks convert by way of float32, and some directly.

@@ -6,7 +6,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from optest.errors import unknown
-from optest.formats import TF32
+from optest.formats import FORMATS, TF32
 from optest.specs.c_kernels import C_KEYS, with_sources
 from optest.specs.document import Node
 from optest.specs.expressions import read_expression
@@ -125,6 +125,6 @@ def _claimed(node: Node, declared: Collection[str]) -> tuple[str, ...]:
 def _compute(node: Node) -> str:
     if node.text().lower() == TF32.name:
         return TF32.name
-    if "float" not in read_dtype(node):
+    if FORMATS[read_dtype(node)].kind != "float":
         raise node.error("the compute type is tf32 or a float dtype")
     return read_dtype(node)
