@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from optest.shrink.dialects import Unscriptable
-from optest.specs.expressions import GIVEN, Expression
+from optest.specs.expressions import GIVEN, Expression, free_names
 from optest.specs.imports import LIBRARY
 
 
@@ -59,7 +59,7 @@ class Borrowed:
             own += "_"
         self.taken.add(own)
         self._names[file, name] = own
-        renamed = {used: self._copy(file, used) for used in sorted(_globals(statement) & statements.keys())}
+        renamed = {used: self._copy(file, used) for used in sorted(free_names(statement) & statements.keys())}
         renamed = {old: new for old, new in renamed.items() if old != new}
         start = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
         source = "\n".join(text.split("\n")[start - 1 : statement.end_lineno])
@@ -124,18 +124,8 @@ def _binds(statement: ast.stmt) -> Iterator[str]:
     elif isinstance(statement, ast.Import | ast.ImportFrom):
         yield from map(_bound, statement.names)
     elif isinstance(statement, ast.Assign | ast.AnnAssign):
-        yield from (node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and _is_stored(node))
-
-
-def _is_stored(node: ast.Name) -> bool:
-    return isinstance(node.ctx, ast.Store)
-
-
-def _globals(statement: ast.stmt) -> set[str]:
-    nodes = list(ast.walk(statement))
-    local = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    local |= {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
-    return {node.id for node in nodes if isinstance(node, ast.Name)} - local
+        names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+        yield from (node.id for node in names if isinstance(node.ctx, ast.Store))
 
 
 class _Renamer(ast.NodeTransformer):

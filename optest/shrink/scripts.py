@@ -14,6 +14,7 @@ from optest.shrink.borrowing import Borrowed
 from optest.shrink.c_calls import library_source
 from optest.shrink.calling import Call, block
 from optest.shrink.dialects import dialect_of
+from optest.specs.expressions import free_names
 
 _FUNCTIONS = '''
 def expect(got, expected, tolerance=0):
@@ -71,9 +72,9 @@ def script(failure: Failure, version: str, closely: bool) -> str:
     call = Call(failure, dialect, borrowed, closely)
     main = block("def main():", [*call.tensors(), "", *checked_call(call)])
     setup = library_source(job) if job.kernel.sources else dialect.setup
-    needed = _free_names(main) | _free_names(setup)
+    needed = _needed(main, setup)
     parts = [*borrowed.definitions, *(source for name, source in functions.items() if name in needed), setup, main]
-    needed = set().union(*map(_free_names, parts))
+    needed = _needed(*parts)
     imports = borrowed.imports | {line for name, line in _IMPORTS.items() if name in needed}
     head = "\n\n".join(["\n".join(_comments(failure, version)), *_import_blocks(imports, borrowed.folders)])
     return "\n\n\n".join([head, *filter(None, parts), "main()"]) + "\n"
@@ -88,11 +89,8 @@ def _by_name(source: str) -> dict[str, str]:
     return {text.split()[1].partition("(")[0]: text.strip() for text in source.split("\n\n\n") if text}
 
 
-def _free_names(source: str) -> set[str]:
-    nodes = list(ast.walk(ast.parse(source)))
-    bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    bound |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return {node.id for node in nodes if isinstance(node, ast.Name)} - bound
+def _needed(*sources: str) -> set[str]:
+    return {name for source in sources for name in free_names(ast.parse(source))}
 
 
 def _import_blocks(imports: set[str], folders: set[Path]) -> Iterator[str]:

@@ -53,11 +53,7 @@ class Expression:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """The names that it reads and does not bind itself."""
-        nodes = list(ast.walk(self.tree))
-        bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
-        bound |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-        return frozenset(node.id for node in nodes if isinstance(node, ast.Name)) - bound
+        return free_names(self.tree)
 
     @cached_property
     def paths(self) -> frozenset[tuple[str, ...]]:
@@ -147,6 +143,14 @@ class Expression:
 
     def _parts(self, filename: str) -> tuple[str, ...]:
         return Path(filename).relative_to(self.root).parts
+
+
+def free_names(tree: ast.AST) -> frozenset[str]:
+    """The names that it reads and does not bind itself."""
+    nodes = list(ast.walk(tree))
+    bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    bound |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return frozenset(node.id for node in nodes if isinstance(node, ast.Name)) - bound
 
 
 def read_expression(node: Node, root: Path) -> Expression:
