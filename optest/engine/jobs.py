@@ -121,9 +121,14 @@ def _device(spec: Spec, kernel: Kernel, selection: Selection, sessions: Sessions
     return None
 
 
-def jobs_of(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried: Untried) -> Iterator[Job]:
+def issues_of(spec: Spec, kernel: Kernel, device: str, selection: Selection) -> tuple[KnownIssue, ...]:
+    """The known issues that may excuse this kernel. None excuses a user's substitute."""
     issues = known_issues(spec.root).get((kernel.backend, device), ()) if selection.known else ()
-    issues = tuple(issue for issue in issues if spec.op in issue.ops and not kernel.substitute)
+    return tuple(issue for issue in issues if spec.op in issue.ops and not kernel.substitute)
+
+
+def jobs_of(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried: Untried) -> Iterator[Job]:
+    issues = issues_of(spec, kernel, device, selection)
     for where in filter(None, (kernel.where, *(issue.where for issue in issues))):
         require_where(spec, where)
     untried.update({(spec.op, "attr", name): 0 for name in spec.attrs if name not in kernel.names})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from optest.calls import owner
-from optest.engine.jobs import Job, Selection, Untried, placed_kernels
+from optest.engine.jobs import Job, Selection, Untried, issues_of, placed_kernels
 from optest.engine.sessions import Sessions
 from optest.errors import OptestError, described
 from optest.replay.cases import Staged, scalar_accuracy, stage
@@ -14,7 +14,6 @@ from optest.replay.judging import Judged, Trial, judge_call
 from optest.replay.model import Call, Skip, Unmapped
 from optest.reports.records import Record, record
 from optest.specs.kernels import backward_names
-from optest.specs.known_issues import known_issues
 from optest.specs.model import Kernel, Spec
 
 _CALLS_PER_PROCESS = 1000  # a framework keeps something for each shape that it has seen
@@ -75,10 +74,9 @@ class Replayer:
         if self._loaded.get(place) is not kernel:
             session.load(kernel, set(backward_names(spec)))
             self._loaded[place] = kernel
-        issues = known_issues(spec.root).get(place, ()) if chosen.known and not kernel.substitute else ()
-        own = tuple(issue for issue in issues if spec.op in issue.ops)
+        issues = issues_of(spec, kernel, device, chosen)
         kernel = replace(kernel, accuracy=kernel.accuracy or scalar_accuracy(staged))
-        job = Job(spec, kernel, staged.dtype, device, (staged.case,), (), own, chosen.seed, chosen.timeout)
+        job = Job(spec, kernel, staged.dtype, device, (staged.case,), (), issues, chosen.seed, chosen.timeout)
         return Trial(staged, job, session, self.sessions.version(*place))
 
 
