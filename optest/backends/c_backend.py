@@ -27,7 +27,7 @@ from optest.specs.expressions import GIVEN, Expression
 from optest.specs.model import Kernel
 
 # Python's, unless the library has its own. Any other name that is called must be the library's.
-_BUILTINS = ("abs", "bool", "float", "int", "len", "list", "max", "min", "range", "tuple")
+BUILTINS = ("abs", "bool", "float", "int", "len", "list", "max", "min", "range", "tuple")
 
 
 class CBackend(Backend):
@@ -63,7 +63,7 @@ class CBackend(Backend):
                 raise expression.place.error(obstacle)
             elif library.defines(name):
                 names[name] = partial(self._call, library, name)
-            elif name in _BUILTINS or name in GIVEN:
+            elif name in BUILTINS or name in GIVEN:
                 names[name] = GIVEN.get(name) or getattr(builtins, name)
             else:
                 raise expression.place.error(library.absence(name))

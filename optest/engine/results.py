@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from packaging.version import InvalidVersion
 
+from optest.calls import owner
 from optest.cases.model import Case
 from optest.engine.jobs import POOLED, Job, is_measured
 from optest.oracle.verdict import Error, Finding, Verdict
@@ -68,7 +69,7 @@ def _in_force(issue: KnownIssue, version: str) -> bool:
 
 
 def _accounts_for(issue: KnownIssue, finding: Finding) -> bool:
-    subject = finding.subject.partition("[")[0]
+    subject = owner(finding.subject)
     return (
         finding.kind in issue.findings
         and (not issue.subjects or subject in issue.subjects or not subject)

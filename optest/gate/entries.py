@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from optest.engine.jobs import POOLED
 from optest.reports.contracts import Contract
 from optest.reports.records import Record
 
@@ -54,7 +55,7 @@ def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping
     return Entry(
         status=_support(records),
         # Only 16-bit dtypes have the pooled cases, which must not make up for others.
-        cases=sum(not each["case"].startswith("pooled") for each in records),
+        cases=sum(not each["case"].startswith(POOLED) for each in records),
         values=sum(each["judged"] for each in records if each["check"] == "forward" and "error" in each),
         forward=errors(records, "forward"),
         backward=errors(records, "backward"),

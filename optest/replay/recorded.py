@@ -10,6 +10,7 @@ from typing import Any
 
 from optest.calls import owner
 from optest.formats import FORMATS
+from optest.replay.cases import KINDS
 from optest.replay.model import Call, Operand, Skip, Unmapped
 from optest.replay.recorded_lines import Recorded, Tensor, Withheld, decoded, read_line
 from optest.replay.recorded_translations import Pattern, Translation, by_names, by_pattern, by_rule, patterns
@@ -162,10 +163,10 @@ def _is_float(dtype: str | None) -> bool:
 def _scalar(spec: Spec, leaf: str, number: Any, dtype: str) -> Tensor:
     """A number in a tensor's place. One that is withheld is drawn, as a tensor's values are."""
     kind = number.kind if isinstance(number, Withheld) else type(number).__name__
-    kinds, dtype = ("bool", "int", "float", "complex"), next(iter(spec.inputs[owner(leaf)].dtypes), dtype)
-    if kind not in kinds:
+    dtype = next(iter(spec.inputs[owner(leaf)].dtypes), dtype)
+    if kind not in KINDS:
         raise Skip(f"{spec.op} takes no {kind} as {leaf}")
-    if dtype in FORMATS and kinds.index(kind) > kinds.index(FORMATS[dtype].kind):
+    if dtype in FORMATS and KINDS.index(kind) > KINDS.index(FORMATS[dtype].kind):
         raise Skip(f"{spec.op} does not mix {dtype} with a Python {kind}")
     return Tensor(dtype, (), values=None if isinstance(number, Withheld) else number)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from optest.calls import owner
 from optest.cases.layouts import LAYOUTS
 from optest.cases.values import ORDINARY
 from optest.formats import FORMATS
@@ -71,7 +72,7 @@ def suggestions(group: Sequence[Record], records: Sequence[Record]) -> list[str]
 
 
 def _is_like(finding: Record, other: Record) -> bool:
-    return finding["kind"] in _ABOUT_VALUES and finding["subject"].split("[")[0] == other["subject"].split("[")[0]
+    return finding["kind"] in _ABOUT_VALUES and owner(finding["subject"]) == owner(other["subject"])
 
 
 def _order(found: Record) -> int:

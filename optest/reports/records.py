@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from optest.calls import owner
 from optest.engine.results import Result
 from optest.oracle.verdict import Finding
 from optest.reports.findings import describe
@@ -95,7 +96,7 @@ def manner(kind: str, subject: str, message: str) -> tuple[str, str, str]:
     """How a case fails, without the lengths and indices."""
     by_text = kind in ("raised", "crashed", "malformed", "sanitizer")
     text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", message.partition("\n")[0]) if by_text else ""
-    return kind, subject.partition("[")[0], text
+    return kind, owner(subject), text
 
 
 def by_cause(records: Iterable[Record]) -> list[list[Record]]:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from optest.backends.c_arguments import CASTS, c_argument
+from optest.backends.c_backend import BUILTINS
 from optest.backends.c_builds import build
 from optest.backends.c_prototypes import read_prototypes
 from optest.backends.c_tensors import Pointer
@@ -14,7 +15,7 @@ from optest.engine.jobs import Job
 from optest.specs.c_kernels import LANGUAGES, is_library
 from optest.specs.expressions import GIVEN, Expression
 
-_PYTHON = (*GIVEN, "abs", "bool", "float", "int", "len", "list", "max", "min", "range", "tuple")
+_PYTHON = (*GIVEN, *BUILTINS)
 
 
 def library_source(job: Job) -> str:

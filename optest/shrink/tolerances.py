@@ -9,6 +9,7 @@ import numpy as np
 from optest.engine.derivatives import derivative_of
 from optest.engine.outputs import decoded
 from optest.formats import FORMATS, Array
+from optest.oracle.drift import BIAS_ULP, SCALE_EPSILONS
 from optest.oracle.finite_differences import power_of_two, typical_size
 from optest.oracle.gradients import real_parts
 from optest.oracle.verdict import Elements
@@ -124,4 +125,4 @@ def lean(failure: Failure) -> Lean:
         unit, expected = fmt.ulp(expected) * (1 if test == "direction" else np.sign(expected)), fmt.round(expected)
     unit = np.where(usable, unit, np.nan)
     mean = abs(float(np.sum((got - expected)[usable] / unit[usable]) / np.count_nonzero(usable)))
-    return Lean(expected, unit, max(mean / 2, 0.75 * fmt.epsilon if test == "scale" else 0.15))
+    return Lean(expected, unit, max(mean / 2, SCALE_EPSILONS * fmt.epsilon if test == "scale" else BIAS_ULP))
