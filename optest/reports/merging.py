@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from optest.reports.fingerprints import FACETS, Fingerprint, differing, portable
-from optest.reports.runs import Run, read_run
+from optest.reports.runs import Run
 
 Named = tuple[Path, Run]
 
@@ -15,10 +15,6 @@ Named = tuple[Path, Run]
 class Merged:
     runs: Sequence[Run]  # one for each file that is no shard, and one for each set of shards
     faults: Sequence[str]  # a sentence for each shard that is missing, repeated or of another run
-
-
-def read_merged(paths: Sequence[Path]) -> Merged:
-    return merge([(path, read_run(path)) for path in paths])
 
 
 def merge(files: Sequence[Named]) -> Merged:

@@ -14,7 +14,7 @@ from optest.specs.expressions import Expression, read_expression
 from optest.specs.kernels import KERNEL, read_kernel
 from optest.specs.keys import DTYPE, EXPRESSION, TEXT, TOLERANCE, declare, each_named, one_or_more, word_list
 from optest.specs.listed import LISTED, read_listed
-from optest.specs.model import Attr, Dim, Input, Spec
+from optest.specs.model import Dim, Input, Spec
 from optest.specs.operands import (
     ATTR,
     DIM,
@@ -108,7 +108,7 @@ def _with_operands(spec: Spec, keys: Mapping[str, Node], root: Path) -> Spec:
             taken[name] = role
     if not outputs and "out" in taken:
         raise keys["inputs"].error("`out` is the output's name; rename this one, or name the output under `outputs`")
-    used = [name for name in _dim_names(inputs, attrs) if name not in taken and name not in attrs]
+    used = [name for name in _dim_names(inputs) if name not in taken and name not in attrs]
     dims = {name: spec.dims.get(name, Dim()) for name in used}
     for name, node in named(keys.get("dims")):
         others = [*(each.make for each in inputs.values()), *(each.index_into for each in inputs.values())]
@@ -124,7 +124,7 @@ def _shape_expressions(input_: Input) -> Iterator[Expression]:
         yield from (axis for axis in (form if isinstance(form, tuple) else (form,)) if isinstance(axis, Expression))
 
 
-def _dim_names(inputs: Mapping[str, Input], attrs: Mapping[str, Attr]) -> Iterator[str]:
+def _dim_names(inputs: Mapping[str, Input]) -> Iterator[str]:
     for input_ in inputs.values():
         for expression in _shape_expressions(input_):
             names = sorted(expression.variables, key=expression.text.find)
