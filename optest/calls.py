@@ -122,7 +122,7 @@ class Middle:
 @dataclass
 class Outcome:
     outputs: dict[str, Tensor] = field(default_factory=dict)
-    redrawn: dict[str, Tensor] = field(default_factory=dict)
+    redrawn: dict[str, Tensor] | None = None
     gradients: dict[str, Tensor | None] = field(default_factory=dict)
     # The gradients of <tangent, gradient>: by input leaf, and by output leaf for the upstream.
     second: dict[str, Tensor | None] = field(default_factory=dict)

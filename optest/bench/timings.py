@@ -36,7 +36,7 @@ def measure(
         # Only a kernel that is handed its outputs needs the reference, for their shapes.
         request = build_request(Expectation(job, case, inputs), with_outputs=bool(kernel.names & spec.outputs.keys()))
         session = sessions.get(kernel.backend, device)
-        session.load(kernel, set(backward_names(spec)))
+        session.load(kernel, backward_names(spec))
         session.prepare(number, request)
     for turn in range(-_WARM_UP, repeats):
         numbered = list(enumerate(timings))

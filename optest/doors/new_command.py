@@ -44,7 +44,8 @@ def new(arguments: Namespace) -> int:
         paths["kernel"]: render(f"new/{backend}.jinja", **facts),
     }
     _require_room(paths["reference"], paths["kernel"])
-    shared = {schema: schema_text(), settings: f"{_TABLE}\n", root / ".gitignore": f"{FOLDER}/\n__pycache__/\n"}
+    ignored = f"{FOLDER}/\n__pycache__/\nresults.json*\n"
+    shared = {schema: schema_text(), settings: f"{_TABLE}\n", root / ".gitignore": ignored}
     files |= {path: text for path, text in shared.items() if not os.path.lexists(path)}
     additions = {} if settings in files else _table_to_add(settings)
     built_in = library().find(name)

@@ -32,7 +32,7 @@ def decoded(tensor: Tensor) -> Array:
 def judge_forms(expectation: Expectation, outcome: Outcome) -> Verdict:
     """Whether the outputs are the tensors that were due."""
     expected = expectation.point.outputs
-    for tensors in (outcome.outputs, *filter(None, [outcome.redrawn])):
+    for tensors in (each for each in (outcome.outputs, outcome.redrawn) if each is not None):
         if tensors.keys() != expected.keys():
             return failure("malformed", text=f"gave {_listed(tensors)}, where {_listed(expected)} was expected")
         for leaf, tensor in tensors.items():

@@ -20,7 +20,7 @@ from optest.specs.kernels import backward_names
 def run_job(job: Job, sessions: Sessions) -> Iterator[Result]:
     version = sessions.version(job.kernel.backend, job.device)
     session = sessions.get(job.kernel.backend, job.device)
-    session.load(job.kernel, set(backward_names(job.spec)))
+    session.load(job.kernel, backward_names(job.spec))
     verdicts: dict[str, Verdict] = {}
     single = [case for case in job.cases if case.recipe.values != POOLED]
     for case, verdict in zip(single, _overlapped(job, single, session, version), strict=True):

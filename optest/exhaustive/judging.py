@@ -44,7 +44,7 @@ def run_chunk(job: Job, sessions: Sessions) -> Swept:
     (chunk,) = job.cases
     assert isinstance(chunk, Chunk)
     session = sessions.get(job.kernel.backend, job.device)
-    session.load(job.kernel, set(backward_names(job.spec)))
+    session.load(job.kernel, backward_names(job.spec))
     total, worst, stopped = Verdict(), None, None
     for codes in _calls(chunk):
         verdict, found = _try_codes(job, chunk, codes, session)

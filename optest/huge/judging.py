@@ -30,7 +30,7 @@ def run_huge(job: Job, sessions: Sessions) -> Record:
     (case,) = job.cases
     assert isinstance(case, Huge)
     session = sessions.get(job.kernel.backend, job.device)
-    session.load(job.kernel, set(backward_names(job.spec)))
+    session.load(job.kernel, backward_names(job.spec))
     with naming_case(job, case), np.errstate(all="ignore"):
         verdict = _try(job, case, session)
     session.restart()  # an allocator would keep the gigabytes
@@ -83,6 +83,10 @@ def _whole(verdicts: Sequence[Verdict], middles: Sequence[Middle], small: Expect
             alike.setdefault((finding.kind, finding.subject), []).append((finding, middle))
     read = 2 + sum(each.count for each in middles)
     findings = tuple(_placed(each, small, stretch, complete=read == stretch.tiles) for each in alike.values())
+    if read < stretch.tiles and not findings:
+        return Verdict(
+            skipped=f"equal tiles gave too many different results: {read:,} of {stretch.tiles:,} were judged"
+        )
     judged = min(each.judged for each in verdicts) * read // 3
     elements = sum(math.prod(stretch.shape(leaf, each.shape)) for leaf, each in small.point.outputs.items())
     return Verdict(findings, judged, max(elements - judged, 0), combined(verdicts).worst_ulp)

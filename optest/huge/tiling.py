@@ -118,7 +118,7 @@ class _Growth:
         # A result that neither grows nor is picked from the last tile, such as a maximum, would show nothing.
         if outputs is None or not (outputs or reach):
             return None
-        arrays = small.inputs | small.point.outputs
+        arrays = {**small.inputs, **small.point.outputs}
         leaves = frozenset((grown | outputs) & arrays.keys())
         tiles = 3 * ELEMENTS // max(arrays[leaf].size for leaf in leaves) + 2
         whole = self._case(tiles * rows)

@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -62,8 +62,8 @@ class Session:
     def parameters(self, function: Callable[..., Any] | str) -> list[Parameter] | None:
         return self._ask("parameters", function)
 
-    def load(self, kernel: Kernel, bound: set[str]) -> None:
-        self._kernel = None
+    def load(self, kernel: Kernel, names: Iterable[str]) -> None:
+        self._kernel, bound = None, set(names)
         self._ask("load", kernel, bound)
         self._kernel = kernel, bound
 

@@ -89,6 +89,11 @@ class _Comparison:
     def fits(self, other: Budget) -> bool:
         return bool((self.error <= other.allowed(self.size, *self.spread) + self.underflow).all())
 
+    def looks_cancelled(self) -> bool:
+        """Terms of size 1 leave an error near their own epsilon, or nothing of a result that is smaller."""
+        left = np.fmin(np.abs(self.size), self.budget.compute.epsilon)
+        return self.fits(replace(self.budget, floor=1.0)) and bool(np.mean((self.error > left / 256)[self.wrong]) > 0.5)
+
     def accept(self, other: Array) -> None:
         error = distance(self.got, other, self.budget.format)
         if (nearer := self.wrong & (error < self.error)).any():
@@ -131,7 +136,7 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
     )
     if found.wrong.any():
         hint = "native" if budget.rule.accuracy == "strict" and found.fits(budget.as_native()) else None
-        hint = "floor" if budget.floor is None and found.fits(replace(budget, floor=1.0)) else hint
+        hint = "floor" if budget.floor is None and found.looks_cancelled() else hint
         return replace(verdict, findings=findings_of(leaf, found.wrong, found.share, got, expected, fmt, hint=hint))
     if fmt.kind == "float" and fmt.precision < budget.compute.precision and not budget.rule.manual:
         sharp = judged & ~on_a_step & (budget.arithmetic * (np.abs(expected) + floor) < fmt.ulp(expected) / 4)

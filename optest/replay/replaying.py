@@ -72,7 +72,7 @@ class Replayer:
         if self._calls % _CALLS_PER_PROCESS == 0:
             session.restart()
         if self._loaded.get(place) is not kernel:
-            session.load(kernel, set(backward_names(spec)))
+            session.load(kernel, backward_names(spec))
             self._loaded[place] = kernel
         issues = issues_of(spec, kernel, device, chosen)
         kernel = replace(kernel, accuracy=kernel.accuracy or scalar_accuracy(staged))

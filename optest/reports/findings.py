@@ -20,7 +20,10 @@ _HINTS = {
         "`accuracy: native` would pass: the kernel seems to round its intermediates to the storage type\n"
         "if it is meant to, mark them as `stored` in the reference, which keeps the budget tighter"
     ),
-    "floor": "terms of size 1 seem to cancel; if the op cannot avoid that, its spec needs `floor: 1`",
+    "floor": (
+        "terms of size 1 seem to cancel; if the op cannot avoid that, its spec needs `floor: 1`\n"
+        "that leaves the smallest results unjudged"
+    ),
 }
 _SIDES = {"before": "before the start of", "between": "in the gaps of", "after": "past the end of"}
 _LINES = {

@@ -18,6 +18,7 @@ from optest.specs.model import MEASURED_FINDINGS
 
 Record = dict[str, Any]
 STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
+_NARROW_MISS = 10  # times the budget
 _MOST_REPORTS = 5  # compute-sanitizer makes one for each thread
 
 
@@ -100,8 +101,12 @@ def manner(kind: str, subject: str, message: str) -> tuple[str, str, str]:
 
 
 def by_cause(records: Iterable[Record]) -> list[list[Record]]:
-    """The failures, in groups."""
+    """The failures, in groups. A narrow miss may be the spec's fault, so it does not speak for a wide one."""
     groups = defaultdict(list)
     for each in filter(is_failure, records):
         groups[cause(each)].append(each)
-    return list(groups.values())
+    return [sorted(group, key=_is_narrow_miss) for group in groups.values()]
+
+
+def _is_narrow_miss(found: Record) -> bool:
+    return (found["findings"][0].get("excess") or math.inf) < _NARROW_MISS

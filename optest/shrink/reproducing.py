@@ -83,7 +83,7 @@ def _reproduced(
         job, case = _case_of(found, jobs)
         session = sessions.get(job.kernel.backend, job.device)
         session.restart()  # an earlier case may have damaged its memory
-        session.load(job.kernel, set(backward_names(job.spec)))
+        session.load(job.kernel, backward_names(job.spec))
         if found["status"] == "timeout":
             job = replace(job, timeout=min(job.timeout, _HANG_SECONDS))
         bench = Bench(job, session, sessions.version(job.kernel.backend, job.device), case.recipe.values == POOLED)

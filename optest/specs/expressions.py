@@ -1,6 +1,7 @@
 """The Python expressions in a spec: which names they use, and their values."""
 
 import ast
+import re
 import builtins
 import math
 import traceback
@@ -43,6 +44,8 @@ class Expression:
             compile(tree, "<spec>", "eval")
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             cause = getattr(error, "msg", "it is too deeply nested")
+            if re.fullmatch(r"[\w.]+:\w+(\(.*)?", self.text):
+                cause = "in a spec, write a call, such as module.function(x)"
             raise self.place.error(f"{self.text[:200]!r} is not a Python expression: {cause}") from None
         return tree
 

@@ -69,7 +69,7 @@ def read_kernel(name: str, node: Node, root: Path, spec: Spec) -> Kernel:
     backend = _backend(name, node, keys)
     forward = read_expression(keys["forward"], root).require_names(forward_names(spec), functions=backend == "c")
     if forward.paths and forward.text.replace(".", "").isidentifier():
-        raise keys["forward"].error(f"write the call: {forward.text}({', '.join(spec.inputs)})")
+        raise keys["forward"].error(f"write the call: {forward.text}({', '.join([*spec.inputs, *spec.attrs])})")
     backward, derivatives = None, 2
     if "double_backward" in keys:
         if not _absent(keys["double_backward"]):

@@ -71,3 +71,16 @@ def test_a_gather_is_asked_for_the_last_rows(make_suite, run_python):
     finished = run_python("smaller.py", "run", "--huge", "--device=cpu")
     assert finished.code == 1, finished.output
     assert "over budget" in finished.output
+
+
+def test_tiles_that_were_not_judged_do_not_pass(make_suite, run_python):
+    spec = """
+        inputs: {x: {shape: [N]}}
+        dtypes: [float32]
+        reference: np.exp(x)
+        kernels:
+          torch: torch.exp(x.double() + 1e-8 * torch.rand(N)).float()
+    """
+    make_suite({"smaller.py": SMALLER.replace("2**20", "2**22"), "specs/op.yaml": spec})
+    finished = run_python("smaller.py", "run", "--huge", "--device=cpu")
+    assert (finished.code, "too many different results" in finished.output) == (2, True), finished.output

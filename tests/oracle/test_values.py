@@ -55,6 +55,16 @@ def test_directed_rounding_stays_in_budget_and_shows_as_bias(rounding):
     assert kinds(judged(rounding(np.sin(x) / gap) * gap, lambda x, _: np.sin(x), x, "bfloat16")) == ["bias"]
 
 
+def test_a_floor_is_suggested_only_where_terms_cancel():
+    def hint(kernel, function, x):
+        (finding,) = judged(kernel(x.astype(np.float32)), lambda x, _: function(x), x, "float32").findings
+        return finding.facts["hint"]
+
+    x = FORMATS["float32"].round(np.linspace(3, 20, 500))
+    assert hint(lambda x: 1 - np.tanh(x), lambda x: 2 / (np.exp(2 * x) + 1), x) == "floor"
+    assert hint(lambda x: np.exp(-x) * 1.0001, lambda x: np.exp(-x), x + 20) is None
+
+
 def test_cancellation_widens_the_budget_only_as_far_as_the_terms_reach():
     x = np.array([1e6, 1.0, -1e6])
 

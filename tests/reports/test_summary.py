@@ -31,6 +31,13 @@ def test_the_table_shows_the_worst_passing_error_and_never_a_figure_for_a_failur
     ]
 
 
+def test_a_wide_miss_speaks_for_its_group():
+    misses = {"2-x300": 3.8, "1031-normal": 1100, "4099-normal": 2e14}
+    findings = {case: [{"kind": "inaccurate", "subject": "out", "excess": by}] for case, by in misses.items()}
+    records = [record("failed", case=case, findings=each) for case, each in findings.items()]
+    assert list(summary.failures(records, []))[1].endswith("1031-normal")
+
+
 def test_failures_are_grouped_by_cause():
     records = [record("failed"), record("failed", dtype="float16", case="9-x8"), record("failed", "modified"), record()]
     lines = list(summary.failures(records, []))

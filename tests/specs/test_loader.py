@@ -108,6 +108,8 @@ def test_a_file_saved_or_typed_otherwise_means_the_same(make_spec, saved):
         (x("{shape: [..., K]}") | {"cases": "[{x: [2, 3, 4], K: 5}]"}, "5: this case makes K both 5 and 4"),
         ({"kernels": "{pytorch: torch.relu(x)}"}, "5: unknown backend 'pytorch'; did you mean 'torch'?"),
         ({"kernels": "{torch: torch.relu}"}, "5: write the call: torch.relu(x)"),
+        ({"kernels": "{torch: mine.relu}", "attrs": "{cap: [6]}"}, "5: write the call: mine.relu(x, cap)"),
+        ({"kernels": "{torch: 'mine:relu'}"}, "5: 'mine:relu' is not a Python expression: in a spec, write a call"),
         ({"kernels": "{torch: {forward: x, where: contigous}}"}, "5: unknown name 'contigous'; did you mean"),
     ],
     ids=lambda each: each[3:40] if isinstance(each, str) else "",
