@@ -1,9 +1,9 @@
 """The Python expressions in a spec: which names they use, and their values."""
 
 import ast
-import re
 import builtins
 import math
+import re
 import traceback
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
