@@ -28,9 +28,9 @@ class Answer:
         def tensor(leaf: str, array: Array) -> Tensor:
             return Tensor(self.formats[leaf].name, self.formats[leaf].encode(array), "cpu")
 
-        first, second, *_ = *({leaf: tensor(leaf, each) for leaf, each in draw.items()} for draw in self.draws), {}
+        first, *others = ({leaf: tensor(leaf, each) for leaf, each in draw.items()} for draw in self.draws)
         gradients = {leaf: None if each is None else tensor(leaf, each) for leaf, each in self.gradients.items()}
-        return Outcome(first, second, gradients)
+        return Outcome(first, others[0] if others else None, gradients)
 
 
 def answer(expectation: Expectation) -> Answer:
