@@ -655,3 +655,36 @@ issues:
       import jax.numpy as jnp
       import numpy as np
       assert jnp.argwhere(np.array([1e-40], "float32")).shape == (1, 1)
+
+  eigvals-not-scaled-back:
+    ops: [eigvals]
+    where: values in ("subnormal", "extreme", "ladder", "scattered")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e300
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The LAPACK of SciPy 1.17, which JAX calls, scales a matrix of very small or very large entries and never scales
+      the eigenvalues back. In float32 that is below 1e-12 and above 1e12.
+    repro: |
+      import jax.numpy as jnp
+      assert abs(jnp.linalg.eigvals(jnp.array([[1e-20, 0], [0, 2e-20]]))).max() < 3e-20
+
+  std-gradient-of-rounding-noise:
+    ops: [std]
+    where: grad and values == "constant"
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 1e5
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      On a constant slice the deviations are the mean's rounding error. Without XLA's fusion emitters and optimiser
+      their share of the gradient no longer cancels.
+    repro: |
+      import os
+      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      import jax
+      import jax.numpy as jnp
+      assert abs(jax.jit(jax.grad(jnp.std))(jnp.full(19, 0.1)).sum()) < 1e-3

@@ -491,6 +491,34 @@ issues:
       call.join(2)
       assert not call.is_alive()
 
+  gammainc-infinite-shape:
+    ops: [gammainc, gammaincc]
+    where: values == "pairs" or values.startswith("inf_")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      An infinite x gets no branch of its own. It gives NaN for a finite y, and a number for an infinite one.
+    repro: |
+      from jax.scipy.special import gammainc
+      assert gammainc(float("inf"), 1.0) == 0
+
+  gammainc-factor-lost:
+    ops: [gammainc, gammaincc]
+    dtypes: [float32]
+    where: values == "ladder"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e24
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      Near x = y = 1e11 the terms of the leading factor's exponent are rounded by more than the exponent itself.
+    repro: |
+      from jax.scipy.special import gammaincc
+      assert gammaincc(265904320000.0, 266009580000.0) < 1e-30
+
   gammainc-zero-shape-nan:
     ops: [gammainc]
     where: >-
