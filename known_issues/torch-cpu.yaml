@@ -273,6 +273,25 @@ issues:
       import torch.nn.functional as F
       assert F.conv3d(torch.zeros(2, 0, 3, 3, 3), torch.zeros(4, 0, 1, 1, 1)).shape[1] == 4
 
+  conv-transpose-bfloat16-sum:
+    ops: [conv2d_transpose, conv3d_transpose]
+    dtypes: [bfloat16]
+    where: size > 0
+    findings: [inaccurate, bias]
+    subjects: [out]
+    ceiling: 3700
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Where oneDNN has no bfloat16, as without AVX-512, the fallback rounds each tap's product to bfloat16, and adds
+      those and the bias in bfloat16.
+    repro: |
+      import os
+      os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"
+      import torch
+      x = torch.tensor([[[[1.0, 1, 256]]]]).bfloat16()
+      assert torch.nn.functional.conv_transpose2d(x, torch.ones_like(x))[0, 0, 0, 2] == 258
+
   conv-transpose-float16-sum:
     ops: [conv2d_transpose, conv3d_transpose]
     dtypes: [float16]

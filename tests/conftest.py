@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -55,6 +56,8 @@ def has_gpu():
 
 
 def pytest_configure(config):
+    # A shell's background job, such as this run may be, ignores SIGINT and passes that on to its children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "gpu: needs an NVIDIA GPU; skipped where `nvidia-smi -L` finds none")
 
 

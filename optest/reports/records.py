@@ -18,7 +18,7 @@ from optest.specs.model import MEASURED_FINDINGS
 
 Record = dict[str, Any]
 STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
-_NARROW_MISS = 10  # times the budget
+_NARROW_MISS = 100  # times the budget
 _MOST_REPORTS = 5  # compute-sanitizer makes one for each thread
 
 

@@ -67,8 +67,6 @@ class Run:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
-                # A shell's background job, such as this test run may be, inherits an ignored SIGINT.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
     def members(self):
