@@ -16,7 +16,7 @@ from optest.errors import OptestError, Place, unknown
 from optest.formats import FORMATS, format_named
 from optest.specs.expressions import Expression
 from optest.specs.kernels import where_names
-from optest.specs.known_issues import KnownIssue, known_issues
+from optest.specs.known_issues import KnownIssue, issues_on
 from optest.specs.model import CHECKS, DEVICES, OPT_INS, Kernel, Spec
 
 POOLED = "pooled"
@@ -123,8 +123,8 @@ def _device(spec: Spec, kernel: Kernel, selection: Selection, sessions: Sessions
 
 def issues_of(spec: Spec, kernel: Kernel, device: str, selection: Selection) -> tuple[KnownIssue, ...]:
     """The known issues that may excuse this kernel. None excuses a user's substitute."""
-    issues = known_issues(spec.root).get((kernel.backend, device), ()) if selection.known else ()
-    return tuple(issue for issue in issues if spec.op in issue.ops and not kernel.substitute)
+    issues = issues_on(spec.root, kernel.backend, device) if selection.known and not kernel.substitute else ()
+    return tuple(issue for issue in issues if spec.op in issue.ops)
 
 
 def jobs_of(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried: Untried) -> Iterator[Job]:

@@ -43,22 +43,35 @@ class KnownIssue:
     repro: str
 
 
-@cache
 def known_issues(root: Path) -> dict[tuple[str, str], tuple[KnownIssue, ...]]:
     """The issues of the suite at `root`, by backend and device."""
+    return {target: issues_on(root, *target) for target in _files(root)}
+
+
+def issues_on(root: Path, backend: str, device: str) -> tuple[KnownIssue, ...]:
+    """It reads no file of another backend or device, as the library's take a second."""
+    return tuple(issue for path in _files(root).get((backend, device), ()) for issue in _read_file(path, root))
+
+
+@cache
+def _files(root: Path) -> dict[tuple[str, str], list[Path]]:
     names = {f"{backend}-{device}": [(backend, device)] for backend in backend_names() for device in DEVICES}
     names |= {backend: [(backend, device) for device in DEVICES] for backend in backend_names()}
-    found: dict[tuple[str, str], tuple[KnownIssue, ...]] = {}
+    found: dict[tuple[str, str], list[Path]] = {}
     for path in yaml_files(root / "known_issues"):
         if path.stem not in names:
             raise Place(str(path), 1).error(f"name the file <backend>-<device>: {unknown('name', path.stem, names)}")
-        keys = read_document(path).mapping(("version", "issues"))
-        require_version(keys)
-        entries = keys["issues"].mapping() if "issues" in keys else {}
-        issues = [_read_issue(name, node, root) for name, node in entries.items()]
         for target in names[path.stem]:
-            found[target] = (*found.get(target, ()), *issues)
+            found.setdefault(target, []).append(path)
     return found
+
+
+@cache
+def _read_file(path: Path, root: Path) -> tuple[KnownIssue, ...]:
+    keys = read_document(path).mapping(("version", "issues"))
+    require_version(keys)
+    entries = keys["issues"].mapping() if "issues" in keys else {}
+    return tuple(_read_issue(name, node, root) for name, node in entries.items())
 
 
 def _read_issue(name: str, node: Node, root: Path) -> KnownIssue:
