@@ -4153,3 +4153,17 @@ issues:
     versions: ">=3.3"
     cause: >-
       The CPU build registers no kernel for float16 or bfloat16.
+
+  dropout-16-bit-factor:
+    ops: [dropout_nd]
+    dtypes: [float16, bfloat16]
+    where: p in (0.1, 0.9) and not training and mode == "downscale_in_infer"
+    findings: [bias]
+    subjects: [out]
+    ceiling: 4.5
+    versions: ">=3.3"
+    cause: 1 - p is rounded to 16 bits before it multiplies, so every result leans the same way.
+    repro: |
+      import paddle
+      x = paddle.full([1], 7, "bfloat16")
+      assert paddle.nn.functional.dropout(x, 0.1, [0], training=False, mode="downscale_in_infer").item() == 6.3125
