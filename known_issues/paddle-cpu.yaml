@@ -2472,21 +2472,6 @@ issues:
           return time.process_time() - start
       assert seconds(8000) < 24 * seconds(1000)
 
-  max-of-nothing:
-    ops: [max]
-    where: length(x, axis) == 0
-    findings: [not_raised]
-    versions: ">=3.3"
-    cause: >-
-      The maximum of no elements is returned as a tensor, where there is no right value.
-    repro: |
-      import paddle
-      try:
-          out = paddle.amax(paddle.zeros([0, 5]), 0)
-      except ValueError:
-          out = None
-      assert out is None
-
   max-pool-float64-starts-from-float32-limit:
     ops: [max_pool2d_with_index, max_pool3d_with_index]
     dtypes: [float64]
