@@ -21,7 +21,7 @@ issues:
   angle-float16-gradient-nan:
     ops: [angle]
     dtypes: [float16]
-    where: grad and values in ("small", "dense", "wide_range", "extreme")
+    where: grad
     findings: [non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     versions: ">=0.10"
@@ -275,7 +275,7 @@ issues:
       assert jax.grad(lambda x: jnp.take_along_axis(x, index, 0).sum())(x)[0] == 1000
 
   log1p-float64-error:
-    ops: [atanh, log1p]
+    ops: [atanh, erfinv, log1p]
     dtypes: [float64]
     findings: [inaccurate]
     subjects: [out]
@@ -592,7 +592,7 @@ issues:
       assert jax.grad(lambda x: jnp.take_along_axis(x, index, 0).sum())(x)[0] == 1000
 
   unary-16-bit-steps:
-    ops: [acos, acosh, asin, asinh, atanh, expm1, i0, i1, log10, log1p, log2, tan]
+    ops: [acos, acosh, asin, asinh, atanh, expm1, i0, i1, log10, log1p, log2, tan, tanh]
     dtypes: [float16, bfloat16]
     findings: [inaccurate, bias, scale]
     subjects: [out, grad_x, grad2_x, grad2_out]
@@ -610,7 +610,7 @@ issues:
       assert (abs(jnp.log2(x) - exact) <= abs(jnp.spacing(exact.astype("float16")))).all()
 
   unary-float16-gradient-overflows-early:
-    ops: [digamma, reciprocal, rsqrt, tan]
+    ops: [atanh, digamma, log1p, reciprocal, rsqrt, tan]
     dtypes: [float16]
     where: grad
     findings: [non_finite]
