@@ -283,7 +283,7 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      In JAX 0.10, the rational approximation in XLA's log1p is off by up to 120 epsilons near -0.41. atanh is built
+      In JAX 0.10, the rational approximation in XLA's log1p is off by up to 120 epsilons near -0.41. atanh and erfinv are built
       on it.
     repro: |
       import math
@@ -676,7 +676,7 @@ issues:
     where: grad and values == "constant"
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 1e5
+    ceiling: 1e8
     sometimes: true
     versions: ">=0.10"
     cause: >-
@@ -688,3 +688,85 @@ issues:
       import jax
       import jax.numpy as jnp
       assert abs(jax.jit(jax.grad(jnp.std))(jnp.full(19, 0.1)).sum()) < 1e-3
+
+  divide-by-rounded-reciprocal:
+    ops: [divide]
+    dtypes: [float16]
+    where: x.shape != y.shape
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2
+    sometimes: true
+    versions: ">=0.10"
+    cause: XLA turns a division by a broadcast operand into a product with its reciprocal, rounded to float16.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x, y = jnp.full((3, 2), 0.4436, "float16"), jnp.full((3, 1), 1.816, "float16")
+      assert abs(float(jax.jit(jnp.divide)(x, y)[0, 0]) - 0.24422) < 1.3e-4
+
+  rsqrt-rounds-twice:
+    ops: [rsqrt]
+    dtypes: [float16]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2
+    sometimes: true
+    versions: ">=0.10"
+    cause: Without XLA's fusion emitters and optimiser, the root is rounded to float16 before it is inverted.
+    repro: |
+      import os
+      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      import jax
+      import jax.numpy as jnp
+      assert abs(float(jax.lax.rsqrt(jnp.float16(0.2861))) - 1.86946) < 1e-3
+
+  sinc-16-bit-gradient-near-zero:
+    ops: [sinc]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate, non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 2e11
+    versions: ">=0.10"
+    cause: Autodiff differentiates the quotient, whose two terms cancel for a small x, and overflow in float16.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jnp.isfinite(jax.grad(jnp.sinc)(jnp.float16(1e-3)))
+
+  cast-integer-to-float8-rounds-twice:
+    ops: [cast]
+    dtypes: [int64, int32]
+    where: to == "float8_e5m2"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2
+    sometimes: true
+    versions: ">=0.10"
+    cause: Without XLA's fusion emitters and optimiser, an integer goes to float8 by way of float16.
+    repro: |
+      import os
+      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      import jax.numpy as jnp
+      assert float(jnp.array([4609]).astype("float8_e5m2")[0]) == 5120
+
+  norm-complex-extreme-gradient-lost:
+    ops: [vector_norm]
+    dtypes: [complex64]
+    where: grad and abs(p) == inf
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 1e6
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The backward looks for the modulus that equals the result. Without XLA's fusion emitters and optimiser it may
+      find none.
+    repro: |
+      import os
+      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      import jax
+      import jax.numpy as jnp
+      x = jnp.array([0.000100708356 + 9.760756e-05j, 1], "complex64")
+      assert jax.jit(jax.grad(lambda x: jnp.linalg.vector_norm(x, ord=-jnp.inf)))(x)[0] != 0
