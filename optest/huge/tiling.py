@@ -115,8 +115,8 @@ class _Growth:
         small = _pointing_at_the_end(self.job, three, one, reach)
         grown = _grown(three.shapes, five.shapes, 3, 5) or set()
         outputs = _repeating_outputs(small, five, grown, reach)
-        # A result that neither grows nor is picked from the last tile, such as a maximum, would show nothing.
-        if outputs is None or not (outputs or reach):
+        # A result shows nothing if it is empty, or neither grows nor is picked from the last tile, as a maximum.
+        if outputs is None or not (outputs or reach) or not all(each.size for each in small.point.outputs.values()):
             return None
         arrays = {**small.inputs, **small.point.outputs}
         leaves = frozenset((grown | outputs) & arrays.keys())
@@ -186,7 +186,7 @@ def _outer_tiles(array: Array) -> Array:
 
 def _repeating_outputs(small: Expectation, five: Case, grown: set[str], reach: Mapping[str, int]) -> set[str] | None:
     """The outputs that grow by repeating their middle tile. None unless the others stay as they are."""
-    if any(each.shape != small.case.shapes[leaf] for leaf, each in small.inputs.items()):
+    if any(each.shape != small.case.shapes[leaf] for leaf, each in small.inputs.items() if leaf in grown):
         return None  # a `make` has chosen the shape
     inputs = {leaf: _with_five_tiles(each) if leaf in grown else each for leaf, each in small.inputs.items()}
     inputs |= {leaf: shifted(inputs[leaf], 2 * tile) for leaf, tile in reach.items() if leaf in inputs}

@@ -6,6 +6,7 @@ import pytest
 
 from optest.engine.jobs import Selection, Untried, jobs_of
 from optest.huge.tiling import huge_jobs
+from optest.specs.suites import library
 
 MATRIX = "\n  x: {shape: [M, N]}"
 SMALLER = """
@@ -48,6 +49,10 @@ def test_an_op_whose_rows_meet_does_not(planned, reference):
     assert planned(inputs=MATRIX, reference=reference) == []
 
 
+def test_nor_does_one_with_an_empty_result(planned):
+    assert planned(inputs=MATRIX, reference="x[:, :0]") == []
+
+
 @pytest.mark.parametrize("backend", ["torch", "paddle", "jax"])
 def test_a_framework_passes_in_each_kind_of_op(backend, make_suite, run_python):
     if not importlib.util.find_spec(backend):
@@ -84,3 +89,12 @@ def test_tiles_that_were_not_judged_do_not_pass(make_suite, run_python):
     make_suite({"smaller.py": SMALLER.replace("2**20", "2**22"), "specs/op.yaml": spec})
     finished = run_python("smaller.py", "run", "--huge", "--device=cpu")
     assert (finished.code, "too many different results" in finished.output) == (2, True), finished.output
+
+
+@pytest.mark.parametrize("op", ["lu_unpack", "masked_scatter"])
+def test_an_input_that_make_shapes_is_not_stretched(op):
+    spec = library().load(op)
+    chosen = Selection(dtypes=("float32",), checks=("forward",))
+    jobs, untried = huge_jobs(list(jobs_of(spec, spec.kernels[0], "cpu", chosen, Untried())), None)
+    assert jobs or [op] in untried.values()
+    assert not any({"pivots", "value"} & job.cases[0].stretch.leaves for job in jobs)
