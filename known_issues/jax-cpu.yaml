@@ -283,8 +283,8 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      In JAX 0.10, the rational approximation in XLA's log1p is off by up to 120 epsilons near -0.41. atanh and erfinv are built
-      on it.
+      In JAX 0.10, the rational approximation in XLA's log1p is off by up to 120 epsilons near -0.41. atanh and
+      erfinv are built on it.
     repro: |
       import math
       import jax

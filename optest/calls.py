@@ -131,6 +131,11 @@ class Outcome:
     middles: list[Middle] = field(default_factory=list)
     trouble: Trouble | None = None
 
+    @property
+    def draws(self) -> list[dict[str, Tensor]]:
+        """The outputs, and those of a random op's second call."""
+        return [self.outputs] if self.redrawn is None else [self.outputs, self.redrawn]
+
 
 def owner(leaf: str) -> str:
     """The input or output that a leaf belongs to."""

@@ -62,8 +62,7 @@ def run(arguments: Namespace) -> int:
         require_writable(arguments.json)
     if arguments.kernel is not None and len(specs) > 1 and not arguments.ops:
         raise OptestError("--kernel needs the op that it stands in for: optest run OP --kernel ...")
-    modes = [mode for mode in ("sanitize", "exhaustive", "huge") if getattr(arguments, mode)]
-    made = fingerprint(specs, chosen, modes) if arguments.json else {}
+    made = fingerprint(specs, chosen, _modes(arguments)) if arguments.json else {}
     with Sessions(arguments.in_process) as sessions:
         planned = plan_run(specs, chosen, shard, sessions, arguments)
         whole = Run((), sum(len(job.cases) for job in planned.jobs), {}, chosen.seed, _narrowed(arguments))
@@ -155,6 +154,10 @@ def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments:
                 break
 
 
+def _modes(arguments: Namespace) -> list[str]:
+    return [mode for mode in ("sanitize", "exhaustive", "huge") if getattr(arguments, mode)]
+
+
 def _narrowed(arguments: Namespace) -> list[str]:
     chosen = {"ops": arguments.ops, "kernel": arguments.kernel, "dtypes": arguments.dtype}
     chosen["cases"] = arguments.check or arguments.case or arguments.where or arguments.exhaustive
@@ -181,6 +184,5 @@ def _rerun_flags(arguments: Namespace) -> list[str]:
     given = {name: getattr(arguments, name) for name in ("specs", "device", "kernel", "where", "seed", "timeout")}
     given["level"] = arguments.level  # it decides what a pooled case averages
     flags = as_flags(given)
-    flags += ["--no-known"] * arguments.no_known + ["--sanitize"] * arguments.sanitize
-    flags += ["--exhaustive"] * arguments.exhaustive + ["--huge"] * arguments.huge
+    flags += ["--no-known"] * arguments.no_known + [f"--{mode}" for mode in _modes(arguments)]
     return [*(word for name in arguments.backend for word in ("--backend", name)), *flags]

@@ -32,7 +32,7 @@ def decoded(tensor: Tensor) -> Array:
 def judge_forms(expectation: Expectation, outcome: Outcome) -> Verdict:
     """Whether the outputs are the tensors that were due."""
     expected = expectation.point.outputs
-    for tensors in (each for each in (outcome.outputs, outcome.redrawn) if each is not None):
+    for tensors in outcome.draws:
         if tensors.keys() != expected.keys():
             return failure("malformed", text=f"gave {_listed(tensors)}, where {_listed(expected)} was expected")
         for leaf, tensor in tensors.items():
@@ -55,7 +55,7 @@ def judge_outputs(expectation: Expectation, request: Request, outcome: Outcome) 
         output, fmt = expectation.job.spec.outputs[owner(leaf)], expectation.formats[leaf]
         verdicts += _judge_storage(expectation, request, outcome, leaf)
         if output.cdf:
-            draws = [decoded(each[leaf]) for each in (outcome.outputs, outcome.redrawn) if each]
+            draws = [decoded(each[leaf]) for each in outcome.draws]
             verdicts.append(_judge_random(expectation, output.cdf, leaf, draws))
         if output.invariant:
             verdicts.append(_judge_invariant(expectation, output.invariant, leaf, got))

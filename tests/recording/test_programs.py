@@ -82,8 +82,7 @@ def test_a_signal_arrives_once(tmp_path, send):
         time.sleep(2)
     """
     command = [*RECORD, sys.executable, "-c", textwrap.dedent(program)]
-    options = {"start_new_session": True}
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, **options) as process:
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, start_new_session=True) as process:
         process.stdout.readline()
         send(process.pid, signal.SIGINT)
         assert (process.stdout.read(), process.wait()) == ("interrupted\n", 0)
