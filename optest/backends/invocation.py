@@ -54,17 +54,17 @@ class Loaded:
         except (Exception, SystemExit) as error:
             if type(error).__name__ == "BdbQuit":
                 raise KeyboardInterrupt from None
-            outcome.trouble = self._trouble(error, stage[-1], debug)
+            outcome.trouble = self._trouble(error, request, stage[-1], debug)
             if outcome.trouble.kind == "out_of_memory":
                 outcome = Outcome(trouble=outcome.trouble)
         return outcome
 
-    def _trouble(self, error: BaseException, stage: Stage, debug: bool) -> Trouble:
+    def _trouble(self, error: BaseException, request: Request, stage: Stage, debug: bool) -> Trouble:
         if debug:
             traceback.print_exception(error)
         if fault := self.backend.fault():
             return Trouble("crashed", fault, stage)
-        if _ran_out_of_memory(described(error), self.backend.device):
+        if _ran_out_of_memory(described(error), self.backend.device, huge=bool(request.stretch)):
             return Trouble("out_of_memory", "the GPU ran out of memory", stage)
         refused = isinstance(error, Exception) and self.backend.refuses_dtype(error)
         frames = traceback.extract_tb(error.__traceback__)
@@ -92,7 +92,7 @@ class Loaded:
             except OptestError:
                 raise
             except (Exception, SystemExit) as error:
-                return self._trouble(error, "forward", debug=False)
+                return self._trouble(error, request, "forward", debug=False)
 
         return timed
 
@@ -205,9 +205,10 @@ class Loaded:
         }
 
 
-def _ran_out_of_memory(error: str, device: str) -> bool:
-    """A kernel that asks for terabytes has got a size wrong."""
+def _ran_out_of_memory(error: str, device: str, huge: bool) -> bool:
+    """A kernel that asks for terabytes has got a size wrong, as has one that exhausts the host on an ordinary case."""
     words = r"out.?of.?memory|_ALLOC_FAILED" if device == "cuda" else r"CUDA out of memory|^OutOfMemoryError"
+    words += r"|MemoryError|allocate memory|RESOURCE_?EXHAUSTED" * huge
     return bool(re.search(words, error, re.IGNORECASE)) and not re.search(r"\d ?[TPE]i?B\b|\d{13} bytes", error)
 
 

@@ -11,7 +11,6 @@ from optest.engine.jobs import Job
 from optest.engine.requests import build_request
 from optest.engine.sessions import Sessions
 from optest.specs import limits
-from optest.specs.kernels import backward_names
 from optest.specs.model import Kernel, Spec
 
 _WARM_UP = 3
@@ -36,7 +35,7 @@ def measure(
         # Only a kernel that is handed its outputs needs the reference, for their shapes.
         request = build_request(Expectation(job, case, inputs), with_outputs=bool(kernel.names & spec.outputs.keys()))
         session = sessions.get(kernel.backend, device)
-        session.load(kernel, backward_names(spec))
+        session.load(kernel, spec)
         session.prepare(number, request)
     for turn in range(-_WARM_UP, repeats):
         numbered = list(enumerate(timings))

@@ -14,13 +14,12 @@ from optest.engine.trials import naming_case, request_for, try_case, verdict_on
 from optest.isolation.session import Session
 from optest.oracle.drift import judge_drifts
 from optest.oracle.verdict import Verdict, combined
-from optest.specs.kernels import backward_names
 
 
 def run_job(job: Job, sessions: Sessions) -> Iterator[Result]:
     version = sessions.version(job.kernel.backend, job.device)
     session = sessions.get(job.kernel.backend, job.device)
-    session.load(job.kernel, backward_names(job.spec))
+    session.load(job.kernel, job.spec)
     verdicts: dict[str, Verdict] = {}
     single = [case for case in job.cases if case.recipe.values != POOLED]
     for case, verdict in zip(single, _overlapped(job, single, session, version), strict=True):

@@ -19,7 +19,6 @@ from optest.formats import FORMATS, Array
 from optest.isolation.session import Session
 from optest.oracle.budget import distance
 from optest.oracle.verdict import Finding, Verdict
-from optest.specs.kernels import backward_names
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def run_chunk(job: Job, sessions: Sessions) -> Swept:
     (chunk,) = job.cases
     assert isinstance(chunk, Chunk)
     session = sessions.get(job.kernel.backend, job.device)
-    session.load(job.kernel, backward_names(job.spec))
+    session.load(job.kernel, job.spec)
     total, worst, stopped = Verdict(), None, None
     for codes in _calls(chunk):
         verdict, found = _try_codes(job, chunk, codes, session)

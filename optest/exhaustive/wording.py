@@ -41,7 +41,7 @@ def chunk_record(swept: Swept) -> Record:
 
 def _unplaced(finding: Finding, inputs: int) -> Finding:
     """As if of one long vector, in which it has no telling place."""
-    place = {"shape": (inputs,), "first": (0,), "last": (0,), "from_end": inputs}
+    place = {"shape": (inputs,), "whole": False}
     return replace(finding, facts={**finding.facts, **place}) if "index" in finding.facts else finding
 
 

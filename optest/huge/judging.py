@@ -20,24 +20,19 @@ from optest.huge.tiling import Huge, shifted
 from optest.isolation.session import Session
 from optest.oracle.verdict import Finding, Verdict, combined
 from optest.reports.records import Record, record
-from optest.specs.kernels import backward_names
 
 _TIMEOUTS = 10  # of an ordinary case
-_NO_MEMORY = ("killed by SIGKILL", "MemoryError", "allocate memory", "RESOURCE_EXHAUSTED", "ResourceExhausted")
 
 
 def run_huge(job: Job, sessions: Sessions) -> Record:
     (case,) = job.cases
     assert isinstance(case, Huge)
     session = sessions.get(job.kernel.backend, job.device)
-    session.load(job.kernel, backward_names(job.spec))
+    session.load(job.kernel, job.spec)
     with naming_case(job, case), np.errstate(all="ignore"):
         verdict = _try(job, case, session)
     session.restart()  # an allocator would keep the gigabytes
-    found = record(conclude(job, case, verdict, sessions.version(job.kernel.backend, job.device)))
-    if starts := [start for each in verdict.findings if isinstance(start := each.facts.get("sound_until"), int)]:
-        found["message"] += f"\nthe first {min(starts):,} elements are right" * (min(starts) > 0)
-    return found
+    return record(conclude(job, case, verdict, sessions.version(job.kernel.backend, job.device)))
 
 
 def _try(job: Job, case: Huge, session: Session) -> Verdict:
@@ -51,7 +46,8 @@ def _try(job: Job, case: Huge, session: Session) -> Verdict:
     if job.device == "cpu" and needed > 0.8 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
         return short
     outcome = session.run(request, _TIMEOUTS * job.timeout)
-    if outcome.trouble and any(words in outcome.trouble.text for words in _NO_MEMORY):
+    # The system kills a process that takes too much.
+    if (trouble := outcome.trouble) and (trouble.kind == "out_of_memory" or "killed by SIGKILL" in trouble.text):
         return short
     if not outcome.middles:
         return judge(expectation, request, outcome)
@@ -102,14 +98,13 @@ def _placed(alike: Sequence[tuple[Finding, Middle]], small: Expectation, stretch
         and worst.elements.wrong.shape == small.point.outputs[subject].shape
     ):
         return replace(worst, elements=None)
-    facts: dict[str, Any] = dict(worst.facts)
+    facts: dict[str, Any] = {**worst.facts, "whole": False}
     shape = stretch.shape(subject, worst.elements.wrong.shape)
     rows, size = shape[0] // stretch.tiles, math.prod(shape)
     wrong = dict(_wrong_tiles(alike, stretch))
     tile, row = divmod(facts["index"][0], rows)
     facts["index"] = ((0, home.first, stretch.tiles - 1)[tile] * rows + row, *facts["index"][1:])
-    facts |= {"count": sum(count for count, _ in wrong.values()), "shape": shape, "from_end": size}
-    facts |= dict.fromkeys(("first", "last"), (0,) * len(shape))  # the line on what is right says it better
+    facts |= {"count": sum(count for count, _ in wrong.values()), "shape": shape}
     if complete:
         facts["sound_until"] = min(wrong) * size // stretch.tiles + wrong[min(wrong)][1]
     return Finding(worst.kind, subject, worst.excess, facts)

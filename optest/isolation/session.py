@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -21,7 +21,8 @@ from optest.calls import Outcome, Request, Trouble
 from optest.errors import OptestError, described
 from optest.isolation.host import Host
 from optest.isolation.shared_memory import SharedMemory, new_descriptor
-from optest.specs.model import Kernel
+from optest.specs.kernels import backward_names
+from optest.specs.model import Kernel, Spec
 
 LOAD_SECONDS = 1800  # imports and builds
 _CHILD_ENVIRONMENT = {
@@ -62,8 +63,8 @@ class Session:
     def parameters(self, function: Callable[..., Any] | str) -> list[Parameter] | None:
         return self._ask("parameters", function)
 
-    def load(self, kernel: Kernel, names: Iterable[str]) -> None:
-        self._kernel, bound = None, set(names)
+    def load(self, kernel: Kernel, spec: Spec) -> None:
+        self._kernel, bound = None, set(backward_names(spec))
         self._ask("load", kernel, bound)
         self._kernel = kernel, bound
 

@@ -13,7 +13,6 @@ from optest.replay.cases import Staged, scalar_accuracy, stage
 from optest.replay.judging import Judged, Trial, judge_call
 from optest.replay.model import Call, Skip, Unmapped
 from optest.reports.records import Record, record
-from optest.specs.kernels import backward_names
 from optest.specs.model import Kernel, Spec
 
 _CALLS_PER_PROCESS = 1000  # a framework keeps something for each shape that it has seen
@@ -72,7 +71,7 @@ class Replayer:
         if self._calls % _CALLS_PER_PROCESS == 0:
             session.restart()
         if self._loaded.get(place) is not kernel:
-            session.load(kernel, backward_names(spec))
+            session.load(kernel, spec)
             self._loaded[place] = kernel
         issues = issues_of(spec, kernel, device, chosen)
         kernel = replace(kernel, accuracy=kernel.accuracy or scalar_accuracy(staged))
@@ -121,8 +120,9 @@ def _reason(error: Exception) -> str:
     """A spec and the oracle were written for the sweep's calls, so one that breaks them is no kernel's fault."""
     if isinstance(error, Skip):
         return str(error)
-    cause = str(error) if isinstance(error, OptestError) else described(error)
-    return f"the spec does not cover this call: {cause.splitlines()[0]}"
+    if isinstance(error, OptestError):
+        return f"the spec does not cover this call: {str(error).splitlines()[0]}"
+    return f"a fault in optest, and no verdict on the kernel: {described(error).splitlines()[0]}"
 
 
 def _skipped(call: Call | Unmapped, backend: str, reason: str) -> Record:

@@ -120,15 +120,18 @@ def _elements(finding: Finding, facts: Facts) -> str:
         lines.append(f"first at {list(facts['index'])}: it still holds the poison that was put there")
     else:
         lines.append(f"{'worst' if finding.kind == 'inaccurate' else 'first'} {_comparison(finding, facts)}")
+    if facts.get("sound_until"):
+        lines.append(f"the first {facts['sound_until']:,} elements{of} are right")
     if facts.get("hint"):
         lines.append(_HINTS[facts["hint"]])
     return "\n".join(lines)
 
 
 def _pattern(facts: Facts, size: int) -> str:
-    shape, first, last = facts["shape"], facts["first"], facts["last"]
-    if facts["count"] in (1, size):
+    # The places in a tile or a chunk say nothing of the whole.
+    if facts["count"] in (1, size) or not facts.get("whole", True):
         return ""
+    shape, first, last = facts["shape"], facts["first"], facts["last"]
     if len(shape) > 1 and size > shape[-1] and all(at == n - 1 for at, n in zip(first[:-1], shape, strict=False)):
         return ", all in the last row"
     if facts["from_end"] <= size // 2 and facts["from_end"] <= 2 * facts["count"]:

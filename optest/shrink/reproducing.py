@@ -26,7 +26,6 @@ from optest.shrink.literals import array_source
 from optest.shrink.scripts import script, synopsis
 from optest.shrink.shrinking import shrink
 from optest.specs.expressions import Expression
-from optest.specs.kernels import backward_names
 
 MOST_CAUSES = 20
 SECONDS_EACH = 30.0  # of shrinking
@@ -83,7 +82,7 @@ def _reproduced(
         job, case = _case_of(found, jobs)
         session = sessions.get(job.kernel.backend, job.device)
         session.restart()  # an earlier case may have damaged its memory
-        session.load(job.kernel, backward_names(job.spec))
+        session.load(job.kernel, job.spec)
         if found["status"] == "timeout":
             job = replace(job, timeout=min(job.timeout, _HANG_SECONDS))
         bench = Bench(job, session, sessions.version(job.kernel.backend, job.device), case.recipe.values == POOLED)

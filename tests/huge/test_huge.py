@@ -54,3 +54,11 @@ def test_a_triton_kernel_needs_64_bit_offsets(bits, code, make_suite, run_optest
     make_suite({"specs/op.yaml": f"{SPEC}      torch: mine.relu(x, {bits})", "mine.py": TRITON_SOURCE})
     finished = run_optest("run", "--device=cuda", "--huge")
     assert (finished.code, len(finished.results)) == (code, 1), finished.output
+
+
+@pytest.mark.parametrize(("amount", "status"), [("2147483648", "skipped"), ("18446744071562067968", "failed")])
+def test_a_lack_of_memory_is_no_verdict_unless_the_size_is_absurd(amount, status, make_suite, run_optest):
+    pytest.importorskip("torch")
+    source = f'def relu(x):\n    raise RuntimeError("can\'t allocate memory: you tried to allocate {amount} bytes")'
+    make_suite({"specs/op.yaml": f"{SPEC}      torch: mine.relu(x)", "mine.py": source})
+    assert [each["status"] for each in run_optest("run", "--device=cpu", "--huge").results] == [status]

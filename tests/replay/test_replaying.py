@@ -85,3 +85,9 @@ def test_a_call_that_is_too_large_is_skipped(replay, monkeypatch, op, operands):
     monkeypatch.setattr(allowance, "MEMORY_BYTES", 2**28)
     found = replay(op, operands)
     assert found["status"] == "skipped" and found["message"].startswith("too large")
+
+
+def test_a_fault_of_ours_is_laid_at_neither_the_spec_nor_the_kernel(replay, monkeypatch):
+    monkeypatch.setattr("optest.replay.replaying.judge_call", lambda trial: 1 / 0)
+    found = replay("relu", {"x": (3,)})
+    assert found["status"] == "skipped" and found["message"].startswith("a fault in optest")
