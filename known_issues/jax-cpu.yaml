@@ -21,7 +21,7 @@ issues:
   angle-float16-gradient-nan:
     ops: [angle]
     dtypes: [float16]
-    where: grad
+    where: grad and values not in ("positive", "negative", "offset", "ties", "constant", "all_zero")
     findings: [non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     versions: ">=0.10"
@@ -658,10 +658,10 @@ issues:
 
   eigvals-not-scaled-back:
     ops: [eigvals]
-    where: values in ("subnormal", "extreme", "ladder", "scattered")
+    where: values in ("subnormal", "ladder", "scattered")
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 1e300
+    ceiling: 1e24
     sometimes: true
     versions: ">=0.10"
     cause: >-
@@ -724,7 +724,7 @@ issues:
   sinc-16-bit-gradient-near-zero:
     ops: [sinc]
     dtypes: [float16, bfloat16]
-    where: grad
+    where: grad and values not in ("positive", "negative", "offset", "ties", "constant", "all_zero")
     findings: [inaccurate, non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e11

@@ -1103,7 +1103,7 @@ issues:
   sinc-gradient-near-zero:
     ops: [sinc]
     dtypes: [float64, float32]
-    where: grad
+    where: grad and values not in ("offset", "ties", "constant", "all_zero")
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 1e11
