@@ -770,3 +770,17 @@ issues:
       import jax.numpy as jnp
       x = jnp.array([0.000100708356 + 9.760756e-05j, 1], "complex64")
       assert jax.jit(jax.grad(lambda x: jnp.linalg.vector_norm(x, ord=-jnp.inf)))(x)[0] != 0
+
+  cast-496-to-float8-gives-zero:
+    ops: [cast]
+    where: to == "float8_e4m3fn" and values in ("x300", "ladder", "scattered", "wide_range")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: Without XLA's fusion emitters and optimiser, 496, the tie above the NaN code, becomes -0.
+    repro: |
+      import os
+      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      import jax.numpy as jnp
+      assert jnp.isnan(jnp.bfloat16([496]).astype("float8_e4m3fn"))

@@ -1283,3 +1283,15 @@ issues:
       import jax.numpy as jnp
       from jax.scipy.special import xlogy
       assert jax.grad(jax.grad(xlogy, 1), 1)(jnp.float16(300), jnp.float16(300)) < 0  # -1 / 300
+
+  i1-second-derivative-at-zero:
+    ops: [i1]
+    where: grad == 2 and values in ("ties", "zeros")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 1e301   # the true value is 0, which has no budget
+    versions: ">=0.10"
+    cause: i1 is exp(|x|) times the scaled function. Autodiff takes the slope of |x| at 0 to be 1, which gives 1 for 0.
+    repro: |
+      import jax
+      assert jax.grad(jax.grad(jax.scipy.special.i1))(0.0) == 0
