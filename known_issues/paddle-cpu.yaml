@@ -2305,7 +2305,7 @@ issues:
 
   logsumexp-nan-at-infinity:
     ops: [logsumexp]
-    where: values.startswith("inf_") or values in ("-inf_row", "-inf_prefix", "pairs")
+    where: values.startswith("inf_") or values in ("-inf_row", "-inf_prefix", "-inf_all", "pairs")
     findings: [non_finite]
     subjects: [out]
     versions: ">=3.3"
@@ -3894,12 +3894,12 @@ issues:
     ops: [trace]
     dtypes: [float16]
     where: min(x.shape[axis1], x.shape[axis2]) > 2
-    findings: [inaccurate]
+    findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 3000
     versions: ">=3.3"
     cause: >-
-      The running sum is kept in float16, so it stops growing once its ulp is twice a term.
+      The running sum is kept in float16, so it stops growing once its ulp is twice a term, and may overflow.
     repro: |
       import paddle
       assert paddle.trace(paddle.eye(2500).astype("float16")).item() == 2500

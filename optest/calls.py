@@ -122,7 +122,7 @@ class Middle:
 @dataclass
 class Outcome:
     outputs: dict[str, Tensor] = field(default_factory=dict)
-    redrawn: dict[str, Tensor] | None = None
+    redrawn: list[dict[str, Tensor]] = field(default_factory=list)  # by a random op's further calls
     gradients: dict[str, Tensor | None] = field(default_factory=dict)
     # The gradients of <tangent, gradient>: by input leaf, and by output leaf for the upstream.
     second: dict[str, Tensor | None] = field(default_factory=dict)
@@ -133,8 +133,7 @@ class Outcome:
 
     @property
     def draws(self) -> list[dict[str, Tensor]]:
-        """The outputs, and those of a random op's second call."""
-        return [self.outputs] if self.redrawn is None else [self.outputs, self.redrawn]
+        return [self.outputs, *self.redrawn]
 
 
 def owner(leaf: str) -> str:

@@ -30,7 +30,7 @@ class Answer:
 
         first, *others = ({leaf: tensor(leaf, each) for leaf, each in draw.items()} for draw in self.draws)
         gradients = {leaf: None if each is None else tensor(leaf, each) for leaf, each in self.gradients.items()}
-        return Outcome(first, others[0] if others else None, gradients)
+        return Outcome(first, others, gradients)
 
 
 def answer(expectation: Expectation) -> Answer:

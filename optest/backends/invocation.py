@@ -131,8 +131,7 @@ class Loaded:
             return
         if not request.wrt:
             outcome.outputs = read_outputs(forward(inputs))
-            if request.draws > 1:
-                outcome.redrawn = self._read(forward(inputs))
+            outcome.redrawn = [self._read(forward(inputs)) for _ in range(request.draws - 1)]
             return
         upstream = {leaf: placed[f"grad_{leaf}"] for leaf in request.upstream}
         if self.kernel.backward:

@@ -13,6 +13,7 @@ from optest.specs.model import Spec
 
 _FEW_AXES = (3, 5, 4, 7)
 _MOST_SINGLES = 8
+_MOST_PAIRS = 200
 _MANY_AXES = (2, 3, 2, 4, 3, 2)
 
 
@@ -55,6 +56,15 @@ class Frame:
     def combinations(self) -> tuple[Mapping[str, int], ...]:
         """Picks that cover every pair of alternatives, the defaults first."""
         return tuple(_pairwise(choices(self.spec, self.named_attrs)))
+
+    @cached_property
+    def bare_pairs(self) -> tuple[Mapping[str, int], ...]:
+        """Picks with just two choices off their defaults.
+
+        `combinations` has each pair beside other picks, which may hide its effect or break the spec's `requires`.
+        """
+        pairs = _pairs(choices(self.spec, self.named_attrs))
+        return tuple(map(dict, itertools.islice(pairs, _MOST_PAIRS)))
 
     @cached_property
     def singles(self) -> tuple[Mapping[str, int], ...]:
@@ -128,6 +138,12 @@ def fixed_rank(spec: Spec) -> int | None:
     return next((len(form) - 1 for form in forms if isinstance(form, tuple) and ... in form), None)
 
 
+def _pairs(counts: Mapping[str, int]) -> Iterator[tuple[tuple[str, int], tuple[str, int]]]:
+    """Each way for two choices to be off their defaults."""
+    picks = [(name, pick) for name, count in counts.items() for pick in range(1, count)]
+    return ((first, second) for first, second in itertools.combinations(picks, 2) if first[0] != second[0])
+
+
 def _pairwise(counts: Mapping[str, int]) -> Iterator[dict[str, int]]:
     names = list(counts)
     if math.prod(counts.values()) <= 16:
@@ -137,8 +153,7 @@ def _pairwise(counts: Mapping[str, int]) -> Iterator[dict[str, int]]:
     # Each alternative alone comes first, so that one which needs the others' defaults is not lost.
     singles = [{**dict.fromkeys(names, 0), name: pick} for name in names for pick in range(counts[name])]
     yield from {tuple(single.values()): single for single in singles}.values()
-    pairs = itertools.combinations([(name, pick) for name in names for pick in range(1, counts[name])], 2)
-    uncovered = dict.fromkeys(pair for pair in pairs if pair[0][0] != pair[1][0])
+    uncovered = dict.fromkeys(_pairs(counts))
     while uncovered:
         chosen = dict(next(iter(uncovered)))
         for name in names:

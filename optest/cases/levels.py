@@ -43,4 +43,4 @@ def _features(case: Case) -> Iterator[Hashable]:
 def _kind(values: str) -> str:
     """`nan_tail` stands for NaN in any other place."""
     special, _, place = values.partition("_")
-    return values if special not in ("nan", "inf", "-inf") else special + "_row" * (place in ("row", "prefix"))
+    return values if special not in ("nan", "inf", "-inf") else special + "_row" * (place in ("row", "prefix", "all"))

@@ -11,6 +11,7 @@ from optest.specs.model import Listed, Shape
 Axis = int | str  # a position among the swept axes, or the name of a dim
 CALLED_TWICE = "called_twice"  # as a kind of values: normal ones, and a second call before the results are read
 RESEEDED = "reseeded"  # likewise, for a random op: further calls with the same seed and with another
+REDRAWN = "redrawn"  # likewise, for a random op: so many calls that each element has a distribution of its own
 UPSTREAM = "upstream"  # as a layout's target
 
 

@@ -9,7 +9,7 @@ from optest.cases import layouts
 from optest.cases.arrays import input_format, input_layout, require_size
 from optest.cases.frames import Frame, fixed_rank
 from optest.cases.geometry import is_typed, resolve
-from optest.cases.model import UPSTREAM, Case, Recipe
+from optest.cases.model import REDRAWN, RESEEDED, UPSTREAM, Case, Recipe
 from optest.cases.special_values import PLACED
 from optest.cases.sweeps import recipes
 from optest.cases.traits import costly_axes, is_elementwise
@@ -136,7 +136,7 @@ def _suits(spec: Spec, case: Case, dtype: str) -> bool:
         differentiated(spec, case, dtype) and any(not each or FORMATS[each].inexact for each in declared)
     ):
         return False
-    if recipe.listed or recipe.values in ("normal", "negative_index"):
+    if recipe.listed or recipe.values in ("normal", "negative_index", RESEEDED, REDRAWN):
         return not (recipe.listed and recipe.listed.literals) or _holds_literals(recipe, case, dtype)
     valued = [name for name, each in spec.inputs.items() if each.forms and recipe.target in (None, name)]
     kinds = {input_format(case, name, dtype).kind for name in valued if not spec.inputs[name].index_into}

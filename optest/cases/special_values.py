@@ -8,9 +8,8 @@ from numpy.random import Generator
 from optest.formats import Array, Format
 from optest.specs.model import Shape
 
-PLACED = tuple(
-    f"{value}_{place}" for value in ("nan", "inf", "-inf") for place in ("first", "body", "tail", "row", "prefix")
-)
+_PLACES = ("first", "body", "tail", "row", "prefix", "all")
+PLACED = tuple(f"{value}_{place}" for value in ("nan", "inf", "-inf") for place in _PLACES)
 SPREAD = ("pairs", "signed_zeros", "subnormal", "ladder", "scattered", "dense", "near_one", "wide_range", "extreme")
 
 _PAIRED = np.array([np.nan, np.inf, -np.inf, 0.0, -0.0, 1.0, -1.0, 2.5, -0.75])
@@ -56,14 +55,16 @@ def _placed(kind: str, values: Array) -> Array:
     value, place = kind.split("_")
     rows = values.reshape(-1, values.shape[-1] if values.ndim else 1)
     middle, columns = len(rows) // 2, rows.shape[1]
-    places: dict[str, tuple[int, int | slice]] = {
+    places: dict[str, tuple[int | slice, int | slice]] = {
         "first": (0, 0),
         "body": (middle, columns // 3),
         "tail": (-1, -1),
         "row": (middle, slice(None)),
         "prefix": (0, slice(columns - 3)),  # as a mask hides whole blocks before the first live one
+        "all": (slice(None), slice(None)),  # whatever an op takes together: a column, a window or a plane
     }
-    rows[places[place]] = float(value)
+    # On x86, inf - inf has its sign bit set, and a kernel that orders values by their bits puts it last.
+    rows[places[place]] = -math.nan if kind == "nan_tail" else float(value)
     return rows.reshape(values.shape)
 
 

@@ -8,7 +8,7 @@ from optest.calls import owner
 from optest.cases.frames import Frame, fixed_rank
 from optest.cases.geometry import axis_alternatives, resolve
 from optest.cases.layouts import LAYOUTS
-from optest.cases.model import CALLED_TWICE, RESEEDED, UPSTREAM, Recipe
+from optest.cases.model import CALLED_TWICE, REDRAWN, RESEEDED, UPSTREAM, Recipe
 from optest.cases.special_values import PLACED
 from optest.cases.traits import first_members
 from optest.specs.model import MATRIX_KINDS, VALUE_KINDS, Shape
@@ -27,6 +27,7 @@ _GRADIENT_VALUES = ("positive", "negative", "small", "x8", "x300", "offset", "ti
 _BATCHES = ((), (5,), (3, 5), (2, 3, 5), (2, 3, 4, 5), (2, 1, 3, 2, 3), (2, 3, 1, 2, 2, 3))
 _ELEMENTS = 270_000
 _GRADIENT_ELEMENTS = 17_000
+_REDRAWN_ELEMENTS = 64
 _LONG_ELEMENTS = 40_000  # past this, a long axis leaves the others at 2 or 1
 
 
@@ -45,6 +46,7 @@ def _forward(frame: Frame) -> Iterator[Recipe]:
     yield base
     yield from _ranks(frame, base, range(7))
     yield from _combinations(frame, base)
+    yield from (replace(base, picks=picks) for picks in frame.bare_pairs)
     for values in VALUE_KINDS:
         valued = replace(base, values=values)
         yield from _combinations(frame, valued) if values in ("small", "ties") else [_turned(frame, valued)]
@@ -68,6 +70,7 @@ def _forward(frame: Frame) -> Iterator[Recipe]:
     yield replace(base, values=CALLED_TWICE)
     for axis in frame.axes[:1] if frame.spec.is_random else ():
         yield from frame.fitted(replace(base, values=RESEEDED), {axis: 1031}, _ELEMENTS)
+        yield from frame.fitted(replace(base, values=REDRAWN), {frame.axes[-1]: 13}, _REDRAWN_ELEMENTS)
     yield from _broadcasts(frame, base, long=1031)
     yield from _opt_ins(frame, base)
     yield from (replace(base, along=(), values=each.values, listed=each) for each in frame.spec.cases)
@@ -98,6 +101,9 @@ def _special_values(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
             )
         if values not in ("pairs", "limits"):
             yield from (replace(each, target=name) for each in whole for name in targets)
+    if not elementwise and len(frame.tensors) == 1:
+        # The other lengths are odd, and an even one may take another formula, as in a median.
+        yield from frame.matrix(replace(base, values="ladder"), 132, 6)
 
 
 def _zero_size(frame: Frame) -> Iterator[Recipe]:

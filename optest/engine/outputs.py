@@ -66,7 +66,7 @@ def judge_outputs(expectation: Expectation, request: Request, outcome: Outcome) 
 
 
 def _judge_storage(expectation: Expectation, request: Request, outcome: Outcome, leaf: str) -> Iterator[Verdict]:
-    output, tensor = expectation.job.spec.outputs[owner(leaf)], (outcome.redrawn or outcome.outputs)[leaf]
+    output, tensor = expectation.job.spec.outputs[owner(leaf)], outcome.draws[-1][leaf]
     for shared in tensor.shares:
         if shared in request.inputs and owner(shared) not in (output.may_alias, output.in_place):
             yield failure("aliased", leaf, input=shared)
@@ -100,9 +100,7 @@ def _judge_invariant(expectation: Expectation, invariant: Expression, leaf: str,
     try:
         value = of_outputs({**plain.inputs, **got}, Marks())["value"]
     except OptestError as error:  # it worked for the reference's outputs
-        return failure(
-            "malformed", leaf, text=f"gave a {leaf} that breaks its invariant: {described(error.__cause__ or error)}"
-        )
+        return failure("malformed", leaf, text=f"broke the invariant of {leaf}: {described(error.__cause__ or error)}")
     if value.shape != expected.shape:
         return failure("shape", leaf, got=value.shape, expected=expected.shape)
     own = expectation.formats[leaf]
@@ -110,4 +108,5 @@ def _judge_invariant(expectation: Expectation, invariant: Expression, leaf: str,
     verdict = judge_values(value, point, leaf, expectation.output_budget(leaf, fmt, expected.shape))
     # A residual says nothing about how results are rounded, but an invariant that only picks among them does.
     picks = verdict.drifts and value.shape == got[leaf].shape and np.array_equal(fmt.round(value), value)
-    return replace(verdict, worst_ulp=None, drifts=verdict.drifts if picks else {})
+    findings = tuple(replace(each, facts={**each.facts, "invariant": True}) for each in verdict.findings)
+    return replace(verdict, findings=findings, worst_ulp=None, drifts=verdict.drifts if picks else {})

@@ -7,12 +7,14 @@ import numpy as np
 from optest.calls import Buffer, Request, owner
 from optest.cases.arrays import generator, input_layout
 from optest.cases.layouts import lay_out, poisoned, representable
-from optest.cases.model import CALLED_TWICE, UPSTREAM, Recipe
+from optest.cases.model import CALLED_TWICE, REDRAWN, UPSTREAM, Recipe
 from optest.cases.plan import differentiated
 from optest.engine.expectations import Expectation
 from optest.formats import Array, Format
 from optest.oracle.sensitivity import on_steps
 from optest.specs.model import Shape, Spec
+
+_MANY_DRAWS = 2048
 
 
 @np.errstate(all="ignore")
@@ -38,7 +40,7 @@ def build_request(expectation: Expectation, with_outputs: bool = True) -> Reques
             if owner(leaf) in job.kernel.names
         },
         seed=int(generator(job.seed, case.name).integers(2**31)),
-        draws=2 if spec.is_random else 1,
+        draws=_MANY_DRAWS if case.recipe.values == REDRAWN else 2 if spec.is_random else 1,
     )
     if case.recipe.values == CALLED_TWICE and not (request.destinations or request.in_place or case.raises):
         other = Expectation(replace(job, seed=job.seed + 1), case)

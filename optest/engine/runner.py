@@ -47,7 +47,7 @@ def _overlapped(job: Job, cases: Sequence[Case], session: Session, version: str)
             previous = partial(replace, request)
             continue
         with naming_case(job, expectation.case):
-            outcome = session.receive(job.timeout)
+            outcome = session.receive(job.timeout_of(expectation.case))
         # A stray write may not end the process until an innocent case runs.
         if any("crashed" in issue.findings for issue in naming(job, expectation.case, version)):
             session.restart()

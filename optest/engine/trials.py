@@ -30,7 +30,8 @@ def try_expectation(expectation: Expectation, session: Session) -> Verdict:
     request = request_for(expectation)
     if isinstance(request, Verdict):
         return request
-    return verdict_on(expectation, request, session.run(request, expectation.job.timeout), session)
+    outcome = session.run(request, expectation.job.timeout_of(expectation.case))
+    return verdict_on(expectation, request, outcome, session)
 
 
 def request_for(expectation: Expectation) -> Request | Verdict:
@@ -84,7 +85,7 @@ def _judge_seeds(expectation: Expectation, request: Request, first: Outcome, ses
     for leaf, tensor in first.outputs.items():
         if tensor.data.tobytes() != same.outputs[leaf].data.tobytes():
             return failure("distribution", leaf, test="same_seed")
-    verdict = judge_outputs(expectation, request, replace(first, redrawn=other.outputs, memory={}))
+    verdict = judge_outputs(expectation, request, replace(first, redrawn=[other.outputs], memory={}))
     return failure("distribution", verdict.findings[0].subject, test="next_seed") if verdict.findings else verdict
 
 

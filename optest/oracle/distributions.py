@@ -11,6 +11,9 @@ from optest.oracle.verdict import Verdict, failure
 
 SIGNIFICANCE = 1e-10  # for each test, so that a sound kernel all but never fails
 _LEAST_SAMPLES = 30
+_BINS = 1024
+_TAILS = 2.0 ** -np.arange(2, 21)
+_LEAST_GRAIN = 2.0**-22  # a draw of any type may come from a float32 generator
 _JITTER_SEED = 0x9E3779B97F4A7C15  # no kernel or reference may draw the same numbers
 
 
@@ -35,8 +38,12 @@ def judge_draws(
         # A draw stands for every real number that the kernel's arithmetic may round to it.
         centre = np.clip(draw, -fmt.largest, fmt.largest) if fmt.inexact else draw
         arithmetic = ROUNDINGS * fmt.compute.unit_roundoff * np.abs(centre) + fmt.compute.smallest_normal
-        reach = fmt.ulp(centre) / 2 + arithmetic if fmt.inexact else 0.5
-        ends = np.fmin(centre - reach, draw), np.fmax(centre + reach, draw)
+        # On the inner side of a power of two, the numbers lie twice as close.
+        down, up = (
+            fmt.ulp(centre + way * np.abs(centre) * fmt.epsilon / 4) / 2 + arithmetic if fmt.inexact else 0.5
+            for way in (-1, 1)
+        )
+        ends = np.fmin(centre - down, draw), np.fmax(centre + up, draw)
         low, high = (cdf(each, draw) for each in ends)
         if not (possible := (high > low) | ~judged).all():
             # Far in a tail, or in float64, the interval's mass is lost to rounding; a flat stretch is wider.
@@ -46,29 +53,54 @@ def judge_draws(
             at = tuple(map(int, np.argwhere(~possible)[0]))
             return failure("distribution", subject, test="support", index=at, got=draw[at].item())
         uniforms.append(low + rng.random(draw.shape) * (high - low))
+    samples = np.stack(uniforms)
     if not judged.all():
-        uniforms, given = ([each[judged] for each in arrays] for arrays in (uniforms, given))
-    for test, chance in _tests(uniforms, given):
+        samples, given = samples[:, judged], [each[judged] for each in given]
+    grain = max(2 * fmt.epsilon, _LEAST_GRAIN) if fmt.inexact else _LEAST_GRAIN
+    for test, chance in _tests(samples, given, grain):
         if chance < SIGNIFICANCE:
-            return failure("distribution", subject, test=test, chance=chance, count=uniforms[0].size)
-    return Verdict(judged=max(uniforms[0].size, 1))
+            return failure("distribution", subject, test=test, chance=chance, count=samples.size)
+    return Verdict(judged=max(samples[0].size, 1))
 
 
-def _tests(uniforms: list[Array], given: Iterable[Array]) -> Iterator[tuple[str, float]]:
-    first = uniforms[0]
-    if first.size < _LEAST_SAMPLES:
+def _tests(samples: Array, given: Iterable[Array], grain: float) -> Iterator[tuple[str, float]]:
+    """The first axis of `samples` counts the calls. Each test comes with a bound on the chance of its outcome."""
+    if samples.size < 2 * _LEAST_SAMPLES:
         return
-    yield "fit", _uniformity(np.concatenate([each.ravel() for each in uniforms]))
+    calls, flat = samples.reshape(len(samples), -1), samples.ravel()
+    yield "fit", _uniformity(flat)
     for array in given:
         if array.dtype.kind == "f":
-            for part in np.array_split(first.ravel()[np.argsort(array, axis=None, kind="stable")], 4):
-                yield "fit", _uniformity(part)
-    for other in uniforms[1:]:
-        yield "repeats", _independence(other, first)
-    flat = first.ravel()
-    for lag in {1, 2, *(2**power for power in range(2, 17)), *(math.prod(first.shape[k:]) for k in range(first.ndim))}:
+            yield "fit", _uniformity_of_parts(calls[:, np.argsort(array, axis=None, kind="stable")])
+    if len(calls) > 1:
+        yield "repeats", _independence(calls[1:], calls[:-1])
+    strides = (math.prod(samples.shape[axis:]) for axis in range(2, samples.ndim))
+    for lag in {1, *(2**power for power in range(1, 17)), *strides}:
         if flat.size - lag >= _LEAST_SAMPLES:
             yield "neighbours", _independence(flat[lag:], flat[:-lag])
+    yield "places", _uniformity_of_parts(calls)
+    yield "gaps", _evenness(flat, grain)
+
+
+def _uniformity_of_parts(calls: Array) -> float:
+    """Faults in different elements may cancel in the whole. With many calls, each element is a part."""
+    count = min(calls.shape[1], max(4, len(calls) // _LEAST_SAMPLES))
+    return count * min(_uniformity(part.ravel()) for part in np.array_split(calls, count, axis=1))
+
+
+def _evenness(samples: Array, grain: float) -> float:
+    """A Chernoff bound on the counts in narrow bins and in the tails, where a gap or a heap barely moves the rest.
+
+    A kernel may draw its uniform numbers on a grid, so each share may be off by `grain`.
+    """
+    ordered, edges = np.sort(samples), np.linspace(0, 1, _BINS + 1)
+    lows = np.concatenate([np.zeros(len(_TAILS)), 1 - _TAILS, edges[:-1]])
+    highs = np.concatenate([_TAILS, np.ones(len(_TAILS)), edges[1:]])
+    found = (np.searchsorted(ordered, highs, "right") - np.searchsorted(ordered, lows)) / len(samples)
+    due = np.clip(found, highs - lows - grain, highs - lows + grain)
+    with np.errstate(all="ignore"):
+        divergence = np.nansum([found * np.log(found / due), (1 - found) * np.log((1 - found) / (1 - due))], axis=0)
+    return 2 * len(lows) * math.exp(-len(samples) * divergence.max())
 
 
 def _uniformity(samples: Array) -> float:

@@ -17,12 +17,12 @@ _ABSENT = {
 }
 _HINTS = {
     "native": (
-        "`accuracy: native` would pass: the kernel seems to round its intermediates to the storage type\n"
-        "if it is meant to, mark them as `stored` in the reference, which keeps the budget tighter"
+        "`accuracy: native` would pass this case: look for a rounded intermediate, or a constant that is slightly off\n"
+        "if the kernel is meant to round there, mark it as `stored` in the reference, which keeps the budget tighter"
     ),
     "floor": (
-        "terms of size 1 seem to cancel; if the op cannot avoid that, its spec needs `floor: 1`\n"
-        "that leaves the smallest results unjudged"
+        "the error is tiny beside 1: look for terms that cancel, or an epsilon that was added\n"
+        "only if the op cannot avoid that, give its spec `floor: 1`, which leaves the smallest results unjudged"
     ),
 }
 _SIDES = {"before": "before the start of", "between": "in the gaps of", "after": "past the end of"}
@@ -33,6 +33,8 @@ _LINES = {
 }
 _DRAWS = {
     "fit": "do not follow the distribution",
+    "places": "do not follow the distribution in every part of the tensor",
+    "gaps": "leave out or crowd a narrow range of values, such as a tail",
     "repeats": "are not independent from one call to the next",
     "neighbours": "depend on their neighbours",
 }
@@ -115,6 +117,7 @@ def _elements(finding: Finding, facts: Facts) -> str:
     }[finding.kind]
     size = int(np.prod(facts["shape"]))
     of = "" if finding.subject == "out" else f" of {finding.subject}"
+    of = f" of the invariant of {finding.subject}" if facts.get("invariant") else of
     lines = [f"{facts['count']:,} of {counted(size, 'element')}{of} {problem}{_pattern(facts, size)}"]
     if finding.kind == "unwritten":
         lines.append(f"first at {list(facts['index'])}: it still holds the poison that was put there")

@@ -13,7 +13,7 @@ from optest.reports.records import STATUSES, Record, by_cause, is_failure
 
 _UNTRIED = {
     "derivative": "`{}: none`",
-    "opt_in": "the kernel's `accepts` lacks {}",
+    "opt_in": "the kernel has no `accepts: [{}]` in a spec",
     "where": "outside `{}`",
     "attr": "the kernel does not name {}, so it stayed at its default",
     "input": "the kernel does not name {}, so it was always omitted",

@@ -24,6 +24,8 @@ def number(value: Any, fmt: Format | None = None) -> str:
     """
     if isinstance(value, complex):
         return f"complex({number(value.real, fmt and fmt.real)}, {number(value.imag, fmt and fmt.real)})"
+    if isinstance(value, float) and math.isnan(value):
+        return "-nan" if math.copysign(1, value) < 0 else "nan"
     if isinstance(value, float) and math.isfinite(value) and fmt and fmt.is_native:
         if value.is_integer() and abs(value) < 1e6:
             return repr(value)
@@ -41,7 +43,7 @@ def array_source(array: Array, fmt: Format | None = None) -> str:
         return f"np.zeros({shape})"
     if flat.size <= _MOST_PERIOD:
         return _listed(array.tolist(), fmt)
-    codes = np.ascontiguousarray(flat).view(f"V{flat.itemsize}")  # to tell the zeros apart, and the NaNs not
+    codes = np.ascontiguousarray(flat).view(f"V{flat.itemsize}")  # to tell the signs of zeros and NaNs apart
     for period in range(1, _MOST_PERIOD + 1):
         if np.all(codes[period:] == codes[:-period]) and flat.size >= 2 * period:
             return f"np.resize({_typed(flat[:period], fmt)}, {shape})"

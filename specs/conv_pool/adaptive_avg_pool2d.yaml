@@ -10,8 +10,9 @@ attrs:
   data_format: [NCHW, NHWC]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.pooling.adaptive_average(x, output_size, data_format)
-cases:                            # a global pool, which has a kernel of its own
-  - {B: 1, C: 2, H: 37, W: 67, output_size: 1, values: positive}
+cases:
+  - {B: 1, C: 2, H: 37, W: 67, output_size: 1, values: positive}   # a global pool has a kernel of its own
+  - {B: 1, C: 2, H: 28, W: 52, output_size: [13, 22]}   # a float32 scale misplaces these windows
 zero_size:
   - {output_size: [0, 2]}
 grad: [x]

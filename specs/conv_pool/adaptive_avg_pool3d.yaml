@@ -11,8 +11,9 @@ attrs:
   data_format: [NCDHW, NDHWC]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.pooling.adaptive_average(x, output_size, data_format)
-cases:                            # a global pool, which has a kernel of its own
-  - {B: 1, C: 2, H: 37, W: 67, output_size: 1, values: positive}
+cases:
+  - {B: 1, C: 2, H: 37, W: 67, output_size: 1, values: positive}   # a global pool has a kernel of its own
+  - {B: 1, C: 1, D: 22, H: 28, W: 26, output_size: [21, 13, 22]}   # a float32 scale misplaces these windows
 zero_size:
   - {output_size: [2, 0, 2]}
 grad: [x]

@@ -17,6 +17,8 @@ branch: (reference.sort_search.chosen(x, indices, axis), indices)
 tolerance: exact
 cases:
   - {N: 5, k: 6, raises: true}
+  - {x: [1, 4099], k: 259, values: ascending}   # all of the winners lie in one block
+  - {x: [1, 16411], k: 1031, values: ascending}
 grad: [x]
 kernels:
   torch: torch.topk(x, k, axis, largest, sorted)
