@@ -1295,3 +1295,18 @@ issues:
     repro: |
       import jax
       assert jax.grad(jax.grad(jax.scipy.special.i1))(0.0) == 0
+
+  top-k-ranks-negative-nan-lowest:
+    ops: [topk, kthvalue]
+    where: values == "nan_tail"
+    findings: [inaccurate, non_finite]
+    subjects: [out, indices]
+    ceiling: 1e22   # ulp, as the ops are exact
+    versions: ">=0.10"
+    cause: >-
+      lax.top_k, and so argpartition, orders by the bits. A NaN with its sign bit set, which inf - inf gives on x86,
+      then ranks below every number, where jnp.sort puts it above.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jnp.isnan(jax.lax.top_k(-jnp.array([1, jnp.nan]), 1)[0])

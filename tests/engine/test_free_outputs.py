@@ -65,6 +65,14 @@ def lopsided_shuffle(n, dtype):
     return torch.tensor(order, dtype=dtype)
 
 
+def cyclic_shuffle(n, dtype):
+    order = list(range(n))
+    for at in range(n - 1, 0, -1):
+        other = int(np.random.randint(at))
+        order[at], order[other] = order[other], order[at]
+    return torch.tensor(order, dtype=dtype)
+
+
 def repeating_multinomial(x, num_samples):
     return torch.multinomial(x, num_samples, replacement=True)
 
@@ -101,6 +109,14 @@ def test_another_sound_choice_passes(op, kernel, check, where, capsys):
         ("bernoulli", unseeded, "forward", 'values == "reseeded"', "the same seed"),
         ("bernoulli", deaf_to_the_seed, "forward", 'values == "reseeded"', "the next seed"),
         ("randperm", lopsided_shuffle, "forward", None, "draws"),
+        ("randperm", cyclic_shuffle, "forward", 'values == "redrawn"', "draws"),
+        (
+            "randperm",
+            lambda n, dtype: torch.tensor(np.random.default_rng().permutation(n), dtype=dtype),
+            "forward",
+            'values == "reseeded"',
+            "the same seed",
+        ),
         (
             "randperm",
             lambda n, dtype: torch.randint(max(n, 1), [n], dtype=dtype),

@@ -27,8 +27,30 @@ def test_each_kind_of_fault_fails_its_own_test():
     assert failed_test([np.append(first, np.nan), np.append(second, 0)]) == "support"
 
 
+@pytest.mark.parametrize("spoilt", [lambda u: np.fmin(u, 1 - 1e-4), lambda u: (np.floor(u * 1024) + 0.5) / 1024])
+def test_a_missing_tail_shows_though_it_barely_moves_the_distribution(spoilt):
+    assert failed_test(special.ndtri(spoilt(np.random.default_rng(0).random((2, 10**6))))) == "gaps"
+
+
+def test_a_grid_as_fine_as_the_dtype_is_no_fault():
+    grid = (np.random.default_rng(0).integers(1024, size=(2, 10**6)) + 0.5) / 1024
+    assert failed_test(special.ndtri(grid), "float16") is None
+
+
+def test_faults_of_single_elements_show_though_they_cancel_in_the_whole():
+    draws = np.random.default_rng(0).standard_normal((2048, 64))
+    draws[:, 5] += 0.3
+    assert failed_test(draws) == "places"
+
+
+def test_a_narrow_distribution_passes_where_the_spacing_of_the_numbers_doubles():
+    fmt, rng = FORMATS["bfloat16"], np.random.default_rng(0)
+    draws = list(fmt.round(rng.normal(4, 0.05, (2, 10**5))))
+    assert not judge_draws(draws, draws[0], lambda at, _: special.ndtr((at - 4) / 0.05), [], "out", fmt).findings
+
+
 def test_the_stated_chances_are_upper_bounds_even_for_few_draws():
     rng = np.random.default_rng(0)
-    chances = np.array([[chance for _, chance in _tests(list(rng.random((2, 40))), [])] for _ in range(2000)])
+    chances = np.array([[chance for _, chance in _tests(rng.random((2, 40)), [], 0.0)] for _ in range(2000)])
     for level in (0.1, 0.01):
         assert (chances < level).mean(0).max() <= 1.2 * level

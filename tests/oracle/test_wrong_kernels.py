@@ -78,7 +78,36 @@ def matmul_without_its_corner(x, y):
     return out
 
 
+def maximum_by_its_bits(x):
+    return x.where(~(x.isnan() & x.signbit()), -math.inf).max()
+
+
+def median_summed_in_half(x):
+    ordered = x.sort().values
+    length = x.shape[-1] if x.ndim else 1
+    if length % 2 or not length:
+        return x.float().quantile(0.5, -1, interpolation="lower").to(x.dtype)
+    return (ordered[..., length // 2 - 1] + ordered[..., length // 2]) / 2
+
+
+def convolution_padded_on_the_left(x, weight, bias, stride, padding, dilation):
+    if padding == "same":
+        reach = dilation * (weight.shape[-1] - 1)
+        x, padding = F.pad(x, (reach - reach // 2, reach // 2)), 0
+    return F.conv1d(x, weight, bias, stride, padding, dilation)
+
+
 WRONG = {
+    "a NaN with its sign set": ("max", maximum_by_its_bits, "float32", "special_values", "nan_tail"),
+    "a window of nothing but -inf": (
+        "max_pool2d_with_index",
+        lambda x, kernel_size: F.max_pool2d_with_indices(x.clamp(min=-65504), kernel_size),
+        "float16",
+        "special_values",
+        "got -6.5504e+04",
+    ),
+    "an even length near overflow": ("median", median_summed_in_half, "float16", "special_values", "132x6-ladder"),
+    "one pair of attrs": ("conv1d", convolution_padded_on_the_left, "float32", "forward", "padding=same"),
     "one buffer for every call": ("relu", relu_into_one_buffer, "float32", "forward", "called_twice"),
     "a corner tile": ("matmul", matmul_without_its_corner, "float32", "forward", "over budget"),
     "truncation": ("gelu", truncated, "bfloat16", "forward", "biased toward zero"),

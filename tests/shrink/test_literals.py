@@ -33,6 +33,11 @@ def test_any_bits_are_written_exactly(fmt, shape):
         assert repr(back.tolist()) == repr(values.tolist())  # which tells -0.0 from 0.0, and no NaN from another
 
 
+def test_a_nan_keeps_its_sign():
+    fmt = FORMATS["bfloat16"]
+    assert np.signbit(read_back(array_source(np.array([-np.nan, np.nan]), fmt), fmt)).tolist() == [True, False]
+
+
 def test_plain_values_read_plainly():
     single = FORMATS["float32"]
     assert array_source(single.round(np.array([0.1, -0.0])), single) == "[0.1, -0.0]"
