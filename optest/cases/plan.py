@@ -140,7 +140,9 @@ def _suits(spec: Spec, case: Case, dtype: str) -> bool:
         return not (recipe.listed and recipe.listed.literals) or _holds_literals(recipe, case, dtype)
     valued = [name for name, each in spec.inputs.items() if each.forms and recipe.target in (None, name)]
     kinds = {input_format(case, name, dtype).kind for name in valued if not spec.inputs[name].index_into}
-    if "complex" in kinds and (recipe.values in (*PLACED, "pairs", "ladder", "scattered", "subnormal", "extreme")):
+    if "complex" in kinds and recipe.values in ("ladder", "scattered"):
+        return "full_range" in spec.tolerance.for_output(dtype, next(iter(spec.outputs))).keeps
+    if "complex" in kinds and recipe.values in (*PLACED, "pairs", "subnormal", "extreme"):
         return False  # C, NumPy and the frameworks each have their own complex infinities
     if recipe.values == "limits":
         return "int" in kinds and recipe.check == "special_values"

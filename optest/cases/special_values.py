@@ -12,7 +12,8 @@ _PLACES = ("first", "body", "tail", "row", "prefix", "all")
 PLACED = tuple(f"{value}_{place}" for value in ("nan", "inf", "-inf") for place in _PLACES)
 SPREAD = ("pairs", "signed_zeros", "subnormal", "ladder", "scattered", "dense", "near_one", "wide_range", "extreme")
 
-_PAIRED = np.array([np.nan, np.inf, -np.inf, 0.0, -0.0, 1.0, -1.0, 2.5, -0.75])
+_CUDA_NAN = np.uint64(2**63 - 1).view(np.float64)  # rounding it by its bits carries into the sign
+_PAIRED = np.array([_CUDA_NAN, np.inf, -np.inf, 0.0, -0.0, 1.0, -1.0, 2.5, -0.75])
 # Where exp and its relatives change branch, saturate or overflow.
 _THRESHOLDS = (11.09, 16.6, 20.0, 44.4, 64.0, 88.7, 89.4, 103.9)
 _DOUBLE_THRESHOLDS = (36.7, 354.9, 709.8, 745.1)

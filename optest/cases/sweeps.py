@@ -32,7 +32,7 @@ _LONG_ELEMENTS = 40_000  # past this, a long axis leaves the others at 2 or 1
 
 
 def recipes(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
-    yield from _forward(frame)
+    yield from _forward(frame, elementwise)
     yield from _special_values(frame, elementwise)
     yield from _zero_size(frame)
     yield from _layouts(frame)
@@ -41,12 +41,13 @@ def recipes(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
         yield from _double_gradients(frame, elementwise)
 
 
-def _forward(frame: Frame) -> Iterator[Recipe]:
+def _forward(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     base = frame.base()
     yield base
     yield from _ranks(frame, base, range(7))
     yield from _combinations(frame, base)
     yield from (replace(base, picks=picks) for picks in frame.bare_pairs)
+    yield from _singles_in_rank_three(frame, base)
     for values in VALUE_KINDS:
         valued = replace(base, values=values)
         yield from _combinations(frame, valued) if values in ("small", "ties") else [_turned(frame, valued)]
@@ -59,6 +60,9 @@ def _forward(frame: Frame) -> Iterator[Recipe]:
     for values, length in _LONG_VALUES:
         yield from _long_rows(frame, replace(base, values=values), length, _ELEMENTS)
     yield from _long_sums(frame, base)
+    # A sum that overflows float16, where the mean that an attr asks for does not.
+    for picks in () if elementwise else frame.singles:
+        yield from frame.matrix(replace(base, values="x300", picks=picks), 3, 1031)
     yield from _tiled(frame, base, _ELEMENTS)
     for pair in itertools.combinations(frame.few_axes, 2):
         yield from frame.fitted(base, dict(zip(pair, (131, 259), strict=True)), _ELEMENTS // 4)
@@ -85,8 +89,10 @@ def _special_values(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
                 yield from (placed, _turned(frame, placed))
     for values, target in itertools.product(("nan_body", "inf_body"), targets if len(targets) > 1 else ()):
         yield from frame.matrix(replace(base, values=values, target=target, others="zeros"), 9, 37)
-    for values, picks in itertools.product(("nan_body", "inf_body", "-inf_row"), () if elementwise else frame.singles):
-        yield from frame.matrix(replace(base, values=values, target=targets[0], picks=picks), 3, 139)
+    for picks in () if elementwise else frame.singles:
+        for values in ("nan_body", "inf_body", "-inf_row", "signed_zeros"):
+            yield from frame.matrix(replace(base, values=values, target=targets[0], picks=picks), 3, 139)
+    yield from frame.matrix(replace(base, values="limits"), 3, 4)
     for values in ("nan_tail", "-inf_prefix", "inf_body"):
         yield from frame.matrix(replace(base, values=values, target=targets[0]), 2, 4099)
     for values in ("nan_row", "inf_row", "-inf_row"):
@@ -157,6 +163,7 @@ def _gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     spec, base = frame.spec, replace(frame.base("gradient"), order=1)
     yield from _ranks(frame, base, (0, 1, 2, 3, 4), every_axis=3)
     yield from _combinations(frame, base)
+    yield from _singles_in_rank_three(frame, base)
     for values in _GRADIENT_VALUES:
         valued = replace(base, values=values)
         yield valued
@@ -167,7 +174,7 @@ def _gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
         for target in frame.tensors if len(frame.tensors) > 1 else (None,):
             yield from frame.matrix(replace(base, values=values, target=target), 31, 37)
     yield from _exact_matrices(frame, base)
-    yield from _lengths(frame, base, (1, 2, 9, 128, 129, 1031, 4099), (1, 129, 4099), _GRADIENT_ELEMENTS)
+    yield from _lengths(frame, base, (1, 2, 9, 128, 129, 1031, 2048, 4099), (1, 129, 4099), _GRADIENT_ELEMENTS)
     for values in ("positive", "constant"):
         yield from _long_rows(frame, replace(base, values=values), 4099, _GRADIENT_ELEMENTS)
     if not frame.few_axes:
@@ -251,6 +258,12 @@ def _ranks(frame: Frame, base: Recipe, ranks: Iterable[int], every_axis: int = 4
         alternatives = axis_alternatives(attr, rank)
         along = [replace(ranked, along=(axis,)) for axis in alternatives[:: 1 if rank <= every_axis else 3]]
         yield from _varied(frame, along, also_default=base.order == 0 and rank <= 2)
+
+
+def _singles_in_rank_three(frame: Frame, base: Recipe) -> Iterator[Recipe]:
+    """In a matrix, the first axis and all but the last are the same thing."""
+    if (fixed := fixed_rank(frame.spec)) is not None and fixed < 2:
+        yield from (replace(base, batch=_BATCHES[3 - fixed], picks=picks) for picks in frame.singles)
 
 
 def _lengths(frame: Frame, base: Recipe, every: Shape, key: Shape, elements: int) -> Iterator[Recipe]:

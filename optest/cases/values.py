@@ -56,8 +56,10 @@ def floats(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
 def integers(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
     info = np.iinfo(fmt.carrier)
     if kind == "limits":
+        # A small tensor has only the two ends, so that even the difference of sorted neighbours overflows.
+        edges = [info.min, info.min + 1, info.max - 1, info.max]
         # Past 2**24 and 2**53, a detour through floating point loses the last bits.
-        edges = [info.min, info.min + 1, info.max - 1, info.max, info.max // 2, 0, 1, -1, 2**24 + 1, 2**53 + 1]
+        edges += [info.max // 2, 0, 1, -1, 2**24 + 1, 2**53 + 1] * (math.prod(shape) > 12)
         return rng.choice(np.array([edge for edge in edges if info.min <= edge <= info.max], fmt.carrier), shape)
     if kind == "zeros":
         return integers("normal", rng, shape, fmt) * (rng.random(shape) < 0.65)

@@ -47,7 +47,7 @@ def _judge_given(expectation: Expectation, request: Request, outcome: Outcome) -
         return Verdict(left_out=sum(each.size for each in first.values()))  # no output counts, so any gradient is 0
     if recipe.order == 2:
         return _judge_second(derivative, expectation, request, outcome, buffers)
-    verdict = derivative.judge(first, finite_only=recipe.values == "extreme")
+    verdict = derivative.judge(first, extreme=recipe.values == "extreme")
     if (analytic := expectation.job.spec.reference_grad) and not verdict.findings:
         return combined([verdict, _judge_analytic(analytic, derivative, expectation, first)])
     return verdict

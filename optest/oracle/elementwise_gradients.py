@@ -16,6 +16,8 @@ from optest.oracle.values import findings_of, largest, shares
 from optest.oracle.verdict import Verdict, combined
 from optest.specs.model import Shape
 
+_ORDINARY_SLOPE = 2.0**-8
+
 
 @dataclass(frozen=True)
 class Elements:
@@ -40,7 +42,7 @@ class Elements:
 
 
 def judge_elements(
-    got: Array, elements: Elements, subject: str, budget: GradientBudget, finite_only: bool = False
+    got: Array, elements: Elements, subject: str, budget: GradientBudget, extreme: bool = False
 ) -> tuple[Verdict, Array]:
     """The verdict, and each element's doubt over its scale."""
     fmt = budget.budget.format
@@ -50,9 +52,12 @@ def judge_elements(
         terms = np.fmax(elements.norm(slope.value), np.abs(expected))
         scale = np.fmax(np.fmax(terms, elements.least_scale), typical_size(terms) if budget.has_floor else 0.0)
         error = np.where(np.isfinite(doubt), np.maximum(distance(got, expected, fmt) - doubt, 0.0), 0.0)
-        if finite_only:
+        if extreme:
             # Near the largest number, the slope may overflow before the upstream gradient scales it down.
-            error = np.where(np.isfinite(got) | (terms > budget.budget.compute.largest * 2.0**-12), 0.0, error)
+            too_steep = terms > budget.budget.compute.largest * 2.0**-12
+            # What is divided by an overflowed intermediate is zero.
+            lost = ~np.isfinite(got) | ((got == 0) & (np.abs(expected) > _ORDINARY_SLOPE))
+            error = np.where(lost & ~too_steep, error, 0.0)
         return expected, doubt, scale, error
 
     def allowed(spread: Array | float = 0.0) -> Array:
@@ -98,7 +103,7 @@ def judge_elementwise(
     finite: Array,
     budgets: Mapping[str, GradientBudget],
     prefix: str,
-    finite_only: bool,
+    extreme: bool,
 ) -> Verdict:
     """`curve` takes the inputs broadcast to the outputs' shape, and `upstream` has one row per output."""
     shape = upstream.shape[1:]
@@ -122,11 +127,11 @@ def judge_elementwise(
         direction = np.zeros_like(lengths)
         direction[row] = lengths[row]
         elements = line(direction, lengths[row], got.shape)
-        verdict, doubts = judge_elements(got, elements, prefix + leaf, budgets[leaf], finite_only)
+        verdict, doubts = judge_elements(got, elements, prefix + leaf, budgets[leaf], extreme)
         verdicts.append(verdict)
         kinked = kinked or bool((doubts > 0.01).any())
     whole = all(got.shape == shape and np.isfinite(got).all() for got in gradients.values())
-    if kinked and whole and len(gradients) > 1 and not finite_only and not combined(verdicts).findings:
+    if kinked and whole and len(gradients) > 1 and not extreme and not combined(verdicts).findings:
         # Each subgradient at a tie is free, but moving the tied inputs together is smooth.
         length = lengths.min(0)
         sizes = np.asarray(sum(np.abs(got) for got in gradients.values()))

@@ -93,9 +93,9 @@ class Derivative:
         """The reference over the inputs as they are, unbroadcast, and the weight of each of its outputs."""
         return replace(self, point=replace(self.point, elementwise=False))._curve, _flat(self.upstream)
 
-    def judge(self, gradients: Mapping[str, Array], finite_only: bool = False) -> Verdict:
+    def judge(self, gradients: Mapping[str, Array], extreme: bool = False) -> Verdict:
         with np.errstate(all="ignore"):
-            return self._judge(gradients, None, "grad_", finite_only)
+            return self._judge(gradients, None, "grad_", extreme)
 
     def judge_second(self, tangents: Mapping[str, Array], second: Mapping[str, Array]) -> Verdict:
         """`second` holds the gradients of sum(tangent * gradient), by input leaf and, for upstreams, by output leaf."""
@@ -111,7 +111,7 @@ class Derivative:
         gradients: Mapping[str, Array],
         tangent: tuple[Array, float] | None,
         prefix: str,
-        finite_only: bool = False,
+        extreme: bool = False,
     ) -> Verdict:
         budgets = {leaf: GradientBudget(self.budgets[leaf], 2 if tangent else 1) for leaf in self.wrt}
         gradients = {leaf: real_parts(gradients[leaf]) for leaf in self.wrt}
@@ -121,7 +121,7 @@ class Derivative:
         if self._elementwise and self._finite.size:
             upstream = np.stack(list(self.upstream.values()))
             judged = self._finite & self._curve.is_smooth(tangent[0] * tangent[1]) if tangent else self._finite
-            return judge_elementwise(gradients, curve, upstream, judged, budgets, prefix, finite_only)
+            return judge_elementwise(gradients, curve, upstream, judged, budgets, prefix, extreme)
         if self._elementwise:
             return self._of_nothing(gradients, budgets, prefix)
         jacobian = Jacobian(curve, _flat(self.upstream), bool(self._finite.all()), self._gain)

@@ -24,8 +24,6 @@ def number(value: Any, fmt: Format | None = None) -> str:
     """
     if isinstance(value, complex):
         return f"complex({number(value.real, fmt and fmt.real)}, {number(value.imag, fmt and fmt.real)})"
-    if isinstance(value, float) and math.isnan(value):
-        return "-nan" if math.copysign(1, value) < 0 else "nan"
     if isinstance(value, float) and math.isfinite(value) and fmt and fmt.is_native:
         if value.is_integer() and abs(value) < 1e6:
             return repr(value)
@@ -67,9 +65,17 @@ def _typed(values: Array, fmt: Format | None) -> str:
     return f'np.array({listed}, "uint64")' if values.dtype == np.uint64 else listed
 
 
+def _nan(value: float) -> str:
+    """With its sign and payload, on which a fault may depend."""
+    bits = int(np.float64(value).view(np.uint64))
+    return {0x7FF8 << 48: "nan", 0xFFF8 << 48: "-nan"}.get(bits, f"np.uint64({bits:#x}).view(float)")
+
+
 def _listed(values: Any, fmt: Format | None) -> str:
     def spelled(each: Any) -> str:
-        return f"[{', '.join(map(spelled, each))}]" if isinstance(each, list) else number(each, fmt)
+        if isinstance(each, list):
+            return f"[{', '.join(map(spelled, each))}]"
+        return _nan(each) if isinstance(each, float) and math.isnan(each) else number(each, fmt)
 
     text = spelled(values)
     if len(text) <= _WIDTH - 30:

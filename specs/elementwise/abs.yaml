@@ -4,7 +4,7 @@ dtypes: [float64, float32, float16, bfloat16, complex64, int64, int8]
 reference: np.abs(x)
 tolerance:
   accuracy: exact
-  keeps: [signed_zero]
+  keeps: [signed_zero, full_range]
   complex64: strict
 grad: [x]
 kernels:

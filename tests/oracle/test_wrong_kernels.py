@@ -97,7 +97,29 @@ def convolution_padded_on_the_left(x, weight, bias, stride, padding, dilation):
     return F.conv1d(x, weight, bias, stride, padding, dilation)
 
 
+def cumsum_that_forgets_whole_blocks(x):
+    blocks = x.split(256, -1) if x.ndim and x.shape[-1] % 256 == 0 else [x]
+    return with_gradient(x.cumsum(-1), torch.cat([each.cumsum(-1) for each in blocks], -1)) if x.ndim else x.clone()
+
+
+def rounded_by_its_bits(x, to):
+    bits = x.view(torch.int32)
+    return ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16).short().view(to) if to == torch.bfloat16 else x.to(to)
+
+
 WRONG = {
+    "a carry lost in the backward": ("cumsum", cumsum_that_forgets_whole_blocks, "float32", "gradient", "2048"),
+    "a NaN's payload": ("cast", rounded_by_its_bits, "float32", "special_values", "pairs-to=bfloat16"),
+    "squares that overflow": ("abs", lambda x: (x * x.conj()).real.sqrt(), "complex64", "special_values", "ladder"),
+    "squares that overflow in the backward": (
+        "hypot",
+        lambda x, y: with_gradient(
+            x.hypot(y), (x * x.detach() + y * y.detach()) / (x * x + y * y + 1e-30).sqrt().detach()
+        ),
+        "float32",
+        "gradient",
+        "extreme",
+    ),
     "a NaN with its sign set": ("max", maximum_by_its_bits, "float32", "special_values", "nan_tail"),
     "a window of nothing but -inf": (
         "max_pool2d_with_index",

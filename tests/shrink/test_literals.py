@@ -33,9 +33,9 @@ def test_any_bits_are_written_exactly(fmt, shape):
         assert repr(back.tolist()) == repr(values.tolist())  # which tells -0.0 from 0.0, and no NaN from another
 
 
-def test_a_nan_keeps_its_sign():
-    fmt = FORMATS["bfloat16"]
-    assert np.signbit(read_back(array_source(np.array([-np.nan, np.nan]), fmt), fmt)).tolist() == [True, False]
+def test_a_nan_keeps_its_sign_and_payload():
+    fmt, codes = FORMATS["bfloat16"], [0x7FC0, 0xFFC0, 0x7FFF]
+    assert fmt.encode(read_back(array_source(fmt.decode(np.uint16(codes)), fmt), fmt)).tolist() == codes
 
 
 def test_plain_values_read_plainly():
