@@ -784,3 +784,19 @@ issues:
       os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
       import jax.numpy as jnp
       assert jnp.isnan(jnp.bfloat16([496]).astype("float8_e4m3fn"))
+
+  tanh-stops-short-of-one:
+    ops: [tanh]
+    dtypes: [float32]
+    where: grad == 2 and values in ("x8", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: Without XLA's fusion emitters and optimiser, tanh saturates a few ulp short of 1, and so keeps a slope.
+    repro: |
+      import os
+      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      import jax.numpy as jnp
+      assert jnp.tanh(jnp.float32([19.98])) == 1
