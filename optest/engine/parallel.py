@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -20,6 +21,8 @@ from optest.errors import OptestError
 
 Job = TypeVar("Job")
 T = TypeVar("T")
+Event = tuple[int, str, Any]  # a job's number, `start`, `item` or `end`, and the item
+_BATCH_SECONDS = 0.1
 _TRIES = 2  # of a job beside others, and then as many alone
 _inherited: dict[str, Any] = {}  # by a forked worker, since a job's kernel need not pickle
 
@@ -58,7 +61,7 @@ def in_parallel(
 
 def _pool(
     work: Callable[[int], Iterable[Any]], given: dict[int, int], workers: int, gpus: Sequence[str]
-) -> Generator[tuple[int, str, Any], None, None]:
+) -> Generator[Event, None, None]:
     """Each job's `start`, items and `end`, until all have ended or a worker is lost."""
     context = multiprocessing.get_context("fork")
     # A pipe each: a worker that died in the middle of a message would block a shared queue for good.
@@ -75,9 +78,9 @@ def _pool(
             while not finished.empty():
                 finished.get().result()  # raises what the job did
             for reader in wait(readers, 0.1):
-                event = _received(reader)
-                unfinished -= event[1] == "end"
-                yield event
+                for event in _received(reader):
+                    unfinished -= event[1] == "end"
+                    yield event
     finally:
         for child in multiprocessing.active_children():
             child.kill()
@@ -86,11 +89,35 @@ def _pool(
             end.close()
 
 
-def _received(reader: Any) -> tuple[int, str, Any]:
+def _received(reader: Any) -> list[Event]:
     try:
         return reader.recv()
     except (EOFError, OSError):
         raise BrokenProcessPool from None
+
+
+class _Outbox:
+    """Sends events in batches. Woken for each one, the parent could serve only some 2,000 cases a second."""
+
+    def __init__(self, writer: Connection) -> None:
+        self._writer, self._events, self._lock = writer, list[Event](), threading.Lock()
+        threading.Thread(target=self._keep_sending, daemon=True).start()
+
+    def add(self, event: Event) -> None:
+        with self._lock:
+            self._events.append(event)
+
+    def send(self) -> None:
+        with self._lock:
+            if self._events:
+                self._writer.send(self._events)
+                self._events = []
+
+    def _keep_sending(self) -> None:
+        with suppress(OSError):  # the parent is gone
+            while True:
+                time.sleep(_BATCH_SECONDS)
+                self.send()
 
 
 def _start(work: Callable[[int], Any], writers: Sequence[Connection], started: Any, gpus: Sequence[str]) -> None:
@@ -103,7 +130,7 @@ def _start(work: Callable[[int], Any], writers: Sequence[Connection], started: A
     for other in (*writers[:worker], *writers[worker + 1 :]):
         other.close()
     os.environ.update(gpu_variables(worker, gpus))
-    _inherited.update(work=work, send=writers[worker].send)
+    _inherited.update(work=work, outbox=_Outbox(writers[worker]))
 
 
 def _die_with_parent() -> None:
@@ -113,8 +140,10 @@ def _die_with_parent() -> None:
 
 
 def _run(number: int, given: int) -> None:
-    send = _inherited["send"]
-    send((number, "start", None))
+    outbox = _inherited["outbox"]
+    outbox.add((number, "start", None))
+    outbox.send()  # before the job can kill this worker
     for item in islice(_inherited["work"](number), given, None):
-        send((number, "item", item))
-    send((number, "end", None))
+        outbox.add((number, "item", item))
+    outbox.add((number, "end", None))
+    outbox.send()

@@ -55,8 +55,10 @@ def judge_elements(
         if extreme:
             # Near the largest number, the slope may overflow before the upstream gradient scales it down.
             too_steep = terms > budget.budget.compute.largest * 2.0**-12
-            # What is divided by an overflowed intermediate is zero.
-            lost = ~np.isfinite(got) | ((got == 0) & (np.abs(expected) > _ORDINARY_SLOPE))
+            lost = ~np.isfinite(got)
+            # A quotient by an overflowed term is zero. In other ops, a staircase may only look like a slope out here.
+            if "full_range" in budget.budget.rule.keeps:
+                lost |= (got == 0) & (np.abs(expected) > _ORDINARY_SLOPE)
             error = np.where(lost & ~too_steep, error, 0.0)
         return expected, doubt, scale, error
 

@@ -13,6 +13,7 @@ def unpack(dtype, text):
     return np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype)
 
 
+@np.errstate(invalid="ignore")  # a signalling NaN
 def read_back(source, fmt):
     written = eval(source, {"np": np, "inf": math.inf, "nan": math.nan, "unpack": unpack})
     return fmt.round(np.array(written, fmt.compute.carrier))
