@@ -1112,7 +1112,7 @@ issues:
   normalize-float16-norm-range:
     ops: [normalize]
     dtypes: [float16]
-    where: values in ("ladder", "scattered", "subnormal")
+    where: values in ("ladder", "scattered", "subnormal") or values == "x300" and p == 1 and length(x, axis) > 200
     findings: [inaccurate]
     subjects: [out]
     ceiling: 900

@@ -42,4 +42,4 @@ def clear_of_edges(x: Array, bins: int, low: float, high: float) -> Array:
     distance = np.abs(x - (low + nearest * width))
     exact = math.frexp(width)[0] == math.frexp(bins)[0] == 0.5
     near = (distance <= 2.0**-20 * max(abs(low), abs(high), 2.0**-100)) & ~(exact & (distance == 0))
-    return np.where(near & (nearest > 0) & (nearest < bins), low, x)
+    return np.where(near & (nearest > 0) & (nearest < bins), x.dtype.type(low), x)
