@@ -919,6 +919,22 @@ issues:
       x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
       assert torch.autograd.grad(x.logcumsumexp(0).sum(), x)[0].tolist() == [1.5, 0.5]
 
+  logcumsumexp-long-gradient-from-rounded-result:
+    ops: [logcumsumexp]
+    dtypes: [bfloat16]
+    where: grad == 1 and values == "normal" and length(x, axis) > 1500
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward works with logarithms in bfloat16. A long row's result passes 8, where one rounding is a factor of 3%.
+    repro: |
+      import torch
+      x = torch.zeros(4096).bfloat16().requires_grad_()
+      assert abs(torch.autograd.grad(x.logcumsumexp(0)[3100], x)[0].float().sum() - 1) < 0.01
+
   logit-16-bit-second-derivative:
     ops: [logit]
     dtypes: [float16, bfloat16]
