@@ -1690,7 +1690,8 @@ issues:
 
   group-norm-one-pass-variance:
     ops: [group_norm]
-    where: values in ("offset", "negative_offset", "constant")
+    where: >-                     # among thousands of tiny groups, one has almost no spread
+      values in ("offset", "negative_offset", "constant") or x.shape[0] > 2000 and x.size <= 8 * x.shape[0]
     findings: [inaccurate]
     subjects: [out, grad_x, grad_weight]
     ceiling: 400
