@@ -50,7 +50,7 @@ def test_without_the_mark_the_failure_points_to_rounded_intermediates(edited, ru
     edited("reference/attention.py", "stored(weights)", "weights")
     finished = run_optest("run", "--dtype", "bfloat16", "--case", "3x5x4x64-normal")
     assert finished.code == 1
-    assert "round its intermediates" in finished.output
+    assert "look for a rounded intermediate" in finished.output
 
 
 @pytest.mark.parametrize(
