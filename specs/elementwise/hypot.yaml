@@ -3,7 +3,9 @@ inputs:
   y: {shape: any, broadcast: true}
 dtypes: [float64, float32, float16, bfloat16]
 reference: np.hypot(x, y)
-tolerance: {keeps: [limits, full_range]}
+tolerance:
+  keeps: [limits, full_range]
+  grad: {keeps: [full_range]}
 grad: [x, y]
 kernels:
   torch: torch.hypot(x, y)

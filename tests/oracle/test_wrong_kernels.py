@@ -102,6 +102,11 @@ def cumsum_that_forgets_whole_blocks(x):
     return with_gradient(x.cumsum(-1), torch.cat([each.cumsum(-1) for each in blocks], -1)) if x.ndim else x.clone()
 
 
+def hypot_by_squares(x, y):
+    scale = (x * x + y * y).clamp(min=2.0**-126).rsqrt().detach()
+    return with_gradient(x.hypot(y), x * (x.detach() * scale) + y * (y.detach() * scale))
+
+
 def rounded_by_its_bits(x, to):
     bits = x.view(torch.int32)
     return ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16).short().view(to) if to == torch.bfloat16 else x.to(to)
@@ -111,15 +116,7 @@ WRONG = {
     "a carry lost in the backward": ("cumsum", cumsum_that_forgets_whole_blocks, "float32", "gradient", "2048"),
     "a NaN's payload": ("cast", rounded_by_its_bits, "float32", "special_values", "pairs-to=bfloat16"),
     "squares that overflow": ("abs", lambda x: (x * x.conj()).real.sqrt(), "complex64", "special_values", "ladder"),
-    "squares that overflow in the backward": (
-        "hypot",
-        lambda x, y: with_gradient(
-            x.hypot(y), (x * x.detach() + y * y.detach()) / (x * x + y * y + 1e-30).sqrt().detach()
-        ),
-        "float32",
-        "gradient",
-        "extreme",
-    ),
+    "squares that overflow in the backward": ("hypot", hypot_by_squares, "float32", "gradient", "extreme.x-grad"),
     "a NaN with its sign set": ("max", maximum_by_its_bits, "float32", "special_values", "nan_tail"),
     "a window of nothing but -inf": (
         "max_pool2d_with_index",
