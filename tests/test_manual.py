@@ -15,7 +15,6 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import jsonschema
 import pytest
 import yaml
 from markdown_it import MarkdownIt
@@ -106,7 +105,7 @@ def test_every_whole_spec_loads_and_fits_the_schema(tmp_path):
             (tmp_path / source).touch()
         (tmp_path / f"specs/{page.stem}_{number}.yaml").write_text(text)
         assert Suite(tmp_path / "specs").load(f"{page.stem}_{number}").dtypes
-        jsonschema.Draft7Validator(schema()).validate(yaml.safe_load(text))
+        pytest.importorskip("jsonschema").Draft7Validator(schema()).validate(yaml.safe_load(text))
 
 
 def commands(page):

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 import yaml
-from jsonschema import Draft7Validator
 
 from optest.errors import OptestError
 from optest.specs.schema import schema
 from optest.specs.suites import yaml_files
 
+Draft7Validator = pytest.importorskip("jsonschema").Draft7Validator
 ROOT = Path(__file__).parents[2]
 VALIDATOR = Draft7Validator(schema())
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
