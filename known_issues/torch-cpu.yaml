@@ -41,7 +41,8 @@ issues:
     ceiling: 3500
     versions: ">=2.11"
     cause: >-
-      A bin is summed in the storage type, so a long sum stalls or overflows. The average of 4,000 bfloat16 ones is 0.064.
+      A bin is summed in the storage type, so a long sum stalls or overflows. The average of 4,000 bfloat16 ones is
+      0.064.
     repro: |
       import torch
       x = torch.ones(1, 1, 2, 2, 2000).bfloat16()
@@ -56,7 +57,7 @@ issues:
     ceiling: 200
     versions: ">=2.11"
     cause: >-
-      With a column-major matrix the product is rounded to 16 bits before the input is added.
+      With a column-major matrix, gemv rounds both the product and beta times the input to 16 bits before it adds them.
     repro: |
       import torch
       mat = torch.tensor([[256.0, 256.0], [1.0, 1.0]]).bfloat16().T
@@ -105,7 +106,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      In 16 bits a row with a logit of +inf comes out as zeros, as if it were fully masked. In float32 it is NaN.
+      In 16 bits the flash kernel's vector loop uses fexp_u20, which gives 0 for the NaN of inf - inf. The row then sums
+      to 0, and is taken for a fully masked one.
     repro: |
       import torch
       key, value = torch.zeros(1, 1, 128, 8).half(), torch.ones(1, 1, 128, 8).half()
@@ -202,8 +204,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Where oneDNN pairs bfloat16 taps, it pads an odd window with a zero weight, which turns the next input's NaN or
-      infinity into a NaN.
+      With a small odd number of input channels, oneDNN's bfloat16 kernel gives NaN where a NaN or an infinity lies just
+      past the window, and can turn an infinity inside it into NaN. The window's size makes no difference.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -220,8 +222,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Where oneDNN pairs bfloat16 taps, it pads an odd window with a zero weight, which turns the next input's NaN or
-      infinity into a NaN.
+      With a small odd number of input channels, oneDNN's bfloat16 kernel gives NaN where a NaN or an infinity lies just
+      past the window, and can turn an infinity inside it into NaN. The window's size makes no difference.
     repro: |
       import torch
       x = torch.ones(3, 3, 141).bfloat16()
@@ -238,8 +240,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Where oneDNN pairs bfloat16 channels, a strided kernel pairs an odd last one with the next pixel's first under a
-      zero weight, which spreads that pixel's NaN or infinity.
+      With an odd number of input channels and a stride, oneDNN's bfloat16 kernel spreads a NaN or an infinity in a
+      pixel's first channel to the outputs of the pixel before it.
     repro: |
       import torch
       x, weight = torch.ones(2, 3, 3, 139).bfloat16(), torch.ones(3, 3, 3, 3).bfloat16()
@@ -302,7 +304,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Where oneDNN has no float16, the fallback rounds each tap's product to float16, and adds those and the bias in float16.
+      Where oneDNN has no float16, the fallback rounds each tap's product to float16, and adds those and the bias in
+      float16.
     repro: |
       import torch
       x = torch.tensor([[[[1.0, 1, 2048]]]]).half()
@@ -317,7 +320,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The vectorised path overflows where exp(|x|) does, though the result is half of that.
+      The vector loop calls Sleef's cosh and sinh, which overflow where exp(|x|) does, though the result is half of
+      that. The scalar tail does not.
     repro: |
       import torch
       assert torch.cosh(torch.full((33,), 89.0)).isfinite().all()  # 2.2e38
@@ -402,8 +406,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The vectorised 16-bit path computes 1 - p(t) * exp(-x * x), which has an absolute error of 1e-7 and so loses
-      small arguments.
+      16-bit inputs go through Vectorized<float>::erf, which is 1 - p(t) * exp(-x * x). That has an absolute error of
+      1e-7, and so loses small arguments.
     repro: |
       import torch
       assert torch.erf(torch.full((33,), 1e-10, dtype=torch.bfloat16))[0] > 0
@@ -452,8 +456,8 @@ issues:
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
     versions: ">=2.11"
     cause: >-
-      The backward stores the derivative, or a factor of it, in float16, where it overflows although the gradient
-      fits.
+      The backward stores a factor in float16, where it overflows although the gradient fits: (x / y) / y for divide,
+      digamma(x) for lgamma, floor(x / y) for remainder, and the upstream gradient times y for swiglu.
     repro: |
       import torch
       x, y = (torch.tensor(each).half().requires_grad_() for each in (1.0, 0.002))
@@ -482,7 +486,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The vectorised fmod gives NaN where the quotient overflows. The scalar tail does not.
+      The vector loop calls Sleef's fmod, which gives NaN where the quotient overflows. The scalar tail does not.
     repro: |
       import torch
       assert torch.fmod(torch.full((33,), 2.0**120), torch.full((33,), 2.0**-20))[0] == 0
@@ -528,7 +532,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Just under x = 200, a power in the leading factor is a subnormal float, and the result can be twice too large.
+      Just under x = 200, (y / (x + 5.52)) ** x in _igam_helper_fac is a subnormal float, and the result can be twice
+      too large.
     repro: |
       import torch
       assert torch.special.gammainc(torch.tensor(198.4188), torch.tensor(120.76919)) < 7e-11  # 6.16e-11
@@ -559,7 +564,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      oneDNN multiplies x by 1 + erf before it halves, so results above half the largest float32 overflow.
+      oneDNN's kernel overflows for results above half the largest float32. With oneDNN off, torch's own does not.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -573,8 +578,8 @@ issues:
     ceiling: 1.1e6
     versions: ">=2.11"
     cause: >-
-      Positions are computed in the storage type, and so can be whole pixels off. One that overflows gives NaN in
-      float16, and in bfloat16 reads a pixel instead of the padding.
+      Positions are computed in the storage type, and so can be whole pixels off. An infinite one gives NaN, and in
+      bfloat16 a huge finite one reads a pixel instead of the padding.
     repro: |
       import torch
       x, grid = (torch.arange(3000) % 2).view(1, 1, 1, -1).bfloat16(), torch.tensor([[[[0.5, 0]]]]).bfloat16()
@@ -657,7 +662,8 @@ issues:
     ceiling: 2000
     versions: ">=2.11"
     cause: >-
-      The weights are rounded to the storage type, so they do not add up to 1.
+      Each weight is rounded to the storage type, and its complement is worked out from that and rounded again. They
+      need not add up to 1.
     repro: |
       import torch
       x = torch.tensor([[[1.0, -2.0]]]).bfloat16()
@@ -726,8 +732,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The vectorised lgamma overflows in an intermediate product, for arguments whose result is within 1.2% of the
-      largest float32.
+      Sleef's lgamma gives infinity for arguments whose result is within 1.2% of the largest float32.
     repro: |
       import torch
       assert torch.lgamma(torch.full((33,), 4.07e36)).isfinite().all()  # 3.39e38
@@ -793,7 +798,7 @@ issues:
     ceiling: 9
     versions: ">=2.11"
     cause: >-
-      The start is rounded to 16 bits, and the power magnifies that error.
+      The start and the end are rounded to 16 bits, and the power magnifies that error.
     repro: |
       import torch
       assert abs(torch.logspace(30.1, 0, 2, 2.0, dtype=torch.bfloat16)[0].double() / 2**30.1 - 1) < 2**-8
@@ -851,7 +856,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      _int_mm returns arbitrary numbers for an operand with a stride of 0. Seen in 2.11.
+      _int_mm gives oneDNN's gemm_s8s8s32 a stride of 0 as a leading dimension, and ignores the status that it returns.
+      The result is never written.
     repro: |
       import torch
       x = torch.ones(1, 5, dtype=torch.int8).expand(37, 5)
@@ -865,7 +871,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      An axis of stride 0 is taken for a contiguous one, so the median is of whatever lies next in memory.
+      median_with_indices_impl copies the input only if the axis has a stride above 1. One of stride 0 is read as
+      contiguous, so the median is of whatever lies next in memory.
     repro: |
       import torch
       x = torch.tensor([7.0, 1.0, 2.0, 3.0, 4.0])[:1].expand(5)
@@ -880,7 +887,8 @@ issues:
     ceiling: 50
     versions: ">=2.11"
     cause: >-
-      Over axes that do not merge into one, each partial sum is added into the 16-bit output.
+      Over axes that do not merge into one, each partial sum is added into the 16-bit output. sum takes a float32 buffer
+      there, and nansum does not.
     repro: |
       import torch
       assert torch.ones(1000, 2, 3).bfloat16().nansum((0, 2))[0] > 2900
@@ -1021,7 +1029,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The vectorised fmod gives NaN where the quotient overflows. The scalar tail does not.
+      The vector loop calls Sleef's fmod, which gives NaN where the quotient overflows. The scalar tail does not.
     repro: |
       import torch
       assert torch.remainder(torch.full((33,), 2.0**120), torch.full((33,), 2.0**-20))[0] == 0
@@ -1064,7 +1072,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      On some CPUs an empty sum writes nothing, so the result is whatever its memory held, and has no bias.
+      On a CPU with AMX, mkldnn_scaled_mm passes an empty sum on to oneDNN, and nothing is written. The result is
+      whatever its memory held, and has no bias.
     repro: |
       import torch
       a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
@@ -1078,7 +1087,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The oneDNN path has no scales for rows and columns, and fails an internal assertion.
+      mkldnn_scaled_mm, which a CPU with AMX uses, asserts that each scale is a single number.
     repro: |
       import torch
       a = torch.ones(4, 4).to(torch.float8_e4m3fn)
@@ -1107,7 +1116,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      On some CPUs the bias is read as if it were contiguous.
+      On a CPU with AMX, mkldnn_scaled_mm makes both matrices contiguous but not the bias, which oneDNN reads as if it
+      were.
     repro: |
       import torch
       a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
@@ -1213,7 +1223,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      oneDNN takes bfloat16 terms in pairs, and pads an odd length with a zero that an infinity then multiplies.
+      On some CPUs, where the summed length is odd, an infinity in the last term gives NaN in place of infinity.
     repro: |
       import torch
       x, y = torch.ones(3, 3, 139).bfloat16(), torch.ones(3, 139, 7).bfloat16()

@@ -58,7 +58,7 @@ issues:
     ceiling: 400
     versions: ">=2.11"
     cause: >-
-      alpha and beta are rounded to 16 bits before they are used, which addmm does not do.
+      alpha and beta are converted to the storage type for the call to gemv, which addmm does not do.
     repro: |
       import torch
       one = torch.ones(1, dtype=torch.bfloat16)
@@ -163,7 +163,8 @@ issues:
     ceiling: 120
     versions: ">=2.11"
     cause: >-
-      The loss is (1 - target) * x less log_sigmoid(x), each rounded to 16 bits, so that of a confident negative is lost.
+      The loss is (1 - target) * x less log_sigmoid(x), each rounded to 16 bits, so that of a confident negative is
+      lost.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -178,7 +179,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The backward stores a factor of the gradient in float16, where it overflows although the gradient fits.
+      The backward stores a step in float16, where it overflows although the gradient fits. hypot and xlogy multiply the
+      upstream gradient by an operand before they divide, and the others store the derivative itself.
     repro: |
       import torch
       x = torch.tensor(40000.0).half().requires_grad_()
@@ -586,7 +588,8 @@ issues:
     ceiling: 2e15
     versions: ">=2.11"
     cause: >-
-      For a subnormal x the leading factor is taken to underflow before it is divided by x, so the result is 0 for 1.
+      _igam_helper_fac returns 0 for a leading factor under the reciprocal of the largest number, before the series
+      divides it by x. For a subnormal x the result is then 0 for 1.
     repro: |
       import torch
       assert torch.special.gammainc(torch.tensor(1e-39), torch.tensor(0.5)) > 0.99
@@ -659,7 +662,8 @@ issues:
     subjects: [grad_weight]
     versions: ">=2.11"
     cause: >-
-      With samples but no positions, the weight's gradient is worked out from the statistics of nothing.
+      With samples but no positions, the forward saves NaN as the reciprocal deviation, and the weight's gradient is
+      worked out from it.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -913,7 +917,8 @@ issues:
     ceiling: 2000
     versions: ">=2.11"
     cause: >-
-      The backward works with logarithms in 16 bits, so the rounding of a large result becomes a factor.
+      The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in 16 bits. The
+      rounding of a large result so becomes a factor.
     repro: |
       import torch
       x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
@@ -929,7 +934,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The backward works with logarithms in bfloat16. A long row's result passes 8, where one rounding is a factor of 3%.
+      The backward works with logarithms in bfloat16. A long row's result passes 8, where one rounding is a factor of
+      3%.
     repro: |
       import torch
       x = torch.zeros(4096).bfloat16().requires_grad_()
@@ -944,7 +950,8 @@ issues:
     ceiling: 60
     versions: ">=2.11"
     cause: >-
-      The double backward is composed of 16-bit ops. Its two terms cancel near 1/2, and overflow float16 near 0 and 1.
+      The double backward differentiates 1 / (x * (1 - x)) in 16-bit steps. Its two terms cancel near 1/2, and overflow
+      float16 near 0 and 1.
     repro: |
       import torch
       x = torch.tensor(0.494140625, dtype=torch.bfloat16, requires_grad=True)
@@ -1269,7 +1276,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      torchvision samples an image that has no pixels, and so reads the memory around it.
+      torchvision clamps a sample to row height - 1 and column width - 1. In an image with no pixels one of those is -1,
+      so it reads the memory around the image.
     repro: |
       import torch, torchvision
       image = torch.full((64,), 7.0).as_strided((1, 1, 0, 4), (4, 4, 4, 1), 32)
@@ -1481,8 +1489,8 @@ issues:
     subjects: [grad_x, grad2_x, grad2_out]
     versions: ">=2.11"
     cause: >-
-      The backward stores the derivative, or a power of the result, in float16, where it overflows although its
-      product with the upstream gradient fits.
+      The backward stores a factor in float16, where it overflows although the gradient fits: trigamma(x) for digamma,
+      the result's square for reciprocal and tan, and its cube for rsqrt.
     repro: |
       import torch
       x = torch.tensor(0.002, dtype=torch.float16, requires_grad=True)
