@@ -9,7 +9,7 @@ issues:
     error: not supported when casting
     versions: ">=3.3"
     cause: >-
-      The double backward tries to cast its complex tangent to the result's real dtype.
+      The double backward asks for a cast of a complex tensor, which the conversion of a kernel's inputs refuses.
     repro: |
       import paddle
       x, upstream = (paddle.to_tensor([each], stop_gradient=False) for each in (1 + 1j, 1.0))
@@ -171,7 +171,8 @@ issues:
     ceiling: 10000
     versions: ">=3.3"
     cause: >-
-      NaN loses every comparison, so the index is that of a number, although max and min give NaN.
+      The kernel uses Eigen's argmax and argmin, which pass over NaN. So the index is that of a number, although max and
+      min give NaN.
     repro: |
       import paddle
       assert paddle.argmax(paddle.to_tensor([1.0, float("nan"), 2.0])) == 1
@@ -211,7 +212,8 @@ issues:
     findings: [non_finite]
     versions: ">=3.3"
     cause: >-
-      A query that sees no key gives NaN, which the backward spreads to the gradients of all keys and values.
+      A boolean mask is added as -inf, so for a query that sees no key the softmax subtracts -inf from itself. The
+      backward spreads that NaN to the gradients of all keys and values.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -226,7 +228,8 @@ issues:
     ceiling: 1e280
     versions: ">=3.3"
     cause: >-
-      The softmax clamps its argument at -64, so even a masked key weighs 1.6e-28. It shows where the other values are 0.
+      The softmax clamps its argument at -64, so even a masked key weighs 1.6e-28. It shows where the other values are
+      0.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -275,7 +278,8 @@ issues:
     ceiling: 5
     versions: ">=3.3"
     cause: >-
-      The average is rounded to float16, then multiplied by the window's size and divided by divisor_override in float16.
+      The average is rounded to float16, then multiplied by the window's size and divided by divisor_override in
+      float16.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -477,7 +481,8 @@ issues:
     ceiling: 5000
     versions: ">=3.3"
     cause: >-
-      Values from about 2e-27 to 6e-24 become float16 numbers as large as 1.2e-4, where 0 is right.
+      For a value under 6.6e-24, float16's constructor shifts a 64-bit mantissa by 64 or more, and the count wraps
+      round. Values from about 2e-27 up become numbers as large as 1.2e-4, where 0 is right.
     repro: |
       import paddle
       assert paddle.to_tensor([5e-24]).cast("float16").item() == 0
@@ -516,7 +521,7 @@ issues:
     ceiling: 1e8
     versions: ">=3.3"
     cause: >-
-      The exponent 1 / p is rounded to float32.
+      p_norm takes the root with the exponent 1 / p rounded to float32.
     repro: |
       import paddle
       x = paddle.to_tensor([[1000.0]], "float64")
@@ -529,7 +534,7 @@ issues:
     subjects: [out]
     versions: ">=3.3"
     cause: >-
-      The maximum over the coordinates skips NaN.
+      p_norm takes the maximum over the coordinates with Eigen's default reducer, which can skip NaN.
     repro: |
       import paddle
       assert paddle.cdist(paddle.to_tensor([[1.0, float("nan"), 2.0]]), paddle.zeros([1, 3]), float("inf")).isnan()
@@ -646,8 +651,8 @@ issues:
     ceiling: 1e7
     versions: ">=3.3"
     cause: >-
-      With x frozen, the double backward gives the upstream gradient nothing from the weight's gradient, so a second
-      derivative by the first layer's weights silently loses that term.
+      Conv2dGradNodeFinal links the double backward to the upstream gradient only if x has a gradient. With x frozen, a
+      second derivative by the first layer's weights silently loses that term.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -728,7 +733,8 @@ issues:
     subjects: [grad_x]
     versions: ">=3.3"
     cause: >-
-      The gradient of an empty input has the output's shape.
+      CropGradKernel and its shape inference take x and the upstream gradient in swapped order. The early return for an
+      empty x keeps the inferred shape, which is the output's.
     repro: |
       import paddle
       x = paddle.ones([0, 5], requires_grad=True)
@@ -861,7 +867,7 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The mean divides by 1 if the total weight equals zero, and Paddle takes floats within 1e-8 to be equal.
+      The mean adds 1 to a total weight that equals zero, and `==` takes floats within 1e-15 to be equal.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -874,7 +880,7 @@ issues:
     findings: [crashed, raised]
     versions: ">=3.3"
     cause: >-
-      The backward scatters along an axis that a 0-d tensor lacks.
+      CummaxGradKernel has no case for a 0-d tensor, and scatters along an axis that it lacks.
     repro: |
       import paddle
       x = paddle.to_tensor(2.0, stop_gradient=False)
@@ -887,7 +893,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The time of the backward grows with the cube of the axis length: 0.3 s for 1,000 elements, and 2.2 s for 2,000.
+      CumprodGradKernel multiplies out the factors between each input and each later output afresh, so its time is cubic
+      in the axis length: 0.3 s for 1,000 elements, and 2.2 s for 2,000.
     repro: |
       import time
       import paddle
@@ -903,7 +910,8 @@ issues:
     findings: [crashed]
     versions: ">=3.3"
     cause: >-
-      The backward writes the mask's gradient through a null pointer when the mask is frozen.
+      DeformableConvGradInferMeta sets the shape of the mask's gradient whenever there is a mask, through a null pointer
+      if the mask is frozen.
     repro: |
       import paddle
       x, offset = paddle.ones([1, 1, 1, 1]), paddle.zeros([1, 2, 1, 1], requires_grad=True)
@@ -962,8 +970,8 @@ issues:
     ceiling: 3e9
     versions: ">=3.3"
     cause: >-
-      A determinant of about 1e-6 in float32, or 1e-15 in float64, counts as singular however well conditioned the
-      matrix is, and one such matrix zeroes the gradient of its whole batch.
+      CheckMatrixInvertible takes a determinant under 1e-5 in float32, or 1e-12 in float64, for singular, however well
+      conditioned the matrix is. One such matrix zeroes the gradient of its whole batch.
     repro: |
       import paddle
       x = paddle.to_tensor([[1e-3, 0.0], [0.0, 1e-3]], stop_gradient=False)
@@ -1035,7 +1043,8 @@ issues:
     subjects: [grad_x, grad_y]
     versions: ">=3.3"
     cause: >-
-      An equal pair makes the distance 0, and its own gradient is then 0 times infinity.
+      p_norm's backward divides |d| ** (p - 1) by the same power of the distance. An equal pair makes both bases 0, and
+      so both powers infinite.
     repro: |
       import paddle
       x = paddle.to_tensor([0.0, 1.0], stop_gradient=False)
@@ -1107,7 +1116,8 @@ issues:
     ceiling: 3e9
     versions: ">=3.3"
     cause: >-
-      In a batch, the backward takes every matrix's eigenvalue gradients from the first matrix.
+      DiagAndFillFunctor reads the eigenvalues' gradients with no offset for the batch, so every matrix gets those of
+      the first.
     repro: |
       import paddle
       x = paddle.to_tensor([[[1.0, 0.0], [0.0, 2.0]]] * 2, stop_gradient=False)
@@ -1253,7 +1263,8 @@ issues:
     ceiling: 5000
     versions: ">=3.3"
     cause: >-
-      The conversion to float16 turns results from about 2e-27 to 6e-24 into numbers as large as 1.2e-4.
+      A shift in float16's constructor wraps round, and turns results from about 2e-27 to 6e-24 into numbers as large as
+      1.2e-4.
     repro: |
       import paddle
       assert paddle.exp(paddle.to_tensor([-55.0], "float16")).item() == 0
@@ -1276,7 +1287,8 @@ issues:
     ceiling: 1e7
     versions: ">=3.3"
     cause: >-
-      The double backward does not conjugate as the backward does, so it is wrong for a complex tangent or input.
+      The double backward multiplies the upstream gradient by the tangent without conjugating the tangent. That of log
+      also gives the upstream gradient tangent / conj(x), where tangent / x is right.
     repro: |
       import paddle
       x = paddle.to_tensor([1 + 0j], "complex64", stop_gradient=False)
@@ -1522,7 +1534,7 @@ issues:
     ceiling: 2e307
     versions: ">=3.3"
     cause: >-
-      At x = 0 the kernel gives the value for y = 0, which is the opposite end from the limit.
+      igamc returns 1 if either argument is 0 or less. That is right for y = 0, but the limit at x = 0 is 0.
     repro: |
       import paddle
       assert paddle.gammaincc(paddle.zeros([1]), paddle.ones([1])).item() == 0
@@ -1913,8 +1925,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The forward counts a negative index from the end. The backward does not, and writes before the start of the
-      gradient, which corrupts the heap.
+      IndexSelectGradInner adds the number of indices to a negative index, not the length of the axis. The gradient goes
+      to the wrong row, or outside its buffer, which corrupts the heap.
     repro: |
       import paddle
       x = paddle.ones([3], requires_grad=True)
@@ -2054,7 +2066,8 @@ issues:
     ceiling: 1e9
     versions: ">=3.3"
     cause: >-
-      When the weight needs no gradient, the backward does not apply it to the gradient of x.
+      LayerNormGradKernel tests for the weight's gradient where it should test for the weight, so a frozen weight is
+      left out of the gradient of x.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -2125,7 +2138,8 @@ issues:
     error: SIGSEGV
     versions: ">=3.3"
     cause: >-
-      The backward writes every input's gradient, through a null pointer where an input needs none.
+      The backward kernels use each input's gradient without a check, and it is a null pointer for a frozen input. solve
+      checks while it computes, but not in its last copies.
     repro: |
       import paddle
       x = paddle.eye(2, requires_grad=True)
@@ -2138,7 +2152,7 @@ issues:
     error: SIGSEGV
     versions: ">=3.3"
     cause: >-
-      The backward reads every output's gradient, and an output that the loss does not use has none.
+      An output that the loss does not use has a null gradient, which the backward dereferences.
     repro: |
       import paddle
       x = paddle.eye(2, 3, requires_grad=True)
@@ -2160,7 +2174,8 @@ issues:
     ceiling: 2e9
     versions: ">=3.3"
     cause: >-
-      For an output of length 1 the forward reads the centre, but the backward sends the gradient to the first pixel.
+      For an output of length 1 the forward reads the centre, but Interpolate1DCPUBwd leaves the spacing at 0, and sends
+      the gradient to the first pixel.
     repro: |
       import paddle
       x = paddle.ones([1, 1, 3], requires_grad=True)
@@ -2228,7 +2243,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The time grows with the square of the axis length: 0.2 s for 4,099 by 3, and 2.6 s for 16,399 by 3.
+      The Eigen expression broadcasts the sum of exponentials without evaluating it first, so it is summed again for
+      each element: 0.2 s for 4,099 by 3, and 2.6 s for 16,399 by 3.
     repro: |
       import time
       import paddle
@@ -2363,7 +2379,7 @@ issues:
     ceiling: 1e9
     versions: ">=3.3"
     cause: >-
-      The gradient of x is written over the upstream gradient, before the masked part of that is summed for the value.
+      The value's gradient comes out as 0 if x needs a gradient too. It is right with x frozen.
     repro: |
       import paddle
       x, value = paddle.ones([3], requires_grad=True), paddle.ones([], requires_grad=True)
@@ -2379,7 +2395,8 @@ issues:
     ceiling: 1e6
     versions: ">=3.3"
     cause: >-
-      The double backward misplaces a conjugation, so an imaginary tangent gives the wrong sign.
+      MatmulDoubleGradKernel conjugates the upstream gradient where it should conjugate the tangent, and conjugates x
+      and y where it should not.
     repro: |
       import paddle
       x, y = (paddle.to_tensor([[1 + 0j]], stop_gradient=False) for _ in range(2))
@@ -2393,7 +2410,8 @@ issues:
     error: dimension is out of bound
     versions: ">=3.3"
     cause: >-
-      The forward ignores the transpose flag of a vector, as documented. The backward does not.
+      The forward ignores the transpose flag of a vector, as documented. MatmulGradKernel clears only that of y, and
+      only if transpose_x is false.
     repro: |
       import paddle
       paddle.matmul(paddle.ones([3], requires_grad=True), paddle.ones([3, 4], requires_grad=True), True).sum().backward()
@@ -2405,8 +2423,8 @@ issues:
     error: Input dimension size should be equal
     versions: ">=3.3"
     cause: >-
-      The backward fails to sum over a broadcast batch axis when both operands have batch axes, but not the same
-      number.
+      ReduceSumForMatmulGrad sums over the broadcast batch axes with keep_dim, into a gradient that has the operand's
+      lower rank.
     repro: |
       import paddle
       (paddle.ones([2, 5, 3], requires_grad=True) @ paddle.ones([3, 2, 3, 4], requires_grad=True)).sum().backward()
@@ -2463,7 +2481,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The time of amax's backward grows with the square of the axis length.
+      AMaxOrAMinGradFunctor broadcasts the count of ties without evaluating it first, so the axis is counted again for
+      each element.
     repro: |
       import time
       import paddle
@@ -2517,7 +2536,7 @@ issues:
     subjects: [out]
     versions: ">=3.3"
     cause: >-
-      A NaN is kept only if it is the last of its group.
+      The running maximum is kept only if it compares as greater, so the element after a NaN replaces it.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -2545,7 +2564,7 @@ issues:
     error: SIGSEGV
     versions: ">=3.3"
     cause: >-
-      The backward writes the gradient of an input that has none, through a null pointer.
+      MeshgridGradInferMeta sets the shape of every input's gradient, through a null pointer for a frozen input.
     repro: |
       import paddle
       x = paddle.ones([3], requires_grad=True)
@@ -2583,7 +2602,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The time of the backward grows with the square of the axis length.
+      The backward is amin's, which broadcasts the count of ties without evaluating it first, so the axis is counted
+      again for each element.
     repro: |
       import time
       import paddle
@@ -2603,7 +2623,8 @@ issues:
     ceiling: 15
     versions: ">=3.3"
     cause: >-
-      The backward works from the same log(1 + exp(x)), and x multiplies its error.
+      The backward takes log(1 + exp(x)) without log1p, and the sigmoid as 1 - exp of minus that. Both lose a negative
+      tail, and x multiplies the error.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -2618,7 +2639,7 @@ issues:
     error: SIGFPE
     versions: ">=3.3"
     cause: >-
-      An empty axis other than the last leads to an integer division by zero.
+      An axis other than the last is first transposed there, and the transposition of an empty tensor divides by zero.
     repro: |
       import contextlib
       import paddle
@@ -3016,7 +3037,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The backward multiplies factors that overflow together although the gradient fits.
+      The backward works out y * x ** (y - 1) and log(x) * x ** y before it multiplies by the upstream gradient, so they
+      overflow although the gradient fits.
     repro: |
       import paddle
       x = paddle.to_tensor([0.5], stop_gradient=False)
@@ -3043,7 +3065,7 @@ issues:
     error: SIGSEGV
     versions: ">=3.3"
     cause: >-
-      The backward uses the gradient of x without checking that it is wanted.
+      PReluGradKernel starts by testing whether the gradient of x is empty, through a null pointer if x is frozen.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -3179,7 +3201,7 @@ issues:
     subjects: [out]
     versions: ">=3.3"
     cause: >-
-      relu gives 0 for NaN.
+      ReluCPUFunctor keeps x only where x > 0, which is false for NaN.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -3242,8 +3264,8 @@ issues:
     ceiling: 1e10
     versions: ">=3.3"
     cause: >-
-      The backward widens every box to one pixel, which the forward does only when `aligned` is false. So the gradient of
-      a thinner box goes to the wrong pixels.
+      The backward widens every box to one pixel, which the forward does only when `aligned` is false. So the gradient
+      of a thinner box goes to the wrong pixels.
     repro: |
       import paddle
       x = paddle.arange(9.0).reshape([1, 1, 3, 3])
@@ -3757,7 +3779,8 @@ issues:
     error: Input dimension size should be equal
     versions: ">=3.3"
     cause: >-
-      Where the ranks differ and a batch axis of length 1 is broadcast, the backward sums the gradient into the wrong rank.
+      Where the ranks differ, SolveGradKernel drops every axis that it sums over, also one of length 1 that the operand
+      has. The sum's rank then differs from the gradient's.
     repro: |
       import paddle
       x, y = paddle.eye(3).tile([3, 1, 1, 1]), paddle.ones([2, 3, 4, 3, 5], requires_grad=True)
@@ -3823,7 +3846,8 @@ issues:
     findings: [raised]
     versions: ">=3.3"
     cause: >-
-      The complex backward works only for a single matrix: in a batch, its terms have shapes that do not broadcast.
+      The complex backward makes a diagonal as eye(k) * grad_s, with no axis inserted, so a batch axis is broadcast
+      against the rows. That raises, or is silently wrong for a batch of k matrices.
     repro: |
       import paddle
       x = paddle.randn([5, 3, 4]).astype("complex64")
@@ -3852,7 +3876,7 @@ issues:
     subjects: [out]
     versions: ">=3.3"
     cause: >-
-      Several batch axes come back flattened into one.
+      SvdvalsKernel resizes its result to [batches, k], so several batch axes come back as one.
     repro: |
       import paddle
       assert paddle.linalg.svdvals(paddle.ones([2, 3, 4, 4])).shape == [2, 3, 4]
@@ -3864,7 +3888,7 @@ issues:
     subjects: [out]
     versions: ">=3.3"
     cause: >-
-      x * y is taken before the sigmoid, and overflows where the result is 0.
+      It is x * y / (1 + exp(-x)), and the product overflows even where the result is 0.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -3912,7 +3936,7 @@ issues:
     error: SIGFPE
     versions: ">=3.3"
     cause: >-
-      The transposition divides by the output's strides, and an empty axis makes those before it 0.
+      The layout is changed by Eigen's shuffle, with no case for an empty tensor, and that divides by zero.
     repro: |
       import paddle
       paddle._legacy_C_ops.transfer_layout(paddle.ones([3, 0, 4, 7]), "src_layout", 2, "dst_layout", 1)
@@ -3981,7 +4005,8 @@ issues:
     versions: ">=3.3"
     cause: >-
       The backward copies each window into the gradient, so where windows overlap only the last one counts. If the
-      windows hold as many elements as x, the gradient is not zeroed either, and a tail past the last is left unwritten.
+      windows hold at least as many elements as x, the gradient is not zeroed either, and a tail past the last is left
+      unwritten.
     repro: |
       import paddle
       x = paddle.ones([3], requires_grad=True)
@@ -4006,7 +4031,8 @@ issues:
     ceiling: 2
     versions: ">=3.3"
     cause: >-
-      A NaN is not found again among the values, so its inverse is never written and its count is 0.
+      NaNSafeEqual takes two NaNs to be equal only at the same address, so a NaN does not match its copy in the result.
+      Its inverse is never written, and its count is 0.
     repro: |
       import paddle
       x = paddle.to_tensor([1.0, float("nan")])
@@ -4021,7 +4047,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      With an inverse or counts, the time grows with the number of elements times that of distinct values.
+      UniqueFlattenedTensor finds each inverse and each count by a linear search, so the time grows with the number of
+      elements times that of distinct values.
     repro: |
       import time
       import paddle
@@ -4075,7 +4102,7 @@ issues:
     error: The meta data must be valid
     versions: ">=3.3"
     cause: >-
-      A scaled height of 0 is taken for an unknown one, and the result cannot be allocated.
+      With channels last and a height of 0, the result's shape is refused as invalid when it is allocated.
     repro: |
       import paddle
       paddle.nn.functional.upsample(paddle.ones([1, 0, 2, 1]), scale_factor=2, mode="bilinear", data_format="NHWC")
