@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ import cloudpickle
 from optest.backends.cuda_toolkit import find_program
 from optest.calls import GUARD_BYTES, Request, Trouble
 from optest.errors import OptestError, UnavailableError
+from optest.isolation.channel import Channel
 from optest.isolation.sanitized_worker import socket_path
 from optest.isolation.sanitizer_log import read_log
 from optest.isolation.session import LOAD_SECONDS, child_environment
@@ -70,7 +71,7 @@ class SanitizedProcess:
             stack.callback(self._kill)
             try:
                 self._await(listener, LOAD_SECONDS)
-                self._channel = stack.enter_context(Connection(listener.accept()[0].detach()))
+                self._channel = stack.enter_context(Channel(listener.accept()[0]))
                 self._exchange(cloudpickle.dumps(("load", self._load)), LOAD_SECONDS)
             except (EOFError, OSError):
                 self._wait()
@@ -101,18 +102,18 @@ class SanitizedProcess:
         except OSError as error:
             raise UnavailableError(f"cannot run {tool[0]}: {error.strerror}") from None
 
-    def _await(self, readable: socket.socket | Connection, timeout: float) -> None:
+    def _await(self, readable: socket.socket | Channel, timeout: float) -> None:
         deadline = time.monotonic() + timeout
-        while not wait([readable], 0.1):
+        while not wait([readable.fileno()], 0.1):
             if self._process.poll() is not None:
                 raise EOFError
             if time.monotonic() > deadline:
                 raise TimeoutError
 
     def _exchange(self, message: bytes, timeout: float) -> Any:
-        self._channel.send_bytes(message)
+        self._channel.send(message)
         self._await(self._channel, timeout)
-        if isinstance(reply := self._channel.recv(), OptestError):
+        if isinstance(reply := pickle.loads(self._channel.receive()), OptestError):
             raise reply
         return reply
 
@@ -145,7 +146,7 @@ class SanitizedProcess:
 
     def _stop(self) -> None:
         with contextlib.suppress(OSError):
-            self._channel.send_bytes(b"")
+            self._channel.send(b"")
         self._wait()
 
     def _wait(self) -> None:

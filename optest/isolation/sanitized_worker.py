@@ -5,8 +5,8 @@ import select
 import socket
 import sys
 import threading
-from multiprocessing.connection import Connection
 
+from optest.isolation.channel import Channel
 from optest.isolation.server import serve
 
 
@@ -26,7 +26,7 @@ def main(folder: str, backend: str) -> None:
     channel = socket.socket(socket.AF_UNIX)
     channel.connect(socket_path(os.open(folder, os.O_RDONLY)))
     threading.Thread(target=_die_with_engine, args=(channel,), daemon=True).start()
-    serve(Connection(os.dup(channel.fileno())), backend, "cuda", sanitized=True)
+    serve(Channel(channel.dup()), backend, "cuda", sanitized=True)
 
 
 if __name__ == "__main__":

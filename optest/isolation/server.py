@@ -15,10 +15,10 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from typing import Any
 
 from optest.errors import OptestError, described
+from optest.isolation.channel import Channel
 from optest.isolation.host import Host, backend_class
 from optest.isolation.shared_memory import SharedMemory
 
@@ -29,13 +29,13 @@ def _die_with_parent(lifeline: int) -> None:
 
 
 def serve(
-    channel: Connection, backend: str, device: str | None, shared: SharedMemory | None = None, sanitized: bool = False
+    channel: Channel, backend: str, device: str | None, shared: SharedMemory | None = None, sanitized: bool = False
 ) -> None:
     """Answer messages until an empty one comes."""
     loads, dumps = (shared.loads, shared.dumps) if shared else (pickle.loads, pickle.dumps)
     faulthandler.enable(all_threads=False)
     host = None
-    while message := channel.recv_bytes():
+    while message := channel.receive():
         try:
             host = host or Host(backend, device, sanitized=sanitized)
             method, arguments = _unpacked(message, loads)
@@ -44,10 +44,10 @@ def serve(
             reply = type(error)(str(error))
         except Exception:
             reply = OptestError(f"internal error in the {backend} backend:\n{traceback.format_exc()}")
-        channel.send_bytes(dumps(reply))
+        channel.send(dumps(reply))
 
 
-def _unpacked(message: bytes, loads: Callable[[bytes], Any]) -> tuple[str, tuple[object, ...]]:
+def _unpacked(message: bytearray, loads: Callable[[bytearray], Any]) -> tuple[str, tuple[object, ...]]:
     try:
         return loads(message)
     except Exception as error:
@@ -65,7 +65,7 @@ def main(control_descriptor: str, lifeline: str, memory: str, backend: str, devi
             try:
                 control.close()
                 os.set_inheritable(descriptors[0], False)
-                serve(Connection(descriptors[0]), backend, device or None, SharedMemory(int(memory)))
+                serve(Channel(socket.socket(fileno=descriptors[0])), backend, device or None, SharedMemory(int(memory)))
             finally:
                 os._exit(1)
         os.close(descriptors[0])

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from typing import Any
 
 import cloudpickle
@@ -19,6 +19,7 @@ import cloudpickle
 from optest.backends.substitutes import Parameter
 from optest.calls import Outcome, Request, Trouble
 from optest.errors import OptestError, described
+from optest.isolation.channel import Channel
 from optest.isolation.host import Host
 from optest.isolation.shared_memory import SharedMemory, new_descriptor
 from optest.specs.kernels import backward_names
@@ -116,7 +117,7 @@ class IsolatedSession(Session):
         remote.close()
         os.close(lifeline)
         os.close(memory)
-        self._worker: tuple[int, Connection] | None = None
+        self._worker: tuple[int, Channel] | None = None
 
     def _number(self) -> int:
         try:
@@ -127,12 +128,12 @@ class IsolatedSession(Session):
             raise OptestError(f"the {self.backend} process ended while it was starting{self._last_words()}")
         return int.from_bytes(received, "little", signed=True)
 
-    def _channel(self) -> Connection:
+    def _channel(self) -> Channel:
         if self._worker is None:
             local, remote = socket.socketpair()
             with remote, contextlib.suppress(OSError):
                 socket.send_fds(self._control, [b"."], [remote.fileno()])
-            self._worker = self._number(), Connection(local.detach())
+            self._worker = self._number(), Channel(local)
             if self._kernel:
                 self._ask("load", *self._kernel)
         return self._worker[1]
@@ -143,15 +144,15 @@ class IsolatedSession(Session):
         channel = self._channel()
         self._log.truncate(0)
         with contextlib.suppress(OSError):  # `_reply` finds out why
-            channel.send_bytes(message())
+            channel.send(message())
 
     def _reply(self, timeout: float) -> Any:
         channel = self._channel()
         try:
-            ready = wait([channel, self._control], min(timeout, 2**20))
-            if channel not in ready:
+            ready = wait([channel.fileno(), self._control], min(timeout, 2**20))
+            if channel.fileno() not in ready:
                 raise EOFError if ready else TimeoutError
-            reply = self._shared.loads(channel.recv_bytes())
+            reply = self._shared.loads(channel.receive())
         except TimeoutError:
             self._bury(signal.SIGABRT)  # faulthandler then says where it was
             raise _Lost(Trouble("timeout", f"no result after {timeout:g} s{self._last_words()}")) from None

@@ -44,7 +44,7 @@ class SharedMemory:
 
         return pickle.dumps(value, 5, buffer_callback=stays_inline)
 
-    def loads(self, message: bytes) -> Any:
+    def loads(self, message: bytes | bytearray) -> Any:
         return pickle.loads(message, buffers=self._buffers())
 
     def _buffers(self) -> Iterator[bytearray]:
