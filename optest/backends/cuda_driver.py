@@ -1,4 +1,4 @@
-"""A GPU and its memory, through the driver's API. Nothing touches CUDA until a `Gpu` is made."""
+"""A GPU and its memory, through the driver's API. Importing this does not touch CUDA."""
 
 import contextlib
 import ctypes
@@ -11,6 +11,7 @@ from optest.errors import UnavailableError
 from optest.formats import Array
 
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76
+_BLOCKING_SYNC = 4
 
 
 class CudaError(Exception):
@@ -19,6 +20,14 @@ class CudaError(Exception):
 
 class NoGpuError(UnavailableError):
     """As opposed to a GPU that is there and does not work."""
+
+
+def sleep_while_waiting() -> None:
+    """By default a process spins while it waits for the first visible device, on a core that a reference could use."""
+    with contextlib.suppress(OSError):  # torch for ROCm calls its device cuda too
+        driver = ctypes.CDLL("libcuda.so.1")
+        driver.cuInit(0)
+        driver.cuDevicePrimaryCtxSetFlags_v2(0, _BLOCKING_SYNC)
 
 
 class Gpu:

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from optest.backends.base import CACHE_BYTES, Backend, Leaves, NoBackward
+from optest.backends.cuda_driver import sleep_while_waiting
 from optest.backends.torch_allocations import GuardedAllocations, dirty_cache
 from optest.backends.torch_transfers import fetched, sent
 from optest.calls import Buffer, Margins, Request, Stretch, Tensor, owner
@@ -38,6 +39,8 @@ class TorchBackend(Backend):
             raise UnavailableError(f"torch {torch.__version__} sees no GPU: install a CUDA build, or use --device cpu")
         self.device = device or ("cuda" if torch.cuda.is_available() else "cpu")
         if self.device == "cuda":
+            sleep_while_waiting()
+            torch.set_num_threads(1)  # the host only copies, and other workers need its cores
             torch.zeros(1, device="cuda")  # creating the context is no case's time
         self._placed: dict[str, tuple[torch.Tensor, Buffer]] = {}
         self._destinations: set[str] = set()

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 from optest.cases import layouts
 from optest.cases.arrays import input_format, input_layout, require_size
@@ -20,6 +19,9 @@ from optest.specs import limits
 from optest.specs.expressions import Expression
 from optest.specs.model import Kernel, Spec
 
+Sweep = tuple[Spec, frozenset[str], int]  # the arguments of `sweep`
+SWEPT: dict[Sweep, tuple[Case, ...]] = {}
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -28,7 +30,7 @@ class Plan:
 
 
 def plan(spec: Spec, kernel: Kernel, dtype: str, device: str, wheres: Sequence[Expression] = ()) -> Plan:
-    named = frozenset(spec.attrs.keys() & kernel.names)
+    _, named, first = usual_sweep(spec, kernel)
     unnamed = tuple(name for name, each in spec.inputs.items() if each.optional and name not in kernel.names)
     wheres = [*filter(None, [kernel.where]), *wheres]
 
@@ -43,13 +45,16 @@ def plan(spec: Spec, kernel: Kernel, dtype: str, device: str, wheres: Sequence[E
         return Plan(tuple(cases), untried)
 
     # Most cases are matrices. A kernel that takes none gets its cases in a rank that it does take.
-    first, *others = _batch_ranks(spec)
     chosen = admitted(first)
     if wheres and not _takes_base(spec, named, first, wheres, dtype, device):
-        fitting = (rank for rank in others if _takes_base(spec, named, rank, wheres, dtype, device))
+        fitting = (rank for rank in _batch_ranks(spec)[1:] if _takes_base(spec, named, rank, wheres, dtype, device))
         if (rank := next(fitting, None)) is not None:
             chosen = max(chosen, admitted(rank), key=lambda each: len(each.cases))
     return chosen
+
+
+def usual_sweep(spec: Spec, kernel: Kernel) -> Sweep:
+    return spec, frozenset(spec.attrs.keys() & kernel.names), _batch_ranks(spec)[0]
 
 
 def _without(case: Case, unnamed: tuple[str, ...]) -> Case | None:
@@ -75,9 +80,14 @@ def _takes_base(
     return case is not None and all(where.holds(case.facts(dtype, device)) for where in wheres)
 
 
-@cache
 def sweep(spec: Spec, named_attrs: frozenset[str], batch_rank: int) -> tuple[Case, ...]:
     """Every case of the spec, for any dtype."""
+    if (key := (spec, named_attrs, batch_rank)) not in SWEPT:
+        SWEPT[key] = _distinct_cases(*key)
+    return SWEPT[key]
+
+
+def _distinct_cases(spec: Spec, named_attrs: frozenset[str], batch_rank: int) -> tuple[Case, ...]:
     elementwise = is_elementwise(spec)
     frame = Frame(spec, named_attrs, batch_rank, {} if elementwise else costly_axes(spec, batch_rank))
     cases: dict[str, Case] = {}

@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from optest.cases.plan import sweep
+from optest.cases.plan import SWEPT
 from optest.doors.choices import as_flags, selection
 from optest.doors.generation import FOLDER, generate_tests
 from optest.doors.pytest_tally import Share, Tally, kept_records
@@ -190,7 +190,7 @@ class SuiteRun:
         if self.refusal:
             raise OptestError(self.refusal)
         if op != self.last_op:
-            sweep.cache_clear()  # the plans of a whole library would fill memory
+            SWEPT.clear()  # the plans of a whole library would fill memory
             self.last_op = op
         jobs, untried = select([self.suite.resolve(op)], chosen, self.sessions)
         share["planned"] += sum(len(job.cases) for job in jobs)

@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
 
 from optest.doors.choices import as_flags, chosen_specs, require_dtypes, selection
 from optest.doors.run_planning import Planned, plan_run, require_compatible
@@ -34,6 +34,8 @@ from optest.reports.runs import Run
 from optest.shrink.reproducing import reproduce
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
+
+_TASKS_FOR_A_WORKER = 16  # with fewer, the others would wait long for the last one
 
 
 def run(arguments: Namespace) -> int:
@@ -123,19 +125,30 @@ def _unfinished(jobs: Sequence[Job], ledger: Ledger) -> list[Job]:
     return [job for job in left if job.cases]
 
 
+def _tasks(jobs: Sequence[Job], arguments: Namespace) -> list[list[Job]]:
+    """The jobs that one worker runs together."""
+    if arguments.sanitize:  # such a process is slow to start
+        return by_kernel(jobs)
+    # Each process loads or compiles a kernel for itself, so the checks of one dtype stay together where work is plenty.
+    dtypes = [list(own) for _, own in groupby(jobs, lambda job: (job.spec.op, job.kernel.name, job.dtype))]
+    plenty = len(dtypes) >= _TASKS_FOR_A_WORKER * arguments.workers and not (arguments.exhaustive or arguments.huge)
+    return dtypes if plenty else [[job] for job in jobs]
+
+
 def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments: Namespace) -> None:
-    # A sanitized process is slow to start, so it serves all the jobs of a kernel.
-    tasks = by_kernel(jobs) if arguments.sanitize else [[job] for job in jobs]
+    tasks = _tasks(jobs, arguments)
 
     def work(task: Sequence[Job]) -> Iterable[Record]:
         if arguments.exhaustive:
             return [chunk_record(run_chunk(task[0], sessions))]
         if arguments.huge:
             return [run_huge(task[0], sessions)]
-        return map(record, run_sanitized(task, sessions) if arguments.sanitize else run_job(task[0], sessions))
+        if arguments.sanitize:
+            return map(record, run_sanitized(task, sessions))
+        return (record(result) for job in task for result in run_job(job, sessions))
 
     def name(task: Sequence[Job]) -> str:
-        return f"{task[0].spec.op} {task[0].dtype} {task[0].cases[0].check}"
+        return f"{task[0].spec.op} {task[0].dtype}" + f" {task[0].cases[0].check}" * (len(task) == 1)
 
     def stream() -> Generator[Record, None, None]:
         # One huge case may take all of the memory.

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from optest.doors.choices import nothing_to_run
 from optest.engine.jobs import Job, Selection, Untried, select
+from optest.engine.planning_ahead import sweep_ahead
 from optest.engine.sessions import Sessions
-from optest.engine.shards import Shard, select_shard
+from optest.engine.shards import Shard, select_shard, slots_of
 from optest.errors import OptestError, unknown
 from optest.exhaustive.chunks import exhaustive_jobs, objection, require_unary
 from optest.exhaustive.wording import left_out
@@ -43,6 +44,9 @@ def plan_run(
         named = bool(arguments.ops) or len(specs) == 1
         planned = _huge(specs, chosen, sessions) if arguments.huge else _exhaustive(specs, chosen, sessions, named)
         return replace(planned, jobs=planned.jobs[shard.index - 1 :: shard.count]) if shard else planned
+    if not arguments.in_process:
+        own = {op for op, _, _ in slots_of(shard, specs, chosen)} if shard else {spec.op for spec in specs}
+        sweep_ahead([spec for spec in specs if spec.op in own], chosen, arguments.workers)
     jobs, untried = select_shard(shard, specs, chosen, sessions) if shard else select(specs, chosen, sessions)
     if not jobs and not shard:
         raise nothing_to_run(untried)

@@ -48,3 +48,21 @@ def test_workers_take_the_gpus_in_turn(project, door, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
     run = project.run(door, "out.json", "-n", "2")
     assert (run.code, set(project.calls())) == (0, {"3", "5"}), run.output
+
+
+def test_a_suite_that_is_planned_and_run_in_large_parts_gives_the_same_file(project):
+    spec = (project.folder / "specs/a.yaml").read_text()
+    project.write({f"specs/op{number}.yaml": spec for number in range(14)})
+    project.run("optest", "alone.json", "--level", "quick")
+    run = project.run("optest", "two.json", "--level", "quick", "-n", "2")
+    assert run.code == 0, run.output
+    assert (project.folder / "two.json").read_text() == (project.folder / "alone.json").read_text()
+
+
+def test_a_spec_that_cannot_be_planned_is_refused_alike_with_workers(project):
+    spec = (project.folder / "specs/a.yaml").read_text()
+    project.write({f"specs/op{number}.yaml": spec for number in range(8)})
+    project.write({"specs/op3.yaml": spec + "cases: [{N: 100000000}]"})
+    alone, two = project.optest("run"), project.optest("run", "-n", "2")
+    assert (two.code, two.output) == (2, alone.output)
+    assert "op3.yaml" in two.output
