@@ -871,7 +871,7 @@ issues:
     repro: |
       import paddle
       import paddle.nn.functional as F
-      loss = F.cross_entropy(paddle.zeros([1, 2]), paddle.to_tensor([0]), paddle.full([2], 1e-9))
+      loss = F.cross_entropy(paddle.zeros([1, 2]), paddle.to_tensor([0]), paddle.full([2], 1e-16))
       assert abs(loss - 0.6931) < 1e-3
 
   cummax-scalar-backward:

@@ -1229,3 +1229,19 @@ issues:
       x, y = torch.ones(3, 3, 139).bfloat16(), torch.ones(3, 139, 7).bfloat16()
       x[..., -1] = torch.inf
       assert not torch.bmm(x, y).isnan().any()
+
+  attention-few-keys-drop-nan:
+    ops: [attention]
+    where: S < 16 and not MASK and values in ("nan_first", "nan_body")
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      With fewer keys than one vector holds, a row's maximum comes from std::max, which drops NaN. A query with a NaN
+      then counts as fully masked, and gives zeros.
+    repro: |
+      import torch
+      query, key = torch.ones(1, 1, 2, 8), torch.ones(1, 1, 3, 8)
+      query[0, 0, 0, 0] = torch.nan
+      assert torch.nn.functional.scaled_dot_product_attention(query, key, key)[0, 0, 0].isnan().all()

@@ -79,8 +79,8 @@ issues:
     findings: [malformed, raised]
     versions: ">=2.11"
     cause: >-
-      With no sequences or no heads, the 16-bit kernel returns None. With no heads, the float32 backward fails an
-      internal assertion.
+      With no sequences or no heads, the cuDNN forward that 16 bits use returns before it allocates the result, which is
+      then None. With no heads, the float32 backward fails an internal assertion.
     repro: |
       import torch
       x = torch.ones(0, 2, 3, 8, device="cuda").half()
@@ -94,8 +94,8 @@ issues:
     ceiling: 1e42
     versions: ">=2.11"
     cause: >-
-      In 16 bits a query that sees no key attends to the masked ones, and passes gradients to them. In float32, and on
-      the CPU, it gives zeros.
+      For cuDNN, convert_boolean_attn_mask_cudnn turns a masked place into -65504 and not -inf. A query that sees no key
+      then attends to the masked ones and passes gradients to them, where other kernels give zeros.
     repro: |
       import torch
       x, mask = torch.ones(1, 2, 3, 8, device="cuda").half(), torch.zeros(1, 2, 3, 3, dtype=torch.bool, device="cuda")
@@ -301,8 +301,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      A NaN or an infinity in one group gives NaN at the same places in the other, as if cuDNN joined the groups with
-      zero weights.
+      In cuDNN's result, a NaN or an infinity in one group gives NaN at the same places in the other.
     repro: |
       import torch
       x, weight = torch.ones(2, 6, 2, 3, 139, device="cuda"), torch.ones(6, 2, 2, 3, 3, device="cuda")
@@ -376,7 +375,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Elimination multiplies by a pivot's reciprocal, which overflows if the pivot is subnormal.
+      The GPU's LU factorisation gives NaN or infinity after a subnormal pivot.
     repro: |
       import torch
       x = torch.full((67, 67), 1e-310, dtype=torch.float64, device="cuda").tril()
@@ -390,8 +389,8 @@ issues:
     ceiling: 600
     versions: ">=2.11"
     cause: >-
-      Each part is raised to at least the smallest normal float16, 6e-5, which many parts of a long row are under.
-      The gamma draws are also added up in float16, which overflows.
+      Each part is raised to at least the smallest normal float16, 6e-5, which many parts of a long row are under. The
+      sum of the gamma draws is also stored in float16, where it can overflow.
     repro: |
       import torch
       parts = torch.distributions.Dirichlet(torch.ones(4099, dtype=torch.float16, device="cuda")).sample()
@@ -423,8 +422,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The matrices are solved one at a time, with a wait for each. On a GPU that other workers share, 4,099 of size 2
-      take over 30 seconds.
+      apply_xgeev calls cuSOLVER once for each matrix. On a GPU that other workers share, 4,099 of size 2 take over 30
+      seconds.
     repro: |
       import time, torch
       x = torch.randn(65539, 2, 2, device="cuda")
@@ -438,7 +437,7 @@ issues:
     findings: [modified]
     versions: ">=2.11"
     cause: >-
-      An input that is column-major already is not copied, and the solver works in it.
+      apply_xgeev lets cuSOLVER work in input.mT().contiguous(), which is no copy if the input is column-major already.
     repro: |
       import torch
       x = torch.arange(9.0, device="cuda").reshape(3, 3).T
@@ -453,7 +452,8 @@ issues:
     findings: [crashed]
     versions: ">=2.11"
     cause: >-
-      The backward launches its kernel on a table with no columns, and indexes outside it. That may abort the process.
+      The backward takes the gradient's row stride for its width, and a table with no columns has a stride of 1. The
+      kernel then reads and writes one element a row of tensors that have none.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -485,8 +485,8 @@ issues:
     ceiling: 8
     versions: ">=2.11"
     cause: >-
-      At a length with a prime factor above 127, cuFFT transforms real signals in pairs. NaN, infinity or a large
-      signal's rounding then reaches the next signal of the batch.
+      At a length with a prime factor above 127, cuFFT lets one real signal's NaN, infinity or rounding error reach its
+      neighbour in the batch.
     repro: |
       import torch
       x = torch.ones(3, 139, device="cuda")
@@ -519,8 +519,8 @@ issues:
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
     versions: ">=2.11"
     cause: >-
-      The backward stores the derivative, or a factor of it, in float16, where it overflows although the gradient
-      fits.
+      The backward stores a factor in float16, where it overflows although the gradient fits: (x / y) / y for divide,
+      digamma(x) for lgamma, floor(x / y) for remainder, and the upstream gradient times y for swiglu.
     repro: |
       import torch
       x, y = (torch.tensor(each, device="cuda").half().requires_grad_() for each in (1.0, 0.002))
@@ -648,11 +648,12 @@ issues:
     ops: [histogram]
     dtypes: [int64]
     where: min == max and values == "limits"
-    findings: [inaccurate, crashed]
-    ceiling: 335
+    findings: [inaccurate, crashed, modified, out_of_bounds]
+    ceiling: 1e19   # a count may hold whatever lay in memory
     versions: ">=2.11"
     cause: >-
-      (x - min) * bins is worked out in int64, and wraps around.
+      getBin works out (x - min) * bins in int64, where it wraps around. The bin is then used with no check of its
+      range.
     repro: |
       import torch
       assert torch.tensor([0, 2**62], device="cuda").histc(4).tolist() == [1, 0, 0, 1]
@@ -716,7 +717,8 @@ issues:
     ceiling: 2000
     versions: ">=2.11"
     cause: >-
-      Where an index names more elements than a warp has threads, the sum is stored in 16 bits after each repeat.
+      Where an index names more elements than a warp has threads, indexing_backward_kernel stores the sum in 16 bits
+      after each repeat. The kernels for narrower rows keep it in float32.
     repro: |
       import torch
       x, value = torch.zeros(1, 33, device="cuda").bfloat16(), torch.ones(1000, 33, device="cuda").bfloat16()
@@ -811,8 +813,8 @@ issues:
     ceiling: 4e7
     versions: ">=2.11"
     cause: >-
-      The base, the step and each exponent are rounded to 16 bits. In float16 a count past 65,504 is infinite, and the
-      step 0.
+      The base, both ends, the step and each exponent are rounded to 16 bits. In float16 a count past 65,504 is
+      infinite, and the step 0.
     repro: |
       import torch
       assert torch.logspace(0, 4, 65539, dtype=torch.float16, device="cuda")[32000] > 80  # 89.8
@@ -1102,8 +1104,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The default driver is cuSOLVER's Jacobi method, whose factors are less accurate than LAPACK's. The gradient
-      comes out larger by about 2e-4 of itself.
+      The default driver is gesvdj, cuSOLVER's Jacobi method, whose factors are less accurate than LAPACK's. The
+      gradient comes out larger by about 2e-4 of itself.
     repro: |
       import torch
       torch.manual_seed(0)
@@ -1182,10 +1184,71 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      In 16 bits a mask lowers a logit by a finite amount, as with attention-fully-masked-rows. A masked logit that is
+      For cuDNN, convert_boolean_attn_mask_cudnn turns a masked place into -65504 and not -inf. A masked logit that is
       further above the others than that wins the row.
     repro: |
       import torch
       key = torch.tensor([-300.0, 300.0], device="cuda").half()[:, None].repeat(1, 2, 1, 8)
       mask = torch.tensor([True, False], device="cuda").repeat(1, 2, 2, 1)
       assert (torch.nn.functional.scaled_dot_product_attention(key.abs(), key, key, mask) < 0).all()
+
+  sort-negative-nan-first:
+    ops: [sort, argsort, unique]
+    dtypes: [float64, float32, float16, bfloat16]
+    where: values == "nan_tail"
+    findings: [inaccurate, non_finite]
+    ceiling: 1e308   # ulp, as the op is exact: the whole row is one place off
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      A long row is radix-sorted by its bits, which puts a NaN with the sign bit set before -inf.
+    repro: |
+      import math
+      import torch
+      x = torch.tensor([*range(138), -math.nan]).cuda()
+      assert x.sort().values[0] == 0
+
+  copysign-float16-negative-nan:
+    ops: [copysign]
+    dtypes: [float16]
+    where: values == "nan_tail"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4096   # ulp between x and -x
+    versions: ">=2.11"
+    cause: >-
+      The operands are widened to float32, and the GPU's conversion makes every NaN the positive one.
+    repro: |
+      import math
+      import torch
+      y = torch.tensor([-math.nan]).half().cuda()
+      assert torch.ones_like(y).copysign(y) == -1
+
+  cross-entropy-float16-smoothing-overflows:
+    ops: [cross_entropy]
+    dtypes: [float16]
+    where: label_smoothing and values == "x300"
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      The log-probabilities of all classes are summed into float16 before the sum is divided by their number.
+    repro: |
+      import torch
+      x = torch.zeros(1, 1031, device="cuda").half()
+      x[0, 0] = 300
+      assert torch.nn.functional.cross_entropy(x, x.argmax(1), label_smoothing=0.125).isfinite()
+
+  multinomial-bfloat16-cumulative-sum:
+    ops: [multinomial]
+    dtypes: [bfloat16]
+    where: replacement and K > 128 and num_samples > 10000
+    findings: [distribution]
+    versions: ">=2.11"
+    cause: >-
+      With replacement, the cumulative probabilities are kept in bfloat16, where neighbours round to the same number.
+      Such a class is never drawn.
+    repro: |
+      import torch
+      drawn = torch.ones(1000, device="cuda").bfloat16().multinomial(100000, replacement=True)
+      assert len(drawn.unique()) == 1000

@@ -1,10 +1,9 @@
 import math
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor
-
-from .axes import dims
 
 Axes = int | tuple[int, ...] | None
 
@@ -31,10 +30,19 @@ def median(function: Callable[..., Tensor], x: Tensor, axis: Axes, keepdim: bool
         return lower
     if not x.is_floating_point():
         return ((lower.double() + ~over_axes(function, ~x, axis, keepdim)) / 2).float()
-    # Flipped too, so that two tied middle elements each get their half of the gradient.
-    upper = -over_axes(function, -x.flip(dims(x, axis)), axis, keepdim)
+    upper = over_axes(partial(_upper_median, function), x, axis, keepdim)
     wide = torch.promote_types(x.dtype, torch.float32)
     return ((lower.to(wide) + upper.to(wide)) / 2).to(x.dtype)
+
+
+def _upper_median(function: Callable[..., Tensor], x: Tensor, axis: int | None = None, keepdim: bool = False) -> Tensor:
+    """Along an axis, another element than the lower one, so that two tied middles each get half of the gradient."""
+    if axis is None:
+        return -function(-x)
+    lower, at = function(x, axis, True)
+    next_up = function(x.scatter(axis, at, math.inf), axis, True)[0]
+    upper = torch.where((x == x).sum(axis, True) % 2 == 1, lower, next_up)
+    return upper if keepdim else upper.squeeze(axis)
 
 
 def median_by_index(function: Callable[..., Tensor], x: Tensor, axis: int, keepdim: bool, mode: str) -> Tensor:

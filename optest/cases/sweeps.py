@@ -47,7 +47,7 @@ def _forward(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     yield from _ranks(frame, base, range(7))
     yield from _combinations(frame, base)
     yield from (replace(base, picks=picks) for picks in frame.bare_pairs)
-    yield from _singles_in_rank_three(frame, base)
+    yield from _singles_with_a_batch(frame, base)
     for values in VALUE_KINDS:
         valued = replace(base, values=values)
         yield from _combinations(frame, valued) if values in ("small", "ties") else [_turned(frame, valued)]
@@ -89,6 +89,9 @@ def _special_values(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
                 yield from (placed, _turned(frame, placed))
     for values, target in itertools.product(("nan_body", "inf_body"), targets if len(targets) > 1 else ()):
         yield from frame.matrix(replace(base, values=values, target=target, others="zeros"), 9, 37)
+    # A row shorter than one vector takes a scalar loop, whose comparisons may drop a NaN.
+    for values, target in () if elementwise else itertools.product(("nan_first", "nan_body"), targets):
+        yield from frame.matrix(replace(base, values=values, target=target), 3, 5)
     for picks in () if elementwise else frame.singles:
         for values in ("nan_body", "inf_body", "-inf_row", "signed_zeros"):
             yield from frame.matrix(replace(base, values=values, target=targets[0], picks=picks), 3, 139)
@@ -161,9 +164,9 @@ def _layouts(frame: Frame) -> Iterator[Recipe]:
 
 def _gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     spec, base = frame.spec, replace(frame.base("gradient"), order=1)
-    yield from _ranks(frame, base, (0, 1, 2, 3, 4), every_axis=3)
+    yield from _ranks(frame, base, range(6), every_axis=3)
     yield from _combinations(frame, base)
-    yield from _singles_in_rank_three(frame, base)
+    yield from _singles_with_a_batch(frame, base)
     for values in _GRADIENT_VALUES:
         valued = replace(base, values=values)
         yield valued
@@ -260,10 +263,10 @@ def _ranks(frame: Frame, base: Recipe, ranks: Iterable[int], every_axis: int = 4
         yield from _varied(frame, along, also_default=base.order == 0 and rank <= 2)
 
 
-def _singles_in_rank_three(frame: Frame, base: Recipe) -> Iterator[Recipe]:
+def _singles_with_a_batch(frame: Frame, base: Recipe) -> Iterator[Recipe]:
     """In a matrix, the first axis and all but the last are the same thing."""
-    if (fixed := fixed_rank(frame.spec)) is not None and fixed < 2:
-        yield from (replace(base, batch=_BATCHES[3 - fixed], picks=picks) for picks in frame.singles)
+    if (fixed := fixed_rank(frame.spec)) is not None:
+        yield from (replace(base, batch=_BATCHES[max(3 - fixed, 1)], picks=picks) for picks in frame.singles)
 
 
 def _lengths(frame: Frame, base: Recipe, every: Shape, key: Shape, elements: int) -> Iterator[Recipe]:
