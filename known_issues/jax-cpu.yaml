@@ -42,8 +42,7 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      The C library's atan2 runs with subnormals flushed, which it does not expect: it takes them for non-zero, and
-      then divides 0 by 0.
+      The C library's atan2 runs with subnormals flushed, and then gives NaN for two subnormals.
     repro: |
       import jax.numpy as jnp
       import numpy as np
@@ -127,21 +126,23 @@ issues:
       import jax.numpy as jnp
       assert jnp.exp2(jnp.bfloat16(17)) == 2**17
 
-  expand-flushes-subnormals:
-    ops: [expand_as]
+  broadcast-flushes-bfloat16:
+    ops: [broadcast_tensors, expand_as, meshgrid]
     dtypes: [bfloat16]
     where: values == "subnormal"
     findings: [inaccurate]
-    subjects: [out]
     ceiling: 260
     sometimes: true
-    versions: ">=0.11"
+    versions: ">=0.10"
     cause: >-
-      A broadcast of bfloat16 flushes its subnormals to zero.
+      On a processor with AVX-512 BF16, the compiled loop takes some elements through float32 and back with
+      vcvtneps2bf16, which flushes subnormals.
     repro: |
-      import jax, numpy as np
-      tiny = np.array([1], np.uint16).view(jax.numpy.bfloat16)
-      assert np.asarray(jax.jit(lambda x: jax.numpy.broadcast_to(x, (33, 1)))(tiny)).view(np.uint16).all()
+      import jax
+      import jax.numpy as jnp
+      import numpy as np
+      tiny = np.array([1, 77], np.uint16).view(jnp.bfloat16)
+      assert np.asarray(jax.jit(lambda x: jnp.broadcast_to(x, (33, 2)))(tiny)).view(np.uint16).all()
 
   expand-gradient-sums-in-16-bits:
     ops: [broadcast_tensors, expand_as]
@@ -281,10 +282,10 @@ issues:
     subjects: [out]
     ceiling: 30
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.1"
     cause: >-
-      In JAX 0.10, the rational approximation in XLA's log1p is off by up to 120 epsilons near -0.41. atanh and
-      erfinv are built on it.
+      XLA's log1p uses a rational approximation for |x| up to 0.414, which is off by up to 120 epsilons near -0.41.
+      atanh and erfinv are built on it.
     repro: |
       import math
       import jax
@@ -340,37 +341,6 @@ issues:
       _, pull_back = jax.vjp(lambda value: jnp.where(upstream > 0, value, upstream), jnp.ones((), "bfloat16"))
       assert pull_back(upstream)[0] == 286
 
-  max-drops-nan:
-    ops: [max]
-    dtypes: [float64, float32]
-    where: x.size >= 4096 and (values.startswith("nan_") or values == "pairs")
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=0.10"
-    cause: >-
-      From 4,096 elements on, XLA reduces with a vector maximum that loses NaN.
-    repro: |
-      import jax.numpy as jnp
-      assert jnp.isnan(jnp.max(jnp.ones(4099).at[-1].set(jnp.nan)))
-
-  meshgrid-flushes-bfloat16:
-    ops: [meshgrid]
-    dtypes: [bfloat16]
-    where: values == "subnormal"
-    findings: [inaccurate]
-    ceiling: 300
-    sometimes: true
-    versions: ">=0.11"
-    cause: >-
-      A bfloat16 subnormal can come out as 0, presumably because the broadcast is widened to float32 and back.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      import numpy as np
-      x = jnp.asarray(np.full(3, 1e-39).astype(jnp.bfloat16))
-      assert np.asarray(jax.jit(lambda x: jnp.meshgrid(x, jnp.ones(67, x.dtype), indexing="ij"))(x)[0]).astype(float).all()
-
   meshgrid-gradient-rounds-partial-sums:
     ops: [meshgrid]
     dtypes: [float16, bfloat16]
@@ -389,15 +359,15 @@ issues:
       out, pull = jax.vjp(lambda x: jnp.meshgrid(x, y, y)[0], x)
       assert abs(float(pull(out)[0][0]) - 67 * 67) <= 32
 
-  min-drops-nan:
-    ops: [min, max]
+  max-and-min-drop-nan:
+    ops: [max, min]
     where: x.size >= 4096 and (values.startswith("nan_") or values == "pairs")
     findings: [non_finite]
     subjects: [out]
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      From 4,096 elements on, XLA reduces with a vector minimum or maximum that loses NaN.
+      From 4,096 elements on, XLA hands the reduction to YNNPACK, whose maximum and minimum can lose a NaN.
     repro: |
       import jax.numpy as jnp
       assert jnp.isnan(jnp.ones((2, 4099)).at[1, -1].set(jnp.nan).min(-1)[1])
@@ -462,8 +432,8 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      The C library's pow runs with subnormals flushed, which it does not expect, and takes such a base for a far
-      smaller number.
+      The C library's pow runs with subnormals flushed, and then gives one result for every subnormal base: in float32,
+      that of 2 ** -150.
     repro: |
       import jax.numpy as jnp
       import numpy as np
@@ -540,7 +510,7 @@ issues:
     ceiling: 600
     versions: ">=0.10"
     cause: >-
-      XLA expands it to 1 / (1 + exp(-x)) in the 16-bit type. Each step rounds, and float16's exp overflows while the
+      JAX lowers it to 1 / (1 + exp(-x)) in the 16-bit type. Each step rounds, and float16's exp overflows while the
       result is still a subnormal.
     repro: |
       import jax
@@ -600,7 +570,8 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      These are expanded into simpler ops in the 16-bit type, with a rounding after each.
+      These, or for tanh its derivative, are expanded into simpler ops in the 16-bit type, with a rounding after each.
+      So are float16's tan and log1p, but only without XLA's fusion emitters and optimiser.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -625,7 +596,7 @@ issues:
       assert jnp.isfinite(jax.grad(lambda x: 0.01 * jax.lax.digamma(x))(jnp.float16(0.002)))  # 2500
 
   unary-float16-square-overflows:
-    ops: [acosh, asinh, log, log1p, reciprocal]
+    ops: [acosh, asinh, log, log10, log1p, log2, reciprocal]
     dtypes: [float16]
     where: grad and values in ("x300", "offset", "dense", "wide_range", "extreme")
     findings: [inaccurate]
@@ -665,8 +636,8 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      The LAPACK of SciPy 1.17, which JAX calls, scales a matrix of very small or very large entries and never scales
-      the eigenvalues back. In float32 that is below 1e-12 and above 1e12.
+      The LAPACK of SciPy 1.17, which JAX calls, scales a matrix with entries below 1e-12 or above 1e12 (in float32) and
+      never scales the eigenvalues back. That of SciPy 1.18 does.
     repro: |
       import jax.numpy as jnp
       assert abs(jnp.linalg.eigvals(jnp.array([[1e-20, 0], [0, 2e-20]]))).max() < 3e-20
@@ -678,7 +649,7 @@ issues:
     subjects: [grad_x]
     ceiling: 1e8
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.1"
     cause: >-
       On a constant slice the deviations are the mean's rounding error. Without XLA's fusion emitters and optimiser
       their share of the gradient no longer cancels.
@@ -712,7 +683,7 @@ issues:
     subjects: [out]
     ceiling: 2
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.1"
     cause: Without XLA's fusion emitters and optimiser, the root is rounded to float16 before it is inverted.
     repro: |
       import os
@@ -728,7 +699,7 @@ issues:
     findings: [inaccurate, non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e11
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.2"
     cause: Autodiff differentiates the quotient, whose two terms cancel for a small x, and overflow in float16.
     repro: |
       import jax
@@ -743,7 +714,7 @@ issues:
     subjects: [out]
     ceiling: 2
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.1"
     cause: Without XLA's fusion emitters and optimiser, an integer goes to float8 by way of float16.
     repro: |
       import os
@@ -759,7 +730,7 @@ issues:
     subjects: [grad_x]
     ceiling: 1e6
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.1"
     cause: >-
       The backward looks for the modulus that equals the result. Without XLA's fusion emitters and optimiser it may
       find none.
@@ -777,7 +748,7 @@ issues:
     findings: [non_finite]
     subjects: [out]
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.1"
     cause: Without XLA's fusion emitters and optimiser, 496, the tie above the NaN code, becomes -0.
     repro: |
       import os
@@ -793,8 +764,10 @@ issues:
     subjects: [grad2_x]
     ceiling: 4
     sometimes: true
-    versions: ">=0.10"
-    cause: Without XLA's fusion emitters and optimiser, tanh saturates a few ulp short of 1, and so keeps a slope.
+    versions: ">=0.10,<0.11.1"
+    cause: >-
+      XLA clamps x where its approximation gives exactly 1 with fused multiply-adds. Without the fusion emitters and
+      optimiser it gives 0.9999998 from there up to 20, and so keeps a slope.
     repro: |
       import os
       os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"

@@ -114,7 +114,8 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      The derivative is stored in float16, where it overflows although the gradient fits.
+      A factor of the gradient overflows float16 although the whole fits: gammainc's derivative, or in xlogy the
+      upstream gradient over y, before x scales it.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -129,6 +130,23 @@ issues:
     versions: ">=0.10"
     cause: >-
       lax.complex takes only float32 and float64.
+
+  conv-float16-overflow-before-bias:
+    ops: [conv1d, conv2d, conv2d_transpose, conv3d, conv3d_transpose]
+    dtypes: [float16]
+    where: values == "x300" and not omitted
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      JAX's convolutions take no bias, so their result is rounded to float16, and can overflow, before the bias brings
+      it back into range.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x, weight = jnp.array([[[6e4, 6e3]]], "float16"), jnp.ones((1, 1, 2), "float16")
+      assert jnp.isfinite(jax.lax.conv(x, weight, [1], "VALID") - 6e3)
 
   cross-float16-products-overflow:
     ops: [cross]
@@ -201,6 +219,20 @@ issues:
       import jax.numpy as jnp
       assert jnp.cumsum(jnp.array([256, 1, 1], "bfloat16"))[-1] == 258
 
+  det-closed-form-cancels:
+    ops: [det]
+    where: N == 3 and values in ("offset", "negative_offset", "constant")
+    findings: [inaccurate]
+    subjects: [out, grad_x]
+    ceiling: 3e5
+    versions: ">=0.10,<0.11.1"
+    cause: >-
+      Size 3 is a sum of six triple products, which cancel where the entries are close to each other. An elimination
+      would subtract the entries first.
+    repro: |
+      import jax.numpy as jnp
+      assert abs(jnp.linalg.det(1000 + jnp.eye(3, dtype="float32")) - 3001) < 1
+
   det-float16-closed-form:
     ops: [det]
     dtypes: [float16]
@@ -210,10 +242,24 @@ issues:
     ceiling: 1000
     versions: ">=0.10"
     cause: >-
-      The closed form rounds each product to float16 before they cancel.
+      Sizes 2 and 3 are written out in float16, as a closed form or from 0.11.1 as an elimination. Each product is
+      rounded before they cancel.
     repro: |
       import jax.numpy as jnp
       assert jnp.linalg.det(jnp.array([[47, 46], [48, 47]], "float16")) == 1
+
+  det-float16-products-overflow:
+    ops: [det]
+    dtypes: [float16]
+    where: N == 3 and values in ("offset", "negative_offset")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=0.10,<0.11.1"
+    cause: >-
+      The closed form's triple products overflow float16 for entries over 40, though their sum fits.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isfinite(jnp.linalg.det(50 + jnp.eye(3, dtype="float16")))  # 151
 
   det-gradient-of-empty-matrix:
     ops: [det]
@@ -236,8 +282,8 @@ issues:
     findings: [unsupported]
     versions: ">=0.10"
     cause: >-
-      Only sizes 2 and 3 have a closed form, and the LU factorisation takes no float16. From 0.11, the derivative
-      factorises at size 3 too.
+      Only sizes 2 and 3 are written out, and the LU factorisation takes no float16. From 0.11.1, the derivative
+      factorises at those sizes too.
 
   det-second-derivative-singular:
     ops: [det]
@@ -348,7 +394,7 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      The backward's sums along the row are stored in float16, and overflow before they are divided.
+      The backward's sums along the row are stored in float16, and overflow before a small factor scales them down.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -497,7 +543,7 @@ issues:
     findings: [non_finite]
     subjects: [out]
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11"
     cause: >-
       An infinite x gets no branch of its own. It gives NaN for a finite y, and a number for an infinite one.
     repro: |
@@ -618,11 +664,12 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      Autodiff goes through exp(|x|) times the scaled function, and the product rule's two terms cancel for a small x.
+      Autodiff goes through exp(|x|) times the scaled function, and the product rule's terms cancel for a small x. From
+      0.11.2 a series takes over below the root of epsilon, which is not enough for i1's second derivative.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert jax.grad(jnp.i0)(jnp.float32(1e-9)) > 0  # 5e-10
+      assert abs(jax.grad(jax.grad(jax.scipy.special.i1))(jnp.float32(4e-4)) / 1.5e-4 - 1) < 0.01
 
   i0-i1-early-overflow:
     ops: [i0, i1]
@@ -702,7 +749,7 @@ issues:
     subjects: [grad_x, grad2_x, grad2_weight, grad2_out]
     versions: ">=0.10"
     cause: >-
-      The derivative of rsqrt is taken in float16, and overflows for a variance under 4e-4.
+      The derivative of rsqrt takes rsqrt(v) / v in float16, which overflows for a variance v under 6e-4.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -883,15 +930,17 @@ issues:
     subjects: [grad_x, grad_y, grad2_x, grad2_y]
     ceiling: 100
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.11.2"
     cause: >-
-      The gradient of a broadcast operand can be summed over the batch in the storage type.
+      The gradient of a broadcast operand is one product that contracts the batch too. On the CPU, XLA can run it with a
+      bfloat16 accumulator.
     repro: |
       import jax
       import jax.numpy as jnp
-      x = jnp.ones((2, 1000, 1, 1), "bfloat16").at[:, 0].set(256.0)
-      gradient = jax.grad(lambda y: (x @ y).sum())(jnp.ones((2, 1, 1, 1), "bfloat16"))
-      assert (gradient == 1256).all()  # 1255, rounded
+      x, y = jnp.ones((2, 27, 5, 3), "bfloat16"), jnp.ones((2, 1, 3, 4), "bfloat16")
+      upstream = jnp.ones((2, 27, 5, 4), "bfloat16").at[0, 0, 0, 0].set(256)
+      pull_back = jax.jit(lambda x, upstream: jax.vjp(lambda y: x @ y, y)[1](upstream)[0])
+      assert pull_back(x, upstream)[0, 0, 0, 0] == 390
 
   median-float16-midpoint-overflows:
     ops: [median, nanmedian]
@@ -914,7 +963,7 @@ issues:
     sometimes: true
     versions: ">=0.10"
     cause: >-
-      It gathers the middle element from an empty axis, where NumPy gives NaN.
+      It gathers the middle element from an empty axis, or in 0.11.2 refuses that axis outright. NumPy gives NaN.
     repro: |
       import jax.numpy as jnp
       assert jnp.isnan(jnp.median(jnp.zeros(0)))
@@ -995,7 +1044,7 @@ issues:
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
     versions: ">=0.10"
     cause: >-
-      The derivative of x ** 0 is taken as 0 * x ** -1, which is NaN at x = 0.
+      The derivative of x ** 0 is taken as 0 * x ** -1, which is NaN at x = 0, and in float16 wherever 1 / x overflows.
     repro: |
       import jax
       import jax.numpy as jnp
@@ -1069,11 +1118,12 @@ issues:
     ceiling: 500
     versions: ">=0.10"
     cause: >-
-      The weights are rounded to the storage type.
+      The weights are rounded to the storage type before the matrix product.
     repro: |
       import jax
       import jax.numpy as jnp
-      assert abs(jax.image.resize(jnp.array([3, -2], jnp.bfloat16), [10], "linear")[5]) < 1e-5
+      x = jnp.array([[3] * 64, [-2] * 64], jnp.bfloat16)
+      assert abs(jax.image.resize(x, [10, 64], "linear")[5, 0]) < 1e-5
 
   resize-spreads-nan:
     ops: [linear_interp, upsample]
@@ -1107,7 +1157,7 @@ issues:
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 1e11
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.2"
     cause: >-
       Autodiff differentiates the quotient, whose two terms cancel for a small x.
     repro: |
@@ -1290,7 +1340,7 @@ issues:
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 1e301   # the true value is 0, which has no budget
-    versions: ">=0.10"
+    versions: ">=0.10,<0.11.2"
     cause: i1 is exp(|x|) times the scaled function. Autodiff takes the slope of |x| at 0 to be 1, which gives 1 for 0.
     repro: |
       import jax
@@ -1308,5 +1358,5 @@ issues:
       then ranks below every number, where jnp.sort puts it above.
     repro: |
       import jax
-      import jax.numpy as jnp
-      assert jnp.isnan(jax.lax.top_k(-jnp.array([1, jnp.nan]), 1)[0])
+      import numpy as np
+      assert np.isnan(jax.lax.top_k(-np.array([1, np.nan], "float32"), 1)[0])
