@@ -4180,3 +4180,49 @@ issues:
       import paddle
       x = paddle.full([1], 7, "bfloat16")
       assert paddle.nn.functional.dropout(x, 0.1, [0], training=False, mode="downscale_in_infer").item() == 6.3125
+
+  max-gradient-several-axes-in-rank-5:
+    ops: [max, min]
+    where: grad and ndim > 4 and isinstance(axis, tuple) and 1 < len(axis) < ndim
+    findings: [inaccurate, non_finite, unwritten]
+    subjects: [grad_x]
+    ceiling: 1e308   # it is whatever lay in memory
+    versions: ">=3.3"
+    cause: >-
+      The backward has code for several axes only in ranks 3 and 4. In a higher rank it writes nothing.
+    repro: |
+      import paddle
+      x = paddle.arange(32.0).reshape([2] * 5)
+      x.stop_gradient = False
+      assert paddle.grad(paddle.max(x, [0, 1]).sum(), x)[0].flatten().tolist() == [0] * 24 + [1] * 8
+
+  vector-norm-infinite-gradient-in-rank-5:
+    ops: [vector_norm]
+    where: grad and abs(p) > 1e308 and ndim > 4 and isinstance(axis, tuple) and 1 < len(axis) < ndim
+    findings: [inaccurate, non_finite, unwritten]
+    subjects: [grad_x]
+    ceiling: 1e308   # it is whatever lay in memory
+    versions: ">=3.3"
+    cause: >-
+      The norm is a max or a min, whose backward writes nothing for several axes in a rank over 4.
+    repro: |
+      import paddle
+      x = paddle.arange(32.0).reshape([2] * 5)
+      x.stop_gradient = False
+      norm = paddle.linalg.vector_norm(x, float("inf"), [0, 1])
+      assert paddle.grad(norm.sum(), x)[0].flatten().tolist() == [0] * 24 + [1] * 8
+
+  median-rounds-integers-before-adding:
+    ops: [median]
+    dtypes: [int32]
+    where: mode == "avg" and values == "limits"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 2e6
+    sometimes: true
+    versions: ">=3.3"
+    cause: >-
+      The middle integers are each rounded to float32 before they are added, so their mean is lost where they cancel.
+    repro: |
+      import paddle
+      assert paddle.median(paddle.to_tensor([-(2**31), 2**31 - 1], "int32")) == -0.5
