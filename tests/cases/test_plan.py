@@ -52,6 +52,21 @@ def test_every_check_and_ranks_0_to_6():
     assert {len(shape) for shape in shapes(cases_of("softmax", check="forward"))} == set(range(7))
 
 
+def test_a_gradient_is_tried_over_several_axes_in_rank_5():
+    axes = [case.attrs["axis"] for case in cases_of("sum", check="gradient") if len(case.shapes["x"]) == 5]
+    assert any(isinstance(each, tuple) and 1 < len(each) < 5 for each in axes)
+
+
+def test_a_nan_is_tried_in_a_row_shorter_than_a_vector():
+    cases = [case for case in cases_of("softmax") if case.recipe.values == "nan_first"]
+    assert 1 < min(shape[-1] for shape in shapes(cases)) < 8
+
+
+def test_each_attr_meets_a_batch_where_the_usual_case_has_none():
+    batched = [case for case in cases_of("cross_entropy", check="gradient") if len(case.shapes["x"]) == 3]
+    assert {case.changed for case in batched} >= {("label_smoothing",), ("reduction",), ("ignore_index",)}
+
+
 @pytest.mark.parametrize(
     ("op", "name", "axis"),
     [("softmax", "x", 0), ("softmax", "x", 1), ("matmul", "y", 0), ("matmul", "y", 1), ("matmul", "x", 0)],
