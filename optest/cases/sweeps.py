@@ -72,8 +72,8 @@ def _forward(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
         each for wide in frame.matrix(replace(base, values="dyadic"), 5, 37) for each in _combinations(frame, wide)
     )
     yield replace(base, values=CALLED_TWICE)
-    for axis in frame.axes[:1] if frame.spec.is_random else ():
-        yield from frame.fitted(replace(base, values=RESEEDED), {axis: 1031}, _ELEMENTS)
+    if frame.spec.is_random and frame.axes:
+        yield from frame.fitted(replace(base, values=RESEEDED), {frame.axes[0]: 1031}, _ELEMENTS)
         yield from frame.fitted(replace(base, values=REDRAWN), {frame.axes[-1]: 13}, _REDRAWN_ELEMENTS)
     yield from _broadcasts(frame, base, long=1031)
     yield from _opt_ins(frame, base)
