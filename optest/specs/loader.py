@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from optest.errors import Place, unknown
+import numpy as np
+
+from optest.errors import OptestError, Place, unknown
 from optest.formats import FORMATS
 from optest.specs import limits
 from optest.specs.document import Node, read_document
@@ -115,8 +117,23 @@ def _with_operands(spec: Spec, keys: Mapping[str, Node], root: Path) -> Spec:
         made = any(name in each.names for each in (*others, *(attr.values for attr in attrs.values())) if each)
         if name not in used and not (made and name not in taken) and name not in spec.reference.names - taken.keys():
             raise node.key_error(unknown("dim", name, used) + " (no shape uses it)")
-        dims[name] = read_dim(node)
+        dims[name] = _usual_length_first(name, read_dim(node), inputs)
     return replace(spec, inputs=inputs, attrs=attrs, outputs=outputs or spec.outputs, dims={**spec.dims, **dims})
+
+
+def _usual_length_first(name: str, dim: Dim, inputs: Mapping[str, Input]) -> Dim:
+    """Most cases get the first length, so a 0 there would leave them no values. A 0 that is only a switch stays."""
+
+    def empties(axis: Expression) -> bool:
+        try:
+            return not np.all(axis.evaluate({**dict.fromkeys(axis.variables, 64), name: 0}))
+        except OptestError:  # it needs more than lengths
+            return False
+
+    axes = (axis for each in inputs.values() for axis in _shape_expressions(each) if name in axis.variables)
+    if dim.lengths[:1] == (0,) and any(map(empties, axes)):
+        return replace(dim, lengths=tuple(sorted(dim.lengths, key=lambda length: length == 0)))
+    return dim
 
 
 def _shape_expressions(input_: Input) -> Iterator[Expression]:
