@@ -13,6 +13,7 @@ from optest.formats import Array
 from optest.specs.model import Shape
 
 GUARD_BYTES = 1024  # a multiple of any alignment that a kernel may assume
+OUT_OF_MEMORY = "the GPU ran out of memory"
 
 
 @dataclass(frozen=True)

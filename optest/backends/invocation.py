@@ -13,7 +13,7 @@ import numpy as np
 from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
 from optest.backends.stretching import read_ends, read_middles
 from optest.backends.substitutes import resolved
-from optest.calls import Buffer, Outcome, Request, Stretch, Tensor, Trouble, flattened, nested, owner
+from optest.calls import OUT_OF_MEMORY, Buffer, Outcome, Request, Stretch, Tensor, Trouble, flattened, nested, owner
 from optest.errors import OptestError, Place, described
 from optest.specs.model import Kernel
 
@@ -65,7 +65,7 @@ class Loaded:
         if fault := self.backend.fault():
             return Trouble("crashed", fault, stage)
         if _ran_out_of_memory(described(error), self.backend.device, huge=bool(request.stretch)):
-            return Trouble("out_of_memory", "the GPU ran out of memory", stage)
+            return Trouble("out_of_memory", OUT_OF_MEMORY, stage)
         refused = isinstance(error, Exception) and self.backend.refuses_dtype(error)
         frames = traceback.extract_tb(error.__traceback__)
         own = [

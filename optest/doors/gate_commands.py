@@ -39,7 +39,9 @@ def gate(arguments: Namespace) -> int:
         write_lock(path, lock)
     of_results = _of_part(found) if merged.faults else _of_results(found, updating)
     sections = [each for each in (*of_results, *_of_lock(base, lock, arguments.base)) if each.items]
-    failed = bool(obstacles) or any(each.level == "error" for each in sections)
+    # Against a base that has no lock, as after a move, only the lock itself shows that a reason is owed.
+    unexplained = arguments.base is not None and base is None and any(each.reason == "" for each in lock.values())
+    failed = bool(obstacles) or unexplained or any(each.level == "error" for each in sections)
     closing = [*obstacles, *_notes(found, lock, arguments, updating, base is not None, bool(obstacles))]
     closing.append(f"The gate {'failed' if failed else 'passed'}: {_size(found)}.")
     if os.environ.get("GITHUB_ACTIONS") == "true":

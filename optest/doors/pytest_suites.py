@@ -28,7 +28,7 @@ from optest.reports.fingerprints import FACETS, differing, fingerprint, portable
 from optest.reports.ledger import key_of
 from optest.reports.records import Record, is_failure, record
 from optest.reports.resuming import open_ledger
-from optest.reports.runs import Run
+from optest.reports.runs import Run, claims
 from optest.specs.known_issues import known_issues
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
@@ -91,6 +91,7 @@ class SuiteRun:
         narrowed = ["cases"] * some_cases + ["ops"] * any(each.endswith(".py") for each in named)
         made = fingerprint(self.suite.specs(), self.selection, [*named, *picks]) if results or self.workers else {}
         whole = Run((), 0, {}, self.selection.seed, narrowed, (), self._rerun_flags(), made, self.shard)
+        whole = replace(whole, claimed=claims(self.suite.specs())) if results else whole
         self.tally.begin(session, whole, *open_ledger(results, made, self.shard, option.optest_resume))
         self.briefing = {"kept": self.tally.kept(), "rerun_flags": whole.rerun_flags, "fingerprint": portable(made)}
         if self.workers:

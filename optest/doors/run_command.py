@@ -30,7 +30,7 @@ from optest.reports.markup import show
 from optest.reports.progress import with_progress
 from optest.reports.records import Record, is_failure, record
 from optest.reports.resuming import open_ledger
-from optest.reports.runs import Run
+from optest.reports.runs import Run, claims
 from optest.shrink.reproducing import reproduce
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
@@ -68,7 +68,9 @@ def run(arguments: Namespace) -> int:
     with Sessions(arguments.in_process) as sessions:
         planned = plan_run(specs, chosen, shard, sessions, arguments)
         whole = Run((), sum(len(job.cases) for job in planned.jobs), {}, chosen.seed, _narrowed(arguments))
-        whole = replace(whole, rerun_flags=_rerun_flags(arguments), fingerprint=made, shard=shard)
+        whole = replace(
+            whole, rerun_flags=_rerun_flags(arguments), fingerprint=made, shard=shard, claimed=claims(specs)
+        )
         ledger, remark = open_ledger(arguments.json, made, shard, arguments.resume)
         with closing(ledger):
             if remark:

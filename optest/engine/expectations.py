@@ -12,7 +12,7 @@ from optest.cases.arrays import input_format, make_inputs
 from optest.cases.model import Case
 from optest.cases.traits import is_elementwise
 from optest.cases.values import CORRELATED
-from optest.engine.jobs import Job, is_measured
+from optest.engine.jobs import Job, measured
 from optest.engine.references import as_reference
 from optest.formats import FORMATS, TF32, Array, Format
 from optest.oracle.budget import Budget
@@ -112,9 +112,9 @@ class Expectation:
         )
         terms = max(self._terms, spread, 1 if self.point.elementwise else self._longest_axis)
         floor = self._floor(rule.floor).max(initial=0.0) if rule.floor else None
-        return self._budget(fmt, rule, terms, floor, "gradient")
+        return self._budget(fmt, rule, terms, floor, "backward")
 
-    def _budget(self, fmt: Format, rule: Rule, terms: float, floor: Array | float | None, check: str) -> Budget:
+    def _budget(self, fmt: Format, rule: Rule, terms: float, floor: Array | float | None, direction: str) -> Budget:
         kernel, storage = self.job.kernel, self._storage
         compute = min(storage.compute, fmt.real.compute if fmt.inexact else storage.compute, key=_precision)
         tensor_cores = kernel.compute == TF32.name and self.job.device == "cuda"
@@ -122,11 +122,8 @@ class Expectation:
         if kernel.compute in FORMATS:
             compute = min(compute, FORMATS[kernel.compute], key=_precision)
         rule = replace(rule, accuracy=kernel.accuracy) if kernel.accuracy else rule
-        correlated, measured = (
-            self.case.recipe.values in CORRELATED,
-            is_measured(self.case) and self.case.check == check,
-        )
-        return Budget(fmt, storage, compute, rule, terms, correlated, floor, operands, measured)
+        correlated, recorded = self.case.recipe.values in CORRELATED, measured(self.case) == direction
+        return Budget(fmt, storage, compute, rule, terms, correlated, floor, operands, recorded)
 
     @cached_property
     def _storage(self) -> Format:

@@ -183,9 +183,11 @@ def is_ordinary(case: Case) -> bool:
     )
 
 
-def is_measured(case: Case) -> bool:
-    """On other values the size of an error says more about the values than about the kernel."""
-    return case.check in ("forward", "gradient") and is_ordinary(case)
+def measured(case: Case) -> str | None:
+    """Which error is recorded. On unusual values its size would say more about them than about the kernel."""
+    if case.check in ("forward", "gradient", "layout") and is_ordinary(case):
+        return "backward" if case.recipe.order else "forward"
+    return None
 
 
 def _pooled_case(first: Case) -> Case:

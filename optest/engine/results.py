@@ -7,7 +7,7 @@ from packaging.version import InvalidVersion
 
 from optest.calls import owner
 from optest.cases.model import Case
-from optest.engine.jobs import POOLED, Job, is_measured
+from optest.engine.jobs import POOLED, Job, measured
 from optest.oracle.verdict import Error, Finding, Verdict
 from optest.specs.known_issues import KnownIssue
 from optest.specs.model import MEASURED_FINDINGS
@@ -26,12 +26,12 @@ class Result:
     @property
     def error(self) -> Error | None:
         """None where a known issue may excuse the values, as whether it has to can depend on the machine."""
-        backward = self.case.check == "gradient"
+        backward = measured(self.case) == "backward"
         for issue in self.watching:
             about = not issue.subjects or any(each.startswith("grad_") == backward for each in issue.subjects)
             if about and (issue.sometimes or set(issue.findings) & set(MEASURED_FINDINGS)):
                 return None
-        return self.verdict.error if self.status == "passed" and is_measured(self.case) else None
+        return self.verdict.error if self.status == "passed" and measured(self.case) else None
 
 
 def conclude(job: Job, case: Case, verdict: Verdict, version: str) -> Result:

@@ -52,7 +52,7 @@ def verdict_on(expectation: Expectation, request: Request, outcome: Outcome, ses
         verdict = judge(expectation, request, outcome)
         if expectation.case.recipe.values == RESEEDED and verdict.judged and not verdict.findings:
             verdict = _judge_seeds(expectation, request, outcome, session)
-    return replace(verdict, bits=_digest(outcome))
+    return replace(verdict, bits=digest(outcome))
 
 
 @contextmanager
@@ -63,14 +63,14 @@ def naming_case(job: Job, case: Case) -> Iterator[None]:
         raise type(error)(f"{error}\n  in the case {job.id(case)}") from error
 
 
-def _digest(outcome: Outcome) -> str:
+def digest(outcome: Outcome) -> str:
     tensors = [
         each for group in (outcome.outputs, outcome.gradients, outcome.second) for each in group.values() if each
     ]
-    digest = hashlib.sha256(repr([(each.dtype, each.data.shape) for each in tensors]).encode())
+    hashed = hashlib.sha256(repr([(each.dtype, each.data.shape) for each in tensors]).encode())
     for tensor in tensors:
-        digest.update(tensor.data.tobytes())
-    return digest.hexdigest()[:12] if tensors else ""
+        hashed.update(tensor.data.tobytes())
+    return hashed.hexdigest()[:12] if tensors else ""
 
 
 def _judge_seeds(expectation: Expectation, request: Request, first: Outcome, session: Session) -> Verdict:

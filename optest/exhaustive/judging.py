@@ -1,5 +1,6 @@
 """Putting a chunk's inputs to a kernel, under the usual budget, and finding its worst error."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +14,7 @@ from optest.engine.outputs import decoded
 from optest.engine.requests import build_request
 from optest.engine.results import Result, conclude
 from optest.engine.sessions import Sessions
-from optest.engine.trials import judge
+from optest.engine.trials import digest, judge
 from optest.exhaustive.chunks import Chunk, carried
 from optest.formats import FORMATS, Array
 from optest.isolation.session import Session
@@ -79,7 +80,7 @@ def _try_codes(job: Job, chunk: Chunk, codes: range, session: Session) -> tuple[
     judged = len(codes) * (verdict.judged + verdict.left_out) // filled.size - left_out
     formed = verdict.judged and all("index" in each.facts for each in findings)
     worst = max(_worst(expectation, outcome, verdict, filled), key=lambda each: each.ulp) if formed else None
-    return Verdict(findings, judged, left_out, skipped=verdict.skipped), worst
+    return Verdict(findings, judged, left_out, skipped=verdict.skipped, bits=digest(outcome)), worst
 
 
 def _by_input(finding: Finding, codes: Array) -> Finding:
@@ -99,7 +100,10 @@ def _added(total: Verdict, verdict: Verdict) -> Verdict:
             worse = new if new.excess > old.excess else old
             new = replace(worse, facts={**worse.facts, "count": count})
         findings[new.kind, new.subject] = new
-    return Verdict(tuple(findings.values()), total.judged + verdict.judged, total.left_out + verdict.left_out)
+    bits = hashlib.sha256((total.bits + verdict.bits).encode()).hexdigest()[: len(verdict.bits)]
+    return Verdict(
+        tuple(findings.values()), total.judged + verdict.judged, total.left_out + verdict.left_out, bits=bits
+    )
 
 
 def _worst(expectation: Expectation, outcome: Outcome, verdict: Verdict, codes: Array) -> Iterator[Worst]:

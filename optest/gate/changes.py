@@ -7,6 +7,7 @@ from typing import Any
 
 from optest.formats import FORMATS
 from optest.gate.entries import DIRECTIONS, STATUSES, Entry, Errors, Key
+from optest.gate.scopes import implies, scope_changes
 
 # A factor, and a number of the dtype's epsilons. They cover what another CPU's order of summation and libm change.
 _HEADROOM = {"worst": (3.0, 2.0), "typical": (1.5, 0.1)}
@@ -15,6 +16,7 @@ _NARROW_HEADROOM = {"worst": (1.5, 0.25), "typical": (1.2, 0.02)}
 _DIFFERENCE_NOISE = 2.0**-28  # a backward's error is measured against finite differences
 FEWER_VALUES = 0.95  # a mask may follow the values, and so the seed
 _ACCURACIES = ("exact", "strict", "native", "manual")
+_SELECTORS = ("where", "checks")  # of a known issue; a lock may lack them
 _SIZES = ("floor", "normwise", "rtol", "atol", "ceiling")  # the settings for which a smaller number is tighter
 
 
@@ -29,7 +31,7 @@ class Change:
 def limit(error: float, figure: str, direction: str, dtype: str) -> float:
     """The largest error that still counts as this one."""
     fmt = FORMATS[dtype] if FORMATS[dtype].inexact else FORMATS["float32"]
-    factor, epsilons = (_NARROW_HEADROOM if fmt.computed_in else _HEADROOM)[figure]
+    factor, epsilons = (_NARROW_HEADROOM if fmt.computed_in else _HEADROOM)["worst" if figure == "strided" else figure]
     return factor * error + epsilons * fmt.epsilon + _DIFFERENCE_NOISE * (direction == "backward")
 
 
@@ -49,6 +51,9 @@ def changes(key: Key, old: Entry | None, new: Entry | None, headroom: bool = Tru
     for direction in DIRECTIONS:
         yield from error_changes(key, direction, getattr(old, direction), getattr(new, direction), headroom)
     yield from _tolerance_changes(key, old.tolerance, new.tolerance)
+    if old.scope is not None and new.scope is not None:
+        for name, narrower in scope_changes(old.scope, new.scope):
+            yield Change(key, "scope", narrower, {"name": name, "old": old.scope.get(name), "new": new.scope.get(name)})
     yield from issues
 
 
@@ -57,7 +62,9 @@ def error_changes(key: Key, direction: str, old: Errors | None, new: Errors | No
         if old != new:
             yield Change(key, "measured", new is None, {"direction": direction})
         return
-    for figure in _HEADROOM:
+    for figure in (each for each in (*_HEADROOM, "strided") if each in old and each in new):
+        if figure == "strided" and (old[figure], new[figure]) == (old["worst"], new["worst"]):
+            continue  # it would only repeat that
         less, more = sorted((old[figure], new[figure]))
         if more > (limit(less, figure, direction, key.dtype) if headroom else less):
             facts = {"direction": direction, "figure": figure, "old": old[figure], "new": new[figure]}
@@ -110,7 +117,7 @@ def _issue_changes(key: Key, old: Entry, new: Entry) -> Iterator[Change]:
         before, after = old.known_issues.get(name), new.known_issues.get(name)
         if before is None or after is None:
             yield Change(key, "issue", before is None, {"name": name, "how": "removed" if before else "added"})
-        elif before != after:
+        elif before != {each: after[each] for each in after if each in before or each not in _SELECTORS}:
             wider = _is_wider(before, after, max(new.cases - old.cases, 0))
             yield Change(key, "issue", wider, {"name": name, "how": "widened" if wider else "narrowed"})
 
@@ -122,4 +129,6 @@ def _is_wider(old: Mapping[str, Any], new: Mapping[str, Any], added_cases: int) 
         or not set(new["findings"]) <= set(old["findings"])
         or ("subjects" in old and not set(new.get("subjects", [""])) <= set(old["subjects"]))
         or old.get("error", "") not in new.get("error", "")
+        or (bool(old.get("checks")) and not set(new.get("checks") or [""]) <= set(old["checks"]))
+        or not implies(new.get("where", ""), old.get("where", ""))
     )

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from optest.formats import FORMATS
 from optest.gate.changes import Change, error_changes
 from optest.gate.entries import DIRECTIONS, Errors, Key, errors
 from optest.reports.records import Record, is_failure
 from optest.reports.runs import Run
 
 Pair = tuple[Record | None, Record | None]
+_MEASURES = {"error", "layout_error", "worst"}
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,9 @@ class Difference:
 
     def errors(self, direction: str) -> tuple[Errors | None, Errors | None]:
         """Over the cases that both runs measured."""
-        both = [(old, new) for old, new in self.shared if "error" in old and "error" in new]
-        return errors((old for old, _ in both), direction), errors((new for _, new in both), direction)
+        both = [(old, new) for old, new in self.shared if _MEASURES & old.keys() and _MEASURES & new.keys()]
+        before, after = (errors([_with_error(pair[side]) for pair in both], direction) for side in (0, 1))
+        return before, after
 
     @property
     def error_changes(self) -> list[Change]:
@@ -48,6 +51,14 @@ class Difference:
     @property
     def is_worse(self) -> bool:
         return any(is_worse(*pair) for pair in self.restated) or any(each.worse for each in self.error_changes)
+
+
+def _with_error(record: Record) -> Record:
+    """A chunk of --exhaustive has its worst error in ulp."""
+    if (ulp := record.get("worst", {}).get("ulp")) is None:
+        return record
+    fmt = FORMATS[record["dtype"]]
+    return {**record, "error": dict.fromkeys(("worst", "mean"), ulp * (fmt.epsilon if fmt.inexact else 1))}
 
 
 def state(record: Record | None) -> str:

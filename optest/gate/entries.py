@@ -12,7 +12,7 @@ from optest.reports.records import Record
 
 STATUSES = ("removed", "unsupported", "partial", "supported")  # from worst to best
 DIRECTIONS = {"forward": "forward", "backward": "gradient"}  # with the check that measures each
-Errors = Mapping[str, float]  # `worst` and `typical`
+Errors = Mapping[str, float]  # `worst`, `typical` and, where layouts were measured, `strided`
 
 
 class Key(NamedTuple):
@@ -35,6 +35,7 @@ class Entry:
     forward: Errors | None = None
     backward: Errors | None = None
     tolerance: Mapping[str, Any] = field(default_factory=dict)
+    scope: Mapping[str, Any] | None = None  # None in a file that does not record it
     known_issues: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     substitute: bool = False
     reason: str | None = None  # for its latest loosening; empty while one is owed
@@ -60,6 +61,7 @@ def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping
         forward=errors(records, "forward"),
         backward=errors(records, "backward"),
         tolerance={**jobs[0]["tolerance"], **{f"{direction}.ceiling": most for direction, most in ceilings.items()}},
+        scope=jobs[0].get("scope"),
         known_issues=dict(sorted(issues.items())),
         substitute=jobs[0]["substitute"],
     )
@@ -74,7 +76,13 @@ def _support(records: Sequence[Record]) -> str:
     return "partial" if works else "unsupported"
 
 
-def errors(records: Iterable[Record], direction: str) -> Errors | None:
+def worst_error(record: Record, direction: str) -> float | None:
+    if record["check"] == DIRECTIONS[direction] and "error" in record:
+        return record["error"]["worst"]
+    return record.get("layout_error", {}).get(direction)
+
+
+def errors(records: Sequence[Record], direction: str) -> Errors | None:
     """The typical error is the mean over the cases, without the tenth of them at each end."""
     found = [each["error"] for each in records if each["check"] == DIRECTIONS[direction] and "error" in each]
     if not found:
@@ -84,4 +92,7 @@ def errors(records: Iterable[Record], direction: str) -> Errors | None:
         "worst": max(each["worst"] for each in found),
         "typical": statistics.fmean(means[cut : len(means) - cut]),
     }
+    # With the contiguous cases, as the few others alone would give a figure that moves with the seed.
+    if strided := [each["layout_error"][direction] for each in records if direction in each.get("layout_error", ())]:
+        figures["strided"] = max(figures["worst"], *strided)
     return {name: float(f"{value:.2g}") for name, value in figures.items()}

@@ -9,7 +9,7 @@ from typing import Any
 from optest.errors import OptestError, Place
 from optest.files import write_atomically
 from optest.gate.entries import STATUSES, Entry, Key
-from optest.reports.runs import KNOWN_ISSUES, TARGET, TOLERANCE
+from optest.reports.runs import KNOWN_ISSUES, SCOPE, TARGET, TOLERANCE
 from optest.reports.stored import Optional, count, number, one_of, parse_json, read_json, require, rows, text
 
 Lock = Mapping[Key, Entry]
@@ -18,8 +18,11 @@ _WHAT = "lock file"
 _ENTRY = TARGET | {
     "status": one_of(STATUSES),
     **dict.fromkeys(("cases", "values"), count),
-    **dict.fromkeys(("forward", "backward"), Optional({"worst": number, "typical": number})),
+    **dict.fromkeys(
+        ("forward", "backward"), Optional({"worst": number, "typical": number, "strided": Optional(number)})
+    ),
     "tolerance": TOLERANCE,
+    "scope": Optional(SCOPE),
     "known_issues": Optional(KNOWN_ISSUES),
     "substitute": Optional(one_of([True, False])),
     "reason": Optional(text),

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from optest.calls import OUT_OF_MEMORY
 from optest.formats import FORMATS
 from optest.gate.changes import FEWER_VALUES, Change, changes, error_changes
-from optest.gate.entries import DIRECTIONS, Entry, Key, entry, grouped
+from optest.gate.entries import DIRECTIONS, Entry, Key, entry, grouped, worst_error
 from optest.gate.lock import Lock
 from optest.reports.contracts import Contract
 from optest.reports.records import Record, is_failure
@@ -40,17 +41,16 @@ class Gate:
         }
 
     @cached_property
-    def _scopes(self) -> list[tuple[set[tuple[str, ...]], Sequence[str]]]:
-        return [({Key.of(job)[:3] for job in run.jobs}, run.narrowed) for run in self.runs]
+    def _kernels(self) -> list[tuple[Run, set[tuple[str, ...]]]]:
+        return [(run, {Key.of(job)[:3] for job in run.jobs}) for run in self.runs]
 
     def _covering(self, key: Key) -> list[Sequence[str]]:
         """How each run that answers for this entry was narrowed. Without --kernel, it answers for them all."""
         own = not (key in self.lock and self.lock[key].substitute)
         return [
-            narrowed
-            for kernels, narrowed in self._scopes
-            if key[:3] in kernels
-            or (own and "kernel" not in narrowed and any(each[::2] == (key.backend, key.device) for each in kernels))
+            run.narrowed
+            for run, kernels in self._kernels
+            if key[:3] in kernels or (own and "kernel" not in run.narrowed and _answers_for(run, kernels, key))
         ]
 
     @cached_property
@@ -75,6 +75,8 @@ class Gate:
         for key, records in self._records.items():
             if failed := [each for each in records if is_failure(each)]:
                 yield Change(key, "failed", True, {"count": len(failed), "first": failed[0]})
+            if short := sum((each["status"], each["message"]) == ("skipped", OUT_OF_MEMORY) for each in records):
+                yield Change(key, "out_of_memory", True, {"count": short})
         for key in self.jobs.keys() - self._records.keys():
             yield Change(key, "not_run", True)
 
@@ -91,10 +93,11 @@ class Gate:
     def _over_ceilings(self) -> Iterator[Change]:
         for key, records in self._records.items():
             for direction, ceiling in self.ceilings.get(key.dtype, {}).items():
-                measured = [each for each in records if each["check"] == DIRECTIONS[direction] and "error" in each]
-                worst = max(measured, key=lambda each: each["error"]["worst"], default=None)
-                if worst and worst["error"]["worst"] > ceiling:
-                    yield Change(key, "ceiling", True, {"direction": direction, "ceiling": ceiling, "record": worst})
+                measured = ((worst_error(each, direction) or 0.0, each) for each in records)
+                error, worst = max(measured, key=lambda each: each[0])
+                if error > ceiling:
+                    facts = {"direction": direction, "ceiling": ceiling, "error": error, "record": worst}
+                    yield Change(key, "ceiling", True, facts)
 
     def _thin_dtypes(self) -> Iterator[Change]:
         for key, found in self.found.items():
@@ -117,6 +120,12 @@ class Gate:
         return lock
 
 
+def _answers_for(run: Run, kernels: set[tuple[str, ...]], key: Key) -> bool:
+    """A run of a whole suite also shows that a kernel is gone from it, though it may be its backend's last."""
+    gone = bool(run.claimed) and not run.narrowed and key.backend not in run.claimed.get(key.op, ())
+    return any(device == key.device and (gone or backend == key.backend) for backend, _, device in kernels)
+
+
 def _badness(found: Record) -> tuple[bool, float]:
     return is_failure(found), found.get("error", {}).get("worst", 0)
 
@@ -127,7 +136,9 @@ def _steadied(key: Key, old: Entry, new: Entry) -> Entry:
         before, after = getattr(old, direction), getattr(new, direction)
         if before and after:
             moved = {each.facts["figure"] for each in error_changes(key, direction, before, after, headroom=True)}
-            figures = {figure: (after if figure in moved else before)[figure] for figure in after}
+            if "worst" in moved and all(each.get("strided") == each["worst"] for each in (before, after)):
+                moved.add("strided")
+            figures = {name: error if name in moved else before.get(name, error) for name, error in after.items()}
             new = replace(new, **{direction: figures})  # type: ignore[arg-type]
     near = old.values * FEWER_VALUES <= new.values <= old.values / FEWER_VALUES
     return replace(new, values=old.values) if near and not any(each.worse for each in changes(key, old, new)) else new

@@ -1,7 +1,8 @@
 """The gate's and the diff's findings, in words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from optest.gate.changes import Change
 from optest.gate.differences import Difference, is_worse, state
@@ -26,12 +27,14 @@ def _sentence(change: Change) -> str:
             first = facts["first"]
             cause = first["message"].partition("\n")[0]
             return f"{counted(facts['count'], 'case')} failed, such as {first['case']}: {cause}"
+        case "out_of_memory":
+            return f"{counted(facts['count'], 'case')} did not run, as the GPU was out of memory; use fewer workers"
         case "not_run":
             return "it was planned, but has no results"
         case "narrowed":
             return "the run was narrowed, and leaves out cases that the lock has"
         case "ceiling":
-            error, case = facts["record"]["error"]["worst"], facts["record"]["case"]
+            error, case = facts["error"], facts["record"]["case"]
             return (
                 f"the {facts['direction']} error of {error:.2g} in {case} is over the ceiling of {facts['ceiling']:g}"
             )
@@ -59,9 +62,15 @@ def _sentence(change: Change) -> str:
                 f"the {facts['figure']} {facts['direction']} error {how} from {facts['old']:.1e} to {facts['new']:.1e}"
             )
         case "tolerance":
-            old, new = ("unset" if each is None else each for each in (facts["old"], facts["new"]))
-            return f"the tolerance got {'looser' if worse else 'tighter'}: {facts['name']} was {old}, and is {new}"
+            return f"the tolerance got {'looser' if worse else 'tighter'}: {_setting(facts)}"
+        case "scope":
+            return f"the kernel {'may be spared some' if worse else 'gets more'} calls: {_setting(facts)}"
     return f"the known issue {facts['name']} was {facts['how']}"
+
+
+def _setting(facts: Mapping[str, Any]) -> str:
+    old, new = ("unset" if each is None else each for each in (facts["old"], facts["new"]))
+    return f"{facts['name']} was {old}, and is {new}"
 
 
 def difference_lines(found: Sequence[Difference]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What a job's kernel was held to, as plain JSON data, so that a gate can tell when that is loosened."""
 
+import math
 from collections import Counter
 from typing import Any
 
@@ -29,6 +30,7 @@ def contract(job: Job, version: str) -> Contract:
             **{key: spec.lines.get(key, 1) for key in ("dtypes", "tolerance")},
         },
         "tolerance": _tolerance(job),
+        "scope": _scope(job),
         "known_issues": _known_issues(job, version),
     }
 
@@ -46,6 +48,23 @@ def _tolerance(job: Job) -> dict[str, Any]:
     for name, output in spec.outputs.items():
         found |= {f"{name}.{key}": getattr(output, key) for key in ("ignore", "invariant", "cdf", "may_alias")}
     return {key: _plain(value) for key, value in sorted(found.items()) if value}
+
+
+def _scope(job: Job) -> dict[str, Any]:
+    """The settings that decide which calls the kernel gets, with keys such as `x.least`."""
+    spec, kernel = job.spec, job.kernel
+    found: dict[str, Any] = {"where": kernel.where, "requires": spec.requires, "accepts": kernel.accepts or None}
+    found["backward.most"] = kernel.derivatives if spec.grad and kernel.derivatives < 2 else None
+    for name, input_ in spec.inputs.items():
+        least, most = (each if math.isfinite(each) else None for each in input_.range or (-math.inf, math.inf))
+        found |= {f"{name}.least": least, f"{name}.most": most, f"{name}.make": input_.make}
+    for name, dim in spec.dims.items():
+        found |= {f"{name}.lengths": dim.lengths or None, f"{name}.least": dim.least or None, f"{name}.most": dim.most}
+    for name, attr in spec.attrs.items():
+        if not attr.is_axis:
+            tried = attr.listed if name in kernel.names else attr.listed[:1]
+            found[f"{name}.values"] = attr.values or tuple(map(repr, tried))
+    return {key: _plain(value) for key, value in sorted(found.items()) if value is not None}
 
 
 def _settings(rule: Rule, accuracy: str | None) -> dict[str, Any]:
@@ -66,6 +85,8 @@ def _known_issues(job: Job, version: str) -> dict[str, Any]:
         issue.name: {
             "cases": named[issue.name],
             "findings": sorted(issue.findings),
+            "where": issue.where.canonical if issue.where else "",
+            "checks": sorted(issue.checks),
             **({"subjects": sorted(issue.subjects)} if issue.subjects else {}),
             **({"error": issue.error} if issue.error else {}),
             **({"ceiling": issue.ceiling} if issue.ceiling < float("inf") else {}),

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from optest.calls import owner
+from optest.engine.jobs import measured
 from optest.engine.results import Result
 from optest.oracle.verdict import Finding
 from optest.reports.findings import describe
@@ -41,7 +42,9 @@ def record(result: Result) -> Record:
     }
     if verdict.bits:
         found["bits"] = verdict.bits
-    if error := result.error:
+    if (error := result.error) and result.case.check == "layout":
+        found["layout_error"] = {measured(result.case): _finite(error.worst)}
+    elif error:
         found["error"] = {"worst": _finite(error.worst), "mean": _finite(error.mean)}
     if result.findings:
         found["findings"] = [_finding(each) for each in result.findings]

@@ -28,16 +28,20 @@ from optest.reports.stored import (
     rows,
     text,
 )
+from optest.specs.model import Spec
 
 _WHAT = "results file"
 _RESULTS_OPEN = b'], "results": [\n'
 
 TARGET = {"backend": text, "kernel": text, "device": text, "op": text, "dtype": one_of(FORMATS)}
 TOLERANCE = Values(lambda value: isinstance(value, str | list) or value is True or number(value))
+SCOPE = Values(lambda value: isinstance(value, str | list | int | float))
 KNOWN_ISSUES = Values(
     {
         "cases": count,
         "findings": [text],
+        "where": Optional(text),
+        "checks": Optional([text]),
         "subjects": Optional([text]),
         "error": Optional(text),
         "ceiling": Optional(number),
@@ -52,6 +56,8 @@ RECORD = TARGET | {
     "bits": Optional(text),
     **dict.fromkeys(("known_issues", "named_by"), Optional([text])),
     "error": Optional({"worst": number, "mean": number}),
+    "layout_error": Optional(Values(number)),
+    "worst": Optional({"ulp": lambda value: value is None or number(value)}),
 }
 _CONTRACT = TARGET | {
     "substitute": one_of((True, False)),
@@ -59,6 +65,7 @@ _CONTRACT = TARGET | {
     "file": text,
     "lines": dict.fromkeys(("kernel", "dtypes", "tolerance"), count),
     "tolerance": TOLERANCE,
+    "scope": Optional(SCOPE),
     "known_issues": KNOWN_ISSUES,
 }
 _RUN = {
@@ -68,6 +75,7 @@ _RUN = {
     "rerun_flags": Optional([text]),
     "fingerprint": Optional(Values(text)),
     "shard": Optional({"index": count, "count": count, "devices": Values(text)}),
+    "claimed": Optional(Values([text])),
     "jobs": Optional([_CONTRACT]),
     "results": [RECORD],
 }
@@ -85,10 +93,15 @@ class Run:
     fingerprint: Mapping[str, str] = field(default_factory=dict)
     shard: Shard | None = None
     devices: Mapping[str, str] = field(default_factory=dict)  # of a shard: where each backend ran
+    claimed: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the backends in each chosen op's spec
 
     @property
     def missing(self) -> int:
         return max(self.planned - len({(each["id"], each["backend"], each["device"]) for each in self.records}), 0)
+
+
+def claims(specs: Iterable[Spec]) -> dict[str, list[str]]:
+    return {spec.op: sorted(spec.backends) for spec in specs}
 
 
 def write_run(path: Path, run: Run, lines: Iterable[str] | None = None) -> None:
@@ -104,6 +117,8 @@ def write_run(path: Path, run: Run, lines: Iterable[str] | None = None) -> None:
     head["rerun_flags"] = list(run.rerun_flags)
     if run.fingerprint:
         head["fingerprint"] = run.fingerprint
+    if run.claimed:
+        head["claimed"] = run.claimed
     if run.shard:
         head["shard"] = {**asdict(run.shard), "devices": run.devices}
     opening = f'{json.dumps(head, allow_nan=False)[:-1]}, "jobs": {rows(run.jobs)}, "results": [\n'
@@ -150,4 +165,5 @@ def _run(found: Any, path: Path) -> Run:
         found.get("fingerprint", {}),
         shard and Shard(shard["index"], shard["count"]),
         shard["devices"] if shard else {},
+        found.get("claimed", {}),
     )

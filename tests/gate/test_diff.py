@@ -23,3 +23,14 @@ def test_another_kernel_is_paired_with_the_first_and_may_not_be_worse(project, k
 def test_missing_cases_are_worse_and_other_inputs_are_no_comparison(project):
     assert project.command("diff", "results.json", project.run("--dtype", "half", to="after.json"))[0] == 1
     assert project.command("diff", "results.json", project.run("--seed", 1, to="after.json"))[0] == 2
+
+
+def test_exhaustive_runs_are_compared_by_their_bits_and_worst_errors(project):
+    flags, loose = ("--exhaustive", "--dtype", "float16"), "{rtol: 0.01, atol: 0.01, reason: it is fast}"
+    before = project.run(*flags, to="before.json")
+    project.spec(tolerance=loose)
+    code, output = project.command("diff", before, project.run(*flags, to="after.json"))
+    assert (code, "1 bit-identical" in output) == (0, True), output
+    project.spec(tolerance=loose, kernels="{numpy: (np.exp(x.astype(float)) * 1.005).astype(dtype)}")
+    code, output = project.command("diff", before, project.run(*flags, to="after.json"))
+    assert (code, "1 moved" in output, "the worst forward error grew" in output) == (1, True, True), output

@@ -2,10 +2,13 @@ import json
 
 import pytest
 
+from optest.calls import OUT_OF_MEMORY
 from optest.gate.changes import changes
 from optest.gate.entries import Entry, Key
 
 A_FEW_ULP_OFF = "{numpy: (np.exp(x.astype(float)) * (1 + 3e-7)).astype(dtype)}"
+STRIDED_OFF = "{numpy: (np.exp(x.astype(float)) * (1 + 6e-7 * (not x.flags.contiguous))).astype(dtype)}"
+ONLY_CONTIGUOUS = "{numpy: {forward: np.exp(x.astype(float)).astype(dtype), where: contiguous}}"
 ISSUE = "issues: {slip: {ops: [exp], findings: [inaccurate], where: N == 7, ceiling: %d, versions: '>=1', cause: x}}"
 
 
@@ -27,6 +30,10 @@ def test_an_unchanged_kernel_passes_and_leaves_the_lock_as_it_is(project):
         ({"accumulates": 1000}, "got looser: accumulates"),
         ({"outputs": "{out: {ignore: x > 0}}"}, "got looser: out.ignore"),
         ({"dims": "{N: [300]}"}, "cases were dropped"),
+        ({"dims": "{N: [300, 8, 9]}"}, "spared some calls: N.lengths"),
+        ({"inputs": "{x: {shape: [N], range: [-1, 4]}}"}, "spared some calls: x.least was -4"),
+        ({"dims": "{N: [300, 7, 9, 33]}", "kernels": ONLY_CONTIGUOUS}, "spared some calls: where was unset"),
+        ({"kernels": STRIDED_OFF, "accumulates": 100}, "the strided forward error grew"),
     ],
 )
 def test_a_loosening_fails_the_gate_and_then_the_base_until_it_has_a_reason(project, keys, message):
@@ -91,6 +98,57 @@ def test_a_known_issue_may_not_be_added_or_widened(project):
         code, output = project.gate()
         assert (code, f"the known issue slip was {how}" in output) == (1, True)
         project.gate("--update")
+
+
+@pytest.mark.parametrize(("where", "code"), [("N == 7 and contiguous", 0), ("not contiguous", 1)])
+def test_a_known_issue_may_not_move_to_other_cases(project, where, code):
+    project.write({"known_issues/numpy-cpu.yaml": ISSUE % 5})
+    project.run()
+    project.gate("--update")
+    project.write({"known_issues/numpy-cpu.yaml": ISSUE.replace("N == 7", where) % 5})
+    project.run()
+    found, output = project.gate()
+    assert (found, f"slip was {'widened' if code else 'narrowed'}" in output) == (code, True), output
+
+
+def test_a_lock_without_the_optional_fields_passes_an_unchanged_kernel(project):
+    project.write({"known_issues/numpy-cpu.yaml": ISSUE % 5})
+    project.run()
+    project.gate("--update", "--reason", "it slips")
+
+    def strip(lock):
+        for entry in lock["entries"]:
+            del entry["scope"], entry["forward"]["strided"]
+            del entry["known_issues"]["slip"]["where"], entry["known_issues"]["slip"]["checks"]
+
+    project.edit(strip, "precision.lock")
+    project.commit()
+    for flags in ([], ["--update", "--base", "HEAD"]):
+        code, output = project.gate(*flags)
+        assert (code, "Improvements" in output) == (0, False), output
+
+
+def test_a_case_that_lacked_memory_leaves_the_run_partial(project):
+    project.edit(lambda document: document["results"][0].update(status="skipped", message=OUT_OF_MEMORY))
+    code, output = project.gate("--update")
+    assert (code, "1 case did not run" in output) == (1, True), output
+
+
+def test_a_moved_lock_still_owes_its_reasons(project):
+    project.commit()
+    project.lock.rename("moved.lock")
+    project.spec(tolerance="{floor: 1}")
+    project.run()
+    assert project.gate("--lock", "moved.lock", "--update", "--base", "HEAD")[0] == 1
+    assert project.gate("--lock", "moved.lock", "--update", "--reason", "it cancels", "--base", "HEAD")[0] == 0
+
+
+@pytest.mark.parametrize(("backends", "code"), [(["numpy"], 1), (["numpy", "c"], 0)])
+def test_a_backends_last_kernel_may_not_go(project, backends, code):
+    project.edit(lambda lock: lock["entries"].append({**lock["entries"][0], "backend": "c"}), "precision.lock")
+    project.edit(lambda document: document["claimed"].update(exp=backends))
+    found, output = project.gate()
+    assert (found, "it is gone" in output) == (code, bool(code)), output
 
 
 def test_an_op_may_not_go_and_a_new_one_is_an_improvement(project):
