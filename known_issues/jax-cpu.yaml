@@ -410,10 +410,10 @@ issues:
     findings: [non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     sometimes: true
-    versions: ">=0.10"
+    versions: ">=0.11"
     cause: >-
-      Seen on 0.11, and not confirmed: the backward divides by the number of moduli equal to the result, which is 0 if
-      XLA works them out again with other roundings.
+      The gradient has come out infinite, though not on every machine. The backward divides by the number of moduli that
+      equal the result, and XLA works the moduli out more than once.
     repro: |
       import jax
       import jax.numpy as jnp

@@ -956,6 +956,22 @@ issues:
       import jax.numpy as jnp
       assert jnp.median(jnp.array([40000], "float16")) == 40000
 
+  median-integers-rounded-first:
+    ops: [median]
+    dtypes: [int32]
+    where: values == "limits"
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4e6
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The integers are rounded to float32 before the middle two are added, so large ones of opposite signs lose their
+      sum.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.median(jnp.array([-(2**31), 2**31 - 1], "int32")) == -0.5
+
   median-of-nothing-raises:
     ops: [median, nanmedian]
     where: length(x, axis) == 0
