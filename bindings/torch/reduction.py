@@ -24,25 +24,28 @@ def over_axes(function: Callable[..., Tensor], x: Tensor, axis: Axes, keepdim: b
 
 
 def median(function: Callable[..., Tensor], x: Tensor, axis: Axes, keepdim: bool, mode: str) -> Tensor:
-    """torch gives the lower of the middle two. The upper is the lower one of -x, or for integers of ~x."""
-    lower = over_axes(function, x, axis, keepdim)
+    """torch gives the lower of the middle two. For integers, the upper is the lower one of ~x."""
     if mode == "min":
-        return lower
-    if not x.is_floating_point():
-        return ((lower.double() + ~over_axes(function, ~x, axis, keepdim)) / 2).float()
-    upper = over_axes(partial(_upper_median, function), x, axis, keepdim)
-    wide = torch.promote_types(x.dtype, torch.float32)
-    return ((lower.to(wide) + upper.to(wide)) / 2).to(x.dtype)
+        return over_axes(function, x, axis, keepdim)
+    if x.is_floating_point():
+        return over_axes(partial(_mean_of_middles, function), x, axis, keepdim)
+    lower, upper = over_axes(function, x, axis, keepdim), ~over_axes(function, ~x, axis, keepdim)
+    return ((lower.double() + upper) / 2).float()
 
 
-def _upper_median(function: Callable[..., Tensor], x: Tensor, axis: int | None = None, keepdim: bool = False) -> Tensor:
-    """Along an axis, another element than the lower one, so that two tied middles each get half of the gradient."""
+def _mean_of_middles(
+    function: Callable[..., Tensor], x: Tensor, axis: int | None = None, keepdim: bool = True
+) -> Tensor:
     if axis is None:
-        return -function(-x)
-    lower, at = function(x, axis, True)
-    next_up = function(x.scatter(axis, at, math.inf), axis, True)[0]
-    upper = torch.where((x == x).sum(axis, True) % 2 == 1, lower, next_up)
-    return upper if keepdim else upper.squeeze(axis)
+        lower, upper = function(x), -function(-x)
+    else:
+        # Two tied middles each get half of the gradient. A GPU may pick either in any call, so this one is taken out.
+        lower, at = function(x, axis, True)
+        next_up = function(x.scatter(axis, at, math.inf), axis, True)[0]
+        upper = torch.where((x == x).sum(axis, True) % 2 == 1, lower, next_up)
+    wide = torch.promote_types(x.dtype, torch.float32)
+    mean = ((lower.to(wide) + upper.to(wide)) / 2).to(x.dtype)
+    return mean if keepdim or axis is None else mean.squeeze(axis)
 
 
 def median_by_index(function: Callable[..., Tensor], x: Tensor, axis: int, keepdim: bool, mode: str) -> Tensor:

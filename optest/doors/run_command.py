@@ -35,7 +35,7 @@ from optest.shrink.reproducing import reproduce
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
 
-_TASKS_FOR_A_WORKER = 16  # with fewer, the others would wait long for the last one
+_LAST_DTYPES = 8  # for each worker are split by check, or the others would wait long for the slowest
 
 
 def run(arguments: Namespace) -> int:
@@ -131,10 +131,10 @@ def _tasks(jobs: Sequence[Job], arguments: Namespace) -> list[list[Job]]:
     """The jobs that one worker runs together."""
     if arguments.sanitize:  # such a process is slow to start
         return by_kernel(jobs)
-    # Each process loads or compiles a kernel for itself, so the checks of one dtype stay together where work is plenty.
+    # Each process loads or compiles a kernel for itself, so the checks of one dtype stay together.
     dtypes = [list(own) for _, own in groupby(jobs, lambda job: (job.spec.op, job.kernel.name, job.dtype))]
-    plenty = len(dtypes) >= _TASKS_FOR_A_WORKER * arguments.workers and not (arguments.exhaustive or arguments.huge)
-    return dtypes if plenty else [[job] for job in jobs]
+    whole = 0 if arguments.exhaustive or arguments.huge else max(len(dtypes) - _LAST_DTYPES * arguments.workers, 0)
+    return [*dtypes[:whole], *([job] for own in dtypes[whole:] for job in own)]
 
 
 def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments: Namespace) -> None:

@@ -1,9 +1,12 @@
+import itertools
 import statistics
 
 import mpmath as mp
 import numpy as np
 import pytest
 from numpy import inf, nan
+
+from optest.specs.imports import LIBRARY, follow, import_leading
 
 RIGHT_VALUES = [
     ("all", [[nan, -1.0]], {}, True),
@@ -83,3 +86,16 @@ def test_nanmedian_over_several_axes(reference, mode, middle):
     x[x > 0.5] = nan
     expected = [[[middle(each[~np.isnan(each)])] for each in x.swapaxes(0, 1)]]
     np.testing.assert_allclose(reference("nanmedian", x, axis=(2, 0), keepdim=True, mode=mode), expected, strict=True)
+
+
+@pytest.mark.parametrize("picks", list(itertools.product((0, -1), repeat=3)))
+def test_torchs_median_halves_the_gradient_whichever_tied_index_each_call_gives(picks):
+    torch, turns = pytest.importorskip("torch"), iter(picks)
+
+    def fickle(x, axis, keepdim):
+        at = (x == x.median()).nonzero()[next(turns)]
+        return x[at], at
+
+    median = follow(import_leading("bindings", LIBRARY), ("bindings", "torch", "reduction", "median"))
+    x = torch.tensor([1.0, 2, 2, 3], requires_grad=True)
+    assert torch.autograd.grad(median(fickle, x, 0, True, "avg"), x)[0].tolist() == [0, 0.5, 0.5, 0]
