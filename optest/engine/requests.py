@@ -59,7 +59,7 @@ def _with_gradients(request: Request, expectation: Expectation) -> Request:
     upstream = {
         leaf: _upstream(expectation, leaf)
         for leaf, fmt in expectation.formats.items()
-        if _has_gradient(spec, leaf, fmt) and (backward or not _is_unused(case.recipe, leaf))
+        if _has_gradient(spec, leaf, fmt, case.recipe.order) and (backward or not _is_unused(case.recipe, leaf))
     }
     if not upstream or not wrt:
         return request
@@ -82,10 +82,11 @@ def _with_gradients(request: Request, expectation: Expectation) -> Request:
     )
 
 
-def _has_gradient(spec: Spec, leaf: str, fmt: Format) -> bool:
+def _has_gradient(spec: Spec, leaf: str, fmt: Format, order: int) -> bool:
     """A complex output that is not unique may have a free phase, which a random upstream gradient would depend on."""
     output = spec.outputs[owner(leaf)]
-    definite = output.is_unique or output.grad is True or fmt.kind == "float"
+    # Only a first derivative can be freed of it, by `with_kernel_phases`.
+    definite = fmt.kind == "float" or (order == 1 if output.free_phase else output.is_unique or output.grad is True)
     return owner(leaf) in spec.differentiable and fmt.inexact and definite
 
 

@@ -8,6 +8,7 @@ from optest.calls import Request
 from optest.cases.model import RESEEDED, Case
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import POOLED, Job
+from optest.engine.phases import with_kernel_phases
 from optest.engine.results import Result, conclude, naming
 from optest.engine.sessions import Sessions
 from optest.engine.trials import naming_case, request_for, try_case, verdict_on
@@ -39,6 +40,7 @@ def _overlapped(job: Job, cases: Sequence[Case], session: Session, version: str)
     while upcoming:
         expectation, request = upcoming
         if isinstance(request, Request):
+            request = with_kernel_phases(request, expectation, session)
             session.send(request)
         if previous:
             yield previous()

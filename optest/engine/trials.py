@@ -13,6 +13,7 @@ from optest.engine.derivatives import judge_derivatives
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job, is_ordinary
 from optest.engine.outputs import judge_forms, judge_outputs
+from optest.engine.phases import with_kernel_phases
 from optest.engine.requests import build_request
 from optest.errors import OptestError
 from optest.isolation.session import Session
@@ -30,6 +31,7 @@ def try_expectation(expectation: Expectation, session: Session) -> Verdict:
     request = request_for(expectation)
     if isinstance(request, Verdict):
         return request
+    request = with_kernel_phases(request, expectation, session)
     outcome = session.run(request, expectation.job.timeout_of(expectation.case))
     return verdict_on(expectation, request, outcome, session)
 

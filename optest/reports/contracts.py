@@ -55,6 +55,8 @@ def _scope(job: Job) -> dict[str, Any]:
     spec, kernel = job.spec, job.kernel
     found: dict[str, Any] = {"where": kernel.where, "requires": spec.requires, "accepts": kernel.accepts or None}
     found["backward.most"] = kernel.derivatives if spec.grad and kernel.derivatives < 2 else None
+    moduli = (f"abs({name})" for name in spec.differentiable if spec.outputs[name].free_phase)
+    found["grad.values"] = (*spec.differentiable, *moduli) if spec.grad else None
     for name, input_ in spec.inputs.items():
         least, most = (each if math.isfinite(each) else None for each in input_.range or (-math.inf, math.inf))
         found |= {f"{name}.least": least, f"{name}.most": most, f"{name}.make": input_.make}

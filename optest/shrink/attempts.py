@@ -13,6 +13,7 @@ from optest.cases.model import Case
 from optest.cases.values import CORRELATED
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job
+from optest.engine.phases import with_kernel_phases
 from optest.engine.results import conclude
 from optest.engine.trials import judge, request_for
 from optest.errors import OptestError
@@ -61,7 +62,7 @@ class Bench:
         expectation = Expectation(self.job, case, variant.inputs)
         if isinstance(request := request_for(expectation), Verdict):
             return []
-        request = _with_plainer(request, variant.upstream)
+        request = with_kernel_phases(_with_plainer(request, variant.upstream), expectation, self.session)
         outcome = self.session.run(request, self.job.timeout)
         verdict = judge(expectation, request, outcome)
         if self.pooled and not verdict.findings:

@@ -74,6 +74,7 @@ class Attr:
 class Output:
     dtype: str | Mapping[str, str] | None = None  # a dtype, an attr that holds one, or one per case dtype
     grad: bool | None = None  # None: it has one, if that is well defined
+    free_phase: bool = False
     ignore: Expression | None = None
     invariant: Expression | None = None
     cdf: Expression | None = None

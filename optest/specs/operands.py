@@ -61,6 +61,7 @@ _ATTR_KEYS = {
 _OUTPUT_KEYS = {
     "dtype": declare("A dtype, an attr that holds one, or a mapping from the case's.", DTYPE, TEXT, each_named(DTYPE)),
     "grad": declare("Whether a gradient flows back from it.", FLAG),
+    "free_phase": declare("Where it is complex, the gradient is that of its moduli.", FLAG),
     "ignore": declare("A boolean mask of elements not to judge.", EXPRESSION),
     "invariant": declare("For an output that is not unique: a value that is.", EXPRESSION),
     "cdf": declare("For a random output: the probability of a draw at or below it.", EXPRESSION),
@@ -228,6 +229,7 @@ def read_output(node: Node, root: Path, inputs: Collection[str], attrs: Mapping[
     return Output(
         dtype=dtype,
         grad=keys["grad"].flag() if "grad" in keys else None,
+        free_phase="free_phase" in keys and keys["free_phase"].flag(),
         ignore=optional_expression(keys, "ignore", root),
         invariant=optional_expression(keys, "invariant", root),
         cdf=optional_expression(keys, "cdf", root),

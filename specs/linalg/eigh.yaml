@@ -8,7 +8,7 @@ attrs:
 dtypes: [float64, float32, complex128, complex64]
 outputs:
   eigenvalues:
-  eigenvectors: {invariant: reference.decompositions.eigh_residuals(x, eigenvalues, eigenvectors)}
+  eigenvectors: {invariant: reference.decompositions.eigh_residuals(x, eigenvalues, eigenvectors), free_phase: true}
 reference: reference.decompositions.eigh(x, uplo)
 branch: reference.decompositions.eigh_branch(x, uplo, eigenvalues, eigenvectors)
 accumulates: (N + 4) ** 2          # several sweeps of rotations, however small the matrix

@@ -7,9 +7,9 @@ attrs:
   full_matrices: [false, true]
 dtypes: [float64, float32, complex64]
 outputs:
-  u: {invariant: reference.decompositions.svd_residuals(x, u, s, vh)}
+  u: {invariant: reference.decompositions.svd_residuals(x, u, s, vh), free_phase: true}
   s:
-  vh: {invariant: vh @ vh.conj().mT}
+  vh: {invariant: vh @ vh.conj().mT, free_phase: true}
 reference: np.linalg.svd(x, full_matrices)
 branch: reference.decompositions.svd_branch(x, u, s, vh)
 accumulates: (min(x.shape[-2:]) + 6) ** 2 + 2 * max(x.shape[-2:])   # several sweeps of rotations, after a reduction

@@ -8,10 +8,11 @@ import optest
 torch = pytest.importorskip("torch")
 F = torch.nn.functional
 SMALL = "size < 200 and ndim == 2"
+DTYPES = {"randperm": "int64", "eigh": "complex64", "svd": "complex64"}  # randperm's float cases stop at 256 elements
 
 
 def judge(op, kernel, check, where):
-    dtype = "int64" if op == "randperm" else "float32"  # its float cases stop at 256 elements
+    dtype = DTYPES.get(op, "float32")
     optest.check(op, kernel, dtypes=[dtype], checks=[check], where=where, device="cpu", in_process=True)
 
 
@@ -37,6 +38,21 @@ def flipped_qr(x):
 def qr_with_constant_q(x):
     q, r = torch.linalg.qr(x)
     return q.detach() + 0 * q, r
+
+
+def turned_eigh(x, uplo):
+    values, vectors = torch.linalg.eigh(x, uplo)
+    return values, vectors * (0.6 + 0.8j)
+
+
+def eigh_with_constant_vectors(x, uplo):
+    values, vectors = torch.linalg.eigh(x, uplo)
+    return values, vectors.detach() + 0 * vectors
+
+
+def svd_with_a_constant_vh(x, full_matrices):
+    u, s, vh = torch.linalg.svd(x, full_matrices)
+    return u, s, vh.detach() + 0 * vh
 
 
 def dropout_with_a_second_mask(x, p):
@@ -87,6 +103,7 @@ def normalised_uniforms(concentration):
     [
         ("topk", last_of_ties, "gradient", SMALL),
         ("qr", flipped_qr, "gradient", 'size < 200 and values == "normal"'),
+        ("eigh", turned_eigh, "gradient", SMALL),
         ("dropout", lambda x, p: F.dropout(x, p), "gradient", SMALL),
         ("bernoulli", lambda x: 1.0 * (torch.tensor(np.random.random(x.shape)) < x), "forward", 'values == "reseeded"'),
     ],
@@ -101,6 +118,8 @@ def test_another_sound_choice_passes(op, kernel, check, where, capsys):
     [
         ("topk", gradient_to_another_tie, "gradient", SMALL, "grad_x"),
         ("qr", qr_with_constant_q, "gradient", 'size < 20 and values == "normal"', "grad_x"),
+        ("eigh", eigh_with_constant_vectors, "gradient", "size < 20", "grad_x is over budget"),
+        ("svd", svd_with_a_constant_vh, "gradient", "size < 20", "grad_x is over budget"),
         ("dropout", dropout_with_a_second_mask, "gradient", "size < 20", "grad_x"),
         ("dropout", lambda x, p: F.dropout(x, p) * (1 - p), "forward", "size < 20", "over budget"),
         ("dropout", lambda x, p: (torch.rand_like(x) > 0.53) * x * 2, "forward", "p == 0.5", "draws"),

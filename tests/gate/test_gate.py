@@ -48,6 +48,23 @@ def test_a_loosening_fails_the_gate_and_then_the_base_until_it_has_a_reason(proj
     assert (code, "for review" in output, "(reason: it is faster)" in output) == (0, True, True)
 
 
+def test_an_output_may_not_lose_its_gradient(project):
+    keys = {
+        "grad": "[x]",
+        "reference": "(2 * x, 4 * x)",
+        "kernels": "{numpy: {forward: '(2 * x, 4 * x)', backward: 2 * grad_a + 4 * grad_b}}",
+    }
+    project.spec(outputs="{a: , b: }", **keys)
+    project.run("--dtype", "float32")
+    project.lock.unlink()
+    assert project.gate("--update")[0] == 0
+    keys["kernels"] = keys["kernels"].replace(" + 4 * grad_b", "")
+    project.spec(outputs="{a: , b: {grad: false}}", **keys)
+    project.run("--dtype", "float32")
+    code, output = project.gate()
+    assert (code, "spared some calls: grad.values" in output) == (1, True), output
+
+
 def test_an_old_reason_does_not_cover_a_new_loosening(project):
     project.spec(tolerance="{floor: 1}")
     project.run()
