@@ -68,6 +68,10 @@ class Case:
         return self.recipe.check
 
     @property
+    def is_slow(self) -> bool:
+        return self.recipe.values == REDRAWN
+
+    @property
     def largest(self) -> int:
         return max((math.prod(shape) for shape in self.shapes.values()), default=1)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from optest.cases.layouts import LAYOUTS
 from optest.cases.levels import quick
-from optest.cases.model import REDRAWN, Case
+from optest.cases.model import Case
 from optest.cases.plan import plan
 from optest.cases.values import ORDINARY
 from optest.engine.sessions import Sessions
@@ -59,7 +59,7 @@ class Job:
         return "/".join((self.spec.op, self.kernel.name, self.dtype, case.check, case.name))
 
     def timeout_of(self, case: Case) -> float:
-        return self.timeout * (10 if case.recipe.values == REDRAWN else 1)
+        return self.timeout * (10 if case.is_slow else 1)
 
 
 def default_backends(spec: Spec) -> tuple[str, ...]:

@@ -21,8 +21,6 @@ from optest.isolation.session import Session
 from optest.oracle.verdict import Finding, Verdict, combined
 from optest.reports.records import Record, record
 
-_TIMEOUTS = 10  # of an ordinary case
-
 
 def run_huge(job: Job, sessions: Sessions) -> Record:
     (case,) = job.cases
@@ -45,7 +43,7 @@ def _try(job: Job, case: Huge, session: Session) -> Verdict:
     short = Verdict(skipped=f"out of memory: the tensors alone take {needed / 2**30:.0f} GiB")
     if job.device == "cpu" and needed > 0.8 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
         return short
-    outcome = session.run(request, _TIMEOUTS * job.timeout)
+    outcome = session.run(request, job.timeout_of(case))
     # The system kills a process that takes too much.
     if (trouble := outcome.trouble) and (trouble.kind == "out_of_memory" or "killed by SIGKILL" in trouble.text):
         return short

@@ -41,6 +41,10 @@ class Huge(Case):
     stretch: Stretch
     reach: Mapping[str, int]  # for an index into a stretched axis, the length of a tile
 
+    @property
+    def is_slow(self) -> bool:
+        return True
+
     def small_expectation(self, job: Job) -> Expectation:
         return _pointing_at_the_end(job, self.small, self.one_tile, self.reach)
 
