@@ -642,6 +642,26 @@ issues:
       import jax.numpy as jnp
       assert abs(jnp.linalg.eigvals(jnp.array([[1e-20, 0], [0, 2e-20]]))).max() < 3e-20
 
+  attention-saturated-second-derivative:
+    ops: [attention]
+    dtypes: [float32]
+    checks: [double_gradient]
+    where: values == "x300"
+    findings: [inaccurate]
+    subjects: [grad2_query, grad2_key]
+    ceiling: 8
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      Where one key has all the weight, terms as large as key * key * value cancel. They do so exactly op by op, but
+      under jit their rounding is left.
+    repro: |
+      import jax
+      import numpy as np
+      query, key, value, upstream, tangent = np.random.default_rng(0).standard_normal((5, 1, 3, 2, 8)).astype("float32")
+      first = jax.grad(lambda query: (jax.nn.dot_product_attention(query, key * 300, value * 300) * upstream).sum())
+      assert abs(jax.jit(jax.grad(lambda query: (first(query) * tangent).sum()))(query * 300)).max() < 0.01
+
   std-gradient-of-rounding-noise:
     ops: [std]
     where: grad and values == "constant"

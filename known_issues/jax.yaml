@@ -625,6 +625,20 @@ issues:
       import jax.numpy as jnp
       assert jnp.histogram(jnp.zeros(1000, "bfloat16"), 1)[0][0] == 1000
 
+  histogram-density-from-rounded-edges:
+    ops: [histogram]
+    dtypes: [float64, float32]
+    where: density and bins >= 100
+    findings: [inaccurate]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      Each count is divided by the difference of two rounded edges, which loses as many ulp as there are bins.
+    repro: |
+      import jax.numpy as jnp
+      assert abs(jnp.histogram(jnp.array([1.99], "float32"), 1000, (0, 2), density=True)[0].max() - 500) < 0.002
+
   hypot-float16-derivative-range:
     ops: [hypot]
     dtypes: [float16]

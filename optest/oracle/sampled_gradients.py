@@ -118,15 +118,16 @@ class _Input:
                 float(np.nansum(np.abs(self.jacobian.upstream) * self.curve.inner_doubt(line.direction))) / line.length
             )
         # Errors in single elements show along a random direction; they may cancel along a coherent one.
-        probe = line.direction
+        probe, step = line.direction, measure.step
         if line.kind in ("sign", "uniform"):
             probe = probe * np.random.default_rng(0).choice([-1.0, 1.0], probe.size)
+            step = self.curve.best_slope(probe).step  # where the line itself is flat, its step is the longest
         reach = 2 * self.jacobian.norm(self.curve.reach(probe)) / line.length * self.budget.has_floor
         reach = max(reach, math.sqrt(line.count) * self.scales.from_output)
         allowed = self.scales.allowed(line, measure, reach)
 
         def measured(curve: Curve) -> tuple[float, float]:
-            moved = self.jacobian.measure(curve.slope(probe, measure.step), line.length)
+            moved = self.jacobian.measure(curve.slope(probe, step), line.length)
             return moved.expected, moved.doubt
 
         probes = enumerate(gradient_spreads(self.curve, measured), 1)

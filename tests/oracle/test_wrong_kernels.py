@@ -250,3 +250,10 @@ SOUND = {
 def test_a_sound_kernel_passes(oddity, capsys):
     judge(*SOUND[oddity], where="size < 9000")
     assert " passed" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_rounding_of_a_large_mean_may_shift_a_whole_row_of_the_gradient(seed, capsys):
+    chosen = {"dtypes": ["float32"], "case": "3x5-offset-axis=-1-grad", "device": "cpu", "in_process": True}
+    optest.check("std", lambda x, axis: x.std(axis), seed=seed, **chosen)
+    assert "1 passed" in capsys.readouterr().out
