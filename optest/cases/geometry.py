@@ -183,8 +183,6 @@ class _Resolver:
                 )
             if not (alternatives := alternatives[: limits.ALTERNATIVES]):
                 raise _Impossible
-            if any("<" in getattr(each, "__qualname__", "") for each in alternatives):
-                raise attr.values.place.error("a lambda or a local function cannot be sent to a kernel; list names")
         default = alternatives[0]
         if name in self.given_attrs:
             value = self.given_attrs[name]

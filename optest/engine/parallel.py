@@ -16,6 +16,8 @@ from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+import cloudpickle
+
 from optest.engine.gpus import gpu_variables
 from optest.errors import OptestError
 
@@ -110,7 +112,7 @@ class _Outbox:
     def send(self) -> None:
         with self._lock:
             if self._events:
-                self._writer.send(self._events)
+                self._writer.send_bytes(cloudpickle.dumps(self._events))  # a case's attr may be a lambda
                 self._events = []
 
     def _keep_sending(self) -> None:

@@ -1,36 +1,28 @@
 """Gradients through complex outputs whose phase is the kernel's choice, such as eigenvectors."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from optest.calls import Request, owner
 from optest.cases.layouts import lay_out
-from optest.engine.expectations import Expectation
-from optest.engine.outputs import decoded, judge_forms
-from optest.formats import FORMATS
-from optest.isolation.session import Session
+from optest.formats import FORMATS, Array
+from optest.specs.model import Spec
 
 
-def with_kernel_phases(request: Request, expectation: Expectation, session: Session) -> Request:
-    """Turn each upstream element to the phase that a forward call gives its output.
+def free_phases(spec: Spec, request: Request) -> list[str]:
+    """The leaves whose upstream gradient must follow the kernel's phase."""
+    free = (leaf for leaf in request.upstream if spec.outputs[owner(leaf)].free_phase)
+    return [leaf for leaf in free if FORMATS[request.upstream[leaf].dtype].kind == "complex"]
 
-    That is the gradient of a sum of moduli, which no choice of phase can change.
-    """
-    job = expectation.job
-    free = {
-        leaf: buffer
-        for leaf, buffer in request.upstream.items()
-        if job.spec.outputs[owner(leaf)].free_phase and FORMATS[buffer.dtype].kind == "complex"
-    }
-    if not free:
-        return request
-    forward = session.run(replace(request, wrt=(), upstream={}), job.timeout_of(expectation.case))
-    if forward.trouble or judge_forms(expectation, forward).findings:
-        return request  # whose own call will show that
+
+def with_phases(request: Request, outputs: Mapping[str, Array]) -> Request:
+    """Each upstream element gets its output's phase, as in the gradient of a sum of moduli."""
     upstream = dict(request.upstream)
-    for leaf, buffer in free.items():
-        fmt, chosen = FORMATS[buffer.dtype], decoded(forward.outputs[leaf])
-        turned = fmt.decode(buffer.view()).real * np.sign(np.where(np.isfinite(chosen), chosen, 0))
-        upstream[leaf] = lay_out(fmt.round(turned), fmt, "contiguous" if buffer.layout == "expanded" else buffer.layout)
+    for leaf, output in outputs.items():
+        buffer = upstream[leaf]
+        fmt, layout = FORMATS[buffer.dtype], "contiguous" if buffer.layout == "expanded" else buffer.layout
+        turned = fmt.decode(buffer.view()).real * np.sign(np.where(np.isfinite(output), output, 0j))
+        upstream[leaf] = lay_out(fmt.round(turned), fmt, layout)
     return replace(request, upstream=upstream)

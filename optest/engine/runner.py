@@ -8,10 +8,9 @@ from optest.calls import Request
 from optest.cases.model import RESEEDED, Case
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import POOLED, Job
-from optest.engine.phases import with_kernel_phases
 from optest.engine.results import Result, conclude, naming
 from optest.engine.sessions import Sessions
-from optest.engine.trials import naming_case, request_for, try_case, verdict_on
+from optest.engine.trials import naming_case, request_for, try_case, verdict_on, with_kernel_phases
 from optest.isolation.session import Session
 from optest.oracle.drift import judge_drifts
 from optest.oracle.verdict import Verdict, combined
@@ -39,8 +38,8 @@ def _overlapped(job: Job, cases: Sequence[Case], session: Session, version: str)
     upcoming = next(prepared, None)
     while upcoming:
         expectation, request = upcoming
+        request = with_kernel_phases(request, expectation, session)
         if isinstance(request, Request):
-            request = with_kernel_phases(request, expectation, session)
             session.send(request)
         if previous:
             yield previous()

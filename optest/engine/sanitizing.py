@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from optest.calls import GUARD_BYTES, Buffer, Request, Trouble
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import POOLED, Job
+from optest.engine.phases import free_phases, with_phases
 from optest.engine.requests import build_request
 from optest.engine.results import Result, conclude
 from optest.engine.runner import run_job
@@ -96,7 +99,10 @@ def _run(tool: str, cases: Sequence[Result]) -> _Pass:
     troubles = []
     with SanitizedProcess(tool, first.kernel, set(backward_names(first.spec))) as process:
         for each in cases:
-            request = _unguarded(build_request(Expectation(each.job, each.case)))
+            request = build_request(Expectation(each.job, each.case))
+            # Zero suits any phase.
+            zeros = dict.fromkeys(free_phases(first.spec, request), np.zeros(()))
+            request = _unguarded(with_phases(request, zeros))
             troubles.append(trouble := process.run(request, _SLOWDOWN * each.job.timeout))
             if (trouble and trouble.kind in ("crashed", "timeout")) or process.has_spoken():
                 break

@@ -12,8 +12,8 @@ from optest.cases.model import RESEEDED, Case
 from optest.engine.derivatives import judge_derivatives
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job, is_ordinary
-from optest.engine.outputs import judge_forms, judge_outputs
-from optest.engine.phases import with_kernel_phases
+from optest.engine.outputs import decoded, judge_forms, judge_outputs
+from optest.engine.phases import free_phases, with_phases
 from optest.engine.requests import build_request
 from optest.errors import OptestError
 from optest.isolation.session import Session
@@ -28,10 +28,9 @@ def try_case(job: Job, case: Case, session: Session) -> Verdict:
 
 
 def try_expectation(expectation: Expectation, session: Session) -> Verdict:
-    request = request_for(expectation)
+    request = with_kernel_phases(request_for(expectation), expectation, session)
     if isinstance(request, Verdict):
         return request
-    request = with_kernel_phases(request, expectation, session)
     outcome = session.run(request, expectation.job.timeout_of(expectation.case))
     return verdict_on(expectation, request, outcome, session)
 
@@ -46,6 +45,19 @@ def request_for(expectation: Expectation) -> Request | Verdict:
     return (
         Verdict(skipped="no output has a gradient in this case") if case.recipe.order and not request.wrt else request
     )
+
+
+def with_kernel_phases(request: Request | Verdict, expectation: Expectation, session: Session) -> Request | Verdict:
+    """Where outputs have a free phase, a forward call shows the kernel's choice. A verdict if that call goes wrong."""
+    job, case = expectation.job, expectation.case
+    if isinstance(request, Verdict) or not (free := free_phases(job.spec, request)):
+        return request
+    forward = replace(request, wrt=(), upstream={})
+    with naming_case(job, case):
+        outcome = session.run(forward, job.timeout_of(case))
+    if outcome.trouble or judge_forms(expectation, outcome).findings:
+        return verdict_on(expectation, forward, outcome, session)
+    return with_phases(request, {leaf: decoded(outcome.outputs[leaf]) for leaf in free})
 
 
 def verdict_on(expectation: Expectation, request: Request, outcome: Outcome, session: Session) -> Verdict:

@@ -49,9 +49,14 @@ def changes(key: Key, old: Entry | None, new: Entry | None, headroom: bool = Tru
     if new.values < old.values * (FEWER_VALUES if headroom else 1) and not explained:
         yield Change(key, "values", True, {"old": old.values, "new": new.values})
     for direction in DIRECTIONS:
-        yield from error_changes(key, direction, getattr(old, direction), getattr(new, direction), headroom)
+        earlier, later = getattr(old, direction), getattr(new, direction)
+        yield from error_changes(key, direction, earlier, later, headroom)
+        if earlier and later and "strided" in earlier and "strided" not in later:
+            yield Change(key, "unrecorded", True, {"name": f"strided {direction} error"})
     yield from _tolerance_changes(key, old.tolerance, new.tolerance)
-    if old.scope is not None and new.scope is not None:
+    if old.scope is not None and new.scope is None:
+        yield Change(key, "unrecorded", True, {"name": "scope"})
+    elif old.scope is not None and new.scope is not None:
         for name, narrower in scope_changes(old.scope, new.scope):
             yield Change(key, "scope", narrower, {"name": name, "old": old.scope.get(name), "new": new.scope.get(name)})
     yield from issues

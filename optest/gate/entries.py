@@ -1,6 +1,7 @@
 """What a run shows about one kernel in one dtype: an entry of the lock."""
 
 import statistics
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -95,4 +96,4 @@ def errors(records: Sequence[Record], direction: str) -> Errors | None:
     # With the contiguous cases, as the few others alone would give a figure that moves with the seed.
     if strided := [each["layout_error"][direction] for each in records if direction in each.get("layout_error", ())]:
         figures["strided"] = max(figures["worst"], *strided)
-    return {name: float(f"{value:.2g}") for name, value in figures.items()}
+    return {name: min(float(f"{value:.2g}"), sys.float_info.max) for name, value in figures.items()}

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from optest.calls import OUT_OF_MEMORY
 from optest.formats import FORMATS
 from optest.gate.changes import FEWER_VALUES, Change, changes, error_changes
 from optest.gate.entries import DIRECTIONS, Entry, Key, entry, grouped, worst_error
 from optest.gate.lock import Lock
 from optest.reports.contracts import Contract
-from optest.reports.records import Record, is_failure
+from optest.reports.records import Record, is_failure, lacked_memory
 from optest.reports.runs import Run
 
 Ceilings = Mapping[str, Mapping[str, float]]  # by dtype and direction
@@ -75,7 +74,7 @@ class Gate:
         for key, records in self._records.items():
             if failed := [each for each in records if is_failure(each)]:
                 yield Change(key, "failed", True, {"count": len(failed), "first": failed[0]})
-            if short := sum((each["status"], each["message"]) == ("skipped", OUT_OF_MEMORY) for each in records):
+            if short := sum(map(lacked_memory, records)):
                 yield Change(key, "out_of_memory", True, {"count": short})
         for key in self.jobs.keys() - self._records.keys():
             yield Change(key, "not_run", True)
@@ -122,7 +121,7 @@ class Gate:
 
 def _answers_for(run: Run, kernels: set[tuple[str, ...]], key: Key) -> bool:
     """A run of a whole suite also shows that a kernel is gone from it, though it may be its backend's last."""
-    gone = bool(run.claimed) and not run.narrowed and key.backend not in run.claimed.get(key.op, ())
+    gone = not run.narrowed and key.op in run.claimed and key.backend not in run.claimed[key.op]
     return any(device == key.device and (gone or backend == key.backend) for backend, _, device in kernels)
 
 

@@ -54,6 +54,8 @@ def _sentence(change: Change) -> str:
             return f"fewer values are judged: from {facts['old']:,} to {facts['new']:,}"
         case "substitute":
             return "it is now marked as given by --kernel, so a run without it would pass"
+        case "unrecorded":
+            return f"its {facts['name']} is no longer recorded"
         case "measured":
             return f"the {facts['direction']} error is {'no longer' if worse else 'now'} measured"
         case "error":

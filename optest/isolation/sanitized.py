@@ -120,7 +120,7 @@ class SanitizedProcess:
     def run(self, request: Request, timeout: float) -> Trouble | None:
         """After a crash or a timeout, only `finish` is left."""
         try:
-            return self._exchange(pickle.dumps(("run", (request,))), timeout).trouble
+            return self._exchange(cloudpickle.dumps(("run", (request,))), timeout).trouble
         except TimeoutError:
             self._alive = False
             self._channel.close()  # on which the worker exits

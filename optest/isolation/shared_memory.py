@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from typing import Any
 
+import cloudpickle
+
 _BYTES = 2**26  # only the pages that are used take memory
 _LEAST = 2**14
 _LENGTH = struct.Struct("Q")
@@ -42,7 +44,7 @@ class SharedMemory:
             self._memory[start:used] = data
             return False
 
-        return pickle.dumps(value, 5, buffer_callback=stays_inline)
+        return cloudpickle.dumps(value, 5, buffer_callback=stays_inline)
 
     def loads(self, message: bytes | bytearray) -> Any:
         return pickle.loads(message, buffers=self._buffers())

@@ -1,12 +1,13 @@
 """What a job's kernel was held to, as plain JSON data, so that a gate can tell when that is loosened."""
 
-import math
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from optest.engine.jobs import Job
 from optest.engine.results import naming
 from optest.errors import shortened
+from optest.reports.scopes import scope_of
 from optest.specs.expressions import Expression
 from optest.specs.marked import marks_of
 from optest.specs.tolerances import Rule
@@ -30,7 +31,7 @@ def contract(job: Job, version: str) -> Contract:
             **{key: spec.lines.get(key, 1) for key in ("dtypes", "tolerance")},
         },
         "tolerance": _tolerance(job),
-        "scope": _scope(job),
+        "scope": plainly(scope_of(spec, kernel)),
         "known_issues": _known_issues(job, version),
     }
 
@@ -47,32 +48,17 @@ def _tolerance(job: Job) -> dict[str, Any]:
         found |= {f"{name}.{key}": value for key, value in _settings(rule, kernel.accuracy).items()}
     for name, output in spec.outputs.items():
         found |= {f"{name}.{key}": getattr(output, key) for key in ("ignore", "invariant", "cdf", "may_alias")}
-    return {key: _plain(value) for key, value in sorted(found.items()) if value}
-
-
-def _scope(job: Job) -> dict[str, Any]:
-    """The settings that decide which calls the kernel gets, with keys such as `x.least`."""
-    spec, kernel = job.spec, job.kernel
-    found: dict[str, Any] = {"where": kernel.where, "requires": spec.requires, "accepts": kernel.accepts or None}
-    found["backward.most"] = kernel.derivatives if spec.grad and kernel.derivatives < 2 else None
-    moduli = (f"abs({name})" for name in spec.differentiable if spec.outputs[name].free_phase)
-    found["grad.values"] = (*spec.differentiable, *moduli) if spec.grad else None
-    for name, input_ in spec.inputs.items():
-        least, most = (each if math.isfinite(each) else None for each in input_.range or (-math.inf, math.inf))
-        found |= {f"{name}.least": least, f"{name}.most": most, f"{name}.make": input_.make}
-    for name, dim in spec.dims.items():
-        found |= {f"{name}.lengths": dim.lengths or None, f"{name}.least": dim.least or None, f"{name}.most": dim.most}
-    for name, attr in spec.attrs.items():
-        if not attr.is_axis:
-            tried = attr.listed if name in kernel.names else attr.listed[:1]
-            found[f"{name}.values"] = attr.values or tuple(map(repr, tried))
-    return {key: _plain(value) for key, value in sorted(found.items()) if value is not None}
+    return plainly({key: value for key, value in found.items() if value})
 
 
 def _settings(rule: Rule, accuracy: str | None) -> dict[str, Any]:
     if rule.manual:
         return {"accuracy": "manual", "rtol": rule.rtol, "atol": rule.atol, "keeps": rule.keeps}
     return {"accuracy": accuracy or rule.accuracy, "floor": rule.floor, "normwise": rule.normwise, "keeps": rule.keeps}
+
+
+def plainly(settings: Mapping[str, object]) -> dict[str, Any]:
+    return {key: _plain(value) for key, value in sorted(settings.items()) if value is not None}
 
 
 def _plain(value: object) -> object:

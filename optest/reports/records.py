@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from optest.calls import owner
+from optest.calls import OUT_OF_MEMORY, owner
 from optest.engine.jobs import measured
 from optest.engine.results import Result
 from optest.oracle.verdict import Finding
@@ -84,6 +84,10 @@ def _message(result: Result) -> str:
         if any(each.excess > issue.ceiling for each in over):
             lines.append(f"past the ceiling of {issue.ceiling:g} that {issue.place} gives the known issue {issue.name}")
     return "\n".join([*lines, *(f"known issue {issue.name}: {issue.cause}" for issue in result.known)])
+
+
+def lacked_memory(found: Record) -> bool:
+    return (found["status"], found["message"]) == ("skipped", OUT_OF_MEMORY)
 
 
 def is_failure(found: Record) -> bool:

@@ -10,6 +10,7 @@ from optest.engine.shards import Shard
 from optest.errors import OptestError, Place
 from optest.reports.fingerprints import FACETS, Fingerprint, differing
 from optest.reports.ledger import Ledger, journal_of
+from optest.reports.records import lacked_memory
 from optest.reports.runs import BACKENDS, RECORD, stream_run
 from optest.reports.stored import Values, parse_json, require, text
 
@@ -48,7 +49,10 @@ def _take_over(results: Path, head: Row, ledger: Ledger) -> str:
     if changed:
         return f"{FACETS[changed[0]]} has changed since {results} was begun, so every case is run again"
     for row in rows:
-        ledger.add_backends(row["backends"]) if "id" not in row else ledger.add(dict(row))
+        if "id" not in row:
+            ledger.add_backends(row["backends"])
+        elif not lacked_memory(found := dict(row)):
+            ledger.add(found)
     return f"resuming {results}, which has {len(ledger.entries(ledger.jobs())):,} results"
 
 

@@ -26,6 +26,7 @@ from optest.reports.stored import (
     read_json,
     require,
     rows,
+    scalar,
     text,
 )
 from optest.specs.model import Spec
@@ -35,7 +36,7 @@ _RESULTS_OPEN = b'], "results": [\n'
 
 TARGET = {"backend": text, "kernel": text, "device": text, "op": text, "dtype": one_of(FORMATS)}
 TOLERANCE = Values(lambda value: isinstance(value, str | list) or value is True or number(value))
-SCOPE = Values(lambda value: isinstance(value, str | list | int | float))
+SCOPE = Values(lambda value: all(map(scalar, value if isinstance(value, list) else [value])))
 KNOWN_ISSUES = Values(
     {
         "cases": count,

@@ -35,6 +35,10 @@ def number(value: Any) -> bool:
     return count(value) or (type(value) is float and 0 <= value < math.inf)
 
 
+def scalar(value: Any) -> bool:
+    return isinstance(value, str | int) or (type(value) is float and math.isfinite(value))
+
+
 def one_of(choices: Collection[Any]) -> Any:
     return lambda value: isinstance(value, str | bool) and value in choices
 

@@ -13,9 +13,8 @@ from optest.cases.model import Case
 from optest.cases.values import CORRELATED
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job
-from optest.engine.phases import with_kernel_phases
 from optest.engine.results import conclude
-from optest.engine.trials import judge, request_for
+from optest.engine.trials import judge, request_for, with_kernel_phases
 from optest.errors import OptestError
 from optest.formats import FORMATS, Array
 from optest.isolation.session import Session
@@ -63,6 +62,8 @@ class Bench:
         if isinstance(request := request_for(expectation), Verdict):
             return []
         request = with_kernel_phases(_with_plainer(request, variant.upstream), expectation, self.session)
+        if isinstance(request, Verdict):
+            return []
         outcome = self.session.run(request, self.job.timeout)
         verdict = judge(expectation, request, outcome)
         if self.pooled and not verdict.findings:

@@ -118,11 +118,6 @@ def test_a_first_length_of_0_does_not_empty_the_usual_case(make_spec, shape, usu
     assert {case.dims["N"] for case in cases_of(spec)} == {0, 64, 128}
 
 
-def test_a_lambda_is_refused_as_an_attrs_value(make_spec):
-    with pytest.raises(OptestError, match="a lambda"):
-        cases_of(make_spec(attrs="{f: {values: '[lambda v: v]'}}", reference="f(x)", kernels="{torch: f(x)}"))
-
-
 def test_a_listed_shape_sets_the_dims_of_the_form_that_it_fits(make_spec):
     inputs = "{x: {shape: [[M, K], [K]]}, y: {shape: [K]}}"
     spec = make_spec(inputs=inputs, reference="x @ y", cases="[{x: [77]}]", kernels=KERNEL)

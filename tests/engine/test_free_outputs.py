@@ -113,6 +113,15 @@ def test_another_sound_choice_passes(op, kernel, check, where, capsys):
     assert "passed" in capsys.readouterr().out
 
 
+def test_trouble_in_the_call_that_shows_the_phases_is_the_verdict():
+    def eigh(x, uplo):
+        assert x.requires_grad, "only the first call"
+        return torch.linalg.eigh(x, uplo)
+
+    with pytest.raises(AssertionError, match="only the first call"):
+        judge("eigh", eigh, "gradient", "size < 20")
+
+
 @pytest.mark.parametrize(
     ("op", "kernel", "check", "where", "message"),
     [

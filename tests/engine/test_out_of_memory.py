@@ -38,3 +38,13 @@ def test_it_is_tried_again_and_then_skipped_unless_the_size_is_absurd(
     run = run_optest("run", "--check", "forward")
     assert (run.code, [each["status"] for each in run.results]) == (code, ["passed", status, "passed"])
     assert ("the GPU ran out of memory" in run.output) == (status == "skipped")
+
+
+def test_a_resumed_run_tries_it_again(numpy_suite, run_optest):
+    folder = numpy_suite(
+        {"specs/copy.yaml": SPEC, "hungry.py": KERNEL.format(when="not pathlib.Path('room').exists()", amount="2 MiB")}
+    )
+    command = ("run", "--check", "forward", "--json", "results.json", "--resume")
+    assert "2 passed, 1 skipped" in run_optest(*command).output
+    (folder / "room").touch()
+    assert "3 cases: 3 passed" in run_optest(*command).output

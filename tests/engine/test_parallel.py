@@ -23,6 +23,21 @@ def test_a_job_whose_worker_dies_runs_again_and_gives_nothing_twice(tmp_path):
     assert found == Counter((job, text) for job in range(10) for text in ("xxx", "end"))
 
 
+@pytest.mark.parametrize("flags", [["--in-process"], ["-n", "2"]])
+def test_an_attr_may_be_a_lambda(numpy_suite, run_optest, flags):
+    spec = """
+inputs: {x: {shape: [N]}}
+dims: {N: [3]}
+attrs: {f: {values: "[lambda v: -v, lambda v: 2 * v]"}}
+dtypes: [float64]
+reference: f(x)
+kernels: {numpy: f(x)}
+"""
+    numpy_suite({f"specs/apply{each}.yaml": spec for each in range(8)})
+    run = run_optest("run", "--check", "forward", *flags)
+    assert (run.code, set(run.statuses)) == (0, {"passed"}), run.output
+
+
 def test_a_job_that_kills_every_worker_is_named_after_the_others_have_run():
     def work(job):
         return os._exit(1) if job == 2 else [job]

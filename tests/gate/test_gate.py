@@ -48,21 +48,22 @@ def test_a_loosening_fails_the_gate_and_then_the_base_until_it_has_a_reason(proj
     assert (code, "for review" in output, "(reason: it is faster)" in output) == (0, True, True)
 
 
-def test_an_output_may_not_lose_its_gradient(project):
-    keys = {
-        "grad": "[x]",
-        "reference": "(2 * x, 4 * x)",
-        "kernels": "{numpy: {forward: '(2 * x, 4 * x)', backward: 2 * grad_a + 4 * grad_b}}",
-    }
-    project.spec(outputs="{a: , b: }", **keys)
-    project.run("--dtype", "float32")
-    project.lock.unlink()
-    assert project.gate("--update")[0] == 0
-    keys["kernels"] = keys["kernels"].replace(" + 4 * grad_b", "")
-    project.spec(outputs="{a: , b: {grad: false}}", **keys)
-    project.run("--dtype", "float32")
-    code, output = project.gate()
-    assert (code, "spared some calls: grad.values" in output) == (1, True), output
+def test_a_field_may_not_be_deleted_from_the_lock(project):
+    project.commit()
+
+    def strip(lock):
+        del lock["entries"][0]["scope"], lock["entries"][1]["forward"]["strided"]
+
+    project.edit(strip, "precision.lock")
+    code, output = project.gate("--base", "HEAD")
+    assert (code, "scope is no longer" in output, "strided forward error is no longer" in output) == (1, True, True)
+
+
+@pytest.mark.parametrize("value", [float("nan"), [float("inf")], [[1]]])
+def test_a_damaged_scope_is_named(project, value):
+    project.edit(lambda document: document["jobs"][0]["scope"].update(x=value))
+    code, output = project.gate("--update")
+    assert (code, "results.json" in output, "fault in optest" in output) == (2, True, False), output
 
 
 def test_an_old_reason_does_not_cover_a_new_loosening(project):
@@ -166,6 +167,13 @@ def test_a_backends_last_kernel_may_not_go(project, backends, code):
     project.edit(lambda document: document["claimed"].update(exp=backends))
     found, output = project.gate()
     assert (found, "it is gone" in output) == (code, bool(code)), output
+
+
+def test_another_suites_entries_on_another_backend_stay(project):
+    other = {"backend": "c", "op": "other"}
+    project.edit(lambda lock: lock["entries"].insert(0, lock["entries"][0] | other), "precision.lock")
+    assert project.gate("--update")[0] == project.gate()[0] == 0
+    assert json.loads(project.lock.read_text())["entries"][0]["status"] == "supported"
 
 
 def test_an_op_may_not_go_and_a_new_one_is_an_improvement(project):
