@@ -1201,6 +1201,22 @@ issues:
       x = torch.tensor(2.0, requires_grad=True)
       assert torch.autograd.grad(x ** torch.tensor(125.0), x, torch.tensor(0.01))[0].isfinite()  # 2.7e37
 
+  pow-second-derivative-at-exponent-zero:
+    ops: [pow]
+    dtypes: [float64, float32]
+    where: grad == 2 and (values in ("ties", "zeros") or x.shape == y.shape == (3,))
+    findings: [inaccurate]
+    subjects: [grad2_y]
+    ceiling: 1e7
+    versions: ">=2.11"
+    cause: >-
+      Where y is 0, pow_backward_self selects a constant 0, so the derivative of that gradient by y is 0 for 1 / x.
+    repro: |
+      import torch
+      x, y = torch.tensor(2.0, requires_grad=True), torch.tensor(0.0, requires_grad=True)
+      (slope,) = torch.autograd.grad(x**y, x, create_graph=True)
+      assert torch.autograd.grad(slope, y)[0] == 0.5
+
   pow-gradient-rounds-exponent:
     ops: [pow]
     dtypes: [float16, bfloat16]

@@ -24,6 +24,19 @@ def mask(rng: Generator, kind: int, shape: tuple[int, ...], keys: int) -> Array:
     return scattered & (places >= starts) & (np.arange(queries)[:, None] % 3 != 1)
 
 
+def _per_query_head(shared: Array, query: Array) -> Array:
+    groups = query.shape[1] // max(shared.shape[1], 1)
+    return shared if groups == 1 else shared.repeat(groups, 1)
+
+
+def may_seem_masked(query: Array, key: Array) -> Array:
+    """A row whose logits are all -inf may count as fully masked."""
+    rows = np.asarray(np.isinf(query).any(-1, keepdims=True))
+    if np.isinf(key).any():
+        rows |= (query @ _per_query_head(key, query).mT == -np.inf).all(-1, keepdims=True)
+    return rows
+
+
 def attention(
     query: Array,
     key: Array,
@@ -35,9 +48,7 @@ def attention(
     stored: Mark = unmarked,
 ) -> Array:
     """Consecutive query heads share a key head. Causal query i sees keys 0 to i. A query that sees none gives zeros."""
-    groups = query.shape[1] // max(key.shape[1], 1)
-    if groups != 1:
-        key, value = key.repeat(groups, 1), value.repeat(groups, 1)
+    key, value = _per_query_head(key, query), _per_query_head(value, query)
     logits = inexact(query @ key.mT * (max(query.shape[3], 1) ** -0.5 if scale is None else scale))
     visible = np.tri(logits.shape[2], logits.shape[3], dtype=bool) if is_causal else np.ones(logits.shape[3], bool)
     visible = visible if attn_mask is None else visible & attn_mask

@@ -22,6 +22,7 @@ from optest.specs.model import Shape
 from optest.specs.tolerances import Rule
 
 _MOST_TERMS = 2**36
+_REPEATS = 256  # of each value in a sum, from which on its terms are alike
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class Expectation:
     @property
     def rounds_intermediates(self) -> bool:
         job = self.job
-        rules = (job.spec.tolerance.for_output(job.dtype, name).accuracy for name in job.spec.outputs)
+        rules = [job.spec.tolerance.for_output(job.dtype, name).accuracy for name in job.spec.outputs]
+        rules += [job.spec.tolerance.for_gradients(job.dtype).accuracy] * bool(self.case.recipe.order)
         return "native" in ([job.kernel.accuracy] if job.kernel.accuracy else rules)
 
     def ignored(self, leaf: str) -> Array | None:
@@ -122,8 +124,13 @@ class Expectation:
         if kernel.compute in FORMATS:
             compute = min(compute, FORMATS[kernel.compute], key=_precision)
         rule = replace(rule, accuracy=kernel.accuracy) if kernel.accuracy else rule
-        correlated, recorded = self.case.recipe.values in CORRELATED, measured(self.case) == direction
-        return Budget(fmt, storage, compute, rule, terms, correlated, floor, operands, recorded)
+        correlated = self.case.recipe.values in CORRELATED or (direction == "forward" and self._repeats_terms)
+        return Budget(fmt, storage, compute, rule, terms, correlated, floor, operands, measured(self.case) == direction)
+
+    @cached_property
+    def _repeats_terms(self) -> bool:
+        """As in a long gather from a few rows."""
+        return self._terms > _REPEATS * self._largest(self.point.inexact)
 
     @cached_property
     def _storage(self) -> Format:

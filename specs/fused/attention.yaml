@@ -16,8 +16,7 @@ attrs:
   scale: [None, 0.3]
 dtypes: [float64, float32, float16, bfloat16]
 outputs:
-  out:                            # a row whose logits are all -inf may count as fully masked
-    ignore: np.isinf(query).any(-1, keepdims=True)
+  out: {ignore: reference.attention.may_seem_masked(query, key)}
 reference: reference.attention.attention(query, key, value, attn_mask, is_causal, scale)
 accumulates: S + D
 tolerance:

@@ -252,6 +252,19 @@ def test_a_sound_kernel_passes(oddity, capsys):
     assert " passed" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("op", "dtype", "case"),
+    [
+        ("erfinv", "bfloat16", "7x19-x300-grad"),  # one rounded output leans the whole gradient
+        ("send_u_recv", "float32", "1x1_65539_65539-positive-grad"),  # one value, added 65,539 times
+        ("attention", "float64", "1x2x131x8--inf_all.key"),  # the keys make a row of logits -inf
+    ],
+)
+def test_torch_is_sound_on_inputs_that_the_default_seed_lacks(op, dtype, case, run_optest):
+    run = run_optest("run", op, "--device", "cpu", "--dtype", dtype, "--case", case, "--seed", 1)
+    assert (run.code, "1 passed" in run.output) == (0, True), run.output
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_rounding_of_a_large_mean_may_shift_a_whole_row_of_the_gradient(seed, capsys):
     chosen = {"dtypes": ["float32"], "case": "3x5-offset-axis=-1-grad", "device": "cpu", "in_process": True}
