@@ -998,6 +998,21 @@ issues:
       import jax.numpy as jnp
       assert jnp.isnan(jnp.median(jnp.zeros(0)))
 
+  multinomial-16-bit-noise:
+    ops: [multinomial]
+    dtypes: [float16, bfloat16]
+    where: K > (128 if dtype == "bfloat16" else 1024) and num_samples > 1000
+    findings: [distribution]
+    versions: ">=0.10"
+    cause: >-
+      The Gumbel noise is made from uniform numbers in the logits' dtype, of which bfloat16 has 128 and float16 1,024.
+      Among that many classes the largest is often tied, and argmax takes the first.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      drawn = jax.random.categorical(jax.random.key(0), jnp.zeros(1000, "bfloat16"), shape=(10000,))
+      assert abs(drawn.mean() - 499.5) < 20
+
   nanmean-16-bit-sum:
     ops: [nanmean]
     dtypes: [float16, bfloat16]

@@ -18,6 +18,7 @@ cases:                            # enough draws to show a small lean, under eac
   - {B: 131, K: 9, num_samples: 1031, replacement: true}
   - {B: 515, K: 37, num_samples: 9}
   - {B: 1, K: 259, num_samples: 32771, replacement: true}   # and a class that is never drawn
+  - {B: 1, K: 1031, num_samples: 4099, replacement: true, values: constant}   # and ties in coarse noise
 kernels:
   torch: torch.multinomial(x, num_samples, replacement)
   paddle: paddle.multinomial(x, num_samples, replacement)
