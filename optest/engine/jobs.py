@@ -185,7 +185,7 @@ def is_ordinary(case: Case) -> bool:
 
 def measured(case: Case) -> str | None:
     """Which error is recorded. On unusual values its size would say more about them than about the kernel."""
-    if case.check in ("forward", "gradient", "layout") and is_ordinary(case):
+    if case.check in ("forward", "gradient", "layout") and is_ordinary(case) and case.recipe.layout != "expanded":
         return "backward" if case.recipe.order else "forward"
     return None
 

@@ -20,6 +20,8 @@ def relative_error(error: Array, size: Array, fmt: Format, least: Array | float 
         return None
     top = max(float(size.max()), fmt.real.smallest_normal)
     typical = max(top * float(np.sqrt(np.mean(np.square(size / top)))), fmt.real.smallest_normal)
+    if not (size.any() or np.any(least)):
+        typical = 1.0  # zeros, such as a residual's, have no size to be relative to
     relative = error / np.fmax(np.fmax(size, typical), least)
     return Error(float(relative.max()), float(relative.mean()))
 
