@@ -3207,6 +3207,19 @@ issues:
       import paddle.nn.functional as F
       assert F.relu(paddle.to_tensor([float("nan")])).isnan()
 
+  rms-norm-needs-avx512:
+    ops: [rms_norm, add_rms_norm]
+    dtypes: [float32]
+    findings: [crashed]
+    error: SIGILL
+    sometimes: true
+    versions: ">=3.3"
+    cause: >-
+      The only CPU kernel is built for AVX-512, and is called without asking whether the CPU has that.
+    repro: |
+      import paddle
+      paddle.incubate.nn.functional.fused_rms_norm(paddle.ones([3, 5]), paddle.ones([5]), None, 1e-6, 1)
+
   rms-norm-no-backward:
     ops: [rms_norm]
     dtypes: [float32]
