@@ -9,7 +9,8 @@ issues:
     error: not supported when casting
     versions: ">=3.3"
     cause: >-
-      The double backward asks for a cast of a complex tensor, which the conversion of a kernel's inputs refuses.
+      abs_double_grad is registered as taking a real tangent, but the tangent is complex. The cast that this calls for
+      is not implemented for complex tensors.
     repro: |
       import paddle
       x, upstream = (paddle.to_tensor([each], stop_gradient=False) for each in (1 + 1j, 1.0))
@@ -87,16 +88,6 @@ issues:
       output, _ = F.adaptive_log_softmax_with_loss(paddle.full([1, 1], 1e3), paddle.to_tensor([0]), head, [tail], [1, 2])
       assert output < -99
 
-  add-rms-norm-no-backward:
-    ops: [add_rms_norm]
-    dtypes: [float32]
-    where: grad
-    findings: [unsupported]
-    error: fused_rms_norm_quant_grad
-    versions: ">=3.3"
-    cause: >-
-      The backward is registered only for the GPU.
-
   add-rms-norm-untracked-residual:
     ops: [add_rms_norm]
     where: '"x" in frozen and "weight" in frozen'
@@ -142,7 +133,8 @@ issues:
     findings: [not_raised]
     versions: ">=3.3"
     cause: >-
-      An index into an empty axis is returned, where there is no right one.
+      Nothing checks that the axis has an element. argmax and argmin return early for an empty input, with indices that
+      were never written, and mode gives 0 at index 0.
     repro: |
       import paddle
       try:
@@ -158,7 +150,7 @@ issues:
     findings: [shape]
     versions: ">=3.3"
     cause: >-
-      With keepdim, a 0-d input gains an axis.
+      With keepdim, ArgMinMaxInferMeta puts a 1 in place of the reduced axis, even for a 0-d input that has none.
     repro: |
       import paddle
       assert paddle.argmax(paddle.to_tensor(1.0), -1, keepdim=True).shape == []
@@ -384,7 +376,7 @@ issues:
     findings: [dtype]
     versions: ">=3.3"
     cause: >-
-      An empty input gives int64 zeros, even with float weights.
+      BincountInner's early return for an empty input fills the result with int64 zeros, whatever the weights' dtype.
     repro: |
       import paddle
       assert paddle.bincount(paddle.zeros([0], "int64"), paddle.zeros([0]), 2).dtype == paddle.float32
@@ -609,7 +601,8 @@ issues:
     error: Broadcast dimension mismatch
     versions: ">=3.3"
     cause: >-
-      With no input channels the result has no channels either, so the bias does not fit it.
+      ConvInferMeta gives the result no channels if the weight has no input channels, instead of one for each filter.
+      The bias then does not fit it.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -1090,7 +1083,7 @@ issues:
     subjects: [eigenvalues]
     versions: ">=3.3"
     cause: >-
-      The eigenvalues of an empty complex input are complex.
+      EighKernel's early return for an empty input allocates the eigenvalues in the input's dtype, not its real one.
     repro: |
       import paddle
       assert paddle.linalg.eigh(paddle.zeros([0, 3, 3], "complex64"))[0].dtype == paddle.float32
@@ -1441,7 +1434,7 @@ issues:
     findings: [shape]
     versions: ">=3.3"
     cause: >-
-      For an empty input with input_dim_idx = 0, the result takes the whole shape of the input.
+      It ends in FullLikeKernel, which resizes an empty result to the shape of the input.
     repro: |
       import paddle
       x = paddle.zeros([0, 5])
@@ -1659,7 +1652,8 @@ issues:
     subjects: [grad_weight]
     versions: ">=3.3"
     cause: >-
-      With samples but no positions, the weight's gradient is filled with NaN.
+      GroupNormGradKernel returns early for an empty input. If that has samples but no positions, it fills the weight's
+      gradient with NaN, where a sum of nothing is 0.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -1775,7 +1769,8 @@ issues:
     findings: [dtype, non_finite]
     versions: ">=3.3"
     cause: >-
-      An empty input gives zeros of its own dtype, not int64 counts or the NaN density of any other empty histogram.
+      HistogramKernel's early return for an empty input fills the result with zeros of the input's dtype. Counts should
+      be int64, and the density of any other empty histogram is NaN.
     repro: |
       import paddle
       assert paddle.histogram(paddle.zeros([0])).dtype == paddle.int64
@@ -2379,7 +2374,8 @@ issues:
     ceiling: 1e9
     versions: ">=3.3"
     cause: >-
-      The value's gradient comes out as 0 if x needs a gradient too. It is right with x frozen.
+      The gradient of x takes over the upstream gradient's memory, unless something else holds that. It is written
+      first, so the masked part is already zero when it is summed for the value.
     repro: |
       import paddle
       x, value = paddle.ones([3], requires_grad=True), paddle.ones([], requires_grad=True)
@@ -2395,8 +2391,8 @@ issues:
     ceiling: 1e6
     versions: ">=3.3"
     cause: >-
-      MatmulDoubleGradKernel conjugates the upstream gradient where it should conjugate the tangent, and conjugates x
-      and y where it should not.
+      The double backward is composed of plain matmuls, which multiply the upstream gradient by the tangent without
+      conjugating the tangent.
     repro: |
       import paddle
       x, y = (paddle.to_tensor([[1 + 0j]], stop_gradient=False) for _ in range(2))
@@ -2443,7 +2439,7 @@ issues:
     findings: [unsupported]
     versions: ">=3.3"
     cause: >-
-      The plain CPU kernels do not take int8.
+      The CPU build registers no kernel for int8 outside oneDNN.
 
   matmul-second-derivative-of-vectors:
     ops: [matmul]
@@ -2454,8 +2450,8 @@ issues:
     error: In operator matmul
     versions: ">=3.3"
     cause: >-
-      The double backward mistakes the shape of a vector: a dot product gets a result of shape [1], and a vector times
-      a transposed batch raises.
+      The double backward makes a vector x a row, but puts the result's extra axis first, not before the last. With a
+      batched y, that axis is left in, or the shapes clash. A dot product's result is reshaped to [1].
     repro: |
       import paddle
       x, y, upstream = (paddle.ones(shape, requires_grad=True) for shape in ([3], [3], []))
@@ -2847,7 +2843,7 @@ issues:
     subjects: [out]
     versions: ">=3.3"
     cause: >-
-      The maximum and minimum in p_norm skip NaN.
+      p_norm takes the maximum or minimum with Eigen's default reducer, which can skip NaN.
     repro: |
       import paddle
       x = paddle.to_tensor([1.0, float("nan"), 2.0])
@@ -2892,7 +2888,7 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The maximum in p_norm skips a NaN.
+      p_norm takes the maximum with Eigen's default reducer, which can skip NaN.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -2979,7 +2975,7 @@ issues:
     findings: [unsupported]
     versions: ">=3.3"
     cause: >-
-      The double backward needs a kernel that the CPU build does not have in bfloat16.
+      It is a multiply, whose double backward needs add. That has no bfloat16 kernel on the CPU.
 
   outer-no-float16-kernel:
     ops: [outer]
@@ -3021,8 +3017,8 @@ issues:
     findings: [shape]
     versions: ">=3.3"
     cause: >-
-      With ceil_mode, a last window that starts beyond the input is kept. It holds no element, so its average is NaN,
-      and its maximum is -3.4e38 at index -1.
+      With ceil_mode the output's size is simply rounded up, so a last window that starts beyond the input is kept. It
+      holds no element, so its average is NaN, and its maximum is -3.4e38 at index -1.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -3152,7 +3148,8 @@ issues:
     error: Tensor holds no memory
     versions: ">=3.3"
     cause: >-
-      The backward has no case for an empty input, and reads a tensor that was never allocated.
+      QrGradKernel has no case for an empty input. Its transposes and its concatenation allocate nothing for an empty
+      tensor, and it then copies their result into the gradient.
     repro: |
       import paddle
       x = paddle.ones([3, 0], requires_grad=True)
@@ -3221,7 +3218,7 @@ issues:
       paddle.incubate.nn.functional.fused_rms_norm(paddle.ones([3, 5]), paddle.ones([5]), None, 1e-6, 1)
 
   rms-norm-no-backward:
-    ops: [rms_norm]
+    ops: [rms_norm, add_rms_norm]
     dtypes: [float32]
     where: grad
     findings: [unsupported]
@@ -3498,7 +3495,8 @@ issues:
     findings: [shape]
     versions: ">=3.3"
     cause: >-
-      For an empty x, out_size is taken as the whole shape of the result, not as its first length.
+      SendURecvKernel's early return for an empty x takes out_size as the whole shape of the result, not as its first
+      length.
     repro: |
       import paddle
       edges = paddle.zeros([1], "int64")
@@ -3876,7 +3874,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      For a matrix with no columns or no rows, the factor that is not empty is never written.
+      SvdKernel returns early for an empty input, having only allocated its results. With full_matrices one factor is
+      not empty, and is never written.
     repro: |
       import paddle
       u = paddle.linalg.svd(paddle.ones([3, 0]), full_matrices=True)[0]
@@ -4031,7 +4030,7 @@ issues:
     findings: [shape]
     versions: ">=3.3"
     cause: >-
-      An empty input is returned as a copy, with all its axes.
+      The Python wrapper returns a clone of an empty input, with all its axes, and never calls the kernel.
     repro: |
       import paddle
       assert paddle.unique(paddle.zeros([0, 5])).shape == [0]
@@ -4115,7 +4114,8 @@ issues:
     error: The meta data must be valid
     versions: ">=3.3"
     cause: >-
-      With channels last and a height of 0, the result's shape is refused as invalid when it is allocated.
+      Shape inference turns a scaled height of 0 into -1, for unknown. The kernel's early return for an empty input then
+      allocates the result with that shape.
     repro: |
       import paddle
       paddle.nn.functional.upsample(paddle.ones([1, 0, 2, 1]), scale_factor=2, mode="bilinear", data_format="NHWC")
