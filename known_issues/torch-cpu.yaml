@@ -204,8 +204,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      With a small odd number of input channels, oneDNN's bfloat16 kernel gives NaN where a NaN or an infinity lies just
-      past the window, and can turn an infinity inside it into NaN. The window's size makes no difference.
+      oneDNN multiplies bfloat16 channels in pairs. An odd last one is loaded with whatever follows it in memory, under
+      a weight of zero, so a NaN or an infinity in the next pixel gives NaN.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -222,8 +222,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      With a small odd number of input channels, oneDNN's bfloat16 kernel gives NaN where a NaN or an infinity lies just
-      past the window, and can turn an infinity inside it into NaN. The window's size makes no difference.
+      oneDNN multiplies bfloat16 channels in pairs. An odd last one is loaded with whatever follows it in memory, under
+      a weight of zero, so a NaN or an infinity in the next pixel gives NaN.
     repro: |
       import torch
       x = torch.ones(3, 3, 141).bfloat16()
@@ -240,8 +240,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      With an odd number of input channels and a stride, oneDNN's bfloat16 kernel spreads a NaN or an infinity in a
-      pixel's first channel to the outputs of the pixel before it.
+      oneDNN's strided kernel multiplies bfloat16 channels in pairs, and pairs an odd last one with the next pixel's
+      first under a weight of zero. A NaN or an infinity there so spoils the outputs of the pixel before it.
     repro: |
       import torch
       x, weight = torch.ones(2, 3, 3, 139).bfloat16(), torch.ones(3, 3, 3, 3).bfloat16()
@@ -269,7 +269,8 @@ issues:
     findings: [shape]
     versions: ">=2.11"
     cause: >-
-      With no input channels, the result has no output channels either. It should be the bias.
+      An input with no channels takes the shortcut for empty tensors, where calc_output_size sets the output's channels
+      to 0 too. The result should be the bias.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -374,7 +375,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      MKL's QR iteration does not converge where the rows span hundreds of orders of magnitude.
+      MKL's QR iteration stalls on a block whose entries are so small that their products underflow: under about 1e-162
+      in float64. It scales only the whole matrix, so one large row leaves such a block as it is.
     repro: |
       import torch
       half = torch.logspace(-300, 0, 512, dtype=torch.float64)
@@ -422,7 +424,9 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Where the length has a prime factor from 17 to 47, MKL's error is 20 to 50 times that at a power of two.
+      On an Intel CPU with AVX-512, MKL's stage for a prime factor p from 17 to 149 takes its roots of unity at the
+      angles 2 pi j k / p, without reducing j k modulo p. The rounding of those large angles costs up to hundreds of
+      ulp.
     repro: |
       import numpy as np
       import torch
@@ -564,7 +568,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      oneDNN's kernel overflows for results above half the largest float32. With oneDNN off, torch's own does not.
+      oneDNN's AVX-512 kernel multiplies x by 1 + erf before it halves, so results above half the largest float32
+      overflow. The tanh form does not go to oneDNN.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -578,8 +583,9 @@ issues:
     ceiling: 1.1e6
     versions: ">=2.11"
     cause: >-
-      Positions are computed in the storage type, and so can be whole pixels off. An infinite one gives NaN, and in
-      bfloat16 a huge finite one reads a pixel instead of the padding.
+      Positions are computed in the storage type, and so can be whole pixels off, or overflow float16 and give NaN
+      weights. They are cast to int16 before the bounds check, so a far one wraps around and reads a pixel instead of
+      the padding.
     repro: |
       import torch
       x, grid = (torch.arange(3000) % 2).view(1, 1, 1, -1).bfloat16(), torch.tensor([[[[0.5, 0]]]]).bfloat16()
@@ -732,7 +738,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Sleef's lgamma gives infinity for arguments whose result is within 1.2% of the largest float32.
+      Sleef's Stirling series forms (x - 1/2) * log(x) before it subtracts x. That product overflows for results within
+      1.2% of the largest float32, or 0.14% of the largest float64.
     repro: |
       import torch
       assert torch.lgamma(torch.full((33,), 4.07e36)).isfinite().all()  # 3.39e38
@@ -1001,8 +1008,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      At rank 1, each reflection leaves only the rounding of the last. After about six that is subnormal, and MKL
-      gives NaN.
+      At rank 1, each reflection leaves only the rounding of the last, and after about six that is subnormal. MKL's
+      kernel for small complex matrices scales a column's norm by a reciprocal, which overflows under 2.9e-39.
     repro: |
       import torch
       assert torch.linalg.qr(torch.full((8, 8), 1 + 1j))[0].isfinite().all()
@@ -1101,7 +1108,7 @@ issues:
     sometimes: true
     versions: ">=2.11,<2.13"
     cause: >-
-      A result past 448 becomes NaN, where on a GPU it saturates.
+      The result is cast from float32, and that cast gives NaN for whatever rounds past 448. A GPU saturates.
     repro: |
       import torch
       a, one = torch.ones(4, 4).to(torch.float8_e4m3fn), torch.ones(())
@@ -1223,8 +1230,11 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      On some CPUs, where the summed length is odd, an infinity in the last term gives NaN in place of infinity.
+      With AVX-512 but no bfloat16 instructions, oneDNN uses a gemm that sums terms in pairs. For an odd last term it
+      fills the pair with zero on y's side and with a second copy on x's, so an infinity in x meets that zero.
     repro: |
+      import os
+      os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX512_CORE"
       import torch
       x, y = torch.ones(3, 3, 139).bfloat16(), torch.ones(3, 139, 7).bfloat16()
       x[..., -1] = torch.inf

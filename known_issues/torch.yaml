@@ -192,7 +192,7 @@ issues:
     findings: [dtype]
     versions: ">=2.11"
     cause: >-
-      An empty input gives int64 zeros, even with float weights.
+      For an empty input it returns int64 zeros at once, before it looks at the weights' type.
     repro: |
       import torch
       assert torch.bincount(torch.zeros(0, dtype=torch.int64), torch.zeros(0), 2).dtype == torch.float32
@@ -233,7 +233,7 @@ issues:
     subjects: [out]
     versions: ">=2.11"
     cause: >-
-      The maximum over the coordinates skips NaN.
+      The running maximum takes a coordinate's difference only if that compares greater, which NaN never does.
     repro: |
       import torch
       assert torch.cdist(torch.tensor([[1.0, torch.nan, 2.0]]), torch.zeros(1, 3), torch.inf).isnan()
@@ -304,7 +304,8 @@ issues:
     findings: [shape]
     versions: ">=2.11"
     cause: >-
-      With no input channels, the result has no output channels either. It should be the bias.
+      An input with no channels takes the shortcut for empty tensors, where calc_output_size sets the output's channels
+      to 0 too. The result should be the bias.
     repro: |
       import torch
       assert torch.nn.functional.conv1d(torch.zeros(2, 0, 4), torch.zeros(3, 0, 1)).shape == (2, 3, 4)
