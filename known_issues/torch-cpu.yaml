@@ -199,8 +199,9 @@ issues:
     ops: [conv3d]
     dtypes: [bfloat16]
     checks: [special_values]
-    where: '"nan" in values or "inf" in values'
+    where: ("nan" in values or "inf" in values) and C % 2
     findings: [non_finite]
+    subjects: [out]
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -217,8 +218,9 @@ issues:
     ops: [conv1d, conv2d]
     dtypes: [bfloat16]
     checks: [special_values]
-    where: '"nan" in values or "inf" in values'
+    where: ("nan" in values or "inf" in values) and C % 2
     findings: [non_finite]
+    subjects: [out]
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -401,7 +403,9 @@ issues:
   erf-16-bit-near-zero:
     ops: [erf]
     dtypes: [float16, bfloat16]
-    where: size >= 16 or values == "small"
+    where: >-
+      (size >= 16 or values == "small") and values not in
+      ("positive", "negative", "offset", "negative_offset", "constant", "ties", "dyadic", "near_one", "all_zero")
     findings: [inaccurate]
     subjects: [out]
     ceiling: 300
@@ -417,7 +421,9 @@ issues:
   fft-float64-prime-factors:
     ops: [fft, rfft]
     dtypes: [float64, complex128]
-    where: any((n or length(x, axis)) % prime == 0 for prime in (17, 19, 23, 29, 31, 37, 41, 43, 47))
+    where: >-
+      any((n or length(x, axis)) % p == 0 and (n or length(x, axis)) > p
+      for p in range(17, 150) if all(p % q for q in (2, 3, 5, 7, 11)))
     findings: [inaccurate]
     subjects: [out]
     ceiling: 5
@@ -562,7 +568,7 @@ issues:
   gelu-overflow-near-largest:
     ops: [gelu]
     dtypes: [float32, bfloat16]
-    where: values in ("ladder", "scattered", "exhaustive")
+    where: approximate == "none" and values in ("ladder", "scattered", "exhaustive")
     findings: [non_finite]
     subjects: [out]
     sometimes: true

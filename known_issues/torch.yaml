@@ -480,7 +480,7 @@ issues:
   erfc-16-bit-gradient:
     ops: [erfc]
     dtypes: [float16, bfloat16]
-    where: grad
+    where: grad and values not in ("small", "constant", "ties", "all_zero")
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 40
@@ -1220,6 +1220,7 @@ issues:
 
   pow-gradient-rounds-exponent:
     ops: [pow]
+    kernels: [torch]
     dtypes: [float16, bfloat16]
     where: grad
     findings: [inaccurate]
@@ -1391,24 +1392,40 @@ issues:
   sinc-16-bit-gradient:
     ops: [sinc]
     dtypes: [float16, bfloat16]
-    where: grad
-    findings: [inaccurate, bias, scale, non_finite]
+    where: grad and values != "all_zero"
+    findings: [inaccurate, bias, scale]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 100000
     versions: ">=2.11"
     cause: >-
-      The backward is composed of 16-bit ops. It cancels for a small x, loses the phase of pi * x for a large one, and
-      overflows float16 in x * x.
+      The backward is (pi x cos(pi x) - sin(pi x)) / (pi x^2) in 16-bit steps. It cancels for a small x, loses the phase
+      of pi x for a large one, and is 0 where the divisor leaves float16's range.
     repro: |
       import torch
       x = torch.tensor(200.0, dtype=torch.float16, requires_grad=True)
       (slope,) = torch.autograd.grad(torch.sinc(x), x)
       assert abs(slope - 1 / 200) < 1e-4
 
+  sinc-float16-gradient-overflows:
+    ops: [sinc]
+    dtypes: [float16]
+    where: grad == 2 or grad and values in ("wide_range", "extreme")
+    findings: [non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward stores pi x in float16, where it overflows past 20,850, and the sine of infinity is NaN. The double
+      backward divides by pi x^2, which underflows for a small x.
+    repro: |
+      import torch
+      x = torch.tensor(30000.0, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(torch.sinc(x), x)
+      assert slope.isfinite()  # 1 / 30000
+
   sinc-gradient-cancels-near-zero:
     ops: [sinc]
     dtypes: [float64, float32]
-    where: grad
+    where: grad and values not in ("offset", "constant", "ties", "all_zero")
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e7
