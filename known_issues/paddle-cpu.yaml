@@ -1046,7 +1046,7 @@ issues:
   dropout-axis-no-float16:
     ops: [dropout_nd]
     dtypes: [float16]
-    where: axis is not None
+    where: axis is not None and training and 0 < p < 1
     findings: [unsupported]
     versions: ">=3.3"
     cause: With an axis it is composed from multiply, which has no float16 kernel on the CPU.
@@ -1065,7 +1065,7 @@ issues:
   dropout-probability-in-float32:
     ops: [dropout_nd]
     dtypes: [float64]
-    where: p in (0.1, 0.9)
+    where: p in (0.1, 0.9) and axis is None and training == (mode == "upscale_in_train")
     findings: [inaccurate]
     ceiling: 4e8
     versions: ">=3.3"
@@ -1088,19 +1088,6 @@ issues:
       import paddle
       assert paddle.linalg.eigh(paddle.zeros([0, 3, 3], "complex64"))[0].dtype == paddle.float32
 
-  eigh-gradient-at-identity:
-    ops: [eigh]
-    where: grad and values == "identity"
-    findings: [non_finite]
-    subjects: [grad_x]
-    versions: ">=3.3"
-    cause: >-
-      The backward divides by the gaps between eigenvalues even when the eigenvectors are unused.
-    repro: |
-      import paddle
-      x = paddle.eye(2, requires_grad=True)
-      assert paddle.grad(paddle.linalg.eigh(x)[0].sum(), x)[0].isfinite().all()
-
   eigh-gradient-mixes-batches:
     ops: [eigh]
     where: grad and x.ndim > 2
@@ -1116,19 +1103,6 @@ issues:
       x = paddle.to_tensor([[[1.0, 0.0], [0.0, 2.0]]] * 2, stop_gradient=False)
       upstream = paddle.to_tensor([[1.0, 2.0], [3.0, 4.0]])
       assert paddle.grad(paddle.linalg.eigh(x)[0], x, upstream)[0][1].diagonal().tolist() == [3, 4]
-
-  eigh-gradient-repeated-eigenvalues:
-    ops: [eigh]
-    where: grad and values in ("all_zero", "constant", "zeros", "ties")
-    findings: [non_finite]
-    subjects: [grad_x]
-    versions: ">=3.3"
-    cause: >-
-      The backward divides by the gaps between eigenvalues even when the eigenvectors are unused.
-    repro: |
-      import paddle
-      x = paddle.eye(2, requires_grad=True)
-      assert paddle.grad(paddle.linalg.eigh(x)[0].sum(), x)[0].isfinite().all()  # the gradient of the trace
 
   elu-exp-minus-one:
     ops: [celu, elu, selu]
@@ -1300,7 +1274,9 @@ issues:
   expm1-gradient-tail:
     ops: [expm1]
     dtypes: [float64, float32, float16]
-    where: grad and values not in ("positive", "small", "offset", "all_zero", "constant")
+    where: >-
+      grad and values in ("x8", "x300", "ascending", "descending", "dyadic", "ladder", "dense", "scattered",
+      "wide_range", "extreme")
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 2e14
@@ -1312,6 +1288,23 @@ issues:
       x = paddle.to_tensor([-20.0], "float32", stop_gradient=False)
       (slope,) = paddle.grad(x.expm1(), x)
       assert slope > 0  # 2.1e-9
+
+  expm1-gradient-tail-digits:
+    ops: [expm1]
+    dtypes: [float64, float32, float16]
+    where: grad and values not in ("positive", "small", "offset", "all_zero", "constant")
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 200
+    sometimes: true
+    versions: ">=3.3"
+    cause: >-
+      The backward adds 1 to the rounded result, so even a moderate negative x costs the gradient about exp(-x) epsilons
+      of itself.
+    repro: |
+      import paddle
+      x = paddle.to_tensor([-6.0], "float32", stop_gradient=False)
+      assert abs(paddle.grad(x.expm1(), x)[0].item() / 0.002478752177 - 1) < 1e-6
 
   eye-no-bfloat16-kernel:
     ops: [eye]
@@ -1572,6 +1565,7 @@ issues:
 
   gaussian-nll-loss-infinite-variance:
     ops: [gaussian_nll_loss]
+    dtypes: [float64, float32]
     where: values.startswith("inf_") or values == "pairs"
     findings: [non_finite]
     subjects: [out]
@@ -1724,7 +1718,7 @@ issues:
 
   gumbel-softmax-grad-ignores-temperature:
     ops: [gumbel_softmax]
-    where: tau != 1
+    where: grad and tau != 1
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 1e9
@@ -2163,7 +2157,7 @@ issues:
 
   linear-interp-single-output-gradient:
     ops: [linear_interp]
-    where: size == [1] and not align_corners
+    where: grad and size == [1] and not align_corners
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 2e9
@@ -2178,7 +2172,9 @@ issues:
 
   log-sigmoid-loses-tail:
     ops: [log_sigmoid]
-    where: values != "small"
+    where: >-
+      values in ("x8", "x300", "ascending", "descending", "dyadic", "ladder", "dense", "scattered", "wide_range",
+      "extreme", "outlier")
     findings: [inaccurate]
     subjects: [out]
     ceiling: 5e15
@@ -2189,6 +2185,21 @@ issues:
       import paddle
       import paddle.nn.functional as F
       assert F.log_sigmoid(paddle.to_tensor([20.0])) < 0  # -2.06e-9
+
+  log-sigmoid-loses-tail-digits:
+    ops: [log_sigmoid]
+    where: values not in ("small", "negative", "negative_offset", "all_zero", "constant")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 100
+    sometimes: true
+    versions: ">=3.3"
+    cause: >-
+      It takes log(1 + exp(-x)) without log1p, so even a moderate x costs the result about exp(x) epsilons of itself.
+    repro: |
+      import paddle
+      import paddle.nn.functional as F
+      assert abs(F.log_sigmoid(paddle.to_tensor([6.0])).item() / -0.002475685138 - 1) < 1e-6
 
   log-sigmoid-nan-at-minus-infinity:
     ops: [log_sigmoid]
@@ -2401,7 +2412,7 @@ issues:
 
   matmul-gradient-transposed-vector:
     ops: [matmul]
-    where: grad and (x.ndim == 1 and transpose_x or y.ndim == 1 and transpose_y)
+    where: grad and transpose_x and x.ndim != y.ndim and (x.ndim == 1 or y.ndim == 1 and transpose_y)
     findings: [raised]
     error: dimension is out of bound
     versions: ">=3.3"
@@ -2444,7 +2455,7 @@ issues:
   matmul-second-derivative-of-vectors:
     ops: [matmul]
     checks: [double_gradient]
-    where: min(x.ndim, y.ndim) == 1
+    where: x.ndim == 1 and y.ndim != 2
     findings: [shape, raised]
     subjects: [grad2_out]
     error: In operator matmul
@@ -3013,7 +3024,7 @@ issues:
 
   pool-window-in-the-padding:
     ops: [avg_pool2d, max_pool2d_with_index, max_pool3d_with_index, pool3d]
-    where: ceil_mode and (padding != 0 or stride not in (None, 1, 2))
+    where: ceil_mode and np.any(np.add(padding, stride or kernel_size) > kernel_size)
     findings: [shape]
     versions: ">=3.3"
     cause: >-
@@ -3268,7 +3279,7 @@ issues:
 
   roi-align-thin-box-gradient:
     ops: [roi_align]
-    where: aligned
+    where: grad and aligned
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 1e10
@@ -3771,7 +3782,9 @@ issues:
   softplus-mish-lose-tail:
     ops: [mish, softplus]
     dtypes: [float64, float32]
-    where: values not in ("positive", "small", "offset", "all_zero", "constant")
+    where: >-
+      values in ("x8", "x300", "ascending", "descending", "dyadic", "ladder", "dense", "scattered", "wide_range",
+      "extreme", "negative_offset")
     findings: [inaccurate]
     subjects: [out]
     ceiling: 4e14
@@ -3782,6 +3795,23 @@ issues:
       import paddle
       import paddle.nn.functional as F
       assert F.softplus(paddle.to_tensor([-20.0])) > 0  # 2.06e-9
+
+  softplus-mish-lose-tail-digits:
+    ops: [mish, softplus]
+    dtypes: [float64, float32]
+    where: values not in ("positive", "small", "offset", "all_zero", "constant")
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e4
+    sometimes: true
+    versions: ">=3.3"
+    cause: >-
+      It takes log(1 + exp(x)) without log1p, so even a moderate negative x costs the result about exp(-x) epsilons of
+      itself. softplus's beta multiplies that x.
+    repro: |
+      import paddle
+      import paddle.nn.functional as F
+      assert abs(F.softplus(paddle.to_tensor([-6.0])).item() / 0.002475685138 - 1) < 1e-6
 
   solve-gradient-broadcast-ranks:
     ops: [solve]
