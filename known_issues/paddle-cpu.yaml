@@ -595,7 +595,7 @@ issues:
       concat_grad, which is also a split's second derivative, has no bfloat16 kernel on the CPU.
 
   conv-no-channels-shape:
-    ops: [conv1d, conv2d]
+    ops: [conv1d, conv2d, conv3d]
     where: C == 0
     findings: [raised, shape]
     error: Broadcast dimension mismatch
@@ -609,7 +609,7 @@ issues:
       assert F.conv2d(paddle.ones([1, 0, 3, 3]), paddle.ones([2, 0, 1, 1])).shape[1] == 2
 
   conv-refuses-no-filters:
-    ops: [conv1d, conv2d]
+    ops: [conv1d, conv2d, conv3d]
     where: F == 0
     findings: [raised]
     error: size of filter at axis 0
@@ -677,32 +677,6 @@ issues:
       weight = paddle.ones([1, 1, 1, 1], requires_grad=True)
       (first,) = paddle.grad(F.conv2d_transpose(paddle.ones([1, 1, 1, 1]), weight) ** 2, weight, create_graph=True)
       assert paddle.grad(first, weight)[0].item() == 2
-
-  conv3d-no-channels:
-    ops: [conv3d]
-    where: C == 0
-    findings: [raised, shape]
-    error: Broadcast dimension mismatch
-    versions: ">=3.3"
-    cause: >-
-      With no input channels the result has no channels either, so the bias does not fit it.
-    repro: |
-      import paddle
-      import paddle.nn.functional as F
-      assert F.conv3d(paddle.ones([1, 0, 3, 3, 3]), paddle.ones([2, 0, 1, 1, 1])).shape[1] == 2
-
-  conv3d-no-filters:
-    ops: [conv3d]
-    where: F == 0
-    findings: [raised]
-    error: size of filter at axis 0
-    versions: ">=3.3"
-    cause: >-
-      A weight with no filters is refused.
-    repro: |
-      import paddle
-      import paddle.nn.functional as F
-      assert F.conv3d(paddle.ones([1, 2, 3, 3, 3]), paddle.ones([0, 2, 1, 1, 1])).shape[1] == 0
 
   copy-to-cuts-the-graph:
     ops: [copy_to]
