@@ -422,6 +422,20 @@ issues:
       gradient = jax.jit(jax.grad(lambda x: jnp.linalg.vector_norm(x, ord=-np.inf, axis=-1, keepdims=True).sum()))(x)
       assert jnp.isfinite(gradient).all()
 
+  pow-inverse-square-overflows-early:
+    ops: [pow]
+    kernels: [jax_scalar]
+    dtypes: [float64, float32, bfloat16]
+    where: scalar_y == -2 and values in ("ladder", "scattered")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=0.10"
+    cause: >-
+      It is 1 / (x * x), and a subnormal square is flushed to 0 although its reciprocal fits.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isfinite(jnp.float32(1e-19) ** -2)  # 1e38
+
   pow-of-subnormals:
     ops: [pow]
     dtypes: [float64, float32, bfloat16]

@@ -1082,6 +1082,37 @@ issues:
       import jax.numpy as jnp
       assert jnp.isfinite(jax.grad(jnp.linalg.vector_norm)(jnp.zeros(3))).all()
 
+  pow-whole-scalar-16-bit-products:
+    ops: [pow]
+    kernels: [jax_scalar]
+    dtypes: [float16, bfloat16]
+    where: scalar_y in (3, 7, -2)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 300
+    versions: ">=0.10"
+    cause: >-
+      integer_pow is a chain of products in the 16-bit type, with a rounding after each. In float16 the square overflows
+      while its reciprocal is still a subnormal.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.float16(300) ** -2 > 0  # 1.1e-5
+
+  pow-scalar-rounded-to-16-bits:
+    ops: [pow]
+    kernels: [jax_scalar]
+    dtypes: [float16, bfloat16]
+    where: scalar_y == 2.3
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 40
+    versions: ">=0.10"
+    cause: >-
+      A Python float is weakly typed, so it is rounded to the array's type. The power magnifies that error by log(x).
+    repro: |
+      import jax.numpy as jnp
+      assert abs(jnp.bfloat16(2.0**50) ** 2.3 / 2.0**115 - 1) < 0.01
+
   pow-derivative-nan-at-origin:
     ops: [pow, vander]
     where: grad and (values in ("ties", "zeros", "all_zero") or dtype == "float16")

@@ -3009,6 +3009,44 @@ issues:
       import paddle.nn.functional as F
       assert (F.avg_pool2d(paddle.ones([1, 1, 3, 3]), 2, padding=1, ceil_mode=True) == 1).all()
 
+  pow-scalar-no-bfloat16-kernel:
+    ops: [pow]
+    kernels: [paddle_scalar]
+    dtypes: [bfloat16]
+    findings: [unsupported]
+    versions: ">=3.3"
+    cause: >-
+      The CPU build registers no kernel for bfloat16.
+
+  pow-scalar-loses-sign-at-limits:
+    ops: [pow]
+    kernels: [paddle_scalar]
+    where: scalar_y in (-1, 3, 7) and values in ("pairs", "signed_zeros")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=3.3"
+    cause: >-
+      Eigen's vector power selects +inf for an infinite result before it gives an odd power the sign of its base. The
+      scalar tail is right.
+    repro: |
+      import paddle
+      assert (paddle.pow(paddle.full([33], -float("inf")), 3) < 0).all()
+
+  pow-scalar-in-float32:
+    ops: [pow]
+    kernels: [paddle_scalar]
+    dtypes: [float64]
+    where: scalar_y == 2.3
+    findings: [inaccurate]
+    subjects: [out, grad_x]
+    ceiling: 2e8
+    versions: ">=3.3"
+    cause: >-
+      PowFunctor keeps the exponent in a float, whatever the tensor's type.
+    repro: |
+      import paddle
+      assert abs(paddle.pow(paddle.to_tensor(2.0**10, "float64"), 2.3) / 2.0**23 - 1) < 1e-12
+
   pow-gradient-overflows-before-scaling:
     ops: [pow]
     dtypes: [float32, bfloat16]

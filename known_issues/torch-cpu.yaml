@@ -975,6 +975,22 @@ issues:
     cause: >-
       The CPU has no avg_pool3d for float16 or bfloat16.
 
+  pow-scalar-bfloat16-steps:
+    ops: [pow]
+    kernels: [torch_scalar]
+    dtypes: [bfloat16]
+    where: scalar_y in (-0.5, -2)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4
+    versions: ">=2.11"
+    cause: >-
+      The root or the square is rounded to bfloat16 before it is inverted.
+    repro: |
+      import torch
+      x = torch.tensor(2.125).bfloat16()
+      assert abs(x**-2 - x.double() ** -2) < 2**-10
+
   prod-16-bit-accumulation:
     ops: [prod]
     dtypes: [float16, bfloat16]

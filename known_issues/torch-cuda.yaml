@@ -947,6 +947,22 @@ issues:
       x, weight = torch.full((1, 1), -4e4).half().cuda(), torch.full((1,), 2.0).half().cuda()
       assert F.nll_loss(x, torch.zeros(1).long().cuda(), weight).isfinite()
 
+  pow-scalar-16-bit-products:
+    ops: [pow]
+    kernels: [torch_scalar]
+    dtypes: [float16, bfloat16]
+    where: scalar_y in (3, -2)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 300
+    versions: ">=2.11"
+    cause: >-
+      The square is rounded to 16 bits before it is multiplied by x or inverted. In float16 it overflows while its
+      reciprocal is still a subnormal.
+    repro: |
+      import torch
+      assert torch.tensor(300.0, device="cuda").half() ** -2 > 0  # 1.1e-5
+
   put-along-axis-16-bit-atomics:
     ops: [put_along_axis]
     dtypes: [float16, bfloat16]

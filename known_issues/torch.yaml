@@ -1188,6 +1188,35 @@ issues:
       import torch
       torch.nn.functional.avg_pool2d(torch.zeros(2, 0, 4, 4), 2)
 
+  pow-scalar-rounded-to-16-bits:
+    ops: [pow]
+    kernels: [torch_scalar]
+    dtypes: [float16, bfloat16]
+    where: scalar_y == 2.3
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 40
+    versions: ">=2.11"
+    cause: >-
+      The exponent is rounded to the tensor's type, and the power magnifies that error by log(x).
+    repro: |
+      import torch
+      assert abs(torch.tensor(2.0**50).bfloat16() ** 2.3 / 2.0**115 - 1) < 0.01
+
+  pow-scalar-roots-of-negative-limits:
+    ops: [pow]
+    kernels: [torch_scalar]
+    where: scalar_y in (0.5, -0.5) and values in ("pairs", "signed_zeros")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      These exponents go to sqrt and rsqrt, which differ from the power at -inf and -0. A tensor exponent does not.
+    repro: |
+      import torch
+      x = torch.tensor(-torch.inf)
+      assert x**0.5 == x ** torch.tensor(0.5)
+
   pow-gradient-overflows-early:
     ops: [pow]
     dtypes: [float32, float16, bfloat16]

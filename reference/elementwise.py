@@ -43,6 +43,15 @@ def exponents(rng: Generator, x: Array, y: Array, dtype: str) -> Array:
     return np.where(base > 1, np.minimum(y, np.maximum(fitting.astype(np.int64), 1)), y)
 
 
+def power(x: Array, y: Array, scalar_y: float | None = None, inexact: Mark = unmarked) -> Array:
+    """The exponents are written out, as NumPy takes a single 0.5 for a square root, which differs at -inf and -0."""
+    if scalar_y is not None:
+        y = np.full(x.shape, float(scalar_y))
+        y = y if np.float32(scalar_y).item() == scalar_y else inexact(y)  # a kernel rounds it to its compute type
+    x, y = np.broadcast_arrays(x, y)
+    return np.power(x.ravel(), y.flatten()).reshape(x.shape)
+
+
 def nextafter(x: Array, y: Array, dtype: str) -> Array:
     """The neighbour of `x` towards `y` among the numbers of `dtype`, or `y` if they are equal."""
     if dtype != "bfloat16":
