@@ -227,6 +227,24 @@ issues:
       index, x = jnp.zeros(1000, int), jnp.ones(1, "bfloat16")
       assert jax.grad(lambda x: x[index].sum())(x)[0] == 1000
 
+  gelu-tanh-keeps-a-slope:
+    ops: [gelu]
+    dtypes: [float32]
+    where: grad and approximate == "tanh" and values in ("x8", "dense")
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=0.10,<0.11.1"
+    cause: >-
+      Without XLA's fusion emitters and optimiser, tanh stops short of -1, and x cubed multiplies the slope that is left.
+    repro: |
+      import os
+      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      import jax
+      import jax.numpy as jnp
+      assert abs(jax.grad(jax.nn.gelu)(jnp.float32(-7))) < 1e-6
+
   hardsigmoid-16-bit-corner:
     ops: [hardsigmoid, hardswish]
     dtypes: [float16, bfloat16]

@@ -582,6 +582,35 @@ issues:
       from jax.scipy.special import gammainc
       assert gammainc(0.0, 0.5) == 1
 
+  gcd-least-integer-never-ends:
+    ops: [gcd, lcm]
+    dtypes: [int64, int32, int8]
+    where: LEAST
+    findings: [timeout]
+    versions: ">=0.10"
+    cause: >-
+      The least integer's absolute value stays negative. Euclid's loop puts the larger of its pair first, so a negative
+      one stays second, where the loop waits for a 0.
+    repro: |
+      import signal
+      import jax.numpy as jnp
+      signal.alarm(5)
+      jnp.gcd(jnp.int8(-128), jnp.int8(3)).block_until_ready()
+
+  gelu-tanh-gradient-nan:
+    ops: [gelu]
+    dtypes: [float64, float32, bfloat16]
+    where: grad and approximate == "tanh" and values == "extreme"
+    findings: [non_finite]
+    subjects: [grad_x]
+    versions: ">=0.10"
+    cause: >-
+      3 * x * x overflows in the slope of the tanh's argument, which is then multiplied by the tanh's own slope of 0.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(jax.nn.gelu)(jnp.float32(1e20)) == 1
+
   gelu-16-bit-steps:
     ops: [gelu]
     dtypes: [float16, bfloat16]
@@ -830,6 +859,20 @@ issues:
       import jax
       import jax.numpy as jnp
       assert abs(jax.grad(jax.grad(jax.lax.lgamma))(jnp.float32(-9.5)) - 9.7697) < 0.01
+
+  log-sigmoid-second-derivative-tail:
+    ops: [log_sigmoid]
+    where: grad == 2 and values in ("x8", "x300", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 1e6
+    versions: ">=0.10"
+    cause: >-
+      It is -softplus(-x), whose second derivative takes the first from 1. That cancels for a negative x.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(jax.grad(jax.nn.log_sigmoid))(jnp.float32(-20)) < 0  # -2.1e-9
 
   log-sigmoid-16-bit-steps:
     ops: [log_sigmoid]

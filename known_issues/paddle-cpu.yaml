@@ -1579,6 +1579,21 @@ issues:
       import paddle.nn.functional as F
       F.gaussian_nll_loss(*[paddle.to_tensor([1.0], "float16")] * 3)
 
+  gcd-least-integer-never-ends:
+    ops: [gcd, lcm]
+    dtypes: [int64, int32]
+    where: LEAST
+    findings: [timeout]
+    versions: ">=3.3"
+    cause: >-
+      The least integer's absolute value stays negative. Euclid's loop puts the larger of its pair first, so a negative
+      one stays second, where the loop waits for a 0.
+    repro: |
+      import signal
+      import paddle
+      signal.alarm(3)
+      paddle.gcd(paddle.to_tensor(6, "int32"), paddle.to_tensor(-(2**31), "int32"))
+
   gcd-no-8-bit-kernels:
     ops: [gcd, lcm]
     dtypes: [int8, uint8]
@@ -1586,6 +1601,20 @@ issues:
     versions: ">=3.3"
     cause: >-
       They need abs, which has no kernel for 8-bit integers on the CPU.
+
+  gelu-tanh-gradient-nan:
+    ops: [gelu]
+    dtypes: [float64, float32]
+    where: grad and approximate == "tanh" and values == "extreme"
+    findings: [non_finite]
+    subjects: [grad_x]
+    versions: ">=3.3"
+    cause: >-
+      x * x overflows in the slope of the tanh's argument, which is then multiplied by the tanh's own slope of 0.
+    repro: |
+      import paddle
+      x = paddle.to_tensor(1e20, stop_gradient=False)
+      assert paddle.grad(paddle.nn.functional.gelu(x, approximate=True), x)[0] == 1
 
   gelu-overflow-near-largest:
     ops: [gelu]
@@ -2979,6 +3008,22 @@ issues:
     cause: >-
       Widths for just the spatial axes go to pad3d, which has no bfloat16 kernel on the CPU.
 
+  pool-gradient-float16-window-sum:
+    ops: [avg_pool2d, pool3d]
+    dtypes: [float16]
+    where: grad and np.max(kernel_size) > 8
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 5
+    versions: ">=3.3"
+    cause: >-
+      The backward adds each window's share into the float16 gradient, with a rounding every time.
+    repro: |
+      import paddle
+      x = paddle.ones([1, 1, 61, 61], "float16")
+      x.stop_gradient = False
+      assert paddle.grad(paddle.nn.functional.avg_pool2d(x, 31, 1), x)[0].numpy().max() > 0.99
+
   pool-no-bfloat16-kernels:
     ops: [adaptive_avg_pool2d, adaptive_avg_pool3d, avg_pool2d, pool3d]
     dtypes: [bfloat16]
@@ -3226,6 +3271,19 @@ issues:
       import paddle
       import paddle.nn.functional as F
       assert F.relu(paddle.to_tensor([float("nan")])).isnan()
+
+  remainder-least-integer-crashes:
+    ops: [remainder]
+    dtypes: [int64, int32]
+    where: values == "limits"
+    findings: [crashed]
+    error: SIGFPE
+    versions: ">=3.3"
+    cause: >-
+      RemainderFunctor uses C's %, which traps on the least integer and -1, as their quotient does not fit.
+    repro: |
+      import paddle
+      assert paddle.remainder(paddle.to_tensor(-(2**31), "int32"), paddle.to_tensor(-1, "int32")) == 0
 
   rms-norm-needs-avx512:
     ops: [rms_norm, add_rms_norm]
@@ -3758,6 +3816,19 @@ issues:
       paddle.disable_signal_handler()  # it can hang on a corrupted heap
       out = paddle.slice_scatter(paddle.ones([2, 2]), paddle.zeros([2, 1]), [-1], [1], [2], [1])
       assert out.tolist() == [[1, 0], [1, 0]]
+
+  softplus-overflows-below-threshold:
+    ops: [softplus]
+    dtypes: [float64, float32]
+    where: threshold > 88 and values in ("x300", "offset", "outlier", "dense", "ladder", "scattered", "extreme", "exhaustive")
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=3.3"
+    cause: >-
+      It takes exp(beta * x), and only the threshold keeps that from overflowing.
+    repro: |
+      import paddle
+      assert paddle.nn.functional.softplus(paddle.to_tensor(100.0), threshold=200) == 100
 
   softmax-clamped:
     ops: [softmax]

@@ -179,6 +179,24 @@ issues:
       (gradient,) = torch.autograd.grad(F.group_norm(x, 1)[0, 0, 0], x)
       assert gradient.abs().max() < 0.01
 
+  conv-weight-gradient-16-bit-batch-sum:
+    ops: [conv1d, conv2d, conv3d, conv2d_transpose, conv3d_transpose]
+    dtypes: [float16, bfloat16]
+    where: grad and B > 1000
+    findings: [inaccurate]
+    subjects: [grad_weight]
+    ceiling: 60
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Where oneDNN has no kernel for the type on this CPU, the fallback adds one sample at a time into the 16-bit
+      gradient.
+    repro: |
+      import torch
+      torch.backends.mkldnn.enabled = False
+      x, weight = torch.ones(5000, 1, 1, 1).half(), torch.ones(1, 1, 1, 1).half().requires_grad_()
+      assert torch.autograd.grad(torch.nn.functional.conv2d(x, weight).sum(), weight)[0] == 5000
+
   conv-bfloat16-backward-corrupts-heap:
     ops: [conv3d]
     dtypes: [bfloat16]
@@ -735,6 +753,19 @@ issues:
       (gradient,) = torch.autograd.grad(F.layer_norm(x, [3], torch.ones(3).half())[0], x)
       assert gradient.abs().max() < 0.01
 
+  lcm-least-integer-crashes:
+    ops: [lcm]
+    dtypes: [int64, int32]
+    where: LEAST
+    findings: [crashed]
+    error: SIGFPE
+    versions: ">=2.11"
+    cause: >-
+      calc_gcd can give -1 for the least integer, and dividing that integer by -1 traps.
+    repro: |
+      import torch
+      torch.lcm(*torch.tensor([-(2**31), 215], dtype=torch.int32))
+
   lgamma-early-overflow:
     ops: [lgamma]
     dtypes: [float64, float32, bfloat16]
@@ -966,6 +997,21 @@ issues:
     repro: |
       import torch
       assert torch.pixel_unshuffle(torch.zeros(0, 1, 2, 2), 2).shape == (0, 4, 1, 1)
+
+  pool-gradient-16-bit-window-sum:
+    ops: [avg_pool2d, max_pool2d_with_index]
+    dtypes: [float16, bfloat16]
+    where: grad and np.max(kernel_size) > 8
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 20
+    versions: ">=2.11"
+    cause: >-
+      The backward adds each window's share into the 16-bit gradient, with a rounding every time.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 61, 61).bfloat16().requires_grad_()
+      assert torch.autograd.grad(torch.nn.functional.avg_pool2d(x, 31, 1).sum(), x)[0].max() > 0.99
 
   pool3d-no-16-bit-kernel:
     ops: [pool3d]

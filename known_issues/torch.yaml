@@ -628,6 +628,33 @@ issues:
       x = torch.tensor([300.0]).half()
       assert F.gaussian_nll_loss(x, torch.zeros_like(x), x).isfinite()
 
+  gcd-least-integer:
+    ops: [gcd]
+    dtypes: [int64, int32, int8]
+    where: LEAST
+    findings: [inaccurate]
+    ceiling: 1e19   # twice the divisor, as only the sign is wrong
+    versions: ">=2.11"
+    cause: >-
+      calc_gcd starts from absolute values, and the least integer's stays negative. Every other remainder keeps that sign.
+    repro: |
+      import torch
+      assert torch.gcd(*torch.tensor([-128, 124], dtype=torch.int8)) == 4
+
+  gelu-tanh-gradient-nan:
+    ops: [gelu, geglu]
+    dtypes: [float64, float32, bfloat16]
+    where: grad and approximate == "tanh" and values == "extreme"
+    findings: [non_finite]
+    subjects: [grad_x]
+    versions: ">=2.11"
+    cause: >-
+      x * x overflows in the slope of the tanh's argument, which is then multiplied by the tanh's own slope of 0.
+    repro: |
+      import torch
+      x = torch.tensor(1e20, requires_grad=True)
+      assert torch.autograd.grad(torch.nn.functional.gelu(x, approximate="tanh"), x)[0] == 1
+
   grid-sample-no-second-derivative:
     ops: [grid_sample]
     checks: [double_gradient]
@@ -860,6 +887,21 @@ issues:
       import torch.nn.functional as F
       options = torch.nn.LinearCrossEntropyOptions()
       F.linear_cross_entropy(torch.zeros(3, 0), torch.zeros(4, 0), torch.zeros(3).long(), options=options)
+
+  log-sigmoid-second-derivative-tail:
+    ops: [log_sigmoid]
+    where: grad == 2 and values in ("x8", "x300", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 3e6
+    versions: ">=2.11"
+    cause: >-
+      The double backward takes (s - 1) * s of the rounded sigmoid, which cancels for a positive x.
+    repro: |
+      import torch
+      x = torch.tensor(18.0, requires_grad=True)
+      (slope,) = torch.autograd.grad(torch.nn.functional.logsigmoid(x), x, create_graph=True)
+      assert torch.autograd.grad(slope, x)[0] < 0  # -1.5e-8
 
   log10-float16-gradient-vanishes:
     ops: [log10]
@@ -1512,6 +1554,18 @@ issues:
       import torch.nn.functional as F
       x = torch.full((10000,), 2e-4).half()
       assert F.smooth_l1_loss(x, x * 0, reduction="sum") > 1e-4
+
+  softplus-overflows-below-threshold:
+    ops: [softplus]
+    where: threshold > 88 and values in ("x300", "offset", "outlier", "dense", "ladder", "scattered", "extreme", "exhaustive")
+    findings: [non_finite]
+    subjects: [out, grad_x]
+    versions: ">=2.11"
+    cause: >-
+      Both directions take exp(beta * x), and only the threshold keeps that from overflowing.
+    repro: |
+      import torch
+      assert torch.nn.functional.softplus(torch.tensor(100.0), threshold=200) == 100
 
   softplus-second-derivative-tail:
     ops: [softplus]

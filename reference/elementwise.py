@@ -12,8 +12,14 @@ def lgamma(x: Array) -> Array:
 
 
 def nonzero_integers(x: Array) -> Array:
-    """A divisor. Integer division by zero is undefined, and so is the least integer over -1."""
-    return np.where((x == 0) | (x == -1), 3, x) if x.dtype.kind in "iu" else x
+    """A divisor. Integer division by zero is undefined."""
+    return np.where(x == 0, 3, x) if x.dtype.kind in "iu" else x
+
+
+def fitting_divisors(x: Array, y: Array, dtype: str) -> Array:
+    """The least integer over -1 does not fit its type."""
+    overflows = y.dtype.kind == "i" and np.iinfo(dtype).min in x
+    return np.where(overflows & (y == -1), 3, nonzero_integers(y))
 
 
 def fit_for_negation(x: Array, dtype: str) -> Array:
@@ -21,9 +27,18 @@ def fit_for_negation(x: Array, dtype: str) -> Array:
     return np.maximum(x, -np.iinfo(dtype).max)
 
 
+def _magnitudes(x: Array) -> Array:
+    """Unsigned, as a signed type cannot hold that of its least integer."""
+    return np.abs(x).astype(np.uint64)
+
+
+def gcd_overflows(x: Array, y: Array, dtype: str) -> Array:
+    return np.gcd(_magnitudes(x), _magnitudes(y)) > np.iinfo(dtype).max
+
+
 def lcm_overflows(x: Array, y: Array, dtype: str) -> Array:
-    factor = np.abs(x) // np.maximum(np.gcd(x, y), 1)
-    return factor > np.iinfo(dtype).max // np.maximum(np.abs(y), 1)
+    x, y = _magnitudes(x), _magnitudes(y)
+    return (y > 0) & (x // np.maximum(np.gcd(x, y), 1) > np.iinfo(dtype).max // np.maximum(y, 1))
 
 
 def often_positive(rng: Generator, x: Array) -> Array:

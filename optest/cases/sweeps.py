@@ -176,6 +176,7 @@ def _gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     for values in ("wide_range", "extreme", "dense") if elementwise else ():
         for target in frame.tensors if len(frame.tensors) > 1 else (None,):
             yield from frame.matrix(replace(base, values=values, target=target), 31, 37)
+    yield from _extreme_singles(frame, base) if elementwise else ()
     yield from _exact_matrices(frame, base)
     yield from _lengths(frame, base, (1, 2, 9, 128, 129, 1031, 2048, 4099), (1, 129, 4099), _GRADIENT_ELEMENTS)
     for values in ("positive", "constant"):
@@ -211,6 +212,13 @@ def _double_gradients(frame: Frame, elementwise: bool) -> Iterator[Recipe]:
     yield from itertools.islice(_broadcasts(frame, base, long=0), 0, None, 3)
     yield from (replace(base, frozen=(name,)) for name in frame.spec.grad if len(frame.spec.grad) > 1)
     yield from (replace(base, along=(), listed=each) for each in frame.spec.cases if each.literals and not each.raises)
+
+
+def _extreme_singles(frame: Frame, base: Recipe) -> Iterator[Recipe]:
+    """Another attr may select another formula, as gelu's `approximate` does, with an overflow of its own."""
+    target = frame.tensors[0] if len(frame.tensors) > 1 else None
+    for values, picks in itertools.product(("extreme", "dense"), frame.singles):
+        yield from frame.matrix(replace(base, values=values, target=target, picks=picks), 31, 37)
 
 
 def _with_alongs(frame: Frame, found: Iterable[Recipe]) -> Iterator[Recipe]:

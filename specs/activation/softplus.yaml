@@ -2,7 +2,7 @@ inputs:
   x: {shape: any}
 attrs:
   beta: [1.0, 2.0, 0.25]          # powers of two, so that no rounding decides the side of the threshold
-  threshold: [20.0, 4.0, 50.0]
+  threshold: [20.0, 4.0, 50.0, 1000.0]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.activation.softplus(x, beta, threshold)
 tolerance:

@@ -22,6 +22,7 @@ cases:                            # windows past the padding, and one that would
   - {H: 4, W: 5, kernel_size: 3, stride: 2, padding: 1, ceil_mode: true}
   - {H: 4, W: 5, kernel_size: 3, stride: 2, padding: 1, ceil_mode: true, count_include_pad: false}
   - {H: 4, padding: 1, ceil_mode: true}
+  - {B: 1, C: 2, H: 33, W: 33, kernel_size: 31, stride: 1, values: positive}   # each element is in hundreds of windows
 grad: [x]
 kernels:
   torch: torch.nn.functional.avg_pool2d(x, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)

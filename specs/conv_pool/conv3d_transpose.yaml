@@ -31,6 +31,7 @@ accumulates: len(weight) // groups * np.prod(weight.shape[2:]) + 1
 cases:                            # depthwise convolutions have kernels of their own
   - {C: 1, F: 1, groups: 8, padding: 1}
   - {C: 1, F: 2, groups: 5, stride: 2}
+  - {B: 4099, C: 1, F: 2, D: 1, H: 1, W: 1, values: positive}   # a weight's gradient is a sum over the batch
 grad: [x, weight, bias]
 kernels:
   torch:

@@ -25,6 +25,7 @@ accumulates: np.prod(reference.arrays.per_axis(kernel_size, 2))   # in the backw
 tolerance: exact
 cases:                            # a last window that would start in the padding
   - {H: 4, padding: 1, ceil_mode: true}
+  - {B: 1, C: 2, H: 33, W: 33, kernel_size: 31, stride: 1, values: positive}   # each element is in hundreds of windows
 grad: [x]
 kernels:
   torch: torch.nn.functional.max_pool2d_with_indices(x, kernel_size, stride, padding, dilation, ceil_mode)

@@ -24,6 +24,7 @@ cases:                            # windows past the padding, and one that would
   - {H: 4, W: 5, kernel_size: 3, stride: 2, padding: 1, ceil_mode: true}
   - {H: 4, W: 5, kernel_size: 3, stride: 2, padding: 1, ceil_mode: true, exclusive: false}
   - {H: 4, padding: 1, ceil_mode: true}
+  - {B: 1, C: 1, D: 9, H: 9, W: 9, kernel_size: 9, stride: 1, values: positive}   # each element is in hundreds of windows
 grad: [x]
 kernels:
   torch: torch.nn.functional.avg_pool3d(x, kernel_size, stride, padding, ceil_mode, not exclusive, divisor_override)

@@ -1,6 +1,6 @@
 inputs:
   x: {shape: any, broadcast: true}
-  y: {shape: any, broadcast: true, make: reference.elementwise.nonzero_integers(y)}
+  y: {shape: any, broadcast: true, make: reference.elementwise.fitting_divisors(x, y, dtype)}
 dtypes: [float64, float32, float16, bfloat16, int64, int32]
 reference: np.floor_divide(x, y)  # of the exact quotient, as in Python: 1 // 0.1 is 9
 cases:                            # few quotients are large enough to need rounding

@@ -1,10 +1,14 @@
+dims:
+  LEAST: [0]                      # whether the least integer is among the values
 inputs:
-  x: {shape: any, broadcast: true, make: reference.elementwise.fit_for_negation(x, dtype)}
-  y: {shape: any, broadcast: true, make: reference.elementwise.fit_for_negation(y, dtype)}
+  x: {shape: any, broadcast: true, make: x if LEAST else reference.elementwise.fit_for_negation(x, dtype)}
+  y: {shape: any, broadcast: true, make: y if LEAST else reference.elementwise.fit_for_negation(y, dtype)}
 dtypes: [int64, int32, int8, uint8]
 outputs:
   out: {ignore: reference.elementwise.lcm_overflows(x, y, dtype)}
 reference: np.lcm(x, y)
+cases:                            # only one, as kernels hang on it
+  - {LEAST: 1, x: [9, 37], y: [9, 37], values: limits}
 kernels:
   torch: torch.lcm(x, y)
   paddle: paddle.lcm(x, y)
