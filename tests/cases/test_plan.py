@@ -62,6 +62,11 @@ def test_a_nan_is_tried_in_a_row_shorter_than_a_vector():
     assert 1 < min(shape[-1] for shape in shapes(cases)) < 8
 
 
+def test_extreme_gradients_are_tried_under_each_attr():
+    tried = {(case.recipe.values, case.attrs["approximate"]) for case in cases_of("gelu", check="gradient")}
+    assert {("extreme", "none"), ("extreme", "tanh"), ("dense", "tanh")} <= tried
+
+
 def test_each_attr_meets_a_batch_where_the_usual_case_has_none():
     batched = [case for case in cases_of("cross_entropy", check="gradient") if len(case.shapes["x"]) == 3]
     assert {case.changed for case in batched} >= {("label_smoothing",), ("reduction",), ("ignore_index",)}

@@ -52,6 +52,15 @@ def test_silu_gradient_far_below_zero(reference, gradient):
     np.testing.assert_allclose(gradient(lambda x: reference("silu", x), [-100.0]), [-3.68287521626e-42], rtol=1e-8)
 
 
+def test_softplus_does_not_overflow_below_a_high_threshold(reference):
+    assert reference("softplus", [100.0, 800.0], threshold=1000.0).tolist() == [100.0, 800.0]
+
+
+def test_log_sigmoid_second_derivative_in_its_tail(reference, gradient):
+    curvature = gradient(lambda x: reference("log_sigmoid", x), [40.0], order=2)
+    np.testing.assert_allclose(curvature, float(-mp.exp(40) / (1 + mp.exp(40)) ** 2), rtol=1e-4)
+
+
 def test_softplus_second_derivative_in_its_tail(reference, gradient):
     # softplus(x) is x + softplus(-x), and differences resolve the second term only without the first.
     curvature = gradient(lambda x: reference("softplus", -x), [20.0], order=2)

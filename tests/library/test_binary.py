@@ -7,6 +7,8 @@ import mpmath as mp
 import numpy as np
 import pytest
 
+from optest.specs.suites import library
+
 NAN, INF = np.nan, np.inf
 
 
@@ -75,6 +77,9 @@ RIGHT_VALUES = [
     ("gammainc", [[0.0, 1.0, 1.0, 0.0], [1.0, 0.0, INF, 0.0]], {}, [1.0, 0.0, 1.0, NAN]),
     ("gammaincc", [[0.0, 1.0, 1.0, 0.0], [1.0, 0.0, INF, 0.0]], {}, [0.0, 1.0, 0.0, NAN]),
     ("gcd", [[-12, 0, 0], [18, -5, 0]], {}, [6, 5, 0]),
+    ("gcd", [[-128, 6], [124, -(2**63)]], {}, [4, 2]),
+    ("remainder", [-(2**63), -1], {}, 0),
+    ("fmod", [-(2**63), -1], {}, 0),
     ("lcm", [[-4, 0, 2**62], [6, 5, 2**62]], {}, [12, 0, 2**62]),
     ("increment", [[0.5]], {"value": 0.1}, [0.6]),
     ("scale", [[1.0, 2.0]], {"scale": 3, "bias": 2}, [5.0, 8.0]),
@@ -90,6 +95,15 @@ RIGHT_VALUES = [
 @pytest.mark.parametrize(("op", "arrays", "attrs", "expected"), RIGHT_VALUES, ids=[each[0] for each in RIGHT_VALUES])
 def test_right_values(reference, op, arrays, attrs, expected):
     np.testing.assert_array_equal(reference(op, *arrays, **attrs), expected, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int32", "int64"])
+@pytest.mark.parametrize("exact", [math.gcd, math.lcm])
+def test_only_results_that_do_not_fit_are_ignored(exact, dtype):
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    x, y = np.meshgrid(*[[least, least + 1, least // 2, -1, 0, 1, 2, 6, most // 2, most]] * 2)
+    ignored = library().load(exact.__name__).outputs["out"].ignore.evaluate({"x": x, "y": y, "dtype": dtype})
+    assert ignored.ravel().tolist() == [exact(a, b) > most for a, b in zip(x.flat, y.flat, strict=True)]
 
 
 def test_the_gradient_of_gammainc_is_the_gamma_density(reference, gradient):
