@@ -205,7 +205,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      On a Xeon with AVX-512 bfloat16, oneDNN's backward corrupts the heap for a wide input with one channel.
+      oneDNN's AMX kernel for the weight's gradient, brgconv_bwd_w, corrupts the heap for a wide input with one channel.
+      Its kernels for other instruction sets do not.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -780,6 +781,22 @@ issues:
     repro: |
       import torch
       assert torch.lgamma(torch.full((33,), 4.07e36)).isfinite().all()  # 3.39e38
+
+  logcumsumexp-gradient-from-rounded-result:
+    ops: [logcumsumexp]
+    dtypes: [float16, bfloat16]
+    where: grad and values in ("x8", "x300", "offset")
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 2000
+    versions: ">=2.11"
+    cause: >-
+      The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in 16 bits. The
+      rounding of a large result so becomes a factor.
+    repro: |
+      import torch
+      x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.logcumsumexp(0).sum(), x)[0].tolist() == [1.5, 0.5]
 
   log-softmax-16-bit-sum:
     ops: [log_softmax]

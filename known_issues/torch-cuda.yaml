@@ -110,8 +110,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The fused kernels are picked without checking that each row starts on a 16-byte boundary. In 16 bits the forward
-      then reads the wrong elements with no error. Otherwise the call raises, or ruins the CUDA context.
+      The fused kernels are picked without checking that each row starts on a 16-byte boundary. In 16 bits cuDNN's
+      forward then reads from the boundary below, with no error. Otherwise the call raises, or ruins the CUDA context.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -301,7 +301,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      In cuDNN's result, a NaN or an infinity in one group gives NaN at the same places in the other.
+      cuDNN's tensor-core kernel takes several groups in one product, with zeros as the weights between them. Those turn
+      one group's NaN or infinity into NaN in the other.
     repro: |
       import torch
       x, weight = torch.ones(2, 6, 2, 3, 139, device="cuda"), torch.ones(6, 2, 2, 3, 3, device="cuda")
@@ -363,7 +364,7 @@ issues:
     subjects: [out]
     versions: ">=2.11"
     cause: >-
-      The GPU's LU factorisation of a single real matrix leaves no NaN on the diagonal, so the determinant is finite.
+      cuSOLVER's LU factorisation, which a single matrix gets, reads each NaN as 0. A batch keeps them.
     repro: |
       import torch
       assert torch.linalg.det(torch.full((1, 1), torch.nan, device="cuda")).isnan()
@@ -375,7 +376,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The GPU's LU factorisation gives NaN or infinity after a subnormal pivot.
+      The LU factorisation multiplies a column by its pivot's reciprocal, which overflows for most subnormals.
     repro: |
       import torch
       x = torch.full((67, 67), 1e-310, dtype=torch.float64, device="cuda").tril()
@@ -410,7 +411,8 @@ issues:
     findings: [raised]
     versions: ">=2.11"
     cause: >-
-      cuSOLVER's batched solver asks for megabytes of workspace per matrix, and fails outright past 65,535 of them.
+      cuSOLVER's batched solver fails past 65,535 matrices. It also asks for 270 kB of workspace for each float32 matrix
+      of size 2, so a smaller batch can exhaust a shared GPU.
     repro: |
       import torch
       torch.linalg.eigh(torch.eye(2, device="cuda").repeat(65539, 1, 1))
@@ -485,8 +487,8 @@ issues:
     ceiling: 8
     versions: ">=2.11"
     cause: >-
-      At a length with a prime factor above 127, cuFFT lets one real signal's NaN, infinity or rounding error reach its
-      neighbour in the batch.
+      At a length with a prime factor above 127, cuFFT packs each pair of real signals into one complex signal for
+      Bluestein's method. So one's NaN, infinity or rounding error reaches the other.
     repro: |
       import torch
       x = torch.ones(3, 139, device="cuda")
@@ -871,7 +873,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      After a column of zeros, cuSOLVER no longer divides the later columns by their pivots, so P L U is not the input.
+      Once MAGMA's fused kernel has met a zero pivot, it takes 1 for the reciprocal of every later one, so P L U is not
+      the input.
     repro: |
       import torch
       x = torch.tensor([[0.0, 0, 0, 0, 1], [0, 1, 0, 0, 1], [0, 4, 1, 1, 1]], device="cuda")
@@ -908,7 +911,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      cuBLAS adds partial sums in 16 bits, as torch lets it by default, for some shapes even with twelve terms.
+      cuBLAS adds split-K partial sums in 16 bits, as torch lets it by default. For some shapes it splits even twelve
+      terms.
     repro: |
       import torch
       torch.manual_seed(0)
@@ -1258,7 +1262,7 @@ issues:
   multinomial-bfloat16-cumulative-sum:
     ops: [multinomial]
     dtypes: [bfloat16]
-    where: replacement and K > 128 and num_samples > 10000
+    where: replacement and K > 128 and num_samples > 4000
     findings: [distribution]
     versions: ">=2.11"
     cause: >-

@@ -951,22 +951,6 @@ issues:
       (slope,) = torch.autograd.grad(torch.logaddexp(x, torch.tensor(100.0)), x, create_graph=True)
       assert torch.autograd.grad(slope, x)[0].isfinite()
 
-  logcumsumexp-gradient-from-rounded-result:
-    ops: [logcumsumexp]
-    dtypes: [float16, bfloat16]
-    where: grad and values in ("x8", "x300", "offset")
-    findings: [inaccurate]
-    subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 2000
-    versions: ">=2.11"
-    cause: >-
-      The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in 16 bits. The
-      rounding of a large result so becomes a factor.
-    repro: |
-      import torch
-      x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
-      assert torch.autograd.grad(x.logcumsumexp(0).sum(), x)[0].tolist() == [1.5, 0.5]
-
   logcumsumexp-long-gradient-from-rounded-result:
     ops: [logcumsumexp]
     dtypes: [bfloat16]
@@ -1248,7 +1232,7 @@ issues:
   pow-scalar-roots-of-negative-limits:
     ops: [pow]
     kernels: [torch_scalar]
-    where: scalar_y in (0.5, -0.5) and values in ("pairs", "signed_zeros")
+    where: scalar_y in (0.5, -0.5) and (values in ("pairs", "signed_zeros") or values == "extreme" and dtype == "float16")
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
