@@ -785,7 +785,8 @@ issues:
     versions: ">=2.11"
     cause: >-
       cuBLAS adds split-K partial sums in 16 bits, as `allow_bf16_reduced_precision_reduction` and its float16 twin
-      let it by default. In float16 they can overflow although the whole sum fits.
+      let it by default. In float16 they can overflow although the whole sum fits. Even with that off, it rounds the sum
+      before it adds the bias.
     repro: |
       import torch
       torch.manual_seed(0)
