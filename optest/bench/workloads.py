@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,6 +39,15 @@ class Workload:
             if best:
                 return best
         raise OptestError(f"{spec.op} has no call of about this size that the kernels take; give its dims with --set")
+
+    def willing_kernels(self, elements: int) -> Sequence[Kernel]:
+        """Those that have a call of their own. If none has, all, so that `case` says why."""
+        willing = []
+        for kernel in self.kernels:
+            with suppress(OptestError):
+                replace(self, kernels=[kernel]).case(elements)
+                willing.append(kernel)
+        return willing or self.kernels
 
     def _is_taken(self, case: Case) -> bool:
         facts = case.facts(self.spec.dtypes[0], self.device)

@@ -48,18 +48,19 @@ def axis_alternatives(attr: Attr, rank: int) -> list[Any]:
 
 def resolve(spec: Spec, recipe: Recipe, named_attrs: Collection[str]) -> Case | None:
     """The case, or None if the spec rules it out. An attr outside `named_attrs` stays at its default."""
+    own = recipe.listed if recipe.listed and not recipe.listed.inherited else None
     try:
         case = _Resolver(spec, recipe, named_attrs).case()
     except _Impossible:
-        if recipe.listed and not recipe.listed.attrs.keys() - set(named_attrs):
-            raise recipe.listed.place.error("this case gives an input no valid shape, axis or index") from None
+        if own and not own.attrs.keys() - set(named_attrs):
+            raise own.place.error("this case gives an input no valid shape, axis or index") from None
         return None
     # One that names the dtype waits for the plan.
     if spec.requires and not is_typed(spec.requires, case) and not spec.requires.holds(case.extents()):
         if recipe.listed and case.raises:
             return case
-        if recipe.listed:
-            raise recipe.listed.place.error(f"this case breaks `requires: {spec.requires.text}`")
+        if own:
+            raise own.place.error(f"this case breaks `requires: {spec.requires.text}`")
         return None
     return case
 

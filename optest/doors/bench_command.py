@@ -61,13 +61,19 @@ def _bench_op(
         against = rivals[0][0]
     if len({device for _, device in placed}) > 1:
         raise OptestError(f"the kernels of {spec.op} run on different devices; choose one with --device")
-    kernels = [kernel for kernel, _ in placed]
+    if not placed:
+        return [], False, False
+    device = placed[0][1]
+    workload = Workload(spec, [kernel for kernel, _ in placed], device, arguments.set)
+    elements = arguments.size or ELEMENTS[device]
+    kernels = workload.kernels if against else workload.willing_kernels(elements)
+    for kernel in (each for each in workload.kernels if each not in kernels):
+        show([escaped(f"{spec.op} ({kernel.name}) is left out, as it does not take this call."), ""])
     dtypes = [each for each in spec.dtypes if each in (chosen.dtypes or spec.dtypes)]
     timings = [Timing(kernel, dtype) for kernel in kernels for dtype in dtypes if dtype in (kernel.dtypes or dtypes)]
     if not timings:
         return [], False, False
-    device = placed[0][1]
-    case = Workload(spec, kernels, device, arguments.set).case(arguments.size or ELEMENTS[device])
+    case = replace(workload, kernels=kernels).case(elements)
     measure(spec, case, timings, device, sessions, arguments.repeats, chosen.timeout)
     lost = any(each.trouble and each.trouble.kind in ("crashed", "timeout") for each in timings)
     found = [] if lost else list(comparisons(timings, against))

@@ -1,9 +1,11 @@
 """Reading the entries of `cases` and `zero_size`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from optest.errors import OptestError, Place
 from optest.specs import limits
 from optest.specs.document import Node
 from optest.specs.expressions import Expression
@@ -40,7 +42,7 @@ def read_listed(node: Node, spec: Spec) -> Listed:
     dims = {name: keys[name].integer() for name in spec.dims if name in keys}
     raises = "raises" in keys and keys["raises"].flag()
     if not raises:
-        _require_fit(node, shapes, dims, spec)
+        _fitting_lengths(node.place, shapes, dims, spec)
     has_kind = "values" in keys and "values" not in (*spec.attrs, *spec.inputs, *spec.dims)
     return Listed(
         place=node.place,
@@ -53,24 +55,40 @@ def read_listed(node: Node, spec: Spec) -> Listed:
     )
 
 
+def inherited(cases: Iterable[Listed], parent: Spec, spec: Spec) -> Iterator[Listed]:
+    """The parent's cases that fit the inputs, dims and attrs that `spec` puts in place of the parent's."""
+    dims = {name: dim for name, dim in spec.dims.items() if dim is not parent.dims.get(name)}
+    attrs = {name: attr.listed for name, attr in spec.attrs.items() if attr is not parent.attrs.get(name)}
+    for case in cases:
+        try:
+            lengths = case.dims if case.raises else _fitting_lengths(case.place, case.shapes, case.dims, spec)
+        except OptestError:
+            continue
+        if all(dims[name].admits(length) for name, length in lengths.items() if name in dims) and all(
+            value in attrs[name] for name, value in case.attrs.items() if attrs.get(name)
+        ):
+            yield replace(case, inherited=True)
+
+
 def has_rank(form: Form, rank: int) -> bool:
     """Whether a shape of this form can have so many axes."""
     return not isinstance(form, tuple) or (rank >= len(form) - 1 if ... in form else rank == len(form))
 
 
-def _require_fit(node: Node, shapes: Mapping[str, Shape], dims: Mapping[str, int], spec: Spec) -> None:
+def _fitting_lengths(place: Place, shapes: Mapping[str, Shape], dims: Mapping[str, int], spec: Spec) -> dict[str, int]:
     """A kernel that refuses a call outside the spec must not be blamed for it."""
     lengths = dict(dims)
     for name, shape in shapes.items():
         forms = [form for form in spec.inputs[name].forms if has_rank(form, len(shape))]
         if spec.inputs[name].forms and not forms:
-            raise node.error(f"{list(shape)} has the wrong number of axes for the shape of {name}")
+            raise place.error(f"{list(shape)} has the wrong number of axes for the shape of {name}")
         form = forms[0] if len(forms) == 1 and isinstance(forms[0], tuple) else ()
         for position, axis in enumerate(form):
             if isinstance(axis, Expression) and axis.text in spec.dims:
                 length = shape[position - len(form) if ... in form[:position] else position]
                 if lengths.setdefault(axis.text, length) != length:
-                    raise node.error(f"this case makes {axis.text} both {lengths[axis.text]} and {length}")
+                    raise place.error(f"this case makes {axis.text} both {lengths[axis.text]} and {length}")
+    return lengths
 
 
 def _shape(node: Node) -> Shape:

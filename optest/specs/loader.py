@@ -15,7 +15,7 @@ from optest.specs.document import Node, read_document
 from optest.specs.expressions import Expression, read_expression
 from optest.specs.kernels import KERNEL, read_kernel
 from optest.specs.keys import DTYPE, EXPRESSION, TEXT, TOLERANCE, declare, each_named, one_or_more, word_list
-from optest.specs.listed import LISTED, read_listed
+from optest.specs.listed import LISTED, inherited, read_listed
 from optest.specs.model import Dim, Input, Spec
 from optest.specs.operands import (
     ATTR,
@@ -80,7 +80,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Sp
             if key not in keys:
                 raise document.error(f"the spec has no `{key}`")
         spec = Spec(path.stem, family, path, root, {}, (), read_expression(keys["reference"], root))
-    spec = _with_operands(spec, keys, root)
+    parent, spec = spec, _with_operands(spec, keys, root)
     spec = _with_definition(spec, keys, root)
     _check_names(spec)
     _check_ranges(spec)
@@ -88,11 +88,12 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Sp
     listed = {key: keys[key].items() for key in ("cases", "zero_size") if key in keys}
     if sum(map(len, listed.values())) > limits.LISTED_CASES:
         raise keys[next(iter(listed))].error(f"a spec is limited to {limits.LISTED_CASES:,} listed cases")
+    own = {key: [read_listed(node, spec) for node in listed.get(key, ())] for key in ("cases", "zero_size")}
     kernels = keys["kernels"].mapping() if "kernels" in keys else {}
     return replace(
         spec,
-        cases=(*spec.cases, *(read_listed(node, spec) for node in listed.get("cases", ()))),
-        zero_size=(*spec.zero_size, *(read_listed(node, spec) for node in listed.get("zero_size", ()))),
+        cases=(*inherited(parent.cases, parent, spec), *own["cases"]),
+        zero_size=(*inherited(parent.zero_size, parent, spec), *own["zero_size"]),
         kernels=tuple(read_kernel(name, node, root, spec) for name, node in kernels.items()),
         lines={key: node.key_line for key, node in keys.items()},
     )

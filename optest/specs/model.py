@@ -97,6 +97,7 @@ class Listed:
     literals: Mapping[str, Any]
     values: str = "normal"
     raises: bool = False
+    inherited: bool = False  # so the user cannot edit it, and it gives way to their own spec
 
 
 @dataclass(frozen=True)

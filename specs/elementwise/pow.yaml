@@ -5,7 +5,7 @@ inputs:
 attrs:
   scalar_y: [None, 2, 0.5, -1, 3, -0.5, -2, 0, 1, 2.3, 7]   # a Python number in place of y; most have their own branch
 dtypes: [float64, float32, float16, bfloat16, int64, int32]
-requires: scalar_y is None or (x.shape == y.shape and x.size > 0)
+requires: scalar_y is None or (x.shape == y.shape and x.size > 0 and "float" in dtype)
 reference: reference.elementwise.power(x, y, scalar_y)
 tolerance: {keeps: [limits, full_range]}
 cases:

@@ -41,3 +41,10 @@ def test_the_command_prints_a_table_and_refuses_a_broken_kernel(numpy_suite, run
     run = run_optest("bench", "op", "--size", 64, "--repeats", 10, "--backend", "numpy", "--kernel", "x[9]")
     assert (run.code, "FAILED: IndexError" in run.output) == (1, True), run.output
     assert run_optest("bench", "--set", "M=3").code == 2
+
+
+@pytest.mark.parametrize(("settings", "willing"), [((), ["torch"]), (("scalar_y=2",), ["torch_scalar"])])
+def test_a_kernel_that_does_not_take_the_call_is_left_out(settings, willing):
+    spec = library().load("pow")
+    workload = Workload(spec, [each for each in spec.kernels if each.backend == "torch"], "cpu", settings)
+    assert [each.name for each in workload.willing_kernels(64)] == willing

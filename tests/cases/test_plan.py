@@ -147,3 +147,23 @@ def test_the_number_of_cases_is_limited(make_spec, monkeypatch):
     monkeypatch.setattr(limits, "PLANNED_CASES", 50)
     with pytest.raises(OptestError, match=re.escape("specs/op.yaml:1: the spec is over the limit of 50 cases")):
         cases_of(make_spec(kernels=KERNEL))
+
+
+@pytest.mark.parametrize(
+    ("parent", "narrower", "case"),
+    [
+        ("gcd", "requires: x.size % 2 == 0", "9x37-limits"),
+        ("gcd", "inputs: {x: {shape: [N]}, y: {shape: [N]}}", "9x37-limits"),
+        ("gcd", "inputs: {x: {shape: [M, N]}, y: {shape: [M, N]}}\ndims: {N: [64]}", "9x37-limits"),
+        ("conv1d", "dims: {B: {max: 64}}", "4099x1x3_2x1x3_2-positive"),
+        ("avg_pool2d", "attrs: {kernel_size: [2, 3]}", "1x2x63x63-positive-kernel_size=31"),
+    ],
+)
+def test_an_inherited_case_gives_way_to_a_narrower_spec(make_spec, parent, narrower, case):
+    def names(keys):
+        call = f"k.f({', '.join([*library().load(parent).inputs, *library().load(parent).attrs])})"
+        spec = make_spec(f"extends: {parent}\n{keys}\nkernels:\n  torch: {call}")
+        return {each.name.removesuffix("-stride=1") for each in cases_of(spec, spec.dtypes[0])}
+
+    assert case in names("")
+    assert case not in names(narrower)
