@@ -287,7 +287,8 @@ issues:
     findings: [shape]
     versions: ">=2.11"
     cause: >-
-      With no input channels, the result has no output channels either. It should be the bias.
+      An input with no channels takes the shortcut for empty tensors, where calc_output_size sets the output's channels
+      to 0 too. The result should be the bias.
     repro: |
       import torch
       import torch.nn.functional as F
