@@ -8,6 +8,7 @@ from optest.backends.invocation import Loaded, load
 from optest.backends.substitutes import Parameter, parameters
 from optest.calls import Outcome, Request, Trouble
 from optest.errors import UnavailableError, described
+from optest.isolation.loaded_files import loaded_files
 from optest.specs.kernels import installed_backends
 from optest.specs.model import Kernel
 
@@ -35,6 +36,9 @@ class Host:
 
     def environment(self) -> dict[str, Any]:
         return {"device": self._backend.device, **self._backend.environment()}
+
+    def loaded_files(self) -> set[str]:
+        return loaded_files(self._backend)
 
     def parameters(self, function: Callable[..., Any] | str) -> list[Parameter] | None:
         return parameters(function)

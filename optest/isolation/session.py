@@ -61,6 +61,9 @@ class Session:
     def environment(self) -> dict[str, Any]:
         return self._ask("environment")
 
+    def loaded_files(self) -> set[str]:
+        return self._ask("loaded_files")
+
     def parameters(self, function: Callable[..., Any] | str) -> list[Parameter] | None:
         return self._ask("parameters", function)
 
