@@ -12,6 +12,8 @@ import numpy as np
 from optest.formats import Array
 from optest.specs.model import Shape
 
+Stage = Literal["forward", "backward", "double_backward"]
+
 GUARD_BYTES = 1024  # a multiple of any alignment that a kernel may assume
 OUT_OF_MEMORY = "the GPU ran out of memory"
 
@@ -98,7 +100,8 @@ class Trouble:
         "raised", "unsupported", "malformed", "no_backward", "no_layout", "out_of_memory", "crashed", "timeout"
     ]
     text: str
-    stage: Literal["forward", "backward", "double_backward"] = "forward"
+    stage: Stage = "forward"
+    origin: str = ""  # the file and line, kept apart so that a known issue's `error` cannot match them
 
 
 @dataclass(frozen=True)

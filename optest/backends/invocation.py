@@ -73,8 +73,8 @@ class Loaded:
             for each in frames
             if not each.filename.startswith(("<", _PACKAGE)) and "-packages" not in each.filename
         ]
-        origin = f"\nat {Place(own[-1].filename, own[-1].lineno or 0)}" if own else ""
-        return Trouble("unsupported" if refused else "raised", described(error)[:2000] + origin, stage)
+        origin = f"at {Place(own[-1].filename, own[-1].lineno or 0)}" if own else ""
+        return Trouble("unsupported" if refused else "raised", described(error)[:2000], stage, origin)
 
     def timer(self, request: Request, number: int) -> Callable[[], float | Trouble]:
         """A function that times one forward call, on tensors that are placed only once."""

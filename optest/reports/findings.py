@@ -84,7 +84,8 @@ def describe(finding: Finding) -> str:
             return _sanitizer(facts["tool"], facts["reports"])
         case "not_raised":
             return "the call is invalid, but the kernel raised no error"
-    return _trouble(finding.kind, facts["text"], facts.get("stage", "forward"))
+    text = "\n".join(filter(None, (facts["text"], facts.get("origin"))))
+    return _trouble(finding.kind, text, facts.get("stage", "forward"))
 
 
 def _sanitizer(tool: str, reports: Sequence[str]) -> str:
