@@ -11,13 +11,13 @@ from optest.doors.choices import chosen_specs, require_dtypes, selection
 from optest.engine.parallel import in_parallel
 from optest.reports.markup import show
 from optest.specs.model import Spec
-from optest.specs.settings import read_settings
-from optest.specs.suites import open_suite
+from optest.specs.projects import open_project
 
 
 def audit(arguments: Namespace) -> int:
-    suite = open_suite(arguments.specs)
-    chosen = selection(read_settings(suite.root), dtypes=arguments.dtype, seed=arguments.seed)
+    project = open_project(arguments.specs)
+    suite = project.suite
+    chosen = selection(project.settings, dtypes=arguments.dtype, seed=arguments.seed)
     specs = chosen_specs(suite, arguments.ops)
     require_dtypes(specs, chosen)
     tasks = [(spec, dtype) for spec in specs for dtype in spec.dtypes if dtype in (chosen.dtypes or spec.dtypes)]

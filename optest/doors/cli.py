@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if takes_ops:
             sub.add_argument("ops", nargs="*", metavar="OP", help="names or aliases (default: the whole suite)")
-            sub.add_argument("--specs", type=Path, metavar="DIR", help="default: ./specs, or else the built-in library")
+            sub.add_argument("--specs", type=Path, metavar="DIR", help="default: the nearest specs/, or the library")
         sub.set_defaults(handler=handler, parser=sub)
         return sub
 
@@ -61,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     _bench_flags(command("bench", "bench_command:bench", "Time kernels in each dtype.").add_argument)
     flag = command("new", "new_command:new", "Write a spec and a reference to edit.", False).add_argument
     flag("name", metavar="NAME")
-    flag("--specs", type=Path, metavar="DIR", help="default: ./specs")
+    flag("--specs", type=Path, metavar="DIR", help="default: the nearest specs/, or a new one here")
     _report_flags(command("report", "report_command:report", "Turn results into a page or tables.", False).add_argument)
     _replay_flags(command("replay", "replay_command:replay", "Judge the calls in a file.", False).add_argument)
     flag = command("record", "record_command:record", "List the calls that a torch program makes.", False).add_argument
@@ -112,7 +112,7 @@ def _report_flags(flag: Flag) -> None:
 
 def _replay_flags(flag: Flag) -> None:
     flag("calls", type=Path, metavar="FILE", help="from `optest record`, or in PaddleAPITest's line format")
-    flag("--specs", type=Path, metavar="DIR", help="default: ./specs, or else the built-in library")
+    flag("--specs", type=Path, metavar="DIR", help="default: the nearest specs/, or the library")
     _kernel_flags(flag)
     flag("--op", action="append", default=[], metavar="OP", help="only this op's calls; may be repeated")
     whole = _checked(int, lambda value: value > 0, "a line number")

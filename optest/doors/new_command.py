@@ -13,10 +13,12 @@ from pathlib import Path
 
 from optest.doors.generation import FOLDER, render
 from optest.errors import OptestError, shortened
+from optest.specs.discovery import optest_table, project_root, settings_file
+from optest.specs.folders import yaml_files
 from optest.specs.imports import INSTALLED_LIBRARY, LIBRARY
 from optest.specs.schema import SCHEMA_FILE, schema_text
 from optest.specs.settings import read_settings
-from optest.specs.suites import Suite, library, yaml_files
+from optest.specs.suites import Suite, library
 
 _BACKENDS = ("torch", "paddle", "jax", "c")  # those with a template, by preference
 _IMPORTED = ("np", "numpy", "torch", "paddle", "jax")
@@ -30,6 +32,7 @@ def new(arguments: Namespace) -> int:
     suite, folder = _destination(arguments.specs)
     _require_free(name, suite)
     root, settings = suite.root, suite.root / "pyproject.toml"
+    optest_table(settings)  # a broken file cannot be added to
     wanted = read_settings(root).backends
     backend = next(each for each in (*wanted, *_BACKENDS) if each in _BACKENDS and (each == "c" or find_spec(each)))
     # The library imports only its `reference` and its `bindings`.
@@ -46,8 +49,10 @@ def new(arguments: Namespace) -> int:
     _require_room(paths["reference"], paths["kernel"])
     ignored = f"{FOLDER}/\n__pycache__/\nresults.json*\n"
     shared = {schema: schema_text(), settings: f"{_TABLE}\n", root / ".gitignore": ignored}
+    if inherits := settings_file(root) not in (None, settings):
+        del shared[settings]  # a table here would hide the settings of a project above
     files |= {path: text for path, text in shared.items() if not os.path.lexists(path)}
-    additions = {} if settings in files else _table_to_add(settings)
+    additions = {} if settings in files or inherits else _table_to_add(settings)
     built_in = library().find(name)
     _write(files, additions)
     print(*(f"wrote {shortened(path)}" for path in files), sep="\n")
@@ -82,9 +87,11 @@ def _require_usable(name: str) -> None:
 
 def _destination(given: Path | None) -> tuple[Suite, Path]:
     """The suite, and the folder in it that gets the spec."""
-    if given is None and Path.cwd().name == "specs" and os.path.exists("../pyproject.toml"):
-        raise OptestError("this is a suite's specs/ folder; run `optest new` in the folder above")
-    given = given or Path("specs")
+    if given is None:
+        root = project_root(Path.cwd())
+        if root is None and Path.cwd().name == "specs" and os.path.exists("../pyproject.toml"):
+            root = Path.cwd().parent
+        given = Path(shortened((root or Path.cwd()) / "specs"))
     folder = Path(os.path.realpath(given.parent), given.name) if given.name not in ("", "..") else given.resolve()
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise OptestError(f"{given} is not a folder")
@@ -163,15 +170,13 @@ def _write(files: Mapping[Path, str], additions: Mapping[Path, str]) -> None:
 
 
 def _run_command(name: str, suite: Suite, backend: str | None) -> str:
-    specs = [] if suite.folder == Path.cwd() / "specs" else ["--specs", shortened(suite.folder)]
+    nearest = (project_root(Path.cwd()) or Path.cwd()) / "specs"
+    specs = [] if suite.folder == nearest else ["--specs", shortened(suite.folder)]
     return shlex.join(["optest", "run", name, *specs, *(["--backend", backend] if backend else [])])
 
 
 def _pytest_command(suite: Suite, backend: str | None) -> str | None:
-    settings = suite.root / "pyproject.toml"
-    if suite.folder.name != "specs" or not settings.is_file():
+    if suite.folder.name != "specs" or not settings_file(suite.root):
         return None
-    if _TABLE not in re.sub(r"""[ \t"']""", "", settings.read_text(encoding="utf-8")):
-        return None
-    folder = [] if suite.root == Path.cwd() else [shortened(suite.root)]
+    folder = [] if suite.root == project_root(Path.cwd()) else [shortened(suite.root)]
     return shlex.join(["pytest", *folder, *([f"--optest-backend={backend}"] if backend else [])])

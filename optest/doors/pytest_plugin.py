@@ -1,10 +1,13 @@
 """The pytest entry point. It loads the engine only where a run takes in a suite."""
 
-import re
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
+
+from optest.errors import OptestError
+from optest.specs.discovery import project_root, settings_file
 
 _SUITES = "optest-suites"
 
@@ -24,33 +27,44 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     flag("--optest-in-process", action="store_true", help="run kernels in pytest's process, for a debugger")
 
 
-def _is_suite(folder: Path) -> bool:
-    settings = folder / "pyproject.toml"
-    if not (folder / "specs").is_dir() or not settings.is_file():
-        return False
-    # Not parsed: a broken file must be reported where it is a suite's, and ignored where it is not.
-    text = settings.read_text(encoding="utf-8-sig", errors="replace")
-    return bool(re.search(r"""(?m)^[ \t]*\[[ \t]*tool[ \t]*\.[ \t"']*optest[ \t"']*\]""", text))
+def _suite_around(path: Path) -> Path | None:
+    root = project_root(path)
+    return root if root and os.path.lexists(root / "specs") and settings_file(root) else None
+
+
+def _implied_suite(config: pytest.Config) -> Path | None:
+    """That of a plain `pytest`, unless a folder inside the suite has pytest settings of its own."""
+    here = config.invocation_params.dir
+    if config.args_source == pytest.Config.ArgsSource.ARGS or not (root := _suite_around(here)):
+        return None
+    return None if root != here and config.inipath and root in config.inipath.parent.parents else root
+
+
+def _suites_taken_in(config: pytest.Config) -> list[Path]:
+    roots = [_implied_suite(config)]
+    paths = [Path(os.path.realpath(config.invocation_params.dir / each.partition("::")[0])) for each in config.args]
+    for path in paths:
+        if os.path.isdir(path / "specs") or "generated_tests" in path.parts:
+            root = _suite_around(path)
+            roots.append(root if root and (path == root or path.is_relative_to(root / "generated_tests")) else None)
+    return list(dict.fromkeys(filter(None, roots)))
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    here = config.invocation_params.dir
-    if config.args_source != pytest.Config.ArgsSource.ARGS and _is_suite(here):
+    if root := _implied_suite(config):
         # `testpaths` may name only the hand-written tests.
-        tests = here / "generated_tests"
-        if not any(tests.is_relative_to(here / argument) for argument in config.args):
+        tests = root / "generated_tests"
+        if not any(tests.is_relative_to(config.invocation_params.dir / argument) for argument in config.args):
             config.args.append(str(tests))
-    roots: dict[Path, None] = {}
-    for argument in config.args:
-        path = (here / argument.partition("::")[0]).resolve()
-        root = next((folder for folder in (path, *path.parents) if _is_suite(folder)), None)
-        if root and (path == root or path.is_relative_to(root / "generated_tests")):
-            roots[root] = None
+    roots = _suites_taken_in(config)
     if roots:
         from optest.doors.pytest_suites import SuiteRun
 
         config.addinivalue_line("python_files", "generated_tests/test_*.py")  # whatever the project's own pattern
-        config.pluginmanager.register(SuiteRun(config, list(roots)), _SUITES)
+        try:
+            config.pluginmanager.register(SuiteRun(config, roots), _SUITES)
+        except OptestError as error:
+            raise pytest.UsageError(f"optest: {error}") from None
     elif flag := next((name for name in ("json", "shard") if config.getoption(f"optest_{name}")), None):
         raise pytest.UsageError(f"--optest-{flag}: this run takes in no folder with specs/ and [tool.optest]")
 

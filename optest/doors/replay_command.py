@@ -16,14 +16,14 @@ from optest.replay.tally import Tally
 from optest.reports.markup import show
 from optest.reports.progress import with_progress
 from optest.reports.runs import Run, write_run
-from optest.specs.settings import read_settings
-from optest.specs.suites import open_suite
+from optest.specs.projects import open_project
 
 
 def replay(arguments: Namespace) -> int:
-    suite = open_suite(arguments.specs)
+    project = open_project(arguments.specs)
+    suite = project.suite
     chosen = selection(
-        read_settings(suite.root),
+        project.settings,
         backends=arguments.backend,
         device=arguments.device,
         kernel=arguments.kernel,

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from optest.doors.choices import chosen_specs
 from optest.doors.generation import FOLDER, generate_tests, refresh_schema
@@ -15,7 +16,7 @@ from optest.reports.markup import columns, show
 from optest.specs.imports import INSTALLED_LIBRARY
 from optest.specs.schema import SCHEMA_FILE
 from optest.specs.settings import read_settings
-from optest.specs.suites import open_suite
+from optest.specs.suites import library, open_suite
 
 
 def list_ops(arguments: Namespace) -> int:
@@ -50,7 +51,8 @@ def lint(arguments: Namespace) -> int:
 
 def generate(arguments: Namespace) -> int:
     suite = open_suite(arguments.specs)
-    if suite.root == INSTALLED_LIBRARY:
+    is_borrowed = suite == library() and arguments.specs is None and not Path.cwd().is_relative_to(suite.root)
+    if suite.root == INSTALLED_LIBRARY or is_borrowed:
         raise OptestError("there is no specs/ folder here to generate tests from; name one with --specs")
     chosen_specs(suite, arguments.ops)
     print(f"{counted(generate_tests(suite), 'test file')} in {shortened(suite.root / FOLDER)}")

@@ -2,14 +2,16 @@
 
 import math
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from optest.errors import Place, unknown
+from optest.files import read_text
 from optest.formats import FORMATS, format_named
+from optest.specs.discovery import optest_table, settings_file
+from optest.specs.imports import LIBRARY
 from optest.specs.kernels import backend_names
 from optest.specs.model import DEVICES
 
@@ -24,21 +26,16 @@ class Settings:
 
 
 def read_settings(root: Path) -> Settings:
-    path = root / "pyproject.toml"
-    if not path.is_file():
+    """The settings for the suite at `root`. The built-in library has those of the project that uses it."""
+    path = settings_file(Path.cwd() if root == LIBRARY else root.absolute())
+    if path is None:
         return Settings()
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        tools = tomllib.loads(text).get("tool", {})
-    except (OSError, ValueError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise Place(str(path), int(line[1]) if line else 0).error(f"cannot read it: {error}") from None
-    table = tools.get("optest", {}) if isinstance(tools, dict) else {}
+    table, text = optest_table(path), read_text(path)
     if not isinstance(table, dict):
         raise Place(str(path)).error("[tool.optest] must be a table")
     for key, value in table.items():
         if cause := complaint(key, value):
-            found = re.search(rf"tool\.optest.*?\b{re.escape(key)}\b\W*[=\]]", text, re.DOTALL)
+            found = re.search(rf"\boptest\b.*?\b{re.escape(key)}\b\W*[=\]]", text, re.DOTALL)
             raise Place(str(path), text.count("\n", 0, found.end()) + 1 if found else 0).error(cause)
     given = table.get("ceilings", {}).items()
     ceilings = {fmt.name: _by_direction(value) for name, value in given if (fmt := format_named(name))}

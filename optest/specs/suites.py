@@ -6,16 +6,12 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from optest.errors import OptestError, Place, shortened, unknown
+from optest.specs.discovery import project_root
 from optest.specs.document import Node
+from optest.specs.folders import yaml_files
 from optest.specs.imports import LIBRARY
 from optest.specs.loader import load_spec
 from optest.specs.model import Spec
-
-
-def yaml_files(folder: Path) -> list[Path]:
-    """The YAML files below `folder`, without editors' hidden copies."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
 
 
 @dataclass(frozen=True)
@@ -83,12 +79,14 @@ def library() -> Suite:
 
 
 def open_suite(folder: Path | None) -> Suite:
-    """The suite whose specs are in `folder`; by default `./specs`, or else the built-in library."""
+    """The suite whose specs are in `folder`; by default the nearest project's, or else the built-in library."""
     if folder is None:
-        folder = Path("specs") if Path("specs").is_dir() else library().folder
+        folder = (project_root(Path.cwd()) or Path.cwd()) / "specs"
+        if not os.path.islink(folder) and not os.path.isdir(folder):
+            return library()
     if not os.path.isdir(folder):  # unlike Path.is_dir, it never raises
-        raise OptestError(f"there is no folder {folder}")
-    if (folder / "specs").is_dir():
+        raise OptestError(f"there is no folder {shortened(folder)}")
+    if os.path.isdir(folder / "specs"):
         folder /= "specs"
     folder = folder.parent.resolve() / folder.name if folder.name not in ("", "..") else folder.resolve()
     return library() if folder == library().folder else Suite(folder)

@@ -164,7 +164,7 @@ def test_an_existing_pyproject_gains_the_table_and_loses_nothing(command, make_s
 
 @pytest.mark.parametrize(
     ("text", "for_pytest"),
-    [("[ tool.optest ]\nseed = 1\n", True), ("tool = {ruff = {}}\n", False), ("[tool]\noptest.seed = 1\n", False)],
+    [("[ tool.optest ]\nseed = 1\n", True), ("tool = {ruff = {}}\n", False), ("[tool]\noptest.seed = 1\n", True)],
 )
 def test_a_pyproject_that_cannot_take_the_header_is_left_alone(command, make_suite, text, for_pytest):
     path = make_suite({"pyproject.toml": text}) / "pyproject.toml"
@@ -190,10 +190,12 @@ def test_specs_names_the_folder(command, make_suite, given, spec, root, step):
     assert json.loads(((folder / spec).parent / named).read_text()) == schema()
 
 
-def test_inside_a_suites_specs_it_says_where_to_go(command, make_suite, monkeypatch):
-    monkeypatch.chdir(make_suite({"specs/other.yaml": SPEC, "pyproject.toml": ""}) / "specs")
-    code, output = command("new", "op")
-    assert code == 2 and "in the folder above" in output
+@pytest.mark.parametrize("folder", ["specs", "src"])
+def test_from_a_subfolder_it_adds_to_the_suite(command, make_suite, monkeypatch, folder):
+    root = make_suite({"specs/other.yaml": SPEC, "pyproject.toml": "", "src/a.c": ""})
+    monkeypatch.chdir(root / folder)
+    assert command("new", "op")[0] == 0
+    assert (root / "specs/op.yaml").is_file() and not (root / folder / "specs").exists()
 
 
 def test_generate_keeps_the_schema_up_to_date_where_it_is_used(command, make_suite):

@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from optest.errors import OptestError
+from optest.specs.folders import yaml_files
 from optest.specs.schema import schema
-from optest.specs.suites import yaml_files
 
 Draft7Validator = pytest.importorskip("jsonschema").Draft7Validator
 ROOT = Path(__file__).parents[2]
