@@ -456,6 +456,7 @@ issues:
 
   pow-of-subnormals:
     ops: [pow]
+    kernels: [jax, jax_scalar]
     dtypes: [float64, float32, bfloat16]
     where: values == "subnormal"
     findings: [inaccurate, non_finite]

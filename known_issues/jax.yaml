@@ -1158,6 +1158,7 @@ issues:
 
   pow-derivative-nan-at-origin:
     ops: [pow, vander]
+    kernels: [jax, jax_scalar]
     where: grad and (values in ("ties", "zeros", "all_zero") or dtype == "float16")
     findings: [non_finite]
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
@@ -1171,6 +1172,7 @@ issues:
 
   pow-derivative-overflows-early:
     ops: [pow]
+    kernels: [jax, jax_scalar]
     dtypes: [float32, float16, bfloat16]
     where: grad and (dtype == "float16" or values in ("dense", "wide_range", "extreme"))
     findings: [non_finite]
@@ -1186,6 +1188,7 @@ issues:
 
   pow-derivative-rounds-exponent:
     ops: [pow]
+    kernels: [jax, jax_scalar]
     dtypes: [float16, bfloat16]
     where: grad
     findings: [inaccurate]

@@ -364,6 +364,7 @@ issues:
 
   binary-no-float16-kernels:
     ops: [maximum, minimum, pow, subtract]
+    kernels: [paddle, paddle_scalar]
     dtypes: [float16]
     findings: [unsupported]
     versions: ">=3.3"
@@ -3094,6 +3095,7 @@ issues:
 
   pow-gradient-overflows-before-scaling:
     ops: [pow]
+    kernels: [paddle, paddle_scalar]
     dtypes: [float32, bfloat16]
     where: grad and values in ("dense", "wide_range", "extreme")
     findings: [non_finite]
@@ -3253,6 +3255,7 @@ issues:
   reductions-no-16-bit-kernels:
     ops: [all, any, argmax, argmin, cummax, dist, histogram, logcumsumexp, median, min, mode, nanmean, nanmedian, nansum,
       prod, searchsorted, std, topk, unique, var, vector_norm]
+    kernels: [paddle, paddle_indices]
     dtypes: [float16, bfloat16]
     findings: [unsupported]
     versions: ">=3.3"
@@ -4340,6 +4343,7 @@ issues:
 
   median-rounds-integers-before-adding:
     ops: [median]
+    kernels: [paddle, paddle_indices]
     dtypes: [int32]
     where: mode == "avg" and values == "limits"
     findings: [inaccurate]

@@ -926,6 +926,7 @@ issues:
 
   median-expanded-reads-out-of-bounds:
     ops: [median]
+    kernels: [torch, torch_indices]
     where: layout == "expanded" and axis is not None
     findings: [inaccurate, non_finite, unwritten, crashed]
     ceiling: 1e300
@@ -1101,6 +1102,7 @@ issues:
 
   quantize-channels-last:
     ops: [quantize]
+    kernels: [torch, composed]
     where: layout == "channels_last" and scale.ndim == 1 and axis % x.ndim > 1
     findings: [raised]
     error: supported only for axis = 0 or 1

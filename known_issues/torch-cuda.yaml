@@ -360,6 +360,7 @@ issues:
 
   det-drops-nan:
     ops: [det]
+    kernels: [torch, through_float32]
     where: values.startswith("nan_")
     findings: [non_finite]
     subjects: [out]
@@ -372,6 +373,7 @@ issues:
 
   det-subnormal-pivot:
     ops: [det]
+    kernels: [torch, through_float32]
     where: values in ("subnormal", "ladder", "scattered") or (values == "constant" and dtype == "complex64" and N > 5)
     findings: [non_finite]
     sometimes: true

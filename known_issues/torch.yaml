@@ -172,6 +172,7 @@ issues:
 
   binary-float16-derivative-overflows:
     ops: [fmod, gammainc, gammaincc, hypot, pow, xlogy]
+    kernels: [torch, torch_scalar]
     dtypes: [float16]
     where: grad and values in ("wide_range", "extreme", "dense")
     findings: [non_finite]
@@ -398,6 +399,7 @@ issues:
 
   det-gradient-singular:
     ops: [det]
+    kernels: [torch, through_float32]
     where: grad and values in ("singular", "ties", "zeros", "all_zero", "constant")
     findings: [inaccurate]
     subjects: [grad_x]
@@ -422,6 +424,7 @@ issues:
 
   det-no-gradient-when-empty:
     ops: [det]
+    kernels: [torch, through_float32]
     where: grad and size == 0
     findings: [no_gradient]
     sometimes: true
@@ -1245,6 +1248,7 @@ issues:
 
   pow-gradient-overflows-early:
     ops: [pow]
+    kernels: [torch, torch_scalar]
     dtypes: [float32, float16, bfloat16]
     where: grad and (dtype == "float16" or values in ("dense", "wide_range", "extreme"))
     findings: [non_finite]
@@ -1259,6 +1263,7 @@ issues:
 
   pow-second-derivative-at-exponent-zero:
     ops: [pow]
+    kernels: [torch, torch_scalar]
     dtypes: [float64, float32]
     where: grad == 2 and (values in ("ties", "zeros") or x.shape == y.shape == (3,))
     findings: [inaccurate]

@@ -13,6 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from optest.backends.base import CACHE_BYTES, Backend, LayoutUnavailable, Leaves, NoBackward
+from optest.backends.jax_modes import INDEX_TYPES, NARROWED, StandIn, needs_64_bits
 from optest.calls import Buffer, Request, Stretch, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
@@ -41,7 +42,6 @@ class JaxBackend(Backend):
     def __init__(self, device: str | None) -> None:
         # Several workers share a card, and by default each would take three quarters of it.
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-        jax.config.update("jax_enable_x64", True)
         # For a user who has set JAX_COMPILATION_CACHE_DIR: these programs compile in less than its usual threshold.
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
         self._gpu = None if device == "cpu" else _first_gpu()
@@ -58,12 +58,14 @@ class JaxBackend(Backend):
         self._written: set[str] = set()
         self._signature: Hashable = None
         self._calls = 0
+        self._narrow = False  # during a call in 32-bit mode
 
     def environment(self) -> dict[str, Any]:
         return {
             "version": jax.__version__,
             "hardware": platform.machine() if self._gpu is None else self._gpu.device_kind,
             "matmul_precision": str(jax.config.jax_default_matmul_precision or "default"),
+            "x64": "always" if jax.config.jax_enable_x64 else "in 64-bit cases",
             "xla_flags": os.environ.get("XLA_FLAGS", ""),
         }
 
@@ -83,13 +85,21 @@ class JaxBackend(Backend):
         if buffer.layout != "contiguous":
             raise LayoutUnavailable("JAX arrays have no strides or offsets")
         # On the CPU the array lies in this memory, so the guards see what a foreign call writes around it.
-        memory = _aligned_copy(buffer.memory)
-        array = jax.device_put(buffer.view(memory).view(self.dtype(buffer.dtype)), self._target)
+        memory = _aligned_copy(self._carried(buffer))
+        with _in_64_bits(not self._narrow):
+            array = jax.device_put(buffer.view(memory).view(self._held(buffer)), self._target)
         self._placed[name] = array, buffer, memory
         return array
 
+    def _held(self, buffer: Buffer) -> Any:
+        return self.dtype(NARROWED.get(buffer.dtype, buffer.dtype) if self._narrow else buffer.dtype)
+
+    def _carried(self, buffer: Buffer) -> Array:
+        narrowed = self._narrow and buffer.dtype in NARROWED
+        return buffer.memory.astype(NARROWED[buffer.dtype]) if narrowed else buffer.memory
+
     def place_stretched(self, name: str, buffer: Buffer, stretch: Stretch) -> jax.Array:
-        small = buffer.view().reshape(3, -1).view(self.dtype(buffer.dtype))
+        small = buffer.view(self._carried(buffer)).reshape(3, -1).view(self._held(buffer))
         shape = stretch.shape(name, buffer.shape)
         return jax.jit(lambda tiles, order: tiles[order].reshape(shape))(small, stretch.order())
 
@@ -101,7 +111,9 @@ class JaxBackend(Backend):
         if name not in FORMATS:
             return Tensor(name, np.zeros(value.shape), device)
         # No `shares`: an immutable array may be returned as it came.
-        return Tensor(name, np.array(value, order="C").view(FORMATS[name].carrier), device)
+        data = np.array(value, order="C").view(FORMATS[name].carrier)
+        wider = [each for each in INDEX_TYPES if self._narrow and NARROWED[each] == name]
+        return StandIn(name, data, device, stands_for=wider[0]) if wider else Tensor(name, data, device)
 
     def memory(self) -> dict[str, Array]:
         found = {}
@@ -109,7 +121,8 @@ class JaxBackend(Backend):
             # An update in place is a new array here, so its target has nothing to show.
             if owner(name) not in self._written and not array.is_deleted():
                 buffer.view(memory)[...] = np.asarray(array).view(memory.dtype)
-                found[name] = memory
+                narrowed = memory.dtype != buffer.memory.dtype
+                found[name] = np.where(memory == self._carried(buffer), buffer.memory, memory) if narrowed else memory
         return found
 
     @contextmanager
@@ -119,13 +132,17 @@ class JaxBackend(Backend):
             self._forget_programs()
         np.random.seed(request.seed)  # JAX has no global generator, so a kernel draws its keys from NumPy's
         self._written = set(request.in_place.values())
+        wide = needs_64_bits(request, self._named)
+        self._narrow = not (wide or jax.config.jax_enable_x64)
         # A trace would keep a random op's first key for good, and a destination from an earlier request.
-        self._signature = None if request.draws > 1 or request.destinations else _signature(request, self._named)
+        traceable = request.draws == 1 and not request.destinations
+        self._signature = (_signature(request, self._named), self._narrow) if traceable else None
         try:
-            with jax.default_device(self._target):
+            with jax.default_device(self._target), _in_64_bits(wide):
                 yield
         finally:
             self._placed.clear()
+            self._narrow = False
 
     def evaluate(self, expression: Expression, scope: Mapping[str, Any]) -> Any:
         def run(arrays: Leaves) -> Any:
@@ -188,6 +205,19 @@ class JaxBackend(Backend):
             except RuntimeError as error:
                 return str(error).partition("\n")[0]
         return None
+
+
+@contextmanager
+def _in_64_bits(wanted: bool) -> Iterator[None]:
+    """Otherwise the mode stays as the user has it. JAX's own context manager would not reach a callback's thread."""
+    if not wanted or jax.config.jax_enable_x64:
+        yield
+        return
+    jax.config.update("jax_enable_x64", True)
+    try:
+        yield
+    finally:
+        jax.config.update("jax_enable_x64", False)
 
 
 def _first_gpu() -> Any:
@@ -261,11 +291,18 @@ def _pull_back(function: Callable[[Leaves], tuple[Leaves, Any]], leaves: Leaves,
 
     def weighted(leaves: Leaves) -> tuple[Leaves, Any]:
         results, beside = function(leaves)
-        return {leaf: results[leaf] for leaf in weights}, beside
+        return {leaf: _fitted(results[leaf], weight) for leaf, weight in weights.items()}, beside
 
     _, transposed, beside = jax.vjp(weighted, leaves, has_aux=True)
     # JAX's complex gradient is the conjugate of dL/dRe + i dL/dIm.
     return _conjugated(transposed(_conjugated(weights))[0]), beside
+
+
+def _fitted(result: Any, weight: jax.Array) -> Any:
+    """A result of the wrong dtype or shape still has a backward to judge."""
+    if not isinstance(result, jax.Array) or result.size != weight.size:
+        return result
+    return (result if jnp.iscomplexobj(weight) else result.real).astype(weight.dtype).reshape(weight.shape)
 
 
 def _conjugated(leaves: Leaves) -> Leaves:

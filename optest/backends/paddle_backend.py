@@ -204,7 +204,7 @@ class PaddleBackend(Backend):
             gradients = self._paddle.grad(
                 [outputs[leaf] for leaf in connected],
                 list(wrt.values()),
-                [weights[leaf] for leaf in connected],
+                [_fitted(weights[leaf], outputs[leaf]) for leaf in connected],
                 create_graph=keep_graph,
                 allow_unused=True,
             )
@@ -236,6 +236,13 @@ class PaddleBackend(Backend):
             except (OSError, RuntimeError, SystemError) as error:
                 return str(error).strip().partition("\n")[0]
         return None
+
+
+def _fitted(weight: Any, result: Any) -> Any:
+    """A result of the wrong dtype or shape still has a backward to judge."""
+    if weight.shape != result.shape and weight.size == result.size:
+        weight = weight.reshape(result.shape)
+    return weight if weight.dtype == result.dtype else weight.astype(result.dtype)
 
 
 def _bits(tensor: Any, carrier: Any) -> Array:

@@ -15,6 +15,7 @@ from optest.engine.substitution import substitute
 from optest.errors import OptestError, Place, unknown
 from optest.formats import FORMATS, format_named
 from optest.specs.expressions import Expression
+from optest.specs.imports import LIBRARY
 from optest.specs.kernels import where_names
 from optest.specs.known_issues import KnownIssue, issues_on
 from optest.specs.model import CHECKS, DEVICES, OPT_INS, Kernel, Spec
@@ -63,7 +64,8 @@ class Job:
 
 
 def default_backends(spec: Spec) -> tuple[str, ...]:
-    return ("torch",) if "torch" in spec.backends or not spec.backends else spec.backends
+    """All of a user's. The library has kernels for frameworks that a user need not have installed."""
+    return ("torch",) if (spec.root == LIBRARY and "torch" in spec.backends) or not spec.backends else spec.backends
 
 
 def every_option(spec: Spec) -> Kernel:
@@ -127,7 +129,7 @@ def _device(spec: Spec, kernel: Kernel, selection: Selection, sessions: Sessions
 def issues_of(spec: Spec, kernel: Kernel, device: str, selection: Selection) -> tuple[KnownIssue, ...]:
     """The known issues that may excuse this kernel. None excuses a user's substitute."""
     issues = issues_on(spec.root, kernel.backend, device) if selection.known and not kernel.substitute else ()
-    return tuple(issue for issue in issues if spec.op in issue.ops)
+    return tuple(issue for issue in issues if spec.op in issue.ops and issue.covers(spec, kernel))
 
 
 def jobs_of(spec: Spec, kernel: Kernel, device: str, selection: Selection, untried: Untried) -> Iterator[Job]:

@@ -57,7 +57,13 @@ def _lint_issue(spec: Spec, issue: KnownIssue, backend: str, device: str) -> Non
     """An issue that names no case would never be reported as stale."""
     if issue.where:
         require_where(spec, issue.where)
-    kernels = [each for each in spec.kernels if each.backend == backend and each.name in (issue.kernels or [each.name])]
+    of_backend = [each for each in spec.kernels if each.backend == backend]
+    kernels = [each for each in of_backend if issue.covers(spec, each)]
+    if of_backend and not kernels and not issue.kernels:
+        names = ", ".join(each.name for each in of_backend)
+        raise issue.place.error(
+            f"the known issue {issue.name} needs `kernels`, to choose among those of {spec.op}: {names}"
+        )
     for kernel, dtype in product(kernels, [each for each in spec.dtypes if each in (issue.dtypes or spec.dtypes)]):
         cases = [case for case in plan(spec, kernel, dtype, device).cases if case.check in (issue.checks or CHECKS)]
         if sum(not issue.where or issue.where.holds(case.facts(dtype, device)) for case in cases):
@@ -89,6 +95,8 @@ def lint_known_issues(suite: Suite) -> None:
     """Refuse a name that matches nothing: its issue would never apply, nor ever be reported as stale."""
     for (backend, _), issues in known_issues(suite.root).items():
         for issue in issues:
+            if issue.error and not issue.can_match_error:
+                raise issue.place.error(f"the known issue {issue.name} has an `error`, but no finding that has a text")
             _require(issue, "op", issue.ops, suite.paths)
             specs = [suite.load(op) for op in issue.ops]
             kernels = [kernel.name for spec in specs for kernel in spec.kernels if kernel.backend == backend]

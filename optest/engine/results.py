@@ -1,16 +1,19 @@
 """The status of a case, once known issues have had their say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from packaging.version import InvalidVersion
 
-from optest.calls import owner
+from optest.calls import Stage, owner
 from optest.cases.model import Case
 from optest.engine.jobs import POOLED, Job, measured
 from optest.oracle.verdict import Error, Finding, Verdict
-from optest.specs.known_issues import KnownIssue
-from optest.specs.model import MEASURED_FINDINGS
+from optest.specs.known_issues import WORDED_FINDINGS, KnownIssue
+from optest.specs.model import MEASURED_FINDINGS, Spec
+
+_STAGES: tuple[Stage, ...] = ("forward", "backward", "double_backward")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,10 @@ def conclude(job: Job, case: Case, verdict: Verdict, version: str) -> Result:
     watching = tuple(naming(job, case, version))
     if not verdict.findings:
         return Result(job, case, "passed" if verdict.judged else "skipped", verdict, (), (), watching)
-    matches = [next((issue for issue in watching if _accounts_for(issue, each)), None) for each in verdict.findings]
+    matches = [
+        next((issue for issue in watching if _accounts_for(issue, each, job.spec, case)), None)
+        for each in verdict.findings
+    ]
     new = tuple(finding for finding, issue in zip(verdict.findings, matches, strict=True) if issue is None)
     kinds = {finding.kind for finding in new or verdict.findings}
     if new:
@@ -52,7 +58,7 @@ def conclude(job: Job, case: Case, verdict: Verdict, version: str) -> Result:
 
 def naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:
     for issue in job.issues:
-        selectors = ((issue.kernels, job.kernel.name), (issue.dtypes, job.dtype), (issue.checks, case.check))
+        selectors = ((issue.dtypes, job.dtype), (issue.checks, case.check))
         if not all(value in admitted for admitted, value in selectors if admitted) or not _in_force(issue, version):
             continue
         # The pooled case stands for many shapes, and a `where` that names one of them names it.
@@ -68,11 +74,37 @@ def _in_force(issue: KnownIssue, version: str) -> bool:
         return False
 
 
-def _accounts_for(issue: KnownIssue, finding: Finding) -> bool:
-    subject = owner(finding.subject)
+def _accounts_for(issue: KnownIssue, finding: Finding, spec: Spec, case: Case) -> bool:
     return (
         finding.kind in issue.findings
-        and (not issue.subjects or subject in issue.subjects or not subject)
-        and ("text" not in finding.facts or issue.error in str(finding.facts["text"]))
+        and (not issue.subjects or _is_about(issue, finding, spec, case))
+        and (not issue.error or _has_error(issue, finding))
         and (finding.kind not in MEASURED_FINDINGS or finding.excess <= issue.ceiling)
     )
+
+
+def _is_about(issue: KnownIssue, finding: Finding, spec: Spec, case: Case) -> bool:
+    """A finding about no one tensor belongs to all those of the stage in which it arose."""
+    if subject := finding.subject or str(finding.facts.get("about", "")):
+        return all(owner(each) in issue.subjects for each in subject.split("+"))  # tied gradients are judged as a sum
+    arose = {finding.facts.get("stage", "forward")}
+    if finding.kind in ("out_of_bounds", "sanitizer"):  # these come to light only after the last stage
+        arose = set(_STAGES[: case.recipe.order + 1])
+    return arose <= {_stage_of(each, spec) for each in issue.subjects}
+
+
+def _stage_of(subject: str, spec: Spec) -> Stage:
+    if subject in spec.inputs or subject in spec.outputs:  # an op's own operand may be called `grad_out`
+        return "forward"
+    if subject.startswith(("grad2_", "tangent_")):
+        return "double_backward"
+    return "backward" if subject.startswith("grad_") else "forward"
+
+
+def _has_error(issue: KnownIssue, finding: Finding) -> bool:
+    if finding.kind not in WORDED_FINDINGS:
+        # In `findings: [raised, shape]` the text is the exception's, and the wrong shape is named beside it.
+        return issue.can_match_error
+    facts: Mapping[str, Any] = finding.facts
+    texts = facts["reports"] if finding.kind == "sanitizer" else [facts.get("text", "")]
+    return any(issue.error in text for text in texts)

@@ -46,6 +46,10 @@ class Budget:
     def as_native(self) -> "Budget":
         return replace(self, rule=replace(self.rule, accuracy="native"))
 
+    def stored_in(self, fmt: Format) -> "Budget":
+        """For a kernel that has shown, by the dtype of its result, that it works in this type."""
+        return replace(self, storage=fmt.real) if fmt.inexact and fmt.precision < self.storage.precision else self
+
     def manual(self, expected: Array) -> Array:
         return (self.rule.atol or 0.0) + (self.rule.rtol or 0.0) * np.abs(expected)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from optest.formats import FORMATS, Array, Format
-from optest.oracle.verdict import Drift, Finding
+from optest.oracle.verdict import Drift, Finding, distinct
 
 BIAS_ULP = 0.15
 BIAS_SAMPLES = 100
@@ -15,12 +15,18 @@ SCALE_SAMPLES = 8
 TRUNCATION_SAMPLES = 12
 _SIGMAS = 4
 _MOST_SAMPLES = 8192
+_FEW_INACCURATE = 0.1  # of the elements
 
 Drifts = dict[tuple[str, str, str], Drift]
 
 
 def summed(samples: Array) -> Drift:
     return Drift(samples.size, float(samples.sum()), float(np.square(samples).sum()))
+
+
+def is_separate(wrong: Array, got: Array, expected: Array) -> bool:
+    """Whether a lean in the other elements would be a second fault. Where many are over budget, it is the same one."""
+    return bool(np.count_nonzero(wrong & np.isfinite(got) & np.isfinite(expected)) <= _FEW_INACCURATE * got.size)
 
 
 def _distinct(got: Array, expected: Array, fmt: Format) -> tuple[Array, Array]:
@@ -73,7 +79,7 @@ def _least_samples(test: str, subject: str, one_case: bool) -> int:
 
 def judge_drifts(drifts: Mapping[tuple[str, str, str], Drift], one_case: bool) -> tuple[tuple[Finding, ...], int]:
     """The findings, and how many samples were enough to judge."""
-    findings: dict[tuple[str, str], Finding] = {}
+    findings = []
     judged = 0
     for (test, subject, dtype), drift in drifts.items():
         if drift.count < _least_samples(test, subject, one_case):
@@ -85,5 +91,5 @@ def judge_drifts(drifts: Mapping[tuple[str, str, str], Drift], one_case: bool) -
         if abs(mean) - doubt > limit:
             kind = "scale" if test == "scale" else "bias"
             facts = {"test": test, "mean": mean, "count": drift.count, "limit": limit}
-            findings.setdefault((kind, subject), Finding(kind, subject, abs(mean) / limit, facts))
-    return tuple(findings.values()), judged
+            findings.append(Finding(kind, subject, abs(mean) / limit, facts))
+    return distinct(findings), judged

@@ -92,8 +92,9 @@ def judge_elements(
         verdict = replace(verdict, error=relative_error(error[pinned], size[pinned], fmt))
     if (wrong := share > 1).any():
         verdict = replace(verdict, findings=findings_of(subject, wrong, share, got, expected, fmt))
-    elif budget.budget.narrow and fmt.precision < budget.budget.compute.precision and not budget.budget.rule.manual:
-        sharp = prominent & (doubt < fmt.ulp(expected) / 64)
+    rounded = budget.budget.narrow and fmt.precision < budget.budget.compute.precision
+    if rounded and not budget.budget.rule.manual and drift.is_separate(wrong, got, expected):
+        sharp = prominent & ~wrong & (doubt < fmt.ulp(expected) / 64)
         verdict = replace(verdict, drifts=drift.of_gradients(got[sharp], expected[sharp], subject, fmt))
     return verdict, doubt / scale
 
@@ -132,12 +133,16 @@ def judge_elementwise(
         verdict, doubts = judge_elements(got, elements, prefix + leaf, budgets[leaf], extreme)
         verdicts.append(verdict)
         kinked = kinked or bool((doubts > 0.01).any())
-    whole = all(got.shape == shape and np.isfinite(got).all() for got in gradients.values())
-    if kinked and whole and len(gradients) > 1 and not extreme and not combined(verdicts).findings:
+    whole = all(got.shape == shape for got in gradients.values())
+    if not (kinked and whole and len(gradients) > 1) or extreme:
+        return combined(verdicts)
+    reported = [each.elements.wrong for each in combined(verdicts).findings if each.elements]
+    wrong = np.any([np.zeros(shape, bool), *reported], axis=0)
+    if all((np.isfinite(got) | wrong).all() for got in gradients.values()):
         # Each subgradient at a tie is free, but moving the tied inputs together is smooth.
         length = lengths.min(0)
         sizes = np.asarray(sum(np.abs(got) for got in gradients.values()))
-        tied = (np.diff(np.sort(points, 0), axis=0) == 0).any(0)
+        tied = (np.diff(np.sort(points, 0), axis=0) == 0).any(0) & ~wrong.ravel()
         together = line(np.tile(length, len(gradients)), length, shape)
         together = replace(together, least_scale=2 * sizes, finite=together.finite & np.tile(tied, len(upstream)))
         total = np.asarray(sum(gradients.values()))

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from optest.formats import Array
 from optest.oracle.finite_differences import Curve, power_of_two
 from optest.oracle.gradient_budget import GradientBudget
+from optest.oracle.values import is_poison
 
 _EVERY_COLUMN = {1: 64, 2: 8}  # up to this many coordinates, by order
 _SAMPLED_COLUMNS = 8
@@ -40,7 +41,8 @@ class Gradient:
         got, count = self.got, self.got.size
         chosen = np.arange(count)
         if count > _EVERY_COLUMN[self.curve.order]:
-            suspicious = [np.flatnonzero(mask) for mask in (~self.finite, got == 0)]
+            unwritten = ~self.finite & is_poison(got, self.budget.budget.format.real)
+            suspicious = [np.flatnonzero(mask) for mask in (~self.finite & ~unwritten, unwritten, got == 0)]
             corners = [0, self.shape[-1] - 1, count - self.shape[-1], count - 1, np.argmax(np.abs(got))]
             sampled = [rng.choice(each, min(len(each), 2), replace=False) for each in suspicious if len(each)]
             fixed = np.unique(np.concatenate([corners, *sampled]))

@@ -98,13 +98,22 @@ class Derivative:
             return self._judge(gradients, None, "grad_", extreme)
 
     def judge_second(self, tangents: Mapping[str, Array], second: Mapping[str, Array]) -> Verdict:
-        """`second` holds the gradients of sum(tangent * gradient), by input leaf and, for upstreams, by output leaf."""
+        """`second` holds the gradients of sum(tangent * gradient), by input leaf and, for upstreams, by output leaf.
+
+        A leaf that it lacks is not judged.
+        """
         with np.errstate(all="ignore"):
             tangent = _flat({leaf: self._broadcast(tangents[leaf]) for leaf in self.wrt})
             sizes = (typical_size(self.point.inputs[leaf]) or 1.0 for leaf in self.wrt)
             scale = float(power_of_two(min(min(sizes), 1.0 if self._elementwise else np.inf))) / 2
-            by_input = self._judge({leaf: second[leaf] for leaf in self.wrt}, (tangent, scale), "grad2_")
-            return combined([by_input, *self._judge_upstream(second, tangent, scale)])
+            # Zeros hold the places of those leaves among the coordinates.
+            like = {**{leaf: self.point.inputs[leaf] for leaf in self.wrt}, **self.upstream}
+            whole = {leaf: second[leaf] if leaf in second else np.zeros_like(each) for leaf, each in like.items()}
+            by_input = self._judge(whole, (tangent, scale), "grad2_")
+            verdict = combined([by_input, *self._judge_upstream(whole, tangent, scale)])
+        lacking = {f"grad2_{leaf}" for leaf in like if leaf not in second}
+        findings = (each for each in verdict.findings if lacking.isdisjoint(each.subject.split("+")))
+        return replace(verdict, findings=tuple(findings))
 
     def _judge(
         self,

@@ -17,6 +17,7 @@ from optest.oracle.gradient_budget import GradientBudget, gradient_spreads, is_h
 from optest.oracle.gradient_lines import Gradient, Line
 from optest.oracle.gradient_scales import Scales
 from optest.oracle.jacobians import Jacobian, Measure
+from optest.oracle.values import is_poison
 from optest.oracle.verdict import Elements, Error, Finding, Verdict, combined
 
 
@@ -57,21 +58,40 @@ class _Input:
         judged = max([sum(line.kind == "column" for line, _ in sharp), *(line.count for line, _ in sharp)])
         verdict = Verdict(judged=judged, left_out=self.gradient.got.size - judged, error=self.relative_error(sharp))
         shares = [self.error(line, measure) / self.scales.allowed(line, measure) for line, measure in pairs]
+        findings, shares = self.findings(pairs, shares)
+        if not findings:
+            return replace(verdict, worst_share=max(shares, default=0.0), drifts=self.drifts(sharp))
+        # Too few lines are tried to tell a lean from the inaccuracy that has been found.
+        separate = all(each.kind != "inaccurate" for each in findings)
+        return replace(verdict, findings=findings, drifts=self.drifts(sharp) if separate else {})
+
+    def findings(
+        self, pairs: list[tuple[Line, Measure]], first: list[float]
+    ) -> tuple[tuple[Finding, ...], list[float]]:
+        """The worst column of each kind of fault, any direction that is worse still, and each line's final share."""
+        shares, worst = list(first), dict[str, float]()
+        found: dict[tuple[str, bool], Finding] = {}
         # A column names an element, so it is the better witness.
         suspects = sorted(
-            (at for at, share in enumerate(shares) if share > 1),
-            key=lambda at: (lines[at].kind != "column", -shares[at]),
+            (at for at, share in enumerate(first) if share > 1),
+            key=lambda at: (pairs[at][0].kind != "column", -first[at]),
         )
         for at in suspects:
-            first_share, shares[at] = shares[at], self.last_share(*pairs[at])
-            if shares[at] > 1:
-                finding = self.finding(*pairs[at], shares[at])
-                if lines[at].kind == "column":
-                    widened = first_share / shares[at] if shares[at] < math.inf else 1.0
-                    excesses = [shares[at] if each == at else share / widened for each, share in enumerate(shares)]
-                    finding = replace(finding, elements=self.elements(pairs, excesses))
-                return replace(verdict, findings=(finding,))
-        return replace(verdict, worst_share=max(shares, default=0.0), drifts=self.drifts(sharp))
+            line, measure = pairs[at]
+            kind = self.kind(line)
+            # The costly parts of the budget only widen it, so this line cannot be the worst.
+            if first[at] <= worst.get(kind, 1.0):
+                continue
+            shares[at] = self.last_share(line, measure)
+            if shares[at] > worst.get(kind, 1.0):
+                worst[kind], finding = shares[at], self.finding(line, measure, shares[at])
+                if line.kind == "column":
+                    widened = first[at] / shares[at] if shares[at] < math.inf else 1.0
+                    excesses = [min(last, share / widened) for last, share in zip(shares, first, strict=True)]
+                    excesses[at] = shares[at]
+                    finding = replace(finding, elements=self.elements(pairs, excesses, kind))
+                found[kind, line.kind == "column"] = finding
+        return tuple(found.values()), shares
 
     def glances(self, lines: list[Line]) -> list[Measure] | None:
         """Measures at half the cost, if the kernel agrees with them all: it matches a wrong one only by chance."""
@@ -151,17 +171,20 @@ class _Input:
                 "index": tuple(map(int, np.unravel_index(line.signs, self.gradient.shape))),
                 "dtype": self.format.name,
             }
-        if math.isfinite(line.got):
-            return Finding("inaccurate", self.subject, share, facts)
-        poisoned = self.format.encode(np.array([line.got])).tobytes() == self.format.poison
-        return Finding("unwritten" if poisoned else "non_finite", self.subject, facts=facts)
+        kind = self.kind(line)
+        return Finding(kind, self.subject, share if kind == "inaccurate" else 0.0, facts)
 
-    def elements(self, pairs: list[tuple[Line, Measure]], excesses: list[float]) -> Elements:
+    def kind(self, line: Line) -> str:
+        if math.isfinite(line.got):
+            return "inaccurate"
+        return "unwritten" if is_poison(np.array(line.got), self.format) else "non_finite"
+
+    def elements(self, pairs: list[tuple[Line, Measure]], excesses: list[float], kind: str) -> Elements:
         """What is expected of a coordinate that was not sampled is NaN."""
         expected, excess = np.full(self.gradient.got.size, np.nan), np.zeros(self.gradient.got.size)
         for (line, measure), share in zip(pairs, excesses, strict=True):
             if line.kind == "column" and measure.doubt < math.inf:
-                expected[line.signs], excess[line.signs] = measure.expected, share
+                expected[line.signs], excess[line.signs] = measure.expected, share if self.kind(line) == kind else 0.0
         return Elements(
             *(each.reshape(self.gradient.shape) for each in (excess > 1, excess, self.gradient.got, expected))
         )

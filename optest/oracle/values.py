@@ -137,7 +137,10 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
     if found.wrong.any():
         hint = "native" if budget.rule.accuracy == "strict" and found.fits(budget.as_native()) else None
         hint = "floor" if budget.floor is None and found.looks_cancelled() else hint
-        return replace(verdict, findings=findings_of(leaf, found.wrong, found.share, got, expected, fmt, hint=hint))
+        verdict = replace(verdict, findings=findings_of(leaf, found.wrong, found.share, got, expected, fmt, hint=hint))
+        if not drift.is_separate(found.wrong, got, expected):
+            return verdict
+        judged = judged & ~found.wrong
     if fmt.kind == "float" and fmt.precision < budget.compute.precision and not budget.rule.manual:
         sharp = judged & ~on_a_step & (budget.arithmetic * (np.abs(expected) + floor) < fmt.ulp(expected) / 4)
         return replace(verdict, drifts=drift.of_values(got[sharp], expected[sharp], leaf, fmt))
@@ -164,12 +167,16 @@ def _underflow(point: Point, budget: Budget) -> Array | float:
     return budget.compute.smallest_normal * np.minimum(gain, 2.0**24)
 
 
+def is_poison(values: Array, fmt: Format) -> Array:
+    carried = np.ascontiguousarray(fmt.encode(values))
+    return (carried.view(f"V{fmt.itemsize}") == np.void(fmt.poison)).reshape(values.shape)
+
+
 def findings_of(
     subject: str, wrong: Array, excess: Array, got: Array, expected: Array, fmt: Format, **facts: object
 ) -> tuple[Finding, ...]:
     """The wrong elements, sorted by what is wrong with them."""
-    carried = np.ascontiguousarray(fmt.encode(got))
-    unwritten = wrong & (carried.view(f"V{fmt.itemsize}") == np.void(fmt.poison)).reshape(got.shape)
+    unwritten = wrong & is_poison(got, fmt)
     finite = np.isfinite(got) & np.isfinite(expected)
     kinds = {
         "unwritten": unwritten,

@@ -80,5 +80,15 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
     )
 
 
+def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The worst of each kind in each subject, in the order in which they first came."""
+    kept: dict[tuple[str, str, object], Finding] = {}
+    for each in findings:
+        key = each.kind, each.subject, each.facts.get("text")
+        if key not in kept or each.excess > kept[key].excess:
+            kept[key] = each
+    return tuple(kept.values())
+
+
 def failure(kind: str, subject: str = "", **facts: object) -> Verdict:
     return Verdict((Finding(kind, subject, facts=facts),), judged=1)

@@ -1,6 +1,7 @@
 """What a framework is known to get wrong: `known_issues/<backend>-<device>.yaml`, or `<backend>.yaml`."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from optest.specs.document import Node, read_document
 from optest.specs.expressions import Expression
 from optest.specs.kernels import backend_names
 from optest.specs.loader import require_version
-from optest.specs.model import CHECKS, DEVICES, FINDINGS, MEASURED_FINDINGS
+from optest.specs.model import CHECKS, DEVICES, FINDINGS, MEASURED_FINDINGS, Kernel, Spec
 from optest.specs.operands import optional_expression, read_dtypes
 from optest.specs.suites import yaml_files
 
@@ -20,11 +21,13 @@ _KEYS = (
     *("ops", "kernels", "dtypes", "checks", "where", "findings", "subjects", "error"),
     *("ceiling", "versions", "sometimes", "cause", "repro"),
 )
+# Those that come with a text for `error` to match.
+WORDED_FINDINGS = ("raised", "unsupported", "crashed", "timeout", "malformed", "no_backward", "sanitizer")
 
 
 @dataclass(frozen=True)
 class KnownIssue:
-    """An empty selector admits everything."""
+    """An empty selector admits everything, except for `kernels`."""
 
     name: str
     place: Place
@@ -41,6 +44,17 @@ class KnownIssue:
     sometimes: bool  # it depends on the hardware, the seed or timing
     cause: str
     repro: str
+
+    def covers(self, spec: Spec, kernel: Kernel) -> bool:
+        """Without `kernels` it is about the framework's own kernel, and not about one that is added beside it."""
+        if self.kernels:
+            return kernel.name in self.kernels
+        names = [each.name for each in spec.kernels if each.backend == kernel.backend]
+        return kernel.name == kernel.backend or names == [kernel.name]
+
+    @property
+    def can_match_error(self) -> bool:
+        return any(kind in WORDED_FINDINGS for kind in self.findings)
 
 
 def known_issues(root: Path) -> dict[tuple[str, str], tuple[KnownIssue, ...]]:
@@ -115,6 +129,14 @@ def _read_issue(name: str, node: Node, root: Path) -> KnownIssue:
 def _read_versions(node: Node) -> SpecifierSet:
     text = node.text()
     try:
-        return SpecifierSet(f"=={text}.*" if text[0].isdigit() else text, prereleases=True)
+        return SpecifierSet(",".join(map(_specifier, text.split(","))), prereleases=True)
     except InvalidSpecifier:
         raise node.error(f"{text!r} is not a version or a range such as '>=2.11,<2.14'") from None
+
+
+def _specifier(clause: str) -> str:
+    """A build's label, such as `+cpu`, is dropped, as it is from the installed version."""
+    clause = re.sub(r"(?<=\w)\+[\w.-]+$", "", clause.strip())
+    if release := re.fullmatch(r"v?(\d+(\.\d+)*)(\.[*xX])*", clause):
+        return f"=={release[1]}.*"
+    return f"=={clause}" if re.match(r"v?\d", clause) else clause
