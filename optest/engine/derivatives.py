@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from optest.calls import Buffer, Outcome, Request, Tensor, nested, owner
+from optest.calls import Buffer, Outcome, Request, Stage, Tensor, nested, owner
 from optest.engine.expectations import Expectation
 from optest.engine.forms import Reading, read_as
 from optest.engine.outputs import read_outputs
@@ -25,12 +25,11 @@ from optest.specs.tolerances import Rule
 def judge_derivatives(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
     """Each gradient that the kernel gave, whatever is wrong with the others."""
     recipe, trouble = expectation.case.recipe, outcome.trouble
-    # A backward that went wrong has no more to show than what it gave before that.
     stopped = trouble is not None and (trouble.kind, trouble.stage) != ("no_backward", "double_backward")
+    if stopped and not outcome.gradients:
+        return Verdict()
     buffers = _differentiated(request)
-    if stopped:
-        buffers = {leaf: buffer for leaf, buffer in buffers.items() if leaf in outcome.gradients}
-    first = _readings(outcome.gradients, buffers, "grad_", expectation.job.device)
+    first = _readings(outcome.gradients, buffers, "backward", expectation.job.device)
     # An input may well feed only the outputs that are unused.
     missing = [leaf for leaf in buffers if outcome.gradients.get(leaf) is None and not recipe.unused]
     verdicts = [_forms(first), *(_no_gradient(leaf) for leaf in missing if recipe.check == "zero_size")]
@@ -41,7 +40,7 @@ def judge_derivatives(expectation: Expectation, request: Request, outcome: Outco
             verdicts.append(Verdict(left_out=sum(each.size for each in got.values())))  # no output counts
         elif recipe.order == 1:
             verdicts.append(_judge_first(replace(derivative, wrt=tuple(got)), expectation, got, missing))
-        elif outcome.second or not stopped:
+        elif not stopped:
             verdicts.append(_judge_second(derivative, expectation, request, outcome, got, missing))
     verdict = combined(verdicts)
     absent = distinct(each for each in verdict.findings if each.kind == "no_gradient")
@@ -61,14 +60,14 @@ def _values(buffers: Mapping[str, Buffer]) -> dict[str, Array]:
 
 
 def _readings(
-    tensors: Mapping[str, Tensor | None], like: Mapping[str, Buffer], prefix: str, device: str
+    tensors: Mapping[str, Tensor | None], like: Mapping[str, Buffer], stage: Stage, device: str
 ) -> dict[str, Reading]:
     """No gradient stands for zeros, which is right for an input that the case does not use."""
-    readings = {}
+    readings, prefix = {}, "grad_" if stage == "backward" else "grad2_"
     for leaf, buffer in like.items():
         fmt, tensor = FORMATS[buffer.dtype], tensors.get(leaf)
         if tensor:
-            readings[leaf] = read_as(prefix + leaf, tensor, fmt, buffer.shape, device)
+            readings[leaf] = read_as(prefix + leaf, tensor, fmt, buffer.shape, device, stage=stage)
         else:
             readings[leaf] = Reading((), fmt.round(np.zeros(buffer.shape)), fmt)
     return readings
@@ -138,15 +137,13 @@ def _judge_second(
     missing: Sequence[str],
 ) -> Verdict:
     trouble, like = outcome.trouble, {**_differentiated(request), **request.upstream}
-    if trouble and trouble.kind != "no_backward":
-        like = {leaf: buffer for leaf, buffer in like.items() if leaf in outcome.second}
-    readings = _readings(outcome.second, like, "grad2_", expectation.job.device)
+    readings = _readings(outcome.second, like, "double_backward", expectation.job.device)
     derivative, second = _in_formats(derivative, expectation, readings), _readable(readings)
 
     def judged(of: Derivative) -> Verdict:
         verdict = of.judge_second(_values(request.tangents), second) if of.wrt else Verdict()
         # A gradient with no graph behind it is right only where it is constant.
-        if verdict.findings and trouble and trouble.kind == "no_backward":
+        if verdict.findings and trouble:
             return failure("no_backward", text=trouble.text, stage="double_backward", origin=trouble.origin)
         return verdict
 

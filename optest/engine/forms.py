@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from optest.backends.jax_modes import StandIn
-from optest.calls import Tensor
+from optest.calls import Stage, Tensor
 from optest.formats import FORMATS, Array, Format
 from optest.oracle.values import is_poison
 from optest.oracle.verdict import Finding
@@ -25,9 +25,22 @@ class Reading:
 
 
 def read_as(
-    subject: str, tensor: Tensor, due: Format, shape: Shape, device: str, expected: Array | None = None
+    subject: str,
+    tensor: Tensor,
+    due: Format,
+    shape: Shape,
+    device: str,
+    expected: Array | None = None,
+    stage: Stage = "forward",
 ) -> Reading:
     """`expected` settles how to pair the elements, where a wrong shape leaves a choice."""
+    if not tensor.device:
+        return Reading(
+            (_malformed(subject, f"gave {tensor.dtype} for {subject}, where a tensor was expected", stage),),
+            None,
+            due,
+            False,
+        )
     if isinstance(tensor, StandIn) and tensor.stands_for == due.name:
         due = FORMATS[tensor.dtype]
     pairs = {"dtype": (tensor.dtype, due.name), "shape": (tensor.data.shape, shape), "device": (tensor.device, device)}
@@ -35,8 +48,8 @@ def read_as(
         Finding(kind, subject, facts={"got": a, "expected": b}) for kind, (a, b) in pairs.items() if a != b
     )
     if tensor.dtype not in FORMATS:
-        text = f"gave {subject} as {tensor.dtype}, whose values optest cannot read"
-        return Reading((*findings, Finding("malformed", facts={"text": text, "about": subject})), None, due)
+        unreadable = _malformed(subject, f"gave {subject} as {tensor.dtype}, whose values optest cannot read", stage)
+        return Reading((*findings, unreadable), None, due, tensor.data.shape == shape)
     own = FORMATS[tensor.dtype]
     values, fmt = own.decode(tensor.data), _judged_in(own, due)
     if own != fmt:
@@ -47,6 +60,10 @@ def read_as(
         return Reading(findings, _broadcast(values, shape, expected), fmt, in_order=False)
     transposed = None if expected is None else _transposed(values, expected)
     return Reading(findings, values.reshape(shape) if transposed is None else transposed, fmt, transposed is None)
+
+
+def _malformed(subject: str, text: str, stage: Stage) -> Finding:
+    return Finding("malformed", facts={"text": text, "stage": stage, "about": subject})
 
 
 def _judged_in(own: Format, due: Format) -> Format:

@@ -42,8 +42,7 @@ def read_outputs(expectation: Expectation, outcome: Outcome) -> Outputs:
     expected, device = expectation.point.outputs, expectation.job.device
     findings, draws = [], []
     for tensors in outcome.draws:
-        # The call's own trouble already says why one is missing.
-        if tensors.keys() != expected.keys() and not (outcome.trouble and outcome.trouble.kind == "malformed"):
+        if tensors.keys() != expected.keys():
             text = f"gave {_listed(tensors)}, where {_listed(expected)} was expected"
             findings.append(Finding("malformed", facts={"text": text}))
         draws.append(

@@ -122,7 +122,7 @@ def judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verdi
     case, trouble = expectation.case, outcome.trouble
     memory = judge_memory(request, outcome)
     if case.raises and (trouble is None or trouble.kind == "raised"):
-        return combined([Verdict(judged=1) if trouble else failure("not_raised"), memory])
+        return Verdict(judged=1) if trouble else combined([failure("not_raised"), memory])
     if trouble and (case.raises or not outcome.outputs):
         return combined([_troubled(trouble), memory]) if memory.findings else _troubled(trouble)
     outputs = read_outputs(expectation, outcome)
