@@ -12,4 +12,4 @@ def multinomial(x: Array, num_samples: int, replacement: bool) -> Array:
     """JAX's takes logits, puts the samples first and gives int32."""
     shape = (num_samples, *x.shape[:-1])
     drawn = jax.random.categorical(fresh_key(), jax.numpy.log(x), shape=shape, replace=replacement)
-    return jax.numpy.moveaxis(drawn, 0, -1).astype("int64")
+    return jax.numpy.moveaxis(drawn, 0, -1).astype(int)

@@ -6,4 +6,4 @@ def histogram(x: Array, bins: int, low: float, high: float, density: bool) -> Ar
     """JAX counts in floats, and takes no bounds from an empty input."""
     span = (low, high) if low < high else None if x.size else (low - 1, high + 1)
     counts = jnp.histogram(x, bins, span, density=density)[0]
-    return counts if density else counts.astype(jnp.int64)
+    return counts if density else counts.astype(int)

@@ -12,7 +12,7 @@ def cummax(x: Array, axis: int | None) -> tuple[Array, Array]:
     values, along = _laid_out(x, axis)
     out = lax.cummax(values, along)
     leads = (values == out) | jnp.isnan(values)
-    indices = lax.cummax(leads * lax.broadcasted_iota(jnp.int64, values.shape, along), along)
+    indices = lax.cummax(leads * lax.broadcasted_iota(int, values.shape, along), along)
     shape = x.size if axis is None else x.shape
     return out.reshape(shape), indices.reshape(shape)
 

@@ -7,7 +7,7 @@ from jax.scipy import stats
 
 def kthvalue(x: Array, k: int, axis: int, keepdim: bool) -> tuple[Array, Array]:
     """argpartition gives int32."""
-    indices = jnp.argpartition(x, k - 1, axis).astype(jnp.int64)
+    indices = jnp.argpartition(x, k - 1, axis).astype(int)
     values, indices = (
         lax.index_in_dim(each, k - 1, axis % x.ndim, keepdim) for each in (jnp.partition(x, k - 1, axis), indices)
     )
@@ -22,7 +22,7 @@ def sort(x: Array, axis: int, descending: bool, stable: bool) -> tuple[Array, Ar
     """lax sorts keys and indices together, but only upward. Flipping before and after keeps ties in order."""
     keys = jnp.atleast_1d(x)
     flip = partial(jnp.flip, axis=axis if descending else ())
-    positions = lax.broadcasted_iota(jnp.int64, keys.shape, axis % keys.ndim)
+    positions = lax.broadcasted_iota(int, keys.shape, axis % keys.ndim)
     values, indices = lax.sort_key_val(flip(keys), flip(positions), axis, stable)
     return flip(values).reshape(x.shape), flip(indices).reshape(x.shape)
 
@@ -30,7 +30,7 @@ def sort(x: Array, axis: int, descending: bool, stable: bool) -> tuple[Array, Ar
 def topk(x: Array, k: int, axis: int) -> tuple[Array, Array]:
     """top_k gives int32."""
     values, indices = lax.top_k(x, k, axis=axis)
-    return values, indices.astype(jnp.int64)
+    return values, indices.astype(int)
 
 
 def mode(x: Array, axis: int, keepdim: bool) -> tuple[Array, Array]:

@@ -31,6 +31,9 @@ _REFUSALS = re.compile(
     re.IGNORECASE,
 )
 _NO_RULE = re.compile(r"doesn't have any grad op|Cannot find grad operator|has no (double )?grad")
+# Paddle has no `as_strided` for these, so their views are made as the signed type of that size.
+_SIGNED = {"uint16": "int16", "uint32": "int32", "uint64": "int64"}
+_GPU_BUILD = "pip install 'paddlepaddle-gpu>=3.3.1' -i https://www.paddlepaddle.org.cn/packages/stable/cu129/"
 _FLAGS = {
     # Else an op that lacks a GPU kernel runs on the CPU, and its result is copied back without a word.
     "FLAGS_enable_api_kernel_fallback": False,
@@ -69,7 +72,8 @@ class PaddleBackend(Backend):
         has_gpu = device != "cpu" and paddle.is_compiled_with_cuda() and paddle.device.cuda.device_count() > 0
         if device == "cuda" and not has_gpu:
             raise UnavailableError(
-                f"paddle {paddle.__version__} sees no GPU: install paddlepaddle-gpu, or use --device cpu"
+                f"paddle {paddle.__version__} sees no GPU: uninstall paddlepaddle and run `{_GPU_BUILD}`, "
+                "or use --device cpu"
             )
         self.device = "cuda" if has_gpu else "cpu"
         self._place = paddle.CUDAPlace(0) if has_gpu else paddle.CPUPlace()
@@ -102,7 +106,10 @@ class PaddleBackend(Backend):
     def place(self, name: str, buffer: Buffer) -> Any:
         memory = self._paddle.to_tensor(buffer.memory.view(np.uint8), place=self._place)
         offset = buffer.offset * buffer.memory.itemsize  # Paddle counts it in bytes
-        tensor = memory.view(self.dtype(buffer.dtype)).as_strided(list(buffer.shape), list(buffer.strides), offset)
+        strided_as = _SIGNED.get(buffer.dtype, buffer.dtype)
+        tensor = memory.view(self.dtype(strided_as)).as_strided(list(buffer.shape), list(buffer.strides), offset)
+        if strided_as != buffer.dtype:
+            tensor = tensor.view(self.dtype(buffer.dtype))
         self._placed[name] = _Placed(buffer, memory, tensor)
         return tensor
 
@@ -111,7 +118,9 @@ class PaddleBackend(Backend):
             self._paddle.to_tensor(each.view(np.uint8), place=self._place) for each in buffer.view().reshape(3, -1)
         ]
         memory = self._paddle.concat([tiles[each] for each in stretch.order()])
-        return memory.view(self.dtype(buffer.dtype)).reshape(stretch.shape(name, buffer.shape))
+        shaped_as = _SIGNED.get(buffer.dtype, buffer.dtype)
+        tensor = memory.view(self.dtype(shaped_as)).reshape(stretch.shape(name, buffer.shape))
+        return tensor if shaped_as == buffer.dtype else tensor.view(self.dtype(buffer.dtype))
 
     def evaluate(self, expression: Expression, scope: Mapping[str, Any]) -> Any:
         """Paddle hands a custom operator a contiguous copy of each strided input, so watch for that."""
@@ -138,7 +147,9 @@ class PaddleBackend(Backend):
     def read(self, value: Any) -> Tensor:
         if not isinstance(value, self._paddle.Tensor):
             raise TypeError
-        name, shape = str(value.dtype).removeprefix("paddle."), tuple(value.shape)
+        # Paddle prints uint16 as bfloat16.
+        name = "uint16" if value.dtype == self._paddle.uint16 else str(value.dtype).removeprefix("paddle.")
+        shape = tuple(value.shape)
         if name not in FORMATS:
             return Tensor(name, np.zeros(shape), self._device_of(value))
         if 0 in shape:

@@ -57,6 +57,10 @@ def traced_once(x):
     return jnp.sin(x) * traces
 
 
+def cancelling(x):
+    return (jax.lax.optimization_barrier(x + jnp.full(x.shape, 1e4, float)) - 1e4).astype(x.dtype)
+
+
 def fresh_key():
     return jax.random.key(np.random.randint(2**31))
 """
@@ -72,7 +76,7 @@ ORDERS = ("3x5-normal", "3x5-normal-grad", "3x5-normal-grad2")
         ("jax_kernels.wrong_double_gradient(x)", ["passed", "passed", "inaccurate"]),
         ("jax_kernels.through_numpy(x)", ["passed", "no_backward", "no_backward"]),
         ("jax_kernels.through_callback(x)", ["passed", "no_backward", "no_backward"]),
-        ("jax.numpy.sin(x).astype('float64')", ["dtype", "dtype", "dtype"]),
+        ("jax.numpy.sin(x).astype('float16')", ["dtype", "dtype", "dtype"]),
         ("jax.numpy.sin(x).T", ["shape", "shape", "shape"]),
         ("np.zeros(x.shape, x.dtype)", ["malformed", "malformed", "malformed"]),
     ],
@@ -99,6 +103,47 @@ def test_bfloat16_bits_survive(outcomes):
 
 def test_float64_is_not_narrowed(outcomes):
     assert outcomes("jax.numpy.sin(x)", dtype="float64") == ["passed"]
+    assert outcomes("jax_kernels.through_callback(x)", dtype="float64") == ["passed"]
+
+
+def test_other_cases_run_in_32_bit_mode(outcomes):
+    assert outcomes("x + jax.numpy.zeros(x.shape)", reference="x", dtype="float64") == ["passed"]
+    assert outcomes("x + jax.numpy.zeros(x.shape)", reference="x") == ["passed"]
+    assert outcomes("jax_kernels.cancelling(x)", reference="x") == ["inaccurate"]
+
+
+def test_int32_stands_for_an_int64_index(outcomes):
+    keys = {"outputs": "{a: {dtype: int32}, b: {}}", "reference": "(np.argsort(x, None),) * 2", "grad": "[]"}
+    assert outcomes("(jax.numpy.argsort(x, None),) * 2", **keys) == ["passed"]
+    assert outcomes("(jax.numpy.argsort(x, None), jax.numpy.argsort(-x, None))", **keys) == ["inaccurate"]
+    assert outcomes("(jax.numpy.argsort(x, None), jax.numpy.argsort(x, None).astype('int16'))", **keys) == ["dtype"]
+    assert outcomes("x.astype('int32')", reference="x", dtype="int64", grad="[]") == ["dtype"]
+
+
+@pytest.mark.parametrize(("bounds", "expected"), [("[0, 9]", "inaccurate"), ("[5000000000, 6000000000]", "passed")])
+def test_an_int64_input_needs_64_bit_mode_only_if_its_values_do(outcomes, bounds, expected):
+    inputs = f"{{x: {{shape: any}}, i: {{shape: any, dtype: int64, range: {bounds}}}}}"
+    keys = {"inputs": inputs, "reference": "x * (i >= 0)", "tolerance": "{floor: 1}"}
+    assert outcomes("x * (i >= 0)", **keys) == ["passed"]
+    assert outcomes("jax_kernels.cancelling(x) * (i >= 0)", **keys) == [expected]
+
+
+def test_a_float64_output_needs_64_bit_mode(outcomes):
+    assert outcomes("x.astype('float64')", reference="x", outputs="{out: {dtype: float64}}") == ["passed"]
+
+
+def test_the_users_own_64_bit_mode_is_kept(make_suite, run_optest):
+    kernel = "x + jax.numpy.zeros(x.shape)"
+    make_suite(
+        {"specs/op.yaml": f"inputs: {{x: {{shape: any}}}}\ndtypes: [float32]\nreference: x\nkernels:\n  jax: {kernel}"}
+    )
+    finished = run_optest("run", "--device", "cpu", "--case", "3x5-normal", env={"JAX_ENABLE_X64": "1"})
+    assert "out has dtype float64, expected float32" in finished.output
+
+
+def test_a_wrong_dtype_or_shape_does_not_break_the_backward(records):
+    for result in records("jax.numpy.sin(x).astype('float32')", *ORDERS[:2], dtype="bfloat16"):
+        assert [each["kind"] for each in result["findings"]] == ["dtype"]
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,19 @@ def test_bfloat16_bits_survive(outcomes):
     assert outcomes("paddle_kernels.by_bits(x)", *cases, dtype="bfloat16", **keys) == ["passed"] * 3
 
 
+@pytest.mark.parametrize("dtype", ["uint16", "uint32", "uint64"])
+def test_unsigned_tensors_reach_the_kernel(outcomes, dtype):
+    cases, keys = ("3x5-normal", "2x3x5-normal-transposed", "0-normal"), {"dtype": dtype, "grad": "[]"}
+    kernel = "paddle.from_dlpack(x.numpy().copy()) if x.size else x"
+    assert outcomes(kernel, *cases, reference="x", **keys) == ["passed"] * 3
+    assert outcomes(kernel, reference="x + 1", **keys) == ["inaccurate"]
+
+
+def test_a_wrong_dtype_does_not_break_the_backward(records):
+    for result in records("paddle.sin(x).cast('float64')", *ORDERS):
+        assert [each["kind"] for each in result["findings"]] == ["dtype"]
+
+
 @pytest.mark.parametrize(
     ("kernel", "dtype", "expected"),
     [

@@ -11,6 +11,7 @@ from optest.reports.records import is_failure, record
 from optest.specs.suites import Suite
 
 ISSUE = {"ops": "[op]", "findings": "[inaccurate]", "ceiling": "10", "versions": "'>=2.11,<2.14'", "cause": "Slips."}
+TWO_OF_MY_OWN = "{a: {backend: torch, forward: x}, b: {backend: torch, forward: x}}"
 
 
 class OnTheCpu:
@@ -27,10 +28,10 @@ def inaccurate(excess=5.0, subject="out"):
 
 @pytest.fixture
 def spec_with(make_spec):
-    def make(file="torch-cpu", **keys):
+    def make(file="torch-cpu", of="{torch: x, other: {backend: torch, forward: x}}", **keys):
         lines = "".join(f"    {key}: {value}\n" for key, value in (ISSUE | keys).items())
         files = {f"known_issues/{file}.yaml": f"issues:\n  slip:\n{lines}"}
-        return make_spec(files=files, kernels="{torch: x, other: {backend: torch, forward: x}}")
+        return make_spec(files=files, kernels=of, grad="[x]")
 
     return make
 
@@ -82,6 +83,76 @@ def test_versions(spec_with):
     assert {each: result(spec, inaccurate(), version=each).status for each in expected} == expected
 
 
+@pytest.mark.parametrize(
+    ("versions", "installed", "other"),
+    [
+        ("2.13.*", "2.13.1+cpu", "2.14.0"),
+        ("2.13.x", "2.13.1", "2.1.3"),
+        ("v2.13", "2.13.0", "2.12.0"),
+        ("2.13.0+cpu", "2.13.0+cpu", "2.13.1+cpu"),
+        ("2.13.0+cpu", "2.13.0+cu130", "2.12.0+cpu"),
+        ("==2.13.0+cpu", "2.13.0+cpu", "2.13.1+cpu"),
+        (">=2.11.0+cu128, <2.14", "2.13.0+cpu", "2.14.0"),
+        ("2.12.0a0+git1.nv26", "2.12.0a0+git1.nv26", "2.12.0"),
+        ("2.14.0.dev20260101+cpu", "2.14.0.dev20260101+cpu", "2.13.0"),
+        ("3.0.0rc1", "3.0.0rc1", "3.0.0"),
+    ],
+)
+def test_the_usual_spellings_of_a_version(spec_with, versions, installed, other):
+    spec = spec_with(versions=repr(versions))
+    assert [result(spec, inaccurate(), version=each).status for each in (installed, other)] == ["known", "failed"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "statuses"),
+    [
+        ({}, {"torch": "known", "other": "failed"}),
+        ({"kernels": "[torch, other]"}, {"torch": "known", "other": "known"}),
+        ({"of": "{mine: {backend: torch, forward: x}, jax: x}"}, {"mine": "known"}),
+        ({"of": TWO_OF_MY_OWN}, {"a": "failed", "b": "failed"}),
+    ],
+)
+def test_without_kernels_it_covers_the_backends_own_or_the_only_one(spec_with, keys, statuses):
+    spec = spec_with(**keys)
+    found = {name: result(spec, inaccurate(), kernel=name) for name in statuses}
+    assert {name: each.status for name, each in found.items()} == statuses
+    assert all(bool(each.watching) == (each.status == "known") for each in found.values())  # or it would seem stale
+
+
+@pytest.mark.parametrize(
+    ("subject", "own"),
+    [("out", "forward"), ("x", "forward"), ("grad_x", "backward"), ("grad2_x", "double_backward")],
+)
+@pytest.mark.parametrize("kind", ["raised", "crashed", "timeout", "malformed", "unsupported"])
+def test_subjects_excuse_trouble_only_in_their_own_stage(spec_with, subject, own, kind):
+    spec = spec_with(findings=kind, subjects=subject)
+    stages = ("forward", "backward", "double_backward")
+    troubles = {stage: Finding(kind, facts={"text": "no", "stage": stage}) for stage in stages}
+    assert [stage for stage, each in troubles.items() if result(spec, each, case="3x5-normal-grad2").known] == [own]
+
+
+def test_a_stray_write_of_no_known_stage_needs_the_subjects_of_them_all(spec_with):
+    spec, stray = spec_with(findings="out_of_bounds", subjects="out"), Finding("out_of_bounds")
+    assert [result(spec, stray, case=case).status for case in ("3x5-normal", "3x5-normal-grad")] == ["known", "failed"]
+
+
+def test_error_matches_only_the_text(spec_with):
+    spec = spec_with(findings="[raised, sanitizer, shape]", error="kernels")
+    statuses = {
+        "failed": [
+            Finding("raised", facts={"text": "a typo", "origin": "at kernels.py:3"}),
+            Finding("sanitizer", facts={"reports": ("Invalid read",)}),
+        ],
+        "known": [Finding("sanitizer", facts={"reports": ("Invalid read in kernels",)}), Finding("shape", "out")],
+    }
+    for status, findings in statuses.items():
+        assert [result(spec, each).status for each in findings] == [status] * 2
+
+
+def test_an_error_that_no_finding_can_have_excuses_nothing(spec_with):
+    assert result(spec_with(error="empty tensor"), inaccurate()).status == "failed"
+
+
 def test_a_second_fault_in_a_known_case_fails_and_is_the_one_shown(spec_with):
     found = result(spec_with(), inaccurate(), Finding("modified", "x"))
     assert (found.status, [each.kind for each in found.findings]) == ("failed", ["modified"])
@@ -112,6 +183,8 @@ def test_unsupported_keeps_its_status_and_fails_unless_listed(spec_with):
         ({"ops": "[opp]"}, "2: unknown op 'opp'; did you mean 'op'"),
         ({"kernels": "[othr]"}, "2: unknown torch kernel 'othr'; did you mean 'other'"),
         ({"subjects": "[output]"}, "2: unknown subject 'output'; did you mean 'out'"),
+        ({"of": TWO_OF_MY_OWN}, "2: the known issue slip needs `kernels`, to choose among those of op: a, b"),
+        ({"error": "empty"}, "2: the known issue slip has an `error`, but no finding that has a text"),
         ({"where": "size < 0"}, "2: the known issue slip names no case of op on torch"),
         ({"dtypes": "[float16]"}, "2: the known issue slip names no case"),
         ({"where": "sise > 1"}, "8: unknown name 'sise'"),
