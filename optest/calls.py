@@ -70,6 +70,7 @@ class Request:
     seed: int = 0
     draws: int = 1  # calls to make of a random op
     stretch: Stretch | None = None
+    timed: bool = False  # time the forward call, with nothing of optest's in its way
 
     def buffers(self) -> dict[str, Buffer]:
         """Every buffer, under the name that expressions and messages know it by."""
@@ -134,6 +135,7 @@ class Outcome:
     margins: list[Margins] = field(default_factory=list)
     middles: list[Middle] = field(default_factory=list)
     trouble: Trouble | None = None
+    seconds: float | None = None  # of a timed call
 
     @property
     def draws(self) -> list[dict[str, Tensor]]:

@@ -93,12 +93,12 @@ class Backend(ABC):
         yield forward(inputs)
         raise NoBackward("this backend has no automatic differentiation")
 
-    def seconds(self, request: Request, run: Callable[[], Any]) -> float:
-        """How long `run` takes, from cold caches."""
+    def timed(self, call: Callable[[], Any]) -> tuple[Any, float]:
+        """What `call` returns, and the seconds until the whole device is done with it, from cold caches."""
         self.evict()
         start = time.perf_counter()
-        self.wait(run())
-        return time.perf_counter() - start
+        self.wait(returned := call())
+        return returned, time.perf_counter() - start
 
     def evict(self) -> None:
         """Leave nothing of the last call in the caches, and the device idle."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import os
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 from typing import Any
 
@@ -12,6 +13,7 @@ from optest.formats import Array
 
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76
 _BLOCKING_SYNC = 4
+_NOT_INITIALIZED = 3
 
 
 class CudaError(Exception):
@@ -30,7 +32,20 @@ def sleep_while_waiting() -> None:
         driver.cuDevicePrimaryCtxSetFlags_v2(0, _BLOCKING_SYNC)
 
 
-class Gpu:
+class _Driver:
+    _driver: ctypes.CDLL
+
+    def call(self, function: str, *arguments: Any) -> None:
+        if status := getattr(self._driver, function)(*arguments):
+            raise CudaError(self._explained(status))
+
+    def _explained(self, status: int) -> str:
+        text = c_char_p()
+        self._driver.cuGetErrorString(status, byref(text))
+        return f"{(text.value or b'unknown error').decode()} (CUDA error {status})"
+
+
+class Gpu(_Driver):
     """The first visible device, in its primary context: the one that a kernel's CUDA runtime will use too."""
 
     def __init__(self) -> None:
@@ -47,15 +62,6 @@ class Gpu:
             self.call("cuCtxSetCurrent", context)
         except CudaError as error:
             raise UnavailableError(f"the GPU cannot be used: {error}") from None
-
-    def call(self, function: str, *arguments: Any) -> None:
-        if status := getattr(self._driver, function)(*arguments):
-            raise CudaError(self._explained(status))
-
-    def _explained(self, status: int) -> str:
-        text = c_char_p()
-        self._driver.cuGetErrorString(status, byref(text))
-        return f"{(text.value or b'unknown error').decode()} (CUDA error {status})"
 
     def _number(self, function: str, *arguments: Any) -> int:
         number = c_int()
@@ -101,3 +107,34 @@ class DeviceMemory:
     def free(self) -> None:
         with contextlib.suppress(CudaError):  # after a fault, every call fails
             self._gpu.call("cuMemFree_v2", self._pointer)
+
+
+def has_started() -> bool:
+    """Whether this process has initialised CUDA, which a fork of it then cannot use."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1", os.RTLD_NOLOAD)
+    except OSError:
+        return False
+    return bool(driver.cuDeviceGetCount(byref(c_int())) != _NOT_INITIALIZED)
+
+
+class WholeContext(_Driver):
+    """Events that all of the current context's streams take part in."""
+
+    def __init__(self, driver: ctypes.CDLL) -> None:
+        self._driver, self._context = driver, c_void_p()
+        self.call("cuCtxGetCurrent", byref(self._context))
+
+    def wait_for(self, event: int) -> None:
+        self.call("cuCtxWaitEvent", self._context, c_void_p(event))
+
+    def record(self, event: int) -> None:
+        self.call("cuCtxRecordEvent", self._context, c_void_p(event))
+
+
+def whole_context() -> WholeContext | None:
+    """None where the driver is not NVIDIA's, or is older than CUDA 12.5."""
+    with contextlib.suppress(OSError):
+        if hasattr(driver := ctypes.CDLL("libcuda.so.1"), "cuCtxRecordEvent"):
+            return WholeContext(driver)
+    return None

@@ -1,23 +1,38 @@
 """One request through one kernel, for any backend."""
 
+import os
 import random
-import re
 import traceback
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
+from optest.backends.memory_errors import lacked_memory
 from optest.backends.stretching import read_ends, read_middles
 from optest.backends.substitutes import resolved
-from optest.calls import OUT_OF_MEMORY, Buffer, Outcome, Request, Stretch, Tensor, Trouble, flattened, nested, owner
+from optest.calls import (
+    OUT_OF_MEMORY,
+    Buffer,
+    Outcome,
+    Request,
+    Stage,
+    Stretch,
+    Tensor,
+    Trouble,
+    flattened,
+    nested,
+    owner,
+)
 from optest.errors import OptestError, Place, described
+from optest.specs.expressions import Expression
 from optest.specs.model import Kernel
 
-Stage = Literal["forward", "backward", "double_backward"]
 _PACKAGE = str(Path(__file__).parents[1])
 
 
@@ -31,30 +46,37 @@ class Loaded:
     kernel: Kernel
     names: Mapping[str, Any]
 
-    def run(self, request: Request, debug: bool = False) -> Outcome:
+    def run(self, request: Request, announce: Callable[[Stage], None], debug: bool) -> Outcome:
+        """`announce` is told each stage as it begins."""
         outcome = Outcome()
-        stage: list[Stage] = ["forward"]
+        stage: Stage = "forward"
+
+        def enter(entered: Stage) -> None:
+            nonlocal stage
+            announce(stage := entered)
+
+        enter(stage)
         try:
             with self.backend.call(request):
                 try:
-                    self._fill(outcome, request, stage)
+                    self._fill(outcome, request, enter)
                 except NoBackward as error:
-                    outcome.trouble = Trouble("no_backward", str(error), stage[-1])
-                if not self.backend.sanitized:
+                    outcome.trouble = Trouble("no_backward", str(error), stage)
+                if not (self.backend.sanitized or request.timed):
                     outcome.memory, outcome.margins = self.backend.memory(), self.backend.margins()
                 elif fault := self.backend.fault():  # which also waits for the device, and so for the tool
-                    outcome.trouble = Trouble("crashed", fault, stage[-1])
+                    outcome.trouble = Trouble("crashed", fault, stage)
         except OptestError:
             raise
         except LayoutUnavailable as error:
             # Forward results must not pass a case whose backward never ran.
             outcome = Outcome(trouble=Trouble("no_layout", str(error)))
         except _Malformed as error:
-            outcome.trouble = Trouble("malformed", str(error), stage[-1])
+            outcome.trouble = Trouble("malformed", str(error), stage)
         except (Exception, SystemExit) as error:
             if type(error).__name__ == "BdbQuit":
                 raise KeyboardInterrupt from None
-            outcome.trouble = self._trouble(error, request, stage[-1], debug)
+            outcome.trouble = self._trouble(error, request, stage, debug)
             if outcome.trouble.kind == "out_of_memory":
                 outcome = Outcome(trouble=outcome.trouble)
         return outcome
@@ -64,7 +86,7 @@ class Loaded:
             traceback.print_exception(error)
         if fault := self.backend.fault():
             return Trouble("crashed", fault, stage)
-        if _ran_out_of_memory(described(error), self.backend.device, huge=bool(request.stretch)):
+        if lacked_memory(described(error), self.backend.device, request):
             return Trouble("out_of_memory", OUT_OF_MEMORY, stage)
         refused = isinstance(error, Exception) and self.backend.refuses_dtype(error)
         frames = traceback.extract_tb(error.__traceback__)
@@ -75,26 +97,6 @@ class Loaded:
         ]
         origin = f"at {Place(own[-1].filename, own[-1].lineno or 0)}" if own else ""
         return Trouble("unsupported" if refused else "raised", described(error)[:2000], stage, origin)
-
-    def timer(self, request: Request, number: int) -> Callable[[], float | Trouble]:
-        """A function that times one forward call, on tensors that are placed only once."""
-        placed: Leaves = {}
-
-        def timed() -> float | Trouble:
-            try:
-                if not placed:  # under names of their own, as several calls are kept at once
-                    placed.update(
-                        {leaf: self.backend.place(f"{leaf}.{number}", each) for leaf, each in request.buffers().items()}
-                    )
-                inputs, scope = self._arguments(request, placed)
-                scope |= nested(inputs)
-                return self.backend.seconds(request, lambda: self.backend.evaluate(self.kernel.forward, scope))
-            except OptestError:
-                raise
-            except (Exception, SystemExit) as error:
-                return self._trouble(error, request, "forward", debug=False)
-
-        return timed
 
     def _arguments(self, request: Request, placed: Leaves) -> tuple[Leaves, Leaves]:
         """The inputs, and the rest of the kernel's scope."""
@@ -109,7 +111,7 @@ class Loaded:
         scope = {**self.names, **scalars, **nested({name: placed[name] for name in request.destinations})}
         return {leaf: placed.get(leaf) for leaf in request.inputs}, scope
 
-    def _fill(self, outcome: Outcome, request: Request, stage: list[Stage]) -> None:
+    def _fill(self, outcome: Outcome, request: Request, enter: Callable[[Stage], None]) -> None:
         backend = self.backend
         placed = {name: self._place(name, buffer, request.stretch) for name, buffer in request.buffers().items()}
         inputs, scope = self._arguments(request, placed)
@@ -119,7 +121,12 @@ class Loaded:
 
         def forward(leaves: Leaves) -> Leaves:
             arguments = {**scope, **nested(leaves)}
-            return _results(request.output_names, backend.evaluate(self.kernel.forward, arguments), arguments, request)
+            call = partial(self._evaluate, self.kernel.forward, arguments)
+            if request.timed:
+                returned, outcome.seconds = backend.timed(call)
+            else:
+                returned = call()
+            return _results(request.output_names, returned, arguments, request)
 
         def read_outputs(outputs: Mapping[str, Any]) -> dict[str, Tensor]:
             if request.decoys:
@@ -145,11 +152,15 @@ class Loaded:
             for leaf, each in request.upstream.items()
         ):
             return
-        stage.append("backward")
+        enter("backward")
         outcome.gradients = self._read_optional(next(stages))
         if request.tangents:
-            stage.append("double_backward")
+            enter("double_backward")
             outcome.second = self._read_optional(next(stages))
+
+    def _evaluate(self, expression: Expression, scope: Leaves) -> Any:
+        with without_forks():
+            return self.backend.evaluate(expression, scope)
 
     def _place(self, name: str, buffer: Buffer, stretch: Stretch | None) -> Any:
         if stretch and name in stretch.leaves:
@@ -175,7 +186,7 @@ class Loaded:
         scope = {**scope, **nested(outputs), **nested({f"grad_{leaf}": each for leaf, each in upstream.items()})}
         names = [f"grad_{name}" for name in request.gradient_names]
         omitted = {f"grad_{leaf}": None for leaf, buffer in request.inputs.items() if buffer is None}
-        returned = self.backend.evaluate(self.kernel.backward, {**omitted, **scope})
+        returned = self._evaluate(self.kernel.backward, {**omitted, **scope})
         if returned is None and request.destinations.keys() & names:
             names = [name for name in names if name not in omitted]
         if (
@@ -204,11 +215,15 @@ class Loaded:
         }
 
 
-def _ran_out_of_memory(error: str, device: str, huge: bool) -> bool:
-    """A kernel that asks for terabytes has got a size wrong, as has one that exhausts the host on an ordinary case."""
-    words = r"out.?of.?memory|_ALLOC_FAILED" if device == "cuda" else r"CUDA out of memory|^OutOfMemoryError"
-    words += r"|MemoryError|allocate memory|RESOURCE_?EXHAUSTED" * huge
-    return bool(re.search(words, error, re.IGNORECASE)) and not re.search(r"\d ?[TPE]i?B\b|\d{13} bytes", error)
+@contextmanager
+def without_forks() -> Iterator[None]:
+    """End a forked child that returns from the user's code, or it would go on as a second optest."""
+    own = os.getpid()
+    try:
+        yield
+    finally:
+        if os.getpid() != own:
+            os._exit(0)
 
 
 def _results(names: Any, returned: Any, scope: Leaves, request: Request) -> Leaves:

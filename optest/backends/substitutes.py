@@ -27,8 +27,25 @@ def resolved(function: Callable[..., Any] | str) -> Callable[..., Any]:
 def parameters(function: Callable[..., Any] | str) -> list[Parameter] | None:
     """None if the signature cannot be read."""
     found = resolved(function)
+    inner = inspect.unwrap(found)
+    if schema := _schema(inner):
+        return [
+            (each.name, "KEYWORD_ONLY" if each.kwarg_only else "POSITIONAL_OR_KEYWORD", each.has_default_value())
+            for each in schema.arguments
+        ]
+    # A torch or Paddle module passes its arguments on to `forward`.
+    passes_on = any(each.__name__ in ("Module", "Layer") for each in type(inner).__mro__)
     try:
-        signature = inspect.signature(found)
+        signature = inspect.signature(inner.forward if passes_on else found)
     except (TypeError, ValueError):
         return None
     return [(name, each.kind.name, each.default is not each.empty) for name, each in signature.parameters.items()]
+
+
+def _schema(function: Any) -> Any:
+    """Of one of `torch.ops`, a `custom_op` or a scripted function. Of several overloads, the default one's."""
+    if not type(function).__module__.startswith("torch"):
+        return None
+    operator = getattr(function, "_opoverload", None) or getattr(function, "default", function)
+    found = (getattr(operator, name, None) for name in ("_schema", "schema"))
+    return next((each for each in found if hasattr(each, "arguments")), None)

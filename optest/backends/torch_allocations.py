@@ -1,79 +1,112 @@
 """Poison and guard bands for the tensors that a torch kernel allocates itself."""
 
-import functools
 import math
-from collections.abc import Callable, Iterator
+import weakref
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 
+from optest.backends.torch_factories import observed_factories
+from optest.backends.torch_storages import inner_storage
 from optest.backends.torch_transfers import fetched
 from optest.calls import GUARD_BYTES, Margins, Request
 from optest.formats import FORMATS, Format
 
-_FACTORIES = (
-    *((torch, name) for name in ("empty", "empty_like", "empty_strided", "zeros", "zeros_like")),
-    *((torch.Tensor, name) for name in ("new_empty", "new_empty_strided", "new_zeros")),
-)
-_MOST_WATCHED = 64  # a kernel written as a Python loop may allocate thousands of temporaries
+# The blocks of freed tensors wait for their guards to be read, which takes a wait for the device.
+_MOST_FREED_BYTES = 2**26
+_MOST_FREED = 256
+_MOST_DAMAGED = 64  # one bug in a loop may overrun thousands of temporaries
+
+
+@dataclass(frozen=True, eq=False)
+class _Block:
+    memory: torch.Tensor  # bytes, guard bands included
+    dtype: str
+    shape: tuple[int, ...]
 
 
 class GuardedAllocations:
-    """Wraps torch's factories during a call.
+    """Those of one call."""
 
-    A dispatch mode would see more of them, but autograd picks other formulas under one.
-    """
-
-    def __init__(self) -> None:
-        self._watched: list[tuple[torch.Tensor, torch.Tensor, int]] = []
-        self._active = False
-        self._wrapped = [(home, name, getattr(home, name)) for home, name in _FACTORIES]
-        self._wrappers = [self._wrapper(factory, "zeros" in name) for _, name, factory in self._wrapped]
+    def __init__(self, device: str) -> None:
+        self._stream = torch.cuda.current_stream() if device == "cuda" else None
+        self._live: dict[_Block, weakref.ref[torch.UntypedStorage]] = {}
+        self._freed: list[_Block] = []
+        self._damaged: list[Margins] = []
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        for (home, name, _), wrapper in zip(self._wrapped, self._wrappers, strict=True):
-            setattr(home, name, wrapper)
-        self._active = True
         try:
-            yield
+            with observed_factories(self._allocate):
+                yield
         finally:
-            self._active = False
-            self._watched.clear()
-            for home, name, factory in self._wrapped:
-                setattr(home, name, factory)
-
-    def _wrapper(self, factory: Callable[..., Any], zeroed: bool) -> Callable[..., Any]:
-        @functools.wraps(factory)
-        def allocate(*args: Any, **kwargs: Any) -> Any:
-            tensor = factory(*args, **kwargs)
-            if torch.compiler.is_compiling() or not self._active or "out" in kwargs or not _is_plain(tensor):
-                return tensor
-            return self._guarded(tensor, zeroed)
-
-        return allocate
-
-    def _guarded(self, tensor: torch.Tensor, zeroed: bool) -> torch.Tensor:
-        fmt, size = FORMATS[str(tensor.dtype).removeprefix("torch.")], tensor.untyped_storage().nbytes()
-        memory = _poisoned(fmt, size + 2 * GUARD_BYTES, tensor.device)
-        if zeroed:
-            memory[GUARD_BYTES:-GUARD_BYTES] = 0
-        with torch.no_grad():
-            tensor.set_(memory.untyped_storage(), GUARD_BYTES // fmt.itemsize, tensor.shape, tensor.stride())
-        if len(self._watched) < _MOST_WATCHED:
-            self._watched.append((tensor, memory, tensor.numel()))
-        return tensor
+            self._live.clear()
+            self._freed.clear()
 
     def margins(self) -> list[Margins]:
-        found = []
-        for tensor, memory, count in self._watched:
-            if tensor.numel() == count:  # else it was resized, and may rightly cover its old guard
-                bands = fetched(torch.cat([memory[:GUARD_BYTES], memory[-GUARD_BYTES:]]))
-                found.append(
-                    Margins(str(tensor.dtype).removeprefix("torch."), tuple(tensor.shape), *bands.reshape(2, -1))
-                )
-        return found
+        return [*self._damaged, *_margins([*self._freed, *self._live])]
+
+    def _allocate(self, factory: str, keywords: dict[str, Any], make: Callable[[], Any]) -> Any:
+        if keywords.get("out") is not None or keywords.get("pin_memory") or "names" in keywords or not self._is_eager():
+            return make()
+        with torch._C.DisableTorchFunction():
+            if len(self._freed) > _MOST_FREED or sum(len(each.memory) for each in self._freed) > _MOST_FREED_BYTES:
+                self._release()
+        tensor = make()
+        with torch._C.DisableTorchFunction():
+            if _is_plain(tensor):
+                self._guard(tensor, zeroed="zeros" in factory)
+        return tensor
+
+    def _is_eager(self) -> bool:
+        """A trace would record the guards, and a CUDA graph, which runs on a stream of its own, counts its blocks."""
+        traced = torch.jit.is_tracing() or torch._C._len_torch_dispatch_stack()
+        transformed = torch._C._are_functorch_transforms_active()
+        return not (traced or transformed) and (self._stream is None or self._stream == torch.cuda.current_stream())
+
+    def _guard(self, tensor: torch.Tensor, zeroed: bool) -> None:
+        fmt, size = FORMATS[str(tensor.dtype).removeprefix("torch.")], tensor.untyped_storage().nbytes()
+        tensor.untyped_storage().resize_(0)  # or a large tensor would need its memory twice
+        block = _Block(_poisoned(fmt, size + 2 * GUARD_BYTES, tensor.device), fmt.name, tuple(tensor.shape))
+        if zeroed:
+            block.memory[GUARD_BYTES:-GUARD_BYTES] = 0
+        storage = inner_storage(block.memory, GUARD_BYTES, GUARD_BYTES + size)
+        guarded = torch.ones(0, dtype=tensor.dtype, device=tensor.device)
+        tensor.data = guarded.set_(storage, 0, tensor.shape, tensor.stride())  # `set_` would count as a version
+        self._live[block] = weakref.ref(storage, lambda _: self._free(block))
+
+    def _free(self, block: _Block) -> None:
+        del self._live[block]
+        self._freed.append(block)
+
+    def _release(self) -> None:
+        freed, self._freed = self._freed, []
+        self._wait()  # another stream may still use them: torch ignores `record_stream` on an inner storage
+        found = _margins(freed)
+        self._wait()
+        self._damaged = [*self._damaged, *(each for each in found if not _is_intact(each))][:_MOST_DAMAGED]
+
+    def _wait(self) -> None:
+        if self._stream:
+            torch.cuda.synchronize()
+
+
+def _margins(blocks: Sequence[_Block]) -> list[Margins]:
+    found = []
+    for device in {block.memory.device for block in blocks}:
+        own = [block for block in blocks if block.memory.device == device]
+        ends = [end for block in own for end in (block.memory[:GUARD_BYTES], block.memory[-GUARD_BYTES:])]
+        bands = fetched(torch.cat(ends)).reshape(len(own), 2, GUARD_BYTES)
+        found += [Margins(block.dtype, block.shape, *pair) for block, pair in zip(own, bands, strict=True)]
+    return found
+
+
+def _is_intact(margins: Margins) -> bool:
+    fmt = FORMATS[margins.dtype]
+    return margins.before.tobytes() == margins.after.tobytes() == fmt.poison * (GUARD_BYTES // fmt.itemsize)
 
 
 def _is_plain(tensor: Any) -> bool:
@@ -81,9 +114,9 @@ def _is_plain(tensor: Any) -> bool:
         type(tensor) is torch.Tensor
         and tensor.layout == torch.strided
         and tensor.device.type in ("cpu", "cuda")
+        and not (tensor.is_nested or tensor.is_conj() or tensor.is_neg())
         and tensor.numel() > 0
         and str(tensor.dtype).removeprefix("torch.") in FORMATS
-        and not torch._C._functorch.is_functorch_wrapped_tensor(tensor)
     )
 
 

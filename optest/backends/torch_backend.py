@@ -1,36 +1,24 @@
 """PyTorch, and whatever takes its tensors: Triton kernels and C++ extensions."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import torch
 
 from optest.backends.base import CACHE_BYTES, Backend, Leaves, NoBackward
-from optest.backends.cuda_driver import sleep_while_waiting
+from optest.backends.cuda_driver import sleep_while_waiting, whole_context
 from optest.backends.torch_allocations import GuardedAllocations, dirty_cache
+from optest.backends.torch_compilation import retry_skipped_frames, unlimited_recompiles
+from optest.backends.torch_refusals import refuses_dtype
+from optest.backends.torch_storages import inner_storage
 from optest.backends.torch_transfers import fetched, sent
-from optest.calls import Buffer, Margins, Request, Stretch, Tensor, owner
+from optest.calls import GUARD_BYTES, Buffer, Margins, Request, Stretch, Tensor, owner
 from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
 
 _MOST_CACHED = 2**30  # bytes that one worker may keep from the others on its GPU
-_TYPES = (
-    r"(?-i:Half|BFloat16|Float|[Ff]loat8_\w+|Double|Complex\w+|Bool|Byte|Char|Short|Int|Long|UInt\d+"
-    r"|b?float\d+|complex\d+|u?int\d+|[bf][fp]\d+)"
-)
-_REFUSALS = re.compile(
-    rf"not implemented for '{_TYPES}'"
-    rf"|(unsupported|not supported?|does not support|only supports?|expected dtype)\b.{{0,60}}"
-    rf"\b({_TYPES}|dtypes?|scalar ?type|complex|floating)\b"
-    rf"|\b({_TYPES}|dtypes?)\b.{{0,60}}(not supported|unsupported)",
-    re.IGNORECASE,
-)
-_ABOUT_SHAPES = re.compile(
-    r"\b(\d-?d|shapes?|sizes?|lengths?|dim(ension)?s?|ranks?|strides?|contiguous)\b", re.IGNORECASE
-)
 
 
 class TorchBackend(Backend):
@@ -44,7 +32,7 @@ class TorchBackend(Backend):
             torch.zeros(1, device="cuda")  # creating the context is no case's time
         self._placed: dict[str, tuple[torch.Tensor, Buffer]] = {}
         self._destinations: set[str] = set()
-        self._allocations = GuardedAllocations()
+        self._allocations = GuardedAllocations(self.device)
 
     def environment(self) -> dict[str, Any]:
         found = {"version": str(torch.__version__), "cpu_capability": torch.backends.cpu.get_cpu_capability()}
@@ -71,7 +59,9 @@ class TorchBackend(Backend):
         self._placed[name] = memory, buffer
         # Not a view, so that autograd treats it as it would a user's tensor.
         tensor = memory.new_zeros(0, dtype=self.dtype(buffer.dtype))
-        return tensor.set_(memory.untyped_storage(), buffer.offset, buffer.shape, buffer.strides)
+        band = 0 if self.sanitized else GUARD_BYTES
+        offset = buffer.offset - band // buffer.memory.itemsize
+        return tensor.set_(inner_storage(memory, band), offset, buffer.shape, buffer.strides)
 
     def place_stretched(self, name: str, buffer: Buffer, stretch: Stretch) -> torch.Tensor:
         small = torch.from_numpy(buffer.view().reshape(3, -1).view(np.uint8)).to(self.device)
@@ -82,8 +72,7 @@ class TorchBackend(Backend):
 
     def rows(self, value: Any, start: int, stop: int) -> Tensor:
         tensor = super().rows(value, start, stop)
-        if self.device == "cuda":
-            torch.cuda.synchronize()  # completes what was fetched
+        self.wait(None)  # completes what was fetched
         return tensor
 
     def read(self, value: Any) -> Tensor:
@@ -93,8 +82,8 @@ class TorchBackend(Backend):
         if name not in FORMATS or value.is_meta:
             return Tensor(name, np.zeros(value.shape), value.device.type)
         value = value.detach().to_dense()
-        start = value.untyped_storage().data_ptr() if value.numel() and not value._is_zerotensor() else None
-        shares = tuple(key for key, (memory, _) in self._placed.items() if memory.data_ptr() == start)
+        start = value.untyped_storage().data_ptr() if value.numel() and not value._is_zerotensor() else 0
+        shares = tuple(key for key, (memory, _) in self._placed.items() if 0 <= start - memory.data_ptr() < len(memory))
         data = fetched(value.resolve_conj().resolve_neg()).view(FORMATS[name].carrier).reshape(value.shape)
         return Tensor(name, data, value.device.type, shares)
 
@@ -113,25 +102,40 @@ class TorchBackend(Backend):
 
     @contextmanager
     def call(self, request: Request) -> Iterator[None]:
-        generator = (
-            torch.cuda.default_generators[torch.cuda.current_device()]
-            if self.device == "cuda"
-            else torch.default_generator
-        )
-        generator.manual_seed(request.seed)
         self._destinations = set(request.destinations)
-        if self.device == "cuda" and not self.sanitized:
-            dirty_cache(request)
+        self._allocations = GuardedAllocations(self.device)
         try:
-            with nullcontext() if self.sanitized else self._allocations.active():
+            with ExitStack() as stack:
+                stack.enter_context(self._seeded(request.seed))
+                stack.enter_context(unlimited_recompiles())
+                if request.wrt:  # whatever mode the caller of `optest.check` is in
+                    stack.enter_context(torch.inference_mode(False))
+                    stack.enter_context(torch.enable_grad())
+                if self.device == "cuda" and not self.sanitized:
+                    dirty_cache(request)
+                if not request.timed:
+                    retry_skipped_frames()
+                if not (request.timed or self.sanitized):
+                    stack.enter_context(self._allocations.active())
                 yield
-            if self.device == "cuda":
-                torch.cuda.synchronize()  # completes what was fetched; after an error, `fault` does
+            self.wait(None)  # completes what was fetched; after an error, `fault` does
         finally:
             self._placed.clear()
             if self.device == "cuda" and torch.cuda.memory_reserved() > _MOST_CACHED:
                 with suppress(RuntimeError):  # a ruined context, which `fault` reports
                     torch.cuda.empty_cache()
+
+    @contextmanager
+    def _seeded(self, seed: int) -> Iterator[None]:
+        """The generator is put back afterwards, as this process may be the user's."""
+        on_gpu = self.device == "cuda"
+        generator = torch.cuda.default_generators[torch.cuda.current_device()] if on_gpu else torch.default_generator
+        state = generator.get_state()
+        generator.manual_seed(seed)
+        try:
+            yield
+        finally:
+            generator.set_state(state)
 
     def differentiate(
         self, forward: Callable[[Leaves], Leaves], inputs: Leaves, request: Request, upstream: Leaves, tangents: Leaves
@@ -147,21 +151,33 @@ class TorchBackend(Backend):
         yield gradients
         yield _pull_back(gradients, tangents, wrt | upstream, keep_graph=False)
 
-    def seconds(self, request: Request, run: Callable[[], Any]) -> float:
-        if self.device == "cpu":
-            return super().seconds(request, run)
+    def timed(self, call: Callable[[], Any]) -> tuple[Any, float]:
+        if self.device == "cpu" or not (context := whole_context()):
+            return super().timed(call)
         start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        stop.record()  # which creates it
         # This also keeps the device busy while Python launches the kernel.
         for _ in range(4):
-            torch.zeros(CACHE_BYTES // 4, dtype=torch.int32, device="cuda")
+            _flush_cache()
         start.record()
-        run()
-        stop.record()
+        context.wait_for(start.cuda_event)
+        returned = call()
+        context.record(stop.cuda_event)
         stop.synchronize()
-        return start.elapsed_time(stop) / 1000
+        return returned, start.elapsed_time(stop) / 1000
+
+    def evict(self) -> None:
+        if self.device == "cpu":
+            super().evict()
+        else:
+            self.wait(_flush_cache())
+
+    def wait(self, results: Any) -> None:
+        if self.device == "cuda":
+            torch.cuda.synchronize()
 
     def refuses_dtype(self, error: Exception) -> bool:
-        return bool(_REFUSALS.search(str(error))) and not _ABOUT_SHAPES.search(str(error))
+        return refuses_dtype(str(error))
 
     def fault(self) -> str | None:
         if self.device == "cuda":
@@ -170,6 +186,10 @@ class TorchBackend(Backend):
             except RuntimeError as error:
                 return str(error).splitlines()[0]
         return None
+
+
+def _flush_cache() -> torch.Tensor:
+    return torch.zeros(CACHE_BYTES // 4, dtype=torch.int32, device="cuda")
 
 
 def _pull_back(outputs: Leaves, weights: Leaves, wrt: Leaves, keep_graph: bool) -> Leaves:

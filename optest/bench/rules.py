@@ -48,7 +48,7 @@ class Comparison:
 
 def comparisons(timings: Sequence[Timing], against: Kernel | None) -> Iterator[Comparison]:
     """Each one is a rule, broken if its verdict is `slower`. The kernel `against` is itself held to none."""
-    done = [each for each in timings if each.seconds and not each.trouble]
+    done = [each for each in timings if each.seconds and not each.fault]
     for timing in (each for each in done if each.kernel is not against):
         for other in done:
             wider = other.kernel is timing.kernel and other.dtype == _BASELINES.get(timing.dtype)

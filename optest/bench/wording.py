@@ -12,11 +12,9 @@ _VERDICTS = {"faster": "faster", "slower": "SLOWER", None: "no verdict"}
 def rows(op: str, case: str, timings: Sequence[Timing], found: Sequence[Comparison]) -> Iterator[tuple[str, ...]]:
     for timing in timings:
         own = (op, case, timing.kernel.name, timing.dtype)
-        if trouble := timing.trouble:
-            cause = trouble.text.partition("\n")[0][:120]
-            yield *own, "", "", "", "unsupported" if trouble.kind == "unsupported" else f"FAILED: {cause}"
-        elif not timing.seconds:
-            yield *own, "", "", "", "not timed"
+        if timing.fault:
+            cause = timing.fault.partition("\n")[0][:120]
+            yield *own, "", "", "", "unsupported" if timing.refused else f"FAILED: {cause}"
         else:
             time = interval([each * 1e6 for each in timing.seconds])
             own_time = f"{time.median:,.1f} ({time.low:,.1f} to {time.high:,.1f})"

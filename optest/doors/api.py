@@ -1,17 +1,21 @@
 """The Python call for a hand-written test."""
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from optest.caller.held import HeldKernel
+from optest.caller.sessions import CallerSessions
 from optest.doors.choices import nothing_to_run, require_dtypes, selection
-from optest.doors.local_modules import sent_by_value
 from optest.engine.jobs import select
 from optest.engine.runner import run_job
-from optest.engine.sessions import Sessions
+from optest.engine.substitution import as_call
 from optest.errors import OptestError
 from optest.reports import summary
 from optest.reports.records import is_failure, record
+from optest.specs.deadlines import time_limit
+from optest.specs.model import Spec
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
 
@@ -46,7 +50,7 @@ def check(
         read_settings(suite.root),
         backends=[backend],
         device=device,
-        kernel=kernel,
+        kernel=kernel if isinstance(kernel, str) else HeldKernel(kernel),
         dtypes=dtypes,
         checks=checks,
         case=case,
@@ -55,8 +59,13 @@ def check(
         timeout=timeout,
     )
     require_dtypes([spec], chosen)
-    with sent_by_value(), Sessions(in_process) as sessions:
+    function, calls = (None, _calls(spec, kernel)) if isinstance(kernel, str) else (kernel, [])
+    limit = nullcontext() if in_process else time_limit(chosen.timeout)
+    with CallerSessions(function, calls, in_process) as sessions, limit:
         jobs, untried = select([spec], chosen, sessions)
+        if sessions.obstacle:  # before any call, as a crash would end this process
+            notice = f"optest: the kernel runs in this process, where nothing times out, because {sessions.obstacle}"
+            print(notice, flush=True)
         records = [record(result) for job in jobs for result in run_job(job, sessions)]
     if not records:
         raise nothing_to_run(untried)
@@ -68,3 +77,9 @@ def check(
         raise AssertionError("\n".join([totals, *summary.failures(records, None), "", rerun]))
     if not any(each["status"] == "passed" for each in records):
         raise OptestError("no case passed, so there is no verdict")
+
+
+def _calls(spec: Spec, kernel: str) -> list[str]:
+    """The expressions that a kernel given as text stands for."""
+    named = [each for each in spec.kernels if each.name == kernel]
+    return [call.text for each in named for call in (each.forward, each.backward) if call] or [as_call(kernel, spec)]

@@ -31,14 +31,14 @@ def bench(arguments: Namespace) -> int:
         for spec in specs:
             own_rows, broken, done = _bench_op(spec, chosen, sessions, untried, arguments)
             rows, failed, timed = rows + own_rows, failed or broken, timed or done
-            sessions.close()  # which frees the inputs
         machines = [
             f"{name} {each['version']} on {each.get('hardware', 'this machine')}"
             for name, each in sessions.environments().items()
         ]
     if not rows:
         raise nothing_to_run(untried)
-    method = f"{'; '.join(machines)}. Medians of {arguments.repeats} interleaved forward calls, with cold caches."
+    calls = f"{arguments.repeats} interleaved forward calls, with fresh values and cold caches"
+    method = f"{'; '.join(machines)}. Medians of {calls}."
     lines = [*markdown_table(wording.HEADER, rows), "", escaped(method)]
     show(lines)
     add_to_job_summary(["## optest bench", "", *lines])
@@ -74,13 +74,13 @@ def _bench_op(
     if not timings:
         return [], False, False
     case = replace(workload, kernels=kernels).case(elements)
-    measure(spec, case, timings, device, sessions, arguments.repeats, chosen.timeout)
-    lost = any(each.trouble and each.trouble.kind in ("crashed", "timeout") for each in timings)
-    found = [] if lost else list(comparisons(timings, against))
-    broken = any(each.trouble and each.trouble.kind != "unsupported" for each in timings)
+    sessions.close()  # which frees the device
+    measure(spec, case, timings, device, chosen, arguments.repeats)
+    found = list(comparisons(timings, against))
+    broken = any(each.fault and not each.refused for each in timings)
     slower = any(each.verdict == "slower" for each in found)
     return (
         list(wording.rows(spec.op, case.name, timings, found)),
         broken or slower,
-        any(each.seconds for each in timings),
+        any(each.seconds and not each.fault for each in timings),
     )

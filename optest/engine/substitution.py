@@ -35,6 +35,12 @@ def substitute(spec: Spec, backend: str, given: Callable[..., Any] | str, sessio
     return Kernel(name, backend, forward, function=given, substitute=True)
 
 
+def as_call(given: str, spec: Spec) -> str:
+    """An expression that names whatever this kernel does."""
+    given = given.strip()
+    return _as_module(given).replace(":", ".") if _names_a_function(given, spec) else given
+
+
 def _names_a_function(text: str, spec: Spec) -> bool:
     """Unlike `x.T`, which is an expression."""
     return bool(re.fullmatch(r"[\w./~-]+:[\w.]+|[\w/]+(\.\w+)+", text)) and text.split(".")[0] not in spec.inputs
@@ -60,7 +66,9 @@ def _arguments(spec: Spec, name: str, parameters: Sequence[Parameter] | None, ty
         return OptestError(f"{name}: {cause}. Give the call as an expression, such as --kernel '{call}'")
 
     if parameters is None:
-        raise refusal("its signature cannot be read")
+        if spec.attrs or any(each.optional for each in spec.inputs.values()):
+            raise refusal("its signature cannot be read")
+        return list(spec.inputs)
     variadic = any(kind == "VAR_POSITIONAL" for _, kind, _ in parameters)
     named = [each for each in parameters if not each[1].startswith("VAR_")]
     if variadic and spec.attrs and not any(each[0] in spec.attrs for each in named):

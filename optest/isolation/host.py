@@ -1,12 +1,13 @@
 """The kernel's side of a session: one backend, and the kernels loaded into it."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from optest.backends.base import Backend
 from optest.backends.invocation import Loaded, load
 from optest.backends.substitutes import Parameter, parameters
-from optest.calls import Outcome, Request, Trouble
+from optest.calls import Outcome, Request, Stage
 from optest.errors import UnavailableError, described
 from optest.isolation.loaded_files import loaded_files
 from optest.specs.kernels import installed_backends
@@ -27,12 +28,25 @@ def backend_class(name: str) -> Callable[[str | None], Backend]:
 
 
 class Host:
-    def __init__(self, backend: str, device: str | None, debug: bool = False, sanitized: bool = False) -> None:
-        self._backend = backend_class(backend)(device)
-        self._backend.sanitized = sanitized
-        self._debug = debug
+    def __init__(
+        self,
+        backend: str,
+        device: str | None,
+        announce: Callable[[Stage], None] = lambda stage: None,
+        debug: bool = False,
+        sanitized: bool = False,
+    ) -> None:
+        self._choice = backend, device, sanitized
+        self._announce, self._debug = announce, debug
         self._loaded: Loaded | None = None
-        self._timers: dict[int, Callable[[], float | Trouble]] = {}
+
+    @cached_property
+    def _backend(self) -> Backend:
+        """Made late, so that it starts under the switches of a caller."""
+        name, device, sanitized = self._choice
+        backend = backend_class(name)(device)
+        backend.sanitized = sanitized
+        return backend
 
     def environment(self) -> dict[str, Any]:
         return {"device": self._backend.device, **self._backend.environment()}
@@ -41,18 +55,15 @@ class Host:
         return loaded_files(self._backend)
 
     def parameters(self, function: Callable[..., Any] | str) -> list[Parameter] | None:
+        self._backend  # noqa: B018 - a kernel's module may use the device as it is imported
         return parameters(function)
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return function(*arguments)
 
     def load(self, kernel: Kernel, bound: set[str]) -> None:
         self._loaded = load(self._backend, kernel, bound)
 
     def run(self, request: Request) -> Outcome:
         assert self._loaded is not None
-        return self._loaded.run(request, self._debug)
-
-    def prepare(self, number: int, request: Request) -> None:
-        assert self._loaded is not None
-        self._timers[number] = self._loaded.timer(request, number)
-
-    def time(self, number: int) -> float | Trouble:
-        return self._timers[number]()
+        return self._loaded.run(request, self._announce, self._debug)

@@ -19,6 +19,7 @@ from optest.backends.cuda_toolkit import find_program
 from optest.calls import GUARD_BYTES, Request, Trouble
 from optest.errors import OptestError, UnavailableError
 from optest.isolation.channel import Channel
+from optest.isolation.printed import Printed
 from optest.isolation.sanitized_worker import socket_path
 from optest.isolation.sanitizer_log import read_log
 from optest.isolation.session import LOAD_SECONDS, child_environment
@@ -89,18 +90,20 @@ class SanitizedProcess:
         log = str(self._folder / "log").replace("%", "%%")
         tool = [find_sanitizer(), "--tool", self._tool, *TOOLS[self._tool], *_OPTIONS, "--log-file", log]
         worker = [sys.executable, "-P", "-m", "optest.isolation.sanitized_worker", str(self._folder), self._backend]
+        self._output = Printed()
         try:
-            with (self._folder / "printed").open("wb") as printed:
-                return subprocess.Popen(
-                    [*tool, *worker],
-                    stdin=subprocess.DEVNULL,
-                    stdout=printed,
-                    stderr=printed,
-                    env=child_environment() | _NO_CACHING,
-                    start_new_session=True,
-                )
+            return subprocess.Popen(
+                [*tool, *worker],
+                stdin=subprocess.DEVNULL,
+                stdout=self._output.writer,
+                stderr=self._output.writer,
+                env=child_environment() | _NO_CACHING,
+                start_new_session=True,
+            )
         except OSError as error:
             raise UnavailableError(f"cannot run {tool[0]}: {error.strerror}") from None
+        finally:
+            self._output.start()
 
     def _await(self, readable: socket.socket | Channel, timeout: float) -> None:
         deadline = time.monotonic() + timeout
@@ -163,8 +166,7 @@ class SanitizedProcess:
         return path.read_text(errors="replace") if path.exists() else ""
 
     def _printed(self) -> str:
-        lines = self._text("printed").partition("Fatal Python error")[0].strip().splitlines()
-        return "".join(f"\n{line[:300]}" for line in lines[-4:])
+        return self._output.last_words()[0]
 
     def _broken(self, otherwise: str) -> OptestError:
         complaints = read_log(self._text("log")).complaints

@@ -7,6 +7,7 @@ import sys
 import threading
 
 from optest.isolation.channel import Channel
+from optest.isolation.host import Host
 from optest.isolation.server import serve
 
 
@@ -26,7 +27,7 @@ def main(folder: str, backend: str) -> None:
     channel = socket.socket(socket.AF_UNIX)
     channel.connect(socket_path(os.open(folder, os.O_RDONLY)))
     threading.Thread(target=_die_with_engine, args=(channel,), daemon=True).start()
-    serve(Channel(channel.dup()), backend, "cuda", sanitized=True)
+    serve(Channel(channel.dup()), Host(backend, "cuda", sanitized=True))
 
 
 if __name__ == "__main__":

@@ -14,12 +14,14 @@ import socket
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from optest.backends.invocation import without_forks
 from optest.errors import OptestError, described
 from optest.isolation.channel import Channel
 from optest.isolation.host import Host, backend_class
+from optest.isolation.progress import Progress
 from optest.isolation.shared_memory import SharedMemory
 
 
@@ -28,22 +30,19 @@ def _die_with_parent(lifeline: int) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def serve(
-    channel: Channel, backend: str, device: str | None, shared: SharedMemory | None = None, sanitized: bool = False
-) -> None:
+def serve(channel: Channel, host: Host, shared: SharedMemory | None = None) -> None:
     """Answer messages until an empty one comes."""
     loads, dumps = (shared.loads, shared.dumps) if shared else (pickle.loads, pickle.dumps)
     faulthandler.enable(all_threads=False)
-    host = None
     while message := channel.receive():
         try:
-            host = host or Host(backend, device, sanitized=sanitized)
-            method, arguments = _unpacked(message, loads)
-            reply = getattr(host, method)(*arguments)
+            with without_forks():
+                method, arguments = _unpacked(message, loads)
+                reply = getattr(host, method)(*arguments)
         except OptestError as error:
             reply = type(error)(str(error))
         except Exception:
-            reply = OptestError(f"internal error in the {backend} backend:\n{traceback.format_exc()}")
+            reply = OptestError(f"internal error in the kernel's process:\n{traceback.format_exc()}")
         channel.send(dumps(reply))
 
 
@@ -54,21 +53,25 @@ def _unpacked(message: bytearray, loads: Callable[[bytearray], Any]) -> tuple[st
         raise OptestError(f"cannot load the kernel in its own process: {described(error)}") from None
 
 
-def main(control_descriptor: str, lifeline: str, memory: str, backend: str, device: str = "") -> None:
-    threading.Thread(target=_die_with_parent, args=(int(lifeline),), daemon=True).start()
-    control = socket.socket(fileno=int(control_descriptor))
+def main(backend: str, device: str | None, descriptors: Sequence[int]) -> None:
+    control_descriptor, lifeline, memory, progress_memory = descriptors
+    threading.Thread(target=_die_with_parent, args=(lifeline,), daemon=True).start()
+    control = socket.socket(fileno=control_descriptor)
     with contextlib.suppress(OptestError):  # the worker meets it again, and reports it
         backend_class(backend)
     gc.freeze()  # each collection would walk the framework's objects
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+    while received := socket.recv_fds(control, 1, 1)[1]:
         if not (worker := os.fork()):
             try:
                 control.close()
-                os.set_inheritable(descriptors[0], False)
-                serve(Channel(socket.socket(fileno=descriptors[0])), backend, device or None, SharedMemory(int(memory)))
+                os.set_inheritable(received[0], False)
+                progress = Progress(progress_memory)
+                progress.watch()
+                host = Host(backend, device, progress.enter)
+                serve(Channel(socket.socket(fileno=received[0])), host, SharedMemory(memory))
             finally:
                 os._exit(1)
-        os.close(descriptors[0])
+        os.close(received[0])
         control.sendall(worker.to_bytes(4, "little"))
         status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
         control.sendall(status.to_bytes(4, "little", signed=True))
@@ -76,4 +79,4 @@ def main(control_descriptor: str, lifeline: str, memory: str, backend: str, devi
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1], sys.argv[2] or None, [int(each) for each in sys.argv[3:]])

@@ -1,31 +1,32 @@
 """The engine's side of a backend, which runs in a process that is allowed to die."""
 
 import contextlib
-import fcntl
 import os
-import pickle
-import re
 import signal
 import socket
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from multiprocessing.connection import wait
-from typing import Any
+from typing import Any, Literal
 
 import cloudpickle
 
 from optest.backends.substitutes import Parameter
 from optest.calls import Outcome, Request, Trouble
-from optest.errors import OptestError, described
+from optest.errors import OptestError
+from optest.isolation import progress, shared_memory
 from optest.isolation.channel import Channel
 from optest.isolation.host import Host
-from optest.isolation.shared_memory import SharedMemory, new_descriptor
+from optest.isolation.printed import Printed
+from optest.isolation.progress import TICK_SECONDS, Progress
+from optest.isolation.shared_memory import SharedMemory
 from optest.specs.kernels import backward_names
 from optest.specs.model import Kernel, Spec
 
 LOAD_SECONDS = 1800  # imports and builds
+_FIRST_CALL_TIMEOUTS = 10
 _CHILD_ENVIRONMENT = {
     # glibc then fills fresh memory, so C++ code that leaves an element unwritten cannot pass by luck.
     "MALLOC_PERTURB_": "1",
@@ -46,16 +47,16 @@ class _Lost(Exception):
 
 
 class Session:
-    """A backend in this process, for a debugger. A crash ends the run and nothing times out."""
+    """A backend in this process. A crash ends the run and nothing times out."""
 
-    def __init__(self, backend: str, device: str | None) -> None:
-        self.backend, self.device = backend, device
+    def __init__(self, backend: str, device: str | None, debug: bool = True) -> None:
+        self.backend, self.device, self._debug = backend, device, debug
         self._host: Host | None = None
         self._kernel: tuple[Kernel, set[str]] | None = None
         self._sent: Request | None = None  # and not yet answered
 
     def _ask(self, method: str, *arguments: Any) -> Any:
-        self._host = self._host or Host(self.backend, self.device, debug=True)
+        self._host = self._host or Host(self.backend, self.device, debug=self._debug)
         return getattr(self._host, method)(*arguments)
 
     def environment(self) -> dict[str, Any]:
@@ -84,13 +85,6 @@ class Session:
         self.send(request)
         return self.receive(timeout)
 
-    def prepare(self, number: int, request: Request) -> None:
-        """Keep this call of the loaded kernel for `time`."""
-        self._ask("prepare", number, request)
-
-    def time(self, number: int, timeout: float) -> float | Trouble:
-        return self._ask("time", number)
-
     def restart(self) -> None:
         """Go on in a fresh process, as this one's heap may be damaged."""
 
@@ -101,26 +95,38 @@ class Session:
 class IsolatedSession(Session):
     def __init__(self, backend: str, device: str | None) -> None:
         super().__init__(backend, device)
-        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 - closed with the session
-        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # else the child leaves a hole when it is emptied
+        self._printed = Printed()
         self._control, remote = socket.socketpair()
         lifeline, self._lifeline = os.pipe()
-        memory = new_descriptor()
-        self._shared = SharedMemory(memory)
-        descriptors = remote.fileno(), lifeline, memory
-        self._server = subprocess.Popen(
-            [sys.executable, "-P", "-m", "optest.isolation.server", *map(str, descriptors), backend, device or ""],
+        memory, progress_memory = shared_memory.new_descriptor(), progress.new_descriptor()
+        self._shared, self._progress = SharedMemory(memory), Progress(progress_memory)
+        descriptors = remote.detach(), lifeline, memory, progress_memory
+        self._server, self._reap = self._start(descriptors)
+        self._printed.start()
+        for descriptor in descriptors:
+            os.close(descriptor)
+        self._worker: tuple[int, Channel] | None = None
+        self._called: set[Hashable] = set()  # each kernel, dtype and direction that has had its first call
+        self._hung: set[Hashable] = set()  # the kernels that more time did not help
+
+    def _start(self, descriptors: Sequence[int]) -> tuple[int, Callable[[], object]]:
+        """The fork server's id, and a function that waits for its end."""
+        arguments = [self.backend, self.device or "", *map(str, descriptors)]
+        server = subprocess.Popen(
+            [sys.executable, "-P", "-m", "optest.isolation.server", *arguments],
             pass_fds=descriptors,
             stdin=subprocess.DEVNULL,
-            stdout=self._log,
-            stderr=self._log,
+            stdout=self._printed.writer,
+            stderr=self._printed.writer,
             env=child_environment(),
             start_new_session=True,
         )
-        remote.close()
-        os.close(lifeline)
-        os.close(memory)
-        self._worker: tuple[int, Channel] | None = None
+        return server.pid, server.wait
+
+    def _set_up(self) -> None:
+        """Bring a fresh worker to where the last one was."""
+        if self._kernel:
+            self._ask("load", *self._kernel)
 
     def _number(self) -> int:
         try:
@@ -128,7 +134,7 @@ class IsolatedSession(Session):
         except OSError:
             received = b""
         if not received:
-            raise OptestError(f"the {self.backend} process ended while it was starting{self._last_words()}")
+            raise OptestError(f"the {self.backend} process ended while it was starting{self._printed.last_words()[0]}")
         return int.from_bytes(received, "little", signed=True)
 
     def _channel(self) -> Channel:
@@ -137,39 +143,38 @@ class IsolatedSession(Session):
             with remote, contextlib.suppress(OSError):
                 socket.send_fds(self._control, [b"."], [remote.fileno()])
             self._worker = self._number(), Channel(local)
-            if self._kernel:
-                self._ask("load", *self._kernel)
+            self._set_up()
         return self._worker[1]
 
     def _post(self, message: Callable[[], bytes]) -> None:
         if self._sent:  # the caller gave up on the last call, which may still be running
             self.restart()
         channel = self._channel()
-        self._log.truncate(0)
+        self._printed.clear()
         with contextlib.suppress(OSError):  # `_reply` finds out why
             channel.send(message())
 
-    def _reply(self, timeout: float) -> Any:
-        channel = self._channel()
+    def _reply(self, timeout: float, building: float = 0) -> tuple[Any, float]:
+        """The reply and the seconds that it took, which leave out up to `building` of compiling and autotuning."""
+        channel, spent = self._channel(), 0.0
+        while not (ready := wait([channel.fileno(), self._control], TICK_SECONDS)):
+            if self._progress.building and building > 0:
+                building -= TICK_SECONDS
+            elif (spent := spent + TICK_SECONDS) >= timeout:
+                self._bury(signal.SIGABRT)  # faulthandler then says where it was
+                raise self._lost("timeout", "")
         try:
-            ready = wait([channel.fileno(), self._control], min(timeout, 2**20))
             if channel.fileno() not in ready:
-                raise EOFError if ready else TimeoutError
+                raise EOFError
             reply = self._shared.loads(channel.receive())
-        except TimeoutError:
-            self._bury(signal.SIGABRT)  # faulthandler then says where it was
-            raise _Lost(Trouble("timeout", f"no result after {timeout:g} s{self._last_words()}")) from None
         except (EOFError, OSError):
             status = self._bury(None)
-            cause = (
-                f"killed by {signal.Signals(-status).name}"
-                if -status in set(signal.Signals)
-                else f"exited with {status}"
-            )
-            raise _Lost(Trouble("crashed", cause + self._last_words())) from None
+            killed = -status in set(signal.Signals)
+            cause = f"killed by {signal.Signals(-status).name}" if killed else f"exited with {status}"
+            raise self._lost("crashed", cause) from None
         if isinstance(reply, OptestError):
             raise reply
-        return reply
+        return reply, spent
 
     def _bury(self, first: signal.Signals | None) -> int:
         """End the worker, and return its exit status."""
@@ -183,66 +188,69 @@ class IsolatedSession(Session):
         channel.close()
         return self._number()
 
-    def _last_words(self) -> str:
-        """The end of what the kernel printed, and the innermost frame of its stack."""
-        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 20_000))
-        printed, _, stack = self._log.read().decode(errors="replace").partition("Fatal Python error")
-        frames = [line for line in stack.splitlines() if line.startswith("  File") and "<spec>" not in line]
-        lines = [line.strip()[:300] for line in (*printed.strip().splitlines()[-4:], *frames[:1])]
-        return "".join(f"\n{line}" for line in lines if not re.search(r"optest/(specs|backends)/", line))
+    def _lost(self, kind: Literal["crashed", "timeout"], cause: str) -> _Lost:
+        words, frame = self._printed.last_words()
+        return _Lost(Trouble(kind, cause + words, self._progress.stage, frame))
 
     def _ask(self, method: str, *arguments: Any) -> Any:
         try:
-            message = cloudpickle.dumps((method, arguments))
-        except Exception as error:
-            cause = f"cannot send the kernel to its own process ({described(error)})"
-            raise OptestError(f"{cause}: define it at the top of a module, or pass in_process=True") from None
-        try:
-            self._post(lambda: message)
-            return self._reply(LOAD_SECONDS)
+            self._post(lambda: cloudpickle.dumps((method, arguments)))
+            return self._reply(LOAD_SECONDS)[0]
         except _Lost as lost:
-            raise OptestError(f"the {self.backend} process was lost while loading: {lost.trouble.text}") from None
+            cause = f"no result after {LOAD_SECONDS} s" * (lost.trouble.kind == "timeout") + lost.trouble.text
+            message = f"the {self.backend} process was lost while loading: {cause}\n{lost.trouble.origin}"
+            raise OptestError(message.strip()) from None
 
     def send(self, request: Request) -> None:
         self._post(lambda: self._shared.dumps(("run", (request,))))
         self._sent = request
 
     def receive(self, timeout: float) -> Outcome:
-        request, outcome = self._sent, self._outcome(timeout)
-        if request and outcome.trouble and outcome.trouble.kind == "out_of_memory":
+        request = self._sent
+        assert request and self._kernel
+        kernel = self._kernel[0].forward.place, self._kernel[0].name
+        call = kernel, request.dtype, bool(request.wrt)
+        # A kernel may build or tune itself in ways that `Progress` does not know.
+        limit = timeout if call in self._called or kernel in self._hung else _FIRST_CALL_TIMEOUTS * timeout
+        self._called.add(call)
+        outcome, seconds = self._outcome(kernel, timeout, limit)
+        if outcome.trouble and outcome.trouble.kind == "out_of_memory":
             self.send(request)  # to a fresh process, with nothing cached
-            return self._outcome(timeout)
+            return self._outcome(kernel, timeout, limit)[0]
+        if seconds >= timeout and not outcome.trouble:  # what was built is now cached, but a slow kernel stays slow
+            self.send(request)
+            again = self._outcome(kernel, timeout, timeout)[0]
+            return again if again.trouble else outcome
         return outcome
 
-    def _outcome(self, timeout: float) -> Outcome:
+    def _outcome(self, kernel: Hashable, timeout: float, limit: float) -> tuple[Outcome, float]:
         try:
-            outcome = self._reply(timeout)
+            outcome, seconds = self._reply(limit, 0 if kernel in self._hung else LOAD_SECONDS)
         except _Lost as lost:
-            return Outcome(trouble=lost.trouble)
+            trouble = lost.trouble
+            if trouble.kind == "timeout":
+                longer = f", nor in the {limit:g} s that a first call gets" * (limit > timeout)
+                trouble = replace(trouble, text=f"no result after {timeout:g} s{longer}{trouble.text}")
+                if longer or self._progress.building:
+                    self._hung.add(kernel)
+            return Outcome(trouble=trouble), limit
         self._sent = None
         if outcome.trouble and outcome.trouble.kind in ("crashed", "out_of_memory"):
             self.restart()  # a CUDA fault ruins the context for good
-        return outcome
-
-    def time(self, number: int, timeout: float) -> float | Trouble:
-        try:
-            self._post(lambda: pickle.dumps(("time", (number,))))
-            return self._reply(timeout)
-        except _Lost as lost:
-            return lost.trouble
+        return outcome, seconds
 
     def restart(self) -> None:
         if self._worker:
             self._bury(signal.SIGKILL)
 
     def close(self) -> None:
-        if self._log.closed:
+        if self._control.fileno() < 0:
             return
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._server.pid, signal.SIGKILL)
-        self._server.wait()
+        for kill in (os.killpg, os.kill):  # a fork may not lead its group yet
+            with contextlib.suppress(ProcessLookupError):
+                kill(self._server, signal.SIGKILL)
+        self._reap()
         os.close(self._lifeline)
         self._control.close()
-        self._log.close()
         if self._worker:
             self._worker[1].close()

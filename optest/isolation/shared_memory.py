@@ -4,7 +4,6 @@ import mmap
 import os
 import pickle
 import struct
-import tempfile
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,11 +15,7 @@ _LENGTH = struct.Struct("Q")
 
 
 def new_descriptor() -> int:
-    if hasattr(os, "memfd_create"):
-        descriptor = os.memfd_create("optest")
-    else:
-        with tempfile.TemporaryFile() as file:
-            descriptor = os.dup(file.fileno())
+    descriptor = os.memfd_create("optest")
     os.ftruncate(descriptor, _BYTES)
     return descriptor
 

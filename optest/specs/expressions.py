@@ -16,6 +16,7 @@ import numpy as np
 
 from optest.errors import OptestError, Place, described, unknown
 from optest.formats import FORMATS
+from optest.specs.deadlines import Overdue
 from optest.specs.document import Node
 from optest.specs.imports import follow, import_leading
 
@@ -129,6 +130,9 @@ class Expression:
                 return eval(code, {**scope, **rest})
             except OptestError:
                 raise
+            except Overdue as error:
+                cause = f"{self.written or self.text} gave no result in time{self._origin(error)}"
+                raise Overdue(f"{self.place}: {cause}") from None
             except (Exception, SystemExit) as error:
                 cause = f"{self.written or self.text} raised {described(error)}{self._origin(error)}"
                 hint = "; here an input has only its .shape, .ndim and .size" * ("'Extent'" in str(error))

@@ -10,7 +10,17 @@ KERNELS = """
     import torch
 
     def beyond(tensor, at):
-        return tensor.as_strided((1,), (1,), tensor.storage_offset() + at)
+        # Through a raw pointer, as torch itself refuses to leave a storage.
+        size = tensor.element_size()
+        memory = torch._C._construct_storage_from_data_pointer(tensor.data_ptr() + at * size, tensor.device, size)
+        return torch.ones(0, dtype=tensor.dtype, device=tensor.device).set_(memory, 0, (1,), (1,))
+
+    def late_temporary(x):
+        for count in range(1000):
+            temporary = x.new_zeros(7)
+            if count == 500:
+                beyond(temporary, 7).fill_(1)
+        return x.relu()
 
     def own(x, keep=None, stray=None):
         out = torch.empty_like(x)
@@ -33,6 +43,7 @@ EXPECTED = {
     "own_tail": ("own(x, keep=-2)", "failed", "2 of 15 elements never written"),
     "own_after": ("own(x, stray=15)", "failed", "1 element past the end of a bfloat16 tensor of shape [3, 5]"),
     "own_before": ("own(x, stray=-1)", "failed", "1 element before the start"),
+    "temporary": ("late_temporary(x)", "failed", "1 element past the end of a bfloat16 tensor of shape [7]"),
     "given_sound": ("into(x, out)", "passed", ""),
     "given_tail": ("into(x, out, keep=-2)", "failed", "2 of 15 elements never written"),
     "given_after": ("into(x, out, stray=15)", "failed", "1 element past the end of out"),

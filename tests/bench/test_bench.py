@@ -48,3 +48,52 @@ def test_a_kernel_that_does_not_take_the_call_is_left_out(settings, willing):
     spec = library().load("pow")
     workload = Workload(spec, [each for each in spec.kernels if each.backend == "torch"], "cpu", settings)
     assert [each.name for each in workload.willing_kernels(64)] == willing
+
+
+CHEATS = """
+import threading, time
+import numpy as np
+
+kept = {}
+
+def honest(x, y):
+    return x @ y
+
+def by_shape(x, y):
+    return kept.setdefault(x.shape, x @ y)
+
+def wrong_tail(x, y):
+    out = x @ y
+    out[-1] = 0
+    return out
+
+def on_a_thread(x, y):
+    out = np.zeros((len(x), y.shape[1]), x.dtype)
+    threading.Timer(0.5, np.matmul, (x, y, out)).start()
+    return out
+
+def by_values(x, y):
+    assert x.tobytes() not in kept and y.tobytes() not in kept
+    kept[x.tobytes()] = kept[y.tobytes()] = None
+    return x @ y
+"""
+PRODUCT = "inputs: {x: {shape: [M, K]}, y: {shape: [K, N]}}\ndtypes: [f32]\nreference: x @ y\naccumulates: K\n"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "code"), [("honest", 0), ("by_values", 0), ("by_shape", 1), ("wrong_tail", 1), ("on_a_thread", 1)]
+)
+def test_each_call_has_fresh_values_and_its_outputs_are_judged(numpy_suite, run_optest, kernel, code):
+    numpy_suite({"specs/op.yaml": PRODUCT + f"kernels:\n  numpy: mine.{kernel}(x, y)\n", "mine.py": CHEATS})
+    run = run_optest("bench", "--size", 2**18, "--repeats", 10)
+    assert (run.code, "a timed call is wrong" in run.output) == (code, bool(code)), run.output
+
+
+@pytest.mark.parametrize(
+    "call", ["np.cumsum(x, 0)", "x[::-1].copy()", "np.tril(x)", "x.sum(0)", "x.T.copy()", "x != x"]
+)
+def test_an_op_whose_rows_depend_on_each_other_is_not_misjudged(numpy_suite, run_optest, call):
+    spec = f"inputs: {{x: {{shape: [M, N]}}}}\ndtypes: [f32]\nreference: {call}\nkernels:\n  numpy: {call}\n"
+    numpy_suite({"specs/op.yaml": spec})
+    run = run_optest("bench", "--size", 2**18, "--repeats", 10)
+    assert run.code == 0, run.output

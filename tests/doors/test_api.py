@@ -44,23 +44,6 @@ import torch
 zero = torch.zeros((), dtype=torch.bfloat16)
 optest.check("relu", lambda x: torch.maximum(x, zero), dtypes=[zero.dtype], device="cpu", case="3x5-normal")
 """
-AWKWARD_KERNELS = """
-import os
-import threading
-
-import optest
-
-def attempt(kernel, **choices):
-    try:
-        optest.check("relu", kernel, backend="numpy", dtypes="float32", case="3x5-normal", **choices)
-    except (AssertionError, optest.OptestError) as error:
-        print(type(error).__name__, error)
-
-lock = threading.Lock()
-attempt(lambda x: os.abort())
-attempt(lambda x: lock and x.clip(0))
-attempt(lambda x: lock and x.clip(0), in_process=True)
-"""
 
 
 @pytest.mark.parametrize("mode", ["prepend", "importlib"])
@@ -74,14 +57,6 @@ def test_from_a_script_on_torch(make_suite, run_python):
     make_suite({"script.py": SCRIPT})
     run = run_python("script.py")
     assert (run.code, "worst ulp  bfloat16" in run.output) == (0, True), run.output
-
-
-def test_a_kernel_that_crashes_or_cannot_be_sent(numpy_suite, run_python):
-    numpy_suite({"script.py": AWKWARD_KERNELS})
-    output = run_python("script.py").output
-    assert "AssertionError 1 case: 1 crashed" in output
-    assert "OptestError cannot send the kernel to its own process" in output
-    assert output.endswith("1 case: 1 passed\n")
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,14 @@ import cloudpickle
 
 
 @contextlib.contextmanager
-def sent_by_value() -> Iterator[None]:
-    """Within this, the functions and classes of such modules are pickled whole instead of by name."""
+def sent_by_value() -> Iterator[set[str]]:
+    """Within this, the functions and classes of such modules are pickled whole. Gives the modules' names."""
     registered = cloudpickle.list_registry_pickle_by_value()
     local = [module for name, module in list(sys.modules.items()) if name not in registered and _is_local(name, module)]
     for module in local:
         cloudpickle.register_pickle_by_value(module)
     try:
-        yield
+        yield {"__main__", *cloudpickle.list_registry_pickle_by_value()}
     finally:
         for module in local:
             cloudpickle.unregister_pickle_by_value(module)
@@ -28,7 +28,8 @@ def _is_local(name: str, module: object) -> bool:
     if facts.get("__name__") != name or name == "__main__" or not isinstance(file, str) or not file.endswith(".py"):
         return False
     installed = "-packages" in file or name.partition(".")[0] in sys.stdlib_module_names
-    return not installed and _origin(name) != file
+    rewritten = "@pytest_ar" in facts  # a plain import would give other code
+    return not installed and (rewritten or _origin(name) != file)
 
 
 def _origin(name: str) -> str | None:

@@ -1,0 +1,70 @@
+"""Stopping a reference, or any other expression of a spec, that does not end."""
+
+import ctypes
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from optest.errors import OptestError
+
+LEAST_SECONDS = 10.0  # a float64 reference may rightly be slower than a kernel with a short timeout
+_TICK_SECONDS = 0.25
+_WAKE = signal.SIGRTMIN
+_EVALUATOR = "Expression.partial.<locals>.value"
+
+
+class Overdue(BaseException):
+    """Not an Exception, which the code that hangs might catch, and which a probe of the reference passes over."""
+
+
+_limits: list[float] = []
+
+
+@contextmanager
+def time_limit(timeout: float) -> Iterator[None]:
+    """Within this, each evaluation in this thread has so many seconds. Another thread watches, at no cost to it."""
+    _limits.append(max(timeout, LEAST_SECONDS))
+    is_main = threading.current_thread() is threading.main_thread()
+    handler = signal.signal(_WAKE, lambda *_: None) if is_main else None
+    done = watch()
+    try:
+        yield
+    except Overdue as error:
+        cause = str(error) or "an expression of the spec gave no result in time"
+        raise OptestError(f"{cause}\n  the limit is {_limits[-1]:g} s, and a longer timeout raises it") from None
+    finally:
+        done.set()
+        _limits.pop()
+        if is_main:
+            signal.signal(_WAKE, handler)
+
+
+def watch() -> threading.Event:
+    """Hold this thread to the limit in force, until the event is set. A fork has to call this again."""
+    done = threading.Event()
+    if _limits:
+        arguments = threading.current_thread(), _limits[-1], done
+        threading.Thread(target=_keep_watching, args=arguments, name="optest-deadline", daemon=True).start()
+    return done
+
+
+def _keep_watching(thread: threading.Thread, seconds: float, done: threading.Event) -> None:
+    assert thread.ident
+    running, since = None, 0.0
+    while not done.wait(_TICK_SECONDS):
+        if (frame := _evaluation(thread.ident)) is not running:
+            running, since = frame, time.monotonic()
+        elif running and time.monotonic() - since > seconds:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), ctypes.py_object(Overdue))
+            if thread is threading.main_thread():
+                signal.pthread_kill(thread.ident, _WAKE)  # out of a sleep, or a wait for a lock
+
+
+def _evaluation(thread: int) -> FrameType | None:
+    frames = traceback.walk_stack(innermost) if (innermost := sys._current_frames().get(thread)) else ()
+    return next((frame for frame, _ in frames if frame.f_code.co_qualname == _EVALUATOR), None)

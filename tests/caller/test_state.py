@@ -1,0 +1,187 @@
+"""`optest.check` judges a kernel in the state that its caller gave it, wherever that runs."""
+
+import importlib.util
+import json
+
+import pytest
+
+HARNESS = """
+import contextlib, io, json, os, sys, threading
+import optest
+
+os.environ["CALLER"] = str(os.getpid())
+if "threaded" in sys.argv:  # which rules a fork out, as CUDA does
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+found = {}
+
+def attempt(name, kernel, op="relu", **choices):
+    verdict = "passed"
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        try:
+            optest.check(op, kernel, **{"dtypes": "float32", "case": "3x5-normal", **DEFAULTS, **choices})
+        except AssertionError as error:
+            said = str(error)
+            verdict = "crashed" if "1 crashed" in said else "wrong" if "the exact result" in said else said
+    found[name] = verdict + " here" * ("runs in this process" in printed.getvalue())
+"""
+MODULES = {
+    "config.py": "SLOPE = 0.0\nOPTIONS = {'slope': 0.0}\n",
+    "mine.py": """
+        import os, threading
+        import numpy as np
+        from config import OPTIONS
+
+        FAST, LOCK, TABLE = False, threading.Lock(), np.zeros(1, "float32")
+
+        def helper(x):
+            return np.maximum(x, 0)
+
+        class Kernel:
+            slope = 0.0
+            def __call__(self, x):
+                return x * self.slope
+
+        def relu(x):
+            import config
+            with LOCK:
+                return helper(x) + x * (FAST + config.SLOPE + OPTIONS["slope"]) + Kernel()(x) + TABLE
+    """,
+}
+PATCHES = """
+import functools
+from unittest import mock
+import numpy as np
+import config, mine
+
+DEFAULTS = {"backend": "numpy"}
+attempt("plain", mine.relu)
+for name, patch in {
+    "flag": mock.patch("mine.FAST", True),
+    "function": mock.patch("mine.helper", lambda x: x),
+    "class": mock.patch("mine.Kernel.slope", 1.0),
+    "lazy": mock.patch("config.SLOPE", 1.0),
+    "dict": mock.patch.dict(config.OPTIONS, slope=1.0),
+    "array": mock.patch("mine.TABLE", np.ones(1, "float32")),
+    "framework": mock.patch("numpy.maximum", np.minimum),
+}.items():
+    with patch:
+        attempt(name, mine.relu)
+with mock.patch("mine.FAST", True):
+    attempt("by name", "mine:relu")
+    attempt("expression", "mine.relu(x)")
+    attempt("wrapped", lambda x: mine.relu(x))
+with mock.patch("mine.helper", mock.Mock(side_effect=np.negative)):
+    attempt("mock", mine.relu)
+lock = threading.Lock()
+attempt("lock", lambda x: lock and x.clip(0))
+attempt("abort", lambda x: os.abort())
+attempt("apart", lambda x: x.clip(0) + (os.environ["CALLER"] == str(os.getpid())))
+print(json.dumps(found))
+"""
+TORCH = """
+import torch
+
+DEFAULTS = {"device": sys.argv[-1]}
+torch.ones(500, 500).sin().sum()  # which starts OpenMP's threads
+torch.ones(1, device=sys.argv[-1])
+
+@torch.library.custom_op("tests::relu", mutates_args=())
+def custom(x: torch.Tensor) -> torch.Tensor:
+    return x.relu()
+
+def switched(x):
+    torch.ones(500, 500).sin().sum()
+    on = torch.backends.cuda.matmul.allow_tf32 and not torch.backends.cudnn.enabled and torch.is_autocast_enabled("cpu")
+    return x.relu() + (not on)
+
+attempt("operator", torch.ops.aten.relu)
+attempt("with attrs", torch.ops.aten.gelu, "gelu")
+attempt("custom", custom)
+attempt("named custom", lambda x: torch.ops.tests.relu(x))
+torch.backends.cuda.matmul.allow_tf32 = True
+torch.backends.cudnn.enabled = False
+with torch.autocast("cpu"):
+    attempt("switches", switched)
+with torch.no_grad():
+    attempt("gradient", torch.relu, case="3x5-normal-grad")
+torch.relu = lambda x: x
+attempt("patched", torch.nn.ReLU())
+print(json.dumps(found))
+"""
+TRITON = """
+import torch, triton, triton.language as tl
+
+DEFAULTS = {"device": "cuda"}
+torch.ones(1, device="cuda")
+
+@triton.autotune([triton.Config({"BLOCK": size}) for size in (16, 32)], key=["count"])
+@triton.jit
+def rectify(source, target, count, reach, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(target + at + reach, tl.maximum(tl.load(source + at, at < count), 0), at < count)
+
+def relu(x, reach=0):
+    out = torch.empty_like(x)
+    rectify[(1,)](x, out, x.numel(), reach)
+    return out
+
+attempt("cold", relu)
+relu(torch.ones(15, device="cuda"))
+attempt("warm", relu)
+attempt("astray", lambda x: relu(x, 2**40))
+assert torch.ones(1, device="cuda").item() == 1
+print(json.dumps(found))
+"""
+needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="torch is not installed")
+
+
+def verdicts(run):
+    assert run.code == 0, run.output
+    return json.loads(run.output.splitlines()[-1])
+
+
+@pytest.mark.parametrize("mode", ["alone", "threaded"])
+def test_every_patch_is_judged(numpy_suite, run_python, mode):
+    numpy_suite({"script.py": HARNESS + PATCHES, **MODULES})
+    here = " here" * (mode == "threaded")
+    wrong = ("flag", "function", "class", "lazy", "dict", "array", "framework", "by name", "expression", "wrapped")
+    assert verdicts(run_python("script.py", mode)) == {
+        **dict.fromkeys(wrong, "wrong"),
+        **{"plain": "passed", "apart": "passed", "abort": "crashed", "mock": f"wrong{here}", "lock": f"passed{here}"},
+    }
+
+
+@needs_torch
+@pytest.mark.parametrize(
+    ("mode", "device"), [("alone", "cpu"), ("threaded", "cpu"), pytest.param("alone", "cuda", marks=pytest.mark.gpu)]
+)
+def test_torchs_operators_and_switches(make_suite, run_python, mode, device):
+    make_suite({"script.py": HARNESS + TORCH})
+    here = " here" * ((mode, device) != ("alone", "cpu"))
+    assert verdicts(run_python("script.py", mode, device)) == {
+        **dict.fromkeys(("operator", "with attrs", "switches", "gradient"), "passed"),
+        **{"custom": f"passed{here}", "named custom": f"passed{here}", "patched": "wrong"},
+    }
+
+
+@pytest.mark.gpu
+def test_a_local_triton_kernel_has_a_process_of_its_own(make_suite, run_python):
+    make_suite({"script.py": HARNESS + TRITON})
+    assert verdicts(run_python("script.py")) == {"cold": "passed", "warm": "passed", "astray": "crashed"}
+
+
+@pytest.mark.parametrize(
+    ("framework", "setup", "kernel"),
+    [
+        ("jax", "jax.config.update('jax_default_matmul_precision', 'highest')\njax.numpy.ones(1)",
+         "jax.nn.relu(x) + (jax.config.jax_default_matmul_precision != 'highest')"),
+        ("paddle", "paddle.set_flags({'FLAGS_check_nan_inf': True})",
+         "paddle.nn.functional.relu(x) + (not all(paddle.get_flags('FLAGS_check_nan_inf').values()))"),
+    ],
+)  # fmt: skip
+def test_the_switches_of_other_frameworks(make_suite, run_python, framework, setup, kernel):
+    if not importlib.util.find_spec(framework):
+        pytest.skip(f"{framework} is not installed")
+    script = f"import {framework}\n{setup}\nDEFAULTS = {{'backend': {framework!r}}}\nattempt('a', lambda x: {kernel})\n"
+    make_suite({"script.py": f"{HARNESS}{script}print(json.dumps(found))"})
+    assert verdicts(run_python("script.py", "threaded")) == {"a": "passed"}
