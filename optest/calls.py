@@ -135,6 +135,7 @@ class Outcome:
     margins: list[Margins] = field(default_factory=list)
     middles: list[Middle] = field(default_factory=list)
     trouble: Trouble | None = None
+    tf32: str = ""  # the switch that let float32 products use TF32, if one did
     seconds: float | None = None  # of a timed call
 
     @property

@@ -107,6 +107,10 @@ class Backend(ABC):
     def wait(self, results: Any) -> None:  # noqa: B027 - most calls return when they are done
         """Until the device has finished."""
 
+    def tf32_switch(self) -> str:
+        """What lets float32 products use TF32 here, where the framework would not by default."""
+        return ""
+
     def refuses_dtype(self, error: Exception) -> bool:
         """Whether this is the framework's way to say that a kernel lacks the dtype."""
         return False

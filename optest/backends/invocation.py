@@ -62,6 +62,7 @@ class Loaded:
                     self._fill(outcome, request, enter)
                 except NoBackward as error:
                     outcome.trouble = Trouble("no_backward", str(error), stage)
+                outcome.tf32 = self.backend.tf32_switch()
                 if not (self.backend.sanitized or request.timed):
                     outcome.memory, outcome.margins = self.backend.memory(), self.backend.margins()
                 elif fault := self.backend.fault():  # which also waits for the device, and so for the tool

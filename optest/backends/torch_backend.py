@@ -1,5 +1,6 @@
 """PyTorch, and whatever takes its tensors: Triton kernels and C++ extensions."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -19,6 +20,7 @@ from optest.errors import UnavailableError
 from optest.formats import FORMATS, Array
 
 _MOST_CACHED = 2**30  # bytes that one worker may keep from the others on its GPU
+_TF32_OVERRIDE = "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"  # NVIDIA's containers set it
 
 
 class TorchBackend(Backend):
@@ -175,6 +177,12 @@ class TorchBackend(Backend):
     def wait(self, results: Any) -> None:
         if self.device == "cuda":
             torch.cuda.synchronize()
+
+    def tf32_switch(self) -> str:
+        if self.device == "cpu" or torch.backends.cuda.matmul.fp32_precision != "tf32":
+            return ""
+        overridden = os.environ.get(_TF32_OVERRIDE) == "1"
+        return f"{_TF32_OVERRIDE}=1 in the environment" if overridden else "torch's float32 matmul precision"
 
     def refuses_dtype(self, error: Exception) -> bool:
         return refuses_dtype(str(error))

@@ -10,10 +10,10 @@ from optest.calls import Outcome, Request
 from optest.cases.model import Case
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job
-from optest.engine.outputs import judge_forms, judge_outputs
+from optest.engine.outputs import judge_outputs, read_outputs
 from optest.errors import OptestError
 from optest.formats import FORMATS, Array
-from optest.oracle.verdict import Verdict
+from optest.oracle.verdict import Verdict, combined
 
 _ROWS = 5
 _SMALL = 2**16  # elements, which are judged whole
@@ -40,8 +40,8 @@ def judge_timed(job: Job, case: Case, request: Request, outcome: Outcome) -> Ver
                 outcome = Outcome(outputs)
                 break
     expectation = Expectation(job, case, inputs)
-    forms = judge_forms(expectation, outcome)
-    return forms if forms.findings else judge_outputs(expectation, request, outcome)
+    read = read_outputs(expectation, outcome)
+    return combined([Verdict(read.findings), judge_outputs(expectation, request, outcome, read)])
 
 
 def _guesses(inputs: Mapping[str, Array], axis: int, length: int) -> Iterator[tuple[str, ...]]:

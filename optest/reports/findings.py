@@ -45,6 +45,15 @@ def counted(count: int, noun: str) -> str:
 
 
 def describe(finding: Finding) -> str:
+    if "tf32" not in finding.facts:
+        return _described(finding)
+    switch = finding.facts["tf32"]
+    cause = f"it is turned on by {switch}" if switch else "tl.dot, cuDNN's convolutions and JAX use it by default"
+    advice = "turn it off, or declare `compute: tf32` for the kernel"
+    return f"{_described(finding)}\nTF32 would explain this error, and {cause}: {advice}"
+
+
+def _described(finding: Finding) -> str:
     facts: Facts = finding.facts
     subject = finding.subject
     match finding.kind:
