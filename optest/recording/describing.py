@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral, Number, Real
 from typing import Any
 
@@ -48,7 +49,7 @@ class Scribe:
     """Writes calls into a journal."""
 
     def __init__(self, journal: Journal) -> None:
-        self.journal, self.readouts = journal, Readouts()
+        self.journal, self.readouts = journal, Readouts(journal.folder)
         self._variants: Counter[str] = Counter()
 
     def write(
@@ -66,6 +67,7 @@ class Scribe:
             call["unnamed"] = True
             named = {**{str(at): value for at, value in enumerate(args)}, **kwargs}
             arguments = {name: Argument(value) for name, value in named.items()}
+        arguments = {name: replace(each, name=name) for name, each in arguments.items()}
         call["unset"] = [name for name, each in arguments.items() if each.unset]
         call["returns"] = list(dict.fromkeys(_unprefixed(each.dtype) for each in results))
         devices = {each.get("device", "cpu") for each in before.values()} - {"meta"}
@@ -106,10 +108,8 @@ class Scribe:
     def _number(self, value: Any, argument: Argument, with_numbers: bool) -> Any:
         kind = int if isinstance(value, Integral) else float if isinstance(value, Real) else complex
         number: Any = kind(value)
-        # A NumPy scalar may be an element of `tensor.numpy()`.
-        is_element = argument.is_operand and type(value) is not kind and self.readouts.has_arrays
         if not argument.unset and (
-            not with_numbers or is_element or kind is complex or self.readouts.include(number, argument.is_operand)
+            not with_numbers or kind is complex or self.readouts.may_give(number, argument.name, argument.is_operand)
         ):
             return {"withheld": kind.__name__}
         return number if kind is int or math.isfinite(number) else {"float": str(number)}

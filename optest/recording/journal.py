@@ -15,14 +15,14 @@ class Journal:
     """One file has a line for each distinct call, and another has their counts."""
 
     def __init__(self, folder: str) -> None:
-        self._folder = folder
+        self.folder = folder
         self._begin()
         os.register_at_fork(after_in_child=self._begin)
 
     def _begin(self) -> None:
         self._lock = threading.RLock()
         self._rows: dict[str, int] = {}
-        self._path = Path(self._folder, f"{os.getpid():010}-{os.urandom(4).hex()}.calls")
+        self._path = Path(self.folder, f"{os.getpid():010}-{os.urandom(4).hex()}.calls")
         self._counts: memoryview | None = None
 
     def __contains__(self, line: str) -> bool:

@@ -34,6 +34,7 @@ class Argument:
     value: Any
     unset: bool = False  # at torch's default
     is_operand: bool = False  # a number here is computed with, as a tensor's elements are
+    name: str = ""  # of the parameter
 
 
 def _unwrapped(function: Function) -> Function:

@@ -1,5 +1,6 @@
 """Seeing each call of a torch function, in every thread, without changing what it does."""
 
+import functools
 import sys
 import threading
 from collections.abc import Mapping, Sequence
@@ -13,9 +14,9 @@ from . import insides
 from .callers import call_as_caller
 from .describing import Scribe, described_tensor, tensors_in
 from .journal import Journal
+from .readouts import Readouts, is_readout
 from .signatures import Function
 
-_READOUTS = frozenset(("item", "tolist", "numpy", "__array__", "__float__", "__int__", "__index__", "__complex__"))
 # These give a tensor, or change one, and compute nothing.
 _BOOKKEEPING = frozenset(
     (
@@ -35,14 +36,14 @@ class Recorder(TorchFunctionMode):
     ) -> Any:
         kwargs = kwargs or {}
         # A compiler or a tracer would take the recorder's own steps for the program's.
-        if torch.compiler.is_compiling() or torch._C._get_tracing_state():
+        if torch.compiler.is_compiling():
             return func(*args, **kwargs)
-        name = getattr(func, "__name__", "")
-        if name in _BOOKKEEPING:
+        if reads := is_readout(func):
+            self.scribe.readouts.note()
+        if torch._C._get_tracing_state():
+            return func(*args, **kwargs)
+        if reads or getattr(func, "__name__", "") in _BOOKKEEPING:
             return call_as_caller(func, args, kwargs)
-        if name in _READOUTS:
-            self.scribe.readouts.note(result := call_as_caller(func, args, kwargs))
-            return result
         if opened := insides.opened(func, types):
             with self:
                 return opened(*args, **kwargs)
@@ -57,6 +58,8 @@ class Recorder(TorchFunctionMode):
         with suppress(Exception), torch._C.DisableTorchFunction():
             before = {id(each): described_tensor(each) for each in tensors_in([args, *kwargs.values()])}
         result = call_as_caller(function, args, kwargs)
+        if before != {} and is_readout(function, result):
+            self.scribe.readouts.note()
         with suppress(OSError), torch._C.DisableTorchFunction():
             try:
                 results = list(tensors_in(result))
@@ -98,10 +101,25 @@ class _ThreadMode:
 _HELD = threading.local()
 
 
+def _watch_exports(readouts: Readouts) -> None:
+    """`to_dlpack` hands out a tensor's memory without asking any mode."""
+    export = torch.utils.dlpack.to_dlpack
+
+    @functools.wraps(export)
+    def to_dlpack(*args: Any, **kwargs: Any) -> Any:
+        readouts.note()
+        return export(*args, **kwargs)
+
+    torch.to_dlpack = torch.utils.dlpack.to_dlpack = to_dlpack
+
+
 def watch(folder: str) -> None:
     """Record the calls of this thread, and of those that start later, in a journal in `folder`."""
     recorder = Recorder(Scribe(Journal(folder)))
     insides.keep_fast_paths(recorder)
+    _watch_exports(recorder.scribe.readouts)
+    if threading.active_count() > 1:  # a thread that is already running cannot be watched
+        recorder.scribe.readouts.note()
     profile = threading.getprofile()
 
     def on_new_thread(*event: Any) -> None:

@@ -173,6 +173,8 @@ def _scalar(spec: Spec, leaf: str, number: Any, dtype: str) -> Tensor:
 
 def _attr(spec: Spec, name: str, value: Any) -> Any:
     attr = spec.attrs[name]
+    if isinstance(value, Withheld) and value.kind in ("int", "float") and attr.listed and type(attr.listed[0]) is float:
+        return attr.listed[0]  # such as `eps`: the shapes and strides are still worth judging
     members = list(_flattened(value))
     if any(isinstance(each, Withheld) for each in members):
         raise Skip(f"the recording withholds {name}")

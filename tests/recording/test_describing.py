@@ -1,7 +1,9 @@
 """A recording holds no tensor's values, and stays small."""
 
 import json
+import pickle
 
+import numpy as np
 import pytest
 
 from optest.recording import journal
@@ -10,6 +12,8 @@ torch = pytest.importorskip("torch")
 
 from optest.recording.describing import Scribe  # noqa: E402
 from optest.recording.watching import Recorder  # noqa: E402
+
+functional = torch.nn.functional
 
 
 @pytest.fixture
@@ -24,6 +28,7 @@ def record(tmp_path):
 
 def test_no_value_of_a_tensor_is_written(record):
     def program():
+        torch.ones(2) * 0.125
         x = torch.tensor([731.25, 2.0], dtype=torch.float64)
         ids = torch.as_tensor([73100, 5])
         x[1] = 731.5
@@ -38,6 +43,55 @@ def test_no_value_of_a_tensor_is_written(record):
     calls, lost = record(program)
     assert "731" not in json.dumps(calls) and not lost
     assert calls[-1]["args"]["other"] == 0.125
+
+
+READOUTS = {
+    "item": lambda x: x[0].item(),
+    "tolist": lambda x: x.tolist(),
+    "asarray": np.asarray,
+    "int": lambda x: int(x[0]),
+    "bool": lambda x: bool(x[0] > 0),
+    "index": lambda x: range(x.long()[0]),
+    "in": lambda x: 3 in x,
+    "str": str,
+    "format": lambda x: f"{x[0]:.1f}",
+    "dlpack": np.from_dlpack,
+    "data_ptr": lambda x: x.data_ptr(),
+    "storage": lambda x: x.untyped_storage(),
+    "pickle": pickle.dumps,
+    "equal": lambda x: torch.equal(x, x),
+    "aten": lambda x: torch.ops.aten._local_scalar_dense.default(x[0]),
+    "apply": lambda x: x.apply_(abs),
+}
+
+
+@pytest.mark.parametrize("read", READOUTS.values(), ids=READOUTS)
+def test_after_any_readout_only_shapes_axes_and_constants_stay(record, read):
+    def program():
+        read(torch.ones(2))
+        x = torch.ones(1, 1, 1, 1, 8)
+        for number in (int("731"), float("731")):
+            x * number, x.clamp(max=number), x.add(x, alpha=number), torch.full((2,), number)
+            functional.pad(x, (1, 1), value=number), functional.hardtanh(x, 0, number)
+        x.roll(int("731")), x[..., : int("731")], functional.layer_norm(x, [8], eps=float("731"))
+        x.softmax(4), x.view(2, 4), functional.layer_norm(x, [8], eps=1e-6)
+
+    calls, lost = record(program)
+    assert "731" not in json.dumps(calls) and not lost
+    softmax, view, norm = (call["args"] for call in calls[-3:])
+    assert (softmax["dim"], view["size"], norm["normalized_shape"], norm["eps"]) == (4, [2, 4], [8], 1e-6)
+
+
+def test_questions_about_a_tensors_form_are_no_readout(record):
+    x = torch.ones(2, 3)
+    calls, _ = record(lambda: [x.shape, x.size(0), x.dim(), len(x), x.numel(), x.stride(), x.is_contiguous(), x * 7.5])
+    assert calls[-1]["args"]["other"] == 7.5
+
+
+def test_a_readout_in_one_process_counts_in_all(record, tmp_path):
+    Scribe(journal.Journal(str(tmp_path))).readouts.note()
+    calls, _ = record(lambda: torch.ones(2) * 7.5)
+    assert calls[-1]["args"]["other"] == {"withheld": "float"}
 
 
 def test_a_call_is_written_once_with_torchs_names(record):

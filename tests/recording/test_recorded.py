@@ -80,6 +80,12 @@ def test_a_withheld_operand_is_drawn_and_a_withheld_attr_is_not_guessed():
     assert refused.reason == "the recording withholds min"
 
 
+def test_a_withheld_attr_that_is_any_real_number_takes_its_default():
+    given = line("torch.nn.functional.leaky_relu", input=tensor(2), negative_slope={"withheld": "float"})
+    call = read_recorded(2, given, library())
+    assert call.attrs == {"negative_slope": call.spec.attrs["negative_slope"].listed[0]}
+
+
 def test_a_damaged_line_never_raises():
     rng, x = random.Random(0), tensor(2, 4, 5, 5)
     junk = [None, True, -1, 0, 1e9, "", "...", [], [[]], {}, x, [x], tensor(), tensor(-1), {"slice": [1, "a", 0]}]
