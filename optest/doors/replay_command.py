@@ -73,6 +73,9 @@ def replay(arguments: Namespace) -> int:
         raise Place(str(arguments.calls)).error(f"there is no call{where}")
     if not tally.statuses["passed"]:
         raise OptestError("no call passed, so there is no verdict")
+    if tally.undecided:
+        cause = "this call's result may be wrong, so there is no verdict; widen its spec, or leave the call out"
+        raise Place(str(arguments.calls), tally.undecided).error(cause)
     return 0
 
 

@@ -29,6 +29,7 @@ class Doubt:
 
     reason: str
     findings: tuple[str, ...] = ()  # those that it bears on; empty for all about the results
+    of_kind: bool = False  # the only trouble is the kind of dtype
 
 
 @dataclass(frozen=True)
@@ -209,7 +210,7 @@ def _doubts(call: Call, case: Case, found: Fit, dtype: str) -> Iterator[Doubt]:
     if call.refusable and call.kernel:
         yield Doubt(call.refusable, ("raised",))
     if FORMATS[dtype].kind not in {FORMATS[each].kind for each in spec.dtypes}:
-        yield Doubt(f"{spec.op} declares no {FORMATS[dtype].kind} dtype")
+        yield Doubt(f"{spec.op} declares no {FORMATS[dtype].kind} dtype", of_kind=True)
     for leaf, operand in call.operands.items():
         declared = spec.inputs[owner(leaf)].dtypes
         if declared and FORMATS[operand.dtype].kind not in {FORMATS[each].kind for each in declared}:

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.exceptions import AxisError
 
 from optest.calls import owner
-from optest.cases.model import Case
 from optest.engine.expectations import Expectation
 from optest.engine.jobs import Job
+from optest.engine.requests import build_request
 from optest.engine.results import Result, conclude
 from optest.engine.trials import try_expectation
 from optest.errors import OptestError, described
-from optest.formats import Array
+from optest.formats import FORMATS, Array
 from optest.isolation.session import Session
 from optest.oracle.verdict import Verdict, combined
 from optest.replay.allowance import allowance, is_exhaustion
@@ -24,7 +24,8 @@ from optest.specs import limits
 
 GRADIENT_ELEMENTS = 2**22  # inputs and outputs together: differences take hundreds of calls of the reference
 # Wrong whatever the call, and whatever the reference knows.
-_ALWAYS_WRONG = ("crashed", "timeout", "out_of_bounds", "unsupported")
+_ALWAYS_WRONG = ("crashed", "timeout", "out_of_bounds", "unsupported", "modified", "device")
+_REFUSALS = {"raised", "not_raised", "no_backward"}  # findings that come with no result
 # What NumPy raises for operands that do not go together. Any other error is a gap in the reference.
 _OBJECTIONS = (ValueError, IndexError, ZeroDivisionError)
 
@@ -34,6 +35,11 @@ class Judged:
     result: Result
     note: str = ""
     gradients: bool = False  # whether they were judged
+    dispute: tuple[Result, Expectation] | None = None  # the failure that a doubt has turned into this skip
+
+
+class Unjudgeable(Skip):
+    """The kernel returned something that the spec could not judge."""
 
 
 @dataclass(frozen=True)
@@ -59,15 +65,40 @@ def judge_call(trial: Trial) -> Judged:
     if outputs > limits.CASE_ELEMENTS:
         raise Skip(f"too large: the results have {outputs:,} elements; the limit is {limits.CASE_ELEMENTS:,}")
     doubts = (*staged.doubts, *([Doubt(unmade)] if unmade else []))
-    verdict = try_expectation(expectation, trial.session)
+    verdict = _verdict(trial, expectation)
     if staged.contradictory and {each.kind for each in verdict.findings} == {"raised"}:
-        return Judged(_concluded(trial, staged.case, Verdict(judged=1)), "an invalid call, which the kernel refused")
-    forward = _concluded(trial, staged.case, verdict, doubts)
-    if forward.status != "passed" or not _has_gradients(trial, expectation):
-        return Judged(forward)
+        return replace(
+            _concluded(trial, expectation, Verdict(judged=1)), note="an invalid call, which the kernel refused"
+        )
+    if _is_exact(expectation):
+        doubts = tuple(each for each in doubts if not each.of_kind or _is_about_forms(verdict))
+    judged = _concluded(trial, expectation, verdict, doubts)
+    if (forward := judged.result).status != "passed" or not _has_gradients(trial, expectation):
+        return judged
     if outputs + sum(each.size for each in inputs.values()) > GRADIENT_ELEMENTS:
         return Judged(forward, f"gradients were not judged: the call has over {GRADIENT_ELEMENTS:,} elements")
     return _with_backward(trial, forward, inputs, doubts)
+
+
+def _verdict(trial: Trial, expectation: Expectation) -> Verdict:
+    try:
+        return try_expectation(expectation, trial.session)
+    except OptestError as error:
+        build_request(expectation)  # raises again if the kernel had no part in it
+        raise Unjudgeable(f"the spec cannot judge this result: {str(error).splitlines()[0]}") from None
+
+
+def _is_exact(expectation: Expectation) -> bool:
+    """Whether the reference takes integers to integers that the dtype holds, which leaves no room for a convention."""
+    formats, outputs = expectation.formats, expectation.point.outputs
+    return FORMATS[expectation.job.dtype].kind == "int" and all(
+        each.dtype.kind == "i" and formats[leaf].kind == "int" and np.array_equal(formats[leaf].round(each), each)
+        for leaf, each in outputs.items()
+    )
+
+
+def _is_about_forms(verdict: Verdict) -> bool:
+    return any(each.kind in ("dtype", "shape", "malformed", *_REFUSALS) for each in verdict.findings)
 
 
 def _has_gradients(trial: Trial, expectation: Expectation) -> bool:
@@ -93,44 +124,46 @@ def _judge_invalid(trial: Trial, inputs: dict[str, Array], objection: BaseExcept
     why = f"the reference raises {described(objection).splitlines()[0]:.200}" if objection else staged.invalid
     if staged.call.vetted or not (staged.invalid or isinstance(objection, _OBJECTIONS)):
         raise Skip(f"the spec does not cover this call: {why}")
-    case = replace(staged.case, raises=True)
-    verdict = try_expectation(Expectation(trial.job, case, inputs), trial.session)
+    expectation = Expectation(trial.job, replace(staged.case, raises=True), inputs)
+    verdict = try_expectation(expectation, trial.session)
     # An error with no cause in the shapes may be the reference's own limit.
     explained = staged.invalid or staged.fit.wrong_length or isinstance(objection, AxisError)
     doubts = [each for each in staged.doubts if not each.findings and not staged.call.invalid]
-    result = _concluded(trial, case, verdict, (*doubts, *([] if explained else [Doubt(why)])))
+    result = _concluded(trial, expectation, verdict, (*doubts, *([] if explained else [Doubt(why)]))).result
     return Judged(result, "" if result.status == "skipped" else f"an invalid call: {why}")
 
 
 def _with_backward(trial: Trial, forward: Result, inputs: dict[str, Array], doubts: tuple[Doubt, ...]) -> Judged:
-    case = with_gradients(trial.staged)
+    expectation = Expectation(trial.job, with_gradients(trial.staged), inputs)
     try:
-        verdict = try_expectation(Expectation(trial.job, case, inputs), trial.session)
+        verdict = try_expectation(expectation, trial.session)
     except OptestError as error:
         return Judged(forward, f"gradients were not judged: {str(error).splitlines()[0]}")
-    backward = _concluded(trial, case, verdict, doubts)
+    judged = _concluded(trial, expectation, verdict, doubts)
+    backward = judged.result
     if backward.status == "skipped" and not verdict.findings:
         return Judged(forward, f"gradients were not judged: {backward.verdict.skipped or 'none is defined here'}")
     if backward.status != "passed":
-        return Judged(backward, gradients=backward.status != "skipped")
+        return replace(judged, gradients=backward.status != "skipped")
     both = replace(combined([forward.verdict, backward.verdict]), worst_ulp=forward.verdict.worst_ulp)
     return Judged(
         replace(forward, verdict=replace(both, error=forward.verdict.error, bits=verdict.bits)), gradients=True
     )
 
 
-def _concluded(trial: Trial, case: Case, verdict: Verdict, doubts: tuple[Doubt, ...] = ()) -> Result:
+def _concluded(trial: Trial, expectation: Expectation, verdict: Verdict, doubts: tuple[Doubt, ...] = ()) -> Judged:
+    case = expectation.case
     result = conclude(trial.job, case, verdict, trial.version)
     # A stray write may not end the process until an innocent call runs.
     if any("crashed" in issue.findings for issue in result.watching) or (case.raises and verdict.findings):
         trial.session.restart()
     kinds = {finding.kind for finding in result.findings}
     if result.status != "failed" or kinds & set(_ALWAYS_WRONG):
-        return result
+        return Judged(result)
     for doubt in doubts:
         if not doubt.findings or kinds <= set(doubt.findings):
             seen = describe(result.findings[0]).splitlines()[0]
-            return conclude(
-                trial.job, case, Verdict(skipped=f"{doubt.reason}, so this is no verdict: {seen}"), trial.version
-            )
-    return result
+            skipped = Verdict(skipped=f"{doubt.reason}, so this is no verdict: {seen}")
+            dispute = (result, expectation) if kinds - _REFUSALS else None
+            return Judged(conclude(trial.job, case, skipped, trial.version), dispute=dispute)
+    return Judged(result)

@@ -18,6 +18,7 @@ _API = re.compile(r"paddle(\.[A-Za-z_]\w*)+(?=\s*\()", re.ASCII)
 _FOREIGN = re.compile(r"""("[^"]*"|'[^']*')|\b(?P<list>list)(?=\[)|(?P<place>\bPlace\([\w:]*\))""")
 _NAMES = {
     "Ellipsis": ...,
+    **{f"{name}j": complex(0, getattr(math, name)) for name in ("inf", "nan")},  # as Python prints them
     **{f"{module}{name}": getattr(math, name) for module in ("", "math.") for name in ("inf", "nan")},
 }
 _OTHER_DTYPE_NAMES = {
@@ -117,6 +118,12 @@ def _value(node: ast.expr) -> Any:
             return _NAMES[_dotted(node)]
         case ast.UnaryOp(ast.USub(), operand) if isinstance(number := _value(operand), int | float | complex):
             return -number
+        case ast.UnaryOp(ast.UAdd(), operand) if isinstance(number := _value(operand), int | float | complex):
+            return number
+        case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):  # Python prints a complex number as (1-2j)
+            real, imaginary = _value(left), _value(right)
+            if isinstance(real, int | float) and isinstance(imaginary, complex) and not imaginary.real:
+                return complex(real, imaginary.imag if isinstance(sign, ast.Add) else -imaginary.imag)
         case ast.List(members):
             return list(map(_value, members))
         case ast.Tuple(members) | ast.Call(ast.Name("tuple"), members, []):

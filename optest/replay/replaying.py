@@ -2,18 +2,23 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pathlib import Path
 
 from optest.calls import owner
 from optest.engine.jobs import Job, Selection, Untried, issues_of, placed_kernels
 from optest.engine.sessions import Sessions
 from optest.errors import OptestError, described
 from optest.replay.cases import Staged, scalar_accuracy, stage
-from optest.replay.judging import Judged, Trial, judge_call
+from optest.replay.judging import Judged, Trial, Unjudgeable, judge_call
 from optest.replay.model import Call, Skip, Unmapped
+from optest.replay.second_opinions import outcome_of, settled
 from optest.reports.records import Record, record
+from optest.specs.imports import LIBRARY
 from optest.specs.model import Kernel, Spec
+from optest.specs.suites import library
 
 _CALLS_PER_PROCESS = 1000  # a framework keeps something for each shape that it has seen
 _SHOWN = 1000  # characters of a line
@@ -45,15 +50,35 @@ class Replayer:
             staged = stage(call)
             kernel, device = _chosen(staged, kernels, backend)
         except Exception as error:
-            return _skipped(call, backend, _reason(error))
+            return _skipped(call, backend, _reason(error)) | _undecided(_is_our_fault(error))
         trial = self._trial(staged, kernel, device)
+        # Where a framework and the library's reference part outside the spec, the framework defines the op.
+        is_frameworks = bool(call.kernel) or (self.selection.kernel is None and call.spec.root == LIBRARY)
         try:
             judged = _confirmed(trial)
         except Exception as error:
-            return _skipped(call, backend, _reason(error)) | {"dtype": staged.dtype, "device": device}
-        found = record(judged.result)
+            undecided = _is_our_fault(error) or (isinstance(error, Unjudgeable) and not is_frameworks)
+            place = {"dtype": staged.dtype, "device": device}
+            return _skipped(call, backend, _reason(error)) | place | _undecided(undecided)
+        if judged.dispute and not is_frameworks:
+            judged = self._with_second_opinion(judged, trial)
+        found = record(judged.result) | _undecided(bool(judged.dispute) and not is_frameworks)
         message = "\n".join(filter(None, (found["message"], judged.note)))
         return found | {"message": message, "gradients": judged.gradients}
+
+    def _with_second_opinion(self, judged: Judged, trial: Trial) -> Judged:
+        """That of the library's kernel for the op, where the spec is the library's or extends it."""
+        source = Path(trial.job.spec.reference.place.file)
+        if not judged.dispute or library().paths.get(source.stem) != source:
+            return judged
+        original, own = library().load(source.stem), trial.job.kernel.backend
+        backend = own if own in original.backends else "torch"
+        try:
+            outcome = outcome_of(trial, judged.dispute[1])
+            kernels = placed_kernels(original, Selection((backend,), trial.job.device), self.sessions, Untried())
+            return settled(judged, outcome, self._trial(trial.staged, *_chosen(trial.staged, list(kernels), backend)))
+        except (OptestError, Skip):
+            return judged
 
     def _candidates(self, call: Call, backend: str) -> list[tuple[Kernel, str]]:
         if call.kernel:
@@ -87,9 +112,20 @@ def located(found: Record, line: int, text: str, command: Sequence[str]) -> Reco
 def _confirmed(trial: Trial) -> Judged:
     """A crash may come of what an earlier call did to the heap, so it is tried again in the fresh process."""
     judged = judge_call(trial)
-    if judged.result.status == "crashed" and judge_call(trial).result.status != "crashed":
-        return replace(judged, note="it did not crash again in a fresh process, so an earlier line may be the cause")
+    with suppress(OptestError, Skip):  # the crash stands, whatever becomes of the second try
+        if judged.result.status == "crashed" and judge_call(trial).result.status != "crashed":
+            note = "it did not crash again in a fresh process, so an earlier line may be the cause"
+            return replace(judged, note=note)
     return judged
+
+
+def _is_our_fault(error: Exception) -> bool:
+    return not isinstance(error, Skip | OptestError)
+
+
+def _undecided(applies: bool) -> Record:
+    """Marks a skip that may hide a wrong result, so that the replay cannot pass."""
+    return {"undecided": True} if applies else {}
 
 
 def _chosen(staged: Staged, kernels: Sequence[tuple[Kernel, str]], backend: str) -> tuple[Kernel, str]:

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from optest.errors import OptestError, Place
+from optest.files import decoded
 from optest.replay.cases import case_dtype
 from optest.replay.model import Call, Unmapped
 from optest.replay.paddle_calls import PaddleReader
@@ -22,13 +23,14 @@ _MOST_NAMED = 20
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Those that are not blank or comments. One over the limit is cut just past it."""
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
+        with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
             for number, start in enumerate(iter(lambda: file.readline(LINE_CHARACTERS + 1), ""), 1):
                 rest = start
                 while rest and not rest.endswith("\n"):
                     rest = file.readline(LINE_CHARACTERS)
                 text = start.strip() if len(start.removesuffix("\n")) <= LINE_CHARACTERS else start
                 if text and not text.startswith("#"):
+                    decoded(text.encode(errors="surrogateescape"), str(path), number)  # raises unless it was UTF-8
                     yield number, text
     except OSError as error:
         raise Place(str(path)).error(f"cannot read the calls: {error.strerror}") from None

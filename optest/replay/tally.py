@@ -27,6 +27,7 @@ class _Group:
 class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     failures: int = 0
+    undecided: int = 0  # the first line that may be wrong and has no verdict
     _by_op: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     _groups: dict[str, dict[object, _Group]] = field(default_factory=lambda: defaultdict(dict))
     _ungrouped: Counter[str] = field(default_factory=Counter)
@@ -34,6 +35,8 @@ class Tally:
     def add(self, record: Record) -> None:
         status, reason = record["status"], record["message"].partition(":")[0]
         self.statuses[status] += 1
+        if record.get("undecided") and not self.undecided:
+            self.undecided = record["line"]
         if status != "skipped":
             self._by_op[record["op"]][status] += 1
         if is_failure(record):

@@ -1,12 +1,16 @@
 """Calls put to sound and wrong kernels."""
 
+import json
+
 import pytest
 
 from optest.engine.jobs import Selection
 from optest.engine.sessions import Sessions
+from optest.errors import OptestError
 from optest.replay import allowance
 from optest.replay.model import Call, Operand
 from optest.replay.replaying import Replayer
+from optest.replay.sources import numbered_lines
 from optest.specs.suites import library
 
 pytest.importorskip("torch")
@@ -70,7 +74,43 @@ def test_outside_the_spec_only_a_crash_is_a_fault(replay, kernel, status):
 
 def test_a_wrong_gradient_outside_the_spec_does_not_pass(replay):
     found = replay("relu", {"x": (40,)}, "torch.relu(x).detach() + 0 * x", wrt=("x",), doubt="it is unusual")
-    assert found["status"] == "skipped" and "grad_x" in found["message"]
+    assert found["status"] == "failed" and "grad_x" in found["message"]
+
+
+@pytest.mark.parametrize(
+    ("op", "x", "kernel", "status"),
+    [
+        ("relu", Operand("int32", (4, 5)), "x * 0 + 7", "failed"),
+        ("relu", Operand("int32", (4, 5)), "torch.relu(x)[:2]", "failed"),
+        ("relu", Operand("int32", (4, 5)), "torch.relu(x).double()", "failed"),
+        ("relu", Operand("int32", (4, 5)), "torch.relu(x)", "passed"),
+        ("sigmoid", Operand("int32", (4, 5)), "x * 0.0 + 7", "failed"),
+        ("square", Operand("bool", (4, 5)), "x.long()", "skipped"),
+        ("square", Operand("bool", (4, 5)), "x.long() + 7", "failed"),
+        ("tanh", Operand("complex64", (4, 5)), "x * 0 + 7", "failed"),
+    ],
+)
+def test_outside_the_spec_the_framework_settles_a_disagreement(replay, op, x, kernel, status):
+    found = replay(op, {"x": x}, kernel)
+    assert (found["status"], found.get("undecided")) == (status, None), found["message"]
+
+
+@pytest.mark.parametrize(("dtype", "shape", "code"), [("int32", [4], 1), ("float32", [2, 2], 2), ("float32", [4], 0)])
+def test_a_disagreement_with_a_users_own_spec_never_passes(numpy_suite, run_optest, dtype, shape, code):
+    kernel = "2 * x if x.ndim == 1 and x.dtype.kind == 'f' else x * 0 + 7"
+    spec = f"inputs: {{x: {{shape: [N]}}}}\ndtypes: [float32]\nreference: 2 * x\nkernels:\n  numpy: {kernel}\n"
+    tensors = [{"tensor": "float32", "shape": [3]}, {"tensor": dtype, "shape": shape}]
+    calls = "".join(json.dumps({"call": "torch.ops.mine.twice", "args": {"x": x}}) + "\n" for x in tensors)
+    numpy_suite({"specs/twice.yaml": spec, "calls.jsonl": calls})
+    run = run_optest("replay", "calls.jsonl")
+    assert run.code == code, run.output
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("utf-16", 1), ("utf-16-le", 1), ("latin-1", 2)])
+def test_calls_in_another_encoding_are_refused(tmp_path, encoding, line):
+    (tmp_path / "calls").write_text('paddle.abs(1)\npaddle.abs(1, name="é")\n', encoding)
+    with pytest.raises(OptestError, match=f"calls:{line}: this is not UTF-8"):
+        list(numbered_lines(tmp_path / "calls"))
 
 
 @pytest.mark.parametrize(
