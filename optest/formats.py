@@ -188,17 +188,23 @@ _E4M3 = ("e4m3", "e4m3fn", "fp8_e4m3", "fp8_e4m3fn", "f8e4m3fn")  # not float8_e
 FORMATS: dict[str, Format] = {
     fmt.name: fmt
     for fmt in (
-        Format("float64", "float", "float64", 53, 1023, "", "complex128", ("fp64", "f64", "double")),
+        Format("float64", "float", "float64", 53, 1023, "", "complex128", ("fp64", "f64", "double", "float_")),
         Format("float32", "float", "float32", 24, 127, "", "complex64", ("fp32", "f32", "float", "single")),
         Format("float16", "float", "float16", 11, 15, "float32", "complex64", ("fp16", "f16", "half")),
         Format("bfloat16", "float", "uint16", 8, 127, "float32", "complex64", ("bf16",)),
         Format("float8_e4m3fn", "float", "uint8", 4, 8, "float32", "complex64", _E4M3, infinite=False),
         Format("float8_e5m2", "float", "uint8", 3, 15, "float32", "complex64", ("e5m2", "fp8_e5m2", "f8e5m2")),
-        Format("complex128", "complex", "complex128", 53, 1023, "", "float64", ("c128", "cdouble")),
-        Format("complex64", "complex", "complex64", 24, 127, "", "float32", ("c64", "cfloat")),
-        *(Format(f"int{bits}", "int", f"int{bits}", aliases=(f"i{bits}",)) for bits in (64, 32, 16, 8)),
-        *(Format(f"uint{bits}", "int", f"uint{bits}", aliases=(f"u{bits}",)) for bits in (64, 32, 16, 8)),
-        Format("bool", "bool", "bool", aliases=("boolean",)),
+        Format("complex128", "complex", "complex128", 53, 1023, "", "float64", ("c128", "cdouble", "complex_")),
+        Format("complex64", "complex", "complex64", 24, 127, "", "float32", ("c64", "cfloat", "csingle")),
+        Format("int64", "int", "int64", aliases=("i64", "long", "longlong", "int_", "intp")),
+        Format("int32", "int", "int32", aliases=("i32", "int", "intc")),
+        Format("int16", "int", "int16", aliases=("i16", "short")),
+        Format("int8", "int", "int8", aliases=("i8",)),
+        Format("uint64", "int", "uint64", aliases=("u64", "ulong", "ulonglong", "uintp")),
+        Format("uint32", "int", "uint32", aliases=("u32", "uintc")),
+        Format("uint16", "int", "uint16", aliases=("u16", "ushort")),
+        Format("uint8", "int", "uint8", aliases=("u8", "ubyte")),
+        Format("bool", "bool", "bool", aliases=("boolean", "bool_")),
     )
 }
 
@@ -206,8 +212,13 @@ FORMATS: dict[str, Format] = {
 TF32 = Format("tf32", "float", "uint32", 11, 127, "float32")
 
 _SPELLINGS = {spelling: fmt for fmt in FORMATS.values() for spelling in (fmt.name, *fmt.aliases)}
+# NumPy and its followers read these words otherwise than torch does, or torch lacks them.
+_NUMPY_SPELLINGS = {"int": "int64", "uint": "uint64", "byte": "int8"}
 
 
 def format_named(spelling: str) -> Format | None:
     """The format that `fp16`, `Half` or `torch.float16` means."""
-    return _SPELLINGS.get(spelling.strip().lower().rpartition(".")[2])
+    module, _, word = spelling.strip().lower().rpartition(".")
+    if module in ("np", "numpy", "jnp", "jax.numpy"):
+        word = _NUMPY_SPELLINGS.get(word, word)
+    return _SPELLINGS.get(word)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from optest.errors import OptestError
-from optest.files import require_writable, write_atomically
+from optest.files import require_writable, write_atomically, write_pieces
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_scratch(tmp_path, monkeypatch):
@@ -53,3 +53,28 @@ def test_a_log_behind_a_descriptor_is_added_to(tmp_path):
 def test_an_unwritable_path_is_refused_beforehand(tmp_path, name, cause):
     with pytest.raises(OptestError, match=cause):
         require_writable(tmp_path / name)
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o755])
+def test_a_file_keeps_its_mode_and_is_no_more_open_meanwhile(tmp_path, mode):
+    path = tmp_path / "results.json"
+    path.touch()
+    path.chmod(mode)
+    write_pieces(path, (f"{each.stat().st_mode & 0o777 & ~mode}" for _ in "a" for each in tmp_path.iterdir()))
+    assert (path.stat().st_mode & 0o777, path.read_text()) == (mode, "00")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_file_keeps_its_owner(tmp_path):
+    (path := tmp_path / "lock").touch()
+    os.chown(path, 1234, 567)
+    write_atomically(path, "new")
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 567)
+
+
+@pytest.mark.parametrize("write", [require_writable, lambda path: write_atomically(path, "new")])
+def test_a_read_only_file_is_refused(tmp_path, write):
+    (path := tmp_path / "lock").touch(0o444)
+    with pytest.raises(OptestError, match="it is read-only"):
+        write(path)
+    assert not path.read_text()

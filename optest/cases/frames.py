@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from optest.cases.effort import Effort, steps_of
 from optest.cases.geometry import choices, resolve
-from optest.cases.model import Axis, Recipe
+from optest.cases.model import Axis, Case, Recipe
 from optest.specs.expressions import Expression
 from optest.specs.model import Spec
 
@@ -73,6 +74,15 @@ class Frame:
         found = [{name: pick} for pick in range(1, 8) for name, count in counts.items() if pick < count]
         return tuple(found[:_MOST_SINGLES])
 
+    @cached_property
+    def effort(self) -> Effort:
+        return Effort(self.spec)
+
+    def case(self, recipe: Recipe) -> Case | None:
+        """`resolve`, within the limit on planning."""
+        self.effort.spend(steps_of(self.spec, recipe))
+        return resolve(self.spec, recipe, self.named_attrs)
+
     def base(self, check: str = "forward") -> Recipe:
         small = itertools.cycle(_FEW_AXES if len(self.axes) <= len(_FEW_AXES) else _MANY_AXES)
         recipe = Recipe(check, (1,) * self.batch_rank, along=self.alongs[0])
@@ -99,7 +109,7 @@ class Frame:
         for shortened in [1] if costly else [None, 2, 1]:
             if shortened:
                 recipe = self.sized(recipe, dict.fromkeys(others, shortened))
-            case = resolve(self.spec, recipe, self.named_attrs)
+            case = self.case(recipe)
             if case and case.largest <= elements * (2 if shortened == 1 else 1):
                 yield recipe
                 return

@@ -81,7 +81,7 @@ class _Resolver:
             self.adopt(name, shape)
         self.dims |= recipe.listed.dims if recipe.listed else {}
         self.scope: dict[str, Any] = dict(self.dims)
-        self.shapes: dict[str, Shape] = {}
+        self.members: dict[str, dict[str, Shape]] = {}  # the shapes of each input's leaves
         self.changed: list[str] = []
         self.pending: list[str] = []
 
@@ -126,7 +126,7 @@ class _Resolver:
         return int(bound)
 
     def leaves(self, name: str) -> Iterator[tuple[str, Shape]]:
-        return ((leaf, shape) for leaf, shape in self.shapes.items() if leaf == name or leaf.startswith(f"{name}["))
+        return iter(self.members.get(name, {}).items())
 
     def value(self, expression: Expression, **extra: int) -> Any:
         for name in expression.names - self.scope.keys():
@@ -142,8 +142,7 @@ class _Resolver:
         if name in self.spec.attrs:
             self.scope[name] = self.attr(name, self.spec.attrs[name])
         elif name in self.spec.inputs and (self.spec.inputs[name].forms or name in self.given_shapes):
-            shapes = self.input(name)
-            self.shapes |= shapes
+            shapes = self.members[name] = self.input(name)
             self.scope |= nested({leaf: Extent(shape) for leaf, shape in shapes.items()})
         self.pending.pop()
 

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from optest.cases import layouts
 from optest.cases.arrays import input_format, input_layout, require_size
+from optest.cases.effort import Effort, steps_of
 from optest.cases.frames import Frame, fixed_rank
 from optest.cases.geometry import is_typed, resolve
 from optest.cases.model import REDRAWN, RESEEDED, UPSTREAM, Case, Recipe
@@ -21,6 +23,7 @@ from optest.specs.model import Kernel, Spec
 
 Sweep = tuple[Spec, frozenset[str], int]  # the arguments of `sweep`
 SWEPT: dict[Sweep, tuple[Case, ...]] = {}
+_FEWEST_RECIPES = 200  # of any sweep
 
 
 @dataclass(frozen=True)
@@ -88,19 +91,22 @@ def sweep(spec: Spec, named_attrs: frozenset[str], batch_rank: int) -> tuple[Cas
 
 
 def _distinct_cases(spec: Spec, named_attrs: frozenset[str], batch_rank: int) -> tuple[Case, ...]:
+    Effort(spec).require(_FEWEST_RECIPES * steps_of(spec, Recipe("forward", ())))  # before any array is drawn
     elementwise = is_elementwise(spec)
     frame = Frame(spec, named_attrs, batch_rank, {} if elementwise else costly_axes(spec, batch_rank))
+    # Recipes are cheap and cases are not, so the limits are met before any case is worked out.
+    wanted = list(islice(recipes(frame, elementwise), limits.PLANNED_CASES + 1))
+    if len(wanted) > limits.PLANNED_CASES:
+        cause = f"the spec is over the limit of {limits.PLANNED_CASES:,} cases a dtype"
+        raise Place(str(spec.path), 1).error(f"{cause}; list fewer alternatives or inputs")
+    frame.effort.spend(sum(steps_of(spec, recipe) for recipe in wanted))
     cases: dict[str, Case] = {}
-    for number, recipe in enumerate(recipes(frame, elementwise)):
-        if number >= limits.PLANNED_CASES:
-            cause = f"the spec is over the limit of {limits.PLANNED_CASES:,} cases a dtype; list fewer alternatives"
-            raise Place(str(spec.path), 1).error(cause)
+    for recipe in wanted:
         case = resolve(spec, recipe, named_attrs)
         if case and _has_effect(spec, case):
             require_size(spec, case)
-            for name in _names(case.name):
-                if _same(cases.setdefault(name, replace(case, name=name)), case):
-                    break
+            name = next(each for each in _names(case.name) if each not in cases or _same(cases[each], case))
+            cases.setdefault(name, replace(case, name=name))
     return tuple(cases.values())
 
 

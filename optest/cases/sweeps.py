@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from optest.calls import owner
 from optest.cases.frames import Frame, fixed_rank
-from optest.cases.geometry import axis_alternatives, resolve
+from optest.cases.geometry import axis_alternatives
 from optest.cases.layouts import LAYOUTS
 from optest.cases.model import CALLED_TWICE, REDRAWN, RESEEDED, UPSTREAM, Recipe
 from optest.cases.special_values import PLACED
@@ -130,7 +130,7 @@ def _zero_size(frame: Frame) -> Iterator[Recipe]:
         found += (replace(each, omitted=optional, opt_in="omitted_inputs") for each in empty[:-1])
     found += (replace(base, along=(), listed=each) for each in frame.spec.zero_size)
     for recipe in found:
-        case = resolve(frame.spec, recipe, frame.named_attrs)
+        case = frame.case(recipe)
         if case and (recipe.listed or 0 in case.dims.values() or any(0 in shape for shape in case.shapes.values())):
             yield recipe
             if frame.spec.grad and not case.raises:
@@ -261,7 +261,7 @@ def _ranks(frame: Frame, base: Recipe, ranks: Iterable[int], every_axis: int = 4
     for batch in batches:
         ranked = replace(base, batch=batch, along=())
         yield ranked
-        case = resolve(frame.spec, ranked, frame.named_attrs)
+        case = frame.case(ranked)
         if attr is None or case is None:
             yield from _varied(frame, [ranked])
             continue

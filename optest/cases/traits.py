@@ -1,5 +1,6 @@
 """What a spec does not say and its reference shows: whether it is elementwise, say, or an axis is costly."""
 
+import math
 import tracemalloc
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,6 +19,12 @@ from optest.specs.marked import MARKS_NAME, UNMARKED, with_marks
 from optest.specs.model import Spec
 
 QUADRATIC_CAP = 1100
+_PROBING_STEPS = 100_000  # after which an op is taken for what its first few cases show
+
+
+def _steps_to_draw(case: Case) -> int:
+    """In the steps of `effort`, of which one takes about as long as drawing 500 elements."""
+    return sum(10 + math.prod(shape) // 500 for shape in case.shapes.values())
 
 
 def _outputs(spec: Spec, case: Case, inputs: Mapping[str, Array]) -> dict[str, Array]:
@@ -34,9 +41,12 @@ def is_elementwise(spec: Spec) -> bool:
         return False
     frame = Frame(spec, spec.attrs, 2, {})
     dtype = next((name for name in spec.dtypes if FORMATS[name].kind == "float"), spec.dtypes[0])
-    tried = [resolve(spec, replace(frame.base(), picks=picks), spec.attrs) for picks in frame.combinations[:32]]
+    tried: list[Case] = []
+    for picks in frame.combinations[:32]:
+        if sum(map(_steps_to_draw, tried)) < _PROBING_STEPS:
+            tried += filter(None, [frame.case(replace(frame.base(), picks=picks))])
     try:
-        return any(tried) and all(_follows_elements(spec, case, dtype) for case in tried if case)
+        return bool(tried) and all(_follows_elements(spec, case, dtype) for case in tried)
     except (OptestError, TypeError, ValueError):
         return False  # a real case will meet the same error, and report it with its name
 
@@ -70,9 +80,10 @@ def costly_axes(spec: Spec, batch_rank: int) -> dict[Axis, int]:
     least = frame.sized(frame.base(), dict.fromkeys(frame.axes, 1))
 
     def peak(axis: Axis, length: int) -> int:
-        case = resolve(spec, frame.sized(least, {axis: length}), spec.attrs)
+        case = frame.case(frame.sized(least, {axis: length}))
         if case is None or case.largest > 2**20:
             return 0
+        frame.effort.spend(_steps_to_draw(case))
         tracing = tracemalloc.is_tracing()
         try:
             inputs = make_inputs(spec, case, spec.dtypes[0], 0, elementwise=False)

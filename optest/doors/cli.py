@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from optest.errors import OptestError, described
+from optest.specs.discovery import configured_device
+from optest.systems import require_linux
 
 T = TypeVar("T")
 Flag = Callable[..., object]
@@ -30,10 +32,8 @@ def _checked(convert: Callable[[str], T], valid: Callable[[T], bool], what: str)
     return parse
 
 
-def _workers(text: str) -> int:
-    return (
-        len(os.sched_getaffinity(0)) if text == "auto" and sys.platform == "linux" else int(text.replace("auto", "4"))
-    )
+def _workers(text: str) -> int | None:
+    return None if text == "auto" else int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -80,7 +80,7 @@ def _kernel_flags(flag: Flag) -> None:
 
 
 def _workers_flag(flag: Flag) -> None:
-    workers = _checked(_workers, lambda value: 0 < value <= 1024, "a number of processes, or auto")
+    workers = _checked(_workers, lambda value: value is None or 0 < value <= 1024, "a number of processes, or auto")
     flag("-n", dest="workers", type=workers, default=1, metavar="N", help="processes to use, or auto")
 
 
@@ -150,6 +150,19 @@ def _bench_flags(flag: Flag) -> None:
     flag("--repeats", type=repeats, default=30, metavar="N", help="default: 30")
 
 
+def _share_machine(arguments: argparse.Namespace) -> None:
+    """Settle `-n`, and the threads of every process that the command starts. NumPy must not be loaded yet."""
+    from optest.engine.capacity import auto_workers, thread_variables
+
+    given = vars(arguments)
+    if given.get("workers", 1) is None:
+        # Only what runs kernels has a device.
+        device = given.get("device", "cpu") or configured_device(Path(os.path.abspath(arguments.specs or ".")))
+        arguments.workers = auto_workers(device)
+    is_alone = given.get("in_process") or given.get("huge")
+    os.environ.update(thread_variables(1 if is_alone else given.get("workers", 1), os.environ))
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
     chosen, _ = _parser().parse_known_args(argv)
@@ -157,10 +170,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     parse = chosen.parser.parse_args if chosen.command == "record" else chosen.parser.parse_intermixed_args
     arguments = parse(argv[argv.index(chosen.command) + 1 :])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if chosen.command != "record":
-        # References are small products: BLAS threads would only spin against the kernel and the other workers.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
+        require_linux()
+        if chosen.command != "record":
+            _share_machine(arguments)
         module, function = arguments.handler.split(":")
         return getattr(importlib.import_module(f"optest.doors.{module}"), function)(arguments)
     except OptestError as error:

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import tomllib
+import unicodedata
 from argparse import Namespace
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -72,7 +73,8 @@ def new(arguments: Namespace) -> int:
 
 
 def _require_usable(name: str) -> None:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+    # Python would read a name in any other normal form as another name than its file has.
+    if not (name.isidentifier() and name[0].isalpha() and unicodedata.is_normalized("NFKC", name)):
         hint = "; --specs names the folder" if "/" in name else ""
         raise OptestError(f"{name!r} cannot name a function: use a letter, then letters, digits and _{hint}")
     if len(name) > _LONGEST_NAME:

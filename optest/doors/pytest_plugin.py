@@ -1,13 +1,14 @@
 """The pytest entry point. It loads the engine only where a run takes in a suite."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 
 import pytest
 
 from optest.errors import OptestError
-from optest.specs.discovery import project_root, settings_file
+from optest.specs.discovery import configured_device, project_root, settings_file
+from optest.systems import is_linux, require_linux
 
 _SUITES = "optest-suites"
 
@@ -50,6 +51,31 @@ def _suites_taken_in(config: pytest.Config) -> list[Path]:
     return list(dict.fromkeys(filter(None, roots)))
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> Generator[None, int, int]:
+    """xdist counts the machine's cores, whatever room the container or the GPU has."""
+    workers = yield
+    if os.environ.get("PYTEST_XDIST_AUTO_NUM_WORKERS") or not is_linux() or not (roots := _suites_taken_in(config)):
+        return workers
+    from optest.engine.capacity import auto_workers
+
+    return min(workers, auto_workers(config.option.optest_device or configured_device(roots[0])))
+
+
+def _take_in(config: pytest.Config, roots: list[Path]) -> None:
+    require_linux()
+    from optest.engine.capacity import thread_variables
+
+    # xdist's workers would inherit the controller's variables, and take them for the user's.
+    workers = getattr(config, "workerinput", {}).get("workercount", 1)
+    if hasattr(config, "workerinput") or not (config.getoption("numprocesses", 0) or config.getoption("tx", [])):
+        os.environ.update(thread_variables(workers, os.environ))
+    from optest.doors.pytest_suites import SuiteRun
+
+    config.addinivalue_line("python_files", "generated_tests/test_*.py")  # whatever the project's own pattern
+    config.pluginmanager.register(SuiteRun(config, roots), _SUITES)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if root := _implied_suite(config):
         # `testpaths` may name only the hand-written tests.
@@ -58,11 +84,8 @@ def pytest_configure(config: pytest.Config) -> None:
             config.args.append(str(tests))
     roots = _suites_taken_in(config)
     if roots:
-        from optest.doors.pytest_suites import SuiteRun
-
-        config.addinivalue_line("python_files", "generated_tests/test_*.py")  # whatever the project's own pattern
         try:
-            config.pluginmanager.register(SuiteRun(config, roots), _SUITES)
+            _take_in(config, roots)
         except OptestError as error:
             raise pytest.UsageError(f"optest: {error}") from None
     elif flag := next((name for name in ("json", "shard") if config.getoption(f"optest_{name}")), None):

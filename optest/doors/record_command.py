@@ -1,27 +1,28 @@
 """`optest record`."""
 
 import argparse
-import json
 import signal
 import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from optest.files import require_writable, write_atomically
+from optest.files import write_atomically
 from optest.recording.journal import DISTINCT_CALLS, merged
 from optest.recording.launching import run_recorded
-from optest.replay.recorded_lines import HEADER
+from optest.replay.recorded_lines import is_own_recording, recording_text
+from optest.seals import require_replaceable
 
 
 def record(arguments: argparse.Namespace) -> int:
     output = arguments.output
-    require_writable(output)
+    require_replaceable(output, "a recording", is_own_recording)
     with tempfile.TemporaryDirectory(prefix="optest-record-", ignore_cleanup_errors=True) as folder:
         status = run_recorded(arguments.program, Path(folder))
         calls, lost = merged(Path(folder))
     if calls:
-        write_atomically(output, "".join(json.dumps(line) + "\n" for line in (HEADER, *calls)))
+        require_replaceable(output, "a recording", is_own_recording)  # the program may have written there
+        write_atomically(output, recording_text(calls))
         total = sum(call["count"] for call in calls)
         _say(f"recorded {total:,} call{'s' * (total > 1)} in {output}, {len(calls):,} distinct")
     else:

@@ -1,4 +1,4 @@
-"""Giving each worker one of the machine's GPUs."""
+"""The machine's GPUs, and giving each worker one of them."""
 
 import os
 import subprocess
@@ -16,6 +16,15 @@ def visible_gpus() -> list[str]:
     except (OSError, subprocess.SubprocessError):
         return []
     return [str(number) for number in range(sum(line.startswith(b"GPU ") for line in listing.splitlines()))]
+
+
+def free_memory(gpu: str) -> int | None:
+    """In bytes, or None where the driver does not say, as for a MIG slice."""
+    query = ["nvidia-smi", f"--id={gpu}", "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
+    try:
+        return int(subprocess.run(query, capture_output=True, timeout=60, check=True).stdout.split()[0]) * 2**20
+    except (OSError, subprocess.SubprocessError, ValueError, IndexError):
+        return None
 
 
 def gpu_variables(worker: int, gpus: Sequence[str]) -> dict[str, str]:

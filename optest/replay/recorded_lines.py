@@ -8,6 +8,7 @@ from typing import Any
 
 from optest.errors import OptestError
 from optest.replay.model import Skip
+from optest.seals import digest
 from optest.specs.model import Shape
 
 HEADER = {"format": "optest record", "version": 1}
@@ -57,6 +58,25 @@ class Recorded:
     unset: frozenset[str]  # those at torch's default
     returns: str | None  # the dtype of the first result
     autocast: bool
+
+
+def recording_text(calls: Sequence[Mapping[str, Any]]) -> str:
+    """The first and the last call carry a digest of all, so that a file cut at either end is seen to be edited."""
+    seal = {"digest": digest(json.dumps(calls))}
+    return _json_lines([{**call, **seal} if at in (0, len(calls) - 1) else call for at, call in enumerate(calls)])
+
+
+def is_own_recording(text: str) -> bool:
+    """Whether `text` is as the recorder writes it, with digests or without."""
+    try:
+        calls = [{key: each for key, each in json.loads(line).items() if key != "digest"} for line in text.splitlines()]
+    except (ValueError, AttributeError, RecursionError):
+        return False
+    return all("count" in call for call in calls[1:]) and text in (recording_text(calls[1:]), _json_lines(calls[1:]))
+
+
+def _json_lines(calls: Sequence[Mapping[str, Any]]) -> str:
+    return "".join(json.dumps(line) + "\n" for line in (HEADER, *calls))
 
 
 def read_line(line: int, text: str) -> tuple[str, dict[str, Any] | None]:

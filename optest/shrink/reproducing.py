@@ -1,12 +1,15 @@
 """`--reproduce`: one small script for each cause of failure."""
 
+import os
 import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from optest.calls import GUARD_BYTES
@@ -65,7 +68,7 @@ def _file_name(found: Record, taken: set[str]) -> str:
     kernel = found["kernel"].rpartition(":")[2]
     subject = finding["subject"] * (finding["subject"] != "out")
     words = (found["op"] * (found["op"] not in kernel), kernel, found["dtype"], subject, finding["kind"])
-    stem = name = re.sub(r"[\W_]+", "_", "_".join(words), flags=re.ASCII).strip("_")[:150]
+    stem = name = re.sub(r"[\W_]+", "_", "_".join(words)).strip("_").encode()[:150].decode(errors="ignore")
     while name in taken:
         name = f"{stem}_{len(taken)}" if name == stem else f"{name}_"
     taken.add(name)
@@ -92,8 +95,21 @@ def _reproduced(
         text = _shown(bench, small, first)
     except (Unscriptable, OptestError) as reason:  # the run's verdict stands
         return [f"no script for {found['op']} {found['dtype']} {found['case']}: {reason}", *details]
-    write_atomically(path, text)
+    path = _free_path(path, text)
+    if not os.path.isfile(path) or not path.stat().st_size:
+        write_atomically(path, text)
     return [shortened(path), *details]
+
+
+def _free_path(path: Path, text: str) -> Path:
+    """Any other script may have been edited, or be all that is left of another fault, so it stays."""
+
+    def is_free(each: Path) -> bool:
+        with suppress(OSError):
+            return each.is_file() and each.read_bytes() in (b"", text.encode()) if os.path.lexists(each) else True
+        return False
+
+    return next(filter(is_free, chain([path], (path.with_stem(f"{path.stem}_{number}") for number in count(2)))))
 
 
 def _case_of(found: Record, jobs: Sequence[Job]) -> tuple[Job, Case]:

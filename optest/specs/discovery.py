@@ -8,6 +8,7 @@ import re
 import stat
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,14 @@ def project_root(start: Path) -> Path | None:
 def settings_file(start: Path) -> Path | None:
     """The nearest `pyproject.toml` with `[tool.optest]`, from `start` upward."""
     return next((each / "pyproject.toml" for each in _upward(start) if is_configured(each)), None)
+
+
+def configured_device(start: Path) -> str | None:
+    """For choosing the number of workers, before the settings can be checked."""
+    with suppress(OptestError):
+        table = optest_table(path) if (path := settings_file(start)) else None
+        return table.get("device") if isinstance(table, dict) else None
+    return None
 
 
 def is_configured(folder: Path) -> bool:

@@ -11,4 +11,5 @@ LISTED_CASES = 1_000  # under `cases` and `zero_size` together
 ALTERNATIVES = 64  # values of one attr, or lengths of one dim
 NAMES = 64  # inputs, attrs, outputs or dims: each
 PAIRS = 20_000  # of alternatives, which the sweep has to cover
+PLANNING_STEPS = 1_000_000  # attrs, dims and entries of shapes, over all the cases that a sweep tries
 PLANNED_CASES = 20_000  # for one kernel in one dtype

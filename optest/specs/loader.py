@@ -67,7 +67,8 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Sp
     document = read_document(path)
     keys = document.mapping(KEYS)
     require_version(keys)
-    if not re.fullmatch(r"\w[\w.-]*", path.stem):
+    # `\w` alone lacks the combining marks that many scripts are written with.
+    if not re.match(r"\w", path.stem) or not all(re.match(r"[\w.-]", c) or f"_{c}".isidentifier() for c in path.stem):
         raise Place(str(path), 1).error("the file's name is the op's name: use letters, digits, _ and - only")
     if "extends" in keys:
         spec = replace(built_in(keys["extends"]), op=path.stem, family=family, path=path, root=root, aliases=())

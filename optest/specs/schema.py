@@ -3,6 +3,7 @@
 import json
 
 from optest.formats import FORMATS
+from optest.seals import digest
 from optest.specs.keys import DTYPE, NOTHING, TOLERANCE, Schema, any_case, choice, declare, either, unless_split
 from optest.specs.loader import KEYS, REQUIRED
 from optest.specs.tolerances import ACCURACIES, SETTINGS
@@ -11,10 +12,29 @@ SCHEMA_FILE = "optest.schema.json"  # in the folder of specs
 
 
 def schema() -> Schema:
+    return {"$comment": _comment(rules := _rules()), **rules}
+
+
+def is_own_schema(text: str) -> bool:
+    """Whether `text` is a schema as some release wrote it, or says nothing."""
+    try:
+        rules = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    if not isinstance(rules, dict) or not rules:
+        return rules == {}
+    comment = rules.pop("$comment", None)
+    return comment in (_comment(rules), "Written by `optest generate`. An edit here will be lost.")
+
+
+def _comment(rules: Schema) -> str:
+    return f"`optest generate` replaces this file only while it is unedited: {digest(json.dumps(rules))}"
+
+
+def _rules() -> Schema:
     sole_output = {"$ref": "#/definitions/tolerance_of_sole_output"}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
-        "$comment": "Written by `optest generate`. An edit here will be lost.",
         "title": "optest spec",
         "type": "object",
         "properties": KEYS,

@@ -1,5 +1,6 @@
 import ast
 import json
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -84,3 +85,27 @@ def test_a_users_text_stays_text(generate, text):
         ast.Assign,
         *[ast.FunctionDef] * 5,
     ]
+
+
+@pytest.mark.parametrize("has_seal", [True, False])
+@pytest.mark.parametrize("edit", ["", "# my note\n", "def test_mine():\n    assert True\n"])
+def test_only_an_unedited_file_is_replaced(generate, has_seal, edit):
+    path = generate({"specs/op.yaml": SPEC + "grad: [x]"}) / "test_op.py"
+    text = path.read_text()
+    path.write_text(text := (text if has_seal else text[: text.rindex("# optest")]) + edit)
+    with pytest.raises(OptestError, match="has been edited") if edit else nullcontext():
+        generate({"specs/op.yaml": SPEC})
+    assert (path.read_text() == text) == bool(edit)
+
+
+def test_an_edited_file_outlives_its_spec(generate, tmp_path):
+    path = generate({"specs/op.yaml": SPEC}) / "test_op.py"
+    path.write_text(path.read_text().replace(', "int32"', ""))
+    (tmp_path / "specs/op.yaml").unlink()
+    assert (generate({}) / "test_op.py").exists()
+
+
+def test_names_in_any_script_get_files_of_their_own(generate):
+    ops = ("卷积", "池化", "जोड़", "cafe\u0301")
+    folder = generate({f"specs/{op}.yaml": SPEC for op in ops})
+    assert {path.name for path in folder.glob("test_*")} == {f"test_{op}.py" for op in ops}

@@ -87,7 +87,7 @@ def test_a_built_in_name_is_offered_extends(command, name, op, arguments):
         "my-op",
         "2x",
         "__init__",
-        "é",
+        "\ufb01",
         "op\n",
         "{{7}}",
         "a" * 300,
@@ -196,6 +196,11 @@ def test_from_a_subfolder_it_adds_to_the_suite(command, make_suite, monkeypatch,
     monkeypatch.chdir(root / folder)
     assert command("new", "op")[0] == 0
     assert (root / "specs/op.yaml").is_file() and not (root / folder / "specs").exists()
+
+
+def test_a_name_in_another_script_gives_a_sound_spec(command, tmp_path):
+    assert command("new", "卷积")[0] == 0
+    assert command("lint") == (0, "1 spec, 0 problems\n")
 
 
 def test_generate_keeps_the_schema_up_to_date_where_it_is_used(command, make_suite):

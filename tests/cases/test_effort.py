@@ -1,0 +1,39 @@
+"""A spec that is inside each limit, but too large to plan, is refused."""
+
+import pytest
+
+from optest.cases import plan
+from optest.cases.effort import steps_of
+from optest.cases.model import Recipe
+from optest.errors import OptestError
+from optest.specs import limits
+
+
+def inputs(count, keys):
+    return "".join(f"\n  x{number}: {{{keys}}}" for number in range(count))
+
+
+def test_long_lists_are_refused_before_an_array_is_drawn(make_spec, monkeypatch):
+    spec = make_spec(inputs=inputs(64, "shape: any, count: 256"), reference="x0[0]")
+    monkeypatch.delattr(plan, "is_elementwise")
+    with pytest.raises(OptestError, match=r"op\.yaml:1: planning this spec is over the limit"):
+        plan.sweep(spec, frozenset(), 2)
+
+
+def test_many_broadcast_inputs_are_refused_before_their_cases_are_worked_out(make_spec, monkeypatch):
+    spec = make_spec(inputs=inputs(64, "shape: any, broadcast: true"), reference="x0 + x1", grad="[x0, x1]")
+    monkeypatch.delattr(plan, "resolve")
+    with pytest.raises(OptestError, match="over the limit"):
+        plan.sweep(spec, frozenset(), 2)
+
+
+def test_recipes_that_fit_nowhere_count_too(make_spec, monkeypatch):
+    spec = make_spec(requires="x.ndim > 16")
+    monkeypatch.setattr(limits, "PLANNING_STEPS", 1000)
+    with pytest.raises(OptestError, match="over the limit of 1,000 steps"):
+        plan.sweep(spec, frozenset(), 2)
+
+
+def test_a_list_costs_the_members_that_a_recipe_has(make_spec):
+    spec = make_spec(inputs=inputs(1, "shape: [M, N], count: [2, 256]"), reference="x0[0]")
+    assert [steps_of(spec, Recipe("forward", (), picks={"x0.count": pick})) for pick in (0, 1)] == [6, 514]
