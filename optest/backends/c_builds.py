@@ -8,11 +8,13 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from optest.backends.c_inputs import BUILD_INPUT, named_by_flags, prerequisites, rivals, thin_members, traced
 from optest.backends.cuda_toolkit import find_program
 from optest.errors import OptestError, UnavailableError, shortened
 from optest.specs.c_kernels import LANGUAGES
@@ -27,6 +29,7 @@ extern "C" __attribute__((visibility("default"))) const char* {LAUNCH_ERROR}() {
 """
 _HOST_COMPILERS = {"c": ("CC", "cc", "gcc", "clang"), "c++": ("CXX", "c++", "g++", "clang++")}
 _MOST_LINES = 60  # of a compiler's complaint
+_MOST_BYTES = 2**24  # a larger library, as a vendor's is, stands by its size and times
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,14 @@ class _Build:
     flags: tuple[str, ...]
     root: Path
 
-    def run(self, *arguments: str) -> str:
+    def run(self, *arguments: str, may_fail: bool = False) -> str:
         try:
             done = subprocess.run(
                 [*self.compiler, *arguments], cwd=self.root, stdin=subprocess.DEVNULL, capture_output=True
             )
         except OSError as error:
             raise UnavailableError(f"cannot run {self.compiler[0]}: {error.strerror}") from None
-        if done.returncode:
+        if done.returncode and not may_fail:
             words = (done.stderr or done.stdout).decode(errors="replace").replace(f"{Path.cwd()}/", "").splitlines()
             head = f"{Path(self.compiler[0]).name} cannot build {', '.join(map(shortened, self.sources))}:"
             raise OptestError("\n".join([head, *words[:_MOST_LINES]]).rstrip())
@@ -60,17 +63,36 @@ class _Build:
         position_independent = "-Xcompiler=-fPIC" if self.language == "cuda" else "-fPIC"
         return ["-shared", "-g", position_independent, "-Xlinker", "-Bsymbolic", *sources, *self.flags, "-lm"]
 
-    def digest(self) -> str:
-        """Of all that decides the library. The compiler lists the headers anew, as a new one may shadow an old."""
+    def inputs(self) -> list[Path]:
+        """The compiler and the linker list them anew each time, as a new header or library may shadow an old one."""
         linked = [flag for flag in self.flags if re.search(r"\.(a|o|so)$", flag) and os.path.isfile(self.root / flag)]
         flags = [flag for flag in self.flags if flag not in linked]
         rules = "".join(self.run("-M", *flags, *self.named(source)[:2]) for source in self.sources)
-        words = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in re.findall(r"(?:\\ |\S)+", rules))
-        files = sorted({*self.sources, *(self.root / word for word in (*words, *linked))})
+        words = (*prerequisites(rules), *linked, *named_by_flags(self.flags), *traced(self._link_trace()))
+        files = list(filter(os.path.isfile, {*self.sources, *(self.root / word for word in words)}))
+        members = (member for file in files for member in thin_members(file))
+        return sorted({file.resolve() for file in (*files, *filter(os.path.isfile, members))} | {*self.sources})
+
+    def _link_trace(self) -> str:
+        """The linker finds the same libraries for an empty program, which it then fails to link."""
+        if all(re.match(r"-([DIOUgm]|std=|arch=|lineinfo$|W[^l])", flag) for flag in self.flags):
+            return ""  # none of these can name a library
+        with tempfile.TemporaryDirectory() as scratch:
+            empty = Path(scratch, "empty.c" if self.language == "c" else "empty.cpp")
+            empty.write_text("typedef int unused;\n")
+            return self.run(str(empty), "-Xlinker", "--trace", *self.flags, "-o", f"{empty}.out", may_fail=True)
+
+    def digest(self) -> str:
+        """Of all that decides the library."""
         settings = self.compiler, self.run("--version"), self.command(), platform.machine(), _LAUNCH_ERROR_SOURCE
-        digest = hashlib.sha256(ascii(settings).encode())
-        for file in filter(os.path.isfile, files):
-            digest.update(os.fsencode(file) + hashlib.sha256(file.read_bytes()).digest())
+        digest, files = hashlib.sha256(ascii(settings).encode()), self.inputs()
+        for file in (*files, *rivals(files, self.sources, self.flags, self.root)):
+            sys.audit(BUILD_INPUT, file)
+        for file in files:
+            status = file.stat()
+            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
+            content = stamp if status.st_size > _MOST_BYTES else file.read_bytes()
+            digest.update(os.fsencode(file) + hashlib.sha256(content).digest())
         return digest.hexdigest()[:32]
 
 

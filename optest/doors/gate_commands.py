@@ -2,53 +2,97 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from optest.errors import OptestError, Place
 from optest.gate import report
 from optest.gate.differences import differences
-from optest.gate.lock import Lock, read_lock, read_lock_at, write_lock
+from optest.gate.entries import Key
+from optest.gate.freshness import freshness
+from optest.gate.lock import Lock, held, read_lock, read_lock_at, write_lock
 from optest.gate.report import Section
-from optest.gate.rules import Gate, loosenings, with_reasons
+from optest.gate.rules import Ceilings, Gate, loosenings, with_reasons
 from optest.gate.wording import difference_lines
 from optest.reports.findings import counted
-from optest.reports.markup import add_to_job_summary, show
+from optest.reports.fingerprints import project_of
+from optest.reports.markup import add_to_job_summary, show, show_annotations
 from optest.reports.merging import merge
 from optest.reports.runs import Run, read_run
 from optest.specs.settings import read_settings
+from optest.specs.suites import open_suite
+
+_LOCK = "precision.lock"
 
 
 def gate(arguments: Namespace) -> int:
-    path: Path = arguments.lock
     if arguments.reason and not arguments.update:
         raise OptestError("--reason goes with --update")
-    merged = merge([(each, _gateable(each)) for each in arguments.results])
+    project = _project()
+    path = arguments.lock = _lock_path(arguments, project)
+    files = [(each, _gateable(each)) for each in arguments.results]
+    merged, fresh = merge(files), freshness(files, [path.parent, project])
     if not os.path.lexists(path) and not arguments.update:
         raise OptestError(f"there is no lock file {path}; make it with --update, and commit it")
-    lock = read_lock(path) if os.path.lexists(path) else {}
     base = read_lock_at(arguments.base, path) if arguments.base is not None else None
-    project = path.parent if (path.parent / "pyproject.toml").is_file() else Path()
-    found = Gate(merged.runs, lock, read_settings(project).ceilings)
-    obstacles = [*merged.faults, *_obstacles(found, arguments.update)]
-    updating = arguments.update and not obstacles and not found.faults
-    if updating:
-        lock = found.updated(arguments.reason)
-        if base and arguments.reason:
-            lock = with_reasons(base, lock, arguments.reason)
-        write_lock(path, lock)
-    of_results = _of_part(found) if merged.faults else _of_results(found, updating)
+    ceilings = _ceilings([path.parent, project, *fresh.roots.values()])
+    with held(path) if arguments.update else nullcontext():
+        lock = read_lock(path) if os.path.lexists(path) else {}
+        found = Gate(merged.runs, lock, ceilings)
+        obstacles = [*fresh.faults, *merged.faults, *_obstacles(found, arguments.update)]
+        updating = arguments.update and not obstacles and not found.faults
+        if updating:
+            lock = found.updated(arguments.reason)
+            if base and arguments.reason:
+                lock = with_reasons(base, lock, arguments.reason)
+            write_lock(path, lock)
+    of_results = _of_part(found) if merged.faults else _of_results(found, updating, arguments.update)
     sections = [each for each in (*of_results, *_of_lock(base, lock, arguments.base)) if each.items]
     # Against a base that has no lock, as after a move, only the lock itself shows that a reason is owed.
     unexplained = arguments.base is not None and base is None and any(each.reason == "" for each in lock.values())
     failed = bool(obstacles) or unexplained or any(each.level == "error" for each in sections)
-    closing = [*obstacles, *_notes(found, lock, arguments, updating, base is not None, bool(obstacles))]
+    closing = [*obstacles, *fresh.notes, *_notes(found, lock, arguments, updating, base is not None, bool(obstacles))]
     closing.append(f"The gate {'failed' if failed else 'passed'}: {_size(found)}.")
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        show(report.annotations(sections, found.jobs, str(path)))
+        specs = _spec_paths(merged.runs, fresh.roots)
+        show_annotations(report.annotations(sections, found.jobs, lambda job: specs[Key.of(job)], path))
     show(report.text(sections, closing))
     add_to_job_summary(report.job_summary(sections, closing))
     return int(failed)
+
+
+def _project() -> Path:
+    """The suite's folder, found as by every command. Where there is only the library, it is the current one."""
+    suite = open_suite(None)
+    return suite.root if Path.cwd().is_relative_to(suite.root) else project_of(suite)
+
+
+def _lock_path(arguments: Namespace, project: Path) -> Path:
+    if arguments.lock is not arguments.parser.get_default("lock"):
+        return arguments.lock
+    return Path(_LOCK if os.path.lexists(_LOCK) else os.path.relpath(project / _LOCK))
+
+
+def _ceilings(folders: Iterable[Path]) -> Ceilings:
+    """The tightest that any of them sets, so that no choice of folder escapes one."""
+    ceilings: dict[str, dict[str, float]] = {}
+    for folder in dict.fromkeys(each.resolve() for each in folders):
+        for dtype, limits in read_settings(folder).ceilings.items():
+            own = ceilings.setdefault(dtype, {})
+            own |= {direction: min(most, own.get(direction, most)) for direction, most in limits.items()}
+    return ceilings
+
+
+def _spec_paths(runs: Sequence[Run], roots: dict[str, Path]) -> dict[Key, Path]:
+    """A job names its spec from where the run was started, which may have been another checkout."""
+
+    def here(run: Run, file: str) -> Path:
+        if (then := run.manifest) is None:
+            return Path(file).absolute()
+        return Path(os.path.normpath(roots[then.root] / os.path.relpath(Path(then.folder, file), then.root)))
+
+    return {Key.of(job): here(run, job["file"]) for run in runs for job in run.jobs}
 
 
 def _gateable(path: Path) -> Run:
@@ -60,22 +104,25 @@ def _gateable(path: Path) -> Run:
 
 def _size(found: Gate) -> str:
     cases = sum(len(run.records) for run in found.runs)
-    return f"{counted(cases, 'case')} of {counted(len({key.op for key in found.found}), 'op')}"
+    return f"{counted(cases, 'case')} of {counted(len({key.op for key in found.jobs}), 'op')}"
 
 
 def _obstacles(found: Gate, updating: bool) -> Iterator[str]:
     """Faults of the run as a whole."""
     if found.missing:
         yield f"The results are partial: {found.missing:,} of the planned cases are missing."
+    for op in dict.fromkeys(op for run in found.runs for op in run.caseless):
+        yield f"{op} was asked for, and has no case."
     if not any(each["status"] == "passed" for run in found.runs for each in run.records):
         yield "No case passed."
-    elif not updating and not found.covered:
+    elif not updating and not found.covered and found.found:
         yield "The lock has no entry for this backend, kernel and device. Add them with --update."
 
 
-def _of_results(found: Gate, updating: bool) -> Iterator[Section]:
+def _of_results(found: Gate, updating: bool, keeping_others: bool) -> Iterator[Section]:
     worse, better = ([(each, "") for each in found.changes if each.worse == way] for way in (True, False))
     yield Section("Failures", "error", [(each, "") for each in found.faults])
+    yield Section("Not run", "error", [(each, "") for each in found.absent if not keeping_others])
     yield Section("Recorded as worse" if updating else "Worse than the lock", "warning" if updating else "error", worse)
     yield Section("Improvements" + ", now recorded" * updating, "notice", better)
 
@@ -97,15 +144,18 @@ def _notes(
     if updating:
         yield f"Updated {arguments.lock}."
     elif arguments.update:
-        yield f"{arguments.lock} is unchanged: --update takes only a whole run that passed."
+        yield f"{arguments.lock} is unchanged: --update takes only fresh results that passed, with every case of their entries."
     elif found.changes and not found.faults and not blocked:
         yield "To record these changes, run again with --update."
     if owed := sum(each.reason == "" for each in lock.values()):
         yield f"A reason is owed for {owed:,} of the lock's entries, which --base needs: give --update --reason TEXT."
     if arguments.base is not None and not has_base:
         yield f"{arguments.base} has no {arguments.lock.name} to compare with."
-    if others := sorted({f"{key.kernel} on {key.device}" for key in found.lock.keys() - set(found.covered)}):
-        yield f"Not in these results, and so not checked: {', '.join(others)}."
+    if found.absent and arguments.update:
+        others = sorted({f"{each.key.kernel} on {each.key.device}" for each in found.absent})
+        yield f"Not in these results, and left as they were: {len(found.absent):,} entries of {', '.join(others)}."
+    elif found.absent:
+        yield "Give the results of every kernel in the lock, or keep a --lock for each set that is gated apart."
 
 
 def diff(arguments: Namespace) -> int:

@@ -3,6 +3,7 @@
 import os
 import traceback
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 from optest.cases.plan import SWEPT
 from optest.doors.choices import as_flags, selection
 from optest.doors.generation import FOLDER, generate_tests
+from optest.doors.pytest_choices import named_ops
 from optest.doors.pytest_tally import Share, Tally, kept_records
 from optest.doors.pytest_workers import Workers
 from optest.engine.gpus import gpu_variables, visible_gpus
@@ -21,11 +23,13 @@ from optest.engine.runner import run_job
 from optest.engine.sessions import Sessions
 from optest.engine.shards import Shard, parse_shard, slots_of, usual_devices
 from optest.errors import OptestError, shortened
-from optest.files import require_writable
 from optest.reports import summary
 from optest.reports.contracts import contract
-from optest.reports.fingerprints import FACETS, differing, fingerprint, portable
+from optest.reports.destination import claim
+from optest.reports.fingerprints import FACETS, differing, fingerprint, named_files
 from optest.reports.ledger import key_of
+from optest.reports.manifests import Inventory, this_machine
+from optest.reports.markup import harmless
 from optest.reports.records import Record, is_failure, record
 from optest.reports.resuming import open_ledger
 from optest.reports.runs import Run, claims
@@ -45,6 +49,7 @@ class SuiteRun:
         self.shard: Shard | None = None
         self.briefing: Mapping[str, Any] = {}  # from pytest's own process, for whichever runs the tests
         self.refusal = self.last_op = ""
+        self.inventory: Inventory | None = None  # where results are written
         self.workers: Workers | None = None
         if getattr(self.option, "tx", None) and self.option.dist != "no" and not self._is_worker:
             self.workers = Workers(config, self.tally, self.folder)
@@ -58,6 +63,8 @@ class SuiteRun:
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         option = self.option
         try:
+            if results := self._results():
+                claim(results)
             if len(self.roots) > 1:  # their modules and their cases' ids would collide
                 raise OptestError(f"one run takes one suite: run {' and '.join(map(shortened, self.roots))} apart")
             self.selection = selection(
@@ -73,8 +80,19 @@ class SuiteRun:
             self._join() if self._is_worker else self._lead(session)
         except OptestError as error:
             self.config.pluginmanager.unregister(name="terminalreporter")  # or it would repeat the message
-            pytest.exit(f"optest: {error}", returncode=2)
+            pytest.exit(harmless(f"optest: {error}"), returncode=2)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for xdist's workers, which would spin against each other
+
+    def _results(self) -> Path | None:
+        """The file that this process will write. It is absolute, as a test may change the folder."""
+        given = None if self.option.collectonly or self._is_worker else self.option.optest_json
+        return given and self.config.invocation_params.dir / given
+
+    def _take_inventory(self) -> Inventory:
+        files = named_files(self.suite, self.suite.specs(), self.selection, whole=True)
+        self.inventory = Inventory(self.suite.root, files)
+        self.config.add_cleanup(self.inventory.close)
+        return self.inventory
 
     def _lead(self, session: pytest.Session) -> None:
         """In pytest's own process."""
@@ -82,24 +100,27 @@ class SuiteRun:
         generate_tests(self.suite)
         if option.optest_resume and not option.optest_json:
             raise OptestError("--optest-resume needs --optest-json=FILE, as the interrupted run had")
-        results = None if option.collectonly else option.optest_json
-        if results:
-            require_writable(results := results.absolute())  # a test may change the folder
+        results = self._results()
         named = [each.rpartition("/")[2] for each in self.config.args if each.endswith(".py") or "::" in each]
         picks = [*filter(None, [option.keyword]), *(option.deselect or ()), *["--lf"] * getattr(option, "lf", False)]
-        some_cases = bool(picks) or "::" in "".join(named) or self.selection.level == "quick"
-        narrowed = ["cases"] * some_cases + ["ops"] * any(each.endswith(".py") for each in named)
+        narrowed = ["cases"] * (self.selection.level == "quick")  # the tests that run will show the rest
         made = fingerprint(self.suite.specs(), self.selection, [*named, *picks]) if results or self.workers else {}
         whole = Run((), 0, {}, self.selection.seed, narrowed, (), self._rerun_flags(), made, self.shard)
-        whole = replace(whole, claimed=claims(self.suite.specs())) if results else whole
-        self.tally.begin(session, whole, *open_ledger(results, made, self.shard, option.optest_resume))
-        self.briefing = {"kept": self.tally.kept(), "rerun_flags": whole.rerun_flags, "fingerprint": portable(made)}
+        if results:
+            whole = replace(whole, claimed=claims(self.suite.specs()), manifest=self._take_inventory().manifest())
+        ops = named_ops((self.config.invocation_params.dir / each.partition("::")[0] for each in self.config.args), self.folder)
+        self.tally.begin(session, whole, self.selection, ops, *open_ledger(results, whole, option.optest_resume))
+        self.tally.ledger.add_files(self.inventory.news() if self.inventory else {})
+        self.briefing = {"kept": self.tally.kept(), "rerun_flags": whole.rerun_flags, "fingerprint": dict(made)}
+        self.briefing = {**self.briefing, "has_results": bool(results)}
         if self.workers:
             self.workers.briefing = self.briefing
 
     def _join(self) -> None:
         """In one of xdist's workers. Elsewhere it has a copy of the suite, which may be stale."""
         self.briefing = self.config.workerinput["optest"]  # type: ignore[attr-defined]
+        if self.briefing["has_results"]:
+            self._take_inventory()
         if self.briefing["elsewhere"]:
             generate_tests(self.suite)
             own = fingerprint(self.suite.specs(), self.selection)
@@ -154,16 +175,18 @@ class SuiteRun:
         """The body of the `optest_cases` fixture."""
         lists: Share = {name: [] for name in ("records", "untried", "jobs")}
         share = item.stash[_SHARE] = lists | {"planned": 0, "backends": {}, "devices": {}, "error": ""}
+        share |= {"test": [], "files": {}, "machine": this_machine()}
         with pytest.MonkeyPatch.context() as patch:  # the project's own tests keep every GPU
             for name, value in self._own_gpu.items():
                 patch.setenv(name, value)
             yield partial(self._run, item)
         if share["error"]:  # raised here, it is an error to pytest and JUnit, and not a kernel's failure
             item.session.shouldstop = "optest could reach no verdict"
-            pytest.fail(share["error"], pytrace=False)
+            pytest.fail(harmless(share["error"]), pytrace=False)
 
     def _run(self, item: pytest.Item, op: str, kernel: str, dtype: str, check: str) -> None:
         share = item.stash[_SHARE]
+        share["test"] = [op, kernel, dtype, check]
         try:
             records = self._judge(share, op, replace(self.selection, kernel=kernel, dtypes=(dtype,), checks=(check,)))
         except OptestError as error:
@@ -193,6 +216,13 @@ class SuiteRun:
         if op != self.last_op:
             SWEPT.clear()  # the plans of a whole library would fill memory
             self.last_op = op
+        try:
+            with self.inventory.log.listening() if self.inventory else nullcontext():
+                return self._records(share, op, chosen)
+        finally:
+            share["files"] = self.inventory.news() if self.inventory else {}
+
+    def _records(self, share: Share, op: str, chosen: Selection) -> list[Record]:
         jobs, untried = select([self.suite.resolve(op)], chosen, self.sessions)
         share["planned"] += sum(len(job.cases) for job in jobs)
         share["untried"] += [[*key, count] for key, count in untried.items()]
@@ -204,6 +234,8 @@ class SuiteRun:
                 kept += earlier
             else:
                 share["records"].extend(map(record, run_job(job, self.sessions)))
+                if self.inventory:
+                    self.sessions.log_libraries(job.kernel.backend, job.device)
         return [*kept, *share["records"]]
 
     def _rerun_flags(self) -> list[str]:

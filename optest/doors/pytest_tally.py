@@ -2,18 +2,22 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pytest
 
-from optest.engine.jobs import Untried
+from optest.doors.pytest_choices import narrowing
+from optest.engine.jobs import Selection, Untried
 from optest.errors import OptestError, shortened
 from optest.reports import summary
 from optest.reports.ledger import Entry, JobKey, Ledger, job_key
+from optest.reports.manifests import this_machine
+from optest.reports.markup import harmless
 from optest.reports.records import Record, is_failure
 from optest.reports.runs import Run
+from optest.reports.unjudged import require_verdict
 from optest.specs.suites import Suite
 
 Share = dict[str, Any]  # what a test hands to the summary, in the built-in types that xdist can send
@@ -36,9 +40,12 @@ class Tally:
         self.finished: set[str] = set()
         self.unfinished = self.lost_workers = 0
         self.briefs: list[Record] = []
-        self.remark = ""
+        self.some_cases = False  # an entry was run without some of its checks
+        self.remark = self.no_verdict = ""
 
-    def begin(self, session: pytest.Session, whole: Run, ledger: Ledger, remark: str) -> None:
+    def begin(self, session: pytest.Session, whole: Run, chosen: Selection, named: Sequence[str], ledger: Ledger, remark: str) -> None:
+        """`named` are the ops whose tests pytest was given by their path."""
+        self.chosen, self.named = chosen, named
         self.session, self.whole, self.ledger, self.remark = session, whole, ledger, remark
         self.config.add_cleanup(ledger.close)
         self.config.pluginmanager.register(self)
@@ -60,6 +67,9 @@ class Tally:
     def take(self, test: str, share: Share) -> None:
         try:
             self.ledger.add_backends(share.pop("backends"))
+            files, is_local = share.pop("files"), share.pop("machine") == this_machine()
+            # What another machine compiled or installed cannot be compared with ours.
+            self.ledger.add_files(files if is_local else {name: file and [file[0], "", file[2]] for name, file in files.items() if not file or file[0]})
             for each in share.pop("records"):
                 self.ledger.add(each)
         except OptestError as error:
@@ -91,6 +101,13 @@ class Tally:
             jobs=jobs,
             devices={name: device for share in shares for name, device in share["devices"].items()},
         )
+        tests = {tuple(share["test"]) for share in shares}
+        if not self.unfinished and not self.errors and (tests or self.whole.shard):
+            left = narrowing(self.suite.specs(), self.chosen, self.whole.shard, tests, jobs)
+            self.some_cases = "cases" in left
+            caseless = [] if self.whole.shard else [op for op in self.named if all(job["op"] != op for job in jobs)]
+            self.whole = replace(self.whole, narrowed=sorted({*self.whole.narrowed, *left}), caseless=caseless)
+        self.no_verdict = self._why_no_verdict()
         if done or (self.whole.shard and quiet):  # the gate needs an empty shard's file too
             # What never started has at least one case, so `planned` shows that the results are partial.
             unplanned = self.unfinished + sum(bool(share["error"]) and not share["planned"] for share in shares)
@@ -98,19 +115,26 @@ class Tally:
                 self.ledger.write(replace(self.whole, planned=self.whole.planned + unplanned), done)
             except OptestError as error:
                 pytest.exit(f"optest: {error}", returncode=2)
-        if self.errors or (quiet and (self._is_unjudged() or (self.unfinished and self.lost_workers))):
+        if self.errors or (quiet and (self.no_verdict or (self.unfinished and self.lost_workers))):
             session.exitstatus = 2
 
-    def _is_unjudged(self) -> bool:
-        """Whether generated tests were asked for, and yet no case passed or failed."""
+    def _why_no_verdict(self) -> str:
+        """Where generated tests were asked for, and no case failed."""
         asked = bool(self.shares or self.left_out) and not self.config.option.collectonly
-        return asked and not any(each["status"] == "passed" or is_failure(each) for each in self.briefs)
+        if not asked or any(map(is_failure, self.briefs)):
+            return ""
+        named = () if self.whole.shard or self.unfinished else self.named
+        try:
+            require_verdict(self.briefs, named, self.some_cases or self.unfinished > 0, bool(self.whole.shard))
+        except OptestError as error:
+            return str(error)
+        return ""
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.shares or self.left_out or self.errors or self.lost_workers:
             terminalreporter.section("optest")
             for line in self._summary():
-                terminalreporter.write_line(line)
+                terminalreporter.write_line(harmless(line))
 
     def _summary(self) -> Iterator[str]:
         briefs, whole = self.briefs, self.whole
@@ -120,10 +144,11 @@ class Tally:
         yield from filter(None, [self.remark])
         yield from summary.table(briefs) if briefs else ()
         yield from summary.untried(untried, briefs)
-        yield from () if "cases" in whole.narrowed or whole.shard or self.unfinished else summary.stale_issues(briefs)
+        partial = set(whole.narrowed) - {"ops"} or whole.shard or self.unfinished
+        yield from () if partial else summary.stale_issues(briefs)
         yield from self.errors
+        yield from summary.whose_kernels(self.suite.specs(), briefs)
         if briefs or self.lost_workers:
             totals = f"shard {whole.shard}, " * bool(whole.shard) + summary.totals(briefs, whole.planned)
             yield totals + f"; {self.unfinished:,} more tests not run" * bool(self.unfinished)
-        if self._is_unjudged():
-            yield "no case passed, so there is no verdict"
+        yield from filter(None, [self.no_verdict])

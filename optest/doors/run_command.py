@@ -2,8 +2,8 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 from itertools import chain, groupby
 
@@ -19,18 +19,20 @@ from optest.engine.shards import parse_shard, usual_devices
 from optest.errors import OptestError, UnavailableError
 from optest.exhaustive.judging import run_chunk
 from optest.exhaustive.wording import chunk_record, worst_inputs
-from optest.files import require_writable
 from optest.huge.judging import run_huge
 from optest.isolation.sanitized import find_sanitizer
 from optest.reports import summary
 from optest.reports.contracts import contract
-from optest.reports.fingerprints import fingerprint
+from optest.reports.destination import claim
+from optest.reports.fingerprints import fingerprint, named_files, project_of
 from optest.reports.ledger import Entry, Ledger, key_of
+from optest.reports.manifests import Inventory
 from optest.reports.markup import show
 from optest.reports.progress import with_progress
 from optest.reports.records import Record, is_failure, record
 from optest.reports.resuming import open_ledger
 from optest.reports.runs import Run, claims
+from optest.reports.unjudged import require_verdict
 from optest.shrink.reproducing import reproduce
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
@@ -39,6 +41,8 @@ _LAST_DTYPES = 8  # for each worker are split by check, or the others would wait
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.json:
+        claim(arguments.json)
     require_compatible(arguments)
     shard = parse_shard(arguments.shard, "--shard")
     if arguments.sanitize:
@@ -60,22 +64,25 @@ def run(arguments: Namespace) -> int:
     )
     specs = chosen_specs(suite, arguments.ops)
     require_dtypes(specs, chosen)
-    if arguments.json:
-        require_writable(arguments.json)
     if arguments.kernel is not None and len(specs) > 1 and not arguments.ops:
         raise OptestError("--kernel needs the op that it stands in for: optest run OP --kernel ...")
-    made = fingerprint(specs, chosen, _modes(arguments)) if arguments.json else {}
-    with Sessions(arguments.in_process) as sessions:
-        planned = plan_run(specs, chosen, shard, sessions, arguments)
-        whole = Run((), sum(len(job.cases) for job in planned.jobs), {}, chosen.seed, _narrowed(arguments))
-        whole = replace(
-            whole, rerun_flags=_rerun_flags(arguments), fingerprint=made, shard=shard, claimed=claims(specs)
-        )
-        ledger, remark = open_ledger(arguments.json, made, shard, arguments.resume)
+    whole = Run((), 0, {}, chosen.seed, _narrowed(arguments), (), _rerun_flags(arguments), shard=shard)
+    with ExitStack() as stack:
+        inventory = None
+        if arguments.json:
+            inventory = Inventory(project_of(suite), named_files(suite, specs, chosen, whole=not arguments.ops))
+            stack.callback(inventory.close)
+            made = fingerprint(specs, chosen, _modes(arguments))
+            whole = replace(whole, fingerprint=made, manifest=inventory.manifest(), claimed=claims(specs))
+        sessions = stack.enter_context(Sessions(arguments.in_process))
+        with inventory.log.listening() if inventory else nullcontext():
+            planned = plan_run(specs, chosen, shard, sessions, arguments)
+        whole = replace(whole, planned=sum(len(job.cases) for job in planned.jobs), caseless=planned.caseless)
+        ledger, remark = open_ledger(arguments.json, whole, arguments.resume)
         with closing(ledger):
             if remark:
                 print(f"optest: {remark}", file=sys.stderr)
-            done = _run_planned(planned, whole, ledger, sessions, arguments)
+            done = _run_planned(planned, whole, ledger, sessions, arguments, inventory)
             if arguments.reproduce:
                 records = list(chain.from_iterable(ledger.of_failed_ops(done)))
                 show(reproduce(records, planned.jobs, sessions, arguments.reproduce, chosen.where))
@@ -84,8 +91,9 @@ def run(arguments: Namespace) -> int:
         return 1
     if not planned.jobs:
         raise OptestError(f"nothing to run: shard {shard} has no case; use fewer shards")
-    if not any(each["status"] == "passed" for each in briefs):
-        raise OptestError("no case passed, so there is no verdict")
+    # A shard need not have every op, nor any case of one that can be judged.
+    named = planned.caseless if shard else [spec.op for spec in specs if arguments.ops]
+    require_verdict(briefs, named, _chooses_cases(arguments), bool(shard))
     return 0
 
 
@@ -101,12 +109,14 @@ def _require_sanitizer(arguments: Namespace) -> None:
         raise UnavailableError(f"--sanitize needs a GPU, but {error}") from None
 
 
-def _run_planned(planned: Planned, whole: Run, ledger: Ledger, sessions: Sessions, arguments: Namespace) -> list[Entry]:
+def _run_planned(planned: Planned, whole: Run, ledger: Ledger, sessions: Sessions, arguments: Namespace, inventory: Inventory | None) -> list[Entry]:
     jobs = planned.jobs
     ledger.add_backends(sessions.environments())
     try:
-        _collect(ledger, _unfinished(jobs, ledger), sessions, arguments)
+        with inventory.log.listening() if inventory else nullcontext():
+            _collect(ledger, _unfinished(jobs, ledger), sessions, arguments, inventory)
     finally:
+        ledger.add_files(inventory.news() if inventory else {})
         # Whatever ended the run, the results so far are kept.
         keyed = [(key_of(job), job) for job in jobs]
         done = [entry for key, job in keyed for case in job.cases if (entry := (key, case.name)) in ledger]
@@ -137,10 +147,15 @@ def _tasks(jobs: Sequence[Job], arguments: Namespace) -> list[list[Job]]:
     return [*dtypes[:whole], *([job] for own in dtypes[whole:] for job in own)]
 
 
-def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments: Namespace) -> None:
+def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments: Namespace, inventory: Inventory | None) -> None:
     tasks = _tasks(jobs, arguments)
 
-    def work(task: Sequence[Job]) -> Iterable[Record]:
+    def work(task: Sequence[Job]) -> Iterator[Record]:
+        yield from judge(task)
+        if inventory:
+            sessions.log_libraries(task[-1].kernel.backend, task[-1].device)
+
+    def judge(task: Sequence[Job]) -> Iterable[Record]:
         if arguments.exhaustive:
             return [chunk_record(run_chunk(task[0], sessions))]
         if arguments.huge:
@@ -164,6 +179,7 @@ def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments:
     cases = sum(len(job.cases) for job in jobs)
     with closing(stream()) as found, closing(with_progress(found, cases, live=not arguments.in_process)) as shown:
         for each in shown:
+            ledger.add_files(inventory.news() if inventory else {})
             ledger.add(each)
             if arguments.exit_first and is_failure(each):
                 break
@@ -173,10 +189,13 @@ def _modes(arguments: Namespace) -> list[str]:
     return [mode for mode in ("sanitize", "exhaustive", "huge") if getattr(arguments, mode)]
 
 
+def _chooses_cases(arguments: Namespace) -> bool:
+    return bool(arguments.check or arguments.case or arguments.where or arguments.exhaustive or arguments.huge)
+
+
 def _narrowed(arguments: Namespace) -> list[str]:
     chosen = {"ops": arguments.ops, "kernel": arguments.kernel, "dtypes": arguments.dtype}
-    chosen["cases"] = arguments.check or arguments.case or arguments.where or arguments.exhaustive
-    chosen["cases"] = chosen["cases"] or arguments.huge or arguments.level == "quick"
+    chosen["cases"] = _chooses_cases(arguments) or arguments.level == "quick"
     return [name for name, value in chosen.items() if value]
 
 
@@ -190,6 +209,7 @@ def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run,
         *summary.untried(planned.untried, briefs, planned.unswept),
         *(() if narrowed else summary.stale_issues(briefs)),
         "",
+        *summary.whose_kernels({job.spec for job in planned.jobs}, briefs),
         f"shard {whole.shard}, " * bool(whole.shard) + summary.totals(briefs, whole.planned),
     ]
     show(lines)

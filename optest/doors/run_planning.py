@@ -21,6 +21,7 @@ class Planned:
     jobs: Sequence[Job]
     untried: Untried
     unswept: Sequence[str] = ()  # what --exhaustive or --huge leaves out
+    caseless: Sequence[str] = ()  # the ops that were named, and have no case in any shard
 
 
 def require_compatible(arguments: Namespace) -> None:
@@ -43,6 +44,7 @@ def plan_run(
     if arguments.exhaustive or arguments.huge:
         named = bool(arguments.ops) or len(specs) == 1
         planned = _huge(specs, chosen, sessions) if arguments.huge else _exhaustive(specs, chosen, sessions, named)
+        planned = replace(planned, caseless=_without_jobs(specs, planned.jobs) if arguments.ops else ())
         return replace(planned, jobs=planned.jobs[shard.index - 1 :: shard.count]) if shard else planned
     if not arguments.in_process:
         own = {op for op, _, _ in slots_of(shard, specs, chosen)} if shard else {spec.op for spec in specs}
@@ -50,7 +52,15 @@ def plan_run(
     jobs, untried = select_shard(shard, specs, chosen, sessions) if shard else select(specs, chosen, sessions)
     if not jobs and not shard:
         raise nothing_to_run(untried)
-    return Planned(jobs, Untried() if chosen.case else untried)
+    caseless = _without_jobs(specs, jobs) if arguments.ops else []
+    if shard:
+        caseless = [spec.op for spec in specs if spec.op in caseless and not select([spec], chosen, sessions)[0]]
+    return Planned(jobs, Untried() if chosen.case else untried, caseless=caseless)
+
+
+def _without_jobs(specs: Sequence[Spec], jobs: Sequence[Job]) -> list[str]:
+    planned = {job.spec.op for job in jobs}
+    return [spec.op for spec in specs if spec.op not in planned]
 
 
 def _exhaustive(specs: Sequence[Spec], chosen: Selection, sessions: Sessions, named: bool) -> Planned:

@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+from optest.isolation.loaded_files import loaded_files
 from optest.isolation.session import IsolatedSession, Session
 
 
@@ -30,6 +31,11 @@ class Sessions:
 
     def environments(self) -> dict[str, dict[str, Any]]:
         return {f"{backend}-{device}": each for (backend, device), each in self._environments.items() if device}
+
+    def log_libraries(self, backend: str, device: str) -> None:
+        """After a job: have its process and this one log the shared libraries that they have loaded."""
+        self.get(backend, device).loaded_files()
+        loaded_files()
 
     def close(self) -> None:
         """End the processes. They start again if they are needed."""

@@ -1,6 +1,10 @@
-"""The files that a run's kernels and references are made from, found without importing any of them."""
+"""The files that a run's kernels and references are made from, as far as their text shows.
+
+Nothing is imported. What only a run can show is in the log of `optest.isolation.loaded_files`.
+"""
 
 import importlib.util
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,15 +13,38 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from optest.engine.jobs import Selection
+from optest.specs.imports import LIBRARY
 from optest.specs.model import Spec
 from optest.specs.suites import yaml_files
 
-TEXT_SUFFIXES = (".py", ".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hpp", ".cuh", ".inc", ".inl", ".ptx")
+_C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".def")
+TEXT_SUFFIXES = (".py", ".ptx", *_C_SUFFIXES)
 _SUFFIXES = (*TEXT_SUFFIXES, ".so", ".dylib", ".cubin")
+_INCLUDE = re.compile(r"""(?m)^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n\0]+)""")
 _FILE = re.compile(rf"(?<![\w./+-])[\w./+-]+(?:{'|'.join(map(re.escape, _SUFFIXES))})\b")
 _LEADING = re.compile(r"(?<![\w.])([^\W\d]\w*)[.:/]\w")
 _IMPORTS = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))")
 _NO_KERNELS = {*sys.stdlib_module_names, "optest", "pytest", "reference"}
+_PACKAGE = Path(__file__).resolve().parents[1]
+_OPTESTS = (_PACKAGE, *(LIBRARY / name for name in ("specs", "reference", "bindings", "known_issues")))
+_PREFIXES = dict.fromkeys(("", "/usr", "/usr/local", sys.prefix, sys.base_prefix))
+_SYSTEM = re.compile(
+    rf"({'|'.join(map(re.escape, _PREFIXES))})/(bin|include|lib(32|64|exec)?|share|cuda[\d.-]*|[\w-]+-linux-gnu)/"
+)
+
+
+def optest_files() -> set[Path]:
+    """Its code and its built-in library."""
+    return {path for folder in _OPTESTS for path in folder.rglob("*") if path.suffix in (".py", ".yaml")}
+
+
+def is_optests(path: Path) -> bool:
+    return any(map(path.is_relative_to, _OPTESTS))
+
+
+def is_system(path: Path) -> bool:
+    """Part of the machine's compilers, libraries or Python."""
+    return bool(_SYSTEM.match(str(path))) and not installed_package(path)
 
 
 def spec_files(specs: Sequence[Spec]) -> set[Path]:
@@ -44,16 +71,27 @@ def kernel_files(specs: Sequence[Spec], selection: Selection) -> set[Path]:
         if (path := pending.pop().resolve()) in found:
             continue
         found.add(path)
-        if path.suffix in TEXT_SUFFIXES and not is_installed(path):
+        if path.suffix in TEXT_SUFFIXES and not installed_package(path):
             text, near = _text(path), [path.parent, *folders]
             imported = set(_imported(text)) - names if path.suffix == ".py" else set()
             names |= imported
             pending += [*_named(text, near), *(each for name in imported for each in _module(name, near))]
-    return found - {path.resolve() for path in spec_files(specs)}
+            pending += [] if is_system(path) else included_files(path, folders)
+    own = {path for path in found if not installed_package(path)}
+    return own - {path.resolve() for path in spec_files(specs)}
 
 
-def is_installed(path: Path) -> bool:
-    return bool({"site-packages", "dist-packages"} & set(path.parts))
+def included_files(source: Path, folders: Sequence[Path]) -> list[Path]:
+    """What a C source includes from beside itself or from these folders, whatever its suffix."""
+    names = set(_INCLUDE.findall(_text(source))) if source.suffix in _C_SUFFIXES else ()
+    paths = (folder / name for name in names for folder in (source.parent, *folders))
+    return [Path(os.path.abspath(path)) for path in paths if os.path.isfile(path)]
+
+
+def installed_package(path: Path) -> Path | None:
+    """The folder or file directly in site-packages that this is part of."""
+    at = next((at for at, part in enumerate(path.parts[:-1]) if part in ("site-packages", "dist-packages")), None)
+    return None if at is None else Path(*path.parts[: at + 2])
 
 
 def _text(path: Path) -> str:
@@ -75,7 +113,7 @@ def _named(text: str, folders: Sequence[Path]) -> Iterator[Path]:
 
 
 def _module(name: str, folders: Sequence[Path]) -> Iterable[Path]:
-    """All of a package, unless it is an installed one: installing it again rewrites its first file too."""
+    """All of a package, unless it is an installed one."""
     if name in _NO_KERNELS:
         return ()
     spec = PathFinder.find_spec(name, [*map(str, folders), *sys.path])
@@ -84,7 +122,7 @@ def _module(name: str, folders: Sequence[Path]) -> Iterable[Path]:
     if spec is None:
         return ()
     first = [Path(spec.origin)] if spec.has_location and spec.origin else []
-    own = [Path(each) for each in spec.submodule_search_locations or () if not is_installed(Path(each))]
+    own = [Path(each) for each in spec.submodule_search_locations or () if not installed_package(Path(each))]
     return [*first, *(path for folder in own for path in _below(folder))]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from optest.formats import FORMATS
-from optest.gate.entries import DIRECTIONS, STATUSES, Entry, Errors, Key
+from optest.gate.entries import DIRECTIONS, STATUSES, UNJUDGED, Entry, Errors, Key, combined
 from optest.gate.scopes import implies, scope_changes
 
 # A factor, and a number of the dtype's epsilons. They cover what another CPU's order of summation and libm change.
@@ -60,6 +60,23 @@ def changes(key: Key, old: Entry | None, new: Entry | None, headroom: bool = Tru
         for name, narrower in scope_changes(old.scope, new.scope):
             yield Change(key, "scope", narrower, {"name": name, "old": old.scope.get(name), "new": new.scope.get(name)})
     yield from issues
+    yield from _unjudged_changes(key, old, new)
+
+
+def _unjudged_changes(key: Key, old: Entry, new: Entry) -> Iterator[Change]:
+    if old.unjudged is None or new.unjudged is None:
+        yield from [Change(key, "unrecorded", True, {"name": "list of unjudged cases"})] * (old.unjudged is not None)
+        return
+    before = {case for kind in UNJUDGED for case in old.unjudged.get(kind, ())}
+    fresh = {kind: set(new.unjudged.get(kind, ())) - before for kind in UNJUDGED}
+    if combined([old.unjudged["all"], *(case for cases in fresh.values() for case in cases)]) == new.unjudged["all"]:
+        return  # they are all new cases, so none of them was judged before
+    counts = [len(each.get("ignored", ())) for each in (old.unjudged, new.unjudged)]
+    if old.unjudged["seed"] != new.unjudged["seed"] and counts[1] - counts[0] <= (1 - FEWER_VALUES) * new.cases:
+        del fresh["ignored"]
+    for kind, cases in fresh.items():
+        if cases:
+            yield Change(key, "unjudged", True, {"how": kind, "count": len(cases), "added": new.cases > old.cases})
 
 
 def error_changes(key: Key, direction: str, old: Errors | None, new: Errors | None, headroom: bool) -> Iterator[Change]:

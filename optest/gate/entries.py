@@ -1,5 +1,6 @@
 """What a run shows about one kernel in one dtype: an entry of the lock."""
 
+import hashlib
 import statistics
 import sys
 from collections import defaultdict
@@ -9,10 +10,12 @@ from typing import Any, NamedTuple
 
 from optest.engine.jobs import POOLED
 from optest.reports.contracts import Contract
-from optest.reports.records import Record
+from optest.reports.records import NOTHING_JUDGED, Record
 
 STATUSES = ("removed", "unsupported", "partial", "supported")  # from worst to best
 DIRECTIONS = {"forward": "forward", "backward": "gradient"}  # with the check that measures each
+# The kinds of case in which no value is judged. Which are `ignored` follows the values, and so the seed.
+UNJUDGED = ("raises", "skipped", "ignored")
 Errors = Mapping[str, float]  # `worst`, `typical` and, where layouts were measured, `strided`
 
 
@@ -38,6 +41,7 @@ class Entry:
     tolerance: Mapping[str, Any] = field(default_factory=dict)
     scope: Mapping[str, Any] | None = None  # None in a file that does not record it
     known_issues: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    unjudged: Mapping[str, Any] | None = None  # the hashes of each kind of case, the `seed`, and the hash of `all`
     substitute: bool = False
     reason: str | None = None  # for its latest loosening; empty while one is owed
 
@@ -49,7 +53,7 @@ def grouped(rows: Iterable[Mapping[str, Any]]) -> dict[Key, list[Any]]:
     return groups
 
 
-def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping[str, float]) -> Entry:
+def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping[str, float], seed: int) -> Entry:
     issues: dict[str, dict[str, Any]] = {}
     for job in jobs:
         for name, issue in job["known_issues"].items():
@@ -64,8 +68,33 @@ def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping
         tolerance={**jobs[0]["tolerance"], **{f"{direction}.ceiling": most for direction, most in ceilings.items()}},
         scope=jobs[0].get("scope"),
         known_issues=dict(sorted(issues.items())),
+        unjudged=_unjudged(records, seed),
         substitute=jobs[0]["substitute"],
     )
+
+
+def _unjudged(records: Sequence[Record], seed: int) -> dict[str, Any]:
+    """Hashes, as counts would let one case make up for another."""
+    hashes = [(_hash(each), _kind(each)) for each in records if not each["case"].startswith(POOLED)]
+    kinds = {kind: own for kind in UNJUDGED if (own := sorted(case for case, its in hashes if its == kind))}
+    return {"all": combined(case for case, _ in hashes), "seed": seed, **kinds}
+
+
+def _hash(record: Record) -> str:
+    return hashlib.sha256(ascii((record["check"], record["case"])).encode()).hexdigest()[:6]
+
+
+def combined(hashes: Iterable[str]) -> str:
+    """A hash of a set of cases, to which more can be added."""
+    return f"{sum(int(each, 16) for each in hashes) % 16**6:06x}"
+
+
+def _kind(record: Record) -> str | None:
+    if record.get("raises"):
+        return "raises"
+    if record["status"] != "skipped":
+        return None
+    return "ignored" if record["message"] == NOTHING_JUDGED else "skipped"
 
 
 def _support(records: Sequence[Record]) -> str:

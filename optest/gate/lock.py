@@ -1,20 +1,30 @@
 """`precision.lock`: JSON with one entry to a line, sorted."""
 
+import fcntl
+import os
+import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 from optest.errors import OptestError, Place
 from optest.files import write_atomically
-from optest.gate.entries import STATUSES, Entry, Key
+from optest.gate.entries import STATUSES, UNJUDGED, Entry, Key
 from optest.reports.runs import KNOWN_ISSUES, SCOPE, TARGET, TOLERANCE
 from optest.reports.stored import Optional, count, number, one_of, parse_json, read_json, require, rows, text
 
 Lock = Mapping[Key, Entry]
 
 _WHAT = "lock file"
+
+
+def _hash(value: Any) -> bool:
+    return text(value) and bool(re.fullmatch("[0-9a-f]{6}", value))
+
+
 _ENTRY = TARGET | {
     "status": one_of(STATUSES),
     **dict.fromkeys(("cases", "values"), count),
@@ -24,13 +34,32 @@ _ENTRY = TARGET | {
     "tolerance": TOLERANCE,
     "scope": Optional(SCOPE),
     "known_issues": Optional(KNOWN_ISSUES),
+    "unjudged": Optional(
+        {"all": _hash, "seed": lambda value: type(value) is int, **dict.fromkeys(UNJUDGED, Optional([_hash]))}
+    ),
     "substitute": Optional(one_of([True, False])),
     "reason": Optional(text),
 }
 
 
+@contextmanager
+def held(path: Path) -> Iterator[None]:
+    """One update at a time. The folder is what is locked, as an update replaces the file."""
+    with ExitStack() as stack:
+        try:
+            folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
+            stack.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        except OSError as error:
+            raise OptestError(f"cannot write {path}: {error.strerror}") from None
+        yield
+
+
 def read_lock(path: Path) -> Lock:
-    return _entries(read_json(path, _WHAT), str(path))
+    document = read_json(path, _WHAT)
+    if others := sorted(document.keys() - {"version", "entries"}):  # which an update would lose
+        raise Place(str(path)).error(f"this is no {_WHAT}: it has `{others[0]}`")
+    return _entries(document, str(path))
 
 
 def read_lock_at(ref: str, path: Path) -> Lock | None:

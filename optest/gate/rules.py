@@ -1,6 +1,6 @@
 """What fails the gate, and what `--update` writes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +9,10 @@ from optest.gate.changes import FEWER_VALUES, Change, changes, error_changes
 from optest.gate.entries import DIRECTIONS, Entry, Key, entry, grouped, worst_error
 from optest.gate.lock import Lock
 from optest.reports.contracts import Contract
+from optest.reports.ledger import job_key
 from optest.reports.records import Record, is_failure, lacked_memory
 from optest.reports.runs import Run
+from optest.reports.unjudged import is_unjudged, why_unjudged
 
 Ceilings = Mapping[str, Mapping[str, float]]  # by dtype and direction
 
@@ -23,38 +25,57 @@ class Gate:
 
     @cached_property
     def _records(self) -> dict[Key, list[Record]]:
-        """A case that is in several files counts once, and by its worst result."""
-        ordered = sorted((each for run in self.runs for each in run.records), key=_badness)
-        return grouped({(each["id"], each["backend"], each["device"]): each for each in ordered}.values())
+        return _worst_records(each for run in self.runs for each in run.records)
 
     @cached_property
     def jobs(self) -> dict[Key, list[Contract]]:
-        return grouped({(Key.of(job), job["check"]): job for run in self.runs for job in run.jobs}.values())
+        ordered = sorted((job for run in self.runs for job in run.jobs), key=_is_whole)
+        return grouped({job_key(job): job for job in ordered}.values())
+
+    @cached_property
+    def _whole(self) -> dict[Key, list[Record]]:
+        """The records of each entry of which every case was planned."""
+        records: list[Record] = []
+        for run in self.runs:
+            whole = {job_key(job) for job in run.jobs if _is_whole(job)}
+            records += (each for each in run.records if job_key(each) in whole)
+        checks = {key: {job["check"] for job in jobs if _is_whole(job)} for key, jobs in self.jobs.items()}
+        found = _worst_records(records).items()
+        return {key: own for key, own in found if all(checks[key] >= {*job.get("checks", ())} for job in self.jobs[key])}
 
     @cached_property
     def found(self) -> Lock:
+        seeds = {Key.of(job): run.seed for run in self.runs for job in run.jobs}
         return {
-            key: entry(records, self.jobs[key], self.ceilings.get(key.dtype, {}))
-            for key, records in self._records.items()
-            if key in self.jobs
+            key: entry(records, self.jobs[key], self.ceilings.get(key.dtype, {}), seeds[key])
+            for key, records in self._whole.items()
         }
 
     @cached_property
-    def _kernels(self) -> list[tuple[Run, set[tuple[str, ...]]]]:
-        return [(run, {Key.of(job)[:3] for job in run.jobs}) for run in self.runs]
-
-    def _covering(self, key: Key) -> list[Sequence[str]]:
-        """How each run that answers for this entry was narrowed. Without --kernel, it answers for them all."""
-        own = not (key in self.lock and self.lock[key].substitute)
-        return [
-            run.narrowed
-            for run, kernels in self._kernels
-            if key[:3] in kernels or (own and "kernel" not in run.narrowed and _answers_for(run, kernels, key))
-        ]
+    def _gone(self) -> set[Key]:
+        """Only a run that chose nothing can show that the suite no longer has an entry."""
+        whole = [(run, {Key.of(job)[:3] for job in run.jobs}) for run in self.runs if not run.narrowed]
+        # A kernel that ran on one device is not gone from another.
+        anywhere = {key._replace(device="", dtype="") for key in self.jobs}
+        placed = {key._replace(dtype="") for key in self.jobs}
+        return {
+            key
+            for key, locked in self.lock.items()
+            if key not in self.jobs and not locked.substitute
+            if key._replace(dtype="") in placed or key._replace(device="", dtype="") not in anywhere
+            if any(_answers_for(run, kernels, key) for run, kernels in whole)
+        }
 
     @cached_property
     def covered(self) -> list[Key]:
-        return [key for key in self.lock if self._covering(key)]
+        return [key for key in self.lock if key in self.found or key in self._gone]
+
+    @cached_property
+    def absent(self) -> list[Change]:
+        """The entries that no run had, and that may still be in the suite."""
+        narrowed = any(run.narrowed for run in self.runs)
+        keys = (key for key, locked in self.lock.items() if locked.status != "removed" and key not in self.jobs)
+        return [Change(key, "absent", True, {"narrowed": narrowed}) for key in keys if key not in self._gone]
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -76,18 +97,13 @@ class Gate:
                 yield Change(key, "failed", True, {"count": len(failed), "first": failed[0]})
             if short := sum(map(lacked_memory, records)):
                 yield Change(key, "out_of_memory", True, {"count": short})
+            elif key in self._whole and is_unjudged(self._whole[key]):
+                yield Change(key, "no_verdict", True, {"why": why_unjudged(records)})
         for key in self.jobs.keys() - self._records.keys():
             yield Change(key, "not_run", True)
 
     def _left_out(self) -> Iterator[Change]:
-        """What the lock has and a narrowed run lacks may never have been asked for."""
-        for change in self.changes:
-            key, absent = change.key, change.key not in self.found
-            if change.worse and key not in self.jobs.keys() - self.found.keys() and (absent or change.kind == "cases"):
-                other_dtypes = any(each[:4] == key[:4] for each in self.found) if absent else False
-                choices = {"cases", *["dtypes"] * absent, *["ops"] * (absent and not other_dtypes)}
-                if all(choices & set(narrowed) for narrowed in self._covering(key)):
-                    yield Change(key, "narrowed", True)
+        return (Change(key, "narrowed", True) for key in self._records if key not in self._whole)
 
     def _over_ceilings(self) -> Iterator[Change]:
         for key, records in self._records.items():
@@ -121,12 +137,22 @@ class Gate:
 
 def _answers_for(run: Run, kernels: set[tuple[str, ...]], key: Key) -> bool:
     """A run of a whole suite also shows that a kernel is gone from it, though it may be its backend's last."""
-    gone = not run.narrowed and key.op in run.claimed and key.backend not in run.claimed[key.op]
+    gone = key.op in run.claimed and key.backend not in run.claimed[key.op]
     return any(device == key.device and (gone or backend == key.backend) for backend, _, device in kernels)
 
 
-def _badness(found: Record) -> tuple[bool, float]:
-    return is_failure(found), found.get("error", {}).get("worst", 0)
+def _is_whole(job: Contract) -> bool:
+    return job.get("whole", True)
+
+
+def _worst_records(records: Iterable[Record]) -> dict[Key, list[Record]]:
+    """A case that is in several files counts once, and by its worst result."""
+    ordered = sorted(records, key=_badness)
+    return grouped({(each["id"], each["backend"], each["device"]): each for each in ordered}.values())
+
+
+def _badness(found: Record) -> tuple[bool, bool, float]:
+    return is_failure(found), lacked_memory(found), found.get("error", {}).get("worst", 0)
 
 
 def _steadied(key: Key, old: Entry, new: Entry) -> Entry:
@@ -139,6 +165,8 @@ def _steadied(key: Key, old: Entry, new: Entry) -> Entry:
                 moved.add("strided")
             figures = {name: error if name in moved else before.get(name, error) for name, error in after.items()}
             new = replace(new, **{direction: figures})  # type: ignore[arg-type]
+    if old.unjudged and new.unjudged and old.unjudged["seed"] != new.unjudged["seed"] and not any(changes(key, old, new)):
+        new = replace(new, unjudged=old.unjudged)
     near = old.values * FEWER_VALUES <= new.values <= old.values / FEWER_VALUES
     return replace(new, values=old.values) if near and not any(each.worse for each in changes(key, old, new)) else new
 

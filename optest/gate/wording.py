@@ -28,11 +28,18 @@ def _sentence(change: Change) -> str:
             cause = first["message"].partition("\n")[0]
             return f"{counted(facts['count'], 'case')} failed, such as {first['case']}: {cause}"
         case "out_of_memory":
-            return f"{counted(facts['count'], 'case')} did not run, as the GPU was out of memory; use fewer workers"
+            return f"{counted(facts['count'], 'case')} did not run, for lack of memory; use fewer workers"
         case "not_run":
             return "it was planned, but has no results"
         case "narrowed":
-            return "the run was narrowed, and leaves out cases that the lock has"
+            return "the run was narrowed, and leaves out some of its cases"
+        case "absent":
+            return "the lock has it, but " + ("the run was narrowed, and leaves it out" if facts["narrowed"] else "it was not run")
+        case "no_verdict":
+            return f"it {facts['why']}"
+        case "unjudged":
+            how = "must now raise an error (`raises`)" if facts["how"] == "raises" else "is now skipped"
+            return f"what {'may have been' if facts['added'] else 'was'} judged {how}: {counted(facts['count'], 'case')}"
         case "ceiling":
             error, case = facts["error"], facts["record"]["case"]
             return (
@@ -53,7 +60,7 @@ def _sentence(change: Change) -> str:
         case "values":
             return f"fewer values are judged: from {facts['old']:,} to {facts['new']:,}"
         case "substitute":
-            return "it is now marked as given by --kernel, so a run without it would pass"
+            return "it is now marked as given by --kernel, so no run would show that it is gone"
         case "unrecorded":
             return f"its {facts['name']} is no longer recorded"
         case "measured":

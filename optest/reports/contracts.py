@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
-from optest.engine.jobs import Job
+from optest.cases.plan import plan
+from optest.engine.jobs import POOLED, Job
 from optest.engine.results import naming
 from optest.errors import shortened
 from optest.reports.scopes import scope_of
 from optest.specs.expressions import Expression
 from optest.specs.marked import marks_of
+from optest.specs.model import CHECKS, Kernel, Spec
 from optest.specs.tolerances import Rule
 
 Contract = dict[str, Any]
@@ -17,13 +20,16 @@ Contract = dict[str, Any]
 
 def contract(job: Job, version: str) -> Contract:
     spec, kernel = job.spec, job.kernel
+    every, check = _every_case(spec, kernel, job.dtype, job.device), job.cases[0].check
     return {
         "op": spec.op,
         "backend": kernel.backend,
         "kernel": kernel.name,
         "device": job.device,
         "dtype": job.dtype,
-        "check": job.cases[0].check,
+        "check": check,
+        "whole": every.get(check) == {case.name for case in job.cases if case.recipe.values != POOLED},
+        "checks": list(every),
         "substitute": kernel.substitute,
         "file": shortened(spec.path),
         "lines": {
@@ -34,6 +40,13 @@ def contract(job: Job, version: str) -> Contract:
         "scope": plainly(scope_of(spec, kernel)),
         "known_issues": _known_issues(job, version),
     }
+
+
+@lru_cache(maxsize=64)
+def _every_case(spec: Spec, kernel: Kernel, dtype: str, device: str) -> dict[str, set[str]]:
+    """The names of the cases that a run with no choices plans, by check."""
+    cases = plan(spec, kernel, dtype, device).cases
+    return {check: names for check in CHECKS if (names := {case.name for case in cases if case.check == check})}
 
 
 def _tolerance(job: Job) -> dict[str, Any]:

@@ -1,66 +1,62 @@
-"""What a run was made from, as digests, so that results are joined only to others of the same run."""
+"""What a run was made from, as far as that is known before it starts, so that only its own results are joined."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from optest.engine.jobs import Selection
-from optest.engine.sources import TEXT_SUFFIXES, is_installed, kernel_files, spec_files
+from optest.engine.sources import is_optests, kernel_files, optest_files, spec_files
+from optest.reports.digests import digest, of_file
 from optest.specs.model import Spec
+from optest.specs.suites import Suite, library
 
 Fingerprint = Mapping[str, str]
 FACETS = {
     "seed": "the seed",
     "choice": "the choice of cases",
-    "optest": "the version of optest",
+    "optest": "optest or its library",
     "specs": "a spec, reference or known issue",
     "sources": "a kernel's source",
-    "local": "a compiled or installed kernel",
 }
 
 
 def fingerprint(specs: Sequence[Spec], chosen: Selection, choices: Sequence[str] = ()) -> Fingerprint:
-    """`choices` are those that a selection does not hold. All facets but `local` are the same on every machine."""
-    homes = {Path.cwd(), *(spec.root for spec in specs)}
-    files = kernel_files(specs, chosen)
-    texts = {path for path in files if path.suffix in TEXT_SUFFIXES and not is_installed(path)}
-    sources = {path for path in texts if any(map(path.is_relative_to, homes))}
+    """`choices` are those that a selection does not hold. Each facet is the same on every machine."""
     listed = map(sorted, ((spec.op for spec in specs), chosen.backends, chosen.dtypes, chosen.checks))
     single = chosen.device, chosen.kernel, chosen.case, chosen.where and chosen.where.canonical, chosen.level
     return {
         "seed": str(chosen.seed),
-        "choice": _digest([repr((*listed, *single, float(chosen.timeout), chosen.known, *choices))]),
-        "optest": version("optest"),
-        "specs": _digest(map(_content, spec_files(specs))),
-        "sources": _digest(map(_content, sources)),
-        "local": _digest(map(_stamp, files - sources)),
+        "choice": digest([repr((*listed, *single, float(chosen.timeout), chosen.known, *choices))]),
+        "optest": of_optest(),
+        "specs": _contents(spec_files(specs)),
+        "sources": _contents(kernel_files(specs, chosen)),
     }
 
 
-def portable(found: Fingerprint) -> Fingerprint:
-    return {facet: digest for facet, digest in found.items() if facet != "local"}
+@cache
+def of_optest() -> str:
+    return f"{version('optest')} {_contents(optest_files())}"
+
+
+def _contents(paths: Iterable[Path]) -> str:
+    return digest(path.name + found for path in paths if (found := of_file(path).portable))
+
+
+def project_of(suite: Suite) -> Path:
+    """The folder from which a run's files are named."""
+    return Path.cwd() if suite == library() else suite.root
+
+
+def named_files(suite: Suite, specs: Sequence[Spec], chosen: Selection, whole: bool) -> set[Path]:
+    """The user's files that the specs lead to. A folder stands for its list of files, so that a new one is seen."""
+    files = {*spec_files(specs), *kernel_files(specs, chosen)}
+    if suite != library():
+        borrows = any(spec.root != suite.root for spec in specs)
+        files |= {suite.root / "pyproject.toml", suite.root / "known_issues", *[suite.folder] * (whole or borrows)}
+    return {path for path in files if not is_optests(path)}
 
 
 def differing(first: Fingerprint, second: Fingerprint) -> list[str]:
     """The facets that both have, and not alike."""
     return [facet for facet in first if second.get(facet, first[facet]) != first[facet]]
-
-
-def _digest(parts: Iterable[str]) -> str:
-    return hashlib.sha256(ascii(sorted(parts)).encode()).hexdigest()[:12]
-
-
-def _content(path: Path) -> str:
-    try:
-        return path.name + hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-    except OSError:
-        return path.name
-
-
-def _stamp(path: Path) -> str:
-    """For a file that may be gigabytes long."""
-    try:
-        return f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}"
-    except OSError:
-        return path.name

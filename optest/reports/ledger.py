@@ -11,8 +11,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
-from optest.engine.jobs import Job
+from optest.engine.jobs import POOLED, Job
 from optest.errors import OptestError
+from optest.reports.destination import is_stored, journal_of, release, scratch_of
+from optest.reports.manifests import File, News, joined
 from optest.reports.records import Record, is_failure
 from optest.reports.runs import Run, write_run
 
@@ -30,20 +32,17 @@ def key_of(job: Job) -> JobKey:
     return job.spec.op, job.kernel.backend, job.kernel.name, job.device, job.dtype, job.cases[0].check
 
 
-def journal_of(results: Path) -> Path:
-    return results.with_name(f"{results.name}.partial")
-
-
 class Ledger:
-    """With a results file, the records go to a journal beside it: `head`, then a line for each record or backend."""
+    """With a results file, the records go to a journal beside it: `head`, then lines of files, backends or records."""
 
     def __init__(self, results: Path | None, head: Mapping[str, Any]) -> None:
         self.results, self.backends = results, dict[str, Any]()
-        self._journal = journal_of(results) if results and (results.is_file() or not results.exists()) else None
+        self._journal = journal_of(results) if results and is_stored(results) else None
+        self._files: dict[str, File] = {}
         self._rows: dict[JobKey, dict[str, tuple[int, Record]]] = {}  # each case's offset and brief
         self._briefs: dict[tuple[Any, ...], Record] = {}
         self._written = False
-        self._scratch = self._journal and self._journal.with_name(f".{self._journal.name}")
+        self._scratch = scratch_of(results) if results and self._journal else None
         with self._writing():
             self._file: IO[bytes] = self._scratch.open("w+b") if self._scratch else tempfile.TemporaryFile()  # noqa: SIM115
         self._append({"version": 1, **head})
@@ -77,6 +76,16 @@ class Ledger:
             elif (earlier := self.backends[name].get("version")) != (now := environment.get("version")):
                 raise OptestError(f"{name} is {now} here, but other results of this run came from {earlier}")
 
+    def add_files(self, news: News) -> None:
+        """Before the records that came from them, so that a killed run's journal says what it judged."""
+        for name, file in news.items():
+            if file is None:
+                self._files.pop(name, None)
+            else:
+                self._files[name] = joined(self._files.get(name), file)
+        if news:
+            self._append({"files": {name: self._files.get(name) for name in news}})
+
     def add(self, record: Record) -> None:
         row = self._append(record), self._brief(record)
         self._rows.setdefault(job_key(record), {})[sys.intern(record["case"])] = row
@@ -85,7 +94,8 @@ class Ledger:
         """One record stands for all of its job that a summary cannot tell apart, with the largest of their errors."""
         reason = record["message"] if record["status"] == "skipped" else ""
         issues = (tuple(record.get(name, ())) for name in ("known_issues", "named_by"))
-        brief = self._briefs.setdefault((*job_key(record), record["status"], reason, *issues), dict(record))
+        kind = record.get("empty"), record.get("raises"), record["case"].startswith(POOLED)
+        brief = self._briefs.setdefault((*job_key(record), record["status"], reason, *issues, *kind), dict(record))
         brief["ulp"] = max((each for each in (brief.get("ulp"), record.get("ulp")) if each is not None), default=None)
         return brief
 
@@ -114,7 +124,10 @@ class Ledger:
     def write(self, run: Run, entries: Iterable[Entry]) -> None:
         """Write the results file, which then takes the journal's place."""
         if self.results:
-            write_run(self.results, replace(run, backends=dict(sorted(self.backends.items()))), self._lines(entries))
+            manifest = run.manifest and replace(run.manifest, files=dict(sorted(self._files.items())))
+            run = replace(run, backends=dict(sorted(self.backends.items())), manifest=manifest)
+            write_run(self.results, run, self._lines(entries))
+            release(self.results)
             self._written = True
 
     def _lines(self, entries: Iterable[Entry]) -> Iterator[str]:

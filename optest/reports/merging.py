@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from optest.reports.fingerprints import FACETS, Fingerprint, differing, portable
+from optest.reports.fingerprints import FACETS, Fingerprint, differing
+from optest.reports.manifests import differ, label
 from optest.reports.runs import Run
 
 Named = tuple[Path, Run]
@@ -33,7 +34,7 @@ def _identity(run: Run) -> Fingerprint:
     """A shard knows only the backends that it used."""
     return {
         "the number of shards": str(run.shard and run.shard.count),
-        **{FACETS.get(facet, facet): digest for facet, digest in portable(run.fingerprint).items()},
+        **{FACETS[facet]: digest for facet, digest in run.fingerprint.items() if facet in FACETS},
         FACETS["seed"]: str(run.seed),
         **{f"the device of {backend}": device for backend, device in run.devices.items()},
         **{f"the version of {name}": str(each.get("version")) for name, each in run.backends.items()},
@@ -42,7 +43,15 @@ def _identity(run: Run) -> Fingerprint:
 
 def _differences(first: Sequence[Named], second: Sequence[Named]) -> list[str]:
     one, other = ({key: each for _, run in files for key, each in _identity(run).items()} for files in (first, second))
-    return differing(one, other)
+    return differing(one, other) or [name for _, a in first for _, b in second for name in _different_files(a, b)]
+
+
+def _different_files(first: Run, second: Run) -> list[str]:
+    """Of those that both loaded."""
+    if not (one := first.manifest) or not (other := second.manifest):
+        return []
+    shared, same_machine = sorted(one.files.keys() & other.files.keys()), one.machine == other.machine
+    return [label(name) for name in shared if differ(one.files[name], other.files[name], same_machine)]
 
 
 def _joined(files: Sequence[Named]) -> Run:
@@ -55,6 +64,7 @@ def _joined(files: Sequence[Named]) -> Run:
         backends={name: each for run in runs for name, each in run.backends.items()},
         narrowed=sorted({*(each for run in runs for each in run.narrowed), *["cases"] * bool(_absent(files))}),
         jobs=[each for run in runs for each in run.jobs],
+        caseless=sorted({each for run in runs for each in run.caseless}),
         shard=None,
     )
 

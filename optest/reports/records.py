@@ -9,16 +9,19 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from optest.calls import OUT_OF_MEMORY, owner
+from optest.cases.model import Case
 from optest.engine.jobs import measured
 from optest.engine.results import Result
 from optest.oracle.verdict import Finding
 from optest.reports.findings import describe
+from optest.reports.markup import harmless
 from optest.reports.pictures import pictures
 from optest.reports.symptoms import symptoms
 from optest.specs.model import MEASURED_FINDINGS
 
 Record = dict[str, Any]
 STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
+NOTHING_JUDGED = "nothing could be judged: every element is ignored, or at a pole, jump or overflow"
 _NARROW_MISS = 100  # times the budget
 _MOST_REPORTS = 5  # compute-sanitizer makes one for each thread
 
@@ -35,11 +38,15 @@ def record(result: Result) -> Record:
         "check": result.case.check,
         "case": result.case.name,
         "status": result.status,
-        "message": _message(result),
+        "message": harmless(_message(result)),
         "ulp": _finite(verdict.worst_ulp),
         "judged": verdict.judged,
         "left_out": verdict.left_out,
     }
+    if result.case.raises:
+        found["raises"] = True
+    if _is_empty(result.case):
+        found["empty"] = True
     if verdict.bits:
         found["bits"] = verdict.bits
     if (error := result.error) and result.case.check == "layout":
@@ -60,6 +67,11 @@ def record(result: Result) -> Record:
     return found
 
 
+def _is_empty(case: Case) -> bool:
+    """A later input may be empty only to turn an option off."""
+    return case.check == "zero_size" or 0 in next(iter(case.shapes.values()), ())
+
+
 def _finding(finding: Finding) -> Record:
     found: Record = {"kind": finding.kind, "subject": finding.subject, "excess": _finite(finding.excess or None)}
     if finding.kind == "sanitizer":
@@ -74,10 +86,7 @@ def _finite(number: float | None) -> float | None:
 
 def _message(result: Result) -> str:
     if result.status == "skipped":
-        return (
-            result.verdict.skipped
-            or "nothing could be judged: every element is ignored, or at a pole, jump or overflow"
-        )
+        return result.verdict.skipped or NOTHING_JUDGED
     lines = [describe(finding) for finding in result.findings[:3]]
     for issue in () if result.known else result.watching:
         over = (each for each in result.findings if each.kind in issue.findings and each.kind in MEASURED_FINDINGS)
@@ -87,7 +96,7 @@ def _message(result: Result) -> str:
 
 
 def lacked_memory(found: Record) -> bool:
-    return (found["status"], found["message"]) == ("skipped", OUT_OF_MEMORY)
+    return found["status"] == "skipped" and found["message"].startswith((OUT_OF_MEMORY, "out of memory"))
 
 
 def is_failure(found: Record) -> bool:

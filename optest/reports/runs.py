@@ -15,6 +15,7 @@ from optest.errors import OptestError, Place
 from optest.files import write_pieces
 from optest.formats import FORMATS
 from optest.reports.contracts import Contract
+from optest.reports.manifests import Manifest
 from optest.reports.records import STATUSES, Record
 from optest.reports.stored import (
     Optional,
@@ -49,6 +50,18 @@ KNOWN_ISSUES = Values(
     }
 )
 BACKENDS = Values(Values(lambda _: True))
+
+
+def _file(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 3 and all(text(each) and "\0" not in each for each in value)
+
+
+def _folder(value: Any) -> bool:
+    return text(value) and value.startswith("/") and "\0" not in value
+
+
+FILES = Values(lambda value: value is None or _file(value))
+MANIFEST = {"root": _folder, "folder": _folder, "machine": text, "files": Values(_file)}
 RECORD = TARGET | {
     **dict.fromkeys(("id", "check", "case", "message"), text),
     "dtype": one_of(("", *FORMATS)),  # empty for a replayed line that could not be read
@@ -63,6 +76,8 @@ RECORD = TARGET | {
 _CONTRACT = TARGET | {
     "substitute": one_of((True, False)),
     "check": text,
+    "whole": Optional(one_of((True, False))),
+    "checks": Optional([text]),
     "file": text,
     "lines": dict.fromkeys(("kernel", "dtypes", "tolerance"), count),
     "tolerance": TOLERANCE,
@@ -75,6 +90,8 @@ _RUN = {
     "narrowed": Optional([text]),
     "rerun_flags": Optional([text]),
     "fingerprint": Optional(Values(text)),
+    "manifest": Optional(MANIFEST),
+    "caseless": Optional([text]),
     "shard": Optional({"index": count, "count": count, "devices": Values(text)}),
     "claimed": Optional(Values([text])),
     "jobs": Optional([_CONTRACT]),
@@ -95,6 +112,8 @@ class Run:
     shard: Shard | None = None
     devices: Mapping[str, str] = field(default_factory=dict)  # of a shard: where each backend ran
     claimed: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the backends in each chosen op's spec
+    manifest: Manifest | None = None
+    caseless: Sequence[str] = ()  # the ops that were asked for by name, and have no case
 
     @property
     def missing(self) -> int:
@@ -118,6 +137,10 @@ def write_run(path: Path, run: Run, lines: Iterable[str] | None = None) -> None:
     head["rerun_flags"] = list(run.rerun_flags)
     if run.fingerprint:
         head["fingerprint"] = run.fingerprint
+    if run.manifest:
+        head["manifest"] = asdict(run.manifest)
+    if run.caseless:
+        head["caseless"] = list(run.caseless)
     if run.claimed:
         head["claimed"] = run.claimed
     if run.shard:
@@ -167,4 +190,10 @@ def _run(found: Any, path: Path) -> Run:
         shard and Shard(shard["index"], shard["count"]),
         shard["devices"] if shard else {},
         found.get("claimed", {}),
+        manifest_in(found),
+        found.get("caseless", ()),
     )
+
+
+def manifest_in(found: Mapping[str, Any]) -> Manifest | None:
+    return Manifest(**{key: found["manifest"][key] for key in MANIFEST}) if "manifest" in found else None

@@ -5,11 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
+from optest.errors import shortened
 from optest.formats import FORMATS
 from optest.reports.findings import compact, counted
 from optest.reports.markup import columns
 from optest.reports.patterns import suggestions
 from optest.reports.records import STATUSES, Record, by_cause, is_failure
+from optest.specs.imports import LIBRARY
+from optest.specs.model import Spec
 
 _UNTRIED = {
     "derivative": "`{}: none`",
@@ -124,6 +127,22 @@ def stale_issues(records: Sequence[Record]) -> Iterator[str]:
             named[name, *target] = f"  {name} for {each['op']}, in known_issues/{file}"
     if stale := sorted({line for key, line in named.items() if key not in excusing}):
         yield from ("", "Known issues that no longer fail:", *stale)
+
+
+def whose_kernels(specs: Iterable[Spec], records: Iterable[Record]) -> Iterator[str]:
+    """A line for each suite that had a kernel judged, and for a kernel that was given in place of the spec's."""
+    by_op = {spec.op: spec for spec in specs}
+    groups = defaultdict(list)
+    for op, kernel, device in dict.fromkeys((each["op"], each["kernel"], each["device"]) for each in records):
+        if spec := by_op.get(op):
+            groups[spec.root, any(each.name == kernel for each in spec.kernels)].append((op, kernel, device))
+    for (root, is_own), judged in groups.items():
+        ops, kernels, devices = (_some(column, 4) for column in zip(*judged, strict=True))
+        folder = "this folder" if shortened(root) == "." else shortened(root)
+        suite = "the built-in library" if root == LIBRARY else f"the suite in {folder}"
+        what = f"kernel{'s' * (len({each[1] for each in judged}) > 1)} {kernels}"
+        whose = f"the {what} of {suite}" if is_own else f"your {what} by the spec of {suite}"
+        yield f"Judged {whose}, on {devices}" + f": {ops}" * (len(groups) > 1)
 
 
 def totals(records: Sequence[Record], planned: int) -> str:
