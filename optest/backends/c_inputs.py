@@ -44,7 +44,9 @@ def rivals(found: Sequence[Path], sources: Sequence[Path], flags: Sequence[str],
 
     folders = [*(each.parent for each in sources), *(root / each for each in values("-I|-iquote|-isystem"))]
     folders = [each.resolve() for each in folders]
-    headers = [(path.relative_to(home), at) for path in found for at, home in enumerate(folders) if home in path.parents]
+    headers = [
+        (path.relative_to(home), at) for path in found for at, home in enumerate(folders) if home in path.parents
+    ]
     libraries = [f"lib{name}.{suffix}" for name in values("-l") for suffix in ("so", "a")]
     return {
         *(earlier / name for name, at in headers for earlier in folders[:at]),

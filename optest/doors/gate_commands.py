@@ -144,7 +144,7 @@ def _notes(
     if updating:
         yield f"Updated {arguments.lock}."
     elif arguments.update:
-        yield f"{arguments.lock} is unchanged: --update takes only fresh results that passed, with every case of their entries."
+        yield f"{arguments.lock} is unchanged: --update takes only fresh results that passed and omit no case."
     elif found.changes and not found.faults and not blocked:
         yield "To record these changes, run again with --update."
     if owed := sum(each.reason == "" for each in lock.values()):
@@ -153,7 +153,7 @@ def _notes(
         yield f"{arguments.base} has no {arguments.lock.name} to compare with."
     if found.absent and arguments.update:
         others = sorted({f"{each.key.kernel} on {each.key.device}" for each in found.absent})
-        yield f"Not in these results, and left as they were: {len(found.absent):,} entries of {', '.join(others)}."
+        yield f"Not run, and left as they were: {len(found.absent):,} of the entries for {', '.join(others)}."
     elif found.absent:
         yield "Give the results of every kernel in the lock, or keep a --lock for each set that is gated apart."
 

@@ -18,7 +18,7 @@ Test = tuple[str, ...]  # op, kernel, dtype and check
 
 def named_ops(arguments: Iterable[Path], folder: Path) -> list[str]:
     """The ops whose files in the folder of generated tests are among pytest's arguments."""
-    ops = []
+    ops: list[str] = []
     for path in arguments:
         if os.path.isfile(path) and path.resolve().parent == folder:
             with suppress(OSError, ValueError):

@@ -108,7 +108,9 @@ class SuiteRun:
         whole = Run((), 0, {}, self.selection.seed, narrowed, (), self._rerun_flags(), made, self.shard)
         if results:
             whole = replace(whole, claimed=claims(self.suite.specs()), manifest=self._take_inventory().manifest())
-        ops = named_ops((self.config.invocation_params.dir / each.partition("::")[0] for each in self.config.args), self.folder)
+        ops = named_ops(
+            (self.config.invocation_params.dir / each.partition("::")[0] for each in self.config.args), self.folder
+        )
         self.tally.begin(session, whole, self.selection, ops, *open_ledger(results, whole, option.optest_resume))
         self.tally.ledger.add_files(self.inventory.news() if self.inventory else {})
         self.briefing = {"kept": self.tally.kept(), "rerun_flags": whole.rerun_flags, "fingerprint": dict(made)}

@@ -43,7 +43,9 @@ class Tally:
         self.some_cases = False  # an entry was run without some of its checks
         self.remark = self.no_verdict = ""
 
-    def begin(self, session: pytest.Session, whole: Run, chosen: Selection, named: Sequence[str], ledger: Ledger, remark: str) -> None:
+    def begin(
+        self, session: pytest.Session, whole: Run, chosen: Selection, named: Sequence[str], ledger: Ledger, remark: str
+    ) -> None:
         """`named` are the ops whose tests pytest was given by their path."""
         self.chosen, self.named = chosen, named
         self.session, self.whole, self.ledger, self.remark = session, whole, ledger, remark
@@ -69,7 +71,11 @@ class Tally:
             self.ledger.add_backends(share.pop("backends"))
             files, is_local = share.pop("files"), share.pop("machine") == this_machine()
             # What another machine compiled or installed cannot be compared with ours.
-            self.ledger.add_files(files if is_local else {name: file and [file[0], "", file[2]] for name, file in files.items() if not file or file[0]})
+            self.ledger.add_files(
+                files
+                if is_local
+                else {name: file and [file[0], "", file[2]] for name, file in files.items() if not file or file[0]}
+            )
             for each in share.pop("records"):
                 self.ledger.add(each)
         except OptestError as error:

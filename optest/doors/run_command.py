@@ -109,7 +109,9 @@ def _require_sanitizer(arguments: Namespace) -> None:
         raise UnavailableError(f"--sanitize needs a GPU, but {error}") from None
 
 
-def _run_planned(planned: Planned, whole: Run, ledger: Ledger, sessions: Sessions, arguments: Namespace, inventory: Inventory | None) -> list[Entry]:
+def _run_planned(
+    planned: Planned, whole: Run, ledger: Ledger, sessions: Sessions, arguments: Namespace, inventory: Inventory | None
+) -> list[Entry]:
     jobs = planned.jobs
     ledger.add_backends(sessions.environments())
     try:
@@ -147,7 +149,9 @@ def _tasks(jobs: Sequence[Job], arguments: Namespace) -> list[list[Job]]:
     return [*dtypes[:whole], *([job] for own in dtypes[whole:] for job in own)]
 
 
-def _collect(ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments: Namespace, inventory: Inventory | None) -> None:
+def _collect(
+    ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments: Namespace, inventory: Inventory | None
+) -> None:
     tasks = _tasks(jobs, arguments)
 
     def work(task: Sequence[Job]) -> Iterator[Record]:

@@ -41,7 +41,9 @@ class Gate:
             records += (each for each in run.records if job_key(each) in whole)
         checks = {key: {job["check"] for job in jobs if _is_whole(job)} for key, jobs in self.jobs.items()}
         found = _worst_records(records).items()
-        return {key: own for key, own in found if all(checks[key] >= {*job.get("checks", ())} for job in self.jobs[key])}
+        return {
+            key: own for key, own in found if all(checks[key] >= {*job.get("checks", ())} for job in self.jobs[key])
+        }
 
     @cached_property
     def found(self) -> Lock:
@@ -135,7 +137,7 @@ class Gate:
         return lock
 
 
-def _answers_for(run: Run, kernels: set[tuple[str, ...]], key: Key) -> bool:
+def _answers_for(run: Run, kernels: set[tuple[str, str, str]], key: Key) -> bool:
     """A run of a whole suite also shows that a kernel is gone from it, though it may be its backend's last."""
     gone = key.op in run.claimed and key.backend not in run.claimed[key.op]
     return any(device == key.device and (gone or backend == key.backend) for backend, _, device in kernels)
@@ -165,7 +167,12 @@ def _steadied(key: Key, old: Entry, new: Entry) -> Entry:
                 moved.add("strided")
             figures = {name: error if name in moved else before.get(name, error) for name, error in after.items()}
             new = replace(new, **{direction: figures})  # type: ignore[arg-type]
-    if old.unjudged and new.unjudged and old.unjudged["seed"] != new.unjudged["seed"] and not any(changes(key, old, new)):
+    if (
+        old.unjudged
+        and new.unjudged
+        and old.unjudged["seed"] != new.unjudged["seed"]
+        and not any(changes(key, old, new))
+    ):
         new = replace(new, unjudged=old.unjudged)
     near = old.values * FEWER_VALUES <= new.values <= old.values / FEWER_VALUES
     return replace(new, values=old.values) if near and not any(each.worse for each in changes(key, old, new)) else new

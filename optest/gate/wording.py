@@ -34,12 +34,16 @@ def _sentence(change: Change) -> str:
         case "narrowed":
             return "the run was narrowed, and leaves out some of its cases"
         case "absent":
-            return "the lock has it, but " + ("the run was narrowed, and leaves it out" if facts["narrowed"] else "it was not run")
+            return "the lock has it, but " + (
+                "the run was narrowed, and leaves it out" if facts["narrowed"] else "it was not run"
+            )
         case "no_verdict":
             return f"it {facts['why']}"
         case "unjudged":
             how = "must now raise an error (`raises`)" if facts["how"] == "raises" else "is now skipped"
-            return f"what {'may have been' if facts['added'] else 'was'} judged {how}: {counted(facts['count'], 'case')}"
+            return (
+                f"what {'may have been' if facts['added'] else 'was'} judged {how}: {counted(facts['count'], 'case')}"
+            )
         case "ceiling":
             error, case = facts["error"], facts["record"]["case"]
             return (

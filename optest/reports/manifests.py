@@ -157,7 +157,7 @@ def compare(manifest: Manifest, root: Path) -> Comparison:
     """The run's files against those that are here now."""
     same_machine = manifest.machine == this_machine()
     unmoved = same_machine and root == Path(manifest.root)
-    changed, unchecked = [], []
+    changed, unchecked = list[str](), list[str]()
     for name, file in manifest.files.items():
         then, path = Digest(*file[:2]), next(filter(os.path.exists, _places(name, file, root)), None)
         now = ABSENT if path is None else (of_package if name.startswith(_PACKAGE) else of_file)(path)
@@ -180,7 +180,8 @@ def _places(name: str, file: File, root: Path) -> Iterator[Path]:
     if name.startswith((_PACKAGE, _MODULE)):
         relative = name.partition(":")[2]
         # A module of the same name in the suite would be imported in its place.
-        yield from (Path(folder, relative) for folder in (*[root] * relative.endswith(".py"), *filter(None, sys.path)))
+        yield from [root / relative] * relative.endswith(".py")
+        yield from (Path(folder, relative) for folder in filter(None, sys.path))
     else:
         yield Path(os.path.normpath(root / name))
     yield from map(Path, filter(None, file[2:]))

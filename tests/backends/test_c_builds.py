@@ -1,5 +1,6 @@
 import ctypes
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -65,3 +66,21 @@ def test_a_broken_environment_is_one_line(make_suite, monkeypatch, variable, val
     with pytest.raises(OptestError, match=words) as caught:
         number(folder)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("make", "flags"),
+    [
+        ("ar rcs lib/libinner.a inner.o", ["-Llib", "-linner"]),
+        ("ar rcs lib/inner.lib inner.o", ["-Wl,-L,lib,-l:inner.lib"]),
+        ("test -e lib/libinner.a || ar rcsT lib/libinner.a inner.o", ["-L", "lib", "-l", "inner"]),
+        ("ar rcs lib/libinner.a inner.o; echo -Llib -linner > options", ["@options"]),
+    ],
+    ids=["-l", "-Wl", "thin", "response file"],
+)
+def test_a_library_that_the_linker_finds_is_part_of_the_build(make_suite, make, flags):
+    folder = make_suite({"a.c": "int inner(void);\nint number(void) { return inner(); }\n", "lib/.keep": ""})
+    for value in (1, 2):
+        make_suite({"inner.c": f"int inner(void) {{ return {value}; }}\n"})
+        subprocess.run(f"cc -fPIC -c inner.c; {make}", shell=True, cwd=folder, check=True)
+        assert number(folder, *flags) == value

@@ -161,19 +161,21 @@ def test_a_moved_lock_still_owes_its_reasons(project):
     assert project.gate("--lock", "moved.lock", "--update", "--reason", "it cancels", "--base", "HEAD")[0] == 0
 
 
-@pytest.mark.parametrize(("backends", "code"), [(["numpy"], 1), (["numpy", "c"], 0)])
-def test_a_backends_last_kernel_may_not_go(project, backends, code):
+@pytest.mark.parametrize(("backends", "cause"), [(["numpy"], "it is gone"), (["numpy", "c"], "it was not run")])
+def test_a_backends_last_kernel_may_not_go(project, backends, cause):
     project.edit(lambda lock: lock["entries"].append({**lock["entries"][0], "backend": "c"}), "precision.lock")
     project.edit(lambda document: document["claimed"].update(exp=backends))
     found, output = project.gate()
-    assert (found, "it is gone" in output) == (code, bool(code)), output
+    assert (found, cause in output) == (1, True), output
 
 
-def test_another_suites_entries_on_another_backend_stay(project):
-    other = {"backend": "c", "op": "other"}
+@pytest.mark.parametrize("other", [{"backend": "c", "op": "other"}, {"device": "cuda"}])
+def test_an_entry_that_was_not_run_fails_the_gate_and_outlives_an_update(project, other):
     project.edit(lambda lock: lock["entries"].insert(0, lock["entries"][0] | other), "precision.lock")
-    assert project.gate("--update")[0] == project.gate()[0] == 0
-    assert json.loads(project.lock.read_text())["entries"][0]["status"] == "supported"
+    assert project.gate("--update")[0] == 0
+    assert [each["status"] for each in json.loads(project.lock.read_text())["entries"]] == ["supported"] * 3
+    code, output = project.gate()
+    assert (code, "the lock has it, but it was not run" in output) == (1, True), output
 
 
 def test_an_op_may_not_go_and_a_new_one_is_an_improvement(project):
@@ -192,7 +194,8 @@ def test_an_op_may_not_go_and_a_new_one_is_an_improvement(project):
     [
         ({"kernels": "{numpy: x + 1}"}, [], "cases failed"),
         ({"kernels": "{numpy: {forward: np.exp(x), where: N == 7 or dtype == 'float32'}}"}, [], "fewer cases than"),
-        ({}, ["--dtype", "float32"], "the run was narrowed"),
+        ({}, ["--where", "N == 7"], "the run was narrowed"),
+        ({}, ["--level", "quick"], "the run was narrowed"),
         ({}, ["--check", "forward"], "the run was narrowed"),
     ],
 )
@@ -223,6 +226,7 @@ def test_an_update_keeps_other_kernels_and_an_unlocked_kernel_does_not_pass(proj
     assert project.command("gate", "other.json")[0] == 1
     assert project.command("gate", "other.json", "--update")[0] == project.gate("--update")[0] == 0
     assert {each["kernel"] for each in json.loads(project.lock.read_text())["entries"]} == {"numpy", "expression"}
+    assert (project.gate()[0], project.gate("other.json")[0]) == (1, 0)
 
 
 def test_github_gets_annotations_on_the_specs_line_and_a_summary_in_which_text_stays_text(project, monkeypatch):

@@ -46,7 +46,8 @@ def test_an_empty_shard_does_not_pass_but_completes_the_set(project, command):
     flags = ("a", "--dtype=float32", "--check=forward")
     codes = [project.run("optest", f"{index}.json", *flags, f"--shard={index}/2").code for index in (1, 2)]
     assert (codes, project.read("2.json")["planned"]) == ([0, 2], 0)
-    assert command("gate", "1.json", "2.json", "--update")[0] == 0
+    output = command("gate", "1.json", "2.json", "--update")[1]
+    assert ("missing" in output, "leaves out some of its cases" in output) == (False, True), output
 
 
 @pytest.mark.parametrize("text", ["0/2", "3/2", "2", "1/0", "a/b", "", "1/99999999999999"])
