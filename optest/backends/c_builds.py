@@ -14,7 +14,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from optest.backends.c_inputs import BUILD_INPUT, named_by_flags, prerequisites, rivals, thin_members, traced
+from optest.backends.c_inputs import (
+    BUILD_INPUT,
+    named_by_flags,
+    normalized,
+    prerequisites,
+    rivals,
+    thin_members,
+    traced,
+)
 from optest.backends.cuda_toolkit import find_program
 from optest.errors import OptestError, UnavailableError, shortened
 from optest.specs.c_kernels import LANGUAGES
@@ -71,7 +79,7 @@ class _Build:
         words = (*prerequisites(rules), *linked, *named_by_flags(self.flags), *traced(self._link_trace()))
         files = list(filter(os.path.isfile, {*self.sources, *(self.root / word for word in words)}))
         members = (member for file in files for member in thin_members(file))
-        return sorted({file.resolve() for file in (*files, *filter(os.path.isfile, members))} | {*self.sources})
+        return sorted(set(map(normalized, (*files, *filter(os.path.isfile, members)))))
 
     def _link_trace(self) -> str:
         """The linker finds the same libraries for an empty program, which it then fails to link."""

@@ -13,6 +13,11 @@ _FILE_OPTIONS = r"@|-T,?|--?(?:specs|script|version-script|dynamic-list|options-
 _NINJA_HEADER = 16  # bytes of signature and version
 
 
+def normalized(path: Path) -> Path:
+    """Without `..`, but with its links, as one may come to lead elsewhere."""
+    return path.parent.resolve() / path.name if ".." in path.parts else path
+
+
 def prerequisites(rules: str) -> Iterator[str]:
     """The words of the make rules that `cc -M` prints."""
     return (re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in re.findall(r"(?:\\ |\S)+", rules))
@@ -43,7 +48,7 @@ def rivals(found: Sequence[Path], sources: Sequence[Path], flags: Sequence[str],
         return re.findall(rf"(?:^|\0)(?:{option})\0?([^\0]+)", "\0".join(flags))
 
     folders = [*(each.parent for each in sources), *(root / each for each in values("-I|-iquote|-isystem"))]
-    folders = [each.resolve() for each in folders]
+    folders = [normalized(each / "any").parent for each in folders]
     headers = [
         (path.relative_to(home), at) for path in found for at, home in enumerate(folders) if home in path.parents
     ]

@@ -29,7 +29,7 @@ _LOCK = "precision.lock"
 def gate(arguments: Namespace) -> int:
     if arguments.reason and not arguments.update:
         raise OptestError("--reason goes with --update")
-    project = _project()
+    project = project_of(open_suite(None))
     path = arguments.lock = _lock_path(arguments, project)
     files = [(each, _gateable(each)) for each in arguments.results]
     merged, fresh = merge(files), freshness(files, [path.parent, project])
@@ -60,12 +60,6 @@ def gate(arguments: Namespace) -> int:
     show(report.text(sections, closing))
     add_to_job_summary(report.job_summary(sections, closing))
     return int(failed)
-
-
-def _project() -> Path:
-    """The suite's folder, found as by every command. Where there is only the library, it is the current one."""
-    suite = open_suite(None)
-    return suite.root if Path.cwd().is_relative_to(suite.root) else project_of(suite)
 
 
 def _lock_path(arguments: Namespace, project: Path) -> Path:

@@ -13,9 +13,9 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from optest.engine.jobs import Selection
+from optest.specs.folders import yaml_files
 from optest.specs.imports import LIBRARY
 from optest.specs.model import Spec
-from optest.specs.suites import yaml_files
 
 _C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".def")
 TEXT_SUFFIXES = (".py", ".ptx", *_C_SUFFIXES)

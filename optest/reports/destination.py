@@ -9,18 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from optest.errors import OptestError
-from optest.files import require_writable, write_atomically
+from optest.files import is_stream, require_writable, write_atomically
 
 _RESULTS = re.compile(rb'\W*"version": \d+,\s*"environment": \{')  # also of a file that was cut short
 _JOURNAL = re.compile(rb'\{"version": \d+, "fingerprint": |\Z')
 _MARK = "A later run of optest began, and has not replaced the results with this SHA-256: "
 _SOURCES = re.compile(r"\.(py|ya?ml|toml|lock|c|cc|cpp|cxx|cu|cuh|h|hh|hpp)$")
-
-
-def is_stored(results: Path) -> bool:
-    """Unlike a pipe, a device, or the log that /dev/stdout leads to."""
-    is_special = os.path.exists(results) and not os.path.isfile(results)
-    return not is_special and results.parent not in (Path("/dev"), Path("/dev/fd"))
 
 
 def journal_of(results: Path) -> Path:
@@ -39,7 +33,7 @@ def require_replaceable(results: Path) -> None:
     """Refuse a path at which, or beside which, a run would replace anything but an earlier run's output."""
     try:
         require_writable(results)
-        if not is_stored(results):
+        if is_stream(results):
             return
         checks: dict[Path, Callable[[bytes], object]] = {
             results: lambda start: _is_results(results, start),
@@ -72,13 +66,13 @@ def _is_results(path: Path, start: bytes) -> bool:
 def claim(results: Path) -> None:
     """Before anything else in a run, so that however it ends, the gate cannot take earlier results for its own."""
     require_replaceable(results)
-    if is_stored(results) and results.exists() and results.stat().st_size:
+    if not is_stream(results) and results.exists() and results.stat().st_size:
         write_atomically(mark_of(results), _mark(results))
 
 
 def release(results: Path) -> None:
     """Once the results are written."""
-    if is_stored(results):
+    if not is_stream(results):
         mark_of(results).unlink(missing_ok=True)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from optest.engine.sources import is_system
-from optest.specs.suites import yaml_files
+from optest.specs.folders import yaml_files
 
 _MOST_BYTES = 2**27  # a larger file stands by its size and time
 _LOADED_SECTION, _NOTE, _NO_BITS = 2, 7, 8  # ELF's SHF_ALLOC, SHT_NOTE and SHT_NOBITS
@@ -51,16 +51,17 @@ def of_file(path: Path) -> Digest:
     if content.startswith((b"\x7fELF", b"!<arch>\n", b"!<thin>\n")) or is_system(path):
         return Digest(local=_hashed(b"".join(_machine_code(content))))
     if path.name == "pyproject.toml":
-        content = _settings(content)
+        return _of_settings(content)
     return Digest(_hashed(content if b"\0" in content else content.replace(b"\r\n", b"\n")))
 
 
-def _settings(content: bytes) -> bytes:
+def _of_settings(content: bytes) -> Digest:
     """The gate reads the ceilings for itself, so they may change after a run."""
-    with suppress(ValueError, AttributeError):
+    with suppress(ValueError, AttributeError, RecursionError):
         table = tomllib.loads(content.decode("utf-8-sig")).get("tool", {}).get("optest", {})
-        return ascii(sorted(each for each in table.items() if each[0] != "ceilings")).encode()
-    return content
+        settings = [repr(each) for each in table.items() if each[0] != "ceilings"]
+        return Digest(digest(settings)) if settings else ABSENT
+    return Digest(_hashed(content))
 
 
 def _machine_code(content: bytes) -> list[bytes]:

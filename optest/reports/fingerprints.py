@@ -8,6 +8,7 @@ from pathlib import Path
 from optest.engine.jobs import Selection
 from optest.engine.sources import is_optests, kernel_files, optest_files, spec_files
 from optest.reports.digests import digest, of_file
+from optest.specs.discovery import project_root, settings_file
 from optest.specs.model import Spec
 from optest.specs.suites import Suite, library
 
@@ -45,15 +46,16 @@ def _contents(paths: Iterable[Path]) -> str:
 
 def project_of(suite: Suite) -> Path:
     """The folder from which a run's files are named."""
-    return Path.cwd() if suite == library() else suite.root
+    return (project_root(Path.cwd()) or Path.cwd()) if suite == library() else suite.root
 
 
 def named_files(suite: Suite, specs: Sequence[Spec], chosen: Selection, whole: bool) -> set[Path]:
     """The user's files that the specs lead to. A folder stands for its list of files, so that a new one is seen."""
-    files = {*spec_files(specs), *kernel_files(specs, chosen)}
+    project = project_of(suite)
+    files = {*spec_files(specs), *kernel_files(specs, chosen), settings_file(project) or project / "pyproject.toml"}
     if suite != library():
         borrows = any(spec.root != suite.root for spec in specs)
-        files |= {suite.root / "pyproject.toml", suite.root / "known_issues", *[suite.folder] * (whole or borrows)}
+        files |= {suite.root / "known_issues", *[suite.folder] * (whole or borrows)}
     return {path for path in files if not is_optests(path)}
 
 

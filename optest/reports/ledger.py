@@ -13,7 +13,8 @@ from typing import IO, Any
 
 from optest.engine.jobs import POOLED, Job
 from optest.errors import OptestError
-from optest.reports.destination import is_stored, journal_of, release, scratch_of
+from optest.files import is_stream
+from optest.reports.destination import journal_of, release, scratch_of
 from optest.reports.manifests import File, News, joined
 from optest.reports.records import Record, is_failure
 from optest.reports.runs import Run, write_run
@@ -37,7 +38,7 @@ class Ledger:
 
     def __init__(self, results: Path | None, head: Mapping[str, Any]) -> None:
         self.results, self.backends = results, dict[str, Any]()
-        self._journal = journal_of(results) if results and is_stored(results) else None
+        self._journal = journal_of(results) if results and not is_stream(results) else None
         self._files: dict[str, File] = {}
         self._rows: dict[JobKey, dict[str, tuple[int, Record]]] = {}  # each case's offset and brief
         self._briefs: dict[tuple[Any, ...], Record] = {}

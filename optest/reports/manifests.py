@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy
 import scipy
 
-from optest.engine.sources import included_files, installed_package, is_optests, is_system
+from optest.engine.sources import TEXT_SUFFIXES, included_files, installed_package, is_optests, is_system
 from optest.isolation.loaded_files import Loaded, LoadLog, unheard
 from optest.reports.digests import ABSENT, Digest, digest, is_of_release, of_file, of_package
 
@@ -69,9 +69,10 @@ class Inventory:
         caches = (*_VOLATILE, *filter(None, map(os.environ.get, _CACHE_VARIABLES)))
         self._caches = [home for each in caches if not self.root.is_relative_to(home := _real(each))]
         self._search = sorted(set(map(_real, sys.path)) - {Path.cwd(), *self.root.parents}, reverse=True)
-        self._named = set(named)
-        self._pending: News = {self._name(path): self._file(path, of_file(path)) for path in self._named}
-        self._seen = set(self._named)
+        # A compiled file counts from when it is loaded, as the run may first build it again.
+        found = {path: each for path in named if (each := of_file(path)).portable}
+        self._pending: News = {self._name(path): self._file(path, each) for path, each in found.items()}
+        self._seen, self._code = set(found), set(found)
         for file in map(str, (numpy.__file__, scipy.__file__)):  # references use them, and they are already imported
             self._take(Loaded("read", file, os.stat(file).st_ctime_ns, by_engine=True))
 
@@ -95,9 +96,10 @@ class Inventory:
                 self._seen.add(package)
                 self._pending[_PACKAGE + package.name] = [*of_package(package), str(package)]
         elif loaded.use == "written":
-            if path not in self._named:
-                self._pending |= {self._name(path): None} if path in self._seen else {}
-                self._seen.add(path)
+            # Code that was loaded still counts. Anything else is the run's own cache, log or product.
+            if path in self._seen and path not in self._code and path.suffix not in TEXT_SUFFIXES:
+                self._pending[self._name(path)] = None
+            self._seen.add(path)
         elif path not in self._seen and self._is_input(path, loaded):
             self._seen.add(path)
             found = of_file(path)
@@ -114,11 +116,10 @@ class Inventory:
             return False
         if any(part.startswith("torchinductor_") or part.endswith((".dist-info", ".egg-info")) for part in path.parts):
             return False
-        if path.is_relative_to(self.root):
-            return True
-        if is_system(path):
+        if is_system(path) and not is_system(self.root):
             return not loaded.by_engine and loaded.changed_at > 0 and not path.is_relative_to(Path(os.__file__).parent)
-        return not (loaded.changed_at >= self.log.begun and path.is_relative_to(tempfile.gettempdir()))
+        is_temporary = loaded.changed_at >= self.log.begun and path.is_relative_to(tempfile.gettempdir())
+        return path.is_relative_to(self.root) or not is_temporary
 
     def _name(self, path: Path) -> str:
         if is_system(path) and not path.is_relative_to(self.root):
@@ -159,7 +160,7 @@ def compare(manifest: Manifest, root: Path) -> Comparison:
     unmoved = same_machine and root == Path(manifest.root)
     changed, unchecked = list[str](), list[str]()
     for name, file in manifest.files.items():
-        then, path = Digest(*file[:2]), next(filter(os.path.exists, _places(name, file, root)), None)
+        then, path = Digest(*file[:2]), next(filter(os.path.exists, _places(name, file, manifest, root)), None)
         now = ABSENT if path is None else (of_package if name.startswith(_PACKAGE) else of_file)(path)
         if now == then or (then.portable == now.portable != "" and not then.local):
             continue
@@ -176,7 +177,7 @@ def compare(manifest: Manifest, root: Path) -> Comparison:
     return Comparison(changed, unchecked)
 
 
-def _places(name: str, file: File, root: Path) -> Iterator[Path]:
+def _places(name: str, file: File, manifest: Manifest, root: Path) -> Iterator[Path]:
     if name.startswith((_PACKAGE, _MODULE)):
         relative = name.partition(":")[2]
         # A module of the same name in the suite would be imported in its place.
@@ -184,7 +185,8 @@ def _places(name: str, file: File, root: Path) -> Iterator[Path]:
         yield from (Path(folder, relative) for folder in filter(None, sys.path))
     else:
         yield Path(os.path.normpath(root / name))
-    yield from map(Path, filter(None, file[2:]))
+    if file[2]:  # it may have moved with the checkout, or stayed
+        yield from (Path(os.path.normpath(root / os.path.relpath(file[2], manifest.root))), Path(file[2]))
 
 
 def _is_ignored(name: str, root: Path) -> bool:

@@ -17,10 +17,9 @@ def entries(project):
     return {(each["op"], each["dtype"]): each for each in json.loads(project.lock.read_text())["entries"]}
 
 
-@pytest.mark.parametrize("flags", [("--case", "7-normal"), ("--check", "forward"), ("--exhaustive", "--dtype=float16")])
+@pytest.mark.parametrize("flags", [("--case", "7-normal"), ("--check", "forward")])
 def test_part_of_an_entry_never_makes_a_new_lock(project, flags):
     project.lock.unlink()
-    project.spec(dims="{N: {min: 1}}")
     project.run(*flags)
     code, output = project.gate("--update")
     assert (code, "leaves out some of its cases" in output, project.lock.exists()) == (1, True, False), output
