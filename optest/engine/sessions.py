@@ -1,7 +1,9 @@
 """The backends of one run, each started when first needed."""
 
+from contextlib import suppress
 from typing import Any, Self
 
+from optest.errors import OptestError
 from optest.isolation.loaded_files import loaded_files
 from optest.isolation.session import IsolatedSession, Session
 
@@ -34,7 +36,8 @@ class Sessions:
 
     def log_libraries(self, backend: str, device: str) -> None:
         """After a job: have its process and this one log the shared libraries that they have loaded."""
-        self.get(backend, device).loaded_files()
+        with suppress(OptestError):  # a process that has died since logged what it could
+            self.get(backend, device).loaded_files()
         loaded_files()
 
     def close(self) -> None:
