@@ -173,7 +173,7 @@ def test_a_later_run_that_broke_outdates_the_results_and_loses_none(checkout, ru
 
 def test_the_journal_of_a_killed_run_says_what_it_judged(checkout):
     reference = "import os\ncalls = 0\ndef twice(x):\n    global calls\n    calls += 1\n"
-    reference += "    calls > 200 and 'DIE' in os.environ and os.kill(os.getpid(), 9)\n    return 2 * x"
+    reference += "    calls > 40 and 'DIE' in os.environ and os.kill(os.getpid(), 9)\n    return 2 * x"
     spec = (SPEC % ("reference.twice(x)", "numpy: kernel.twice(x)")).replace("[7]", "{max: 99}")
     checkout.write({"specs/twice.yaml": spec, "reference.py": reference, "kernel.py": LAZY, "factor.py": "K = 2"})
     assert checkout.run(DIE="").code == -signal.SIGKILL
