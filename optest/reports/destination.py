@@ -4,8 +4,9 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from optest.errors import OptestError
@@ -29,7 +30,7 @@ def mark_of(results: Path) -> Path:
     return Path(f"{os.path.realpath(results)}.outdated")
 
 
-def require_replaceable(results: Path) -> None:
+def require_results_path(results: Path) -> None:
     """Refuse a path at which, or beside which, a run would replace anything but an earlier run's output."""
     try:
         require_writable(results)
@@ -65,9 +66,19 @@ def _is_results(path: Path, start: bytes) -> bool:
 
 def claim(results: Path) -> None:
     """Before anything else in a run, so that however it ends, the gate cannot take earlier results for its own."""
-    require_replaceable(results)
+    require_results_path(results)
     if not is_stream(results) and results.exists() and results.stat().st_size:
         write_atomically(mark_of(results), _mark(results))
+
+
+def claim_early(words: Sequence[str], flag: str) -> None:
+    """From a command line that is not yet parsed, as parsing it or the slow imports that follow may end the run."""
+    if {"-h", "--help", "--collect-only", "--collectonly", "--co"}.isdisjoint(words):
+        given = [word.partition("=")[2] for word in words if word.startswith(f"{flag}=")]
+        given += [value for word, value in pairwise(words) if word == flag]
+        for name in filter(None, given):
+            with suppress(OptestError):  # `claim` will say it
+                claim(Path(name))
 
 
 def release(results: Path) -> None:

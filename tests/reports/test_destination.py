@@ -3,7 +3,7 @@ import json
 import pytest
 
 from optest.errors import OptestError
-from optest.reports.destination import claim, is_outdated, require_replaceable
+from optest.reports.destination import claim, claim_early, is_outdated, require_results_path
 
 RESULTS = json.dumps({"version": 1, "environment": {"seed": 0}, "planned": 0, "results": []})
 
@@ -30,7 +30,7 @@ def test_nor_is_an_empty_source_behind_a_link(tmp_path):
     (tmp_path / "__init__.py").touch()
     (tmp_path / "out.json").symlink_to("__init__.py")
     with pytest.raises(OptestError, match="not a file of optest's results"):
-        require_replaceable(tmp_path / "out.json")
+        require_results_path(tmp_path / "out.json")
 
 
 @pytest.mark.parametrize("content", [RESULTS, RESULTS[:45], json.dumps(json.loads(RESULTS), sort_keys=True)])
@@ -41,6 +41,16 @@ def test_earlier_results_are_outdated_until_others_take_their_place(tmp_path, co
     assert (is_outdated(path), path.read_text()) == (True, content)
     path.write_text(RESULTS + "\n")
     assert not is_outdated(path)
+
+
+@pytest.mark.parametrize(
+    ("line", "outdated"), [("--json a --typo", True), ("--json=a", True), ("--json a -h", False), ("--json", False)]
+)
+def test_a_command_line_outdates_results_before_it_is_parsed(tmp_path, monkeypatch, line, outdated):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a").write_text(RESULTS)
+    claim_early(line.split(), "--json")
+    assert is_outdated(tmp_path / "a") == outdated
 
 
 def test_both_commands_refuse_before_they_run(numpy_suite, run_optest, run_python):
