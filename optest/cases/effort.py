@@ -14,7 +14,7 @@ def steps_of(spec: Spec, recipe: Recipe) -> int:
     for name, input_ in spec.inputs.items():
         members = input_.counts[recipe.picks.get(f"{name}.count", 0) % len(input_.counts)] if input_.counts else 1
         steps += members * max([1, *(len(form) for form in input_.forms if isinstance(form, tuple))])
-    return steps
+    return steps * (1 + len(spec.dims) // limits.NAMES)  # each entry is evaluated among all the dims
 
 
 @dataclass

@@ -1,5 +1,7 @@
 """A spec that is inside each limit, but too large to plan, is refused."""
 
+import json
+
 import pytest
 
 from optest.cases import plan
@@ -25,6 +27,14 @@ def test_many_broadcast_inputs_are_refused_before_their_cases_are_worked_out(mak
     monkeypatch.delattr(plan, "resolve")
     with pytest.raises(OptestError, match="over the limit"):
         plan.sweep(spec, frozenset(), 2)
+
+
+def test_a_thousand_dims_are_refused_before_an_array_is_drawn(make_spec, monkeypatch):
+    shapes = {f"x{at}": {"shape": [f"D{at}_{axis}" for axis in range(16)]} for at in range(64)}
+    spec = make_spec(inputs=json.dumps(shapes), reference="x0")
+    monkeypatch.delattr(plan, "is_elementwise")
+    with pytest.raises(OptestError, match="over the limit"):
+        plan.sweep(spec, frozenset(), 0)
 
 
 def test_recipes_that_fit_nowhere_count_too(make_spec, monkeypatch):
