@@ -104,10 +104,10 @@ def test_a_killed_program_keeps_its_calls_and_its_status(tmp_path):
     ],
 )
 def test_a_command_that_does_not_get_going_leaves_the_file_alone(tmp_path, command, code, message):
-    (tmp_path / "calls.jsonl").write_text("precious")
+    (tmp_path / "calls.jsonl").write_text(earlier := '{"format": "optest record", "version": 1}\n')
     finished = run(tmp_path, *RECORD, *command)
     assert finished.returncode == code and message in finished.stderr
-    assert (tmp_path / "calls.jsonl").read_text() == "precious"
+    assert (tmp_path / "calls.jsonl").read_text() == earlier
 
 
 def test_a_file_that_cannot_be_written_is_refused_before_the_program_runs(tmp_path, run_optest):

@@ -139,7 +139,7 @@ def test_all_that_the_library_says_of_paddle_is_about_an_api_that_it_has():
         (b"\n# nothing\n", [], "calls: there is no call"),
         (b"hello\n", ["--line", "7"], "no call on line 7"),
         (b"hello\n", ["--json", "calls"], "would overwrite"),
-        (b"\xff\xfe\x00\x01\n" + b"x" * 200_000 + b"\nend", [], "3 calls: 3 skipped"),
+        (b"\xff\xfe\x00\x01\n" + b"x" * 200_000 + b"\nend", [], "calls:1: this is not UTF-8"),
     ],
     ids=["absent", "empty", "no such line", "overwritten", "binary"],
 )
