@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from optest.errors import OptestError, described
+from optest.reports.destination import claim_early
 from optest.specs.discovery import configured_device
-from optest.systems import require_linux
+from optest.systems import is_linux, require_linux
 
 T = TypeVar("T")
 Flag = Callable[..., object]
@@ -165,6 +166,8 @@ def _share_machine(arguments: argparse.Namespace) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
+    if argv[:1] == ["run"] and is_linux():
+        claim_early(argv, "--json")
     chosen, _ = _parser().parse_known_args(argv)
     # Intermixed parsing would take the recorded program's flags for ours.
     parse = chosen.parser.parse_args if chosen.command == "record" else chosen.parser.parse_intermixed_args

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from optest.errors import OptestError
+from optest.reports.destination import claim_early
 from optest.specs.discovery import configured_device, project_root, settings_file
 from optest.systems import is_linux, require_linux
 
@@ -26,6 +27,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     flag("--optest-no-known", action="store_true", help="ignore the known issues")
     flag("--optest-in-process", action="store_true", help="run kernels in pytest's process, for a debugger")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(args: list[str]) -> None:
+    """A broken conftest.py or a wrong flag must not leave an earlier run's results for the gate."""
+    if is_linux() and "PYTEST_XDIST_WORKER" not in os.environ:
+        claim_early(args, "--optest-json")
 
 
 def _suite_around(path: Path) -> Path | None:

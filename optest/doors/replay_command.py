@@ -4,15 +4,16 @@ import json
 import tempfile
 from argparse import Namespace
 from contextlib import closing
+from os.path import realpath
 
 from optest.doors.choices import as_flags, selection
 from optest.engine.jobs import Selection
 from optest.engine.sessions import Sessions
 from optest.errors import OptestError, Place
-from optest.files import require_writable
 from optest.replay.replaying import Replayer
 from optest.replay.sources import Source
 from optest.replay.tally import Tally
+from optest.reports.destination import claim, release
 from optest.reports.markup import show
 from optest.reports.progress import with_progress
 from optest.reports.runs import Run, write_run
@@ -33,9 +34,9 @@ def replay(arguments: Namespace) -> int:
         known=not arguments.no_known,
     )
     if arguments.json:
-        require_writable(arguments.json)
-        if arguments.json.resolve() == arguments.calls.resolve():
+        if realpath(arguments.json) == realpath(arguments.calls):
             raise OptestError(f"--json would overwrite the calls in {arguments.calls}")
+        claim(arguments.json)
     source = Source(
         arguments.calls,
         suite,
@@ -65,6 +66,7 @@ def replay(arguments: Namespace) -> int:
                 if arguments.json:
                     spool.seek(0)
                     write_run(arguments.json, _run(source, tally, chosen, sessions), map(str.rstrip, spool))
+                    release(arguments.json)
                 show(tally.lines())
     if tally.failures:
         return 1

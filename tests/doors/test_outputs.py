@@ -4,6 +4,7 @@ import pytest
 
 from optest.doors.cli import main
 from optest.replay.recorded_lines import is_own_recording, recording_text
+from optest.reports.destination import is_outdated
 
 WRONG = "inputs: {x: {shape: [N]}}\ndims: {N: {max: 3}}\ndtypes: [float32]\nreference: 2 * x\nkernels: {numpy: 3 * x}\n"
 CALLS = [{"call": "torch.relu", "args": {}, "count": count} for count in (1, 2, 3)]
@@ -64,3 +65,17 @@ def test_a_reproducer_replaces_no_other_script(make_suite, run_optest):
     for _ in range(2):
         assert f"{path.stem}_2.py" in run_optest(*command).output
     assert (path.read_text(), len(list(path.parent.iterdir()))) == (edited, 2)
+
+
+def test_replays_results_replace_no_source(make_suite, run_optest):
+    root = make_suite({"calls.jsonl": recording_text(CALLS), "kernel.c": "mine"})
+    run = run_optest("replay", "calls.jsonl", "--json", "kernel.c")
+    assert (run.code, (root / "kernel.c").read_text()) == (2, "mine")
+    assert "cannot write kernel.c" in run.output
+
+
+@pytest.mark.parametrize("command", [("optest", "run", "--json"), ("pytest", "--optest-json")])
+def test_a_run_with_a_wrong_flag_outdates_the_results(make_suite, run_python, command):
+    root = make_suite({"results.json": '{"version": 1, "environment": {}, "planned": 0, "results": []}'})
+    assert run_python("-m", *command, "results.json", "--no-such-flag").code
+    assert is_outdated(root / "results.json")
