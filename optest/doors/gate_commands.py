@@ -24,6 +24,7 @@ from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
 
 _LOCK = "precision.lock"
+_MOST_LISTED = 50
 
 
 def gate(arguments: Namespace) -> int:
@@ -116,9 +117,9 @@ def _obstacles(found: Gate, updating: bool) -> Iterator[str]:
 def _of_results(found: Gate, updating: bool, keeping_others: bool) -> Iterator[Section]:
     worse, better = ([(each, "") for each in found.changes if each.worse == way] for way in (True, False))
     yield Section("Failures", "error", [(each, "") for each in found.faults])
-    yield Section("Not run", "error", [(each, "") for each in found.absent if not keeping_others])
+    yield Section("Not run", "error", [(each, "") for each in found.absent if not keeping_others], _MOST_LISTED)
     yield Section("Recorded as worse" if updating else "Worse than the lock", "warning" if updating else "error", worse)
-    yield Section("Improvements" + ", now recorded" * updating, "notice", better)
+    yield Section("Improvements" + ", now recorded" * updating, "notice", better, _MOST_LISTED)
 
 
 def _of_part(found: Gate) -> Iterator[Section]:

@@ -12,7 +12,6 @@ from optest.gate.wording import describe, target
 from optest.reports.contracts import Contract
 from optest.reports.markup import annotation, escaped, markdown_table, one_line
 
-_MOST_IMPROVEMENTS = 50
 _MOST_ROWS, _LONGEST_CELL = 1000, 500  # in a job summary, so that each section has room
 _LINES = {"tolerance": "tolerance", "values": "tolerance", "status": "dtypes", "thin": "dtypes"}
 
@@ -22,10 +21,10 @@ class Section:
     title: str
     level: str  # error, warning or notice
     items: Sequence[tuple[Change, str]]  # with the reason given for each
+    most: int | None = None  # to list
 
     def sentences(self) -> Iterator[tuple[Change, str]]:
-        most = _MOST_IMPROVEMENTS if self.level == "notice" else None
-        for change, reason in self.items[:most]:
+        for change, reason in self.items[: self.most]:
             yield change, describe(change) + f" (reason: {one_line(reason)})" * bool(reason)
 
 
