@@ -240,7 +240,8 @@ issues:
       Without XLA's fusion emitters and optimiser, tanh stops short of -1, and x cubed multiplies the slope that is left.
     repro: |
       import os
-      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] += " --xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true"
       import jax
       import jax.numpy as jnp
       assert abs(jax.grad(jax.nn.gelu)(jnp.float32(-7))) < 1e-6
@@ -708,7 +709,8 @@ issues:
       their share of the gradient no longer cancels.
     repro: |
       import os
-      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] += " --xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true"
       import jax
       import jax.numpy as jnp
       assert abs(jax.jit(jax.grad(jnp.std))(jnp.full(19, 0.1)).sum()) < 1e-3
@@ -740,7 +742,8 @@ issues:
     cause: Without XLA's fusion emitters and optimiser, the root is rounded to float16 before it is inverted.
     repro: |
       import os
-      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] += " --xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true"
       import jax
       import jax.numpy as jnp
       assert abs(float(jax.lax.rsqrt(jnp.float16(0.2861))) - 1.86946) < 1e-3
@@ -771,7 +774,8 @@ issues:
     cause: Without XLA's fusion emitters and optimiser, an integer goes to float8 by way of float16.
     repro: |
       import os
-      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] += " --xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true"
       import jax.numpy as jnp
       assert float(jnp.array([4609]).astype("float8_e5m2")[0]) == 5120
 
@@ -789,7 +793,8 @@ issues:
       find none.
     repro: |
       import os
-      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] += " --xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true"
       import jax
       import jax.numpy as jnp
       x = jnp.array([0.000100708356 + 9.760756e-05j, 1], "complex64")
@@ -805,7 +810,8 @@ issues:
     cause: Without XLA's fusion emitters and optimiser, 496, the tie above the NaN code, becomes -0.
     repro: |
       import os
-      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] += " --xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true"
       import jax.numpy as jnp
       assert jnp.isnan(jnp.bfloat16([496]).astype("float8_e4m3fn"))
 
@@ -823,6 +829,7 @@ issues:
       optimiser it gives 0.9999998 from there up to 20, and so keeps a slope.
     repro: |
       import os
-      os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=0"
+      os.environ["XLA_FLAGS"] += " --xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true"
       import jax.numpy as jnp
       assert jnp.tanh(jnp.float32([19.98])) == 1
