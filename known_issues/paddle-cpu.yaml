@@ -799,6 +799,21 @@ issues:
       x, target = paddle.zeros([1, 2]), paddle.to_tensor([0])
       assert F.cross_entropy(x, target, ignore_index=0, reduction="sum", label_smoothing=0.1) == 0
 
+  cross-entropy-smoothing-gives-ignored-targets-a-loss:
+    ops: [cross_entropy]
+    where: label_smoothing and reduction == "none" and 0 <= ignore_index < length(x, axis)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e300   # the loss that is due is exactly 0, so any other is far over its budget
+    versions: ">=3.3"
+    cause: >-
+      Smoothing turns the targets into soft labels, for which ignore_index is not looked at.
+    repro: |
+      import paddle
+      import paddle.nn.functional as F
+      x, target = paddle.zeros([1, 2]), paddle.to_tensor([0])
+      assert F.cross_entropy(x, target, ignore_index=0, reduction="none", label_smoothing=0.1).item() == 0
+
   cross-entropy-smoothing-keeps-the-class-axis:
     ops: [cross_entropy]
     where: label_smoothing and reduction == "none"

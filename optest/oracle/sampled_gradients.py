@@ -82,6 +82,10 @@ class _Input:
             # The costly parts of the budget only widen it, so this line cannot be the worst.
             if first[at] <= worst.get(kind, 1.0):
                 continue
+            # Beside a column, a direction is there for the elements that were not sampled. A coherent one would only
+            # add up the error that the columns show.
+            if line.kind in ("sign", "uniform") and (kind, True) in found:
+                continue
             shares[at] = self.last_share(line, measure)
             if shares[at] > worst.get(kind, 1.0):
                 worst[kind], finding = shares[at], self.finding(line, measure, shares[at])
