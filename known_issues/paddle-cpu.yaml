@@ -2488,6 +2488,23 @@ issues:
       gradients = paddle.grad(x @ y, [x, y], upstream, create_graph=True)
       assert paddle.grad(gradients, upstream)[0].ndim == 0
 
+  matmul-second-derivative-of-vectors-mixes-batches:
+    ops: [matmul]
+    checks: [double_gradient]
+    where: x.ndim == 1 and y.ndim > 3
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 1e7
+    versions: ">=3.3"
+    cause: >-
+      The double backward puts the upstream gradient's extra axis first. Where the batch axes that it shifts still
+      broadcast, each batch is multiplied with the others.
+    repro: |
+      import paddle
+      x, y, upstream = (paddle.ones(shape, requires_grad=True) for shape in ([3], [3, 1, 4, 3], [3, 1, 4]))
+      gradients = paddle.grad(paddle.matmul(x, y, transpose_y=True), [x, y], upstream, create_graph=True)
+      assert paddle.grad(gradients, [x, y, upstream])[0].tolist() == [12, 12, 12]
+
   matmul-with-flatten-empty-y:
     ops: [matmul_with_flatten]
     where: y.size == 0
@@ -2938,6 +2955,21 @@ issues:
       import paddle
       import paddle.nn.functional as F
       assert F.normalize(paddle.to_tensor(2.0), axis=-1).shape == []
+
+  normalize-scalar-has-no-norm:
+    ops: [normalize]
+    where: x.ndim == 0 and axis in (0, -1)
+    findings: [inaccurate, non_finite]
+    subjects: [out, grad_x]
+    ceiling: 1e300   # the gradient is whatever lies in memory
+    versions: ">=3.3"
+    cause: >-
+      p_norm takes the length of the axis from a shape that has none. The norm comes out as 0, so x is divided by
+      epsilon, and the backward reads memory that was never written.
+    repro: |
+      import paddle
+      import paddle.nn.functional as F
+      assert F.normalize(paddle.to_tensor(2.0), axis=0).item() == 1
 
   normalize-scalar-gains-an-axis:
     ops: [normalize]
@@ -3435,6 +3467,21 @@ issues:
       import paddle
       out = paddle.scatter_nd_add(paddle.ones([4, 3]), paddle.zeros([0, 1], "int64"), paddle.zeros([0, 3]))
       assert out.shape == [4, 3]
+
+  scatter-nd-add-empty-index-does-not-sum:
+    ops: [scatter_nd_add]
+    where: index.shape[-1] == 0
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e18
+    versions: ">=3.3"
+    cause: >-
+      An index of no coordinates names all of x, so the updates should be summed into it. The Python wrapper returns
+      x + updates, which adds x to each.
+    repro: |
+      import paddle
+      out = paddle.scatter_nd_add(paddle.ones([2]), paddle.zeros([3, 0], "int64"), paddle.ones([3, 2]))
+      assert (out == 4).all()
 
   searchsorted-infinity-goes-last:
     ops: [searchsorted]
@@ -4023,6 +4070,20 @@ issues:
     repro: |
       import paddle
       assert paddle.linalg.svdvals(paddle.ones([2, 3, 4, 4])).shape == [2, 3, 4]
+
+  svdvals-backward-with-merged-batch-axes:
+    ops: [svdvals]
+    where: grad and x.ndim > 3
+    findings: [raised]
+    subjects: [grad_x]
+    error: Input(X) and Input(Y) has error dim
+    versions: ">=3.3"
+    cause: >-
+      The result has its batch axes merged, and the backward multiplies its gradient with factors that do not.
+    repro: |
+      import paddle
+      x = paddle.ones([2, 3, 4, 5], requires_grad=True)
+      paddle.linalg.svdvals(x).sum().backward()
 
   swiglu-multiplies-first:
     ops: [swiglu]

@@ -1016,6 +1016,21 @@ issues:
       import torch
       assert torch.pixel_unshuffle(torch.zeros(0, 1, 2, 2), 2).shape == (0, 4, 1, 1)
 
+  pixel-unshuffle-empty-backward:
+    ops: [pixel_unshuffle]
+    checks: [zero_size]
+    where: grad and size == 0 and downscale_factor > 1
+    findings: [raised]
+    subjects: [grad_x]
+    error: pixel_shuffle expects its input's 'channel' dimension to be divisible
+    versions: ">=2.11"
+    cause: >-
+      An empty result keeps its input's channels, which the backward, a pixel_shuffle, then cannot divide.
+    repro: |
+      import torch
+      x = torch.ones(0, 5, 2, 2, requires_grad=True)
+      torch.nn.functional.pixel_unshuffle(x, 2).sum().backward()
+
   pool-gradient-16-bit-window-sum:
     ops: [avg_pool2d, max_pool2d_with_index]
     dtypes: [float16, bfloat16]
@@ -1102,7 +1117,6 @@ issues:
 
   quantize-channels-last:
     ops: [quantize]
-    kernels: [torch, composed]
     where: layout == "channels_last" and scale.ndim == 1 and axis % x.ndim > 1
     findings: [raised]
     error: supported only for axis = 0 or 1

@@ -1263,7 +1263,6 @@ issues:
 
   pow-second-derivative-at-exponent-zero:
     ops: [pow]
-    kernels: [torch, torch_scalar]
     dtypes: [float64, float32]
     where: grad == 2 and (values in ("ties", "zeros") or x.shape == y.shape == (3,))
     findings: [inaccurate]
