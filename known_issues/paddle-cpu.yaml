@@ -2962,6 +2962,7 @@ issues:
     findings: [inaccurate, non_finite]
     subjects: [out, grad_x]
     ceiling: 1e300   # the gradient is whatever lies in memory
+    sometimes: true
     versions: ">=3.3"
     cause: >-
       p_norm takes the length of the axis from a shape that has none. The norm comes out as 0, so x is divided by
