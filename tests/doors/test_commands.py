@@ -55,7 +55,8 @@ def test_a_users_suite_on_torch(make_suite, run_optest):
     product = "def scaled_matmul(x, w, scale):\n    return x @ w * scale\n"
     specs = {"specs/activation/relu.yaml": RELU, "specs/scaled_matmul.yaml": SCALED_MATMUL}
     make_suite(specs | {"reference/products.py": product, "my_kernels.py": product})
-    run = run_optest("run", "--device", "cpu", "--dtype", "bf16", "--where", "size < 20 or x.shape == (3, 4099)")
+    where = "size < 20 or x.shape == (3, 4099)"
+    run = run_optest("run", "--backend", "torch", "--device", "cpu", "--dtype", "bf16", "--where", where)
     assert (run.code, run.statuses - {"skipped"}) == (0, {"passed"}), run.output
     ids = {each["id"] for each in run.results}
     assert "relu/torch/bfloat16/double_gradient/3x5-normal-grad2" in ids
