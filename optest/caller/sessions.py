@@ -21,11 +21,6 @@ class CallerSessions(Sessions):
         self._switches: dict[str, Any] = {}  # the caller's, to put back
         self.obstacle = ""  # why the kernel runs in the caller's process, if that was not asked for
 
-    def get(self, backend: str, device: str | None) -> Session:
-        if (backend, device) not in self._open:
-            self._open[backend, device] = self._start(backend, device)
-        return self._open[backend, device]
-
     def _start(self, backend: str, device: str | None) -> Session:
         if not self.in_process:
             try:

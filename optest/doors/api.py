@@ -13,7 +13,9 @@ from optest.engine.runner import run_job
 from optest.engine.substitution import as_call
 from optest.errors import OptestError
 from optest.reports import summary
+from optest.reports.markup import show
 from optest.reports.records import is_failure, record
+from optest.reports.unjudged import require_verdict
 from optest.specs.deadlines import time_limit
 from optest.specs.model import Spec
 from optest.specs.settings import read_settings
@@ -64,19 +66,17 @@ def check(
     with CallerSessions(function, calls, in_process) as sessions, limit:
         jobs, untried = select([spec], chosen, sessions)
         if sessions.obstacle:  # before any call, as a crash would end this process
-            notice = f"optest: the kernel runs in this process, where nothing times out, because {sessions.obstacle}"
-            print(notice, flush=True)
+            show([f"optest: the kernel runs in this process, where nothing times out, because {sessions.obstacle}"])
         records = [record(result) for job in jobs for result in run_job(job, sessions)]
     if not records:
         raise nothing_to_run(untried)
     totals = summary.totals(records, len(records))
-    print("\n".join([*summary.table(records), *summary.untried(untried, records), totals]))
+    show([*summary.table(records), *summary.untried(untried, records), *summary.whose_kernels([spec], records), totals])
     if any(map(is_failure, records)):
         first = next(filter(is_failure, records))
         rerun = f"To rerun one case, add dtypes=[{first['dtype']!r}], case={first['case']!r}"
         raise AssertionError("\n".join([totals, *summary.failures(records, None), "", rerun]))
-    if not any(each["status"] == "passed" for each in records):
-        raise OptestError("no case passed, so there is no verdict")
+    require_verdict(records, [spec.op], some_cases=bool(chosen.checks or case or where))
 
 
 def _calls(spec: Spec, kernel: str) -> list[str]:

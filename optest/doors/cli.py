@@ -8,17 +8,20 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
 from optest.errors import OptestError, described
 from optest.reports.destination import claim_early
+from optest.reports.markup import harmless
 from optest.specs.discovery import configured_device
 from optest.systems import is_linux, require_linux
 
 T = TypeVar("T")
 Flag = Callable[..., object]
+_REFERENCE_TIMEOUTS = {"run": 1, "lint": 1, "audit": 1, "bench": 10}  # by command, as multiples of a kernel's
 
 
 def _checked(convert: Callable[[str], T], valid: Callable[[T], bool], what: str) -> Callable[[str], T]:
@@ -72,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _kernel_flags(flag: Flag) -> None:
-    flag("--backend", action="append", default=[], metavar="NAME", help="default: torch; may be repeated")
+    flag("--backend", action="append", default=[], metavar="NAME", help="default: a spec's own; may be repeated")
     flag("--device", choices=("cpu", "cuda"), help="default: the GPU, if there is one")
     flag("--kernel", metavar="MODULE:FUNCTION|EXPRESSION", help="use this instead, or name one of the spec's kernels")
     flag("--dtype", action="append", default=[], metavar="NAME", help="may be repeated")
@@ -126,7 +129,7 @@ def _replay_flags(flag: Flag) -> None:
 
 def _gate_flags(flag: Flag) -> None:
     flag("results", nargs="+", type=Path, metavar="RESULTS.json", help="from `optest run --json`")
-    flag("--lock", type=Path, default=Path("precision.lock"), metavar="FILE", help="default: precision.lock")
+    flag("--lock", type=Path, default=Path("precision.lock"), metavar="FILE", help="default: the suite's")
     flag("--update", action="store_true", help="record these results in the lock")
     reason = _checked(str.strip, bool, "some words")
     flag("--reason", type=reason, metavar="TEXT", help="with --update: why the entries that get looser may")
@@ -164,6 +167,21 @@ def _share_machine(arguments: argparse.Namespace) -> None:
     os.environ.update(thread_variables(1 if is_alone else given.get("workers", 1), os.environ))
 
 
+def _reference_limit(command: str, arguments: argparse.Namespace) -> AbstractContextManager[None]:
+    """`replay` has an allowance of its own, and a debugger must have none."""
+    given = vars(arguments)
+    if command not in _REFERENCE_TIMEOUTS or given.get("in_process"):
+        return nullcontext()
+    from optest.specs.deadlines import time_limit
+    from optest.specs.projects import open_project
+    from optest.specs.settings import Settings
+
+    settings = Settings()
+    with suppress(OptestError):  # the command reports it
+        settings = open_project(arguments.specs).settings
+    return time_limit((given.get("timeout") or settings.timeout) * _REFERENCE_TIMEOUTS[command])
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
     if argv[:1] == ["run"] and is_linux():
@@ -178,9 +196,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if chosen.command != "record":
             _share_machine(arguments)
         module, function = arguments.handler.split(":")
-        return getattr(importlib.import_module(f"optest.doors.{module}"), function)(arguments)
+        with _reference_limit(chosen.command, arguments):
+            return getattr(importlib.import_module(f"optest.doors.{module}"), function)(arguments)
     except OptestError as error:
-        print(f"optest: {error}", file=sys.stderr)
+        print(harmless(f"optest: {error}"), file=sys.stderr)
     except KeyboardInterrupt:
         print("optest: interrupted", file=sys.stderr)
         return 130

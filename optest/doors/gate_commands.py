@@ -146,6 +146,8 @@ def _notes(
         yield f"A reason is owed for {owed:,} of the lock's entries, which --base needs: give --update --reason TEXT."
     if arguments.base is not None and not has_base:
         yield f"{arguments.base} has no {arguments.lock.name} to compare with."
+    if others := sorted({f"{key.kernel} on {key.device}" for key in found.elsewhere}):
+        yield f"Run on another device only, and so not checked: {', '.join(others)}."
     if found.absent and arguments.update:
         others = sorted({f"{each.key.kernel} on {each.key.device}" for each in found.absent})
         yield f"Not run, and left as they were: {len(found.absent):,} of the entries for {', '.join(others)}."

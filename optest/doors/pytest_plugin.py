@@ -16,7 +16,7 @@ _SUITES = "optest-suites"
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     flag = parser.getgroup("optest").addoption
-    flag("--optest-backend", action="append", default=[], metavar="NAME", help="default: torch; may be repeated")
+    flag("--optest-backend", action="append", default=[], metavar="NAME", help="default: a spec's own; may be repeated")
     flag("--optest-device", metavar="cpu|cuda", help="default: the GPU, if there is one")
     flag("--optest-seed", type=int, metavar="N")
     flag("--optest-json", type=Path, metavar="FILE", help="write every case's result here")

@@ -1,6 +1,5 @@
 """Running a suite under pytest: generating its tests, choosing among them, and serving them."""
 
-import os
 import traceback
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -33,6 +32,7 @@ from optest.reports.markup import harmless
 from optest.reports.records import Record, is_failure, record
 from optest.reports.resuming import open_ledger
 from optest.reports.runs import Run, claims
+from optest.specs.deadlines import time_limit
 from optest.specs.known_issues import known_issues
 from optest.specs.settings import read_settings
 from optest.specs.suites import open_suite
@@ -81,7 +81,6 @@ class SuiteRun:
         except OptestError as error:
             self.config.pluginmanager.unregister(name="terminalreporter")  # or it would repeat the message
             pytest.exit(harmless(f"optest: {error}"), returncode=2)
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for xdist's workers, which would spin against each other
 
     def _results(self) -> Path | None:
         """The file that this process will write. It is absolute, as a test may change the folder."""
@@ -218,8 +217,9 @@ class SuiteRun:
         if op != self.last_op:
             SWEPT.clear()  # the plans of a whole library would fill memory
             self.last_op = op
+        limit = nullcontext() if self.sessions.in_process else time_limit(chosen.timeout)
         try:
-            with self.inventory.log.listening() if self.inventory else nullcontext():
+            with limit, self.inventory.log.listening() if self.inventory else nullcontext():
                 return self._records(share, op, chosen)
         finally:
             share["files"] = self.inventory.news() if self.inventory else {}

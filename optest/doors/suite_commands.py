@@ -12,7 +12,7 @@ from optest.doors.generation import FOLDER, generate_tests, refresh_schema
 from optest.engine.lint import lint_known_issues, lint_spec
 from optest.errors import OptestError, shortened
 from optest.reports.findings import counted
-from optest.reports.markup import columns, show
+from optest.reports.markup import columns, harmless, show
 from optest.specs.imports import INSTALLED_LIBRARY
 from optest.specs.schema import SCHEMA_FILE
 from optest.specs.settings import read_settings
@@ -44,7 +44,7 @@ def lint(arguments: Namespace) -> int:
         except OptestError as error:
             problems[str(error)] = None
     for problem in problems:
-        print(problem, file=sys.stderr)
+        print(harmless(problem), file=sys.stderr)
     print(f"{counted(len(ops), 'spec')}, {counted(len(problems), 'problem')}")
     return 2 if problems else 0
 

@@ -20,6 +20,7 @@ import cloudpickle
 
 from optest.engine.gpus import gpu_variables
 from optest.errors import OptestError
+from optest.specs.deadlines import watch
 
 Job = TypeVar("Job")
 T = TypeVar("T")
@@ -126,6 +127,7 @@ def _start(work: Callable[[int], Any], writers: Sequence[Connection], started: A
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    watch()
     gc.freeze()  # the plan may be half a million cases, which each collection would walk and so copy
     with started.get_lock():
         worker, started.value = started.value, started.value + 1

@@ -17,8 +17,11 @@ class Sessions:
     def get(self, backend: str, device: str | None) -> Session:
         """With no device: the GPU, if there is one."""
         if (backend, device) not in self._open:
-            self._open[backend, device] = (Session if self.in_process else IsolatedSession)(backend, device)
+            self._open[backend, device] = self._start(backend, device)
         return self._open[backend, device]
+
+    def _start(self, backend: str, device: str | None) -> Session:
+        return (Session if self.in_process else IsolatedSession)(backend, device)
 
     def environment(self, backend: str, device: str | None) -> dict[str, Any]:
         if (backend, device) not in self._environments:

@@ -77,7 +77,14 @@ class Gate:
         """The entries that no run had, and that may still be in the suite."""
         narrowed = any(run.narrowed for run in self.runs)
         keys = (key for key, locked in self.lock.items() if locked.status != "removed" and key not in self.jobs)
-        return [Change(key, "absent", True, {"narrowed": narrowed}) for key in keys if key not in self._gone]
+        absent = (key for key in keys if key not in self._gone and key not in self.elsewhere)
+        return [Change(key, "absent", True, {"narrowed": narrowed}) for key in absent]
+
+    @cached_property
+    def elsewhere(self) -> set[Key]:
+        """The entries whose kernel ran, but on another device. Another machine's job gates them."""
+        ran = {key._replace(device="") for key in self.jobs}
+        return {key for key in self.lock if key not in self.jobs and key._replace(device="") in ran}
 
     @cached_property
     def changes(self) -> list[Change]:

@@ -63,6 +63,9 @@ def parse_json(content: bytes, name: str, what: str) -> Any:
             raise Place(name, line).error(f"the {what} has an unresolved merge conflict") from None
         cause = error.msg if error.doc.strip() else "it is empty"
         raise Place(name, error.lineno).error(f"the {what} is damaged: {cause}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Place(name, line).error(f"the {what} is not UTF-8 text ({error.reason}); save it as UTF-8") from None
     except (ValueError, RecursionError):
         raise Place(name).error(f"the {what} is damaged: it is not JSON text") from None
     if not isinstance(found, dict) or "version" not in found:

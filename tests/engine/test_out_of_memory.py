@@ -27,7 +27,7 @@ def copy(x):
     ("when", "amount", "status", "code"),
     [
         ("not tried.exists()", "20.00 MiB", "passed", 0),
-        ("True", "20.00 MiB", "skipped", 0),
+        ("True", "20.00 MiB", "skipped", 2),
         ("True", "200.00 GiB", "failed", 1),
         ("True", "more than 1EB memory", "failed", 1),
         ("True", "16384.00 PiB", "failed", 1),

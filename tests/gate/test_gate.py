@@ -169,7 +169,13 @@ def test_a_backends_last_kernel_may_not_go(project, backends, cause):
     assert (found, cause in output) == (1, True), output
 
 
-@pytest.mark.parametrize("other", [{"backend": "c", "op": "other"}, {"device": "cuda"}])
+def test_a_cpu_and_a_gpu_can_be_gated_apart_on_one_lock(project):
+    project.edit(lambda lock: lock["entries"].insert(0, lock["entries"][0] | {"device": "cuda"}), "precision.lock")
+    code, output = project.gate()
+    assert (code, "not checked: numpy on cuda" in output) == (0, True), output
+
+
+@pytest.mark.parametrize("other", [{"backend": "c", "op": "other"}, {"device": "cuda", "kernel": "gpu_only"}])
 def test_an_entry_that_was_not_run_fails_the_gate_and_outlives_an_update(project, other):
     project.edit(lambda lock: lock["entries"].insert(0, lock["entries"][0] | other), "precision.lock")
     assert project.gate("--update")[0] == 0
