@@ -230,3 +230,22 @@ def test_a_failed_double_backward_does_not_hide_the_form_of_a_gradient(call):
     assert made.found(**parts) == {"raised", "dtype grad_x"}
     (raised, _) = made.verdict(**parts | {"trouble": replace(trouble, origin="at a.py:1")}).findings
     assert (raised.facts["text"], raised.facts["origin"]) == ("no", "at a.py:1")
+
+
+def test_a_wrong_element_does_not_hide_gradients_that_do_not_add_up_at_ties(call):
+    made = call("7x19-ties-grad", **PAIR | {"reference": "np.maximum(x, y)"})
+    upstream, tied = made.given["grad_out"], made.x == made.y
+    x, y = upstream * (made.x >= made.y), upstream * (made.y > made.x)
+    x.flat[np.argmin(tied)] = np.nan
+    assert made.found(gradients={"x": tensor(x), "y": tensor(y)}) == {"non_finite grad_x"}
+    both = {"x": tensor(x), "y": tensor(y + upstream * tied)}
+    assert made.found(gradients=both) == {"non_finite grad_x", "inaccurate grad_x+grad_y"}
+
+
+def test_a_wrong_dtype_does_not_hide_draws_that_ignore_the_seed(numpy_suite, run_optest):
+    kernels = {"seeded": "np.random.random(x.shape)", "unseeded": "np.random.default_rng().random(x.shape)"}
+    lines = "".join(f"  {name}: {{backend: numpy, forward: '1.0 * ({each} < x)'}}\n" for name, each in kernels.items())
+    numpy_suite({"specs/op.yaml": f"extends: bernoulli\nkernels:\n{lines}"})
+    results = run_optest("run", "--dtype", "float32", "--where", "values == 'reseeded'").results
+    found = {result["kernel"]: [each["kind"] for each in result["findings"]] for result in results}
+    assert found == {"seeded": ["dtype"], "unseeded": ["dtype", "distribution"]}
