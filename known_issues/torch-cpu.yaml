@@ -1022,10 +1022,10 @@ issues:
     where: grad and size == 0 and downscale_factor > 1
     findings: [raised]
     subjects: [grad_x]
-    error: pixel_shuffle expects its input's 'channel' dimension to be divisible
     versions: ">=2.11"
     cause: >-
-      An empty result keeps its input's channels, which the backward, a pixel_shuffle, then cannot divide.
+      An empty result keeps its input's shape. The backward, a pixel_shuffle, then cannot divide its channels, or gives
+      a gradient of the wrong shape.
     repro: |
       import torch
       x = torch.ones(0, 5, 2, 2, requires_grad=True)

@@ -86,8 +86,7 @@ class JaxBackend(Backend):
             raise LayoutUnavailable("JAX arrays have no strides or offsets")
         # On the CPU the array lies in this memory, so the guards see what a foreign call writes around it.
         memory = _aligned_copy(self._carried(buffer))
-        with _in_64_bits(not self._narrow):
-            array = jax.device_put(buffer.view(memory).view(self._held(buffer)), self._target)
+        array = jax.device_put(buffer.view(memory).view(self._held(buffer)), self._target)
         self._placed[name] = array, buffer, memory
         return array
 
@@ -127,7 +126,7 @@ class JaxBackend(Backend):
 
     @contextmanager
     def call(self, request: Request) -> Iterator[None]:
-        self._calls += 1
+        self._calls = 0 if request.timed else self._calls + 1  # or a timed call might have to compile again
         if self._calls > _MOST_CALLS:
             self._forget_programs()
         np.random.seed(request.seed)  # JAX has no global generator, so a kernel draws its keys from NumPy's
@@ -180,11 +179,6 @@ class JaxBackend(Backend):
         self._calls = 0
         self._programs.clear()
         jax.clear_caches()
-
-    def seconds(self, request: Request, run: Callable[[], Any]) -> float:
-        self._calls = 0  # or a timed call might have to compile again
-        with self.call(request):
-            return super().seconds(request, run)
 
     def evict(self) -> None:
         if self._gpu is None:
