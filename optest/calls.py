@@ -89,7 +89,7 @@ class Tensor:
 
     dtype: str  # a format's name, or the framework's name for a type that optest lacks
     data: Array  # in the format's carrier
-    device: str
+    device: str  # empty for what is no tensor, whose type `dtype` then names
     shares: tuple[str, ...] = ()  # the buffers that it lies in
 
 

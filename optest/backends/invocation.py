@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,10 @@ class _Malformed(Exception):
     """The kernel returned, but not the tensors that were due."""
 
 
+class _Spent(Exception):
+    """The device can do no more for this call."""
+
+
 @dataclass(frozen=True)
 class Loaded:
     backend: Backend
@@ -60,8 +65,13 @@ class Loaded:
             with self.backend.call(request):
                 try:
                     self._fill(outcome, request, enter)
-                except NoBackward as error:
-                    outcome.trouble = Trouble("no_backward", str(error), stage)
+                except (OptestError, LayoutUnavailable):
+                    raise
+                except (Exception, SystemExit) as error:
+                    outcome.trouble = self._trouble(error, request, stage, debug)
+                    if outcome.trouble.kind in ("crashed", "out_of_memory"):
+                        raise _Spent from None
+                # Also after an exception, which a known issue may excuse.
                 outcome.tf32 = self.backend.tf32_switch()
                 if not (self.backend.sanitized or request.timed):
                     outcome.memory, outcome.margins = self.backend.memory(), self.backend.margins()
@@ -71,18 +81,20 @@ class Loaded:
             raise
         except LayoutUnavailable as error:
             # Forward results must not pass a case whose backward never ran.
-            outcome = Outcome(trouble=Trouble("no_layout", str(error)))
-        except _Malformed as error:
-            outcome.trouble = Trouble("malformed", str(error), stage)
-        except (Exception, SystemExit) as error:
-            if type(error).__name__ == "BdbQuit":
-                raise KeyboardInterrupt from None
+            return Outcome(trouble=Trouble("no_layout", str(error)))
+        except _Spent:
+            pass
+        except Exception as error:
             outcome.trouble = self._trouble(error, request, stage, debug)
-            if outcome.trouble.kind == "out_of_memory":
-                outcome = Outcome(trouble=outcome.trouble)
-        return outcome
+        # What was read from a device that has since failed may never have arrived.
+        spent = outcome.trouble and outcome.trouble.kind in ("crashed", "out_of_memory")
+        return Outcome(trouble=outcome.trouble) if spent else outcome
 
     def _trouble(self, error: BaseException, request: Request, stage: Stage, debug: bool) -> Trouble:
+        if type(error).__name__ == "BdbQuit":
+            raise KeyboardInterrupt from None
+        if isinstance(error, NoBackward | _Malformed):
+            return Trouble("no_backward" if isinstance(error, NoBackward) else "malformed", str(error), stage)
         if debug:
             traceback.print_exception(error)
         if fault := self.backend.fault():
@@ -148,10 +160,10 @@ class Loaded:
             tangents = {leaf: placed[f"tangent_{leaf}"] for leaf in request.tangents}
             stages = backend.differentiate(forward, inputs, request, upstream, tangents)
         outcome.outputs = read_outputs(next(stages))
-        if any(
-            leaf not in outcome.outputs or outcome.outputs[leaf].data.shape != each.shape
-            for leaf, each in request.upstream.items()
-        ):
+        # Autograd can take the upstream gradient through a reshape, but a backward of the kernel's own cannot.
+        form = attrgetter("shape" if self.kernel.backward else "size")
+        got = {leaf: form(each.data) for leaf, each in outcome.outputs.items() if each.device}
+        if any(got.get(leaf) != form(each.view()) for leaf, each in request.upstream.items()):
             return
         enter("backward")
         outcome.gradients = self._read_optional(next(stages))
@@ -205,8 +217,8 @@ class Loaded:
         for leaf, value in leaves.items():
             try:
                 tensors[leaf] = self.backend.read(value)
-            except TypeError:
-                raise _Malformed(f"gave {type(value).__name__} for {leaf}, where a tensor was expected") from None
+            except TypeError:  # the others are still to be judged
+                tensors[leaf] = Tensor(type(value).__name__, np.zeros(()), device="")
         return tensors
 
     def _read_optional(self, leaves: Mapping[str, Any]) -> dict[str, Tensor | None]:

@@ -200,6 +200,13 @@ def _flush_cache() -> torch.Tensor:
     return torch.zeros(CACHE_BYTES // 4, dtype=torch.int32, device="cuda")
 
 
+def _fitted(weight: torch.Tensor, result: torch.Tensor) -> torch.Tensor:
+    """A result of the wrong shape, dtype or device still has a backward to judge."""
+    if (weight.shape, weight.dtype, weight.device) == (result.shape, result.dtype, result.device):
+        return weight
+    return weight.reshape(result.shape).to(result.device, result.dtype)
+
+
 def _pull_back(outputs: Leaves, weights: Leaves, wrt: Leaves, keep_graph: bool) -> Leaves:
     connected = [leaf for leaf in weights if outputs[leaf] is not None and outputs[leaf].requires_grad]
     if not connected:
@@ -207,7 +214,7 @@ def _pull_back(outputs: Leaves, weights: Leaves, wrt: Leaves, keep_graph: bool) 
     gradients = torch.autograd.grad(
         [outputs[leaf] for leaf in connected],
         list(wrt.values()),
-        [weights[leaf] for leaf in connected],
+        [_fitted(weights[leaf], outputs[leaf]) for leaf in connected],
         create_graph=keep_graph,
         allow_unused=True,
     )

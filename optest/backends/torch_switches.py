@@ -64,6 +64,7 @@ def _switches() -> dict[str, Switch]:
         for key in module._config:
             if isinstance(getattr(module, key), int | float | str):
                 found[f"{module.__name__}:{key}"] = partial(getattr, module, key), partial(setattr, module, key)
+        found[f"{module.__name__}:other settings"] = partial(_other_settings, module), None
     return found | {
         "default dtype": (torch.get_default_dtype, torch.set_default_dtype),
         "default device": (lambda: str(torch.get_default_device()), torch.set_default_device),
@@ -89,6 +90,16 @@ def _native(name: str) -> Switch:
 def _attribute(path: str) -> Switch:
     home, _, name = f"backends.{path}".rpartition(".")
     return partial(getattr, owner := attrgetter(home)(torch), name), partial(setattr, owner, name)
+
+
+def _other_settings(config: Any) -> dict[str, str]:
+    """Those that are not plain values, such as a custom pass, and that are not at their defaults."""
+    values = {key: getattr(config, key) for key, entry in config._config.items() if not entry.alias}
+    return {
+        key: repr(sorted(map(repr, value)) if isinstance(value, set) else value)
+        for key, value in values.items()
+        if not isinstance(value, int | float | str) and value != config._config[key].default
+    }
 
 
 def _current_device() -> int:

@@ -4,14 +4,18 @@ import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
 
 from optest.bench.fresh_values import fresh_requests
 from optest.bench.judging import judge_timed
-from optest.calls import Request
+from optest.calls import Outcome, Request
 from optest.cases.model import Case
 from optest.engine.jobs import Job, Selection, issues_of
 from optest.engine.results import conclude
-from optest.engine.trials import digest
+from optest.formats import Array
+from optest.isolation.jax_imports import imports_in_64_bits
 from optest.isolation.session import IsolatedSession, Session
 from optest.reports.findings import describe
 from optest.specs.model import Kernel, Spec
@@ -28,6 +32,17 @@ class Timing:
     refused: bool = False  # the dtype, which is no failure
 
 
+@dataclass(frozen=True)
+class _Call:
+    request: Request
+    outcome: Outcome
+    unchanged: Mapping[str, Array]  # the elements of each output that the call before gave too
+
+    @cached_property
+    def staleness(self) -> int:
+        return sum(int(np.count_nonzero(each)) for each in self.unchanged.values())
+
+
 @dataclass
 class _Timer:
     timing: Timing
@@ -35,9 +50,9 @@ class _Timer:
     case: Case
     session: Session
     requests: Iterator[Request]
-    due: set[int]  # the rounds whose outputs are judged
-    digests: set[str] = field(default_factory=set)
-    has_repeated: bool = False
+    surprise: int  # the round whose outputs are judged at once
+    last: _Call | None = None
+    stalest: _Call | None = None
 
     def call(self, turn: int) -> None:
         timing, request = self.timing, next(self.requests)
@@ -45,40 +60,53 @@ class _Timer:
         if outcome.trouble:
             timing.fault, timing.refused = outcome.trouble.text, outcome.trouble.kind == "unsupported"
             return
-        # The same bits from other values are a cached output, unless the reference gives them too.
-        bits = digest(outcome)
-        suspect = turn >= 0 and bits in self.digests and not self.has_repeated
-        self.digests.add(bits)
-        self.has_repeated |= suspect
-        if suspect or turn in self.due:
-            verdict = judge_timed(self.job, self.case, request, outcome)
-            result = conclude(self.job, self.case, verdict, self.session.environment()["version"])
-            if result.status == "skipped":
-                timing.fault = "none of a timed call's values could be judged"
-            elif result.findings and not result.known:
-                timing.fault = f"a timed call is wrong: {describe(result.findings[0])}"
+        self.last = call = _Call(request, outcome, _unchanged(outcome, self.last.outcome) if self.last else {})
         if turn >= 0 and outcome.seconds is not None:
             timing.seconds.append(outcome.seconds)
+            self.stalest = max(self.stalest or call, call, key=lambda each: each.staleness)
+        if turn == self.surprise:
+            self._judge(call)
+
+    def finish(self) -> None:
+        for call in {id(each): each for each in (self.stalest, self.last) if each}.values():
+            if not self.timing.fault:
+                self._judge(call)
+
+    def _judge(self, call: _Call) -> None:
+        verdict = judge_timed(self.job, self.case, call.request, call.outcome, call.unchanged)
+        result = conclude(self.job, self.case, verdict, self.session.environment()["version"])
+        if result.status == "skipped":
+            self.timing.fault = "none of a timed call's values could be judged"
+        elif result.findings and not result.known:
+            self.timing.fault = f"a timed call is wrong: {describe(result.findings[0])}"
+
+
+def _unchanged(outcome: Outcome, before: Outcome) -> dict[str, Array]:
+    pairs = {
+        leaf: (each.data, before.outputs[leaf].data) for leaf, each in outcome.outputs.items() if leaf in before.outputs
+    }
+    return {leaf: now == then for leaf, (now, then) in pairs.items() if now.shape == then.shape}
 
 
 def measure(spec: Spec, case: Case, timings: Sequence[Timing], device: str, chosen: Selection, repeats: int) -> None:
     """Fills `timings` in. Each kernel has a process of its own, so none can use or spoil another's work."""
     with ExitStack() as stack:
-        kernels = {id(each.kernel): each.kernel for each in timings}
-        sessions: Mapping[int, Session] = {
-            key: stack.enter_context(closing(IsolatedSession(kernel.backend, device)))
-            for key, kernel in kernels.items()
-        }
-        for key, kernel in kernels.items():
-            sessions[key].load(kernel, spec)
+        sessions: dict[tuple[int, bool], Session] = {}
         timers = []
         for timing in timings:
-            issues = issues_of(spec, timing.kernel, device, chosen)
-            job = Job(spec, timing.kernel, timing.dtype, device, (case,), (), issues, 0, chosen.timeout)
-            due = {secrets.randbelow(repeats - 1), repeats - 1}
-            timers.append(_Timer(timing, job, case, sessions[id(timing.kernel)], fresh_requests(job, case), due))
+            kernel = timing.kernel
+            if (key := (id(kernel), imports_in_64_bits(kernel, timing.dtype))) not in sessions:
+                sessions[key] = stack.enter_context(closing(IsolatedSession(kernel.backend, device)))
+                sessions[key].load(kernel, spec)
+            issues = issues_of(spec, kernel, device, chosen)
+            job = Job(spec, kernel, timing.dtype, device, (case,), (), issues, 0, chosen.timeout)
+            timers.append(
+                _Timer(timing, job, case, sessions[key], fresh_requests(job, case), secrets.randbelow(repeats))
+            )
         for turn in range(-_WARM_UP, repeats):
             first = turn % len(timers)
             for timer in timers[first:] + timers[:first]:
                 if not timer.timing.fault:
                     timer.call(turn)
+        for timer in timers:
+            timer.finish()

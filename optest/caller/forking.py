@@ -1,5 +1,6 @@
 """A kernel's process that is a fork of the caller's, and so has all of its state."""
 
+import _thread
 import ctypes
 import os
 import signal
@@ -27,8 +28,24 @@ def can_fork() -> bool:
         all(each.name.startswith(_BYSTANDERS) for each in others)
         and not has_started()
         and not (jax and jax.backends_are_initialized())
-        and all(hasattr(each, "omp_pause_resource_all") for each in _gnu_openmp())
+        and not _has_native_threads()
     )
+
+
+def _has_native_threads() -> bool:
+    """Other than the pools of OpenMP and BLAS, which are ended here and start again when they are needed."""
+    for library in _gnu_openmp():
+        if hasattr(library, "omp_pause_resource_all"):
+            library.omp_pause_resource_all(_OMP_PAUSE_HARD)
+    if not (child := _fork()):  # on which BLAS ends its own
+        os._exit(0)
+    os.waitpid(child, 0)
+    return len(os.listdir("/proc/self/task")) > 1 + _thread._count()
+
+
+def _fork() -> int:
+    with warnings.catch_warnings(action="ignore"):  # Python warns of the bystanders
+        return os.fork()
 
 
 def _gnu_openmp() -> list[ctypes.CDLL]:
@@ -37,12 +54,10 @@ def _gnu_openmp() -> list[ctypes.CDLL]:
 
 
 class ForkedSession(IsolatedSession):
+    """To be made straight after `can_fork`."""
+
     def _start(self, descriptors: Sequence[int]) -> tuple[int, Callable[[], object]]:
-        for library in _gnu_openmp():  # a fork would wait for ever on its pool, which starts again when needed
-            library.omp_pause_resource_all(_OMP_PAUSE_HARD)
-        with warnings.catch_warnings(action="ignore"):  # of BLAS's threads, which look after themselves
-            child = os.fork()
-        if not child:
+        if not (child := _fork()):
             try:
                 self._leave_the_caller()
                 server.main(self.backend, self.device, descriptors)

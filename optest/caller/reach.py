@@ -5,24 +5,25 @@ import dis
 import enum
 import hashlib
 import importlib
+import inspect
 import logging
+import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from optest.caller.patches import OUTSIDERS, Address, is_followed, is_own, package, possible_patches
 from optest.errors import OptestError
 
-Address = tuple[str, ...]  # a module's name, then attributes
 ARRAY = "<array>"  # in a description: values that were not compared
 
-# Their switches are sent apart, and the rest of their state is caches.
-_FRAMEWORKS = frozenset({"torch", "triton", "jax", "jaxlib", "paddle", "numpy", "scipy"})
-_OUTSIDERS = frozenset({*sys.stdlib_module_names, "optest", "pytest", "_pytest"})
 _TRITON_SETTINGS = ("fn", "src", "configs", "keys", "values", "reset_to_zero", "restore_value")
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
+_IMPORTERS = frozenset({"import_module", "__import__"})
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 _MOST_VALUES = 200_000
 
 
@@ -35,20 +36,6 @@ def value_at(address: Address) -> Any:
     for name in address[1:]:
         found = vars(found)[name] if isinstance(found, type) else getattr(found, name)
     return found
-
-
-def _package(module: object) -> str:
-    return str(module).partition(".")[0]
-
-
-def _is_followed(module: object) -> bool:
-    return _package(module) not in _FRAMEWORKS | _OUTSIDERS
-
-
-def _is_own(module: object) -> bool:
-    """The user's own code, as opposed to an installed package."""
-    file = getattr(sys.modules.get(str(module)), "__dict__", {}).get("__file__")
-    return _is_followed(module) and (module == "__main__" or (isinstance(file, str) and "-packages" not in file))
 
 
 class Reach:
@@ -65,7 +52,7 @@ class Reach:
             self._follow_code(kernel, sys.modules, None)
         else:
             self.describe(kernel)
-        self._find_patches()
+        self.found |= dict(possible_patches())
         described: dict[Address, str] = {}
         while pending := [address for address in self.found if address not in described]:
             described |= {address: self.describe(self.found[address]) for address in pending}
@@ -106,7 +93,7 @@ class Reach:
         if kind is FunctionType:
             return self._function_parts(value)
         if kind is BuiltinFunctionType or kind.__module__ == "ctypes":
-            if kind is not BuiltinFunctionType or _is_own(value.__module__):
+            if kind is not BuiltinFunctionType or is_own(value.__module__):
                 raise Unsendable("a compiled library may hold state of its own")
             return [value.__module__, value.__name__]
         if kind is MethodType:
@@ -119,21 +106,25 @@ class Reach:
             return [value.get(None)]
         if issubclass(kind, logging.Logger):
             return []
-        if kind.__module__ in ("torch", "torch._ops") or _package(kind.__module__) == "numpy":
-            return [str(value).partition(" at 0x")[0]]  # a dtype, a device or an operator
-        if _package(kind.__module__) == "triton" and hasattr(value, "fn"):
+        if kind.__module__ in ("torch", "torch._ops") or package(kind.__module__) == "numpy":
+            return [_ADDRESS.sub("", str(value)), *_registrations(value)]  # a dtype, a device or an operator
+        if package(kind.__module__) == "triton" and hasattr(value, "fn"):
             return [getattr(value, name, None) for name in _TRITON_SETTINGS]
         slots = [name for base in kind.__mro__ for name in vars(base).get("__slots__", ()) if name[:2] != "__"]
+        if not (slots or hasattr(value, "__dict__")):
+            return [_ADDRESS.sub("", repr(value))]  # all that a compiled type shows of itself
         return [dict(getattr(value, "__dict__", {})), *(getattr(value, name, None) for name in slots)]
 
     def _function_parts(self, function: FunctionType) -> list[Any]:
         module, code = function.__globals__.get("__name__"), function.__code__
-        if not _is_followed(module):
-            return [module, code.co_qualname, vars(function).get("__wrapped__")]
         cells = {}
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # an empty cell
                 cells[name] = cell.cell_contents
+        if not is_followed(module):
+            # A wrapper of the user's function, such as `torch.compile` makes, keeps its options in its closure.
+            inner = getattr(inspect.unwrap(function), "__module__", None)
+            return [module, code.co_qualname, vars(function).get("__wrapped__"), cells if is_followed(inner) else None]
         if self._is_new(function):
             self._follow_code(code, function.__globals__ | cells, module if module in sys.modules else None)
             self._follow_namespace(sys.modules.get(str(module)))
@@ -145,13 +136,13 @@ class Reach:
         return new
 
     def _follow_namespace(self, namespace: Any) -> None:
-        if isinstance(namespace, type) and _is_followed(namespace.__module__) and self._is_new(namespace):
+        if isinstance(namespace, type) and is_followed(namespace.__module__) and self._is_new(namespace):
             for base in namespace.__bases__:
                 self._follow_namespace(base)
             home = (namespace.__module__, *namespace.__qualname__.split("."))
             members = {name: each for name, each in vars(namespace).items() if _is_setting(name, each)}
             self.found |= {(*home, name): each for name, each in members.items()}
-        elif isinstance(namespace, ModuleType) and _is_own(namespace.__name__) and self._is_new(namespace):
+        elif isinstance(namespace, ModuleType) and is_own(namespace.__name__) and self._is_new(namespace):
             if not str(getattr(namespace, "__file__", ".py")).endswith(".py"):
                 raise Unsendable(f"the compiled module {namespace.__name__} may hold state of its own")
             if namespace.__name__ != "__main__" and "@pytest_ar" not in vars(namespace):  # these are sent by value
@@ -168,6 +159,8 @@ class Reach:
                 self._follow_attributes(scope[name], instructions[at + 1 :])
             elif instruction.opname == "IMPORT_NAME":
                 self._follow_import(name, code, module)
+        if _IMPORTERS.intersection(code.co_names) or {"sys", "modules"} <= set(code.co_names):
+            self._follow_own_modules()  # it may ask for any of them
         for inner in code.co_consts:
             if isinstance(inner, CodeType):
                 self._follow_code(inner, scope, module)
@@ -176,7 +169,7 @@ class Reach:
         """As in `mine.config.FAST`."""
         address: Address = ()
         for instruction in instructions:
-            if not isinstance(value, ModuleType) or _package(value.__name__) in _OUTSIDERS:
+            if not isinstance(value, ModuleType) or package(value.__name__) in OUTSIDERS:
                 return
             self._follow_namespace(value)
             if instruction.opname not in _ATTRIBUTE_LOADS or not hasattr(value, instruction.argval):
@@ -189,24 +182,19 @@ class Reach:
         ancestors = (importer or "").split(".")
         homes = [".".join([*ancestors[:depth], name]).strip(".") for depth in range(len(ancestors) + 1)]
         for home in (f"{each}{tail}" for each in homes for tail in ("", *(f".{word}" for word in code.co_names))):
-            if (module := sys.modules.get(home)) and _package(home) not in _OUTSIDERS:
+            if (module := sys.modules.get(home)) and package(home) not in OUTSIDERS:
                 self._follow_namespace(module)
                 self.found |= {(home, word): vars(module)[word] for word in code.co_names if word in vars(module)}
 
-    def _find_patches(self) -> None:
-        """The user's functions and mocks inside a framework, which any of its other functions may call."""
-        for name, module in list(sys.modules.items()):
-            if _package(name) in _FRAMEWORKS and isinstance(module, ModuleType):
-                self.found |= dict(_patches((name,), module))
+    def _follow_own_modules(self) -> None:
+        for module in list(sys.modules.values()):
+            self._follow_namespace(module)
 
 
-def _patches(address: Address, namespace: Any) -> Iterator[tuple[Address, Any]]:
-    for name, value in list(vars(namespace).items()):
-        kind = type(value)
-        if (kind is FunctionType and _is_own(value.__globals__.get("__name__"))) or kind.__module__ == "unittest.mock":
-            yield (*address, name), value
-        elif issubclass(kind, type) and (vars(value).get("__module__"),) == address:
-            yield from _patches((*address, name), value)
+def _registrations(operator: Any) -> list[str]:
+    """Of an operator that is not torch's own: where each of its kernels comes from."""
+    name = getattr(operator, "_qualified_op_name", None) or getattr(operator, "_name", "aten::")
+    return [] if name.startswith("aten::") else [sys.modules["torch"]._C._dispatch_dump(name)]
 
 
 def _is_setting(name: str, value: object) -> bool:

@@ -18,7 +18,8 @@ import cloudpickle
 
 from optest.caller import held
 from optest.caller.local_modules import sent_by_value
-from optest.caller.reach import ARRAY, Address, Reach, Unsendable, value_at
+from optest.caller.patches import Address
+from optest.caller.reach import ARRAY, Reach, Unsendable, value_at
 from optest.errors import OptestError, described
 from optest.isolation.session import IsolatedSession
 
@@ -58,7 +59,7 @@ class SnapshotSession(IsolatedSession):
             sent = {at: reach.found[at] for at, text in described.items() if at in differing or ARRAY in text}
             shared = {id(value): at for at, value in reach.found.items() if at in described and at not in sent}
             payload = _pickled(kernel, sent, shared)
-        self._state = payload, described, switches()
+        self._state = payload, described, switches(), [name for name, each in sys.modules.items() if each is None]
         self._set_up()
 
     def _set_up(self) -> None:
@@ -72,15 +73,22 @@ class _Pickler(cloudpickle.Pickler):
         super().__init__(file)
         self._shared = shared
 
+    def persistent_id(self, value: Any) -> Address | None:
+        """What both processes have is referred to, so that the kernel's copy is the one that its module sees."""
+        return None if isinstance(value, int | float | str | tuple | None) else self._shared.get(id(value))
+
     def reducer_override(self, value: Any) -> Any:
         kind = f"{type(value).__module__}.{type(value).__name__}"
-        if id(value) in self._shared and value is not value_at:
-            return value_at, (self._shared[id(value)],)
         if kind in ("torch._ops.OpOverloadPacket", "torch._ops.OpOverload"):
             return value_at, (("torch", "ops", *str(value).split(".")),)
         if kind == "triton.runtime.jit.JITFunction":
             return _jitted, (value.fn, {name: getattr(value, name) for name in _TRITON_OPTIONS})
         return super().reducer_override(value)
+
+
+class _Unpickler(pickle.Unpickler):
+    def persistent_load(self, address: Address) -> Any:
+        return value_at(address)
 
 
 def _jitted(function: FunctionType, options: Mapping[str, Any]) -> Any:
@@ -119,14 +127,17 @@ def _differing(described_there: Mapping[Address, str]) -> set[Address]:
     return {address for address, text in described_there.items() if here(address) != text}
 
 
-def _restore(payload: bytes, described_there: Mapping[Address, str], wanted: Mapping[str, Any]) -> None:
-    """In the kernel's process."""
+def _restore(
+    payload: bytes, described_there: Mapping[Address, str], wanted: Mapping[str, Any], blocked: list[str]
+) -> None:
+    """In the kernel's process. `blocked` are the modules that the caller has made unimportable."""
     _differing(described_there)  # which imports the modules
     try:
-        held.kernel, values = pickle.loads(payload)
+        held.kernel, values = _Unpickler(io.BytesIO(payload)).load()
         for address, value in values.items():
             setattr(value_at(address[:-1]), address[-1], value)
         set_switches(wanted)
+        sys.modules.update(dict.fromkeys(blocked))  # type: ignore[arg-type]
     except OptestError:
         raise
     except Exception as error:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,11 +16,13 @@ from optest.engine.jobs import Job, is_ordinary
 from optest.engine.outputs import Outputs, judge_outputs, read_outputs
 from optest.engine.phases import free_phases, with_phases
 from optest.engine.requests import build_request
+from optest.engine.tf32 import with_tf32_named
 from optest.errors import OptestError
 from optest.isolation.session import Session
 from optest.oracle.drift import judge_drifts
 from optest.oracle.memory import judge_memory
 from optest.oracle.verdict import Finding, Verdict, combined, distinct, failure
+from optest.specs.deadlines import Overdue
 
 
 def try_case(job: Job, case: Case, session: Session) -> Verdict:
@@ -65,7 +68,8 @@ def with_kernel_phases(request: Request | Verdict, expectation: Expectation, ses
 def verdict_on(expectation: Expectation, request: Request, outcome: Outcome, session: Session) -> Verdict:
     """Only a reseeded case makes further calls."""
     with naming_case(expectation.job, expectation.case), np.errstate(all="ignore"):
-        verdict = judge(expectation, request, outcome)
+        judged = partial(judge, request=request, outcome=outcome)
+        verdict = with_tf32_named(judged(expectation), expectation, outcome.tf32, judged)
         if expectation.case.recipe.values == RESEEDED and verdict.judged and not outcome.trouble:
             verdict = _judge_seeds(expectation, request, outcome, verdict, session)
     return replace(verdict, bits=digest(outcome))
@@ -75,7 +79,7 @@ def verdict_on(expectation: Expectation, request: Request, outcome: Outcome, ses
 def naming_case(job: Job, case: Case) -> Iterator[None]:
     try:
         yield
-    except OptestError as error:
+    except (OptestError, Overdue) as error:
         raise type(error)(f"{error}\n  in the case {job.id(case)}") from error
 
 

@@ -50,7 +50,7 @@ def run_chunk(job: Job, sessions: Sessions) -> Swept:
         verdict, found = _try_codes(job, chunk, codes, session)
         worst = found if found and (worst is None or found.ulp > worst.ulp) else worst
         total = _added(total, verdict)
-        if verdict.skipped or not all("index" in each.facts for each in verdict.findings):
+        if verdict.skipped or any("text" in each.facts or each.kind == "shape" for each in verdict.findings):
             stopped = codes
             break
     if stopped and not total.findings:
@@ -95,7 +95,7 @@ def _added(total: Verdict, verdict: Verdict) -> Verdict:
     """Findings of one kind become one: the worst of them, with the count of them all."""
     findings = {(each.kind, each.subject): each for each in total.findings}
     for new in verdict.findings:
-        if old := findings.get((new.kind, new.subject)):
+        if (old := findings.get((new.kind, new.subject))) and "count" in new.facts:
             count = sum(each.facts["count"] for each in (old, new))  # type: ignore[misc]
             worse = new if new.excess > old.excess else old
             new = replace(worse, facts={**worse.facts, "count": count})

@@ -19,6 +19,7 @@ from optest.errors import OptestError
 from optest.isolation import progress, shared_memory
 from optest.isolation.channel import Channel
 from optest.isolation.host import Host
+from optest.isolation.jax_imports import enable_64_bits, imports_in_64_bits
 from optest.isolation.printed import Printed
 from optest.isolation.progress import TICK_SECONDS, Progress
 from optest.isolation.shared_memory import SharedMemory
@@ -107,6 +108,8 @@ class IsolatedSession(Session):
             os.close(descriptor)
         self._worker: tuple[int, Channel] | None = None
         self._called: set[Hashable] = set()  # each kernel, dtype and direction that has had its first call
+        self._building: set[Hashable] = set()  # the kernels that have needed more time, and may again
+        self._in_64_bits = False
         self._hung: set[Hashable] = set()  # the kernels that more time did not help
 
     def _start(self, descriptors: Sequence[int]) -> tuple[int, Callable[[], object]]:
@@ -125,6 +128,8 @@ class IsolatedSession(Session):
 
     def _set_up(self) -> None:
         """Bring a fresh worker to where the last one was."""
+        if self._in_64_bits:
+            self._ask("call", enable_64_bits)
         if self._kernel:
             self._ask("load", *self._kernel)
 
@@ -202,6 +207,10 @@ class IsolatedSession(Session):
             raise OptestError(message.strip()) from None
 
     def send(self, request: Request) -> None:
+        assert self._kernel
+        if imports_in_64_bits(self._kernel[0], request.dtype) != self._in_64_bits:
+            self._in_64_bits = not self._in_64_bits
+            self.restart()
         self._post(lambda: self._shared.dumps(("run", (request,))))
         self._sent = request
 
@@ -211,7 +220,8 @@ class IsolatedSession(Session):
         kernel = self._kernel[0].forward.place, self._kernel[0].name
         call = kernel, request.dtype, bool(request.wrt)
         # A kernel may build or tune itself in ways that `Progress` does not know.
-        limit = timeout if call in self._called or kernel in self._hung else _FIRST_CALL_TIMEOUTS * timeout
+        may_build = (call not in self._called or kernel in self._building) and kernel not in self._hung
+        limit = _FIRST_CALL_TIMEOUTS * timeout if may_build else timeout
         self._called.add(call)
         outcome, seconds = self._outcome(kernel, timeout, limit)
         if outcome.trouble and outcome.trouble.kind == "out_of_memory":
@@ -220,7 +230,9 @@ class IsolatedSession(Session):
         if seconds >= timeout and not outcome.trouble:  # what was built is now cached, but a slow kernel stays slow
             self.send(request)
             again = self._outcome(kernel, timeout, timeout)[0]
-            return again if again.trouble else outcome
+            if again.trouble:
+                return again
+            self._building.add(kernel)
         return outcome
 
     def _outcome(self, kernel: Hashable, timeout: float, limit: float) -> tuple[Outcome, float]:
@@ -229,7 +241,7 @@ class IsolatedSession(Session):
         except _Lost as lost:
             trouble = lost.trouble
             if trouble.kind == "timeout":
-                longer = f", nor in the {limit:g} s that a first call gets" * (limit > timeout)
+                longer = f", nor in the {limit:g} s that it had for compiling" * (limit > timeout)
                 trouble = replace(trouble, text=f"no result after {timeout:g} s{longer}{trouble.text}")
                 if longer or self._progress.building:
                     self._hung.add(kernel)

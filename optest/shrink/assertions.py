@@ -47,6 +47,8 @@ def checked_call(call: Call) -> Iterator[str]:
         return
     if finding.kind == "unwritten" and "poison_allocations" in call.dialect.functions:
         yield "poison_allocations()"
+    if "count" in facts or "line" in facts:
+        _require_due_shape(call)
     yield from statements
     match finding.kind:
         case "inaccurate" | "non_finite" | "unwritten" | "zero_sign":
@@ -73,6 +75,17 @@ def checked_call(call: Call) -> Iterator[str]:
         case "malformed":
             tensors = call.outputs if _order(call) == 0 else [f"grad_{leaf}" for leaf in failure.request.wrt]
             yield from (f"assert isinstance({variable(leaf)}, {call.dialect.tensor_type})" for leaf in tensors)
+
+
+def _require_due_shape(call: Call) -> None:
+    """Values are judged behind a known `shape` finding too, but a script indexes the tensor as it comes."""
+    request, outcome, subject = call.failure.request, call.failure.outcome, call.failure.finding.subject
+    shapes = {leaf: shape for leaf, (_, shape) in request.expected.items()}
+    shapes |= {leaf: buffer.shape for leaf, buffer in request.inputs.items() if buffer}
+    for prefix, tensors in (("", outcome.outputs), ("grad_", outcome.gradients), ("grad2_", outcome.second)):
+        for leaf, tensor in tensors.items():
+            if prefix + leaf == subject and tensor and tensor.data.shape != shapes[leaf]:
+                raise Unscriptable(f"{subject} has the wrong shape as well")
 
 
 def _order(call: Call) -> int:

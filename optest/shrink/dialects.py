@@ -1,7 +1,12 @@
 """How a script says the same things to each framework."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+
+from optest.backends.jax_modes import INDEX_TYPES, needs_64_bits
+from optest.calls import Request
+from optest.specs.model import Kernel
 
 
 class Unscriptable(Exception):
@@ -127,8 +132,18 @@ def build(compiler, *arguments, cwd):
 """
 
 
-def dialect_of(backend: str, device: str) -> Dialect:
-    on_gpu = device == "cuda"
+def _jax_setup(wide: bool, on_gpu: bool) -> str:
+    lines = ['jax.config.update("jax_enable_x64", True)'] * wide
+    return "\n".join(lines + ['jax.config.update("jax_platforms", "cpu")'] * (not on_gpu))
+
+
+def dialect_of(kernel: Kernel, device: str, request: Request) -> Dialect:
+    backend, on_gpu = kernel.backend, device == "cuda"
+    always_wide = os.environ.get("JAX_ENABLE_X64", "").lower() in ("1", "true", "t", "yes", "y", "on")
+    wide = always_wide or needs_64_bits(request, kernel.names | (kernel.backward or kernel.forward).names)
+    narrowed = not wide and any(dtype in INDEX_TYPES for dtype, _ in request.expected.values())
+    # Paddle's `to_tensor` and `as_strided` do not take these.
+    unsigned = any(each.dtype in ("uint16", "uint32", "uint64") for each in request.buffers().values())
     torch_tensor = "torch.tensor({data}, dtype=torch.{dtype}" + ', device="cuda"' * on_gpu + ")"
     jax_tensor = "jnp.asarray(np.array({data}, jnp.{dtype}))"
     dialects: Mapping[str, Dialect] = {
@@ -148,9 +163,9 @@ def dialect_of(backend: str, device: str) -> Dialect:
         "paddle": Dialect(
             setup=f'paddle.set_device("{"gpu" if on_gpu else "cpu"}")',
             dtype="paddle.{dtype}",
-            tensor='paddle.to_tensor(np.array({data}, "{dtype}"))',
+            tensor=("paddle.from_dlpack" if unsigned else "paddle.to_tensor") + '(np.array({data}, "{dtype}"))',
             narrow_tensor='paddle.to_tensor(np.array({data}, "float32")).astype("{dtype}")',
-            strided="{memory}.as_strided({shape}, {strides}, {offset_bytes})",
+            strided="" if unsigned else "{memory}.as_strided({shape}, {strides}, {offset_bytes})",
             seed="paddle.seed({seed})",
             tracked="{name}.stop_gradient = False",
             writable="{name}.clone()",
@@ -159,9 +174,8 @@ def dialect_of(backend: str, device: str) -> Dialect:
             functions=_PADDLE,
         ),
         "jax": Dialect(
-            setup='jax.config.update("jax_enable_x64", True)'
-            + '\njax.config.update("jax_platforms", "cpu")' * (not on_gpu),
-            dtype='jnp.dtype("{dtype}")',
+            setup=_jax_setup(wide, on_gpu),
+            dtype='jax.dtypes.canonicalize_dtype("{dtype}")' if narrowed else 'jnp.dtype("{dtype}")',
             tensor=jax_tensor,
             narrow_tensor=jax_tensor,
             tensor_type="jax.Array",

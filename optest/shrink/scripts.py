@@ -65,7 +65,7 @@ _CONSTANTS = {"true": "true = True", "false": "false = False"}
 def script(failure: Failure, version: str, closely: bool) -> str:
     """`closely` imitates more of what optest does around a call, at a cost in lines."""
     job, request = failure.expectation.job, failure.request
-    dialect = dialect_of(job.kernel.backend, job.device)
+    dialect = dialect_of(job.kernel, job.device, request)
     functions = _CONSTANTS | _by_name(_FUNCTIONS) | _by_name(dialect.functions)
     own = {*job.spec.inputs, *job.spec.outputs, *request.scalars, "main", "forward", "backward", "program", "actual"}
     borrowed = Borrowed({*own, *functions, *_IMPORTS, *dir(builtins)})

@@ -11,11 +11,11 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from optest.errors import Place, unknown
 from optest.specs.document import Node, read_document
 from optest.specs.expressions import Expression
+from optest.specs.folders import yaml_files
 from optest.specs.kernels import backend_names
 from optest.specs.loader import require_version
 from optest.specs.model import CHECKS, DEVICES, FINDINGS, MEASURED_FINDINGS, Kernel, Spec
 from optest.specs.operands import optional_expression, read_dtypes
-from optest.specs.suites import yaml_files
 
 _KEYS = (
     *("ops", "kernels", "dtypes", "checks", "where", "findings", "subjects", "error"),

@@ -192,3 +192,11 @@ def test_a_missing_gpu_gets_one_line(run_optest):
     assert finished.code == 2
     (line,) = [line for line in finished.output.splitlines() if "GPU" in line]
     assert "--device cpu" in line
+
+
+def test_a_jax_modules_constants_have_the_precision_of_the_case(make_suite, run_optest):
+    kernel = "import jax.numpy as jnp\nTHIRD = 1 / jnp.array(3.0)\ndef third(x):\n    return x * THIRD\n"
+    spec = "inputs: {x: {shape: any}}\ndtypes: [float64, float32]\nreference: x / 3\nkernels:\n  jax: mine.third(x)"
+    make_suite({"specs/op.yaml": spec, "mine.py": kernel})
+    run = run_optest("run", "--case", "3x5-normal")
+    assert [each["status"] for each in run.results] == ["passed"] * 2, run.output

@@ -67,6 +67,11 @@ def wrong_tail(x, y):
     out[-1] = 0
     return out
 
+def stale_rows(x, y):
+    out = x @ y
+    out[100:103] = kept.setdefault(x.shape, out[100:103].copy())
+    return out
+
 def on_a_thread(x, y):
     out = np.zeros((len(x), y.shape[1]), x.dtype)
     threading.Timer(0.5, np.matmul, (x, y, out)).start()
@@ -81,7 +86,8 @@ PRODUCT = "inputs: {x: {shape: [M, K]}, y: {shape: [K, N]}}\ndtypes: [f32]\nrefe
 
 
 @pytest.mark.parametrize(
-    ("kernel", "code"), [("honest", 0), ("by_values", 0), ("by_shape", 1), ("wrong_tail", 1), ("on_a_thread", 1)]
+    ("kernel", "code"),
+    [("honest", 0), ("by_values", 0), ("by_shape", 1), ("wrong_tail", 1), ("stale_rows", 1), ("on_a_thread", 1)],
 )
 def test_each_call_has_fresh_values_and_its_outputs_are_judged(numpy_suite, run_optest, kernel, code):
     numpy_suite({"specs/op.yaml": PRODUCT + f"kernels:\n  numpy: mine.{kernel}(x, y)\n", "mine.py": CHEATS})
@@ -95,5 +101,14 @@ def test_each_call_has_fresh_values_and_its_outputs_are_judged(numpy_suite, run_
 def test_an_op_whose_rows_depend_on_each_other_is_not_misjudged(numpy_suite, run_optest, call):
     spec = f"inputs: {{x: {{shape: [M, N]}}}}\ndtypes: [f32]\nreference: {call}\nkernels:\n  numpy: {call}\n"
     numpy_suite({"specs/op.yaml": spec})
+    run = run_optest("bench", "--size", 2**18, "--repeats", 10)
+    assert run.code == 0, run.output
+
+
+def test_a_running_maximum_is_not_taken_for_independent_elements(numpy_suite, run_optest):
+    call = "np.maximum.accumulate(x)"
+    numpy_suite(
+        {"specs/op.yaml": f"inputs: {{x: {{shape: [N]}}}}\ndtypes: [f32]\nreference: {call}\nkernels:\n  numpy: {call}"}
+    )
     run = run_optest("bench", "--size", 2**18, "--repeats", 10)
     assert run.code == 0, run.output

@@ -26,20 +26,30 @@ def attempt(name, kernel, op="relu", **choices):
 """
 MODULES = {
     "config.py": "SLOPE = 0.0\nOPTIONS = {'slope': 0.0}\n",
+    "plugin.py": "OFFSET = 0\n",
     "mine.py": """
-        import os, threading
+        import importlib, os, threading
         import numpy as np
         from config import OPTIONS
 
         FAST, LOCK, TABLE = False, threading.Lock(), np.zeros(1, "float32")
 
         def helper(x):
-            return np.maximum(x, 0)
+            return np.fmax(x, 0)
 
         class Kernel:
             slope = 0.0
             def __call__(self, x):
                 return x * self.slope
+
+        RECTIFY = np.ndarray.clip
+
+        def optional(x):
+            try:
+                import config
+            except ImportError:
+                return x + 1
+            return RECTIFY(x, 0) + importlib.import_module("plug" + "in").OFFSET
 
         def relu(x):
             import config
@@ -51,7 +61,7 @@ PATCHES = """
 import functools
 from unittest import mock
 import numpy as np
-import config, mine
+import config, mine, plugin
 
 DEFAULTS = {"backend": "numpy"}
 attempt("plain", mine.relu)
@@ -62,10 +72,20 @@ for name, patch in {
     "lazy": mock.patch("config.SLOPE", 1.0),
     "dict": mock.patch.dict(config.OPTIONS, slope=1.0),
     "array": mock.patch("mine.TABLE", np.ones(1, "float32")),
-    "framework": mock.patch("numpy.maximum", np.minimum),
+    "framework": mock.patch("numpy.fmax", np.fmin),
 }.items():
     with patch:
         attempt(name, mine.relu)
+attempt("optional", mine.optional)
+for name, patch in {
+    "blocked": mock.patch.dict(sys.modules, config=None),
+    "dynamic": mock.patch("plugin.OFFSET", 1),
+    "method": mock.patch("mine.RECTIFY", np.ndarray.round),
+}.items():
+    with patch:
+        attempt(name, mine.optional)
+options = config.OPTIONS
+attempt("shared", lambda x: options.update(slope=1.0) or mine.relu(x))
 with mock.patch("mine.FAST", True):
     attempt("by name", "mine:relu")
     attempt("expression", "mine.relu(x)")
@@ -78,12 +98,25 @@ attempt("abort", lambda x: os.abort())
 attempt("apart", lambda x: x.clip(0) + (os.environ["CALLER"] == str(os.getpid())))
 print(json.dumps(found))
 """
-TORCH = """
+COMPILED = """
 import torch
+
+def eager(x):
+    return x.relu()
+
+fast = torch.compile(eager, backend="eager")
+
+def relu(x):
+    return fast(x)
+"""
+TORCH = """
+import functools
+import torch
+import compiled
 
 DEFAULTS = {"device": sys.argv[-1]}
 torch.ones(500, 500).sin().sum()  # which starts OpenMP's threads
-torch.ones(1, device=sys.argv[-1])
+compiled.relu(torch.ones(1, device=sys.argv[-1]))
 
 @torch.library.custom_op("tests::relu", mutates_args=())
 def custom(x: torch.Tensor) -> torch.Tensor:
@@ -104,7 +137,10 @@ with torch.autocast("cpu"):
     attempt("switches", switched)
 with torch.no_grad():
     attempt("gradient", torch.relu, case="3x5-normal-grad")
-torch.relu = lambda x: x
+attempt("compiled", compiled.relu)
+compiled.fast = torch.compile(compiled.eager, backend=lambda graph, _: lambda x: (x + 1,))
+attempt("recompiled", compiled.relu)
+torch.nn.functional.relu = functools.partial(torch.nn.functional.leaky_relu)
 attempt("patched", torch.nn.ReLU())
 print(json.dumps(found))
 """
@@ -146,8 +182,9 @@ def test_every_patch_is_judged(numpy_suite, run_python, mode):
     here = " here" * (mode == "threaded")
     wrong = ("flag", "function", "class", "lazy", "dict", "array", "framework", "by name", "expression", "wrapped")
     assert verdicts(run_python("script.py", mode)) == {
-        **dict.fromkeys(wrong, "wrong"),
-        **{"plain": "passed", "apart": "passed", "abort": "crashed", "mock": f"wrong{here}", "lock": f"passed{here}"},
+        **dict.fromkeys((*wrong, "blocked", "dynamic", "method", "shared"), "wrong"),
+        "optional": "passed",
+        **{"plain": "passed", "apart": "passed", "abort": "crashed", "mock": "wrong", "lock": f"passed{here}"},
     }
 
 
@@ -156,12 +193,28 @@ def test_every_patch_is_judged(numpy_suite, run_python, mode):
     ("mode", "device"), [("alone", "cpu"), ("threaded", "cpu"), pytest.param("alone", "cuda", marks=pytest.mark.gpu)]
 )
 def test_torchs_operators_and_switches(make_suite, run_python, mode, device):
-    make_suite({"script.py": HARNESS + TORCH})
+    make_suite({"script.py": HARNESS + TORCH, "compiled.py": COMPILED})
     here = " here" * ((mode, device) != ("alone", "cpu"))
     assert verdicts(run_python("script.py", mode, device)) == {
-        **dict.fromkeys(("operator", "with attrs", "switches", "gradient"), "passed"),
+        **dict.fromkeys(("operator", "with attrs", "switches", "gradient", "compiled"), "passed"),
+        "recompiled": f"wrong{here}",
         **{"custom": f"passed{here}", "named custom": f"passed{here}", "patched": "wrong"},
     }
+
+
+@needs_torch
+def test_a_kernel_with_a_pool_of_native_threads_is_not_forked(make_suite, run_python):
+    script = """
+import torch
+DEFAULTS = {"device": "cpu", "timeout": 2}
+source = "def relu(x):\\n    return torch.jit.wait(torch.jit.fork(torch.relu, x))"
+relu = torch.jit.CompilationUnit(source).relu
+relu(torch.ones(3))
+attempt("pooled", relu)
+print(json.dumps(found))
+"""
+    make_suite({"script.py": HARNESS + script})
+    assert verdicts(run_python("script.py")) == {"pooled": "passed here"}
 
 
 @pytest.mark.gpu

@@ -58,6 +58,11 @@ def test_a_first_call_may_build_for_longer_than_the_timeout(run_kernel):
     assert run_kernel("time.sleep(1.5 * (len(calls) == 1))")[0] == ["passed"] * 3
 
 
+def test_it_may_build_again_in_the_process_that_follows_a_crash(run_kernel):
+    statuses, _ = run_kernel("time.sleep(1.5 * (len(calls) == 1)); len(x) == 702 and os.abort()")
+    assert statuses == ["passed", "crashed", "passed"]
+
+
 def test_a_kernel_that_is_slow_in_its_first_call_and_stays_so_times_out(run_kernel):
     assert run_kernel("time.sleep(1.5 * (len(x) == 701))")[0] == ["timeout", "passed", "passed"]
 
