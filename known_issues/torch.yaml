@@ -289,7 +289,7 @@ issues:
   complex-no-bfloat16:
     ops: [complex]
     dtypes: [bfloat16]
-    findings: [raised]
+    findings: [unsupported]
     error: Expected both inputs to be Half, Float or Double
     versions: ">=2.11"
     cause: >-
