@@ -5,11 +5,13 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Number, Real
 from typing import Any
 
 import torch
 
+from .geometry import is_geometry
 from .journal import DISTINCT_CALLS, Journal
 from .readouts import Readouts
 from .signatures import Argument, Function, bound, public_name
@@ -67,7 +69,12 @@ class Scribe:
             call["unnamed"] = True
             named = {**{str(at): value for at, value in enumerate(args)}, **kwargs}
             arguments = {name: Argument(value) for name, value in named.items()}
-        arguments = {name: replace(each, name=name) for name, each in arguments.items()}
+        shapes = [each.get("shape", ()) for each in before.values()]
+        shapes += [each.shape for each in results if not each.is_nested]
+        arguments = {
+            name: replace(each, is_geometry=partial(is_geometry, call["call"], name, shapes))
+            for name, each in arguments.items()
+        }
         call["unset"] = [name for name, each in arguments.items() if each.unset]
         call["returns"] = list(dict.fromkeys(_unprefixed(each.dtype) for each in results))
         devices = {each.get("device", "cpu") for each in before.values()} - {"meta"}
@@ -109,7 +116,9 @@ class Scribe:
         kind = int if isinstance(value, Integral) else float if isinstance(value, Real) else complex
         number: Any = kind(value)
         if not argument.unset and (
-            not with_numbers or kind is complex or self.readouts.may_give(number, argument.name, argument.is_operand)
+            not with_numbers
+            or kind is complex
+            or self.readouts.may_give(number, argument.is_geometry, argument.is_operand)
         ):
             return {"withheld": kind.__name__}
         return number if kind is int or math.isfinite(number) else {"float": str(number)}

@@ -35,6 +35,11 @@ def opened(function: Any, types: Sequence[type]) -> Function | None:
     return copy
 
 
+def runs_program(function: Any) -> bool:
+    """Whether the function calls back into the program, as a backward pass does with its hooks."""
+    return function in _BACKWARDS
+
+
 def keep_fast_paths(recorder: Any) -> None:
     """In inference, torch's transformer layers leave their fused path under any mode, and their results change.
 

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from numbers import Number
@@ -25,11 +26,6 @@ _READOUTS = frozenset(
 _METADATA = re.compile(
     r"_.*|(is|has|sym|can)_.*|.*dim(ension|_order)?|size|stride|numel|nelement|element_size|storage_offset|get_device"
 )
-# Parameters whose integers are lengths and axes, which the shapes give away anyway.
-_GEOMETRY = re.compile(
-    r"(.*_)?(dims?|axis|axes|sizes?|shape|strides?|pad|padding|dilation|groups|length|factor|sections)[0-9]?"
-    r"|dimension|source|destination|repeats|reps|chunks|steps|bins|num_.*|embed_dim.*|[kmns]|n_fft|.*_mode|reduction"
-)
 
 
 def is_readout(function: Any, result: Any = None) -> bool:
@@ -47,25 +43,25 @@ class Readouts:
 
     def __init__(self, folder: str) -> None:
         self._flag = Path(folder, "read-out")  # a file, as one process can hand a number to another
-        self._happened = False
+        self.happened = False
         self._constants: set[Any] = set()  # the numbers from before that
 
     def note(self) -> None:
-        if not self._happened:
-            self._happened = True
+        if not self.happened:
+            self.happened = True
             with suppress(OSError):
                 self._flag.touch()
 
-    def may_give(self, number: int | float, parameter: str, is_operand: bool) -> bool:
+    def may_give(self, number: int | float, is_geometry: Callable[[int], bool], is_operand: bool) -> bool:
         """Whether `number` may have been computed from a tensor's elements."""
-        self._happened = self._happened or os.path.exists(self._flag)
+        self.happened = self.happened or os.path.exists(self._flag)
         key = repr(number)  # NaN does not equal itself
-        if not self._happened and len(self._constants) < _REMEMBERED:
+        if not self.happened and len(self._constants) < _REMEMBERED:
             self._constants.add(key)
-        if not self._happened or key in self._constants:
+        if not self.happened or key in self._constants:
             return False
         if isinstance(number, int):
-            return number not in _COMMONPLACE and (is_operand or not _GEOMETRY.fullmatch(parameter))
+            return number not in _COMMONPLACE and (is_operand or not is_geometry(number))
         return is_operand or not _is_literal(number)
 
 

@@ -34,7 +34,7 @@ class Argument:
     value: Any
     unset: bool = False  # at torch's default
     is_operand: bool = False  # a number here is computed with, as a tensor's elements are
-    name: str = ""  # of the parameter
+    is_geometry: Callable[[int], bool] = lambda number: False  # whether an integer here is a length or an axis
 
 
 def _unwrapped(function: Function) -> Function:

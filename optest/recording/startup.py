@@ -7,6 +7,7 @@ import importlib.machinery
 import importlib.util
 import os
 import sys
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -22,14 +23,21 @@ def _start(folder: str) -> None:
         print(f"optest: process {os.getpid()} is not recorded: {type(error).__name__}: {error}", file=sys.stderr)
 
 
-class _AfterTorch:
-    """Importing torch any sooner would come before the settings that a program makes for it."""
+class AfterImport:
+    """Waits for the program to import a module. Any sooner would come before the settings that it makes for torch."""
 
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    def __init__(self, module: str, action: Callable[[], None]) -> None:
+        self.module, self.action = module, action
+
+    @classmethod
+    def run(cls, module: str, action: Callable[[], None]) -> None:
+        if module in sys.modules:
+            action()
+        else:
+            sys.meta_path.insert(0, cls(module, action))
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
-        if name != "torch":
+        if name != self.module:
             return None
         finders = (each for each in sys.meta_path if each is not self and hasattr(each, "find_spec"))
         specs = (finder.find_spec(name, path, target) for finder in finders)
@@ -40,7 +48,7 @@ class _AfterTorch:
             def exec_module(module: ModuleType) -> None:
                 del spec.loader.exec_module
                 execute(module)
-                _start(self.folder)
+                self.action()
 
             vars(spec.loader)["exec_module"] = exec_module
         return spec
@@ -49,10 +57,7 @@ class _AfterTorch:
 def _install() -> None:
     folder = os.path.dirname(__file__)
     sys.path[:] = [entry for entry in sys.path if entry != folder]
-    if "torch" in sys.modules:
-        _start(folder)
-    else:
-        sys.meta_path.insert(0, _AfterTorch(folder))
+    AfterImport.run("torch", lambda: _start(folder))
     # The program may have a sitecustomize of its own, which this one hides.
     own = importlib.machinery.PathFinder.find_spec(__name__)
     if own and own.loader:

@@ -1,6 +1,5 @@
 """Seeing each call of a torch function, in every thread, without changing what it does."""
 
-import functools
 import sys
 import threading
 from collections.abc import Mapping, Sequence
@@ -10,11 +9,11 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
-from . import insides
+from . import blind_spots, insides
 from .callers import call_as_caller
 from .describing import Scribe, described_tensor, tensors_in
 from .journal import Journal
-from .readouts import Readouts, is_readout
+from .readouts import is_readout
 from .signatures import Function
 
 # These give a tensor, or change one, and compute nothing.
@@ -35,18 +34,28 @@ class Recorder(TorchFunctionMode):
         self, func: Function, types: Sequence[type], args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None
     ) -> Any:
         kwargs = kwargs or {}
+        readouts = self.scribe.readouts
         # A compiler or a tracer would take the recorder's own steps for the program's.
-        if torch.compiler.is_compiling():
+        if torch.compiler.is_dynamo_compiling():
             return func(*args, **kwargs)
-        if reads := is_readout(func):
-            self.scribe.readouts.note()
-        if torch._C._get_tracing_state():
+        if torch.compiler.is_compiling() or torch._C._get_tracing_state():
+            readouts.note()
             return func(*args, **kwargs)
+        reads, arguments = is_readout(func), [*args, *kwargs.values()]
+        if reads or (not readouts.happened and blind_spots.hides_reads(func, arguments, list(tensors_in(arguments)))):
+            readouts.note()
         if reads or getattr(func, "__name__", "") in _BOOKKEEPING:
             return call_as_caller(func, args, kwargs)
         if opened := insides.opened(func, types):
             with self:
                 return opened(*args, **kwargs)
+        if insides.runs_program(func):
+            readouts.note()
+        if blind_spots.has_python_kernel(func):
+            try:
+                return self.call(func, args, kwargs)
+            finally:
+                readouts.note()  # afterwards, as its own arguments came before whatever it read
         if not insides.is_fused(func):
             return self.call(func, args, kwargs)
         insides.observe_parts(func, args, kwargs, self.call)
@@ -58,7 +67,9 @@ class Recorder(TorchFunctionMode):
         with suppress(Exception), torch._C.DisableTorchFunction():
             before = {id(each): described_tensor(each) for each in tensors_in([args, *kwargs.values()])}
         result = call_as_caller(function, args, kwargs)
-        if before != {} and is_readout(function, result):
+        if (before != {} and is_readout(function, result)) or (
+            not before and blind_spots.borrows_memory(tensors_in(result))
+        ):
             self.scribe.readouts.note()
         with suppress(OSError), torch._C.DisableTorchFunction():
             try:
@@ -101,23 +112,12 @@ class _ThreadMode:
 _HELD = threading.local()
 
 
-def _watch_exports(readouts: Readouts) -> None:
-    """`to_dlpack` hands out a tensor's memory without asking any mode."""
-    export = torch.utils.dlpack.to_dlpack
-
-    @functools.wraps(export)
-    def to_dlpack(*args: Any, **kwargs: Any) -> Any:
-        readouts.note()
-        return export(*args, **kwargs)
-
-    torch.to_dlpack = torch.utils.dlpack.to_dlpack = to_dlpack
-
-
 def watch(folder: str) -> None:
     """Record the calls of this thread, and of those that start later, in a journal in `folder`."""
     recorder = Recorder(Scribe(Journal(folder)))
     insides.keep_fast_paths(recorder)
-    _watch_exports(recorder.scribe.readouts)
+    blind_spots.watch_unannounced(recorder.scribe.readouts)
+    blind_spots.avoid_compiled_code(recorder, recorder.scribe.readouts)
     if threading.active_count() > 1:  # a thread that is already running cannot be watched
         recorder.scribe.readouts.note()
     profile = threading.getprofile()

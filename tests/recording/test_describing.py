@@ -82,6 +82,25 @@ def test_after_any_readout_only_shapes_axes_and_constants_stay(record, read):
     assert (softmax["dim"], view["size"], norm["normalized_shape"], norm["eps"]) == (4, [2, 4], [8], 1e-6)
 
 
+def test_an_integer_stays_only_where_it_is_a_length_or_an_axis(record):
+    @torch.library.custom_op("optest_geometry::cut", mutates_args=())
+    def cut(x: torch.Tensor, k: int, dim: int, step_size: int, stride: int) -> torch.Tensor:
+        return x[..., :k].clone()
+
+    x, secret = torch.ones(1, 1, 1, 800), 731
+
+    def program():
+        x.sum().item()
+        x.kthvalue(secret), x.rot90(secret), x.diff(secret), x[..., :1].matrix_power(secret), x.polygamma(secret)
+        torch.ops.aten.kthvalue(x, secret)
+        x.topk(5), torch.eye(6, 7), torch.fft.rfft(x, 8), cut(x, 9, 3, secret, secret)
+
+    calls, lost = record(program)
+    assert "731" not in json.dumps(calls) and not lost
+    topk, eye, fft, custom = (call["args"] for call in calls[-4:])
+    assert (topk["k"], eye["n"], eye["m"], fft["n"], custom["k"], custom["dim"]) == (5, 6, 7, 8, 9, 3)
+
+
 def test_questions_about_a_tensors_form_are_no_readout(record):
     x = torch.ones(2, 3)
     calls, _ = record(lambda: [x.shape, x.size(0), x.dim(), len(x), x.numel(), x.stride(), x.is_contiguous(), x * 7.5])

@@ -1,6 +1,7 @@
 """A recorded call means what its spec means: torch's result is the reference's, on the operands as they were mapped."""
 
 import math
+import os
 import warnings
 
 import numpy as np
@@ -165,13 +166,14 @@ REFUSED = {
 
 class Lines(list):
     add = list.append
+    folder = os.devnull  # so a readout in one test does not reach the next
 
     def lose(self):
         raise AssertionError("the recorder lost a call")
 
 
 def maker(dtype):
-    return lambda *shape: torch.from_numpy(STORAGE[dtype][: math.prod(shape)].reshape(shape).copy())
+    return lambda *shape: torch.tensor(STORAGE[dtype][: math.prod(shape)].reshape(shape))
 
 
 def last_call(expression):
