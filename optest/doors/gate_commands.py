@@ -147,10 +147,17 @@ def _notes(
     if arguments.base is not None and not has_base:
         yield f"{arguments.base} has no {arguments.lock.name} to compare with."
     if others := sorted({f"{key.kernel} on {key.device}" for key in found.elsewhere}):
-        yield f"Run on another device only, and so not checked: {', '.join(others)}."
+        yield f"The run chose another device, so these are not checked: {', '.join(others)}."
     if found.absent and arguments.update:
         others = sorted({f"{each.key.kernel} on {each.key.device}" for each in found.absent})
         yield f"Not run, and left as they were: {len(found.absent):,} of the entries for {', '.join(others)}."
+    elif found.unreached_devices:
+        device = found.unreached_devices[0]
+        yield (
+            f"The lock has entries on {device}, and the run chose no device. If it is meant for {device}, run it with "
+            f"--device {device}. If another job covers {device}, name this job's own device with --device, "
+            "--optest-device or the `device` setting."
+        )
     elif found.absent:
         yield "Give the results of every kernel in the lock, or keep a --lock for each set that is gated apart."
 

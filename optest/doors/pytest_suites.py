@@ -26,8 +26,9 @@ from optest.reports import summary
 from optest.reports.contracts import contract
 from optest.reports.destination import claim
 from optest.reports.fingerprints import FACETS, differing, fingerprint, named_files
+from optest.reports.inventory import Inventory
 from optest.reports.ledger import key_of
-from optest.reports.manifests import Inventory, this_machine
+from optest.reports.manifests import this_machine
 from optest.reports.markup import harmless
 from optest.reports.records import Record, is_failure, record
 from optest.reports.resuming import open_ledger
@@ -105,6 +106,7 @@ class SuiteRun:
         narrowed = ["cases"] * (self.selection.level == "quick")  # the tests that run will show the rest
         made = fingerprint(self.suite.specs(), self.selection, [*named, *picks]) if results or self.workers else {}
         whole = Run((), 0, {}, self.selection.seed, narrowed, (), self._rerun_flags(), made, self.shard)
+        whole = replace(whole, chosen_device=self.selection.device)
         if results:
             whole = replace(whole, claimed=claims(self.suite.specs()), manifest=self._take_inventory().manifest())
         ops = named_ops(

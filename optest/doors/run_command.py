@@ -25,8 +25,8 @@ from optest.reports import summary
 from optest.reports.contracts import contract
 from optest.reports.destination import claim
 from optest.reports.fingerprints import fingerprint, named_files, project_of
+from optest.reports.inventory import Inventory
 from optest.reports.ledger import Entry, Ledger, key_of
-from optest.reports.manifests import Inventory
 from optest.reports.markup import show
 from optest.reports.progress import with_progress
 from optest.reports.records import Record, is_failure, record
@@ -67,6 +67,7 @@ def run(arguments: Namespace) -> int:
     if arguments.kernel is not None and len(specs) > 1 and not arguments.ops:
         raise OptestError("--kernel needs the op that it stands in for: optest run OP --kernel ...")
     whole = Run((), 0, {}, chosen.seed, _narrowed(arguments), (), _rerun_flags(arguments), shard=shard)
+    whole = replace(whole, chosen_device=chosen.device)
     with ExitStack() as stack:
         inventory = None
         if arguments.json:

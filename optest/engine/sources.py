@@ -27,9 +27,11 @@ _IMPORTS = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w.
 _NO_KERNELS = {*sys.stdlib_module_names, "optest", "pytest", "reference"}
 _PACKAGE = Path(__file__).resolve().parents[1]
 _OPTESTS = (_PACKAGE, *(LIBRARY / name for name in ("specs", "reference", "bindings", "known_issues")))
-_PREFIXES = dict.fromkeys(("", "/usr", "/usr/local", sys.prefix, sys.base_prefix))
+_PYTHONS = (sys.prefix, sys.base_prefix)
+_PREFIXES = dict.fromkeys(("/usr", "/usr/local", *_PYTHONS, *map(os.path.realpath, _PYTHONS)))
 _SYSTEM = re.compile(
-    rf"({'|'.join(map(re.escape, _PREFIXES))})/(bin|include|lib(32|64|exec)?|share|cuda[\d.-]*|[\w-]+-linux-gnu)/"
+    rf"(?P<prefix>{'|'.join(map(re.escape, _PREFIXES))})"
+    r"/(bin|include|lib(32|64|exec)?|share|cuda[\d.-]*|[\w-]+-linux-gnu)/|/(bin|lib(32|64)?)/"
 )
 
 
@@ -42,9 +44,12 @@ def is_optests(path: Path) -> bool:
     return any(map(path.is_relative_to, _OPTESTS))
 
 
-def is_system(path: Path) -> bool:
-    """Part of the machine's compilers, libraries or Python."""
-    return bool(_SYSTEM.match(str(path))) and not installed_package(path)
+def is_system(path: Path, roots: Iterable[Path] = ()) -> bool:
+    """Part of the machine's compilers, libraries or Python. In a suite's root, only a whole environment can be."""
+    if not (match := _SYSTEM.match(str(path))) or installed_package(path):
+        return False
+    prefix = Path(match["prefix"] or match[0])
+    return all(root in prefix.parents for root in roots if path.is_relative_to(root))
 
 
 def spec_files(specs: Sequence[Spec]) -> set[Path]:
@@ -66,7 +71,7 @@ def kernel_files(specs: Sequence[Spec], selection: Selection) -> set[Path]:
     pending = [path for _, kernel in kernels for path in kernel.sources]
     pending += [path for text in texts for path in _named(text, folders)]
     pending += [*(path for name in names for path in _module(name, folders)), *spec_files(specs)]
-    found: set[Path] = set()
+    found, suites = set[Path](), {spec.root.resolve() for spec in specs}
     while pending:
         if (path := pending.pop().resolve()) in found:
             continue
@@ -75,8 +80,9 @@ def kernel_files(specs: Sequence[Spec], selection: Selection) -> set[Path]:
             text, near = _text(path), [path.parent, *folders]
             imported = set(_imported(text)) - names if path.suffix == ".py" else set()
             names |= imported
-            pending += [*_named(text, near), *(each for name in imported for each in _module(name, near))]
-            pending += [] if is_system(path) else included_files(path, folders)
+            reached = [*_named(text, near), *(each for name in imported for each in _module(name, near))]
+            reached += included_files(path, folders)
+            pending += [each for each in reached if not is_system(each.resolve(), suites)]
     own = {path for path in found if not installed_package(path)}
     return own - {path.resolve() for path in spec_files(specs)}
 

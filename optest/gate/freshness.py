@@ -6,8 +6,8 @@ from pathlib import Path
 
 from optest.reports.destination import is_outdated
 from optest.reports.fingerprints import of_optest
-from optest.reports.manifests import checkout_of, compare
 from optest.reports.merging import Named
+from optest.reports.staleness import checkout_of, compare
 
 _MOST_NAMES = 3
 

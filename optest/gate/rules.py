@@ -82,9 +82,28 @@ class Gate:
 
     @cached_property
     def elsewhere(self) -> set[Key]:
-        """The entries whose kernel ran, but on another device. Another machine's job gates them."""
-        ran = {key._replace(device="") for key in self.jobs}
-        return {key for key in self.lock if key not in self.jobs and key._replace(device="") in ran}
+        """The entries of a device other than the one that was chosen. Another machine's job gates them."""
+        keys = (key for key, locked in self.lock.items() if locked.status != "removed" and key not in self.jobs)
+        return {key for key in keys if not self._chosen_devices(key) & {None, key.device}} - self._gone
+
+    def _chosen_devices(self, key: Key) -> set[str | None]:
+        """By the runs of its backend. One that chose none may have fallen back to the CPU, and so excuses nothing."""
+        return self._choices.get(key.backend) or {run.chosen_device for run in self.runs}
+
+    @cached_property
+    def _choices(self) -> dict[str, set[str | None]]:
+        choices: dict[str, set[str | None]] = {}
+        for run in self.runs:
+            for job in run.jobs:
+                choices.setdefault(job["backend"], set()).add(run.chosen_device)
+        return choices
+
+    @cached_property
+    def unreached_devices(self) -> list[str]:
+        """Those of absent entries, on which their backend did not run although it ran on another."""
+        ran = {(key.backend, key.device) for key in self.jobs}
+        keys = (each.key for each in self.absent if None in self._choices.get(each.key.backend, ()))
+        return sorted({key.device for key in keys if (key.backend, key.device) not in ran})
 
     @cached_property
     def changes(self) -> list[Change]:

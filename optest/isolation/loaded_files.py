@@ -10,25 +10,33 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from optest.backends.base import Backend
-from optest.backends.c_inputs import BUILD_INPUT, ninja_inputs
+from optest.backends.c_inputs import BUILD_INPUT, ninja_inputs, normalized
+from optest.isolation.build_tools import tool_paths
+from optest.isolation.import_search import ImportWatcher, Search
+from optest.isolation.link_map import library_names
 
 _VARIABLE = "OPTEST_LOADED_FILES"  # names the log to the kernel's process
 _WRITING = os.O_WRONLY | os.O_RDWR
 _SOURCE = re.compile(r"\.(py|c|cc|cpp|cxx|cu|ptx)$")
+_KEPT = re.compile(r"\.([ch](c|h|pp|xx)?|cuh?|in[cl]|def|ptx|ya?ml)$")
 _CHANGES = {"os.remove": 0, "os.rename": 1}  # with the argument that names the file
-_WATCHED = {"open", "import", "ctypes.dlopen", "subprocess.Popen", "pickle.find_class", BUILD_INPUT, *_CHANGES}
+_STARTS = ("subprocess.Popen", "os.system")
+_WATCHED = {"open", "import", "ctypes.dlopen", "pickle.find_class", BUILD_INPUT, *_STARTS, *_CHANGES}
+_FILE_CLOCK = 5  # CLOCK_REALTIME_COARSE, by which Linux stamps files
 
-Use = Literal["read", "mapped", "sought", "written"]
+Use = Literal["read", "mapped", "sought", "written", "built"] | Search
 
 
 class Loaded(NamedTuple):
     use: Use
     path: str
-    changed_at: int  # its ctime when it was used, or 0 if there was no such file
+    changed_at: int  # its ctime when it was used, or 0 if there was no such file. Of a build, when it began
     by_engine: bool
+    form: str = ""  # of the module that an import found there
 
 
 class _Listener:
@@ -44,6 +52,7 @@ class _Listener:
         if not self.hooked:
             self.hooked = True
             sys.addaudithook(self._hear)
+            sys.meta_path.insert(0, ImportWatcher(lambda: self.log is not None, self._searched))
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _WATCHED and self.log is not None:
@@ -58,9 +67,10 @@ class _Listener:
             self.note("written", arguments[_CHANGES[event]])
         elif event == BUILD_INPUT:
             self.note("sought", arguments[0])
-        elif event == "subprocess.Popen":  # perhaps a compiler
-            for word in filter(_SOURCE.search, map(os.fsdecode, arguments[1])):
-                self.note("read", os.path.join(os.fsdecode(arguments[2] or ""), word))
+        elif event == "subprocess.Popen":
+            self._started(list(map(os.fsdecode, arguments[1])), os.fsdecode(arguments[2] or ""))
+        elif event == "os.system":
+            self._started(["sh", "-c", os.fsdecode(arguments[0])], "")
         elif event == "pickle.find_class":  # the next request has come, so the last one's libraries are mapped
             if self.may_have_linked:
                 self.note_libraries()
@@ -68,8 +78,24 @@ class _Listener:
             self.may_have_linked = True
             self.note("read", library)
 
+    def _started(self, command: list[str], folder: str) -> None:
+        for word in filter(_SOURCE.search, command):  # it may be a compiler
+            self.note("read", os.path.join(folder, word))
+        with unheard():
+            paths = tool_paths(command, folder)
+        for path in paths:
+            if os.path.isdir(path):
+                self._append("built", path, time.clock_gettime_ns(_FILE_CLOCK))
+            else:
+                self.note("read", path)
+
+    def _searched(self, use: Search, stem: str, form: str) -> None:
+        self._append(use, stem, 0, form)
+
     def _opened(self, path: str, flags: int) -> None:
-        if flags & _WRITING:
+        # A source that is opened to add to it, or to lock it, is still the user's.
+        keeps_source = not flags & os.O_TRUNC and _KEPT.search(path) and os.path.exists(path)
+        if flags & _WRITING and not keeps_source:
             self.note("written", path)
         elif os.path.basename(os.path.dirname(path)) == "__pycache__":
             self.note("read", importlib.util.source_from_cache(path))
@@ -86,8 +112,12 @@ class _Listener:
         except OSError:
             changed_at = 0
         if changed_at or use in ("sought", "written"):
+            self._append(use, path, changed_at)
+
+    def _append(self, use: Use, path: str, changed_at: int, form: str = "") -> None:
+        if self.log is not None and (use, path) not in self.seen:
             self.seen.add((use, path))
-            os.write(self.log, f"{json.dumps([use, path, changed_at, self.in_engine])}\n".encode())
+            os.write(self.log, f"{json.dumps([use, path, changed_at, self.in_engine, form])}\n".encode())
 
     def note_libraries(self) -> None:
         """The dynamic linker raises no audit event, so ask the system what it has mapped."""
@@ -98,6 +128,8 @@ class _Listener:
                     self.note("mapped", path)
                     for source in ninja_inputs(os.path.dirname(path)):
                         self.note("read", source)
+        for name in library_names():  # a link such as libk.so.1 may come to lead elsewhere
+            self.note("mapped", normalized(Path(name)))
 
 
 _listener = _Listener()
@@ -149,7 +181,7 @@ def loaded_files(backend: Backend | None = None) -> set[str]:
     """Bring the log up to date. Returns the files that this process has put in it."""
     if _listener.log is not None:
         _listener.note_libraries()
-    return {path for use, path in _listener.seen if use != "written"}
+    return {path for use, path in _listener.seen if use in ("read", "mapped", "sought")}
 
 
 def _join() -> None:

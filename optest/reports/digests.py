@@ -12,10 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from optest.engine.sources import is_system
+from optest.engine.sources import installed_package
 from optest.specs.folders import yaml_files
 
-_MOST_BYTES = 2**27  # a larger file stands by its size and time
+# A larger file stands by its size and time.
+_MOST_BYTES, _MOST_SYSTEM_BYTES, _MOST_KERNEL_BYTES = 2**27, 2**20, 2**30
 _LOADED_SECTION, _NOTE, _NO_BITS = 2, 7, 8  # ELF's SHF_ALLOC, SHT_NOTE and SHT_NOBITS
 
 
@@ -25,7 +26,7 @@ class Digest(NamedTuple):
 
 
 ABSENT = Digest("absent")
-_RELEASE = "version "
+_RELEASE, _STAMP = "version ", "stamp "
 
 
 def digest(parts: Iterable[str]) -> str:
@@ -36,19 +37,21 @@ def _hashed(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:12]
 
 
-def of_file(path: Path) -> Digest:
-    """Of a folder, only which YAML files it has."""
+def of_file(path: Path, system: bool = False) -> Digest:
+    """Of a folder, only which YAML files it has. A file of the `system` may differ between machines."""
     try:
         if path.is_dir():
             return Digest(digest(each.relative_to(path).as_posix() for each in yaml_files(path)))
         if not path.is_file():
             return ABSENT
-        if (status := path.stat()).st_size > _MOST_BYTES or (is_system(path) and status.st_size > 2**20):
-            return Digest(local=_hashed(f"{status.st_size} {status.st_mtime_ns}".encode()))
+        is_kernel = ".so" in path.suffixes and not installed_package(path)
+        most = _MOST_SYSTEM_BYTES if system else _MOST_KERNEL_BYTES if is_kernel else _MOST_BYTES
+        if (status := path.stat()).st_size > most:
+            return Digest(local=_STAMP + _hashed(f"{status.st_size} {status.st_mtime_ns}".encode()))
         content = path.read_bytes()
     except OSError:
         return ABSENT
-    if content.startswith((b"\x7fELF", b"!<arch>\n", b"!<thin>\n")) or is_system(path):
+    if content.startswith((b"\x7fELF", b"!<arch>\n", b"!<thin>\n")) or system:
         return Digest(local=_hashed(b"".join(_machine_code(content))))
     if path.name == "pyproject.toml":
         return _of_settings(content)
@@ -113,6 +116,10 @@ def of_package(path: Path) -> Digest:
 
 def is_of_release(found: Digest) -> bool:
     return found.portable.startswith(_RELEASE)
+
+
+def is_stamp(found: Digest) -> bool:
+    return found.local.startswith(_STAMP)
 
 
 def _files(package: Path) -> list[str]:

@@ -40,6 +40,7 @@ class Ledger:
         self.results, self.backends = results, dict[str, Any]()
         self._journal = journal_of(results) if results and not is_stream(results) else None
         self._files: dict[str, File] = {}
+        self._outputs: set[str] = set()
         self._rows: dict[JobKey, dict[str, tuple[int, Record]]] = {}  # each case's offset and brief
         self._briefs: dict[tuple[Any, ...], Record] = {}
         self._written = False
@@ -82,7 +83,8 @@ class Ledger:
         for name, file in news.items():
             if file is None:
                 self._files.pop(name, None)
-            else:
+                self._outputs.add(name)
+            elif name not in self._outputs:  # another worker may not know that the run wrote it
                 self._files[name] = joined(self._files.get(name), file)
         if news:
             self._append({"files": {name: self._files.get(name) for name in news}})
@@ -125,7 +127,8 @@ class Ledger:
     def write(self, run: Run, entries: Iterable[Entry]) -> None:
         """Write the results file, which then takes the journal's place."""
         if self.results:
-            manifest = run.manifest and replace(run.manifest, files=dict(sorted(self._files.items())))
+            files, outputs = dict(sorted(self._files.items())), sorted(self._outputs)
+            manifest = run.manifest and replace(run.manifest, files=files, outputs=outputs)
             run = replace(run, backends=dict(sorted(self.backends.items())), manifest=manifest)
             write_run(self.results, run, self._lines(entries))
             release(self.results)

@@ -43,7 +43,13 @@ def _identity(run: Run) -> Fingerprint:
 
 def _differences(first: Sequence[Named], second: Sequence[Named]) -> list[str]:
     one, other = ({key: each for _, run in files for key, each in _identity(run).items()} for files in (first, second))
-    return differing(one, other) or [name for _, a in first for _, b in second for name in _different_files(a, b)]
+    facets = differing(one, other)
+    names = [name for _, a in first for _, b in second for name in _different_files(a, b)]
+    # One shard may start with the sources that another has generated. The manifests leave those out.
+    manifests = [run.manifest for _, run in (*first, *second)]
+    if not names and all(manifests) and any(each and each.outputs for each in manifests):
+        return [facet for facet in facets if facet != FACETS["sources"]]
+    return facets or names
 
 
 def _different_files(first: Run, second: Run) -> list[str]:

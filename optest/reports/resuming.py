@@ -1,7 +1,7 @@
 """Opening a run's ledger, with the results of an interrupted run in it if they still hold."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,9 +11,10 @@ from optest.errors import OptestError, Place
 from optest.reports.destination import journal_of
 from optest.reports.fingerprints import FACETS, differing
 from optest.reports.ledger import Ledger
-from optest.reports.manifests import Manifest, compare
+from optest.reports.manifests import Manifest
 from optest.reports.records import lacked_memory
 from optest.reports.runs import BACKENDS, FILES, MANIFEST, RECORD, Run, manifest_in, stream_run
+from optest.reports.staleness import compare
 from optest.reports.stored import Optional, Values, parse_json, require, text
 
 Row = Mapping[str, Any]
@@ -55,13 +56,15 @@ def _take_over(results: Path, head: Row, ledger: Ledger) -> str:
     if causes:  # likely a slip, which must not cost the results
         raise OptestError(f"cannot resume {results}: {causes[-1]}. Repeat that run's command, or do not resume")
     manifest = manifest_in(earlier)
+    manifest = manifest if source == results or manifest is None else _with_files(manifest, source)
+    if manifest and manifest.outputs and _covers(manifest, head["manifest"]["named"]):
+        changed = [facet for facet in changed if facet != "sources"]  # which has those that the run generated too
     if changed or manifest is None:
         return f"{FACETS[[*changed, 'optest'][0]]} has changed since {results} was begun, so every case is run again"
-    manifest = manifest if source == results else _with_files(manifest, source)
     now = compare(manifest, Path(head["manifest"]["root"]))
     if other := [*now.changed, *now.unchecked]:
         return f"{other[0]} has changed since {results} was begun, so every case is run again"
-    ledger.add_files(dict(manifest.files))
+    ledger.add_files({**manifest.files, **dict.fromkeys(manifest.outputs)})
     for row in rows:
         if "id" not in row:
             ledger.add_backends(row.get("backends", {}))
@@ -70,9 +73,14 @@ def _take_over(results: Path, head: Row, ledger: Ledger) -> str:
     return f"resuming {results}, which has {len(ledger.entries(ledger.jobs())):,} results"
 
 
+def _covers(manifest: Manifest, names: Iterable[str]) -> bool:
+    return {*manifest.named, *manifest.files, *manifest.outputs}.issuperset(names)
+
+
 def _with_files(manifest: Manifest, journal: Path) -> Manifest:
     files = {name: file for row in _journal_rows(journal) for name, file in row.get("files", {}).items()}
-    return replace(manifest, files={name: file for name, file in files.items() if file})
+    outputs = [name for name, file in files.items() if not file]
+    return replace(manifest, files={name: file for name, file in files.items() if file}, outputs=outputs)
 
 
 def _results_rows(path: Path) -> Iterator[Row]:

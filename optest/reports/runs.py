@@ -61,7 +61,8 @@ def _folder(value: Any) -> bool:
 
 
 FILES = Values(lambda value: value is None or _file(value))
-MANIFEST = {"root": _folder, "folder": _folder, "machine": text, "files": Values(_file)}
+MANIFEST: dict[str, Any] = {"root": _folder, "folder": _folder, "machine": text, "files": Values(_file)}
+MANIFEST |= dict.fromkeys(("named", "outputs"), Optional([lambda value: text(value) and "\0" not in value]))
 RECORD = TARGET | {
     **dict.fromkeys(("id", "check", "case", "message"), text),
     "dtype": one_of(("", *FORMATS)),  # empty for a replayed line that could not be read
@@ -92,6 +93,7 @@ _RUN = {
     "fingerprint": Optional(Values(text)),
     "manifest": Optional(MANIFEST),
     "caseless": Optional([text]),
+    "chosen_device": Optional(text),
     "shard": Optional({"index": count, "count": count, "devices": Values(text)}),
     "claimed": Optional(Values([text])),
     "jobs": Optional([_CONTRACT]),
@@ -114,6 +116,7 @@ class Run:
     claimed: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the backends in each chosen op's spec
     manifest: Manifest | None = None
     caseless: Sequence[str] = ()  # the ops that were asked for by name, and have no case
+    chosen_device: str | None = None  # by a flag or a setting. Without one, a run takes what the machine has
 
     @property
     def missing(self) -> int:
@@ -141,6 +144,8 @@ def write_run(path: Path, run: Run, lines: Iterable[str] | None = None) -> None:
         head["manifest"] = asdict(run.manifest)
     if run.caseless:
         head["caseless"] = list(run.caseless)
+    if run.chosen_device:
+        head["chosen_device"] = run.chosen_device
     if run.claimed:
         head["claimed"] = run.claimed
     if run.shard:
@@ -192,8 +197,10 @@ def _run(found: Any, path: Path) -> Run:
         found.get("claimed", {}),
         manifest_in(found),
         found.get("caseless", ()),
+        found.get("chosen_device"),
     )
 
 
 def manifest_in(found: Mapping[str, Any]) -> Manifest | None:
-    return Manifest(**{key: found["manifest"][key] for key in MANIFEST}) if "manifest" in found else None
+    own = found.get("manifest")
+    return Manifest(**{key: own[key] for key in MANIFEST if key in own}) if own else None

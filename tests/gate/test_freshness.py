@@ -6,10 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from optest.doors.cli import main
+from optest.engine.sources import is_system
 
 SPEC = "dims: {N: [7]}\ninputs: {x: {shape: [N]}}\ndtypes: [float32]\nreference: %s\nkernels: {%s}\n"
 PYTHON = SPEC % ("2 * x", "numpy: kernel.twice(x)")
@@ -24,6 +26,21 @@ with tempfile.TemporaryDirectory() as folder:
 def twice(x):
     return x * factor()
 """
+CALLING = "int factor(void);\n" + LOOP % "factor()"
+GENERATING = (
+    """
+with open("factor.c", "w") as file:
+    file.write('#include "k.tpp"\\nint factor(void) { return K; }')
+"""
+    + BUILDING
+)
+MADE = {
+    "kernel.py": "import ctypes, os\nassert not os.system('make -s')\n"
+    "def twice(x): return x * ctypes.CDLL('./k.so').factor()",
+    "Makefile": "k.so: $(wildcard src/*)\n\techo > made.h\n\tcc -shared -fPIC src/*.c -o $@\n",
+    "src/k.c": '#include "k.h"\nint factor(void) { return K; }',
+}
+PREBUILT = {"specs/twice.yaml": (C % "").replace("twice.c", "twice.so").replace(", flags: ''", "")}
 PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "no:hypothesispytest", "--optest-json=results.json")
 
 
@@ -96,6 +113,25 @@ SUITES = {
         {"specs/twice.yaml": C % "-L.. -lfactor -Wl,-rpath,..", "twice.c": "int factor(void);\n" + LOOP % "factor()"},
         library("cc -shared factor.o -o ../libfactor.so"),
     ),
+    "optional": (
+        {"kernel.py": "try:\n    from fast import K\nexcept ImportError:\n    K = 2\ndef twice(x): return x * K"},
+        "mkdir -p ../elsewhere; K=%d; [ $K = 2 ] || echo K=$K > ../elsewhere/fast.py",
+    ),
+    "shadowed": (
+        {"kernel.py": LAZY, "factor.py": "K = 2"},
+        "K=%d; [ $K = 2 ] || { mkdir factor; echo K=$K > factor/__init__.py; }",
+    ),
+    "soname": (
+        {**PREBUILT, "main.c": CALLING},
+        'K=%d; echo "int factor(void) { return $K; }" | cc -xc -shared -fPIC -Wl,-soname,libf.so.1 - -o libf.so.1.$K; '
+        "ln -sf libf.so.1.$K libf.so.1; [ $K = 3 ] || cc -shared -fPIC main.c libf.so.1 -Wl,-rpath,$PWD -o twice.so",
+    ),
+    "make": (MADE, "echo '#define K %d' > src/k.h"),
+    "new to make": (
+        {**MADE, "src/k.h": "#define K 2\n__attribute__((weak))"},
+        'K=%d; [ $K = 2 ] || echo "int factor(void) { return $K; }" > src/new.c',
+    ),
+    "header of a generated source": ({"kernel.py": GENERATING}, "echo '#define K %d' > k.tpp"),
     "built by the kernel": (
         {"kernel.py": BUILDING, "factor.c": '#include "k.tpp"\nint factor(void) { return K; }\n'},
         "echo '#define K %d' > k.tpp",
@@ -190,7 +226,7 @@ def test_results_are_gated_in_another_checkout_on_another_machine(checkout, monk
     copy = shutil.copytree(checkout.folder, checkout.top / "another" / "checkout")
     monkeypatch.chdir(copy)
     assert checkout.gate()[0] == 0
-    monkeypatch.setattr("optest.reports.manifests.this_machine", lambda: "another")
+    monkeypatch.setattr("optest.reports.staleness.this_machine", lambda: "another")
     checkout.shell(setting % 3)
     code, output = checkout.gate()
     assert (code, "not compared: ../libfactor.a" in output) == (0, True), output
@@ -201,12 +237,60 @@ def test_results_are_gated_in_another_checkout_on_another_machine(checkout, monk
 
 
 def test_a_library_that_is_built_again_from_the_same_code_is_no_change(checkout):
-    checkout.write({"specs/twice.yaml": (C % "").replace("twice.c", "twice.so").replace(", flags: ''", "")})
+    checkout.write(PREBUILT)
     checkout.write({"a/twice.c": LOOP % 2, "b/twice.c": "\n" + LOOP % 2})
     checkout.shell("cc -shared -fPIC -g a/twice.c -o twice.so")
     checkout.lock()
     checkout.shell("cc -shared -fPIC -g b/twice.c -o twice.so")
     assert checkout.gate()[0] == 0
+
+
+def test_a_library_of_the_suite_counts_on_any_machine_but_need_not_be_there(checkout, monkeypatch):
+    checkout.write({**PREBUILT, "two.c": LOOP % 2, "three.c": LOOP % 3, ".gitignore": "*.so"})
+    checkout.shell("git init -q && cc -shared -fPIC two.c -o twice.so")
+    checkout.lock()
+    checkout.shell("rm twice.so")
+    code, output = checkout.gate()
+    assert (code, "not compared: twice.so" in output) == (0, True), output
+    assert "every case is run again" in checkout.run("--resume", to=shutil.copy("results.json", "copy.json")).output
+    monkeypatch.setattr("optest.reports.staleness.this_machine", lambda: "another")
+    assert checkout.gate()[0] == 0
+    checkout.shell("cc -shared -fPIC three.c -o twice.so")
+    assert "twice.so changed" in checkout.gate()[1]
+    monkeypatch.chdir(shutil.copytree(checkout.folder, checkout.top / "another"))
+    assert "twice.so changed" in checkout.gate()[1]
+
+
+def test_a_source_that_the_run_generates_is_its_output(checkout):
+    checkout.write({"kernel.py": GENERATING + "# factor.c", "k.tpp": "#define K 2", "factor.c": "an older one"})
+    for index in (1, 2):
+        assert checkout.run(f"--shard={index}/2", to=f"{index}.json").code == 0
+    checkout.write({"factor.c": "another"})
+    code, output = checkout.gate("1.json", "2.json", "--update")
+    assert code == 0, output
+
+
+def test_what_make_generates_need_not_be_in_the_gates_checkout(checkout, monkeypatch):
+    checkout.write({**MADE, "src/k.h": "#define K 2"})
+    checkout.shell("git init -q && git add .")
+    checkout.lock()
+    checkout.shell("rm made.h k.so")
+    monkeypatch.setattr("optest.reports.staleness.this_machine", lambda: "another")
+    assert checkout.gate()[0] == 0
+
+
+def test_a_module_that_the_kernel_misses_and_then_makes_is_not_new(checkout):
+    making = "try:\n    import factor\nexcept ImportError:\n    import importlib, os\n"
+    making += "    os.system('echo K = 2 > factor.py')\n    importlib.invalidate_caches()\n    import factor\n"
+    checkout.write({"kernel.py": making + LAZY})
+    checkout.lock()
+
+
+def test_a_suite_is_never_part_of_the_system():
+    home = Path(sys.prefix, "share", "suite")
+    assert is_system(home / "k.c") and not is_system(home / "k.c", [home])
+    assert not is_system(Path("/share/suite/k.c"))
+    assert is_system(Path(sys.prefix, "lib", "libz.so"), [Path(sys.prefix).parent])
 
 
 def test_shards_that_loaded_different_modules_are_not_one_run(checkout):

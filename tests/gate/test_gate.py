@@ -169,10 +169,16 @@ def test_a_backends_last_kernel_may_not_go(project, backends, cause):
     assert (found, cause in output) == (1, True), output
 
 
-def test_a_cpu_and_a_gpu_can_be_gated_apart_on_one_lock(project):
-    project.edit(lambda lock: lock["entries"].insert(0, lock["entries"][0] | {"device": "cuda"}), "precision.lock")
+@pytest.mark.parametrize("kernel", ["numpy", "gpu_only"])
+def test_a_cpu_and_a_gpu_are_gated_apart_on_one_lock_only_by_a_run_that_chose_its_device(project, kernel):
+    other = {"device": "cuda", "kernel": kernel}
+    project.edit(lambda lock: lock["entries"].insert(0, lock["entries"][0] | other), "precision.lock")
     code, output = project.gate()
-    assert (code, "not checked: numpy on cuda" in output) == (0, True), output
+    assert (code, "--device cuda" in output) == (1, True), output
+    project.run("--device", "cpu", to="cpu.json")
+    code, output = project.command("gate", "cpu.json")
+    assert (code, f"not checked: {kernel} on cuda" in output) == (0, True), output
+    assert project.gate("cpu.json")[0] == 1
 
 
 @pytest.mark.parametrize("other", [{"backend": "c", "op": "other"}, {"device": "cuda", "kernel": "gpu_only"}])
