@@ -686,6 +686,19 @@ issues:
       import torch.nn.functional as F
       F.group_norm(torch.randn(2, 2, 3), 1, None, torch.zeros(2, requires_grad=True)).sum().backward()
 
+  group-norm-refuses-empty:
+    ops: [group_norm]
+    checks: [zero_size]
+    where: 0 in x.shape[1:]
+    findings: [raised]
+    error: to be greater than 0
+    versions: ">=2.14"
+    cause: >-
+      A check of the arguments refuses an input with no channels or no positions. Earlier releases give an empty result.
+    repro: |
+      import torch
+      torch.nn.functional.group_norm(torch.zeros(3, 2, 0), 1)
+
   group-norm-empty-weight-gradient:
     ops: [group_norm]
     where: grad and x.size == 0 and N * C

@@ -51,7 +51,9 @@ class Loaded:
     kernel: Kernel
     names: Mapping[str, Any]
 
-    def run(self, request: Request, announce: Callable[[Stage], None], debug: bool) -> Outcome:
+    def run(
+        self, request: Request, announce: Callable[[Stage], None] = lambda stage: None, debug: bool = False
+    ) -> Outcome:
         """`announce` is told each stage as it begins."""
         outcome = Outcome()
         stage: Stage = "forward"

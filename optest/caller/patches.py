@@ -10,7 +10,7 @@ Address = tuple[str, ...]  # a module's name, then attributes
 
 # Their switches are sent apart, and the rest of their state is caches.
 _FRAMEWORKS = frozenset({"torch", "triton", "jax", "jaxlib", "paddle", "numpy", "scipy"})
-OUTSIDERS = frozenset({*sys.stdlib_module_names, "optest", "pytest", "_pytest"})
+OUTSIDERS = frozenset({*sys.stdlib_module_names, "typing_extensions", "sympy", "optest", "pytest", "_pytest"})
 
 
 def package(module: object) -> str:
@@ -48,8 +48,7 @@ def _within(address: Address, namespace: Any) -> Iterator[tuple[Address, Any]]:
 def _is_foreign(value: Any) -> bool:
     kind = type(value)
     if kind is FunctionType:
-        home = value.__globals__.get("__name__")
-        return is_own(home) or (is_followed(home) and package(value.__module__) in _FRAMEWORKS)
+        return is_own(value.__globals__.get("__name__"))
     if kind is partial or kind is MethodType:
         return _is_foreign(value.func if kind is partial else value.__func__)
     home = vars(value if issubclass(kind, type) else kind).get("__module__")
@@ -57,5 +56,8 @@ def _is_foreign(value: Any) -> bool:
 
 
 def _is_stand_in(name: str, value: Any) -> bool:
+    if type(value) is FunctionType and package(value.__module__) in _FRAMEWORKS:
+        # Another package's wrapper has the name of what it wraps.
+        return value.__name__ != name or is_followed(value.__globals__.get("__name__"))
     routines = FunctionType, BuiltinFunctionType, MethodDescriptorType
     return type(value) is partial or (type(value) in routines and value.__name__ != name)

@@ -104,10 +104,10 @@ class Reach:
             return [getattr(value, name, None) for name in ("__func__", "fget")]
         if kind is contextvars.ContextVar:
             return [value.get(None)]
-        if issubclass(kind, logging.Logger):
+        if issubclass(kind, logging.Logger) or kind.__name__ == "ConvertFrameBox":  # dynamo's note of its last call
             return []
-        if kind.__module__ in ("torch", "torch._ops") or package(kind.__module__) == "numpy":
-            return [_ADDRESS.sub("", str(value)), *_registrations(value)]  # a dtype, a device or an operator
+        if kind.__module__ == "torch._ops":
+            return [str(value), *_registrations(value)]
         if package(kind.__module__) == "triton" and hasattr(value, "fn"):
             return [getattr(value, name, None) for name in _TRITON_SETTINGS]
         slots = [name for base in kind.__mro__ for name in vars(base).get("__slots__", ()) if name[:2] != "__"]
@@ -159,7 +159,8 @@ class Reach:
                 self._follow_attributes(scope[name], instructions[at + 1 :])
             elif instruction.opname == "IMPORT_NAME":
                 self._follow_import(name, code, module)
-        if _IMPORTERS.intersection(code.co_names) or {"sys", "modules"} <= set(code.co_names):
+        imports = _IMPORTERS.intersection(code.co_names) or {"sys", "modules"} <= set(code.co_names)
+        if imports and "-packages" not in code.co_filename:
             self._follow_own_modules()  # it may ask for any of them
         for inner in code.co_consts:
             if isinstance(inner, CodeType):
@@ -198,8 +199,8 @@ def _registrations(operator: Any) -> list[str]:
 
 
 def _is_setting(name: str, value: object) -> bool:
-    """Not Python's own bookkeeping."""
-    return name != "_abc_impl" and (not name.startswith("__") or type(value) is FunctionType)
+    """Not the bookkeeping of Python or dynamo."""
+    return name != "_abc_impl" and (not name.startswith("__") or (name.endswith("__") and type(value) is FunctionType))
 
 
 def _digest(code: CodeType) -> str:

@@ -9,6 +9,7 @@ import io
 import pickle
 import re
 import sys
+import warnings
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from types import FunctionType
@@ -28,12 +29,14 @@ _TRITON_OPTIONS = ("version", "do_not_specialize", "do_not_specialize_on_alignme
 
 
 def switches() -> dict[str, Any]:
-    return {name: _switches_of(name).read() for name in _FRAMEWORKS if name in sys.modules}
+    with warnings.catch_warnings(action="ignore"):  # some are deprecated
+        return {name: _switches_of(name).read() for name in _FRAMEWORKS if sys.modules.get(name)}
 
 
 def set_switches(wanted: Mapping[str, Any]) -> None:
-    for name, values in wanted.items():
-        _switches_of(name).write(values)
+    with warnings.catch_warnings(action="ignore"):
+        for name, values in wanted.items():
+            _switches_of(name).write(values)
 
 
 def _switches_of(framework: str) -> Any:

@@ -238,7 +238,7 @@ def _turned(frame: Frame, recipe: Recipe) -> Recipe:
 
 def _exact_matrices(frame: Frame, base: Recipe) -> Iterator[Recipe]:
     for values, length in itertools.product(MATRIX_KINDS, (2, 4)) if frame.is_square else ():
-        yield frame.sized(replace(base, values=values), {frame.main_axes[-1]: length})
+        yield frame.sized(replace(base, values=values), dict.fromkeys(frame.main_axes[-1:], length))
 
 
 def _varied(frame: Frame, found: Iterable[Recipe], also_default: bool = False) -> Iterator[Recipe]:

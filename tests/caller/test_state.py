@@ -138,7 +138,7 @@ with torch.autocast("cpu"):
 with torch.no_grad():
     attempt("gradient", torch.relu, case="3x5-normal-grad")
 attempt("compiled", compiled.relu)
-compiled.fast = torch.compile(compiled.eager, backend=lambda graph, _: lambda x: (x + 1,))
+compiled.fast = torch.compile(compiled.eager, backend=lambda graph, _: lambda *inputs: (inputs[-1] + 1,))
 attempt("recompiled", compiled.relu)
 torch.nn.functional.relu = functools.partial(torch.nn.functional.leaky_relu)
 attempt("patched", torch.nn.ReLU())
@@ -207,7 +207,7 @@ def test_a_kernel_with_a_pool_of_native_threads_is_not_forked(make_suite, run_py
     script = """
 import torch
 DEFAULTS = {"device": "cpu", "timeout": 2}
-source = "def relu(x):\\n    return torch.jit.wait(torch.jit.fork(torch.relu, x))"
+source = "def relu(x):\\n    return torch.jit.wait(torch.jit.fork(torch.relu, x))\\n"
 relu = torch.jit.CompilationUnit(source).relu
 relu(torch.ones(3))
 attempt("pooled", relu)
@@ -228,8 +228,8 @@ def test_a_local_triton_kernel_has_a_process_of_its_own(make_suite, run_python):
     [
         ("jax", "jax.config.update('jax_default_matmul_precision', 'highest')\njax.numpy.ones(1)",
          "jax.nn.relu(x) + (jax.config.jax_default_matmul_precision != 'highest')"),
-        ("paddle", "paddle.set_flags({'FLAGS_check_nan_inf': True})",
-         "paddle.nn.functional.relu(x) + (not all(paddle.get_flags('FLAGS_check_nan_inf').values()))"),
+        ("paddle", "paddle.set_flags({'FLAGS_check_nan_inf_level': 1})",
+         "paddle.nn.functional.relu(x) + (not all(paddle.get_flags('FLAGS_check_nan_inf_level').values()))"),
     ],
 )  # fmt: skip
 def test_the_switches_of_other_frameworks(make_suite, run_python, framework, setup, kernel):

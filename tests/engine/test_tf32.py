@@ -17,7 +17,7 @@ ROUNDING = "def tf32(x):\n    return ((x.view('uint32') + 0x1000) & 0xFFFFE000).
 def test_only_an_error_of_its_size_is_laid_to_it(numpy_suite, run_optest):
     backend = numpy_suite({"specs/product.yaml": SPEC, "mine.py": ROUNDING}) / "numpy_backend.py"
     backend.write_text(backend.read_text().replace('"cpu"', '"cuda"'))
-    results = run_optest("run", "--case", "5x3_3x4-positive").results
+    results = run_optest("run", "--case", "5x37_37x4-positive").results
     said = {each["kernel"]: (each["status"], "TF32 would explain" in each["message"]) for each in results}
     assert said == {"rounded": ("failed", True), "scaled": ("failed", False)}
 
