@@ -13,7 +13,6 @@ from optest.formats import Array
 
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76
 _BLOCKING_SYNC = 4
-_NOT_INITIALIZED = 3
 
 
 class CudaError(Exception):
@@ -115,7 +114,7 @@ def has_started() -> bool:
         driver = ctypes.CDLL("libcuda.so.1", os.RTLD_NOLOAD)
     except OSError:
         return False
-    return bool(driver.cuDeviceGetCount(byref(c_int())) != _NOT_INITIALIZED)
+    return not driver.cuDeviceGetCount(byref(c_int()))  # which fails until then
 
 
 class WholeContext(_Driver):

@@ -192,7 +192,9 @@ def test_every_patch_is_judged(numpy_suite, run_python, mode):
 @pytest.mark.parametrize(
     ("mode", "device"), [("alone", "cpu"), ("threaded", "cpu"), pytest.param("alone", "cuda", marks=pytest.mark.gpu)]
 )
-def test_torchs_operators_and_switches(make_suite, run_python, mode, device):
+def test_torchs_operators_and_switches(make_suite, run_python, monkeypatch, mode, device):
+    if device == "cpu":  # dynamo would start CUDA
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     make_suite({"script.py": HARNESS + TORCH, "compiled.py": COMPILED})
     here = " here" * ((mode, device) != ("alone", "cpu"))
     assert verdicts(run_python("script.py", mode, device)) == {
