@@ -94,7 +94,7 @@ class Inventory:
         is_setting = path in self._code and path.suffix in (".yaml", ".yml", ".toml")  # read before the log began
         counts = path.suffix == ".py" or is_setting or (is_code and path in self._read)
         is_source = is_build_input(path) and any(map(path.is_relative_to, (self.root, *self._builds)))
-        if not counts and (path in self._seen or is_source):
+        if not counts and (path in self._read or path in self._code or is_source):
             self._pending[self._name(path)] = None
         self._seen.add(path)
 

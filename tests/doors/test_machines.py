@@ -13,7 +13,7 @@ kernels:
 TWO_CORES = "import os\nos.sched_getaffinity = lambda pid: {0, 1}\n"
 PYTEST = ("-q", "-p", "no:hypothesispytest", "-p", "no:cacheprovider")
 AS_WINDOWS = """
-import os, sys, pytest
+import asyncio, os, sys, pytest  # other plugins import asyncio, which would look for the real Windows
 sys.platform = "win32"
 sys.modules.update(fcntl=None, resource=None)
 del os.fork, os.sched_getaffinity

@@ -89,6 +89,7 @@ def hanging_run(make_suite, tmp_path):
         make_suite(suite(HANG, "c"))
         runs.append(run := Run(tmp_path, *flags))
         assert eventually((tmp_path / "hanging").exists), (tmp_path / "output").read_text()
+        assert eventually(lambda: (tmp_path / "results.json.partial").read_text().count('"id": "a/') == 7)
         assert len(run.members()) >= 3
         return run
 
