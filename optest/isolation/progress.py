@@ -3,13 +3,12 @@
 import mmap
 import os
 import re
-import sys
 import threading
 import time
-import traceback
 from typing import get_args
 
 from optest.calls import Stage
+from optest.stacks import stacks
 
 TICK_SECONDS = 0.1
 _STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -60,8 +59,5 @@ class Progress:
 
 def _is_building() -> bool:
     """A backward is compiled on one of autograd's threads, so every thread counts."""
-    for innermost in sys._current_frames().values():
-        codes = [frame.f_code for frame, _ in traceback.walk_stack(innermost)]
-        if any(_BUILDING.search(f"{code.co_filename}:{code.co_name}") for code in codes):
-            return True
-    return False
+    codes = [frame.f_code for frames in stacks().values() for frame in frames]
+    return any(_BUILDING.search(f"{code.co_filename}:{code.co_name}") for code in codes)

@@ -2,15 +2,14 @@
 
 import ctypes
 import signal
-import sys
 import threading
 import time
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
 from optest.errors import OptestError
+from optest.stacks import stacks
 
 LEAST_SECONDS = 10.0  # a float64 reference may rightly be slower than a kernel with a short timeout
 _TICK_SECONDS = 0.25
@@ -66,5 +65,4 @@ def _keep_watching(thread: threading.Thread, seconds: float, done: threading.Eve
 
 
 def _evaluation(thread: int) -> FrameType | None:
-    frames = traceback.walk_stack(innermost) if (innermost := sys._current_frames().get(thread)) else ()
-    return next((frame for frame, _ in frames if frame.f_code.co_qualname == _EVALUATOR), None)
+    return next((frame for frame in stacks().get(thread, ()) if frame.f_code.co_qualname == _EVALUATOR), None)
