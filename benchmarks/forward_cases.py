@@ -14,10 +14,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from optest.engine.jobs import POOLED, Selection, select
-from optest.engine.sessions import Sessions
-from optest.specs.imports import LIBRARY
-from optest.specs.suites import library
+from optest.backends.sessions import Sessions
+from optest.cases.jobs import POOLED
+from optest.ops.imports import LIBRARY
+from optest.ops.specs.suites import library
+from optest.run.selection import Selection, select
 
 TARGET = 1.5
 ROUNDS = 3
@@ -52,19 +53,19 @@ def write_plain_file(folder: Path) -> int:
     cases = [
         {
             "id": job.id(case),
-            "op": job.spec.op,
+            "op": job.op.name,
             "inputs": {
                 leaf: (shape, case.dtypes.get(leaf, job.dtype))
                 for leaf, shape in case.shapes.items()
-                if leaf not in case.recipe.omitted
+                if leaf not in case.factors.omitted
             },
-            "scalars": repr({"dtype": job.dtype, **case.dims, **case.attrs, **dict.fromkeys(case.recipe.omitted)}),
+            "scalars": repr({"dtype": job.dtype, **case.dims, **case.attrs, **dict.fromkeys(case.factors.omitted)}),
         }
         for job in jobs
         for case in job.cases
-        if case.recipe.values != POOLED and not case.raises
+        if case.factors.values != POOLED and not case.raises
     ]
-    pairs = {job.spec.op: (job.kernel.forward, job.spec.reference) for job in jobs}
+    pairs = {job.op.name: (job.kernel.forward, job.op.reference) for job in jobs}
     paths = (path for pair in pairs.values() for each in pair for path in each.paths if len(path) > 2)
     modules = {".".join(path[:-1]) for path in paths if LIBRARY.joinpath(*path[:-1]).with_suffix(".py").exists()}
     expressions = {op: [each.canonical for each in pair] for op, pair in pairs.items()}

@@ -17,19 +17,19 @@ from dataclasses import replace
 
 import torch
 
+from optest.backends.sessions import Sessions
 from optest.cases.geometry import resolve
-from optest.cases.model import Recipe
-from optest.engine.jobs import Selection, select
-from optest.engine.runner import run_job
-from optest.engine.sessions import Sessions
-from optest.specs.suites import library
+from optest.cases.model import Factors
+from optest.ops.specs.suites import library
+from optest.run.runner import run_job
+from optest.run.selection import Selection, select
 
 TARGET = 500
 ROUNDS, CASES_PER_ROUND = 3, 30
-OPS: Mapping[str, tuple[Callable[..., torch.Tensor], Recipe]] = {
-    "gelu": (torch.nn.functional.gelu, Recipe("gradient", (64, 64), order=1)),
-    "softmax": (lambda x: x.softmax(-1), Recipe("gradient", (64, 64), order=1)),
-    "matmul": (torch.matmul, Recipe("gradient", (), {"M": 64, "K": 64, "N": 64}, order=1)),
+OPS: Mapping[str, tuple[Callable[..., torch.Tensor], Factors]] = {
+    "gelu": (torch.nn.functional.gelu, Factors("gradient", (64, 64), order=1)),
+    "softmax": (lambda x: x.softmax(-1), Factors("gradient", (64, 64), order=1)),
+    "matmul": (torch.matmul, Factors("gradient", (), {"M": 64, "K": 64, "N": 64}, order=1)),
 }
 
 
@@ -42,10 +42,10 @@ def seconds(work: Callable[[], object]) -> float:
 
 def compare(op: str, sessions: Sessions) -> tuple[float, float]:
     """The median seconds for optest and for gradcheck, over interleaved rounds."""
-    (function, recipe), spec = OPS[op], library().load(op)
+    (function, factors), spec = OPS[op], library().load(op)
     chosen = Selection(backends=("torch",), device="cpu", dtypes=("float64",), checks=("gradient",))
     (job,), _ = select([spec], chosen, sessions)
-    case = resolve(spec, recipe, spec.attrs)
+    case = resolve(spec, factors, spec.attrs)
     assert case
     job = replace(job, cases=tuple(replace(case, name=f"{case.name}-{each}") for each in range(CASES_PER_ROUND)))
     inputs = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in case.shapes.values()]

@@ -10,12 +10,13 @@ import time
 import tracemalloc
 from dataclasses import replace
 
+from optest.backends.sessions import Sessions
 from optest.cases.geometry import resolve
-from optest.cases.model import Recipe
-from optest.engine.jobs import Job, Selection, select
-from optest.engine.runner import run_job
-from optest.engine.sessions import Sessions
-from optest.specs.suites import library
+from optest.cases.jobs import Job
+from optest.cases.model import Factors
+from optest.ops.specs.suites import library
+from optest.run.runner import run_job
+from optest.run.selection import Selection, select
 
 TARGET = 12
 ROUNDS = 15
@@ -27,7 +28,7 @@ def job_of(op: str, rows: int, sessions: Sessions) -> Job:
     chosen = Selection(backends=("torch",), device="cpu", dtypes=("float64",), checks=("gradient",))
     (job,), _ = select([spec], chosen, sessions)
     sizes = ((), {"M": rows, "K": 64, "N": 64}) if op == "matmul" else ((rows, 64), {})
-    case = resolve(spec, Recipe("gradient", *sizes, order=1), spec.attrs)
+    case = resolve(spec, Factors("gradient", *sizes, order=1), spec.attrs)
     assert case
     return replace(job, cases=(case,))
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-TARGET = 2
+TARGET = 3
 ROUNDS = 3
 OPS = ("relu", "softmax", "matmul")
 

@@ -10,18 +10,19 @@ import os
 import resource
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import pytest
 
-from optest.doors import pytest_suites
-from optest.engine.jobs import Job
-from optest.engine.results import Result, conclude
-from optest.engine.sessions import Sessions
+from optest.backends.sessions import Sessions
+from optest.cases.jobs import Job
+from optest.cli import pytest_suites
+from optest.ops.imports import LIBRARY
 from optest.oracle.verdict import Error, Verdict
-from optest.specs.imports import LIBRARY
+from optest.run.results import Result, conclude
 
 TARGET_MB = 1000
 
@@ -32,6 +33,10 @@ def made_up(job: Job, sessions: Sessions) -> Iterator[Result]:
         error = Error(1e-3 / number, 1e-4 / number)
         verdict = Verdict(judged=case.largest or 1, worst_ulp=1 / number, error=error, bits=f"{number:012x}")
         yield conclude(job, case, verdict, version)
+
+
+def run_made_up(jobs: Sequence[Job], sessions: Sessions, condense: Callable[[Result], Any], **_: Any) -> Iterator[Any]:
+    return (condense(result) for job in jobs for result in made_up(job, sessions))
 
 
 def peak_of_pytest(arguments: list[str]) -> float:
@@ -48,7 +53,7 @@ def in_a_fork(arguments: list[str]) -> float:
 def main() -> int:
     arguments = [each for each in sys.argv[1:] if each != "--no-kernels"]
     if "--no-kernels" in sys.argv:
-        pytest_suites.run_job = made_up
+        pytest_suites.run_jobs = run_made_up
     os.chdir(LIBRARY)
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder, "results.json")

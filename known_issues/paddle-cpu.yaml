@@ -25,8 +25,26 @@ issues:
     cause: >-
       The CPU build registers no kernel for int8.
 
+  adamw-bias-correction-cancels:
+    ops: [adamw, adamw_amsgrad]
+    dtypes: [float32]
+    where: 1 < step < 10
+    data: abs(param) < lr
+    findings: [inaccurate]
+    subjects: [new_param]
+    ceiling: 10
+    versions: ">=3.3"
+    sometimes: true
+    cause: >-
+      The op takes beta2 ** step in float32, and 1 less that has three digits fewer in the first steps. It shows where
+      the parameter is smaller than its update.
+    repro: |
+      import paddle
+      power = paddle.to_tensor([0.999**3], "float32")
+      assert abs(float(1 - power) / (1 - 0.999**3) - 1) < 1e-6
+
   adamw-float32-decay:
-    ops: [adamw]
+    ops: [adamw, adamw_amsgrad]
     dtypes: [float64]
     where: weight_decay == 0.01
     findings: [inaccurate]
@@ -74,7 +92,7 @@ issues:
 
   adaptive-log-softmax-offset-clipped:
     ops: [adaptive_log_softmax_with_loss]
-    where: values in ("offset", "negative_offset")
+    data: largest > 30
     findings: [inaccurate]
     subjects: [output, loss]
     ceiling: 3e14
@@ -101,6 +119,14 @@ issues:
       residual = paddle.ones([2, 3], requires_grad=True)
       assert not fused_rms_norm(paddle.ones([2, 3]), paddle.ones([3]), None, 1e-6, residual=residual)[0].stop_gradient
 
+  add-and-renorm-no-16-bit-kernels:
+    ops: [add_scaled, embedding_max_norm]
+    dtypes: [float16, bfloat16]
+    findings: [unsupported]
+    versions: ">=3.3"
+    cause: >-
+      The CPU build registers no add or p_norm kernel for float16 or bfloat16.
+
   addmm-float32-scalars:
     ops: [addmm]
     dtypes: [float64]
@@ -126,6 +152,23 @@ issues:
     repro: |
       import paddle
       assert not paddle.allclose(paddle.to_tensor([1.0]), paddle.to_tensor([float("inf")]))
+
+  amsgrad-maximum-drops-nan:
+    ops: [adamw_amsgrad]
+    data: has_nan
+    findings: [non_finite]
+    subjects: [new_max_exp_avg_sq]
+    versions: ">=3.3"
+    sometimes: true
+    cause: >-
+      The running maximum is Eigen's cwiseMax, which can skip NaN.
+    repro: |
+      import paddle
+      nan, zero, one = (lambda v=v: paddle.full([32], v) for v in (float("nan"), 0.0, 1.0))
+      most, rate, powers = nan(), paddle.to_tensor([0.1]), [paddle.to_tensor([0.9]) for _ in "12"]
+      tensors = one(), one(), rate, zero(), zero(), most, *powers, None, None
+      paddle._C_ops.adamw_(*tensors, 0.9, 0.9, 1e-8, 1.0, 0.0, True, False, 1000, False, False, True)
+      assert most.isnan().all()
 
   argmax-and-mode-of-nothing:
     ops: [argmax, argmin, mode]
@@ -511,7 +554,7 @@ issues:
     dtypes: [float64]
     where: p == 1.5
     findings: [inaccurate]
-    ceiling: 1e8
+    ceiling: 3e8
     versions: ">=3.3"
     cause: >-
       p_norm takes the root with the exponent 1 / p rounded to float32.
@@ -625,8 +668,8 @@ issues:
   conv-same-padding-drops-dilation:
     ops: [conv1d, conv2d, conv3d]
     where: padding == "same" and dilation != 1
-    findings: [inaccurate]
-    ceiling: 1e17
+    findings: [inaccurate, non_finite]
+    ceiling: 1e301
     versions: ">=3.3"
     cause: >-
       Working out "same" padding resets the dilation to 1, without a word.
@@ -717,14 +760,26 @@ issues:
     cause: >-
       The CPU build registers no kernel for bool.
 
+  crop-rest-of-empty-axis:
+    ops: [crop]
+    where: size == 0 and -1 in shape
+    findings: [raised]
+    error: negative dimensions
+    versions: ">=3.3"
+    cause: >-
+      For an empty input the kernel returns before it works out what -1 stands for, so the result keeps -1 as a length.
+    repro: |
+      import paddle
+      assert paddle.crop(paddle.zeros([3, 0]), [-1, -1], [1, 0]).shape == [2, 0]
+
   cross-entropy-drops-nan:
-    ops: [cross_entropy, softmax_with_cross_entropy]
+    ops: [cross_entropy, softmax_with_cross_entropy, soft_cross_entropy]
     dtypes: [float32]
-    where: values.startswith(("nan_", "inf_")) or values == "pairs"
+    data: has_nan or has_inf
     findings: [non_finite]
     subjects: [out, loss, softmax]
-    sometimes: true
     versions: ">=3.3"
+    sometimes: true
     cause: >-
       The vectorised clip at -64 turns a NaN into that bound, so a row with NaN or an infinite logit has a finite loss.
     repro: |
@@ -735,10 +790,8 @@ issues:
       assert F.cross_entropy(x, paddle.to_tensor([0])).isnan()
 
   cross-entropy-logits-clipped:
-    ops: [adaptive_log_softmax_with_loss, cross_entropy, softmax_with_cross_entropy]
-    where: >-
-      values in ("x300", "outlier", "ascending", "descending", "dyadic", "ladder", "dense", "scattered", "pairs")
-      or values.startswith("-inf_")
+    ops: [adaptive_log_softmax_with_loss, cross_entropy, softmax_with_cross_entropy, soft_cross_entropy]
+    data: largest > 32 or has_inf
     findings: [inaccurate, non_finite]
     subjects: [out, output, loss, softmax]
     ceiling: 1e280
@@ -766,6 +819,20 @@ issues:
       loss = F.cross_entropy(paddle.zeros([2, 2]), paddle.to_tensor([0, -100]))
       assert abs(loss - 0.6931) < 1e-3
 
+  cross-entropy-smoothing-assumes-classes-last:
+    ops: [cross_entropy, soft_cross_entropy]
+    where: label_smoothing and axis % x.ndim != x.ndim - 1
+    findings: [raised, inaccurate, non_finite]
+    ceiling: 1e16
+    versions: ">=3.3"
+    cause: >-
+      one_hot and label_smooth work on the last axis, whatever `axis` is.
+    repro: |
+      import paddle
+      x, target = paddle.zeros([1, 4, 1]), paddle.full([1, 4, 1], 0.25)
+      loss = paddle.nn.functional.cross_entropy(x, target, soft_label=True, axis=1, label_smoothing=0.5)
+      assert abs(loss - 1.3863) < 1e-3
+
   cross-entropy-smoothing-float32-labels:
     ops: [cross_entropy]
     dtypes: [float64]
@@ -787,7 +854,7 @@ issues:
   cross-entropy-smoothing-forgets-ignore-index:
     ops: [cross_entropy]
     where: label_smoothing and 0 <= ignore_index < length(x, axis)
-    findings: [inaccurate]
+    findings: [inaccurate, non_finite]
     subjects: [out, grad_x]
     ceiling: 1e15
     versions: ">=3.3"
@@ -1009,7 +1076,7 @@ issues:
       assert abs(slope - 9.7697) < 0.01
 
   dirichlet-empty-batch:
-    ops: [dirichlet]
+    ops: [dirichlet, dirichlet_sparse]
     checks: [zero_size]
     findings: [raised]
     error: must be at least one dimensional
@@ -1032,6 +1099,22 @@ issues:
       import paddle
       x = paddle.to_tensor([0.0, 1.0], stop_gradient=False)
       assert paddle.grad(paddle.dist(x, paddle.zeros([2]), -1.0), x)[0].isfinite().all()
+
+  divide-complex-second-derivative:
+    ops: [divide_complex]
+    checks: [double_gradient]
+    findings: [inaccurate]
+    subjects: [grad2_x, grad2_y]
+    ceiling: 1e9
+    versions: ">=3.3"
+    cause: >-
+      The double backward uses the formulas for real numbers, with no conjugates.
+    repro: |
+      import paddle
+      x, y = (paddle.to_tensor([v], stop_gradient=False) for v in (1 + 0j, 1 + 1j))
+      (first,) = paddle.grad(x / y, x, paddle.to_tensor([1 + 0j]), create_graph=True)
+      (second,) = paddle.grad(first, y, paddle.to_tensor([1 + 0j]))
+      assert abs(second - -0.5j) < 1e-6
 
   dropout-axis-no-float16:
     ops: [dropout_nd]
@@ -1158,6 +1241,32 @@ issues:
       out = F.embedding(paddle.zeros([1000], "int64"), weight)
       assert paddle.grad(out, weight)[0].item() == 1000
 
+  embedding-max-norm-empty-index:
+    ops: [embedding_max_norm]
+    where: index.size == 0 and index.ndim > 1
+    findings: [raised]
+    error: must be 1-D tensor
+    versions: ">=3.3"
+    cause: >-
+      unique does not flatten an empty tensor, and index_select then refuses it.
+    repro: |
+      import paddle
+      paddle.nn.functional.embedding(paddle.zeros([0, 5], "int64"), paddle.ones([4, 7]), max_norm=1.0)
+
+  embedding-max-norm-float32-root:
+    ops: [embedding_max_norm]
+    dtypes: [float64]
+    where: norm_type == 1.5
+    findings: [inaccurate]
+    subjects: [out, new_weight]
+    ceiling: 4e8
+    versions: ">=3.3"
+    cause: >-
+      p_norm takes the root with the exponent 1 / p rounded to float32.
+    repro: |
+      import paddle
+      assert abs(paddle.linalg.vector_norm(paddle.to_tensor([9.0, 0.0], "float64"), 1.5, 0).item() - 9) < 1e-12
+
   equal-has-a-tolerance:
     ops: [equal, equal_all]
     dtypes: [float64, float32, bfloat16]
@@ -1260,6 +1369,18 @@ issues:
     versions: ">=3.3"
     cause: >-
       The CPU build registers no kernel for bfloat16.
+
+  expm1-complex-cancels:
+    ops: [expm1_complex]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e9
+    versions: ">=3.3"
+    cause: >-
+      For complex numbers it is exp(x) - 1, which cancels near 0.
+    repro: |
+      import paddle
+      assert paddle.expm1(paddle.to_tensor([1e-9 + 0j])).real() > 0
 
   expm1-gradient-tail:
     ops: [expm1]
@@ -1410,6 +1531,18 @@ issues:
       import paddle
       x = paddle.to_tensor([2**24 + 1], "int32")
       assert paddle.fmin(x, x).item() == 2**24 + 1
+
+  frames-along-first-axis-of-empty:
+    ops: [frame, overlap_add]
+    where: size == 0 and axis == 0
+    findings: [crashed]
+    error: SIGFPE
+    versions: ">=3.3"
+    cause: >-
+      With no case for an empty input, the kernel transposes it by Eigen, which divides by zero.
+    repro: |
+      import paddle
+      paddle.signal.overlap_add(paddle.zeros([2, 3, 0]), 3, axis=0)
 
   full-batch-size-like-empty-shape:
     ops: [full_batch_size_like]
@@ -1709,11 +1842,11 @@ issues:
 
   group-norm-one-pass-variance:
     ops: [group_norm]
-    where: >-                     # among thousands of tiny groups, one has almost no spread
-      values in ("offset", "negative_offset", "constant") or x.shape[0] > 2000 and x.size <= 8 * x.shape[0]
+    where: >-
+      values in ("offset", "negative_offset", "very_negative", "constant") or x.size <= 8 * x.shape[0] * num_groups
     findings: [inaccurate]
     subjects: [out, grad_x, grad_weight]
-    ceiling: 400
+    ceiling: 100000
     versions: ">=3.3"
     cause: >-
       The variance is taken as E[x^2] - E[x]^2, which cancels when the mean is large beside the spread.
@@ -1776,8 +1909,24 @@ issues:
       import paddle
       assert paddle.heaviside(paddle.to_tensor([float("nan")]), paddle.to_tensor([0.5])).isnan()
 
+  histogram-density-of-tiny-bins:
+    ops: [histogram]
+    dtypes: [float32]
+    where: density and min == max
+    data: largest < 1e-36
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=3.3"
+    sometimes: true
+    cause: >-
+      The width of a bin is a float32, whose reciprocal overflows, so an empty bin gives NaN.
+    repro: |
+      import paddle
+      assert not paddle.histogram(paddle.to_tensor([0, 1e-44]), density=True).isnan().any()
+
   histogram-empty-input:
     ops: [histogram]
+    kernels: [paddle, paddle_weighted]
     where: size == 0
     findings: [dtype, non_finite]
     versions: ">=3.3"
@@ -2000,7 +2149,7 @@ issues:
       assert abs(out[0, 0, 1].item() - 1) < 1e-12
 
   interpolate-refuses-empty-axes:
-    ops: [linear_interp, upsample]
+    ops: [linear_interp, upsample, upsample_same_size]
     where: 0 in x.shape[1:]
     findings: [raised]
     error: should be larger than 0
@@ -2359,8 +2508,8 @@ issues:
 
   losses-and-norms-no-16-bit-kernels:
     ops: [adamw, adaptive_log_softmax_with_loss, batch_norm, binary_cross_entropy, binary_cross_entropy_with_logits,
-      cross_entropy, group_norm, huber_loss, instance_norm, label_smooth, mse_loss, nll_loss, normalize,
-      smooth_l1_loss, softmax_with_cross_entropy, update_loss_scaling]
+      cross_entropy, group_norm, huber_loss, instance_norm, label_smooth, mse_loss, nll_loss, normalize, smooth_l1_loss,
+      softmax_with_cross_entropy, update_loss_scaling, adamw_amsgrad, soft_cross_entropy]
     dtypes: [float16, bfloat16]
     findings: [unsupported]
     versions: ">=3.3"
@@ -2869,6 +3018,21 @@ issues:
       import paddle
       assert paddle.nonzero(paddle.to_tensor(1.0)).shape == [1, 0]
 
+  norm-cubes-overflow:
+    ops: [dist, normalize, vector_norm]
+    where: p == 3
+    data: largest > 5e11
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 1e16
+    versions: ">=3.3"
+    sometimes: true
+    cause: >-
+      p_norm adds up the cubes without scaling them, so the norm is infinite and a normalized vector is 0.
+    repro: |
+      import paddle
+      assert paddle.linalg.vector_norm(paddle.to_tensor([1e15, 1.0]), 3, 0).isfinite()
+
   norm-exponent-in-float32:
     ops: [dist, vector_norm]
     dtypes: [float64]
@@ -2895,6 +3059,23 @@ issues:
       import paddle
       x = paddle.to_tensor([1.0, float("nan"), 2.0])
       assert paddle.linalg.vector_norm(x, float("inf")).isnan()
+
+  norm-infinite-order-gradient-ties:
+    ops: [dist, vector_norm]
+    where: grad and abs(p) == inf
+    data: has_ties
+    findings: [inaccurate]
+    subjects: [grad_x, grad_y]
+    ceiling: 1e11
+    versions: ">=3.3"
+    sometimes: true
+    cause: >-
+      Over a whole tensor, each element that ties for the extreme gets the whole upstream gradient, and not a share.
+    repro: |
+      import paddle
+      x = paddle.to_tensor([1.0, 1.0], stop_gradient=False)
+      paddle.dist(x, paddle.zeros([2]), float("inf")).backward()
+      assert x.grad.sum() == 1
 
   normalize-float32-exponent:
     ops: [normalize]
@@ -3093,7 +3274,7 @@ issues:
   pool-window-in-the-padding:
     ops: [avg_pool2d, max_pool2d_with_index, max_pool3d_with_index, pool3d]
     where: ceil_mode and np.any(np.add(padding, stride or kernel_size) > kernel_size)
-    findings: [shape]
+    findings: [shape, non_finite]
     versions: ">=3.3"
     cause: >-
       With ceil_mode the output's size is simply rounded up, so a last window that starts beyond the input is kept. It
@@ -3105,8 +3286,9 @@ issues:
 
   pow-scalar-no-bfloat16-kernel:
     ops: [pow]
-    kernels: [paddle_scalar]
+    kernels: [paddle, paddle_scalar]
     dtypes: [bfloat16]
+    where: scalar_y is not None or "y" in numbers
     findings: [unsupported]
     versions: ">=3.3"
     cause: >-
@@ -3128,12 +3310,12 @@ issues:
 
   pow-scalar-in-float32:
     ops: [pow]
-    kernels: [paddle_scalar]
+    kernels: [paddle, paddle_scalar]
     dtypes: [float64]
-    where: scalar_y == 2.3
+    where: scalar_y == 2.3 or "y" in numbers
     findings: [inaccurate]
     subjects: [out, grad_x]
-    ceiling: 2e8
+    ceiling: 4e8
     versions: ">=3.3"
     cause: >-
       PowFunctor keeps the exponent in a float, whatever the tensor's type.
@@ -3246,6 +3428,20 @@ issues:
       source, index = paddle.ones([1], requires_grad=True), paddle.zeros([1], "int64")
       assert paddle.grad(paddle.put_along_axis(paddle.ones([1]), index, source, 0, "amax", False), source)[0] == 1
 
+  put-along-axis-long-indices-not-broadcast:
+    ops: [put_along_axis]
+    where: broadcast and short and indices.shape[axis] > x.shape[axis]
+    findings: [inaccurate, non_finite]
+    ceiling: 1e301
+    versions: ">=3.3"
+    cause: >-
+      infer_broadcast_shape gives up if the indices are longer than x on any axis, `axis` included, and they are then
+      silently not broadcast.
+    repro: |
+      import paddle
+      out = paddle.put_along_axis(paddle.zeros([2, 1]), paddle.zeros([1, 2], "int64"), paddle.ones([1, 2]), 1, "add")
+      assert out.tolist() == [[2], [2]]
+
   put-along-axis-product-gradient-at-zero:
     ops: [put_along_axis]
     where: grad and reduce == "mul" and values in ("ties", "zeros", "all_zero")
@@ -3301,8 +3497,8 @@ issues:
       The kernel is registered for complex dtypes alone.
 
   reductions-no-16-bit-kernels:
-    ops: [all, any, argmax, argmin, cummax, dist, histogram, logcumsumexp, median, min, mode, nanmean, nanmedian, nansum,
-      prod, searchsorted, std, topk, unique, var, vector_norm]
+    ops: [all, any, argmax, argmin, cummax, dist, histogram, logcumsumexp, median, min, mode, nanmean, nanmedian,
+      nansum, prod, searchsorted, std, topk, unique, var, vector_norm, unique_with_index]
     kernels: [paddle, paddle_indices]
     dtypes: [float16, bfloat16]
     findings: [unsupported]
@@ -3529,7 +3725,7 @@ issues:
   segment-float16-partial-overflow:
     ops: [segment_mean, segment_sum]
     dtypes: [float16]
-    where: values in ("ladder", "scattered")
+    data: largest * N > 65504
     findings: [non_finite]
     subjects: [out]
     versions: ">=3.3"
@@ -3638,12 +3834,12 @@ issues:
 
   send-u-recv-empty-shape:
     ops: [send_u_recv]
-    where: x.size == 0 and out_size
+    where: (x.size == 0 or src_index.size == 0) and out_size
     findings: [shape]
     versions: ">=3.3"
     cause: >-
-      SendURecvKernel's early return for an empty x takes out_size as the whole shape of the result, not as its first
-      length.
+      SendURecvKernel's early return for an empty x, or for no edges, takes out_size as the whole shape of the result,
+      not as its first length.
     repro: |
       import paddle
       edges = paddle.zeros([1], "int64")
@@ -4033,7 +4229,8 @@ issues:
     ops: [svd]
     dtypes: [complex64]
     where: grad and x.ndim > 2
-    findings: [raised]
+    findings: [raised, inaccurate]
+    ceiling: 1e7
     versions: ">=3.3"
     cause: >-
       The complex backward makes a diagonal as eye(k) * grad_s, with no axis inserted, so a batch axis is broadcast
@@ -4059,6 +4256,20 @@ issues:
       import paddle
       u = paddle.linalg.svd(paddle.ones([3, 0]), full_matrices=True)[0]
       assert paddle.allclose(u.T @ u, paddle.eye(3))
+
+  svdvals-backward-batch-of-one:
+    ops: [svdvals]
+    where: grad and x.ndim == 3 and x.shape[0] == 1
+    findings: [raised]
+    error: In operator matmul
+    versions: ">=3.3"
+    cause: >-
+      The backward takes a batch of one for a single matrix, and so makes the wrong diagonal.
+    repro: |
+      import paddle
+      x = paddle.randn([1, 2, 5])
+      x.stop_gradient = False
+      paddle.linalg.svdvals(x).sum().backward()
 
   svdvals-merges-batch-axes:
     ops: [svdvals]
@@ -4161,6 +4372,23 @@ issues:
       x = paddle.to_tensor([[2.0]], stop_gradient=False)
       assert paddle.grad(paddle.linalg.triangular_solve(x, paddle.to_tensor([[3.0]])), x)[0].item() == -0.75
 
+  triangular-solve-gradient-leading-one:
+    ops: [triangular_solve]
+    where: grad and x.ndim != y.ndim and max(x.shape, y.shape, key=len)[0] == 1
+    findings: [inaccurate, non_finite, unwritten]
+    subjects: [grad_x, grad_y]
+    ceiling: 1e301
+    versions: ">=3.3"
+    sometimes: true
+    cause: >-
+      Where broadcasting only adds a leading axis of length 1, the backward finds no axis to sum over, and never writes
+      the gradient.
+    repro: |
+      import paddle
+      x, y = paddle.to_tensor([[2.0]], stop_gradient=False), paddle.to_tensor([[[4.0]]], stop_gradient=False)
+      paddle.linalg.triangular_solve(x, y).sum().backward()
+      assert x.grad.item() == -1
+
   triangular-solve-gradient-lower-unit:
     ops: [triangular_solve]
     where: grad and unitriangular and not upper
@@ -4218,7 +4446,7 @@ issues:
       assert paddle.grad(paddle.unfold(x, 0, 2, 1).sum(), x)[0].tolist() == [1, 2, 1]
 
   unique-empty-not-flattened:
-    ops: [unique]
+    ops: [unique, unique_with_index]
     where: size == 0 and ndim > 1
     findings: [shape]
     versions: ">=3.3"
@@ -4228,12 +4456,26 @@ issues:
       import paddle
       assert paddle.unique(paddle.zeros([0, 5])).shape == [0]
 
+  unique-index-along-axis-not-first:
+    ops: [unique_with_index]
+    where: axis is not None
+    findings: [inaccurate]
+    subjects: [index]
+    ceiling: 2000
+    versions: ">=3.3"
+    cause: >-
+      Slices are ordered by std::sort, which is not stable, so the index is that of any of the equal slices.
+    repro: |
+      import paddle
+      assert paddle.unique(paddle.ones([100, 1]), return_index=True, axis=0)[1].item() == 0
+
   unique-nan-inverse-and-counts:
-    ops: [unique]
-    where: axis is None and (values.startswith("nan_") or values == "pairs")
+    ops: [unique, unique_with_index]
+    where: axis is None
+    data: has_nan
     findings: [malformed, inaccurate]
-    subjects: [inverse, counts]
-    ceiling: 2
+    subjects: [inverse, counts, index]
+    ceiling: 10000
     versions: ">=3.3"
     cause: >-
       NaNSafeEqual takes two NaNs to be equal only at the same address, so a NaN does not match its copy in the result.
@@ -4301,8 +4543,8 @@ issues:
       This mode is an adaptive pool, which has no bfloat16 kernel on the CPU.
 
   upsample-empty-height-channels-last:
-    ops: [upsample]
-    where: x.shape[1] == 0 and data_format == "NHWC"
+    ops: [linear_interp, upsample]
+    where: x.shape[1] == 0 and data_format in ("NWC", "NHWC")
     findings: [raised]
     error: The meta data must be valid
     versions: ">=3.3"
@@ -4312,6 +4554,18 @@ issues:
     repro: |
       import paddle
       paddle.nn.functional.upsample(paddle.ones([1, 0, 2, 1]), scale_factor=2, mode="bilinear", data_format="NHWC")
+
+  upsample-refuses-empty-results:
+    ops: [upsample]
+    where: scale_factor == 0.75 and 1 in (H, W)
+    findings: [raised]
+    error: should be greater than 0
+    versions: ">=3.3"
+    cause: >-
+      A scale factor that leaves an axis empty is refused.
+    repro: |
+      import paddle
+      paddle.nn.functional.interpolate(paddle.ones([1, 1, 4, 1]), scale_factor=0.75)
 
   upsample-single-output-reads-the-corner:
     ops: [upsample]

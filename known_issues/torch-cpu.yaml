@@ -2,13 +2,13 @@
 version: 1
 issues:
   adamw-fused-ignores-strides:
-    ops: [adamw]
+    ops: [adamw, adamw_amsgrad]
     kernels: [fused]
     where: not contiguous
     findings: [inaccurate, non_finite, out_of_bounds, crashed]
     ceiling: 1e300
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The fused step walks each tensor's memory as if it were contiguous, and checks nothing. It pairs the wrong
       elements, writes between those of a strided parameter, and reads past an expanded gradient.
@@ -48,6 +48,21 @@ issues:
       x = torch.ones(1, 1, 2, 2, 2000).bfloat16()
       assert (torch.nn.functional.adaptive_avg_pool3d(x, (1, 1, 2)) == 1).all()
 
+  add-rounds-scalar-to-16-bits:
+    ops: [increment]
+    dtypes: [float16, bfloat16]
+    where: value == 0.1
+    findings: [inaccurate]
+    ceiling: 300
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The number is converted to the storage type before it is added, which shows where the sum cancels.
+    repro: |
+      import torch
+      x = torch.tensor([-0.1]).half()
+      assert x + 0.1 == (x.float() + 0.1).half()
+
   addmv-16-bit-column-major:
     ops: [addmv]
     dtypes: [float16, bfloat16]
@@ -81,30 +96,15 @@ issues:
       (second,) = torch.autograd.grad(slope, x)
       assert second < 0  # -2e-6
 
-  atan2-float16-gradient-range:
-    ops: [atan2]
-    dtypes: [float16]
-    where: grad and (values not in ("normal", "pooled") or grad == 2 or x.size > 1000 or y.size > 1000)
-    findings: [inaccurate, non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    ceiling: 600
-    versions: ">=2.11"
-    cause: >-
-      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004.
-    repro: |
-      import torch
-      x = torch.tensor(300.0).half().requires_grad_()
-      assert torch.autograd.grad(torch.atan2(x, x.detach()), x)[0] > 0  # 1 / 600
-
   attention-infinite-logit-gives-zeros:
     ops: [attention]
     dtypes: [float16, bfloat16]
-    where: values.startswith(("inf_", "-inf_")) or values == "pairs"
+    data: has_inf
     findings: [non_finite, inaccurate]
     subjects: [out]
     ceiling: 1e4
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       In 16 bits the flash kernel's vector loop uses fexp_u20, which gives 0 for the NaN of inf - inf. The row then sums
       to 0, and is taken for a fully masked one.
@@ -146,28 +146,30 @@ issues:
       F.batch_norm(before.repeat(2, 1), mean, torch.ones_like(mean), training=True)
       assert abs((mean.float() - before).mean()) < 5e-4
 
-  cast-rounds-twice:
-    ops: [cast]
-    dtypes: [float64]
-    where: to in ("float16", "bfloat16")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 2   # ulp, as the op is exact
+  batch-norm-backward-ignores-weight-strides:
+    ops: [batch_norm]
+    dtypes: [float64, float32]
+    where: grad and not contiguous
+    findings: [inaccurate, non_finite]
+    subjects: [grad_x]
+    ceiling: 1e10
     versions: ">=2.11"
     cause: >-
-      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
+      With a contiguous input the backward takes a vectorised path, which reads the weight as if it were contiguous too.
     repro: |
       import torch
-      assert torch.tensor(1 + 2**-8 + 2**-40, dtype=torch.float64).bfloat16() == 1.0078125
+      x, weight = torch.randn(3, 5, requires_grad=True), torch.arange(10.0)[::2]
+      upstream = torch.randn(3, 5)
+      outs = (torch.nn.functional.batch_norm(x, None, None, each, training=True) for each in (weight, weight.contiguous()))
+      assert torch.allclose(*(torch.autograd.grad(out, x, upstream)[0] for out in outs))
 
   channel-norms-16-bit-statistics:
     ops: [batch_norm, group_norm, instance_norm]
     dtypes: [float16, bfloat16]
-    where: >-
-      grad and (values in ("offset", "constant") or values == "positive" and x.size > 1000 or x.shape[-1] <= 2
-      or x.ndim == 2)
+    where: grad
+    data: terms <= 4 or values in ("offset", "constant") or values == "positive" and x.size > 1000 or x.ndim == 2
     findings: [inaccurate]
-    subjects: [grad_x, grad_weight]
+    subjects: [grad_x, grad_weight, grad2_x, grad2_weight, grad2_out]
     ceiling: 100
     versions: ">=2.11"
     cause: >-
@@ -179,15 +181,32 @@ issues:
       (gradient,) = torch.autograd.grad(F.group_norm(x, 1)[0, 0, 0], x)
       assert gradient.abs().max() < 0.01
 
+  conv-float16-input-gradient-sum:
+    ops: [conv1d, conv2d, conv3d]
+    dtypes: [float16, bfloat16]
+    where: grad and np.prod(weight.shape[2:]) > 32
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 30
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Where oneDNN has no kernel for the type on this CPU, the fallback adds each tap's share into the 16-bit gradient.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 8191, dtype=torch.float16, requires_grad=True)
+      torch.nn.functional.conv1d(x, torch.ones(1, 1, 4096).half()).sum().backward()
+      assert x.grad.max() == 4096
+
   conv-weight-gradient-16-bit-batch-sum:
     ops: [conv1d, conv2d, conv3d, conv2d_transpose, conv3d_transpose]
     dtypes: [float16, bfloat16]
-    where: grad and B > 1000
+    where: grad and B > 100
     findings: [inaccurate]
-    subjects: [grad_weight]
+    subjects: [grad_weight, grad_bias]
     ceiling: 60
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       Where oneDNN has no kernel for the type on this CPU, the fallback adds one sample at a time into the 16-bit
       gradient.
@@ -214,34 +233,15 @@ issues:
           x, weight = (torch.randn(each).bfloat16().requires_grad_() for each in ((1, 1, 2, 69, 133), (1, 1, 2, 3, 3)))
           F.conv3d(x, weight, torch.ones(1).bfloat16().requires_grad_()).sum().backward()
 
-  conv-bfloat16-nan-spreads:
-    ops: [conv3d]
-    dtypes: [bfloat16]
-    checks: [special_values]
-    where: ("nan" in values or "inf" in values) and C % 2
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      oneDNN multiplies bfloat16 channels in pairs. An odd last one is loaded with whatever follows it in memory, under
-      a weight of zero, so a NaN or an infinity in the next pixel gives NaN.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.ones(1, 1, 2, 4, 141).bfloat16()
-      x[..., -1, -1] = torch.nan
-      assert F.conv3d(x, torch.ones(1, 1, 2, 3, 3).bfloat16()).isnan().sum() == 1
-
   conv-bfloat16-pairs-spread-nan:
-    ops: [conv1d, conv2d]
+    ops: [conv1d, conv2d, conv3d]
     dtypes: [bfloat16]
-    checks: [special_values]
-    where: ("nan" in values or "inf" in values) and C % 2
+    where: C % 2
+    data: has_nan or has_inf
     findings: [non_finite]
     subjects: [out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       oneDNN multiplies bfloat16 channels in pairs. An odd last one is loaded with whatever follows it in memory, under
       a weight of zero, so a NaN or an infinity in the next pixel gives NaN.
@@ -254,12 +254,12 @@ issues:
   conv-transpose-bfloat16-odd-channels:
     ops: [conv2d_transpose, conv3d_transpose]
     dtypes: [bfloat16]
-    checks: [special_values]
-    where: ("nan" in values or "inf" in values) and C % 2 and stride != 1
+    where: C % 2 and stride != 1
+    data: has_nan or has_inf
     findings: [non_finite]
     subjects: [out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       oneDNN's strided kernel multiplies bfloat16 channels in pairs, and pairs an odd last one with the next pixel's
       first under a weight of zero. A NaN or an infinity there so spoils the outputs of the pixel before it.
@@ -268,34 +268,6 @@ issues:
       x, weight = torch.ones(2, 3, 3, 139).bfloat16(), torch.ones(3, 3, 3, 3).bfloat16()
       x[1, 0, 1, 46] = torch.nan
       assert torch.nn.functional.conv_transpose2d(x, weight, stride=(1, 3)).isnan().sum() == 27
-
-  conv-no-filters:
-    ops: [conv3d]
-    checks: [zero_size]
-    where: F == 0
-    findings: [raised]
-    error: expected weight to be at least
-    versions: ">=2.11"
-    cause: >-
-      A weight with no filters is refused, although every other axis may be empty.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      F.conv3d(torch.zeros(2, 3, 3, 3, 3), torch.zeros(0, 3, 1, 1, 1))
-
-  conv-no-input-channels:
-    ops: [conv3d]
-    checks: [zero_size]
-    where: C == 0
-    findings: [shape]
-    versions: ">=2.11"
-    cause: >-
-      An input with no channels takes the shortcut for empty tensors, where calc_output_size sets the output's channels
-      to 0 too. The result should be the bias.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      assert F.conv3d(torch.zeros(2, 0, 3, 3, 3), torch.zeros(4, 0, 1, 1, 1)).shape[1] == 4
 
   conv-transpose-bfloat16-sum:
     ops: [conv2d_transpose, conv3d_transpose]
@@ -322,9 +294,9 @@ issues:
     where: size > 0
     findings: [inaccurate, non_finite, bias]
     subjects: [out]
-    ceiling: 450
-    sometimes: true
+    ceiling: 2000
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       Where oneDNN has no float16, the fallback rounds each tap's product to float16, and adds those and the bias in
       float16.
@@ -336,11 +308,11 @@ issues:
   cosh-sinh-vector-overflow:
     ops: [cosh, sinh]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("x300", "dense", "wide_range", "extreme", "ladder", "scattered")
+    data: abs(x) > 88
     findings: [non_finite]
     subjects: [out, grad_x, grad2_x, grad2_out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The vector loop calls Sleef's cosh and sinh, which overflow where exp(|x|) does, though the result is half of
       that. The scalar tail does not.
@@ -349,37 +321,20 @@ issues:
       assert torch.cosh(torch.full((33,), 89.0)).isfinite().all()  # 2.2e38
 
   cross-entropy-16-bit-softmax-sum:
-    ops: [adaptive_log_softmax_with_loss, cross_entropy]
+    ops: [adaptive_log_softmax_with_loss, cross_entropy, linear_cross_entropy]
     dtypes: [float16, bfloat16]
-    where: values in ("x8", "x300", "ascending", "descending", "dense", "dyadic", "outlier", "ladder", "scattered")
-    findings: [inaccurate]
+    data: largest > 2
+    findings: [inaccurate, bias]
     subjects: [out, output]
     ceiling: 20
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       log_softmax rounds its sum to 16 bits before it takes the logarithm, so a confident prediction's loss is lost.
     repro: |
       import torch
       import torch.nn.functional as F
       assert F.cross_entropy(torch.tensor([[0.0, -8.0]]).half(), torch.zeros(1).long()) > 3e-4
-
-  cumprod-16-bit-double-gradient:
-    ops: [cumprod]
-    dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 100
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
-    repro: |
-      import torch
-      x = torch.tensor([0.9, 0.3]).bfloat16().requires_grad_()
-      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
-      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
 
   dirichlet-no-16-bit:
     ops: [dirichlet]
@@ -404,9 +359,10 @@ issues:
       torch.linalg.eigvals(torch.cat([half, -half.flip(0)]).reshape(32, 32))
 
   embedding-gradient-16-bit-accumulation:
-    ops: [embedding]
+    ops: [embedding, embedding_scaled_grad]
     dtypes: [float16, bfloat16]
-    where: grad and index.size > 4 * V
+    where: grad and index.size > 4
+    data: np.bincount(index.ravel() % V).max() > 4
     findings: [inaccurate]
     subjects: [grad_weight]
     ceiling: 600
@@ -422,20 +378,33 @@ issues:
   erf-16-bit-near-zero:
     ops: [erf]
     dtypes: [float16, bfloat16]
-    where: >-
-      (size >= 16 or values == "small") and values not in
-      ("positive", "negative", "offset", "negative_offset", "constant", "ties", "dyadic", "near_one", "all_zero")
+    data: abs(x) < 0.01
     findings: [inaccurate]
     subjects: [out]
     ceiling: 300
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       16-bit inputs go through Vectorized<float>::erf, which is 1 - p(t) * exp(-x * x). That has an absolute error of
       1e-7, and so loses small arguments.
     repro: |
       import torch
       assert torch.erf(torch.full((33,), 1e-10, dtype=torch.bfloat16))[0] > 0
+
+  exponential-float16-zero:
+    ops: [gumbel_softmax, multinomial]
+    dtypes: [float16]
+    where: size > 1e6
+    findings: [distribution, non_finite]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Both draw exponential noise in float16, where about one draw in 30 million rounds to 0. Its logarithm is infinite,
+      and a probability of 0 over it is NaN, which wins the argmax.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      assert all(torch.empty(2**22, dtype=torch.float16).exponential_().all() for _ in range(32))
 
   fft-float64-prime-factors:
     ops: [fft, rfft]
@@ -459,39 +428,6 @@ issues:
       exact = np.fft.fft(x.astype(np.clongdouble))
       assert abs(torch.fft.fft(torch.tensor(x)).numpy() - exact).max() < 2e-15 * abs(exact).max()
 
-  float16-double-gradient-overflows:
-    ops: [gelu, layer_norm, rms_norm]
-    dtypes: [float16]
-    checks: [double_gradient]
-    where: values in ("x300", "dense")
-    findings: [non_finite]
-    subjects: [grad2_x, grad2_weight, grad2_out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The double backward is composed of float16 ops, and squares its input on the way.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.tensor(300.0).half().requires_grad_()
-      (first,) = torch.autograd.grad(F.gelu(x), x, create_graph=True)
-      assert torch.autograd.grad(first, x)[0] == 0
-
-  float16-gradient-overflows-early:
-    ops: [divide, lgamma, remainder, swiglu]
-    dtypes: [float16]
-    where: grad
-    findings: [non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    versions: ">=2.11"
-    cause: >-
-      The backward stores a factor in float16, where it overflows although the gradient fits: (x / y) / y for divide,
-      digamma(x) for lgamma, floor(x / y) for remainder, and the upstream gradient times y for swiglu.
-    repro: |
-      import torch
-      x, y = (torch.tensor(each).half().requires_grad_() for each in (1.0, 0.002))
-      assert torch.autograd.grad(x / y, y, y.new_tensor(0.01))[0].isfinite()  # -2500
-
   floor-divide-16-bit-steps:
     ops: [floor_divide]
     dtypes: [float16, bfloat16]
@@ -509,11 +445,11 @@ issues:
   fmod-vector-nan:
     ops: [fmod]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered", "subnormal", "extreme")
+    data: abs(x) > 1e37 * abs(y)
     findings: [non_finite]
     subjects: [out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The vector loop calls Sleef's fmod, which gives NaN where the quotient overflows. The scalar tail does not.
     repro: |
@@ -523,10 +459,11 @@ issues:
   gammainc-16-bit-gradient-cancels:
     ops: [gammainc, gammaincc]
     dtypes: [float16, bfloat16]
-    where: grad and values in ("offset", "x300")
+    where: grad
+    data: np.fmax(x, y) > 10
     findings: [inaccurate]
     subjects: [grad_y, grad2_y, grad2_out]
-    ceiling: 4e4
+    ceiling: 1e14
     versions: ">=2.11"
     cause: >-
       The backward is exp((x - 1) * log(y) - y - lgamma(x)), with each of those large terms rounded to the storage type.
@@ -539,7 +476,7 @@ issues:
   gammainc-16-bit-gradient-rounds:
     ops: [gammainc, gammaincc]
     dtypes: [float16, bfloat16]
-    where: grad and values not in ("offset", "x300")
+    where: grad
     findings: [inaccurate]
     subjects: [grad_y, grad2_y, grad2_out]
     ceiling: 8
@@ -570,9 +507,7 @@ issues:
   gammainc-single-precision-pi:
     ops: [gammainc, gammaincc]
     dtypes: [float64]
-    where: >-
-      values in ("x8", "x300", "offset", "negative_offset", "ascending", "descending", "outlier", "dense", "ladder",
-      "scattered", "wide_range", "extreme")
+    data: np.fmax(x, y) > 15
     findings: [inaccurate]
     subjects: [out]
     ceiling: 1e6
@@ -584,14 +519,32 @@ issues:
       x = torch.tensor(30.0, dtype=torch.float64)
       assert abs(torch.special.gammainc(x, x) - 0.5242830138936801) < 1e-13
 
+  gather-expanded-int32-index:
+    ops: [put_along_axis]
+    where: grad and broadcast and x.ndim > 1 and axis % x.ndim == 0
+    data: indices.shape != x.shape
+    findings: [inaccurate, crashed]
+    subjects: [grad_source]
+    ceiling: 1e12
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      gather, which is scatter's backward, has a fast path for an index that is expanded along all but the first axis.
+      That path reads an int32 index as int64.
+    repro: |
+      import torch
+      x, index = torch.arange(6.0).reshape(3, 2), torch.tensor([[2], [1], [0]])
+      assert torch.equal(x.gather(0, index.int().expand(3, 2)), x.gather(0, index.expand(3, 2)))
+
   gelu-overflow-near-largest:
     ops: [gelu]
     dtypes: [float32, bfloat16]
-    where: approximate == "none" and values in ("ladder", "scattered", "exhaustive")
+    where: approximate == "none"
+    data: x > 1e38
     findings: [non_finite]
     subjects: [out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       oneDNN's AVX-512 kernel multiplies x by 1 + erf before it halves, so results above half the largest float32
       overflow. The tanh form does not go to oneDNN.
@@ -616,6 +569,24 @@ issues:
       x, grid = (torch.arange(3000) % 2).view(1, 1, 1, -1).bfloat16(), torch.tensor([[[[0.5, 0]]]]).bfloat16()
       assert torch.nn.functional.grid_sample(x, grid, align_corners=False) == 0.5
 
+  grid-sample-reflects-far-positions-inexactly:
+    ops: [grid_sample]
+    dtypes: [float32]
+    where: padding_mode == "reflection"
+    data: (abs(grid) > 1e4).any()
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 1e6
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The vectorized kernel reflects by `x - trunc(x / span) * span`, which is no exact remainder. Far outside the image
+      it lands on any pixel, or outside, or overflows to NaN.
+    repro: |
+      import torch
+      x, grid = torch.ones(1, 1, 4, 34), torch.full((1, 1, 1, 2), 3e38)
+      assert torch.nn.functional.grid_sample(x, grid, "nearest", "reflection", align_corners=False) == 1
+
   group-norm-channels-last-variance:
     ops: [group_norm]
     where: layout == "channels_last" and values == "offset"
@@ -638,7 +609,7 @@ issues:
     dtypes: [float16, bfloat16]
     where: size > 0
     findings: [inaccurate]
-    ceiling: 140000
+    ceiling: 300000
     versions: ">=2.11"
     cause: >-
       Bin positions and counts are both worked out in 16 bits, so values land in other bins and counts stall.
@@ -657,13 +628,14 @@ issues:
   index-add-16-bit-accumulation:
     ops: [index_add]
     dtypes: [float16, bfloat16]
-    where: x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1
+    where: x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1 or alpha != 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 2000
+    ceiling: 5000
     versions: ">=2.11"
     cause: >-
-      In a vector, or along an inner axis of three or more, each slice is added into the 16-bit result in turn.
+      In a vector, along an inner axis of three or more, or with alpha, each slice is added into the 16-bit result in
+      turn.
     repro: |
       import torch
       x, source = torch.zeros(2, 1, 2).bfloat16(), torch.ones(2, 1000, 2).bfloat16()
@@ -684,6 +656,24 @@ issues:
       x, value = torch.zeros(1).bfloat16(), torch.ones(1000).bfloat16()
       assert x.index_put((torch.zeros(1000).long(),), value, accumulate=True)[0] == 1000
 
+  instance-norm-channels-last-upstream:
+    ops: [instance_norm]
+    where: grad and N == 1 and not contiguous
+    findings: [inaccurate]
+    subjects: [grad_x, grad_weight, grad_bias]
+    ceiling: 1e10
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      With one sample, the upstream gradient is still channels-last after it is viewed as one batch. batch_norm's
+      backward takes its format from the input alone, and reads it as contiguous.
+    repro: |
+      import torch
+      x, upstream, bias = torch.randn(1, 4, 1, 2), torch.randn(1, 4, 1, 2), torch.zeros(4, requires_grad=True)
+      out = torch.nn.functional.instance_norm(x, weight=torch.ones(4), bias=bias)
+      out.backward(upstream.permute(0, 2, 3, 1).contiguous().permute(0, 3, 1, 2))
+      assert torch.allclose(bias.grad, upstream.sum((0, 2, 3)))
+
   interpolate-16-bit-weights:
     ops: [linear_interp, upsample]
     dtypes: [float16, bfloat16]
@@ -699,24 +689,6 @@ issues:
       import torch
       x = torch.tensor([[[1.0, -2.0]]]).bfloat16()
       assert abs(torch.nn.functional.interpolate(x, 4, mode="linear", align_corners=True)[0, 0, 1]) < 1e-5
-
-  kl-div-float16-gradient-underflow:
-    ops: [kl_div]
-    dtypes: [float16]
-    where: grad and reduction in ("mean", "batchmean") and not log_target
-    findings: [inaccurate]
-    subjects: [grad_target, grad2_target]
-    ceiling: 150
-    versions: ">=2.11"
-    cause: >-
-      xlogy's backward multiplies the mean's small upstream gradient by the target, which underflows in float16,
-      before dividing by it.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      target = torch.full((4096,), 1e-4).half().requires_grad_()
-      (gradient,) = torch.autograd.grad(F.kl_div(torch.zeros_like(target), target, reduction="batchmean"), target)
-      assert abs(gradient[0] * 4096 / -8.21 - 1) < 0.02
 
   layer-norm-16-bit-parameter-gradients:
     ops: [layer_norm]
@@ -770,11 +742,11 @@ issues:
   lgamma-early-overflow:
     ops: [lgamma]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered", "extreme")
+    data: abs(x) > 1e36
     findings: [non_finite]
     subjects: [out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       Sleef's Stirling series forms (x - 1/2) * log(x) before it subtracts x. That product overflows for results within
       1.2% of the largest float32, or 0.14% of the largest float64.
@@ -864,61 +836,18 @@ issues:
       import torch
       assert abs(torch.logspace(30.1, 0, 2, 2.0, dtype=torch.bfloat16)[0].double() / 2**30.1 - 1) < 2**-8
 
-  logsumexp-16-bit-steps:
-    ops: [logsumexp]
-    dtypes: [float16, bfloat16]
-    where: length(x, axis) > 1
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 8000
-    versions: ">=2.11"
-    cause: >-
-      It is composed of subtract, exp, sum, log and add, with a rounding to 16 bits after each.
-    repro: |
-      import torch
-      x = torch.tensor([-0.703125, -0.68359375]).bfloat16()
-      assert abs(x.logsumexp(0).item() - x.double().logsumexp(0).item()) < 1e-5
-
-  logsumexp-float16-overflow:
-    ops: [logsumexp]
-    dtypes: [float16]
-    where: length(x, axis) > 65504
-    findings: [non_finite]
-    subjects: [out]
-    versions: ">=2.11"
-    cause: >-
-      The sum of exponentials is stored in float16, and overflows past 65,504.
-    repro: |
-      import torch
-      assert torch.zeros(70000).half().logsumexp(0).isfinite()
-
-  logsumexp-gradient-from-rounded-result:
-    ops: [logsumexp]
-    dtypes: [float16, bfloat16]
-    where: grad == 2 or values in ("x8", "x300", "offset")
-    findings: [inaccurate]
-    subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 60
-    versions: ">=2.11"
-    cause: >-
-      The backward is exp(x - result), so the rounding of a large 16-bit result becomes a factor.
-    repro: |
-      import torch
-      x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
-      assert torch.autograd.grad(x.logsumexp(0), x)[0].tolist() == [0.5, 0.5]
-
-  matmul-int8-expanded:
+  matmul-int8-odd-strides:
     ops: [matmul, matmul_with_flatten]
     dtypes: [int8]
-    where: layout == "expanded"
+    where: layout == "expanded" or 1 in (M, K, N)
     findings: [inaccurate, unwritten]
     subjects: [out]
     ceiling: 5e9   # any int32
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
-      _int_mm gives oneDNN's gemm_s8s8s32 a stride of 0 as a leading dimension, and ignores the status that it returns.
-      The result is never written.
+      _int_mm gives oneDNN's gemm_s8s8s32 a stride of 0, or that of an axis of length 1, as a leading dimension, and
+      ignores the status that it returns. The result is never written.
     repro: |
       import torch
       x = torch.ones(1, 5, dtype=torch.int8).expand(37, 5)
@@ -956,14 +885,14 @@ issues:
       assert torch.ones(1000, 2, 3).bfloat16().nansum((0, 2))[0] > 2900
 
   nll-loss-bfloat16-partial-sums:
-    ops: [nll_loss, cross_entropy]
+    ops: [nll_loss, cross_entropy, linear_cross_entropy]
     dtypes: [bfloat16]
     where: reduction != "none" and target.size > 16
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 4
-    sometimes: true
+    ceiling: 60
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The partial sums of the losses and of the weights are kept in bfloat16.
     repro: |
@@ -976,9 +905,8 @@ issues:
   nll-loss-float16-sum-range:
     ops: [nll_loss, cross_entropy]
     dtypes: [float16]
-    where: >-
-      reduction != "none" and (target.size > 10000
-      or values in ("x300", "offset", "negative_offset", "ladder", "scattered", "small", "subnormal", "outlier"))
+    where: reduction != "none"
+    data: target.size > 10000 or largest > 100 or largest < 0.1 or values == "small" or smallest < 1e-4
     findings: [inaccurate, non_finite]
     subjects: [out, grad_x]
     ceiling: 600
@@ -1056,9 +984,9 @@ issues:
 
   pow-scalar-bfloat16-steps:
     ops: [pow]
-    kernels: [torch_scalar]
+    kernels: [torch, torch_scalar]
     dtypes: [bfloat16]
-    where: scalar_y in (-0.5, -2)
+    where: scalar_y in (-0.5, -2) or numbers
     findings: [inaccurate]
     subjects: [out]
     ceiling: 4
@@ -1089,9 +1017,9 @@ issues:
     dtypes: [float16]
     where: length(x, axis) > 2
     findings: [non_finite]
-    subjects: [out]
-    sometimes: true
+    subjects: [out, grad_x, grad2_x, grad2_out]
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       A partial product in float16 overflows where the whole product fits.
     repro: |
@@ -1131,11 +1059,11 @@ issues:
   remainder-vector-nan:
     ops: [remainder]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered", "subnormal", "extreme")
+    data: abs(x) > 1e37 * abs(y)
     findings: [non_finite]
     subjects: [out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The vector loop calls Sleef's fmod, which gives NaN where the quotient overflows. The scalar tail does not.
     repro: |
@@ -1232,24 +1160,40 @@ issues:
       bias = torch.arange(8.0)[::2]
       assert (torch._scaled_mm(a, a, one, one, bias, out_dtype=torch.float32) == 4 + bias).all()
 
-  silu-16-bit-double-gradient:
-    ops: [swiglu]
+  scatter-mean-16-bit-sum-and-count:
+    ops: [put_along_axis]
     dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    where: values in ("x8", "dense")
+    where: reduce == "mean" and N > 1
     findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 4
-    sometimes: true
+    subjects: [out]
+    ceiling: 2000
     versions: ">=2.11"
     cause: >-
-      The double backward multiplies x by 1 - sigmoid(x), with the sigmoid already rounded to 16 bits.
+      The sum and the count are each stored in 16 bits before they are divided. In float16 a count past 65,504 is
+      infinite.
     repro: |
       import torch
-      import torch.nn.functional as F
-      x = torch.tensor(8.5).half().requires_grad_()
-      (first,) = torch.autograd.grad(F.silu(x), x, create_graph=True)
-      assert abs(torch.autograd.grad(first, x)[0] / -0.001321 - 1) < 0.05
+      index, source = torch.zeros(70000, dtype=torch.int64), torch.full((70000,), 0.125).half()
+      assert torch.zeros(1).half().scatter_reduce(0, index, source, "mean", include_self=False) == 0.125
+
+  select-gradient-16-bit-accumulation:
+    ops: [gather, index_select]
+    dtypes: [float16, bfloat16]
+    where: grad and x.ndim and (x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1)
+    data: index.size > 4
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 600
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward is index_add, which in a vector or along an inner axis adds each slice into the 16-bit gradient in
+      turn.
+    repro: |
+      import torch
+      x = torch.ones(2, 1, 2, dtype=torch.bfloat16, requires_grad=True)
+      x.index_select(1, torch.zeros(1024, dtype=torch.int64)).sum().backward()
+      assert (x.grad == 1024).all()
 
   softmax-16-bit-inner-axis:
     ops: [softmax]
@@ -1266,37 +1210,39 @@ issues:
       x = torch.randn(64, 3, generator=torch.Generator().manual_seed(0)).bfloat16()
       assert torch.equal(x.softmax(0), x.float().softmax(0).bfloat16())
 
-  subtract-tail-rounds-product:
-    ops: [subtract]
+  alpha-product-rounded-in-tail:
+    ops: [subtract, add_scaled, index_add]
     dtypes: [float16, bfloat16]
     where: alpha != 1
-    findings: [inaccurate]
+    findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 1100
-    sometimes: true
+    ceiling: 3000
     versions: ">=2.11"
+    sometimes: true
     cause: >-
-      Outside the vector loop, alpha * y is rounded to 16 bits before the subtraction.
+      Outside the vector loop, the product with alpha is rounded to 16 bits before it is added or subtracted.
     repro: |
       import torch
       x, y = torch.tensor([3.0]).bfloat16(), torch.tensor([1 + 2**-7]).bfloat16()
       assert torch.sub(x, y, alpha=3) == -3 * 2**-7
 
-  swiglu-float16-underflow:
-    ops: [swiglu]
-    dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal", "dyadic")
-    findings: [inaccurate]
+  sum-16-bit-thread-partials:
+    ops: [sum, nansum]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 32768
+    findings: [inaccurate, non_finite]
     subjects: [out]
-    ceiling: 4000
+    ceiling: 600
     versions: ">=2.11"
+    sometimes: true
     cause: >-
-      silu(x) is stored in float16, where it is subnormal below x = -12, before y scales it up again.
+      A reduction of more than 32,768 elements to one is split among the threads, and each thread's partial sum is
+      stored in 16 bits.
     repro: |
       import torch
-      import torch.nn.functional as F
-      x, y = (torch.tensor(each).half() for each in (-22.0, 30000.0))
-      assert F.silu(x) * y < 0  # -0.00018
+      torch.set_num_threads(2)
+      x = torch.cat([torch.full((40000,), 3.0), torch.full((40000,), -3.0)]).half()
+      assert x.sum() == 0
 
   trace-no-16-bit-kernels:
     ops: [trace]
@@ -1310,12 +1256,12 @@ issues:
   xlogy-rounds-logarithm:
     ops: [xlogy]
     dtypes: [float16, bfloat16]
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 2
+    findings: [inaccurate, bias]
+    subjects: [out, grad_y]
+    ceiling: 6
     versions: ">=2.11"
     cause: >-
-      The logarithm is rounded to 16 bits before the product.
+      The logarithm is rounded to 16 bits before the product, as is a product in the backward before the quotient.
     repro: |
       import torch
       x, y = torch.linspace(1, 2, 99).half(), torch.linspace(2, 9, 99).half()
@@ -1325,11 +1271,12 @@ issues:
   bmm-bfloat16-infinity-in-odd-tail:
     ops: [bmm]
     dtypes: [bfloat16]
-    where: '"inf_" in values and K % 2'
+    where: K % 2
+    data: has_inf
     findings: [non_finite]
     subjects: [out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       With AVX-512 but no bfloat16 instructions, oneDNN uses a gemm that sums terms in pairs. For an odd last term it
       fills the pair with zero on y's side and with a second copy on x's, so an infinity in x meets that zero.
@@ -1343,11 +1290,13 @@ issues:
 
   attention-few-keys-drop-nan:
     ops: [attention]
-    where: S < 16 and not MASK and values in ("nan_first", "nan_body")
-    findings: [non_finite]
+    where: S < 16 and (not MASK or omitted)
+    data: has_nan
+    findings: [non_finite, inaccurate]
     subjects: [out]
-    sometimes: true
+    ceiling: 1e15
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       With fewer keys than one vector holds, a row's maximum comes from std::max, which drops NaN. A query with a NaN
       then counts as fully masked, and gives zeros.

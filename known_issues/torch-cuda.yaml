@@ -2,7 +2,7 @@
 version: 1
 issues:
   adamw-fused-refuses-strides:
-    ops: [adamw]
+    ops: [adamw, adamw_amsgrad]
     kernels: [fused]
     where: not contiguous
     findings: [raised]
@@ -56,21 +56,6 @@ issues:
     versions: ">=2.11"
     cause: >-
       The CUDA kernel takes only float32, float64 and complex dtypes.
-
-  atan2-float16-gradient-range:
-    ops: [atan2]
-    dtypes: [float16]
-    where: grad and (values not in ("normal", "pooled") or grad == 2 or x.size > 1000 or y.size > 1000)
-    findings: [inaccurate, non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    ceiling: 600
-    versions: ">=2.11"
-    cause: >-
-      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004.
-    repro: |
-      import torch
-      x = torch.tensor(300.0, device="cuda").half().requires_grad_()
-      assert torch.autograd.grad(torch.atan2(x, x.detach()), x)[0] > 0  # 1 / 600
 
   attention-empty-batch:
     ops: [attention]
@@ -166,20 +151,6 @@ issues:
       F.batch_norm(torch.ones(3, 2, 4, device="cuda"), mean, ones.clone(), ones, ones, training=True)
       assert mean[0] > 0
 
-  cast-rounds-twice:
-    ops: [cast]
-    dtypes: [float64]
-    where: to in ("float16", "bfloat16")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 2   # ulp, as the op is exact
-    versions: ">=2.11"
-    cause: >-
-      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
-    repro: |
-      import torch
-      assert torch.tensor(1 + 2**-8 + 2**-40, dtype=torch.float64, device="cuda").bfloat16() == 1.0078125
-
   channel-shuffle-needs-viewable-planes:
     ops: [channel_shuffle]
     where: layout in ("transposed", "padded", "expanded")
@@ -266,34 +237,6 @@ issues:
       x, weight = torch.tensor([6e4, 6e3], device="cuda").half(), torch.ones(2, device="cuda").half()
       assert torch.nn.functional.conv2d(x.view(1, 2, 1, 1), weight.view(1, 2, 1, 1), -x[1:]).isfinite()
 
-  conv-no-filters:
-    ops: [conv3d]
-    checks: [zero_size]
-    where: F == 0
-    findings: [raised]
-    error: expected weight to be at least
-    versions: ">=2.11"
-    cause: >-
-      A weight with no filters is refused, although every other axis may be empty.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      F.conv3d(torch.zeros(2, 3, 3, 3, 3, device="cuda"), torch.zeros(0, 3, 1, 1, 1, device="cuda"))
-
-  conv-no-input-channels:
-    ops: [conv3d]
-    checks: [zero_size]
-    where: C == 0
-    findings: [shape]
-    versions: ">=2.11"
-    cause: >-
-      An input with no channels takes the shortcut for empty tensors, where calc_output_size sets the output's channels
-      to 0 too. The result should be the bias.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      assert F.conv3d(torch.zeros(2, 0, 3, 3, 3, device="cuda"), torch.zeros(4, 0, 1, 1, 1, device="cuda")).shape[1] == 4
-
   conv3d-transpose-nan-crosses-groups:
     ops: [conv3d_transpose]
     dtypes: [float32, float16, bfloat16]
@@ -324,23 +267,6 @@ issues:
       import torch
       x = torch.arange(1000, 0, -1, device="cuda").eq(1000).bfloat16().requires_grad_()
       assert torch.autograd.grad(x.cummax(0).values.sum(), x)[0][0] == 1000
-
-  cumprod-16-bit-double-gradient:
-    ops: [cumprod]
-    dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 100
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
-    repro: |
-      import torch
-      x = torch.tensor([0.9, 0.3], device="cuda").bfloat16().requires_grad_()
-      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
-      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
 
   cumprod-16-bit-drift:
     ops: [cumprod]
@@ -497,39 +423,6 @@ issues:
       x = torch.ones(3, 139, device="cuda")
       x[0, 0] = torch.nan
       assert torch.fft.rfft(x)[1].isfinite().all()
-
-  float16-double-gradient-overflows:
-    ops: [gelu, layer_norm, rms_norm]
-    dtypes: [float16]
-    checks: [double_gradient]
-    where: values in ("x300", "dense")
-    findings: [non_finite]
-    subjects: [grad2_x, grad2_weight, grad2_out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The double backward is composed of float16 ops, and squares its input on the way.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.tensor(300.0, device="cuda").half().requires_grad_()
-      (first,) = torch.autograd.grad(F.gelu(x), x, create_graph=True)
-      assert torch.autograd.grad(first, x)[0] == 0
-
-  float16-gradient-overflows-early:
-    ops: [divide, lgamma, remainder, swiglu]
-    dtypes: [float16]
-    where: grad
-    findings: [non_finite]
-    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    versions: ">=2.11"
-    cause: >-
-      The backward stores a factor in float16, where it overflows although the gradient fits: (x / y) / y for divide,
-      digamma(x) for lgamma, floor(x / y) for remainder, and the upstream gradient times y for swiglu.
-    repro: |
-      import torch
-      x, y = (torch.tensor(each, device="cuda").half().requires_grad_() for each in (1.0, 0.002))
-      assert torch.autograd.grad(x / y, y, y.new_tensor(0.01))[0].isfinite()  # -2500
 
   gammainc-no-16-bit-kernels:
     ops: [gammainc, gammaincc]
@@ -759,24 +652,6 @@ issues:
       x = torch.ones(1, device="cuda").bfloat16().requires_grad_()
       assert torch.autograd.grad(x.index_select(0, torch.zeros(1000, device="cuda").long()).sum(), x)[0] == 1000
 
-  kl-div-float16-gradient-underflow:
-    ops: [kl_div]
-    dtypes: [float16]
-    where: grad and reduction in ("mean", "batchmean") and not log_target
-    findings: [inaccurate]
-    subjects: [grad_target, grad2_target]
-    ceiling: 150
-    versions: ">=2.11"
-    cause: >-
-      xlogy's backward multiplies the mean's small upstream gradient by the target, which underflows in float16,
-      before dividing by it.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      target = torch.full((4096,), 1e-4, device="cuda").half().requires_grad_()
-      (gradient,) = torch.autograd.grad(F.kl_div(torch.zeros_like(target), target, reduction="batchmean"), target)
-      assert abs(gradient[0] * 4096 / -8.21 - 1) < 0.02
-
   linear-16-bit-split-k:
     ops: [addmm, linear]
     dtypes: [float16, bfloat16]
@@ -824,49 +699,6 @@ issues:
     repro: |
       import torch
       assert torch.logspace(0, 4, 65539, dtype=torch.float16, device="cuda")[32000] > 80  # 89.8
-
-  logsumexp-16-bit-steps:
-    ops: [logsumexp]
-    dtypes: [float16, bfloat16]
-    where: length(x, axis) > 1
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 8000
-    versions: ">=2.11"
-    cause: >-
-      It is composed of subtract, exp, sum, log and add, with a rounding to 16 bits after each.
-    repro: |
-      import torch
-      x = torch.tensor([-0.703125, -0.68359375], device="cuda").bfloat16()
-      assert abs(x.logsumexp(0).item() - x.double().logsumexp(0).item()) < 1e-5
-
-  logsumexp-float16-overflow:
-    ops: [logsumexp]
-    dtypes: [float16]
-    where: length(x, axis) > 65504
-    findings: [non_finite]
-    subjects: [out]
-    versions: ">=2.11"
-    cause: >-
-      The sum of exponentials is stored in float16, and overflows past 65,504.
-    repro: |
-      import torch
-      assert torch.zeros(70000, device="cuda").half().logsumexp(0).isfinite()
-
-  logsumexp-gradient-from-rounded-result:
-    ops: [logsumexp]
-    dtypes: [float16, bfloat16]
-    where: grad == 2 or values in ("x8", "x300", "offset")
-    findings: [inaccurate]
-    subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 60
-    versions: ">=2.11"
-    cause: >-
-      The backward is exp(x - result), so the rounding of a large 16-bit result becomes a factor.
-    repro: |
-      import torch
-      x = torch.tensor([300.0, 300.0], device="cuda").bfloat16().requires_grad_()
-      assert torch.autograd.grad(x.logsumexp(0), x)[0].tolist() == [0.5, 0.5]
 
   lu-after-a-zero-pivot:
     ops: [lu]
@@ -1099,25 +931,6 @@ issues:
       import torch
       assert torch.tensor([[6e4] * 2, [6e4] * 2, [-6e4] * 2], device="cuda").half().cumsum(0)[-1].isfinite().all()
 
-  silu-16-bit-double-gradient:
-    ops: [swiglu]
-    dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    where: values in ("x8", "dense")
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 4
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The double backward multiplies x by 1 - sigmoid(x), with the sigmoid already rounded to 16 bits.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.tensor(8.5, device="cuda").half().requires_grad_()
-      (first,) = torch.autograd.grad(F.silu(x), x, create_graph=True)
-      assert abs(torch.autograd.grad(first, x)[0] / -0.001321 - 1) < 0.05
-
   svd-float32-jacobi-gradient:
     ops: [svd]
     dtypes: [float32]
@@ -1135,22 +948,6 @@ issues:
       torch.manual_seed(0)
       u, _, vh = torch.linalg.svd(torch.randn(64, 128, device="cuda"), full_matrices=False)
       assert max((each.double().norm(dim=1) - 1).abs().max() for each in (u, vh)) < 2e-6
-
-  swiglu-float16-underflow:
-    ops: [swiglu]
-    dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "ladder", "scattered", "dense", "wide_range", "extreme", "subnormal", "dyadic")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 4000
-    versions: ">=2.11"
-    cause: >-
-      silu(x) is stored in float16, where it is subnormal below x = -12, before y scales it up again.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x, y = (torch.tensor(each, device="cuda").half() for each in (-22.0, 30000.0))
-      assert F.silu(x) * y < 0  # -0.00018
 
   take-along-axis-gradient-16-bit-atomics:
     ops: [take_along_axis]
@@ -1247,21 +1044,6 @@ issues:
       import torch
       y = torch.tensor([-math.nan]).half().cuda()
       assert torch.ones_like(y).copysign(y) == -1
-
-  cross-entropy-float16-smoothing-overflows:
-    ops: [cross_entropy]
-    dtypes: [float16]
-    where: label_smoothing and values == "x300"
-    findings: [non_finite]
-    subjects: [out]
-    versions: ">=2.11"
-    cause: >-
-      The log-probabilities of all classes are summed into float16 before the sum is divided by their number.
-    repro: |
-      import torch
-      x = torch.zeros(1, 1031, device="cuda").half()
-      x[0, 0] = 300
-      assert torch.nn.functional.cross_entropy(x, x.argmax(1), label_smoothing=0.125).isfinite()
 
   multinomial-bfloat16-cumulative-sum:
     ops: [multinomial]

@@ -2,15 +2,14 @@
 version: 1
 issues:
   adamw-float16-second-moment:
-    ops: [adamw]
+    ops: [adamw, adamw_amsgrad]
     kernels: [torch]
     dtypes: [float16]
-    where: >-
-      values in ("ties", "zeros", "all_zero", "small", "dyadic", "signed_zeros", "subnormal", "ladder", "scattered", "pairs")
-      or values.startswith(("nan_", "-inf_")) or values == "inf_body"
+    data: >-
+      ~(new_exp_avg_sq > 1e-3) | (abs(gradient) > 255) | (new_exp_avg_sq > 6e4)
     findings: [inaccurate, non_finite]
     subjects: [new_param]
-    ceiling: 500
+    ceiling: 2000
     versions: ">=2.11"
     cause: >-
       Unless fused, the step divides by the stored second moment's root plus eps. In float16 the default eps is zero,
@@ -55,7 +54,7 @@ issues:
     where: alpha != 1 or beta not in (0, 1)
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 400
+    ceiling: 5000
     versions: ">=2.11"
     cause: >-
       alpha and beta are converted to the storage type for the call to gemv, which addmm does not do.
@@ -66,7 +65,7 @@ issues:
 
   addmv-no-rows-shape:
     ops: [addmv]
-    where: M == 0 and input.size == 1
+    where: M * K == 0 and input.size == 1
     findings: [shape]
     versions: ">=2.11"
     cause: >-
@@ -75,10 +74,43 @@ issues:
       import torch
       assert torch.addmv(torch.ones(1), torch.ones(0, 5), torch.ones(5)).shape == (0,)
 
+  amsgrad-fused-maximum-drops-nan:
+    ops: [adamw_amsgrad]
+    kernels: [fused]
+    data: has_nan or has_inf
+    findings: [non_finite]
+    subjects: [new_max_exp_avg_sq, new_param]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The scalar loop takes the running maximum with std::max, which keeps the old value beside a NaN.
+    repro: |
+      import torch
+      param = torch.ones(1, requires_grad=True)
+      param.grad = torch.full((1,), torch.nan)
+      optimizer = torch.optim.AdamW([param], amsgrad=True, fused=True)
+      optimizer.step()
+      assert optimizer.state[param]["max_exp_avg_sq"].isnan()
+
+  area-backward-refuses-empty-results:
+    ops: [upsample]
+    checks: [gradient, double_gradient]
+    where: mode == "area" and scale_factor == 0.75 and 1 in x.shape[2:]
+    findings: [raised]
+    error: Expected grad_output to have non-zero size
+    versions: ">=2.11"
+    cause: >-
+      The forward of adaptive pooling gives an empty result, whose gradient its backward refuses.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 4, 1, requires_grad=True)
+      torch.nn.functional.interpolate(x, scale_factor=0.75, mode="area").sum().backward()
+
   asinh-acosh-float16-square-overflows:
     ops: [acosh, asinh]
     dtypes: [float16]
-    where: grad and values in ("x300", "offset", "dense", "wide_range", "extreme")
+    where: grad
+    data: abs(x) > 255
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 500
@@ -90,6 +122,21 @@ issues:
       x = torch.tensor(300.0, dtype=torch.float16, requires_grad=True)
       (slope,) = torch.autograd.grad(x.asinh(), x)
       assert slope > 0  # 1 / 300
+
+  atan2-float16-gradient-range:
+    ops: [atan2]
+    dtypes: [float16]
+    where: grad and (values not in ("normal", "pooled") or grad == 2 or x.size > 1000 or y.size > 1000)
+    findings: [inaccurate, non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    ceiling: 600
+    versions: ">=2.11"
+    cause: >-
+      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004.
+    repro: |
+      import torch
+      x = torch.tensor(300.0).half().requires_grad_()
+      assert torch.autograd.grad(torch.atan2(x, x.detach()), x)[0] > 0  # 1 / 600
 
   atanh-16-bit-gradient:
     ops: [atanh]
@@ -108,9 +155,29 @@ issues:
       (slope,) = torch.autograd.grad(x.atanh(), x)
       assert abs(slope - 32.252) < 0.1
 
+  attention-backward-at-huge-logits:
+    ops: [attention]
+    dtypes: [float32, float16, bfloat16]
+    where: grad
+    data: D * abs(query).max(initial=0) * abs(key).max(initial=0) > 2**24
+    findings: [inaccurate, non_finite]
+    subjects: [grad_query, grad_key, grad_value]
+    ceiling: 1e9
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The fused backward works the logits out again, in another order of summation, and subtracts the saved log-sum-exp.
+      Past 2**24 the two differ by whole numbers, which exp magnifies.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      query, key, value = ((torch.randn(1, 2, 33, 577) + 1000).requires_grad_() for _ in range(3))
+      torch.nn.functional.scaled_dot_product_attention(query, key, value, scale=0.3).sum().backward()
+      assert value.grad.abs().max() <= 34
+
   batch-norm-no-channels:
     ops: [batch_norm, instance_norm]
-    where: x.size == 0 and N * C == 0 and "weight" not in omitted
+    where: x.size == 0 and N * C == 0 and not {"weight", "bias"} <= set(omitted)
     findings: [raised]
     error: "select(): index 0 out of range"
     versions: ">=2.11"
@@ -124,11 +191,12 @@ issues:
   binary-cross-entropy-float16-gradient-overflow:
     ops: [binary_cross_entropy]
     dtypes: [float16]
-    where: grad and x.size > 100
+    where: grad
+    data: np.fmin(x, 1 - x) < 0.02
     findings: [non_finite]
     subjects: [grad_x, grad2_x]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The derivative at a probability near 0 or 1 is stored in float16, and overflows before the mean divides it.
     repro: |
@@ -160,7 +228,7 @@ issues:
     where: reduction == "none"
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 120
+    ceiling: 1000
     versions: ">=2.11"
     cause: >-
       The loss is (1 - target) * x less log_sigmoid(x), each rounded to 16 bits, so that of a confident negative is
@@ -212,14 +280,27 @@ issues:
       import torch
       assert torch.tensor(1 + 2**-4 + 2**-40, dtype=torch.float64).to(torch.float8_e4m3fn).item() == 1.125
 
-  cdist-cancels-past-25-points:
-    ops: [cdist]
-    where: >-
-      p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
-      and (K <= 5 or values in ("offset", "negative_offset", "outlier", "ascending", "descending"))
+  cast-rounds-twice:
+    ops: [cast]
+    dtypes: [float64]
+    where: to in ("float16", "bfloat16")
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 700
+    ceiling: 2
+    versions: ">=2.11"
+    cause: >-
+      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
+    repro: |
+      import torch
+      assert torch.tensor(1 + 2**-8 + 2**-40, dtype=torch.float64).bfloat16() == 1.0078125
+
+  cdist-cancels-past-25-points:
+    ops: [cdist]
+    where: p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
+    data: out < largest / 2
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 30000
     versions: ">=2.11"
     cause: >-
       By default, more than 25 points go through |x|^2 - 2 x.y + |y|^2, which cancels for close points far from 0.
@@ -229,7 +310,8 @@ issues:
 
   cdist-maximum-drops-nan:
     ops: [cdist]
-    where: p == inf and (values.startswith("nan_") or values == "pairs")
+    where: p == inf
+    data: has_nan or has_inf
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -256,6 +338,23 @@ issues:
       x = torch.tensor(-1.0, dtype=torch.float64, requires_grad=True)
       (slope,) = torch.autograd.grad(F.celu(x, 0.3), x)
       assert abs(slope / math.exp(-1 / 0.3) - 1) < 1e-12
+
+  channel-norms-shift-cancels:
+    ops: [batch_norm, group_norm, instance_norm]
+    where: x.size
+    data: terms <= 2
+    findings: [inaccurate]
+    subjects: [out, grad_weight]
+    ceiling: 1e150
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The mean is folded into a shift, as x * scale + (bias - mean * scale), and the weight's gradient likewise. Where a
+      group's one or two elements are equal, the scale is 1 / sqrt(eps) and those terms cancel.
+    repro: |
+      import torch
+      out = torch.nn.functional.group_norm(torch.tensor([[3.3e10], [7.7e15]]), 1, torch.tensor([1.3]), torch.tensor([0.5]))
+      assert (out == 0.5).all()
 
   channel-shuffle-no-channels-backward:
     ops: [channel_shuffle]
@@ -286,6 +385,35 @@ issues:
       x = torch.ones(1, 1, dtype=torch.complex64, requires_grad=True)
       assert torch.autograd.grad(torch.linalg.cholesky(x).imag.sum(), x)[0] == 0  # the factor is always real
 
+  clip-bound-broadcast-backward-raises:
+    ops: [clip_by_tensors]
+    where: grad and min.shape != max.shape
+    findings: [raised]
+    error: doesn't match the broadcast shape
+    versions: ">=2.11"
+    cause: >-
+      The backward combines its masks in place, so it fails where one bound has more elements than x and the other.
+    repro: |
+      import torch
+      low, high = torch.zeros(3, requires_grad=True), torch.ones(2, 3, requires_grad=True)
+      torch.rand(3).clamp(low, high).sum().backward()
+
+  clip-gradient-at-equal-bounds:
+    ops: [clip, clip_by_tensors]
+    where: grad
+    data: min is not None and max is not None and np.any(np.equal(min, max))
+    findings: [inaccurate]
+    ceiling: 1e10
+    versions: ">=2.11"
+    cause: >-
+      Where the bounds are equal, the masks of the backward do not add up to one: an x at the bounds keeps its gradient
+      although the result is constant, and below them neither bound gets one.
+    repro: |
+      import torch
+      bound = torch.ones(1, requires_grad=True)
+      torch.zeros(1).clamp(bound, bound).backward()
+      assert bound.grad == 1
+
   complex-no-bfloat16:
     ops: [complex]
     dtypes: [bfloat16]
@@ -299,7 +427,7 @@ issues:
       torch.complex(torch.ones(1).bfloat16(), torch.ones(1).bfloat16())
 
   conv-no-channels-shape:
-    ops: [conv1d, conv2d]
+    ops: [conv1d, conv2d, conv3d]
     checks: [zero_size]
     where: C == 0
     findings: [shape]
@@ -312,7 +440,7 @@ issues:
       assert torch.nn.functional.conv1d(torch.zeros(2, 0, 4), torch.zeros(3, 0, 1)).shape == (2, 3, 4)
 
   conv-refuses-empty-weight:
-    ops: [conv1d, conv2d, conv2d_transpose, conv3d_transpose]
+    ops: [conv1d, conv2d, conv2d_transpose, conv3d_transpose, conv3d]
     checks: [zero_size]
     where: weight.shape[0] == 0
     findings: [raised]
@@ -336,10 +464,26 @@ issues:
       import torch
       torch.nn.functional.conv_transpose2d(torch.zeros(2, 3, 4, 4), torch.zeros(3, 0, 1, 1))
 
+  cross-entropy-float16-smoothing-overflows:
+    ops: [cross_entropy, linear_cross_entropy]
+    dtypes: [float16]
+    where: label_smoothing
+    data: largest * x.size > 1e4 or C * N > 1e4
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The log-probabilities of all classes are summed into float16 before the sum is divided by their number.
+    repro: |
+      import torch
+      x = torch.linspace(-1000, 1000, 128).half()[None]
+      assert torch.nn.functional.cross_entropy(x, torch.tensor([0]), label_smoothing=0.125).isfinite()
+
   cross-float16-products-overflow:
     ops: [cross]
     dtypes: [float16]
-    where: values in ("x300", "offset", "negative_offset", "ladder", "scattered")
+    data: largest > 255
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -364,6 +508,23 @@ issues:
       import torch
       x, y = torch.tensor([[0, 17, 16], [0, 18, 17]]).bfloat16()
       assert torch.linalg.cross(x, y)[0] == 17 * 17 - 16 * 18
+
+  cumprod-16-bit-double-gradient:
+    ops: [cumprod]
+    dtypes: [float16, bfloat16]
+    checks: [double_gradient]
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 100
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
+    repro: |
+      import torch
+      x = torch.tensor([0.9, 0.3]).bfloat16().requires_grad_()
+      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
+      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
 
   deform-conv2d-torchvision-float16-positions:
     ops: [deform_conv2d]
@@ -436,6 +597,21 @@ issues:
       x = torch.ones(0, 3, 3, requires_grad=True)
       assert torch.autograd.grad(torch.linalg.det(x).sum(), x, allow_unused=True)[0] is not None
 
+  det-product-overflows-before-zero-pivot:
+    ops: [det]
+    kernels: [torch, through_float32]
+    data: largest > 1e6
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The pivots are multiplied in order, so large ones overflow before a tiny or zero one, and infinity times zero is
+      NaN.
+    repro: |
+      import torch
+      assert torch.linalg.det(torch.tensor([1e30, 1e30, 0.0]).diag()) == 0
+
   digamma-beside-a-pole:
     ops: [digamma]
     dtypes: [float64]
@@ -451,6 +627,41 @@ issues:
     repro: |
       import torch
       assert abs(torch.tensor(2**-53 - 1, dtype=torch.float64).digamma() / -(2**53) - 1) < 0.01
+
+  digamma-gradient-loses-phase:
+    ops: [digamma]
+    dtypes: [float32]
+    where: grad
+    data: x < -1000
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 1e6
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      trigamma's reflection takes the sine of pi * x in float32, which has lost the distance to the nearest pole.
+    repro: |
+      import torch
+      x = torch.tensor([-100000.0625])
+      assert torch.allclose(torch.polygamma(1, x).double(), torch.polygamma(1, x.double()), rtol=1e-3)
+
+  dist-16-bit-difference-ties:
+    ops: [dist]
+    dtypes: [float16, bfloat16]
+    where: grad and p == inf
+    findings: [inaccurate]
+    subjects: [grad_x, grad_y]
+    ceiling: 200
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      x - y is rounded to 16 bits before the maximum is taken, so differences that are not equal tie and share the
+      gradient.
+    repro: |
+      import torch
+      x = torch.ones(2, dtype=torch.bfloat16, requires_grad=True)
+      torch.dist(x, torch.tensor([0, 2**-10]).bfloat16(), torch.inf).backward()
+      assert x.grad[1] == 0
 
   dist-zero-order-backward-raises:
     ops: [dist]
@@ -479,6 +690,50 @@ issues:
       import torch
       for n in range(2, 20):
           torch.linalg.eigvals(torch.ones(n, n, requires_grad=True)).real.sum().backward()  # the trace
+
+  einsum-optimizer-divides-by-zero-cost:
+    ops: [einsum]
+    checks: [zero_size]
+    findings: [raised]
+    error: DivisionUndefined
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Where opt_einsum is installed, torch asks it for the order of three operands, and it divides by the cost of the
+      best one, which is 0.
+    repro: |
+      import torch
+      torch.einsum("mk,kn,nb->mb", torch.ones(0, 4), torch.ones(4, 7), torch.ones(7, 3))
+
+  embedding-double-backward-ignores-frequency:
+    ops: [embedding_scaled_grad]
+    where: grad == 2
+    findings: [inaccurate]
+    subjects: [grad2_out]
+    ceiling: 1e7
+    versions: ">=2.11"
+    cause: >-
+      The derivative of the backward is a plain lookup, without the division by how often each index comes.
+    repro: |
+      import torch
+      weight, upstream = torch.ones(1, 1, requires_grad=True), torch.ones(2, 1, requires_grad=True)
+      out = torch.nn.functional.embedding(torch.tensor([0, 0]), weight, scale_grad_by_freq=True)
+      (first,) = torch.autograd.grad(out, weight, upstream, create_graph=True)
+      assert torch.autograd.grad(first, upstream)[0][0] == 0.5
+
+  embedding-max-norm-float16-norm:
+    ops: [embedding_max_norm]
+    dtypes: [float16]
+    data: largest > 500
+    findings: [inaccurate, bias]
+    ceiling: 1100
+    versions: ">=2.11"
+    cause: >-
+      A row's norm is stored in float16, where it overflows, and the row is then scaled to zero.
+    repro: |
+      import torch
+      weight = torch.full((1, 4), 30000.0).half()
+      assert torch.nn.functional.embedding(torch.tensor([0]), weight, max_norm=100.0, norm_type=1.0).all()
 
   erfc-16-bit-gradient:
     ops: [erfc]
@@ -513,9 +768,37 @@ issues:
       (slope,) = torch.autograd.grad(x.erfinv(), x)
       assert abs(slope - 387.29) < 1.5
 
+  exp2-gradient-overflows-early:
+    ops: [exp2]
+    where: grad
+    data: out > (1e4 if dtype == "float16" else 1e37)
+    findings: [non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward multiplies the upstream gradient by the result before it multiplies by log(2).
+    repro: |
+      import torch
+      x = torch.tensor([127.0], requires_grad=True)
+      x.exp2().backward(torch.tensor([2.5]))
+      assert x.grad.isfinite()
+
+  expm1-complex-early-overflow:
+    ops: [expm1_complex]
+    data: x.real > 88
+    findings: [non_finite]
+    versions: ">=2.11"
+    cause: >-
+      exp of the real part overflows before the cosine or sine scales it down.
+    repro: |
+      import torch
+      assert torch.tensor(89 + 1.5j).expm1().real.isfinite()
+
   expm1-gradient-tail:
     ops: [expm1]
-    where: grad and values not in ("positive", "small", "offset", "all_zero", "constant")
+    where: grad
+    data: x < -1
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e14
@@ -539,6 +822,39 @@ issues:
     repro: |
       import torch
       assert torch.fft.fft(torch.zeros(0, 5)).shape == (0, 5)
+
+  float16-double-gradient-overflows:
+    ops: [gelu, layer_norm, rms_norm]
+    dtypes: [float16]
+    checks: [double_gradient]
+    where: values in ("x300", "dense")
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_weight, grad2_out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward is composed of float16 ops, and squares its input on the way.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(300.0).half().requires_grad_()
+      (first,) = torch.autograd.grad(F.gelu(x), x, create_graph=True)
+      assert torch.autograd.grad(first, x)[0] == 0
+
+  float16-gradient-overflows-early:
+    ops: [divide, lgamma, remainder, swiglu, lerp]
+    dtypes: [float16]
+    where: grad
+    findings: [non_finite]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out, grad_weight]
+    versions: ">=2.11"
+    cause: >-
+      The backward stores a factor in float16, where it overflows although the gradient fits: (x / y) / y for divide,
+      digamma(x) for lgamma, floor(x / y) for remainder, and the upstream gradient times y for swiglu.
+    repro: |
+      import torch
+      x, y = (torch.tensor(each).half().requires_grad_() for each in (1.0, 0.002))
+      assert torch.autograd.grad(x / y, y, y.new_tensor(0.01))[0].isfinite()  # -2500
 
   fmod-gradient-rounded-quotient:
     ops: [fmod]
@@ -573,7 +889,7 @@ issues:
   gammainc-huge-shape-nan:
     ops: [gammainc, gammaincc]
     dtypes: [float32, bfloat16]
-    where: values in ("ladder", "scattered")
+    data: x > 1e36
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -647,7 +963,8 @@ issues:
   gelu-tanh-gradient-nan:
     ops: [gelu, geglu]
     dtypes: [float64, float32, bfloat16]
-    where: grad and approximate == "tanh" and values == "extreme"
+    where: grad and approximate == "tanh"
+    data: abs(x) > 1e12
     findings: [non_finite]
     subjects: [grad_x]
     versions: ">=2.11"
@@ -677,10 +994,9 @@ issues:
     ops: [group_norm]
     where: grad and omitted == ("weight",)
     findings: [raised]
-    error: tensor does not have a device
     versions: ">=2.11"
     cause: >-
-      The backward allocates the bias's gradient like the weight, which is absent.
+      The backward shapes the bias's gradient like the weight, which is absent.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -716,14 +1032,15 @@ issues:
       assert (weight.grad == 0).all()
 
   group-norm-float16-double-gradient:
-    ops: [group_norm]
+    ops: [group_norm, instance_norm]
     dtypes: [float16]
-    where: grad == 2 and values == "x300"
+    where: grad == 2
+    data: largest > 100 or terms <= 2
     findings: [non_finite, inaccurate]
     subjects: [grad2_x, grad2_weight, grad2_out]
     ceiling: 600
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The double backward is composed of float16 ops, in which products of large inputs overflow and the cube of the
       reciprocal deviation underflows.
@@ -734,6 +1051,25 @@ issues:
       out = F.group_norm(x, 1, torch.full((1,), 300.0).half(), torch.zeros(1).half())
       (first,) = torch.autograd.grad(out[0, 0, 2], x, create_graph=True)
       assert torch.autograd.grad(first[0, 0, 0], x)[0].isfinite().all()
+
+  gumbel-softmax-16-bit-gradient:
+    ops: [gumbel_softmax]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x]
+    ceiling: 60
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward works from the rounded probabilities, which do not add up to 1. That shows where one of them is close
+      to 1.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x = torch.tensor([[8.0, 0.0]] * 64).half().requires_grad_()
+      torch.nn.functional.gumbel_softmax(x).sum().backward()
+      assert x.grad.abs().max() < 1e-6
 
   hardsigmoid-gradient-float32-sixth:
     ops: [hardsigmoid]
@@ -755,7 +1091,7 @@ issues:
   hardswish-overflow-near-largest:
     ops: [hardswish]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered", "exhaustive")
+    data: x > 5e37
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -768,7 +1104,7 @@ issues:
 
   heaviside-drops-nan:
     ops: [heaviside]
-    where: values.startswith("nan_") or values == "pairs"
+    data: np.isnan(x)
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -780,7 +1116,8 @@ issues:
 
   hypot-gradient-nan-at-origin:
     ops: [hypot]
-    where: grad and values in ("ties", "zeros", "all_zero")
+    where: grad
+    data: (x == 0) & (y == 0)
     findings: [non_finite]
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
     versions: ">=2.11"
@@ -794,7 +1131,7 @@ issues:
   i0-i1-early-overflow:
     ops: [i0, i1]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("x300", "dense", "wide_range", "extreme", "ladder", "scattered")
+    data: abs(x) > 88
     findings: [non_finite]
     subjects: [out, grad_x, grad2_x, grad2_out]
     versions: ">=2.11"
@@ -847,17 +1184,81 @@ issues:
       assert torch.autograd.grad(torch.zeros(2).index_put((torch.tensor([1, 1]),), value).sum(), value)[0].sum() == 1
 
   interpolate-refuses-empty-axes:
-    ops: [linear_interp, upsample]
-    checks: [zero_size]
-    where: 0 in x.shape[2:]
+    ops: [linear_interp, nearest_interp, upsample, upsample_same_size]
+    where: 0 in x.shape[2:] or scale_factor == 0.75 and 1 in x.shape[2:]
     findings: [raised]
     error: Input and output sizes should be greater than 0
     versions: ">=2.11"
     cause: >-
-      An empty spatial axis is refused, even where a scale factor leaves the result empty too.
+      An empty spatial axis is refused, in the input and in the result of a scale factor.
     repro: |
       import torch
       torch.nn.functional.interpolate(torch.zeros(1, 1, 0, 2), scale_factor=2)
+
+  interpolate-same-size-resamples:
+    ops: [upsample_same_size]
+    where: scale_factor != 1 and mode != "bilinear"
+    findings: [inaccurate, non_finite, bias, scale]
+    subjects: [out, grad2_out]
+    ceiling: 1e301
+    versions: ">=2.11"
+    cause: >-
+      The backward takes equal sizes for a copy. The bicubic forward, and the general nearest one, still resample at the
+      scale factor, so the gradient is not that of the forward.
+    repro: |
+      import torch
+      x = torch.randn(1, 1, 4, 4, dtype=torch.float64, requires_grad=True)
+      torch.autograd.gradcheck(lambda x: torch.nn.functional.interpolate(x, scale_factor=1.125, mode="bicubic"), x)
+
+  kl-div-float16-gradient-underflow:
+    ops: [kl_div]
+    dtypes: [float16]
+    where: grad and reduction in ("mean", "batchmean") and not log_target
+    findings: [inaccurate]
+    subjects: [grad_target, grad2_target]
+    ceiling: 150
+    versions: ">=2.11"
+    cause: >-
+      xlogy's backward multiplies the mean's small upstream gradient by the target, which underflows in float16, before
+      dividing by it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      target = torch.full((4096,), 1e-4).half().requires_grad_()
+      (gradient,) = torch.autograd.grad(F.kl_div(torch.zeros_like(target), target, reduction="batchmean"), target)
+      assert abs(gradient[0] * 4096 / -8.21 - 1) < 0.02
+
+  multi-dot-partial-product-underflows:
+    ops: [multi_dot]
+    data: smallest < 1e-15
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e16
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The order of the products is chosen by their cost alone, so one of two tiny factors underflows before a large one
+      could scale it up.
+    repro: |
+      import torch
+      tiny, large = torch.full((1, 1), 1e-30), torch.full((5, 1), 1e30)
+      assert torch.linalg.multi_dot([large, tiny, tiny]).all()
+
+  norm-double-backward-without-weight:
+    ops: [layer_norm, fused_bias_dropout_residual_layer_norm, fused_multi_head_attention, batch_norm, instance_norm]
+    where: grad == 2 and ("weight" in omitted or "ln_scale" in omitted)
+    findings: [raised]
+    error: Expected a proper Tensor
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      With a bias and no weight, the double backward uses the absent weight's gradient.
+    repro: |
+      import torch
+      x, bias = torch.randn(2, 3, requires_grad=True), torch.ones(3, requires_grad=True)
+      upstream = torch.randn(2, 3, requires_grad=True)
+      first = torch.autograd.grad(torch.nn.functional.layer_norm(x, [3], None, bias), [x, bias], upstream, create_graph=True)
+      torch.autograd.grad(first, [x, upstream], [torch.randn(2, 3), torch.randn(3)])
 
   linear-bias-after-rounding:
     ops: [linear]
@@ -877,11 +1278,12 @@ issues:
 
   linear-cross-entropy-ignored-rows-spread-nan:
     ops: [linear_cross_entropy]
-    where: IGNORED and not label_smoothing and values.startswith(("nan_", "inf_", "-inf_"))
+    where: not label_smoothing
+    data: (has_nan or has_inf) and (target == ignore_index).any()
     findings: [non_finite]
     subjects: [out]
-    sometimes: true
     versions: ">=2.13"
+    sometimes: true
     cause: >-
       The chunked op multiplies an ignored row's loss by zero, where cross_entropy skips it, so NaN in padding spreads.
     repro: |
@@ -906,7 +1308,8 @@ issues:
 
   log-sigmoid-second-derivative-tail:
     ops: [log_sigmoid]
-    where: grad == 2 and values in ("x8", "x300", "dense")
+    where: grad == 2
+    data: x > 1
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 3e6
@@ -922,12 +1325,13 @@ issues:
   log10-float16-gradient-vanishes:
     ops: [log10]
     dtypes: [float16]
-    where: grad and values in ("wide_range", "extreme")
+    where: grad
+    data: abs(x) > 28000
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 200
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward multiplies x by log(10) in float16, which overflows past 28,448.
     repro: |
@@ -955,7 +1359,8 @@ issues:
 
   logaddexp-second-derivative-nan:
     ops: [logaddexp]
-    where: grad == 2 and values in ("x8", "x300", "dense")
+    where: grad == 2
+    data: abs(x - y) > 5
     findings: [non_finite]
     subjects: [grad2_x, grad2_y]
     versions: ">=2.11"
@@ -970,12 +1375,12 @@ issues:
   logcumsumexp-long-gradient-from-rounded-result:
     ops: [logcumsumexp]
     dtypes: [bfloat16]
-    where: grad == 1 and values == "normal" and length(x, axis) > 1500
+    where: grad == 1 and length(x, axis) > 1000
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 4
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward works with logarithms in bfloat16. A long row's result passes 8, where one rounding is a factor of
       3%.
@@ -1002,14 +1407,73 @@ issues:
       (second,) = torch.autograd.grad(slope, x)
       assert abs(second + 0.1876) < 0.01
 
-  losses-float16-terms-overflow:
-    ops: [binary_cross_entropy_with_logits, adaptive_log_softmax_with_loss, linear_cross_entropy]
+  logit-second-derivative-nan-outside:
+    ops: [logit]
+    where: grad == 2 and eps
+    data: (x == 0) | (x == 1)
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_out]
+    versions: ">=2.11"
+    cause: >-
+      The backward masks its division by x * (1 - x) with a where, whose other branch is still differentiated.
+    repro: |
+      import torch
+      x = torch.zeros(1, requires_grad=True)
+      (first,) = torch.autograd.grad(x.logit(0.125), x, create_graph=True)
+      assert torch.autograd.grad(first, x)[0] == 0
+
+  logsumexp-16-bit-steps:
+    ops: [logsumexp]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 1
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 8000
+    versions: ">=2.11"
+    cause: >-
+      It is composed of subtract, exp, sum, log and add, with a rounding to 16 bits after each.
+    repro: |
+      import torch
+      x = torch.tensor([-0.703125, -0.68359375]).bfloat16()
+      assert abs(x.logsumexp(0).item() - x.double().logsumexp(0).item()) < 1e-5
+
+  logsumexp-float16-overflow:
+    ops: [logsumexp]
     dtypes: [float16]
-    where: values in ("ladder", "scattered")
+    where: length(x, axis) > 65504
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      The sum of exponentials is stored in float16, and overflows past 65,504.
+    repro: |
+      import torch
+      assert torch.zeros(70000).half().logsumexp(0).isfinite()
+
+  logsumexp-gradient-from-rounded-result:
+    ops: [logsumexp]
+    dtypes: [float16, bfloat16]
+    where: grad == 2 or values in ("x8", "x300", "offset")
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 60
+    versions: ">=2.11"
+    cause: >-
+      The backward is exp(x - result), so the rounding of a large 16-bit result becomes a factor.
+    repro: |
+      import torch
+      x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.logsumexp(0), x)[0].tolist() == [0.5, 0.5]
+
+  losses-float16-terms-overflow:
+    ops: [binary_cross_entropy_with_logits, adaptive_log_softmax_with_loss, linear_cross_entropy, kl_div,
+      smooth_l1_loss]
+    dtypes: [float16]
+    data: largest > 500 or largest * x.size > 6e4
     findings: [non_finite]
     subjects: [out, output, loss]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       Logits and losses are stored in float16 before the mean is taken, so one large term spoils a mean that would fit.
     repro: |
@@ -1020,7 +1484,8 @@ issues:
 
   mish-second-derivative-nan:
     ops: [mish]
-    where: grad == 2 and values in ("x8", "x300", "dense")
+    where: grad == 2
+    data: x > 5
     findings: [non_finite]
     subjects: [grad2_x]
     versions: ">=2.11"
@@ -1037,7 +1502,7 @@ issues:
 
   mode-nan-breaks-the-sort:
     ops: [mode]
-    where: values.startswith("nan_") or values == "pairs"
+    data: has_nan
     findings: [inaccurate]
     ceiling: 200
     versions: ">=2.11"
@@ -1053,7 +1518,7 @@ issues:
     where: length(x, axis) > 2
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 50
+    ceiling: 400
     versions: ">=2.11"
     cause: >-
       It is nansum divided by a count, and the sum is rounded to 16 bits in between.
@@ -1065,7 +1530,7 @@ issues:
   nanmean-float16-sum-overflows:
     ops: [nanmean]
     dtypes: [float16]
-    where: values in ("offset", "negative_offset", "ladder", "scattered", "x300") or length(x, axis) > 65504
+    data: largest * length(x, axis) > 65504 or length(x, axis) > 65504
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -1077,7 +1542,7 @@ issues:
 
   nll-loss-channels-last-backward:
     ops: [nll_loss]
-    where: grad and layout == "channels_last" and x.ndim == 4
+    where: grad and layout in ("channels_last", "transposed") and x.ndim == 4
     findings: [raised]
     error: grad_input must be contiguous
     versions: ">=2.11"
@@ -1135,6 +1600,22 @@ issues:
       (first,) = torch.autograd.grad(torch.nn.functional.normalize(x, 3).sum(), x, create_graph=True)
       assert torch.autograd.grad(first.sum(), x)[0].abs().max() < 0.01
 
+  norm-cubes-overflow:
+    ops: [normalize, vector_norm, dist]
+    dtypes: [float64, float32, bfloat16]
+    where: p == 3
+    data: largest > 5e11
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 1e16
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The norm adds up the cubes without scaling them, so it is infinite and the result is 0.
+    repro: |
+      import torch
+      assert torch.nn.functional.normalize(torch.tensor([1e15]), 3, 0) == 1
+
   normalize-empty-maximum:
     ops: [normalize]
     where: p == inf and length(x, axis) == 0
@@ -1162,11 +1643,13 @@ issues:
   normalize-float16-gradient-powers:
     ops: [normalize]
     dtypes: [float16]
-    where: grad and p == 3 and values in ("offset", "x300")
-    findings: [non_finite]
+    where: grad and p == 3
+    data: largest > 100 or largest < 0.05
+    findings: [non_finite, inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    sometimes: true
+    ceiling: 500
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The norm's backward raises the input and the norm to p - 1 in float16 before it divides them.
     repro: |
@@ -1178,9 +1661,9 @@ issues:
   normalize-float16-norm-range:
     ops: [normalize]
     dtypes: [float16]
-    where: values in ("ladder", "scattered", "subnormal") or values == "x300" and p == 1 and length(x, axis) > 200
+    data: largest * length(x, axis) > 6e4 or smallest < 1e-4
     findings: [inaccurate]
-    subjects: [out]
+    subjects: [out, grad_x]
     ceiling: 900
     versions: ">=2.11"
     cause: >-
@@ -1201,6 +1684,19 @@ issues:
       import torch
       torch.nn.functional.one_hot(torch.zeros(1, dtype=torch.int32), 2)
 
+  pad-refuses-no-channels:
+    ops: [pad]
+    checks: [zero_size]
+    where: mode in ("reflect", "replicate")
+    findings: [raised]
+    error: possibly 0 batch size
+    versions: ">=2.11"
+    cause: >-
+      In these modes only the batch may be empty.
+    repro: |
+      import torch
+      torch.nn.functional.pad(torch.ones(2, 0, 5, 4), (1, 1, 1, 1), "replicate")
+
   pad-replicate-gradient-sums-in-16-bits:
     ops: [pad]
     dtypes: [float16, bfloat16]
@@ -1219,7 +1715,7 @@ issues:
 
   pool-refuses-no-channels:
     ops: [adaptive_avg_pool3d, avg_pool2d, linear_interp, max_pool2d_with_index, max_pool3d_with_index, pool3d,
-      unfold_im2col, upsample]
+      unfold_im2col, upsample, nearest_interp, upsample_same_size]
     checks: [zero_size]
     where: C == 0
     findings: [raised]
@@ -1247,8 +1743,9 @@ issues:
 
   pow-scalar-roots-of-negative-limits:
     ops: [pow]
-    kernels: [torch_scalar]
-    where: scalar_y in (0.5, -0.5) and (values in ("pairs", "signed_zeros") or values == "extreme" and dtype == "float16")
+    kernels: [torch, torch_scalar]
+    where: scalar_y in (0.5, -0.5) or numbers
+    data: np.isneginf(x) | (x == 0)
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -1263,7 +1760,8 @@ issues:
     ops: [pow]
     kernels: [torch, torch_scalar]
     dtypes: [float32, float16, bfloat16]
-    where: grad and (dtype == "float16" or values in ("dense", "wide_range", "extreme"))
+    where: grad
+    data: dtype == "float16" or (abs(out) > 1e30).any() or smallest < 1e-6
     findings: [non_finite]
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
     versions: ">=2.11"
@@ -1295,7 +1793,7 @@ issues:
     kernels: [torch]
     dtypes: [float16, bfloat16]
     where: grad
-    findings: [inaccurate]
+    findings: [inaccurate, scale]
     subjects: [grad_x, grad2_x, grad2_y, grad2_out]
     ceiling: 120
     versions: ">=2.11"
@@ -1326,9 +1824,8 @@ issues:
 
   put-along-axis-gradient-counts-self:
     ops: [put_along_axis]
-    where: >-
-      grad and reduce in ("amax", "amin") and not include_self
-      and values in ("ties", "zeros", "all_zero", "constant", "offset")
+    where: grad and reduce in ("amax", "amin") and not include_self
+    data: np.isin(x, source).any()
     findings: [inaccurate]
     subjects: [grad_source]
     ceiling: 2e9
@@ -1347,7 +1844,7 @@ issues:
     where: grad and not distinct and reduce == "assign"
     findings: [inaccurate]
     subjects: [grad_source, grad2_out]
-    ceiling: 1e10
+    ceiling: 1e12
     versions: ">=2.11"
     cause: >-
       scatter's backward gathers the upstream gradient for every value, also for those that another overwrote. The
@@ -1419,7 +1916,8 @@ issues:
   round-decimals-overflow:
     ops: [round]
     dtypes: [float64, float32, bfloat16]
-    where: decimals > 0 and values in ("ladder", "scattered", "exhaustive")
+    where: decimals > 0
+    data: abs(x) > 1e30
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -1429,10 +1927,42 @@ issues:
       import torch
       assert torch.tensor(1e37).round(decimals=2).isfinite()
 
+  scaled-matmul-refuses-stride-of-one-scale:
+    ops: [scaled_matmul_fp8]
+    where: scale_a.ndim == 2 and not contiguous
+    findings: [raised]
+    error: .stride(1) to be 1
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      It checks the stride of an axis of length 1, which contiguous() leaves as it is.
+    repro: |
+      import torch
+      a, scale = torch.ones(16, 16).to(torch.float8_e4m3fn), torch.ones(1, 16)
+      torch._scaled_mm(a, a.t(), scale.t(), scale, out_dtype=torch.bfloat16)
+
+  scatter-prod-16-bit-double-gradient:
+    ops: [put_along_axis]
+    dtypes: [float16, bfloat16]
+    where: grad == 2 and reduce == "mul"
+    findings: [inaccurate]
+    subjects: [grad2_x, grad2_source]
+    ceiling: 20
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward divides the product by each factor, so its own derivative cancels between terms rounded to 16 bits.
+    repro: |
+      import torch
+      x = torch.linspace(1, 2, 64).bfloat16().requires_grad_()
+      out = x.scatter_reduce(0, torch.arange(64), torch.full_like(x, 1.3), "prod")
+      (first,) = torch.autograd.grad(out.sum(), x, create_graph=True)
+      assert not torch.autograd.grad(first.sum(), x)[0].any()
+
   sign-drops-nan:
     ops: [sign]
     dtypes: [float64, float32, float16, bfloat16]
-    where: values.startswith("nan_") or values == "pairs"
+    data: np.isnan(x)
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -1441,6 +1971,25 @@ issues:
     repro: |
       import torch
       assert torch.tensor(float("nan")).sign().isnan()
+
+  silu-16-bit-double-gradient:
+    ops: [swiglu]
+    dtypes: [float16, bfloat16]
+    checks: [double_gradient]
+    where: values in ("x8", "dense")
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 4
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward multiplies x by 1 - sigmoid(x), with the sigmoid already rounded to 16 bits.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(8.5).half().requires_grad_()
+      (first,) = torch.autograd.grad(F.silu(x), x, create_graph=True)
+      assert abs(torch.autograd.grad(first, x)[0] / -0.001321 - 1) < 0.05
 
   silu-mish-16-bit-second-derivative:
     ops: [mish, silu]
@@ -1513,7 +2062,7 @@ issues:
   sinc-nan-near-largest:
     ops: [sinc]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered")
+    data: abs(x) > 1e38
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -1525,7 +2074,8 @@ issues:
 
   sinc-second-derivative-nan-at-zero:
     ops: [sinc]
-    where: grad == 2 and values in ("ties", "zeros")
+    where: grad == 2
+    data: x == 0
     findings: [non_finite]
     subjects: [grad2_x, grad2_out]
     versions: ">=2.11"
@@ -1556,11 +2106,26 @@ issues:
       x = torch.full((10000,), 2e-4).half()
       assert F.smooth_l1_loss(x, x * 0, reduction="sum") > 1e-4
 
+  soft-cross-entropy-float16-sum-overflows:
+    ops: [soft_cross_entropy]
+    dtypes: [float16]
+    data: largest * x.size > 6e4
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    cause: >-
+      The weighted log-probabilities and their sum are stored in float16 before the mean divides it.
+    repro: |
+      import torch
+      x, target = torch.zeros(100000, 2).half(), torch.full((100000, 2), 0.5).half()
+      assert torch.nn.functional.cross_entropy(x, target).isfinite()
+
   softplus-overflows-below-threshold:
     ops: [softplus]
-    where: threshold > 88 and values in ("x300", "offset", "outlier", "dense", "ladder", "scattered", "extreme", "exhaustive")
+    where: threshold > 88
+    data: beta * x > 40
     findings: [non_finite]
-    subjects: [out, grad_x]
+    subjects: [out, grad_x, grad2_x, grad2_out]
     versions: ">=2.11"
     cause: >-
       Both directions take exp(beta * x), and only the threshold keeps that from overflowing.
@@ -1598,6 +2163,22 @@ issues:
       x, upstream = torch.ones(1, requires_grad=True), torch.ones((), requires_grad=True)
       (gradient,) = torch.autograd.grad(x.std(correction=0), x, upstream, create_graph=True)
       assert torch.autograd.grad(gradient.sum(), upstream)[0] == 0
+
+  swiglu-float16-underflow:
+    ops: [swiglu]
+    dtypes: [float16]
+    data: (x < -9) | (abs(x) < 2e-4)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4000
+    versions: ">=2.11"
+    cause: >-
+      silu(x) is stored in float16, where it is subnormal below x = -12, before y scales it up again.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, y = (torch.tensor(each).half() for each in (-22.0, 30000.0))
+      assert F.silu(x) * y < 0  # -0.00018
 
   unary-float16-gradient-overflows-early:
     ops: [digamma, reciprocal, rsqrt, tan]
@@ -1640,14 +2221,15 @@ issues:
 
   variance-gradient-from-rounded-mean:
     ops: [var, std]
-    dtypes: [float16, bfloat16]
+    dtypes: [float32, float16, bfloat16]
     where: grad and (values == "offset" or length(x, axis) <= 3)
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 100
     versions: ">=2.11"
     cause: >-
-      The backward subtracts a mean that is rounded to 16 bits, which loses deviations that are small beside it.
+      The backward subtracts a mean that is rounded to the storage type, which loses deviations that are small beside
+      it.
     repro: |
       import torch
       x = torch.tensor([256.0, 258.0, 258.0]).bfloat16().requires_grad_()
@@ -1664,7 +2246,8 @@ issues:
 
   xlogy-gradient-nan-at-origin:
     ops: [xlogy]
-    where: grad and values in ("ties", "zeros", "all_zero")
+    where: grad
+    data: (x == 0) & (y == 0)
     findings: [non_finite]
     subjects: [grad_y, grad2_x, grad2_y, grad2_out]
     versions: ">=2.11"

@@ -6,7 +6,7 @@ from optest.errors import OptestError
 from optest.systems import is_linux, require_linux
 
 if TYPE_CHECKING:
-    from optest.doors.api import check
+    from optest.cli.api import check
 
 __all__ = ["OptestError", "check"]
 
@@ -16,7 +16,7 @@ def __getattr__(name: str) -> Any:
     if name == "check" and not is_linux():  # the call says so, as an import at the top of a test file must not fail
         return lambda *arguments, **keywords: require_linux()
     if name == "check":
-        from optest.doors.api import check
+        from optest.cli.api import check
 
         return check
     raise AttributeError(f"module 'optest' has no attribute {name!r}")

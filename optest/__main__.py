@@ -1,5 +1,5 @@
 import sys
 
-from optest.doors.cli import main
+from optest.cli.main import main
 
 sys.exit(main())

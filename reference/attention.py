@@ -5,17 +5,19 @@ from .activation import softmax
 from .arrays import Array, Mark, unmarked
 from .norm import layer_norm
 
-NO_MASK, PADDING, SCATTERED, EMPTY_ROWS = range(4)
+NO_MASK, PADDING, SCATTERED, EMPTY_ROWS, LEFT_PADDING = range(5)
 
 
 def mask(rng: Generator, kind: int, shape: tuple[int, ...], keys: int) -> Array:
-    """Which keys each query of this shape sees. Only EMPTY_ROWS leaves one with none, even under a causal mask."""
+    """Which keys each query of this shape sees. EMPTY_ROWS leaves some with none, as LEFT_PADDING does if causal."""
     batch, heads, queries, _ = shape
     places = np.arange(keys)
     if kind == NO_MASK:
         return np.ones((1, 1, 1, keys), bool)
     if kind == PADDING:
         return places <= rng.integers(0, max(keys, 1), (batch, 1, 1, 1))
+    if kind == LEFT_PADDING:
+        return places >= rng.integers(0, max(keys, 1), (batch, 1, 1, 1))
     scattered = rng.random((batch, heads, queries, keys)) < 0.7
     if kind == SCATTERED:
         return scattered | (places == 0)
@@ -66,7 +68,8 @@ def cancelling(query: Array, key: Array, value: Array) -> float:
     Large logits add to it, as a fused backward recomputes the weights from their rounded log-sum-exp.
     """
     queries, keys, values = (np.abs(each).max(initial=0.0, where=np.isfinite(each)) for each in (query, key, value))
-    return float(max(queries, keys) * values * np.clip(queries * keys / 100, 1, 32))
+    terms = max(queries, keys) * values * max(value.shape[3] / 64, 1)
+    return float(terms * np.clip(queries * keys / 100, 1, 32))
 
 
 def causal_softmax(x: Array) -> Array:

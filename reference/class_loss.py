@@ -1,4 +1,4 @@
-"""Losses whose targets are the indices of classes."""
+"""Losses whose targets are classes: their indices, or a distribution over them."""
 
 import numpy as np
 from numpy.random import Generator
@@ -73,6 +73,25 @@ def unit_loss(target: Array, weight: Array | None, ignore_index: int, reduction:
     counted = target != ignore_index
     weights = 1.0 * counted if weight is None else counted * weight[np.where(counted, target, 0)]
     return np.ones(()) if reduction == "mean" else reduced(weights, reduction)
+
+
+def _shares(target: Array, weight: Array | None, label_smoothing: float, axis: int) -> Array:
+    """What each class counts for, with the classes last."""
+    smoothed = (1 - label_smoothing) * np.moveaxis(target, axis, -1) + label_smoothing / target.shape[axis]
+    return smoothed if weight is None else weight * smoothed
+
+
+def soft_cross_entropy(
+    x: Array, target: Array, weight: Array | None, reduction: str, label_smoothing: float, axis: int
+) -> Array:
+    """`target` holds probabilities. Each class's term has its weight, and a mean divides by the number of samples."""
+    logs = np.moveaxis(log_softmax(x, axis), axis, -1)
+    return reduced(-(_shares(target, weight, label_smoothing, axis) * logs).sum(-1), reduction)
+
+
+def soft_unit_loss(target: Array, weight: Array | None, reduction: str, label_smoothing: float, axis: int) -> Array:
+    """As `unit_loss`, for probabilities."""
+    return np.nan_to_num(reduced(_shares(target, weight, label_smoothing, axis).sum(-1), reduction))
 
 
 def linear_cross_entropy(
@@ -163,3 +182,10 @@ def adaptive_log_softmax_with_loss(
         logits = stored(x[rows] @ tail_weights[2 * at]) @ tail_weights[2 * at + 1]
         output[rows] += _picked(log_softmax(stored(logits)), label[rows] - start, 1)
     return output, reduced(-output, "mean")
+
+
+def saturates(logits: Array, axis: int) -> bool:
+    """Whether some row gives one class nearly all of its probability."""
+    if not logits.size:
+        return False
+    return bool((np.exp(logits - logits.max(axis, keepdims=True)).sum(axis) < 1.01).any())

@@ -45,7 +45,7 @@ def logspace(start: float, stop: float, num: int, base: float, inexact: Mark = u
 
 def one_hot(x: Array, num_classes: int) -> Array:
     """With -1, the classes end at the largest label."""
-    return x[..., None] == np.arange(x.max() + 1 if num_classes == -1 else num_classes)
+    return x[..., None] == np.arange(int(x.max()) + 1 if num_classes == -1 else num_classes)
 
 
 def vander(x: Array, n: int | None, increasing: bool) -> Array:

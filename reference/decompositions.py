@@ -11,6 +11,7 @@ from .matrices import adjoint, hermitian, hermitian_from, largest
 
 _RESOLVED = 1e-5  # a smaller gap or pivot, relative to the largest, is rounding in float32
 _LEAST_SIZE = 1e-30  # below this, a residual may have underflowed
+_SPLIT = 1e-10  # of the norm
 
 
 def _scaled(rebuilt: Array, x: Array) -> Array:
@@ -80,7 +81,10 @@ def eigvals_errors(x: Array, values: Array) -> Array:
     conditions = np.linalg.norm(rows / np.maximum(spans, 1e-16)[..., None], axis=-2)
     size = np.maximum(largest(x), _LEAST_SIZE)
     norm = size[..., 0] * np.maximum(np.linalg.norm(x / size, axis=(-2, -1)), 1.0)[..., None]
-    return np.abs(_ordered_like(values, true) - true) / norm / conditions
+    errors = np.abs(_ordered_like(values, true)[..., None] - true[..., None, :]) / (norm * conditions)[..., None, :]
+    # Rounding splits a repeated eigenvalue at random, so a value may stand for any of its parts.
+    repeats = np.abs(true[..., None] - true[..., None, :]) <= _SPLIT * norm[..., None]
+    return np.where(repeats, errors, np.inf).min(-1, initial=np.inf)
 
 
 def eigvals_branch(x: Array, values: Array) -> Array:
@@ -114,15 +118,30 @@ def svd_branch(x: Array, u: Array, s: Array, vh: Array) -> tuple[Array, Array, A
     )
 
 
+def _row_signs(right: Array, r: Array) -> Array:
+    return np.sign(_diagonal(r) * _diagonal(right).conj())[..., None] * _defined(_diagonal(r), largest(r)[..., 0])
+
+
 def qr_branch(x: Array, q: Array, r: Array) -> tuple[Array, Array]:
     """The columns that only complete a basis have no derivative."""
     left, right = np.linalg.qr(x)
     rank = right.shape[-2]
-    signs = np.sign(_diagonal(r) * _diagonal(right).conj())[..., None] * _defined(_diagonal(r), largest(r)[..., 0])
+    signs = _row_signs(right, r)
     return (
         np.concatenate([left * adjoint(signs), q[..., rank:] * np.nan], -1),
         np.concatenate([right * signs, r[..., rank:, :]], -2),
     )
+
+
+def r_residuals(x: Array, r: Array) -> Array:
+    """Without Q, what is unique is the Gram matrix of the columns, scaled to 1. NaN unless R is triangular."""
+    scaled = _scaled(r, x)
+    return np.where(np.tril(r, -1).any(), np.nan, adjoint(scaled) @ scaled)
+
+
+def r_branch(x: Array, r: Array) -> Array:
+    right = np.asarray(np.linalg.qr(x, "r"))
+    return right * _row_signs(right, r)
 
 
 def _swap_rows(matrices: Array, row: int, others: Array) -> None:
@@ -150,6 +169,12 @@ def lu(x: Array, pivots: Array | None = None) -> tuple[Array, Array]:
         below /= np.where(pivot == 0, 1.0, pivot)
         work[:, at + 1 :, at + 1 :] -= below[:, :, None] * work[:, None, at, at + 1 :]
     return work.reshape(x.shape), rows.reshape(*x.shape[:-2], steps) + 1
+
+
+def lu_no_pivot(x: Array) -> Array:
+    """L below the diagonal and U, where x is L @ U."""
+    steps = min(x.shape[-2:])
+    return lu(x, np.broadcast_to(np.arange(1, steps + 1), (*x.shape[:-2], steps)))[0]
 
 
 def lu_unpack(packed: Array, pivots: Array) -> tuple[Array, Array, Array]:

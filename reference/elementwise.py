@@ -67,6 +67,24 @@ def power(x: Array, y: Array, scalar_y: float | None = None, inexact: Mark = unm
     return np.power(x.ravel(), y.flatten()).reshape(x.shape)
 
 
+def smooth_power(x: Array, y: Array, scalar_y: float | None, step: Mark = unmarked) -> Array:
+    """A negative base has no derivative by y. Past 2**53 differences would find one, as every float there is even."""
+    return np.where((x < 0) & (y != step(y)) & (scalar_y is None), np.nan, power(x, y, scalar_y))
+
+
+def bases(rng: Generator, x: Array, exponent: float, dtype: str) -> Array:
+    """An integer's power must be one that fits."""
+    if x.dtype.kind == "f" or exponent < 2:
+        return often_positive(rng, x)
+    most = int(np.iinfo(dtype).max ** (1 / exponent) * (1 - 1e-12))
+    return x.clip(-most, most)
+
+
+def scalar_power(x: Array, exponent: float, inexact: Mark = unmarked) -> Array:
+    """Integers stay integers."""
+    return power(x, x, exponent, inexact) if x.dtype.kind == "f" else x**exponent
+
+
 def nextafter(x: Array, y: Array, dtype: str) -> Array:
     """The neighbour of `x` towards `y` among the numbers of `dtype`, or `y` if they are equal."""
     if dtype != "bfloat16":
@@ -79,10 +97,18 @@ def nextafter(x: Array, y: Array, dtype: str) -> Array:
     return np.where(np.isnan(x) | np.isnan(y), np.nan, np.where(x == y, y, stepped))
 
 
-def clip(x: Array, low: float | None, high: float | None) -> Array:
+def clip(x: Array, low: Array | float | None, high: Array | float | None) -> Array:
     """A NaN stays. None is no bound."""
     raised = x if low is None else np.maximum(x, low)
     return raised if high is None else np.minimum(raised, high)
+
+
+def upper_bounds(x: Array, low: Array, high: Array) -> Array:
+    """`high`, raised where all three are equal. No difference in one input alone shows the subgradients there."""
+    if high.dtype.kind != "f":
+        return high
+    tied = (x == low) & (x == high) & np.isfinite(x)
+    return np.where(np.isin(high, np.broadcast_to(high, tied.shape)[tied]), high + (np.abs(high) + 1) / np.pi, high)
 
 
 def scale(x: Array, scale: float, bias: float, bias_after_scale: bool) -> Array:

@@ -12,11 +12,15 @@ def bincount(x: Array, weights: Array | None, minlength: int = 0) -> Array:
     )
 
 
-def histogram(x: Array, bins: int = 100, low: float = 0, high: float = 0, density: bool = False) -> Array:
+def histogram(
+    x: Array, bins: int = 100, low: float = 0, high: float = 0, density: bool = False, weight: Array | None = None
+) -> Array:
     """Each bin holds its left edge, and the last its right edge too. NaN and values outside are not counted."""
     low, high = _span(x, low, high)
-    inside = x[(x >= low) & (x <= high)]
-    counts = np.bincount(np.minimum((inside - low) * bins / (high - low), bins - 1).astype(int), minlength=bins)
+    inside = (x >= low) & (x <= high)
+    # Past 2**53, 1 to either side is no range at all.
+    places = np.minimum(np.nan_to_num((x[inside] - low) * bins / (high - low), nan=bins // 2), bins - 1).astype(int)
+    counts = bincount(places, None if weight is None else weight[inside], bins)
     return counts / counts.sum() * (bins / (high - low)) if density else counts
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from .arrays import Array
+from .arrays import Array, Mark, unmarked
 
 Shape = tuple[int, ...]
 
@@ -16,6 +16,22 @@ def embedding(index: Array, weight: Array, padding_idx: int | None = None) -> Ar
     if padding_idx is None:
         return rows
     return np.where((index % len(weight) == padding_idx % len(weight))[..., None], 0.0, rows)
+
+
+def embedding_max_norm(
+    index: Array, weight: Array, max_norm: float, norm_type: float, stored: Mark = unmarked, step: Mark = unmarked
+) -> tuple[Array, Array]:
+    """The rows and the new table. Each row that is read and is longer than `max_norm` is first scaled down, once."""
+    read = np.bincount(index.ravel(), minlength=len(weight))[:, None] > 0
+    norms = stored((np.abs(weight) ** norm_type).sum(1, keepdims=True) ** (1 / norm_type))
+    table = np.where(read & (step(norms, max_norm) > max_norm), weight * (max_norm / (norms + 1e-7)), weight)
+    return table.take(index, 0), table
+
+
+def embedding_scaled_grad(index: Array, weight: Array, step: Mark = unmarked) -> Array:
+    """The rows, as a function whose slope is 1 over the number of times that a row is read."""
+    held, counts = step(weight), np.bincount(index.ravel(), minlength=len(weight))
+    return (held + (weight - held) / np.maximum(counts, 1)[:, None]).take(index, 0)
 
 
 def gather(x: Array, index: Array, axis: int = 0) -> Array:

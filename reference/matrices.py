@@ -68,6 +68,14 @@ def invertible(rng: Generator, x: Array) -> Array:
     return (rest + _DOMINANCE * _signs(rng, x) * (cycle[..., None] == np.arange(n))) * size
 
 
+def eliminable(rng: Generator, x: Array) -> Array:
+    """Its leading blocks are well conditioned, so it needs no pivoting. Yet a kernel that pivots would swap rows."""
+    rest, size = _normalised(finite(x))
+    x = rest + _DOMINANCE * _signs(rng, x) * np.eye(*x.shape[-2:])
+    x[..., 1:2, :] += 2 * x[..., :1, :]
+    return x * size
+
+
 def triangular(rng: Generator, x: Array, upper: bool, unit: bool) -> Array:
     """Well conditioned in one triangle. What a solver must not read holds other values."""
     x = finite(x)

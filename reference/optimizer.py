@@ -21,12 +21,33 @@ def adamw(
     inexact: Mark = unmarked,
 ) -> tuple[Array, Array, Array]:
     """The parameter and both moments after this step, which counts from 1. Eps is added to the corrected root."""
+    settings = (step, lr, beta1, beta2, eps, weight_decay, maximize, inexact)
+    return adamw_amsgrad(param, gradient, exp_avg, exp_avg_sq, None, *settings)[:3]
+
+
+def adamw_amsgrad(
+    param: Array,
+    gradient: Array,
+    exp_avg: Array,
+    exp_avg_sq: Array,
+    max_exp_avg_sq: Array | None,
+    step: int,
+    lr: float,
+    beta1: float,
+    beta2: float,
+    eps: float,
+    weight_decay: float,
+    maximize: bool = False,
+    inexact: Mark = unmarked,
+) -> tuple[Array, Array, Array, Array]:
+    """The step divides by the largest second moment so far, before its bias is corrected. None keeps no maximum."""
     # A kernel may take the betas in its compute type, and subtracting them from 1 magnifies that rounding.
     first, second = inexact(np.array([beta1, beta2]))
     exp_avg = first * exp_avg + (1 - first) * (-gradient if maximize else gradient)
     exp_avg_sq = second * exp_avg_sq + (1 - second) * gradient * gradient
-    update = exp_avg / (1 - first**step) / (np.sqrt(exp_avg_sq / (1 - second**step)) + eps)
-    return param * (1 - lr * weight_decay) - lr * update, exp_avg, exp_avg_sq
+    largest = exp_avg_sq if max_exp_avg_sq is None else np.maximum(max_exp_avg_sq, exp_avg_sq)
+    update = exp_avg / (1 - first**step) / (np.sqrt(largest / (1 - second**step)) + eps)
+    return param * (1 - lr * weight_decay) - lr * update, exp_avg, exp_avg_sq, largest
 
 
 def steps_so_far(rng: Generator, interval: int) -> Array:

@@ -48,7 +48,11 @@ def dirichlet_cdf(out: Array, drawn: Array, concentration: Array) -> Array:
     part, later = np.maximum(out, 0), _after(concentration)
     rest = np.where((_after(drawn) == 0) & (out < drawn), _UNDERFLOW, _after(drawn))
     share = np.where(part > 0, part / (part + rest), 0.0)
-    return np.where(later > 0, special.betainc(concentration, later, share), np.nan)
+    # A share near 1 would round to it, so there the rest's share is taken, and its upper tail.
+    most = share > 0.5
+    first, second = np.where(most, later, concentration), np.where(most, concentration, later)
+    tail = special.betainc(first, second, np.where(most, rest / (part + rest), share))
+    return np.where(later > 0, np.where(most, 1 - tail, tail), np.nan)
 
 
 def on_simplex(out: Array, axis: int) -> Array:

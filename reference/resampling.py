@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -90,6 +91,20 @@ def interpolate(
         terms = x.take(pixels.astype(np.intp), axis, mode="clip")
         x = (terms * weights.reshape(*weights.shape, *(1,) * (x.ndim - 1 - axis))).sum(axis)
     return in_format(x, data_format)
+
+
+def undecided(x: Array, *attrs: Any) -> Array | bool:
+    """The results of `interpolate` that take in a NaN or an infinity, or not, by the rounding of their position."""
+    if np.isfinite(x).all():
+        return False
+    results = np.array(
+        [
+            interpolate(x, *attrs, inexact=lambda position, by=by: position * (1 + by))
+            for by in (0.0, -_FLOAT32_DOUBT, _FLOAT32_DOUBT)
+        ]
+    )
+    kinds = np.nan_to_num(np.where(np.isfinite(results), 0.0, results), nan=1.0)
+    return np.asarray((kinds != kinds[0]).any(0))
 
 
 def sizes(lengths: Sequence[int]) -> list[list[int]]:

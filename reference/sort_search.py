@@ -117,9 +117,13 @@ def searchsorted(sequence: Array, x: Array, right: bool = False) -> Array:
     return count
 
 
-def ascending(sequence: Array) -> Array:
+def without_nan(sequence: Array) -> Array:
     """A sequence with NaN is not sorted, so infinity stands in for it."""
-    return np.sort(np.nan_to_num(sequence, nan=np.inf, posinf=np.inf, neginf=-np.inf))
+    return np.nan_to_num(sequence, nan=np.inf, posinf=np.inf, neginf=-np.inf)
+
+
+def ascending(sequence: Array) -> Array:
+    return np.sort(without_nan(sequence))
 
 
 def with_members(rng: Generator, x: Array, sequence: Array) -> Array:
@@ -143,6 +147,18 @@ def unique(x: Array, axis: int | None = None) -> tuple[Array, Array, Array]:
     ranks = np.moveaxis(inverse.reshape(x.shape), axis, 0).reshape(x.shape[axis], -1).astype(">u4", order="C")
     _, first, inverse, counts = np.unique(ranks.view(f"V{ranks[0].nbytes}")[:, 0], True, True, True)
     return x.take(first, axis), inverse, counts
+
+
+def unique_with_index(x: Array, axis: int | None = None) -> tuple[Array, Array, Array, Array]:
+    """As `unique`, with the position at which each value first occurs after the values."""
+    values, inverse, counts = unique(x, axis)
+    return values, np.unique(inverse, return_index=True)[1], inverse, counts
+
+
+def nans_in_order(x: Array, index: Array, axis: int | None) -> Array:
+    """What is unique about those positions: the NaNs may come in any order."""
+    numbers = len(index) - (np.isnan(x).sum() if axis is None else 0)
+    return np.concatenate([index[:numbers], np.sort(index[numbers:])])
 
 
 def rebuilt(values: Array, inverse: Array, axis: int | None) -> Array:

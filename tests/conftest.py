@@ -1,18 +1,23 @@
 """What the tests share: suites in temporary folders, the command line, a mock GPU and the `gpu` marker."""
 
+import compileall
 import functools
+import itertools
 import json
 import os
 import signal
 import subprocess
 import sys
 import textwrap
+import threading
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
-from optest.specs.suites import Suite
+import optest
+from optest.ops.specs.suites import Suite
 
 MOCKS = Path(__file__).with_name("mocks")
 RELU = {
@@ -46,6 +51,18 @@ def _run(command, cwd, env, timeout=600):
     return Finished(finished.returncode, finished.stdout)
 
 
+def _run_in_fork(server, arguments, cwd, env, output, timeout):
+    print(json.dumps([arguments, str(cwd), env, str(output)]), file=server.stdin, flush=True)
+    stopper = threading.Timer(timeout, os.kill, (int(server.stdout.readline()), signal.SIGKILL))
+    stopper.start()
+    try:
+        code = int(server.stdout.readline())
+    finally:
+        stopper.cancel()
+        stopper.join()  # a thread would keep `optest.check` from forking
+    return Finished(code, output.read_text())
+
+
 @functools.cache
 def has_gpu():
     try:
@@ -58,6 +75,9 @@ def has_gpu():
 def pytest_configure(config):
     # A shell's background job, such as this run may be, ignores SIGINT and passes that on to its children.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # With PYTHONDONTWRITEBYTECODE set, each of the tests' thousand processes would compile optest again.
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(optest.__file__).parent, quiet=2)
     config.addinivalue_line("markers", "gpu: needs an NVIDIA GPU; skipped where `nvidia-smi -L` finds none")
 
 
@@ -100,19 +120,32 @@ def make_suite(tmp_path):
     return make
 
 
+@pytest.fixture(scope="session")
+def fork_servers():
+    """Two in turn, so that runs which must agree have different hash seeds, as real ones do."""
+    command = [sys.executable, "-u", Path(__file__).with_name("fork_server.py")]
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    options["env"] = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    with ExitStack() as stack:
+        servers = [stack.enter_context(subprocess.Popen(command, **options)) for _ in range(2)]
+        yield itertools.cycle(servers)
+        for server in servers:
+            server.kill()  # a fork of this process may still hold its input open
+
+
 @pytest.fixture
-def run_optest(tmp_path, tmp_path_factory):
+def run_optest(tmp_path, tmp_path_factory, fork_servers):
     """run_optest("run", "relu", cwd=folder, env={...}) runs the command line in a process of its own.
 
     The folder defaults to `make_suite`'s. `run` gets a --json of its own unless it is given one.
     """
 
     def run(*arguments, cwd=tmp_path, env=None, timeout=600):
-        command = [sys.executable, "-m", "optest", *map(str, arguments)]
-        results = tmp_path_factory.mktemp("results") / "results.json"
+        words, results = [*map(str, arguments)], tmp_path_factory.mktemp("results") / "results.json"
         if arguments[:1] == ("run",) and "--json" not in arguments:
-            command += ["--json", str(results)]
-        finished = _run(command, cwd, os.environ | (env or {}), timeout)
+            words += ["--json", str(results)]
+        environment = os.environ | {name: str(value) for name, value in (env or {}).items()}
+        finished = _run_in_fork(next(fork_servers), words, cwd, environment, results.with_name("output"), timeout)
         return replace(finished, document=json.loads(results.read_text())) if results.exists() else finished
 
     return run

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from optest.backends.base import Backend
-from optest.calls import Tensor
+from optest.backends.calls import Tensor
 
 
 class NumpyBackend(Backend):

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from optest.specs.imports import LIBRARY
-from optest.specs.known_issues import known_issues
+from optest.ops.imports import LIBRARY
+from optest.ops.specs.known_issues import known_issues
 
 # Imports the framework once and forks for each repro, as some of them crash.
 RUNNER = """

@@ -19,9 +19,9 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from optest.doors.cli import _parser
-from optest.specs.schema import schema
-from optest.specs.suites import Suite
+from optest.cli.main import _parser
+from optest.ops.specs.schema import schema
+from optest.ops.specs.suites import Suite
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/README.md"))]

@@ -15,6 +15,7 @@ def adamw(
     eps: float,
     weight_decay: float,
     maximize: bool,
+    max_exp_avg_sq: Tensor | None = None,
     fused: bool = False,
 ) -> None:
     steps_before = torch.tensor(step - 1.0, device=param.device if fused else "cpu")
@@ -23,10 +24,10 @@ def adamw(
         [gradient],
         [exp_avg],
         [exp_avg_sq],
-        [],
+        [] if max_exp_avg_sq is None else [max_exp_avg_sq],
         [steps_before],
         fused=fused or None,
-        amsgrad=False,
+        amsgrad=max_exp_avg_sq is not None,
         beta1=beta1,
         beta2=beta2,
         lr=lr,

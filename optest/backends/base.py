@@ -1,5 +1,6 @@
 """What a backend provides. It lives in the kernel's process, and judges nothing."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -9,13 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from optest.calls import Buffer, Margins, Request, Stretch, Tensor
-from optest.formats import Array
-from optest.specs.expressions import Expression
-from optest.specs.model import Kernel
+from optest.backends.calls import Margins, Request, Tensor
+from optest.cases.layouts import lay_out
+from optest.cases.model import Stretch
+from optest.formats.buffers import Buffer
+from optest.formats.elements import FORMATS, Array
+from optest.ops.expressions import Expression
+from optest.ops.model import Kernel
 
 Leaves = dict[str, Any]  # the framework's own tensors, by leaf
 CACHE_BYTES = 2**28  # more than the last-level cache of any GPU, and of most CPUs
+_MOST_STRETCHED = 2**26  # elements that are built on the host
 
 
 class LayoutUnavailable(Exception):
@@ -65,9 +70,17 @@ class Backend(ABC):
     def read(self, value: Any) -> Tensor:
         """Raise TypeError if it is not one of the framework's tensors."""
 
+    def refill(self, name: str, tensor: Any, buffer: Buffer) -> Any:
+        """Update a tensor that was placed, as an optimizer would. Where tensors are immutable, it is a new one."""
+        return self.place(name, buffer)
+
     def place_stretched(self, name: str, buffer: Buffer, stretch: Stretch) -> Any:
-        """Like `place`, but built on the device, and left out of `memory`."""
-        raise LayoutUnavailable("this backend cannot build a huge tensor")
+        """Like `place`, but left out of `memory`. A huge tensor has to be built on the device."""
+        shape, fmt = stretch.shape(name, buffer.shape), FORMATS[buffer.dtype]
+        if math.prod(shape) > _MOST_STRETCHED:
+            raise LayoutUnavailable("this backend cannot build a huge tensor")
+        tiles = fmt.decode(buffer.view()).reshape(3, -1)
+        return self.place(f"stretched_{name}", lay_out(tiles[stretch.order()].reshape(shape), fmt))
 
     def rows(self, value: Any, start: int, stop: int) -> Tensor:
         """Part of a tensor that is too large to `read`."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from optest.errors import UnavailableError
-from optest.formats import Array
+from optest.formats.elements import Array
 
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76
 _BLOCKING_SYNC = 4

@@ -4,7 +4,7 @@ import os
 import random
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
@@ -14,25 +14,16 @@ from typing import Any
 import numpy as np
 
 from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
+from optest.backends.calls import OUT_OF_MEMORY, Abort, Outcome, Request, Stage, Tensor
 from optest.backends.memory_errors import lacked_memory
-from optest.backends.stretching import read_ends, read_middles
+from optest.backends.stretching import read_ends, read_inner_tiles
 from optest.backends.substitutes import resolved
-from optest.calls import (
-    OUT_OF_MEMORY,
-    Buffer,
-    Outcome,
-    Request,
-    Stage,
-    Stretch,
-    Tensor,
-    Trouble,
-    flattened,
-    nested,
-    owner,
-)
+from optest.cases.model import Stretch
 from optest.errors import OptestError, Place, described
-from optest.specs.expressions import Expression
-from optest.specs.model import Kernel
+from optest.formats.buffers import Buffer
+from optest.ops.expressions import Expression
+from optest.ops.leaves import flattened, nested, owner
+from optest.ops.model import Kernel
 
 _PACKAGE = str(Path(__file__).parents[1])
 
@@ -66,43 +57,45 @@ class Loaded:
         try:
             with self.backend.call(request):
                 try:
-                    self._fill(outcome, request, enter)
+                    self._fill(outcome, request, self._placed(request), enter)
                 except (OptestError, LayoutUnavailable):
                     raise
                 except (Exception, SystemExit) as error:
-                    outcome.trouble = self._trouble(error, request, stage, debug)
-                    if outcome.trouble.kind in ("crashed", "out_of_memory"):
+                    outcome.abort = self._abort(error, request, stage, debug)
+                    if outcome.abort.kind in ("crashed", "out_of_memory"):
                         raise _Spent from None
                 # Also after an exception, which a known issue may excuse.
                 outcome.tf32 = self.backend.tf32_switch()
                 if not (self.backend.sanitized or request.timed):
-                    outcome.memory, outcome.margins = self.backend.memory(), self.backend.margins()
+                    own = request.buffers()
+                    outcome.memory = {name: each for name, each in self.backend.memory().items() if name in own}
+                    outcome.margins = self.backend.margins()
                 elif fault := self.backend.fault():  # which also waits for the device, and so for the tool
-                    outcome.trouble = Trouble("crashed", fault, stage)
+                    outcome.abort = Abort("crashed", fault, stage)
         except OptestError:
             raise
         except LayoutUnavailable as error:
             # Forward results must not pass a case whose backward never ran.
-            return Outcome(trouble=Trouble("no_layout", str(error)))
+            return Outcome(abort=Abort("no_layout", str(error)))
         except _Spent:
             pass
         except Exception as error:
-            outcome.trouble = self._trouble(error, request, stage, debug)
+            outcome.abort = self._abort(error, request, stage, debug)
         # What was read from a device that has since failed may never have arrived.
-        spent = outcome.trouble and outcome.trouble.kind in ("crashed", "out_of_memory")
-        return Outcome(trouble=outcome.trouble) if spent else outcome
+        spent = outcome.abort and outcome.abort.kind in ("crashed", "out_of_memory")
+        return Outcome(abort=outcome.abort) if spent else outcome
 
-    def _trouble(self, error: BaseException, request: Request, stage: Stage, debug: bool) -> Trouble:
+    def _abort(self, error: BaseException, request: Request, stage: Stage, debug: bool) -> Abort:
         if type(error).__name__ == "BdbQuit":
             raise KeyboardInterrupt from None
         if isinstance(error, NoBackward | _Malformed):
-            return Trouble("no_backward" if isinstance(error, NoBackward) else "malformed", str(error), stage)
+            return Abort("no_backward" if isinstance(error, NoBackward) else "malformed", str(error), stage)
         if debug:
             traceback.print_exception(error)
         if fault := self.backend.fault():
-            return Trouble("crashed", fault, stage)
+            return Abort("crashed", fault, stage)
         if lacked_memory(described(error), self.backend.device, request):
-            return Trouble("out_of_memory", OUT_OF_MEMORY, stage)
+            return Abort("out_of_memory", OUT_OF_MEMORY, stage)
         refused = isinstance(error, Exception) and self.backend.refuses_dtype(error)
         frames = traceback.extract_tb(error.__traceback__)
         own = [
@@ -111,7 +104,7 @@ class Loaded:
             if not each.filename.startswith(("<", _PACKAGE)) and "-packages" not in each.filename
         ]
         origin = f"at {Place(own[-1].filename, own[-1].lineno or 0)}" if own else ""
-        return Trouble("unsupported" if refused else "raised", described(error)[:2000], stage, origin)
+        return Abort("unsupported" if refused else "raised", described(error)[:2000], stage, origin)
 
     def _arguments(self, request: Request, placed: Leaves) -> tuple[Leaves, Leaves]:
         """The inputs, and the rest of the kernel's scope."""
@@ -124,11 +117,31 @@ class Loaded:
         if any("device" in each.variables for each in (self.kernel.forward, self.kernel.backward) if each):
             scalars.setdefault("device", backend.device)
         scope = {**self.names, **scalars, **nested({name: placed[name] for name in request.destinations})}
-        return {leaf: placed.get(leaf) for leaf in request.inputs}, scope
+        return {leaf: placed.get(leaf) for leaf in request.inputs} | request.python_numbers(), scope
 
-    def _fill(self, outcome: Outcome, request: Request, enter: Callable[[Stage], None]) -> None:
+    def _placed(self, request: Request) -> Leaves:
+        """The tensors of the request, once any earlier call has been made."""
+        if not (earlier := request.earlier):
+            return {name: self._place(name, buffer, request.stretch) for name, buffer in request.buffers().items()}
+        reused, refilled = request.reused(), request.refilled()
+        old = {
+            name: self.backend.place(name if name in reused else f"earlier_{name}", each)
+            for name, each in earlier.buffers().items()
+        }
+        with suppress(Exception):  # other cases judge such a call
+            self._fill(Outcome(), earlier, old, lambda stage: None)
+        placed = {}
+        for name, buffer in request.buffers().items():
+            if name not in reused:
+                placed[name] = self.backend.place(name, buffer)
+            elif name in refilled:
+                placed[name] = self.backend.refill(name, old[name], buffer)
+            else:
+                placed[name] = old[name]
+        return placed
+
+    def _fill(self, outcome: Outcome, request: Request, placed: Leaves, enter: Callable[[Stage], None]) -> None:
         backend = self.backend
-        placed = {name: self._place(name, buffer, request.stretch) for name, buffer in request.buffers().items()}
         inputs, scope = self._arguments(request, placed)
         if request.draws > 1:
             random.seed(request.seed)  # where a Triton kernel's wrapper is likely to get its seed
@@ -145,7 +158,7 @@ class Loaded:
 
         def read_outputs(outputs: Mapping[str, Any]) -> dict[str, Tensor]:
             if request.decoys:
-                forward({leaf: placed[f"decoy_{leaf}"] for leaf in request.decoys})
+                forward(dict.fromkeys(inputs) | {leaf: placed[f"decoy_{leaf}"] for leaf in request.decoys})
             return self._read(outputs)
 
         if request.stretch:
@@ -190,7 +203,7 @@ class Loaded:
         huge = {leaf: value for leaf, value in outputs.items() if leaf in stretch.leaves}
         outcome.outputs = self._read({leaf: value for leaf, value in outputs.items() if leaf not in huge})
         outcome.outputs |= {leaf: read_ends(self.backend, value, stretch.tiles) for leaf, value in huge.items()}
-        outcome.middles = read_middles(self.backend, huge, stretch)
+        outcome.inner_tiles = read_inner_tiles(self.backend, huge, stretch)
 
     def _explicit(
         self, outputs: Leaves, scope: Leaves, upstream: Leaves, request: Request
@@ -201,7 +214,8 @@ class Loaded:
         scope = {**scope, **nested(outputs), **nested({f"grad_{leaf}": each for leaf, each in upstream.items()})}
         names = [f"grad_{name}" for name in request.gradient_names]
         omitted = {f"grad_{leaf}": None for leaf, buffer in request.inputs.items() if buffer is None}
-        returned = self._evaluate(self.kernel.backward, {**omitted, **scope})
+        for _ in range(1 + request.backward_twice):
+            returned = self._evaluate(self.kernel.backward, {**omitted, **scope})
         if returned is None and request.destinations.keys() & names:
             names = [name for name in names if name not in omitted]
         if (

@@ -2,7 +2,7 @@
 
 import re
 
-from optest.calls import Request
+from optest.backends.calls import Request
 
 # One allocation past these is no fault of the machine's. The scores of the longest attention case take 2**35 bytes.
 _MOST_BYTES = 2**36

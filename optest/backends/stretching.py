@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from optest.backends.base import Backend
-from optest.calls import Middle, Stretch, Tensor
-from optest.formats import Array
+from optest.backends.calls import InnerTile, Tensor
+from optest.cases.model import Stretch
+from optest.formats.elements import Array
 
-_MOST_MIDDLES = 64
+_LEAST_KEPT = 64  # different tiles, however large
+_KEPT_ELEMENTS = 2**23
 _READ_ELEMENTS = 2**24
 
 
@@ -22,15 +24,15 @@ def read_ends(backend: Backend, value: Any, tiles: int) -> Tensor:
     return replace(head, data=np.concatenate([head.data, last.data]))
 
 
-def read_middles(backend: Backend, outputs: Mapping[str, Any], stretch: Stretch) -> list[Middle]:
+def read_inner_tiles(backend: Backend, outputs: Mapping[str, Any], stretch: Stretch) -> list[InnerTile]:
     """From the end, where offsets are largest. A sound kernel's tiles differ only by rounding, and few of them do."""
-    found: dict[tuple[bytes, ...], Middle] = {}
+    found: dict[tuple[bytes, ...], InnerTile] = {}
     for number, tile in _middle_tiles(backend, outputs, stretch.tiles) if outputs else ():
         bits = tuple(each.tobytes() for each in tile.values())
         if seen := found.get(bits):
-            found[bits] = Middle(seen.data, number, seen.count + 1)
-        elif len(found) < _MOST_MIDDLES:
-            found[bits] = Middle({leaf: each.copy() for leaf, each in tile.items()}, number, 1)
+            found[bits] = InnerTile(seen.data, number, seen.count + 1)
+        elif len(found) < max(_LEAST_KEPT, _KEPT_ELEMENTS // sum(each.size for each in tile.values())):
+            found[bits] = InnerTile({leaf: each.copy() for leaf, each in tile.items()}, number, 1)
     return list(found.values())
 
 

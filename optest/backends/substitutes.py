@@ -1,14 +1,20 @@
 """A callable that stands in for a spec's kernel."""
 
 import inspect
+import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from optest.errors import OptestError, described
-from optest.specs.imports import follow, import_leading
+from optest.ops.imports import follow, import_leading
 
-Parameter = tuple[str, str, bool]  # its name, its kind as `inspect` names it, and whether it has a default
+
+class Parameter(NamedTuple):
+    name: str
+    kind: str  # as `inspect` names it
+    has_default: bool
+    takes_none: bool  # by its default or its annotation
 
 
 def resolved(function: Callable[..., Any] | str) -> Callable[..., Any]:
@@ -30,7 +36,12 @@ def parameters(function: Callable[..., Any] | str) -> list[Parameter] | None:
     inner = inspect.unwrap(found)
     if schema := _schema(inner):
         return [
-            (each.name, "KEYWORD_ONLY" if each.kwarg_only else "POSITIONAL_OR_KEYWORD", each.has_default_value())
+            Parameter(
+                each.name,
+                "KEYWORD_ONLY" if each.kwarg_only else "POSITIONAL_OR_KEYWORD",
+                each.has_default_value(),
+                _is_optional(each.type),
+            )
             for each in schema.arguments
         ]
     # A torch or Paddle module passes its arguments on to `forward`.
@@ -39,7 +50,17 @@ def parameters(function: Callable[..., Any] | str) -> list[Parameter] | None:
         signature = inspect.signature(inner.forward if passes_on else found)
     except (TypeError, ValueError):
         return None
-    return [(name, each.kind.name, each.default is not each.empty) for name, each in signature.parameters.items()]
+    return [
+        Parameter(
+            name, each.kind.name, each.default is not each.empty, each.default is None or _is_optional(each.annotation)
+        )
+        for name, each in signature.parameters.items()
+    ]
+
+
+def _is_optional(annotation: object) -> bool:
+    """By its text, which is all that a postponed annotation has."""
+    return bool(re.search(r"^(typing\.)?Optional\[|^None \||\| None$|, NoneType]$", str(annotation)))
 
 
 def _schema(function: Any) -> Any:

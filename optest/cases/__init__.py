@@ -1,1 +1,1 @@
-"""From a Spec to cases and their arrays."""
+"""From an op to its cases and their arrays."""

@@ -1,68 +1,98 @@
-"""Working a recipe out: the shape of every input and the value of every attr."""
+"""Working factors out: the shape of every input and the value of every attr."""
 
 import math
 import operator
-import re
 import reprlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import combinations, islice
 from numbers import Integral
 from typing import Any
 
-from optest.calls import nested
-from optest.cases.model import Case, Extent, Recipe
+from optest.cases.model import GROWN, RECONFIGURED, REFILLED, SHRUNK, Axis, Case, Extent, Factors
+from optest.cases.names import case_name, hidden_dims
 from optest.errors import Place
-from optest.specs import limits
-from optest.specs.expressions import Expression
-from optest.specs.listed import has_rank
-from optest.specs.model import Attr, Form, Shape, Spec
+from optest.formats.elements import Shape
+from optest.ops import limits
+from optest.ops.expressions import Expression
+from optest.ops.leaves import nested
+from optest.ops.model import Attr, Form, Op, has_rank
 
 
 class _Impossible(Exception):
-    """This recipe gives no valid call."""
+    """These factors give no valid call."""
 
 
-def choices(spec: Spec, named_attrs: Collection[str]) -> dict[str, int]:
+def choices(op: Op, named_attrs: Collection[str]) -> dict[str, int]:
     """How many alternatives each choice has. Where that depends on the shapes, how many to try."""
-    counts = {name: len(dim.lengths) for name, dim in spec.dims.items()}
-    for name, attr in spec.attrs.items():
+    counts = {name: len(dim.lengths) for name, dim in op.dims.items()}
+    for name, attr in op.attrs.items():
         if name in named_attrs and not attr.is_axis:
             counts[name] = len(attr.listed) or 6
-    for name, input_ in spec.inputs.items():
+    for name, input_ in op.inputs.items():
         counts |= {f"{name}.shape": len(input_.forms), f"{name}.dtype": len(input_.dtypes)}
         counts[f"{name}.count"] = len(input_.counts)
     counts = {name: count for name, count in counts.items() if count > 1}
     if (pairs := sum(a * b for a, b in combinations(counts.values(), 2))) > limits.PAIRS:
         cause = f"the alternatives make {pairs:,} pairs to cover; the limit is {limits.PAIRS:,}, so list fewer"
-        raise Place(str(spec.path), 1).error(cause)
+        raise Place(str(op.path), 1).error(cause)
     return counts
 
 
-def axis_alternatives(attr: Attr, rank: int) -> list[Any]:
-    single: list[Any] = list(range(-rank, rank)) if rank else [-1, 0]
-    if attr.kind == "axis_of":
-        return single
-    several = [(0,)] * (rank > 0) + [(0, -1), (-1, -2), tuple(range(rank))] * (rank > 1) + [(2, 0), (1, 2)] * (rank > 2)
-    return list(dict.fromkeys([None, *single, *several]))
-
-
-def resolve(spec: Spec, recipe: Recipe, named_attrs: Collection[str]) -> Case | None:
+def resolve(op: Op, factors: Factors, named_attrs: Collection[str]) -> Case | None:
     """The case, or None if the spec rules it out. An attr outside `named_attrs` stays at its default."""
-    own = recipe.listed if recipe.listed and not recipe.listed.inherited else None
+    own = factors.listed if factors.listed and not factors.listed.inherited else None
     try:
-        case = _Resolver(spec, recipe, named_attrs).case()
+        case = _Resolver(op, factors, named_attrs).case()
     except _Impossible:
         if own and not own.attrs.keys() - set(named_attrs):
             raise own.place.error("this case gives an input no valid shape, axis or index") from None
         return None
     # One that names the dtype waits for the plan.
-    if spec.requires and not is_typed(spec.requires, case) and not spec.requires.holds(case.extents()):
-        if recipe.listed and case.raises:
+    if op.requires and not is_typed(op.requires, case) and not op.requires.holds(case.extents()):
+        if factors.listed and case.raises:
             return case
         if own:
-            raise own.place.error(f"this case breaks `requires: {spec.requires.text}`")
+            raise own.place.error(f"this case breaks `requires: {op.requires.text}`")
         return None
-    return case
+    return _with_earlier(op, case, named_attrs) if factors.history in (REFILLED, GROWN, SHRUNK, RECONFIGURED) else case
+
+
+def _with_earlier(op: Op, case: Case, named_attrs: Collection[str]) -> Case | None:
+    """The earlier call has the case's name, which seeds its values. So the inputs that need not differ are the same."""
+    history, target = case.factors.history, case.factors.history_target
+    plain = replace(case.factors, history="", history_target=None)
+    if history == REFILLED:
+        return replace(case, earlier=replace(case, factors=plain, redrawn=(target,) if target else tuple(op.inputs)))
+    for factors in _changed(op, case, plain, str(target), history):
+        earlier = resolve(op, factors, named_attrs)
+        if (
+            earlier
+            and not earlier.raises
+            and repr((earlier.shapes, earlier.dims, earlier.attrs)) != repr((case.shapes, case.dims, case.attrs))
+        ):
+            return replace(case, earlier=replace(earlier, name=case.name))
+    return None
+
+
+def _changed(op: Op, case: Case, plain: Factors, name: str, history: str) -> Iterator[Factors]:
+    """With another value of one attr or another length of one axis, the likeliest to be valid first."""
+    if name in op.attrs:
+        given = plain.listed and replace(plain.listed, attrs={n: v for n, v in plain.listed.attrs.items() if n != name})
+        others = (
+            {"along": (at,)} if op.attrs[name].is_axis else {"picks": {**plain.picks, name: at}} for at in (0, -1)
+        )
+        yield from (replace(plain, listed=given, **each) for each in others)
+        return
+    if name not in op.dims and not (name.isdigit() and int(name) < len(plain.batch)):
+        return
+    now = case.dims[name] if name in op.dims else plain.batch[int(name)]
+    lengths = (now // 2, now - 1, now - 2) if history == GROWN else (2 * now, now + 1)
+    for length in (op.dims[name].lengths if name in op.dims else ()) or filter(lambda each: each > 0, lengths):
+        if name not in op.dims:
+            yield with_length(plain, int(name), length)
+        elif op.dims[name].admits(length):
+            yield with_length(plain, name, length)
 
 
 def is_typed(condition: Expression, case: Case) -> bool:
@@ -70,52 +100,52 @@ def is_typed(condition: Expression, case: Case) -> bool:
 
 
 class _Resolver:
-    def __init__(self, spec: Spec, recipe: Recipe, named_attrs: Collection[str]) -> None:
-        self.spec, self.recipe, self.named_attrs = spec, recipe, named_attrs
-        self.given_shapes = recipe.listed.shapes if recipe.listed else {}
-        self.given_attrs = recipe.listed.attrs if recipe.listed else {}
-        self.batch = recipe.batch
-        self.dims = {name: self.picked(name, dim.lengths) for name, dim in spec.dims.items() if dim.lengths}
-        self.dims |= recipe.dims
+    def __init__(self, op: Op, factors: Factors, named_attrs: Collection[str]) -> None:
+        self.op, self.factors, self.named_attrs = op, factors, named_attrs
+        self.given_shapes = factors.listed.shapes if factors.listed else {}
+        self.given_attrs = factors.listed.attrs if factors.listed else {}
+        self.batch = factors.batch
+        self.dims = {name: self.picked(name, dim.lengths) for name, dim in op.dims.items() if dim.lengths}
+        self.dims |= factors.dims
         for name, shape in self.given_shapes.items():
             self.adopt(name, shape)
-        self.dims |= recipe.listed.dims if recipe.listed else {}
+        self.dims |= factors.listed.dims if factors.listed else {}
         self.scope: dict[str, Any] = dict(self.dims)
         self.members: dict[str, dict[str, Shape]] = {}  # the shapes of each input's leaves
         self.changed: list[str] = []
         self.pending: list[str] = []
 
     def picked(self, choice: str, alternatives: Any) -> Any:
-        return alternatives[self.recipe.picks.get(choice, 0) % len(alternatives)]
+        return alternatives[self.factors.picks.get(choice, 0) % len(alternatives)]
 
     def adopt(self, name: str, shape: Shape) -> None:
         """Let a shape that the spec spells out set the dims that it implies."""
-        form = next((each for each in self.spec.inputs[name].forms if has_rank(each, len(shape))), None)
+        form = next((each for each in self.op.inputs[name].forms if has_rank(each, len(shape))), None)
         if not isinstance(form, tuple):
             return
         if ... in form:
             start, stop = form.index(...), len(shape) - (len(form) - 1 - form.index(...))
             self.batch, shape = shape[start:stop], (*shape[:start], 0, *shape[stop:])
         for axis, length in zip(form, shape, strict=False):
-            if isinstance(axis, Expression) and axis.text in self.spec.dims:
+            if isinstance(axis, Expression) and axis.text in self.op.dims:
                 self.dims[axis.text] = length
 
     def case(self) -> Case:
-        spec, recipe = self.spec, self.recipe
-        for name in (*spec.inputs, *spec.attrs):
+        op, factors = self.op, self.factors
+        for name in (*op.inputs, *op.attrs):
             self.settle(name)
-        shapes = {leaf: shape for name in spec.inputs for leaf, shape in self.leaves(name)}
-        for name, input_ in spec.inputs.items():
+        shapes = {leaf: shape for name in op.inputs for leaf, shape in self.leaves(name)}
+        for name, input_ in op.inputs.items():
             if input_.index_into and not self.bound(input_.index_into) and math.prod(shapes.get(name, ())):
                 raise _Impossible
-        attrs = {name: self.scope[name] for name in spec.attrs}
-        dtypes = {name: self.picked(f"{name}.dtype", each.dtypes) for name, each in spec.inputs.items() if each.dtypes}
-        changed = tuple(name for name in spec.attrs if name in self.changed)
-        raises = bool(recipe.listed and recipe.listed.raises) or bool(spec.raises and spec.raises.holds(self.scope))
-        name = case_name(
-            spec, recipe, shapes or {"": tuple(self.dims.values())}, {name: attrs[name] for name in changed}, dtypes
-        )
-        return Case(name, recipe, shapes, self.dims, attrs, dtypes, changed, raises)
+        attrs = {name: self.scope[name] for name in op.attrs}
+        dtypes = {name: self.picked(f"{name}.dtype", each.dtypes) for name, each in op.inputs.items() if each.dtypes}
+        changed = tuple(name for name in op.attrs if name in self.changed)
+        raises = bool(factors.listed and factors.listed.raises) or bool(op.raises and op.raises.holds(self.scope))
+        hidden = (name for name in hidden_dims(op) if (self.dims[name],) != op.dims[name].lengths[:1])
+        spelled = {name: self.scope[name] for name in (*changed, *hidden)}
+        name = case_name(op, factors, shapes or {"": tuple(self.dims.values())}, spelled, dtypes)
+        return Case(name, factors, shapes, self.dims, attrs, dtypes, changed, raises)
 
     def bound(self, index_into: Expression) -> int:
         bound = self.value(index_into)
@@ -139,15 +169,15 @@ class _Resolver:
         if name in self.scope:
             return
         self.pending.append(name)
-        if name in self.spec.attrs:
-            self.scope[name] = self.attr(name, self.spec.attrs[name])
-        elif name in self.spec.inputs and (self.spec.inputs[name].forms or name in self.given_shapes):
+        if name in self.op.attrs:
+            self.scope[name] = self.attr(name, self.op.attrs[name])
+        elif name in self.op.inputs and (self.op.inputs[name].forms or name in self.given_shapes):
             shapes = self.members[name] = self.input(name)
             self.scope |= nested({leaf: Extent(shape) for leaf, shape in shapes.items()})
         self.pending.pop()
 
     def input(self, name: str) -> dict[str, Shape]:
-        input_ = self.spec.inputs[name]
+        input_ = self.op.inputs[name]
         if name in self.given_shapes:
             return {f"{name}[0]" if input_.counts else name: self.given_shapes[name]}
         form = self.picked(f"{name}.shape", input_.forms)
@@ -156,7 +186,7 @@ class _Resolver:
         return {f"{name}[{i}]": self.shape(name, form, i=i) for i in range(self.picked(f"{name}.count", input_.counts))}
 
     def shape(self, name: str, form: Form, **extra: int) -> Shape:
-        batch = self.recipe.broadcast.get(name, self.batch)
+        batch = self.factors.broadcast.get(name, self.batch)
         if isinstance(form, Expression):
             lengths = self.value(form, **extra)
         else:
@@ -166,9 +196,9 @@ class _Resolver:
         except TypeError:
             hint = " (// divides without a fraction)" * isinstance(lengths, list | tuple)
             cause = f"the shape of {name} must be a list of whole numbers, not {reprlib.repr(lengths)}{hint}"
-            raise self.spec.inputs[name].place.error(cause) from None
+            raise self.op.inputs[name].place.error(cause) from None
         if len(shape) > limits.RANK:
-            raise self.spec.inputs[name].place.error(f"a shape is limited to {limits.RANK} axes")
+            raise self.op.inputs[name].place.error(f"a shape is limited to {limits.RANK} axes")
         if min(shape, default=0) < 0:
             raise _Impossible
         return shape
@@ -189,7 +219,7 @@ class _Resolver:
         elif name not in self.named_attrs:
             value = default
         elif attr.is_axis:
-            value = self.recipe.along[0] if self.recipe.along else default
+            value = self.factors.along[0] if self.factors.along else default
         else:
             value = self.picked(name, alternatives)
         if repr(value) != repr(default):
@@ -212,38 +242,20 @@ class _Resolver:
 
     def rank(self, name: str) -> int:
         """Known before the lengths, which may themselves depend on an axis."""
-        form = self.picked(f"{name}.shape", self.spec.inputs[name].forms)
+        form = self.picked(f"{name}.shape", self.op.inputs[name].forms)
         if name in self.given_shapes or isinstance(form, Expression):
             self.settle(name)
             return next((len(shape) for _, shape in self.leaves(name)), limits.RANK)
-        return len(form) + (len(self.recipe.broadcast.get(name, self.batch)) - 1) * (... in form)
+        return len(form) + (len(self.factors.broadcast.get(name, self.batch)) - 1) * (... in form)
 
 
-def case_name(
-    spec: Spec, recipe: Recipe, shapes: Mapping[str, Shape], attrs: Mapping[str, Any], dtypes: Mapping[str, str]
-) -> str:
-    sizes = ["x".join(map(str, shape)) or "scalar" for shape in shapes.values()]
-    literal = recipe.listed and recipe.listed.literals
-    words = [
-        "_".join(sizes if len(set(sizes)) > 1 else sizes[:1]),
-        "listed" if literal else recipe.values + f".{recipe.target}" * bool(recipe.target),
-        recipe.others * (recipe.others != "normal"),
-        *(f"{name}={_spelled(value)}" for name, value in attrs.items()),
-        *(f"{name}={dtype}" for name, dtype in dtypes.items() if dtype != spec.inputs[name].dtypes[0]),
-        *(f"no_{name}" for name in recipe.omitted),
-        (recipe.layout + f".{recipe.layout_target}" * bool(recipe.layout_target)) * (recipe.layout != "contiguous"),
-        ("", "grad", "grad2")[recipe.order],
-        *(f"frozen_{_member(name)}" for name in recipe.frozen),
-        *(f"unused_{_member(name)}" for name in recipe.unused),
-    ]
-    return "-".join(word for word in words if word)
+def with_length(factors: Factors, axis: Axis, length: int) -> Factors:
+    if isinstance(axis, str):
+        return replace(factors, dims={**factors.dims, axis: length})
 
+    def changed(batch: Shape) -> Shape:
+        at = axis - len(factors.batch) + len(batch)
+        return tuple(min(each, length) if position == at else each for position, each in enumerate(batch))
 
-def _member(leaf: str) -> str:
-    return leaf.replace("[", ".").removesuffix("]")
-
-
-def _spelled(value: Any) -> str:
-    """Safe to paste into a shell."""
-    text = ",".join(map(_spelled, value)) if isinstance(value, list | tuple) else str(value)
-    return re.sub(r"[^A-Za-z0-9_.,+-]", "_", text)[:40]
+    own = {name: changed(batch) for name, batch in factors.broadcast.items()}
+    return replace(factors, batch=changed(factors.batch), broadcast=own)

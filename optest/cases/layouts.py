@@ -1,14 +1,28 @@
 """Laying a tensor out in memory, between guard bands."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from optest.calls import GUARD_BYTES, Buffer
-from optest.formats import Array, Format
-from optest.specs.model import Shape
+from optest.formats.buffers import GUARD_BYTES, Buffer
+from optest.formats.elements import Array, Format, Shape
 
-LAYOUTS = ("transposed", "strided", "offset", "padded", "expanded", "channels_last")
+
+@dataclass(frozen=True)
+class Layout:
+    family: str  # what a `where` knows it as
+    group: str  # those of a group take the same path through most kernels
+    least_rank: int  # below which it is the same as another
+    strides: Callable[[Shape], tuple[int, ...]]
+    offset: int = 0  # elements past an aligned address
+
+    @property
+    def broad(self) -> str:
+        return {"channels_last": "permuted", "transposed": "permuted", "strided": "gaps", "padded": "gaps"}.get(
+            self.family, self.family
+        )
 
 
 def _packed(shape: Shape, order: list[int]) -> tuple[int, ...]:
@@ -20,37 +34,86 @@ def _packed(shape: Shape, order: list[int]) -> tuple[int, ...]:
     return tuple(strides)
 
 
+def _dense(shape: Shape) -> tuple[int, ...]:
+    return _packed(shape, list(range(len(shape))))
+
+
+def _permuted(family: str, group: str, least_rank: int, order: Callable[[list[int]], list[int]]) -> Layout:
+    def strides(shape: Shape) -> tuple[int, ...]:
+        return _packed(shape, order(list(range(len(shape))))) if len(shape) >= least_rank else _dense(shape)
+
+    return Layout(family, group, least_rank, strides)
+
+
+def _sliced(group: str, axis: int, longer: Callable[[int], int]) -> Layout:
+    """The start of a buffer that is longer along one axis."""
+    least_rank = 1 if axis < 0 else axis + 2
+
+    def strides(shape: Shape) -> tuple[int, ...]:
+        at = axis % len(shape) if len(shape) >= least_rank else None
+        return _dense(tuple(longer(length) if each == at else length for each, length in enumerate(shape)))
+
+    return Layout("padded", group, max(least_rank, 2), strides)
+
+
+def _stepped(step: int) -> Layout:
+    return Layout("strided", "strided", 1, lambda shape: tuple(step * stride for stride in _dense(shape)))
+
+
+def _expanded(least_rank: int, which: slice) -> Layout:
+    """Of the axes that are longer than 1, these have the stride 0."""
+
+    def strides(shape: Shape) -> tuple[int, ...]:
+        repeated = [axis for axis, length in enumerate(shape) if length > 1][which]
+        held = _dense(tuple(1 if axis in repeated else length for axis, length in enumerate(shape)))
+        return tuple(0 if axis in repeated else stride for axis, stride in enumerate(held))
+
+    return Layout("expanded", "expanded", least_rank, strides)
+
+
+LAYOUTS = {
+    "transposed": _permuted("transposed", "transposed", 2, lambda axes: [*axes[:-2], axes[-1], axes[-2]]),
+    "reversed": _permuted("transposed", "transposed", 3, lambda axes: axes[::-1]),
+    "channels_first": _permuted("transposed", "transposed", 4, lambda axes: [0, axes[-1], *axes[1:-1]]),
+    "channels_last": _permuted("channels_last", "channels_last", 4, lambda axes: [0, *axes[2:], 1]),
+    "heads_inside": _permuted("transposed", "dense rows", 3, lambda axes: [*axes[:-3], axes[-2], axes[-3], axes[-1]]),
+    "sequence_first": _permuted("transposed", "dense rows", 4, lambda axes: [axes[-2], *axes[:-2], axes[-1]]),
+    "batch_inside": _permuted("transposed", "dense rows", 4, lambda axes: [1, 0, *axes[2:]]),
+    "strided": _stepped(2),
+    "column": _stepped(7),
+    "offset": Layout("offset", "offset", 0, _dense, offset=1),
+    "row": Layout("offset", "offset", 0, _dense, offset=38),
+    "padded": _sliced("padded", -1, lambda length: length + 3),
+    "chunk": _sliced("padded", -1, lambda length: 3 * length),
+    **{f"sliced{axis}": _sliced("sliced", axis, lambda length: length + 5) for axis in (1, 2, 3)},
+    "expanded": _expanded(1, slice(1)),
+    "expanded_middle": _expanded(3, slice(1, 2)),
+    "expanded_last": _expanded(2, slice(-1, None)),
+    "expanded_all": _expanded(2, slice(None)),
+}
+FAMILIES = ("contiguous", *dict.fromkeys(each.family for each in LAYOUTS.values()))
+
+
+def family_of(layout: str) -> str:
+    return LAYOUTS[layout].family if layout in LAYOUTS else "contiguous"
+
+
 def strides_of(shape: Shape, layout: str) -> tuple[int, ...]:
-    axes = list(range(len(shape)))
-    if layout == "transposed":
-        return _packed(shape, axes[:-2] + axes[-2:][::-1])
-    if layout == "channels_last" and len(shape) in (4, 5):
-        return _packed(shape, [0, *axes[2:], 1])
-    if layout == "strided":
-        return tuple(2 * stride for stride in _packed(shape, axes))
-    if layout == "padded" and shape:
-        return _packed((*shape[:-1], shape[-1] + 3), axes)
-    if layout == "expanded" and (axis := _repeated_axis(shape)) is not None:
-        strides = _packed((*shape[:axis], 1, *shape[axis + 1 :]), axes)
-        return (*strides[:axis], 0, *strides[axis + 1 :])
-    return _packed(shape, axes)
+    return LAYOUTS[layout].strides(shape) if layout in LAYOUTS else _dense(shape)
 
 
 def changes(shape: Shape, layout: str) -> bool:
-    """Whether a kernel could tell this layout from a contiguous one."""
+    """Whether this layout puts any element elsewhere than a contiguous one does."""
     pairs = zip(shape, strides_of(shape, layout), strides_of(shape, "contiguous"), strict=True)
-    return layout == "offset" or any(length > 1 and stride != dense for length, stride, dense in pairs)
-
-
-def _repeated_axis(shape: Shape) -> int | None:
-    return next((axis for axis, length in enumerate(shape) if length > 1), None)
+    return family_of(layout) == "offset" or any(length > 1 and stride != dense for length, stride, dense in pairs)
 
 
 def representable(values: Array, layout: str) -> Array:
     """`values`, changed if need be to what the layout can hold."""
-    if layout != "expanded" or (axis := _repeated_axis(values.shape)) is None:
+    if family_of(layout) != "expanded":
         return values
-    return np.repeat(values.take([0], axis), values.shape[axis], axis)
+    held = values[tuple(slice(None if stride else 1) for stride in strides_of(values.shape, layout))]
+    return np.broadcast_to(held, values.shape).copy()
 
 
 def span(shape: Shape, strides: tuple[int, ...]) -> int:
@@ -74,10 +137,10 @@ def nearest_layout(shape: Shape, strides: tuple[int, ...]) -> str:
 
 def _filled(fmt: Format, shape: Shape, layout: str, filler: bytes, strides: tuple[int, ...] | None = None) -> Buffer:
     if strides is None:
-        layout = layout if changes(shape, layout) else "contiguous"
         strides = strides_of(shape, layout)
+        layout = "contiguous" if strides == _dense(shape) and family_of(layout) != "offset" else layout
     guard = GUARD_BYTES // fmt.itemsize
-    offset = guard + (layout == "offset")
+    offset = guard + (LAYOUTS[layout].offset if layout in LAYOUTS else 0)
     memory = np.frombuffer(bytearray(filler) * (offset + span(shape, strides) + guard), fmt.carrier)
     return Buffer(fmt.name, memory, offset, shape, strides, layout)
 

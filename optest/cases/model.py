@@ -1,22 +1,35 @@
-"""A recipe says what to try; a case is a recipe worked out for one spec."""
+"""Factors say what to try, and a case is those worked out for one op."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from optest.calls import nested
-from optest.specs.model import Listed, Shape
+import numpy as np
+
+from optest.cases.layouts import family_of
+from optest.cases.special_values import PLACED
+from optest.formats.elements import Array, Shape
+from optest.ops.leaves import nested
+from optest.ops.model import Listed
 
 Axis = int | str  # a position among the swept axes, or the name of a dim
-CALLED_TWICE = "called_twice"  # as a kind of values: normal ones, and a second call before the results are read
-RESEEDED = "reseeded"  # likewise, for a random op: further calls with the same seed and with another
-REDRAWN = "redrawn"  # likewise, for a random op: so many calls that each element has a distribution of its own
 UPSTREAM = "upstream"  # as a layout's target
+HUGE = "huge"  # as a kind of values: normal ones, repeated past 2**31 elements
+
+# The histories: what other calls a case makes.
+CALLED_TWICE = "called_twice"  # a second one, before the results are read
+BACKWARD_TWICE = "backward_twice"  # an earlier backward through the same graph
+REFILLED = "refilled"  # an earlier one, with other values in the same memory
+GROWN, SHRUNK = "grown", "shrunk"  # an earlier one, in which one axis was shorter or longer
+RECONFIGURED = "reconfigured"  # an earlier one, with another value of one attr
+RESEEDED = "reseeded"  # of a random op: further ones with the same seed and with the next
+REDRAWN = "redrawn"  # of a random op: so many that each element has a distribution of its own
+HISTORIES = (CALLED_TWICE, BACKWARD_TWICE, REFILLED, GROWN, SHRUNK, RECONFIGURED, RESEEDED, REDRAWN)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Factors:
     check: str = "forward"
     batch: Shape = ()  # the lengths under `any` or `...`
     dims: Mapping[str, int] = field(default_factory=dict)
@@ -32,7 +45,9 @@ class Recipe:
     frozen: tuple[str, ...] = ()  # inputs, or members of a list of them
     unused: tuple[str, ...] = ()  # outputs, likewise
     omitted: tuple[str, ...] = ()
-    opt_in: str | None = None
+    numbers: tuple[str, ...] = ()  # the inputs that the kernel gets as Python numbers
+    history: str = ""
+    history_target: str | None = None  # the input, axis or attr that differs in the earlier call
     listed: Listed | None = None
     strides: Mapping[str, tuple[int, ...]] | None = None  # by leaf, where a replayed call gives them
 
@@ -55,21 +70,30 @@ class Extent:
 @dataclass(frozen=True)
 class Case:
     name: str
-    recipe: Recipe
+    factors: Factors
     shapes: Mapping[str, Shape]  # by leaf; an input that only has `make` is absent
     dims: Mapping[str, int]
     attrs: Mapping[str, Any]
     dtypes: Mapping[str, str]  # of the inputs that have their own
     changed: tuple[str, ...]  # the attrs that are not at their default
     raises: bool = False
+    earlier: "Case | None" = None  # the call to make first
+    redrawn: tuple[str, ...] = ()  # in such a call, the inputs that get other values
+    quick: bool = True  # whether the quick level has it
 
     @property
     def check(self) -> str:
-        return self.recipe.check
+        return self.factors.check
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        """Its own, and `special_values` for a case of another check that has NaN or infinities."""
+        mixed = self.factors.values in PLACED and self.check != "special_values"
+        return (self.check, "special_values") if mixed else (self.check,)
 
     @property
     def is_slow(self) -> bool:
-        return self.recipe.values == REDRAWN
+        return self.factors.history == REDRAWN or self.factors.values == HUGE or self.check == "large"
 
     @property
     def largest(self) -> int:
@@ -80,21 +104,42 @@ class Case:
         return {**self.dims, **self.attrs, **nested({leaf: Extent(shape) for leaf, shape in self.shapes.items()})}
 
     def facts(self, dtype: str, device: str) -> dict[str, Any]:
-        """The scope of a `where`. The spec's own names come before the engine's."""
-        recipe = self.recipe
+        """The scope of a `where`. The op's own names come before the engine's."""
+        factors, layout = self.factors, family_of(self.factors.layout)
         return {
             "dtype": dtype,
             "device": device,
-            "check": recipe.check,
-            "values": recipe.values,
-            "layout": recipe.layout,
-            "contiguous": recipe.layout in ("contiguous", "offset"),
-            "aligned": recipe.layout != "offset",
+            "check": factors.check,
+            "values": factors.history or factors.values,
+            "layout": layout,
+            "contiguous": layout in ("contiguous", "offset"),
+            "aligned": layout != "offset",
             "ndim": max(map(len, self.shapes.values()), default=0),
             "size": min((math.prod(shape) for shape in self.shapes.values()), default=1),
-            "grad": recipe.order,
-            "frozen": recipe.frozen,
-            "unused": recipe.unused,
-            "omitted": recipe.omitted,
+            "grad": factors.order,
+            "frozen": factors.frozen,
+            "unused": factors.unused,
+            "omitted": factors.omitted,
+            "numbers": factors.numbers,
             **self.extents(),
         }
+
+
+@dataclass(frozen=True)
+class Pooled(Case):
+    """Makes no call: it looks for a bias in the errors of a job's ordinary cases together."""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """These inputs and outputs are three tiles along their first axis, and the kernel gets the middle one repeated."""
+
+    tiles: int  # in all
+    leaves: frozenset[str]
+
+    def shape(self, leaf: str, small: Shape) -> Shape:
+        return (small[0] // 3 * self.tiles, *small[1:]) if leaf in self.leaves else small
+
+    def order(self) -> Array:
+        """Which of the three each tile is."""
+        return np.repeat(np.arange(3), [1, self.tiles - 2, 1])

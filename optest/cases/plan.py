@@ -1,183 +1,190 @@
 """Which cases one kernel gets in one dtype, and what is left untried."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import chain
 
-from optest.cases import layouts
-from optest.cases.arrays import input_format, input_layout, require_size
+from optest.cases.arrays import differentiated, input_format, require_size
+from optest.cases.covering import Covering, cover
+from optest.cases.design import Row
+from optest.cases.designs import Part, parts
 from optest.cases.effort import Effort, steps_of
-from optest.cases.frames import Frame, fixed_rank
-from optest.cases.geometry import is_typed, resolve
-from optest.cases.model import REDRAWN, RESEEDED, UPSTREAM, Case, Recipe
-from optest.cases.special_values import PLACED
-from optest.cases.sweeps import recipes
-from optest.cases.traits import costly_axes, is_elementwise
-from optest.cases.values import INTEGER_KINDS
+from optest.cases.jobs import holds
+from optest.cases.large import large_case
+from optest.cases.model import REDRAWN, RESEEDED, Case, Factors
+from optest.cases.quick import quick_rows
+from optest.cases.rows import case_of
+from optest.cases.shape_factors import Shapes
+from optest.cases.space import Space, space_of
 from optest.errors import Place
-from optest.formats import FORMATS
-from optest.specs import limits
-from optest.specs.expressions import Expression
-from optest.specs.model import Kernel, Spec
+from optest.formats.elements import FORMATS
+from optest.ops import limits
+from optest.ops.expressions import Expression
+from optest.ops.model import CHECKS, Kernel, Op
 
-Sweep = tuple[Spec, frozenset[str], int]  # the arguments of `sweep`
-SWEPT: dict[Sweep, tuple[Case, ...]] = {}
-_FEWEST_RECIPES = 200  # of any sweep
+_FEWEST_CASES = 200  # of any op
+_ORDERS = {"forward": 0, "gradient": 1, "double_gradient": 2}
 
 
 @dataclass(frozen=True)
 class Plan:
     cases: tuple[Case, ...]
-    untried: Counter[tuple[str, str, str]]  # how many cases were left out, by check, rule and detail
+    untried: Counter[tuple[str, str, str]]  # cases left out by (check, rule, detail); 0 where they were never planned
 
 
-def plan(spec: Spec, kernel: Kernel, dtype: str, device: str, wheres: Sequence[Expression] = ()) -> Plan:
-    _, named, first = usual_sweep(spec, kernel)
-    unnamed = tuple(name for name, each in spec.inputs.items() if each.optional and name not in kernel.names)
-    wheres = [*filter(None, [kernel.where]), *wheres]
+@dataclass(frozen=True)
+class Scope:
+    """All that the cases of one check depend on. The dtype and the device are empty unless a condition names them."""
 
-    def admitted(batch_rank: int) -> Plan:
-        cases, untried = [], Counter[tuple[str, str, str]]()
-        for whole in sweep(spec, named, batch_rank):
-            if (case := _without(whole, unnamed)) and _suits(spec, case, dtype):
-                if rule := _left_out(case, kernel, wheres, dtype, device):
-                    untried[case.check, *rule] += 1
-                else:
-                    cases.append(case)
-        return Plan(tuple(cases), untried)
+    space: Space
+    check: str
+    conditions: tuple[Expression, ...]
+    dtype: str
+    device: str
 
-    # Most cases are matrices. A kernel that takes none gets its cases in a rank that it does take.
-    chosen = admitted(first)
-    if wheres and not _takes_base(spec, named, first, wheres, dtype, device):
-        fitting = (rank for rank in _batch_ranks(spec)[1:] if _takes_base(spec, named, rank, wheres, dtype, device))
-        if (rank := next(fitting, None)) is not None:
-            chosen = max(chosen, admitted(rank), key=lambda each: len(each.cases))
-    return chosen
+    def takes(self, case: Case) -> bool:
+        return self.refusal(case) is None
+
+    def refusal(self, case: Case) -> Expression | None:
+        # `requires` is for valid calls only.
+        due = (each for each in self.conditions if not (each is self.space.op.requires and case.raises))
+        return next((each for each in due if not holds(each, case, self.dtype, self.device)), None)
 
 
-def usual_sweep(spec: Spec, kernel: Kernel) -> Sweep:
-    return spec, frozenset(spec.attrs.keys() & kernel.names), _batch_ranks(spec)[0]
+PLANNED: dict[Scope, Plan] = {}
 
 
-def _without(case: Case, unnamed: tuple[str, ...]) -> Case | None:
-    """The case for a kernel that never takes these optional inputs, unless another case is then the same."""
-    recipe = case.recipe
-    if not unnamed:
-        return case
-    if recipe.target in unnamed or recipe.layout_target in unnamed or {*recipe.omitted, *recipe.frozen} & {*unnamed}:
-        return None
-    return replace(case, recipe=replace(recipe, omitted=(*recipe.omitted, *unnamed)))
+def plan(
+    op: Op, kernel: Kernel, dtype: str, device: str, wheres: Sequence[Expression] = (), checks: Sequence[str] = CHECKS
+) -> Plan:
+    cases, untried = [], Counter[tuple[str, str, str]]()
+    for check in checks:
+        found = planned(scope_of(op, kernel, dtype, device, wheres, check))
+        untried.update(found.untried)
+        for case in (each for each in found.cases if _suits(op, each, dtype)):
+            if case.factors.order <= kernel.derivatives:
+                cases.append(case)
+            else:
+                untried[check, "derivative", "double_backward" if kernel.derivatives else "backward"] += 1
+    untried.update({("forward", "opt_in", each): 0 for each in _declined(op, kernel) if "forward" in checks})
+    return Plan(tuple(cases), untried)
 
 
-def _batch_ranks(spec: Spec) -> list[int]:
-    if (fixed := fixed_rank(spec)) is None:
-        return [0]
-    return list(dict.fromkeys(max(0, rank - fixed) for rank in (2, 1, 3, 4, 5)))
+def scope_of(op: Op, kernel: Kernel, dtype: str, device: str, wheres: Sequence[Expression], check: str) -> Scope:
+    typed = op.requires if op.requires and "dtype" in op.requires.names - op.attrs.keys() else None
+    conditions = tuple(filter(None, (typed, kernel.where, *wheres)))
+    names = {name for each in conditions for name in each.names}
+    return Scope(
+        space_of(op, kernel, dtype), check, conditions, dtype * ("dtype" in names), device * ("device" in names)
+    )
 
 
-def _takes_base(
-    spec: Spec, named: frozenset[str], batch_rank: int, wheres: Sequence[Expression], dtype: str, device: str
-) -> bool:
-    case = resolve(spec, Frame(spec, named, batch_rank, {}).base(), named)
-    return case is not None and all(where.holds(case.facts(dtype, device)) for where in wheres)
+def planned(scope: Scope) -> Plan:
+    if scope not in PLANNED:
+        PLANNED[scope] = _planned(replace(scope, space=replace(scope.space)))  # a copy has spent no effort yet
+    return PLANNED[scope]
 
 
-def sweep(spec: Spec, named_attrs: frozenset[str], batch_rank: int) -> tuple[Case, ...]:
-    """Every case of the spec, for any dtype."""
-    if (key := (spec, named_attrs, batch_rank)) not in SWEPT:
-        SWEPT[key] = _distinct_cases(*key)
-    return SWEPT[key]
+def _planned(scope: Scope) -> Plan:
+    op, untried = scope.space.op, Counter[tuple[str, str, str]]()
+    Effort(op).require(_FEWEST_CASES * steps_of(op, Factors()))  # before any array is drawn
+
+    def is_taken(case: Case) -> bool:
+        if (refusal := scope.refusal(case)) and refusal is not op.requires:
+            untried[scope.check, "where", refusal.text] += 1
+        return refusal is None
+
+    if scope.check == "large":
+        large = large_case(scope.space, scope.takes)
+        if not large and scope.conditions and (outside := large_case(scope.space, lambda case: True)):
+            is_taken(outside)
+        return Plan((replace(large, quick=False),) if large else (), untried)
+    cases: list[Case] = []
+    for part, covering in coverings(scope, is_taken):
+        quick = quick_rows(part.design, covering.rows)
+        cases += (replace(case, quick=at in quick) for at, (_, case) in enumerate(covering.rows))
+    cases += filter(is_taken, _outside_the_arrays(scope.space, scope.check))
+    if len(cases) > limits.PLANNED_CASES:
+        cause = f"the spec is over the limit of {limits.PLANNED_CASES:,} cases a check"
+        raise Place(str(op.path), 1).error(f"{cause}; list fewer alternatives or inputs")
+    for case in cases:
+        require_size(op, case)
+    return Plan(_distinct(cases), untried)
 
 
-def _distinct_cases(spec: Spec, named_attrs: frozenset[str], batch_rank: int) -> tuple[Case, ...]:
-    Effort(spec).require(_FEWEST_RECIPES * steps_of(spec, Recipe("forward", ())))  # before any array is drawn
-    elementwise = is_elementwise(spec)
-    frame = Frame(spec, named_attrs, batch_rank, {} if elementwise else costly_axes(spec, batch_rank))
-    # Recipes are cheap and cases are not, so the limits are met before any case is worked out.
-    wanted = list(islice(recipes(frame, elementwise), limits.PLANNED_CASES + 1))
-    if len(wanted) > limits.PLANNED_CASES:
-        cause = f"the spec is over the limit of {limits.PLANNED_CASES:,} cases a dtype"
-        raise Place(str(spec.path), 1).error(f"{cause}; list fewer alternatives or inputs")
-    frame.effort.spend(sum(steps_of(spec, recipe) for recipe in wanted))
-    cases: dict[str, Case] = {}
-    for recipe in wanted:
-        case = resolve(spec, recipe, named_attrs)
-        if case and _has_effect(spec, case):
-            require_size(spec, case)
-            name = next(each for each in _names(case.name) if each not in cases or _same(cases[each], case))
-            cases.setdefault(name, replace(case, name=name))
-    return tuple(cases.values())
+def coverings(scope: Scope, is_taken: Callable[[Case], bool]) -> Iterator[tuple[Part, Covering[Case]]]:
+    """A kernel with limits keeps the rows that it takes, and gets others for the interactions that it would lose."""
+    for part in parts(scope.space, scope.check):
+        if not part.design.factors:
+            continue
+        realize = partial(case_of, Shapes(scope.space), scope.check, part.order)
+
+        def within_limits(row: Row, realize: Callable[[Row], Case | None] = realize) -> Case | None:
+            return case if (case := realize(row)) and scope.takes(case) else None
+
+        whole = cover(part.design, realize)
+        kept = [(row, case) for row, case in whole.rows if is_taken(case)]
+        yield part, whole if len(kept) == len(whole.rows) else cover(part.design, within_limits, kept)
 
 
-def _names(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name}-{number}" for number in range(2, limits.PLANNED_CASES))
+def _outside_the_arrays(space: Space, check: str) -> Iterator[Case]:
+    """The listed cases as they are written, and the further calls of a random op."""
+    op, base = space.op, space.free.base(check)
+    orders = (0, 1) if check == "zero_size" else (_ORDERS[check],) if check in _ORDERS else ()
+    for listed in op.zero_size if check == "zero_size" else op.cases:
+        for order in (each for each in orders if (each < 2 or listed.literals) and (op.grad or not each)):
+            case = space.case(replace(base, order=order, values=listed.values, listed=listed))
+            if case and not (case.raises and order):
+                yield replace(case, quick=case.raises)
+    if check == "forward" and op.is_random and space.free.axes:
+        yield from _short_but_for_one_axis(space, replace(base, history=RESEEDED), 0, 1031, 270_000)
+        yield from _short_but_for_one_axis(space, replace(base, history=REDRAWN), -1, 13, 128)
 
 
-def _same(first: Case, second: Case) -> bool:
-    def literals(case: Case) -> object:
-        return case.recipe.listed.place if case.recipe.listed and case.recipe.listed.literals else None
-
-    identities = [(case.shapes, case.dims, case.raises, literals(case)) for case in (first, second)]
-    return identities[0] == identities[1]
-
-
-def _has_effect(spec: Spec, case: Case) -> bool:
-    recipe = case.recipe
-    if case.raises and recipe.order:
-        return False
-    if recipe.layout == "contiguous" or recipe.layout_target == UPSTREAM:
-        return True
-    made = [name for name, input_ in spec.inputs.items() if not input_.forms]
-    if any(input_layout(spec, case, name) in ("strided", "offset") for name in made):
-        return True
-    return any(layouts.changes(shape, input_layout(spec, case, leaf)) for leaf, shape in case.shapes.items())
+def _short_but_for_one_axis(space: Space, factors: Factors, at: int, length: int, elements: int) -> list[Case]:
+    free = space.free
+    others = (factors, *(free.sized(factors, dict.fromkeys(free.axes, each)) for each in (2, 1)))
+    cases = (space.case(free.sized(each, {free.axes[at]: length})) for each in others)
+    return [case for case in cases if case and case.largest <= elements][:1]
 
 
-def differentiated(spec: Spec, case: Case, dtype: str) -> list[str]:
-    """The inputs whose gradients this case asks for."""
-    recipe = case.recipe
-    wanted = (name for name in spec.grad if recipe.order and name not in (*recipe.frozen, *recipe.omitted))
-    return [name for name in wanted if input_format(case, name, dtype).inexact]
+def _distinct(cases: Iterable[Case]) -> tuple[Case, ...]:
+    """Each call once. Different ones that are spelled alike get a number."""
+
+    def identity(case: Case) -> object:
+        listed = case.factors.listed
+        return case.shapes, case.dims, case.raises, listed.place if listed and listed.literals else None
+
+    found: dict[str, Case] = {}
+    for case in cases:
+        names = chain([case.name], (f"{case.name}-{number}" for number in range(2, limits.PLANNED_CASES)))
+        name = next(each for each in names if each not in found or identity(found[each]) == identity(case))
+        earlier = case.earlier and replace(case.earlier, name=name)
+        found[name] = replace(
+            case, name=name, earlier=earlier, quick=case.quick or (name in found and found[name].quick)
+        )
+    return tuple(found.values())
 
 
-def _suits(spec: Spec, case: Case, dtype: str) -> bool:
-    """Whether the dtype can hold this case's values, and has its gradients."""
-    recipe, requires = case.recipe, spec.requires
-    if requires and is_typed(requires, case) and not requires.holds({**case.extents(), "dtype": dtype}):
-        return False
-    declared = (case.attrs.get(str(spec.outputs[name].dtype)) for name in spec.differentiable)
-    if recipe.order and not (
-        differentiated(spec, case, dtype) and any(not each or FORMATS[each].inexact for each in declared)
-    ):
-        return False
-    if recipe.listed or recipe.values in ("normal", "negative_index", RESEEDED, REDRAWN):
-        return not (recipe.listed and recipe.listed.literals) or _holds_literals(recipe, case, dtype)
-    valued = [name for name, each in spec.inputs.items() if each.forms and recipe.target in (None, name)]
-    kinds = {input_format(case, name, dtype).kind for name in valued if not spec.inputs[name].index_into}
-    if "complex" in kinds and recipe.values in ("ladder", "scattered"):
-        return "full_range" in spec.tolerance.for_output(dtype, next(iter(spec.outputs))).keeps
-    if "complex" in kinds and recipe.values in (*PLACED, "pairs", "subnormal", "extreme"):
-        return False  # C, NumPy and the frameworks each have their own complex infinities
-    if recipe.values == "limits":
-        return "int" in kinds and recipe.check == "special_values"
-    return bool(kinds & {"float", "complex"}) or recipe.values in INTEGER_KINDS
-
-
-def _holds_literals(recipe: Recipe, case: Case, dtype: str) -> bool:
-    literals = recipe.listed.literals if recipe.listed else {}
+def _suits(op: Op, case: Case, dtype: str) -> bool:
+    """Whether the dtype has this case's gradients, and can hold the elements that it lists."""
+    if case.factors.order:
+        declared = (case.attrs.get(str(op.outputs[name].dtype)) for name in op.differentiable)
+        if not (differentiated(op, case, dtype) and any(not each or FORMATS[each].inexact for each in declared)):
+            return False
+    literals = case.factors.listed.literals if case.factors.listed else {}
     formats = {name: input_format(case, name, dtype) for name in literals}
     return all(formats[name].inexact or (formats[name].round(each) == each).all() for name, each in literals.items())
 
 
-def _left_out(
-    case: Case, kernel: Kernel, wheres: Sequence[Expression], dtype: str, device: str
-) -> tuple[str, str] | None:
-    recipe = case.recipe
-    if recipe.order > kernel.derivatives:
-        return "derivative", "double_backward" if kernel.derivatives else "backward"
-    if recipe.opt_in and recipe.opt_in not in kernel.accepts:
-        return "opt_in", recipe.opt_in
-    facts = case.facts(dtype, device) if wheres else {}
-    return next((("where", where.text) for where in wheres if not where.holds(facts)), None)
+def _declined(op: Op, kernel: Kernel) -> Iterator[str]:
+    """The opt-ins that the op has cases for, and that the kernel does not accept."""
+    inputs, named = op.inputs.items(), kernel.names
+    offered = {
+        "omitted_inputs": any(each.optional and name in named - {*kernel.takes_none} for name, each in inputs),
+        "negative_indices": any(each.index_into for _, each in inputs),
+        "axis_none": any(attr.flatten and name in named for name, attr in op.attrs.items()),
+    }
+    return (name for name, applies in offered.items() if applies and name not in kernel.accepts)

@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from optest.formats import Array, Format
-from optest.specs.model import Shape
+from optest.formats.elements import Array, Format, Shape
 
-_PLACES = ("first", "body", "tail", "row", "prefix", "all")
+_PLACES = ("first", "body", "tail", "row", "prefix", "suffix", "all")
 PLACED = tuple(f"{value}_{place}" for value in ("nan", "inf", "-inf") for place in _PLACES)
+MASKS = ("-inf_prefix", "-inf_suffix")
 SPREAD = ("pairs", "signed_zeros", "subnormal", "ladder", "scattered", "dense", "near_one", "wide_range", "extreme")
 
 _CUDA_NAN = np.uint64(2**63 - 1).view(np.float64)  # rounding it by its bits carries into the sign
@@ -23,7 +23,7 @@ def special(kind: str, rng: Generator, shape: Shape, fmt: Format, operand: int, 
     """`operand` numbers the inputs, so that pairs meet. A ladder ends at `top`."""
     size = math.prod(shape)
     if kind in PLACED:
-        return _placed(kind, np.asarray(rng.standard_normal(shape)))
+        return _placed(kind, np.asarray(rng.standard_normal(shape)), rng)
     signs = rng.choice([-1.0, 1.0], size)
     match kind:
         case "pairs":
@@ -50,18 +50,23 @@ def special(kind: str, rng: Generator, shape: Shape, fmt: Format, operand: int, 
     return flat.reshape(shape)
 
 
-def _placed(kind: str, values: Array) -> Array:
+def _placed(kind: str, values: Array, rng: Generator) -> Array:
     if not values.size:
         return values
     value, place = kind.split("_")
     rows = values.reshape(-1, values.shape[-1] if values.ndim else 1)
     middle, columns = len(rows) // 2, rows.shape[1]
+    if place in ("prefix", "suffix"):
+        # The first row keeps at most three elements, so that whole blocks are masked. The others keep any number.
+        hidden = rng.integers(0, columns, (len(rows), 1))
+        hidden[0] = max(columns - 3, min(columns - 1, 1))
+        masked = np.arange(columns) < hidden
+        return np.where(masked if place == "prefix" else masked[:, ::-1], float(value), rows).reshape(values.shape)
     places: dict[str, tuple[int | slice, int | slice]] = {
         "first": (0, 0),
         "body": (middle, columns // 3),
         "tail": (-1, -1),
         "row": (middle, slice(None)),
-        "prefix": (0, slice(columns - 3)),  # as a mask hides whole blocks before the first live one
         "all": (slice(None), slice(None)),  # whatever an op takes together: a column, a window or a plane
     }
     # On x86, inf - inf has its sign bit set, and a kernel that orders values by their bits puts it last.

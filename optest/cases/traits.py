@@ -1,24 +1,27 @@
-"""What a spec does not say and its reference shows: whether it is elementwise, say, or an axis is costly."""
+"""What an op's signature does not say and its reference shows: whether it is elementwise, say, or an axis is costly."""
 
 import math
 import tracemalloc
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from optest.calls import flattened, nested
 from optest.cases.arrays import generator, make_inputs
-from optest.cases.frames import Frame
+from optest.cases.axes import FreeAxes, usual_batch_rank
 from optest.cases.geometry import resolve
 from optest.cases.model import Axis, Case
+from optest.cases.special_values import MASKS
 from optest.errors import OptestError
-from optest.formats import FORMATS, Array
-from optest.specs.marked import MARKS_NAME, UNMARKED, with_marks
-from optest.specs.model import Spec
+from optest.formats.elements import FORMATS, Array
+from optest.ops.leaves import flattened, nested
+from optest.ops.marked import MARKS_NAME, UNMARKED, with_marks
+from optest.ops.model import Op
 
 QUADRATIC_CAP = 1100
+_MOST_SETTINGS = 8
 _PROBING_STEPS = 100_000  # after which an op is taken for what its first few cases show
 
 
@@ -27,70 +30,72 @@ def _steps_to_draw(case: Case) -> int:
     return sum(10 + math.prod(shape) // 500 for shape in case.shapes.values())
 
 
-def _outputs(spec: Spec, case: Case, inputs: Mapping[str, Array]) -> dict[str, Array]:
-    own = {leaf: array.copy() for leaf, array in inputs.items()}
-    scope = {**case.dims, **case.attrs, **nested(own), "dtype": spec.dtypes[0], "rng": generator()}
-    returned = with_marks(spec.reference).evaluate({**scope, MARKS_NAME: UNMARKED})
-    return {leaf: np.asarray(each) for leaf, each in flattened(list(spec.outputs), returned).items()}
+def reference_outputs(op: Op, case: Case, inputs: Mapping[str, Array]) -> dict[str, Array]:
+    own = nested({leaf: array.copy() for leaf, array in inputs.items()}) | dict.fromkeys(case.factors.omitted)
+    scope = {"dtype": op.dtypes[0], **case.dims, **case.attrs, **own, "rng": generator()}
+    with warnings.catch_warnings(action="ignore"):
+        returned = with_marks(op.reference).evaluate({**scope, MARKS_NAME: UNMARKED})
+    return {leaf: np.asarray(each) for leaf, each in flattened(list(op.outputs), returned).items()}
 
 
 @cache
-def is_elementwise(spec: Spec) -> bool:
+def is_elementwise(op: Op) -> bool:
     """Whether moving the inputs' elements about only moves the outputs' in the same way."""
-    if spec.accumulates or any(attr.is_axis for attr in spec.attrs.values()):
+    if op.accumulates or any(attr.is_axis for attr in op.attrs.values()):
         return False
-    frame = Frame(spec, spec.attrs, 2, {})
-    dtype = next((name for name in spec.dtypes if FORMATS[name].kind == "float"), spec.dtypes[0])
+    free = FreeAxes(op, op.attrs, 2, {})
+    dtype = next((name for name in op.dtypes if FORMATS[name].kind == "float"), op.dtypes[0])
     tried: list[Case] = []
-    for picks in frame.combinations[:32]:
+    for picks in free.singles[:32]:
         if sum(map(_steps_to_draw, tried)) < _PROBING_STEPS:
-            tried += filter(None, [frame.case(replace(frame.base(), picks=picks))])
+            tried += filter(None, [free.case(replace(free.base(), picks=picks))])
     try:
-        return bool(tried) and all(_follows_elements(spec, case, dtype) for case in tried)
+        return bool(tried) and all(_follows_elements(op, case, dtype) for case in tried)
     except (OptestError, TypeError, ValueError):
         return False  # a real case will meet the same error, and report it with its name
 
 
-def _follows_elements(spec: Spec, case: Case, dtype: str) -> bool:
-    inputs = make_inputs(spec, case, dtype, 0, elementwise=False)
-    outputs = list(_outputs(spec, case, inputs).values())
+def _follows_elements(op: Op, case: Case, dtype: str) -> bool:
+    inputs = make_inputs(op, case, dtype, 0, elementwise=False)
+    outputs = list(reference_outputs(op, case, inputs).values())
     shapes = {array.shape for array in (*inputs.values(), *outputs)}
     if len(shapes) != 1 or not inputs or outputs[0].size < 4:
         return False
     picks = generator().integers(0, outputs[0].size // 2, outputs[0].shape)
-    moved = _outputs(spec, case, {leaf: array.ravel()[picks] for leaf, array in inputs.items()})
+    moved = reference_outputs(op, case, {leaf: array.ravel()[picks] for leaf, array in inputs.items()})
     pairs = zip(moved.values(), outputs, strict=True)
     return all(np.allclose(after, before.ravel()[picks], 1e-12, 0, equal_nan=True) for after, before in pairs)
 
 
-def first_members(spec: Spec) -> list[str]:
+@cache
+def first_members(op: Op) -> list[str]:
     """The first leaf of each output that is a list of several tensors."""
-    case = resolve(spec, Frame(spec, spec.attrs, 1, {}).base(), spec.attrs)
+    case = resolve(op, FreeAxes(op, op.attrs, 1, {}).base(), op.attrs)
     try:
-        leaves = _outputs(spec, case, make_inputs(spec, case, spec.dtypes[0], 0, elementwise=False)) if case else {}
+        leaves = reference_outputs(op, case, make_inputs(op, case, op.dtypes[0], 0, elementwise=False)) if case else {}
     except (OptestError, TypeError, ValueError):
         return []
-    return [f"{name}[0]" for name in spec.outputs if f"{name}[1]" in leaves]
+    return [f"{name}[0]" for name in op.outputs if f"{name}[1]" in leaves]
 
 
 @cache
-def costly_axes(spec: Spec, batch_rank: int) -> dict[Axis, int]:
+def costly_axes(op: Op, batch_rank: int) -> dict[Axis, int]:
     """A cap for each axis along which the reference's memory grows quadratically, as attention's does."""
-    frame = Frame(spec, spec.attrs, batch_rank, {})
-    least = frame.sized(frame.base(), dict.fromkeys(frame.axes, 1))
+    free = FreeAxes(op, op.attrs, batch_rank, {})
+    least = free.sized(free.base(), dict.fromkeys(free.axes, 1))
 
-    def peak(axis: Axis, length: int) -> int:
-        case = frame.case(frame.sized(least, {axis: length}))
+    def peak(axis: Axis, length: int, picks: Mapping[str, int]) -> int:
+        case = free.case(free.sized(replace(least, picks=picks), {axis: length}))
         if case is None or case.largest > 2**20:
             return 0
-        frame.effort.spend(_steps_to_draw(case))
+        free.effort.spend(_steps_to_draw(case))
         tracing = tracemalloc.is_tracing()
         try:
-            inputs = make_inputs(spec, case, spec.dtypes[0], 0, elementwise=False)
+            inputs = make_inputs(op, case, op.dtypes[0], 0, elementwise=False)
             tracemalloc.start()
             tracemalloc.reset_peak()
             before = tracemalloc.get_traced_memory()[0]
-            _outputs(spec, case, inputs)
+            reference_outputs(op, case, inputs)
             return tracemalloc.get_traced_memory()[1] - before
         except (OptestError, TypeError, ValueError):
             return 0
@@ -99,8 +104,29 @@ def costly_axes(spec: Spec, batch_rank: int) -> dict[Axis, int]:
                 tracemalloc.stop()
 
     def quadratic(axis: Axis) -> bool:
-        peak(axis, 4)  # imports and caches are not the op's memory
-        return 0 < 6 * peak(axis, 256) < peak(axis, 1024) > 2**20
+        peak(axis, 4, {})  # imports and caches are not the op's memory
+        # Another attr or shape may be the costly one, as a vector is for diag.
+        longest = ((picks, peak(axis, 1024, picks)) for picks in free.singles[:_MOST_SETTINGS])
+        return any(most > 2**20 and 0 < 6 * peak(axis, 256, picks) < most for picks, most in longest)
 
-    capped = {name for name, dim in spec.dims.items() if dim.most is not None and dim.most > QUADRATIC_CAP}
-    return {axis: QUADRATIC_CAP for axis in frame.axes if axis not in capped and quadratic(axis)}
+    capped = {name for name, dim in op.dims.items() if dim.most is not None and dim.most > QUADRATIC_CAP}
+    return {axis: QUADRATIC_CAP for axis in free.axes if axis not in capped and quadratic(axis)}
+
+
+@cache
+def takes_masks(op: Op) -> bool:
+    """Whether -inf in the first input only hides an element from arithmetic, as it does in softmax."""
+    free = FreeAxes(op, op.attrs, usual_batch_rank(op), {})
+    dtype = next((name for name in op.dtypes if FORMATS[name].kind == "float"), None)
+    if not (dtype and free.tensors) or op.tolerance.for_output(dtype, next(iter(op.outputs))).accuracy == "exact":
+        return False
+    case = free.case(replace(free.base(), values=MASKS[0], target=free.tensors[0]))
+    try:
+        inputs = make_inputs(op, case, dtype, 0, elementwise=False) if case else {}
+        hidden = sum(int(np.isinf(each).sum()) for each in inputs.values())
+        outputs = reference_outputs(op, case, inputs).values() if case and hidden else ()
+    except (OptestError, TypeError, ValueError):
+        return False
+    return bool(outputs) and all(
+        not np.isnan(each).any() and np.isinf(each).sum() in (0, hidden) and np.isfinite(each).any() for each in outputs
+    )

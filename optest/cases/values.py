@@ -5,14 +5,19 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from optest.formats import Array, Format
-from optest.specs.model import Shape
+from optest.formats.elements import Array, Format, Shape
 
 # Their rounding errors do not cancel in a long sum.
-CORRELATED = ("offset", "negative_offset", "ties", "constant", "all_zero", "ladder", "dense", "near_one", "outlier")
+CORRELATED = (
+    *("offset", "negative_offset", "very_negative", "ties", "constant", "all_zero"),
+    *("ladder", "dense", "near_one", "outlier", "ascending", "descending"),
+)
 # Spread widely enough that their rounding errors can be averaged.
 ORDINARY = ("normal", "positive", "negative", "small", "x8", "x300")
 INTEGER_KINDS = ("normal", "positive", "negative", "x300", "ties", "zeros", "all_zero", "limits", "negative_index")
+INDEX_KINDS = ("zipf", "consecutive", "nearly_consecutive")
+PADDINGS = ("left_padded", "right_padded")  # of a mask of booleans
+POSITIONAL = ("ascending", "descending", "outlier", "confident", *PADDINGS)  # drawn along the last axis
 
 _SCALES = {"small": 1e-3, "x8": 8.0, "x300": 300.0}
 
@@ -25,6 +30,14 @@ def floats(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
         case "offset" | "negative_offset":
             # Any further out, and the format would have no room left for the spread.
             return normal + min(1000.0, 2.0**fmt.precision) * (1 if kind == "offset" else -1)
+        case "very_negative":
+            # Below the -1e4 that kernels start a maximum from or mask with, and still inside float16.
+            return normal * max(1.0, 2.0 ** (17 - fmt.precision)) - 2.0**15
+        case "confident":
+            if normal.ndim and normal.size:
+                peaks = rng.integers(0, shape[-1], (*shape[:-1], 1))
+                np.put_along_axis(normal, peaks, rng.uniform(8, 24, peaks.shape), -1)
+            return normal
         case "ties":
             return rng.integers(-5, 6, shape) / 2 if math.prod(shape) > 200 else rng.integers(-2, 3, shape) / 2
         case "dyadic":
@@ -77,6 +90,9 @@ def integers(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
 
 
 def booleans(kind: str, rng: Generator, shape: Shape) -> Array:
+    if kind in PADDINGS and shape:
+        kept = np.arange(shape[-1]) < rng.integers(1, max(shape[-1], 2), (*shape[:-1], 1))
+        return kept[..., ::-1] if kind == "left_padded" else kept
     share = {"positive": 1.0, "all_zero": 0.0, "zeros": 0.1}.get(kind, 0.5)
     return np.asarray(rng.random(shape) < share)
 
@@ -89,6 +105,13 @@ def indices(kind: str, rng: Generator, shape: Shape, bound: int) -> Array:
         return np.full(shape, 0 if kind == "all_zero" else bound - 1)
     if kind == "x8" and size <= bound:
         return rng.permutation(bound)[:size].reshape(shape)
+    if kind == "zipf":  # as tokens are: a few come very often
+        return rng.permutation(bound)[np.minimum(rng.zipf(1.2, shape), rng.integers(1, bound + 1, shape)) - 1]
+    if kind in INDEX_KINDS:  # as positions and cache slots are, which invites a fast path
+        run = rng.integers(0, max(bound - size, 0) + 1) + np.arange(size) % bound
+        if kind == "nearly_consecutive" and size > 2:
+            run[size // 2] = run[size // 2 - 1]
+        return run.reshape(shape)
     flat = rng.integers(0, min(bound, 2) if kind == "ties" else bound, size)
     flat[-1] = bound - 1
     if size > 2:

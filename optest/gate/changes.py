@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from optest.formats import FORMATS
+from optest.formats.elements import FORMATS
 from optest.gate.entries import DIRECTIONS, STATUSES, UNJUDGED, Entry, Errors, Key, combined
 from optest.gate.scopes import implies, scope_changes
 
@@ -153,4 +153,5 @@ def _is_wider(old: Mapping[str, Any], new: Mapping[str, Any], added_cases: int) 
         or old.get("error", "") not in new.get("error", "")
         or (bool(old.get("checks")) and not set(new.get("checks") or [""]) <= set(old["checks"]))
         or not implies(new.get("where", ""), old.get("where", ""))
+        or not implies(new.get("data", ""), old.get("data", ""))
     )

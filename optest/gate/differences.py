@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from optest.formats import FORMATS
+from optest.formats.elements import FORMATS
 from optest.gate.changes import Change, error_changes
 from optest.gate.entries import DIRECTIONS, Errors, Key, errors
-from optest.reports.records import Record, is_failure
-from optest.reports.runs import Run
+from optest.report.records import Record, is_failure
+from optest.report.runs import Run
 
 Pair = tuple[Record | None, Record | None]
 _MEASURES = {"error", "layout_error", "worst"}

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from optest.engine.jobs import POOLED
-from optest.reports.contracts import Contract
-from optest.reports.records import NOTHING_JUDGED, Record
+from optest.cases.jobs import POOLED
+from optest.report.contracts import Contract
+from optest.report.records import NOTHING_JUDGED, Record
 
 STATUSES = ("removed", "unsupported", "partial", "supported")  # from worst to best
 DIRECTIONS = {"forward": "forward", "backward": "gradient"}  # with the check that measures each

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from optest.reports.destination import is_outdated
-from optest.reports.fingerprints import of_optest
-from optest.reports.merging import Named
-from optest.reports.staleness import checkout_of, compare
+from optest.report.destination import is_outdated
+from optest.report.fingerprints import of_optest
+from optest.report.merging import Named
+from optest.report.staleness import checkout_of, compare
 
 _MOST_NAMES = 3
 

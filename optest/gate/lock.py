@@ -13,8 +13,8 @@ from typing import Any
 from optest.errors import OptestError, Place
 from optest.files import write_atomically
 from optest.gate.entries import STATUSES, UNJUDGED, Entry, Key
-from optest.reports.runs import KNOWN_ISSUES, SCOPE, TARGET, TOLERANCE
-from optest.reports.stored import Optional, count, number, one_of, parse_json, read_json, require, rows, text
+from optest.report.runs import KNOWN_ISSUES, SCOPE, TARGET, TOLERANCE
+from optest.report.stored import Optional, count, number, one_of, parse_json, read_json, require, rows, text
 
 Lock = Mapping[Key, Entry]
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from optest.engine.sources import installed_package
 from optest.gate.changes import Change
 from optest.gate.entries import Key
 from optest.gate.wording import describe, target
-from optest.reports.contracts import Contract
-from optest.reports.markup import annotation, escaped, markdown_table, one_line
+from optest.report.contracts import Contract
+from optest.report.markup import annotation, escaped, markdown_table, one_line
+from optest.report.sources import installed_package
 
 _MOST_ROWS, _LONGEST_CELL = 1000, 500  # in a job summary, so that each section has room
 _LINES = {"tolerance": "tolerance", "values": "tolerance", "status": "dtypes", "thin": "dtypes"}
@@ -55,8 +55,8 @@ def annotations(
         for change, sentence in section.sentences() if section.level != "notice" else ():
             job = jobs[change.key][0] if change.key in jobs else by_op.get(change.key.op)
             file, line = lock.resolve(), 1
-            if job and (spec := spec_of(job)).is_relative_to(top) and not installed_package(spec):
-                file, line = spec, job["lines"][_LINES.get(change.kind, "kernel")]
+            if job and (op := spec_of(job)).is_relative_to(top) and not installed_package(op):
+                file, line = op, job["lines"][_LINES.get(change.kind, "kernel")]
             yield annotation(section.level, os.path.relpath(file, top), line, f"{target(change.key)}: {sentence}")
 
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from optest.formats import FORMATS
+from optest.formats.elements import FORMATS
 from optest.gate.changes import FEWER_VALUES, Change, changes, error_changes
 from optest.gate.entries import DIRECTIONS, Entry, Key, entry, grouped, worst_error
 from optest.gate.lock import Lock
-from optest.reports.contracts import Contract
-from optest.reports.ledger import job_key
-from optest.reports.records import Record, is_failure, lacked_memory
-from optest.reports.runs import Run
-from optest.reports.unjudged import is_unjudged, why_unjudged
+from optest.report.contracts import Contract
+from optest.report.ledger import job_key
+from optest.report.records import Record, is_failure, lacked_memory
+from optest.report.runs import Run
+from optest.report.unjudged import is_unjudged, why_unjudged
 
 Ceilings = Mapping[str, Mapping[str, float]]  # by dtype and direction
 

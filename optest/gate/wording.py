@@ -7,8 +7,8 @@ from typing import Any
 from optest.gate.changes import Change
 from optest.gate.differences import Difference, is_worse, state
 from optest.gate.entries import Errors, Key
-from optest.reports.findings import counted
-from optest.reports.markup import columns, one_line
+from optest.report.findings import counted
+from optest.report.markup import columns, one_line
 
 
 def target(key: Key) -> str:

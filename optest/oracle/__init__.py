@@ -1,1 +1,1 @@
-"""Pure functions from arrays to verdicts."""
+"""The true value, its rounding noise, and the comparison."""

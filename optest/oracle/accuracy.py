@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from optest.formats import Array, Format
+from optest.formats.elements import Array, Format
 from optest.oracle.finite_differences import gaussian
-from optest.oracle.sensitivity import Point
+from optest.oracle.sensitivity import Sample
 from optest.oracle.verdict import Error
 
 _FEW = 8  # so few results may all cancel, and then say nothing about the size of what was added up
@@ -26,20 +26,20 @@ def relative_error(error: Array, size: Array, fmt: Format, least: Array | float 
     return Error(float(relative.max()), float(relative.mean()))
 
 
-def forward_error(error: Array, point: Point, leaf: str, fmt: Format, judged: Array) -> Error | None:
-    expected = point.outputs[leaf]
-    least = _size_of_terms(point, leaf)[judged] if expected.size < _FEW else 0.0
+def forward_error(error: Array, sample: Sample, leaf: str, fmt: Format, judged: Array) -> Error | None:
+    expected = sample.outputs[leaf]
+    least = _size_of_terms(sample, leaf)[judged] if expected.size < _FEW else 0.0
     return relative_error(error[judged], np.abs(expected[judged]), fmt, least)
 
 
-def _size_of_terms(point: Point, leaf: str) -> Array:
+def _size_of_terms(sample: Sample, leaf: str) -> Array:
     """How far each result moves per unit of relative noise on the inputs."""
     moves = []
     for probe in range(3):
         nudged = {
             name: array * (1 + _NUDGE * gaussian(probe + 3 * number, array.size).reshape(array.shape))
-            for number, (name, array) in enumerate(point.inexact.items())
+            for number, (name, array) in enumerate(sample.inexact.items())
         }
-        moves.append(np.abs(point.near(leaf, nudged) - point.outputs[leaf]) / _NUDGE)
-    # A jump is no measure of size.
-    return np.asarray(np.fmin(np.nan_to_num(np.max(moves, 0)), 1e3 * np.abs(point.outputs[leaf])))
+        moves.append(np.abs(sample.near(leaf, nudged) - sample.outputs[leaf]) / _NUDGE)
+    # Cap the probes that cross a discontinuity: they would inflate the size.
+    return np.asarray(np.fmin(np.nan_to_num(np.max(moves, 0)), 1e3 * np.abs(sample.outputs[leaf])))

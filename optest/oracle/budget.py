@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from optest.formats import Array, Format
-from optest.specs.tolerances import Rule
+from optest.formats.elements import Array, Format
+from optest.ops.tolerances import Rule
 
 ROUNDINGS = 8  # of the compute type, for one term
 STORAGE_EPSILONS = 2  # for a kernel that rounds its intermediates
@@ -33,7 +33,10 @@ class Budget:
 
     @property
     def arithmetic(self) -> Array | float:
-        """The error allowed per unit of scale, for work in the compute type."""
+        """The error allowed per unit of scale, for work in the compute type.
+
+        Independent rounding errors grow as the root of their number (Higham and Mary, 2019), and alike ones linearly.
+        """
         growth = np.sqrt(np.maximum(self.terms, 1.0))
         return self.probe_size * (np.maximum(growth, self.terms / 16) if self.correlated else growth)
 

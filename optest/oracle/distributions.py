@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from optest.formats import Array, Format
+from optest.formats.elements import Array, Format
 from optest.oracle.budget import ROUNDINGS
 from optest.oracle.verdict import Verdict, failure
 
@@ -68,24 +68,24 @@ def _tests(samples: Array, given: Iterable[Array], grain: float) -> Iterator[tup
     if samples.size < 2 * _LEAST_SAMPLES:
         return
     calls, flat = samples.reshape(len(samples), -1), samples.ravel()
-    yield "fit", _uniformity(flat)
+    yield "fit", _uniformity(flat, grain)
     for array in given:
         if array.dtype.kind == "f":
-            yield "fit", _uniformity_of_parts(calls[:, np.argsort(array, axis=None, kind="stable")])
+            yield "fit", _uniformity_of_parts(calls[:, np.argsort(array, axis=None, kind="stable")], grain)
     if len(calls) > 1:
         yield "repeats", _independence(calls[1:], calls[:-1])
     strides = (math.prod(samples.shape[axis:]) for axis in range(2, samples.ndim))
     for lag in {1, *(2**power for power in range(1, 17)), *strides}:
         if flat.size - lag >= _LEAST_SAMPLES:
             yield "neighbours", _independence(flat[lag:], flat[:-lag])
-    yield "places", _uniformity_of_parts(calls)
+    yield "places", _uniformity_of_parts(calls, grain)
     yield "gaps", _evenness(flat, grain)
 
 
-def _uniformity_of_parts(calls: Array) -> float:
+def _uniformity_of_parts(calls: Array, grain: float) -> float:
     """Faults in different elements may cancel in the whole. With many calls, each element is a part."""
     count = min(calls.shape[1], max(4, len(calls) // _LEAST_SAMPLES))
-    return count * min(_uniformity(part.ravel()) for part in np.array_split(calls, count, axis=1))
+    return count * min(_uniformity(part.ravel(), grain) for part in np.array_split(calls, count, axis=1))
 
 
 def _evenness(samples: Array, grain: float) -> float:
@@ -103,10 +103,11 @@ def _evenness(samples: Array, grain: float) -> float:
     return 2 * len(lows) * math.exp(-len(samples) * divergence.max())
 
 
-def _uniformity(samples: Array) -> float:
-    """The Dvoretzky-Kiefer-Wolfowitz bound on the chance of this Kolmogorov distance."""
+def _uniformity(samples: Array, grain: float) -> float:
+    """The Dvoretzky-Kiefer-Wolfowitz bound on the chance of this Kolmogorov distance, less one step of the grid."""
     gaps = np.sort(samples) - np.arange(len(samples)) / len(samples)
-    return 2 * math.exp(-2 * len(samples) * max(gaps.max(), 1 / len(samples) - gaps.min()) ** 2)
+    distance = max(gaps.max(), 1 / len(samples) - gaps.min()) - grain / 4
+    return 2 * math.exp(-2 * len(samples) * max(distance, 0.0) ** 2)
 
 
 def _independence(first: Array, second: Array) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from optest.formats import FORMATS, Array, Format
+from optest.formats.elements import FORMATS, Array, Format
 from optest.oracle.verdict import Drift, Finding, distinct
 
 BIAS_ULP = 0.15
@@ -14,7 +14,7 @@ SCALE_EPSILONS = 0.75  # a constant rounded to the storage type is off by half o
 SCALE_SAMPLES = 8
 TRUNCATION_SAMPLES = 12
 _SIGMAS = 4
-_MOST_SAMPLES = 8192
+MOST_SAMPLES = 8192
 _FEW_INACCURATE = 0.1  # of the elements
 
 Drifts = dict[tuple[str, str, str], Drift]
@@ -31,14 +31,19 @@ def is_separate(wrong: Array, got: Array, expected: Array) -> bool:
 
 def _distinct(got: Array, expected: Array, fmt: Format) -> tuple[Array, Array]:
     """Each value once, without those that cannot show a rounding."""
-    got, expected = got[:_MOST_SAMPLES], expected[:_MOST_SAMPLES]
+    got, expected = got[:MOST_SAMPLES], expected[:MOST_SAMPLES]
     usable = (np.abs(expected) < fmt.largest) & (np.abs(expected) > fmt.smallest_normal) & np.isfinite(got)
     expected, first = np.unique(expected[usable], return_index=True)
     return got[usable][first], expected
 
 
-def of_values(got: Array, expected: Array, subject: str, fmt: Format) -> Drifts:
-    if expected.size > _MOST_SAMPLES and np.mean(fmt.round(head := expected[:256]) == head) > 0.9:
+def of_values(got: Array, expected: Array, noise: Array, subject: str, fmt: Format) -> Drifts:
+    """`noise` bounds the error before the last rounding. So near a tie, that error decides the rounding."""
+    gap = fmt.ulp(expected)
+    off_tie = np.abs(np.abs(expected) / gap % 1 - 0.5) * gap
+    decided = (off_tie == 0) | (off_tie > np.fmin(noise, gap / 64))
+    got, expected = got[decided], expected[decided]
+    if expected.size > MOST_SAMPLES and np.mean(fmt.round(head := expected[:256]) == head) > 0.9:
         # Most results need no rounding, as whole quotients do not, so the first ones would show nothing.
         order = np.argsort(fmt.round(expected) == expected, kind="stable")
         got, expected = got[order], expected[order]
@@ -86,9 +91,9 @@ def judge_drifts(drifts: Mapping[tuple[str, str, str], Drift], one_case: bool) -
             continue
         judged += drift.count
         mean = drift.total / drift.count
-        doubt = _SIGMAS * math.sqrt(max(drift.squares / drift.count - mean**2, 0.0) / drift.count)
+        margin = _SIGMAS * math.sqrt(max(drift.squares / drift.count - mean**2, 0.0) / drift.count)
         limit = {"scale": SCALE_EPSILONS * FORMATS[dtype].epsilon, "truncation": 0.97}.get(test, BIAS_ULP)
-        if abs(mean) - doubt > limit:
+        if abs(mean) - margin > limit:
             kind = "scale" if test == "scale" else "bias"
             facts = {"test": test, "mean": mean, "count": drift.count, "limit": limit}
             findings.append(Finding(kind, subject, abs(mean) / limit, facts))

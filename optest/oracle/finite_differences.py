@@ -6,14 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from optest.formats import Array
+from optest.formats.elements import Array
 
 _EPSILON = 2.0**-52
 # Ascending, as fractions of a coordinate's scale. Nested differences need longer steps.
 _STEPS = {1: (2.0**-38, 2.0**-31, 2.0**-24, 2.0**-17, 2.0**-10), 2: (2.0**-24, 2.0**-20, 2.0**-16, 2.0**-12, 2.0**-8)}
 _ROUGHNESS_PROBES = 16
 _NOISE_STRIDE = 4001
-_REACHES = tuple(2.0**power for power in (-9, -7, -5, -4, -3, -2, -1, 0, 1))
+_SECANT_LENGTHS = tuple(2.0**power for power in (-9, -7, -5, -4, -3, -2, -1, 0, 1))
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Slope:
     step: float
 
     @property
-    def doubt(self) -> Array:
+    def error_bound(self) -> Array:
         return self.error + self.noise
 
 
@@ -81,12 +81,12 @@ class Curve:
         return self._quotient(self._moves(direction, step), step)
 
     @property
-    def glancing_steps(self) -> tuple[float, ...]:
+    def central_steps(self) -> tuple[float, ...]:
         """Only a long step is quiet enough to confirm a second derivative of zero in float64."""
         return _STEPS[self.order][-2:][: self.order]
 
-    def glance(self, direction: Array, step: float) -> Array:
-        """The plain central quotient, with no bound on its error. That is enough where a kernel agrees with it."""
+    def central_difference(self, direction: Array, step: float) -> Array:
+        """It has no bound on its error, and needs none where a kernel agrees with it."""
         move = step * direction
         return (self.function(self.x + move, step) - self.function(self.x - move, step)) * (0.5 / step)
 
@@ -99,8 +99,8 @@ class Curve:
         for other in longer:
             # A long step can stride over the function's features and look precise. So it must agree with the
             # short ones, and each step on the way must gain as much as only less noise can give.
-            agrees = np.abs(other.value - best.value) <= 2 * (best.doubt + other.doubt)
-            better = better & agrees & (4 * other.doubt < best.doubt)
+            agrees = np.abs(other.value - best.value) <= 2 * (best.error_bound + other.error_bound)
+            better = better & agrees & (4 * other.error_bound < best.error_bound)
             value, error, noise = (
                 np.where(better, new, old)
                 for new, old in ((other.value, best.value), (other.error, best.error), (other.noise, best.noise))
@@ -108,10 +108,12 @@ class Curve:
             best = Slope(value, error, noise, best.step)
         shortest, second = (sum(np.abs(move) for move in each) for each in moves[:2])
         unresolved = (shortest > 4 * second * steps[0] / steps[1]) & (shortest > 64 * self.rounding(steps[0]))
-        typical = min(slopes, key=lambda slope: np.sum(slope.doubt, where=np.isfinite(slope.doubt) & ~unresolved))
+        typical = min(
+            slopes, key=lambda slope: np.sum(slope.error_bound, where=np.isfinite(slope.error_bound) & ~unresolved)
+        )
         return replace(best, error=np.where(unresolved, np.inf, best.error), step=typical.step)
 
-    def reach(self, direction: Array, saturated: bool = False) -> Array:
+    def steepest_secant(self, direction: Array, saturated: bool = False) -> Array:
         """The steepest secant of each output, out to twice `direction`.
 
         Where an op saturates, its slope is tiny but comes from terms of this size that cancel.
@@ -121,20 +123,20 @@ class Curve:
         base = self.base(self.usual_step)
         cap = 2 * np.fmax(np.abs(base), max(typical_size(base), float(saturated or self.order > 1)))
         steepest = np.zeros(base.shape)
-        for distance in (way * each for each in _REACHES for way in (1, -1)):
+        for distance in (way * each for each in _SECANT_LENGTHS for way in (1, -1)):
             move = np.abs(self.function(self.x + distance * direction, self.usual_step) - base)
             steepest = np.fmax(steepest, np.minimum(move, cap) / abs(distance))
         return steepest
 
-    def inner_doubt(self, direction: Array) -> Array:
-        """A second derivative's doubt covers its outer difference. The inner one may meet a kink, or a nearby pole."""
+    def inner_error_bound(self, direction: Array) -> Array:
+        """A second derivative's bound covers its outer difference. The inner one may meet a kink or a nearby pole."""
         assert self.kink
         step = self.usual_step
         kink = np.abs(self.kink(self.x + step * direction, step) - self.kink(self.x - step * direction, step)) / (
             4 * step
         )
         shortest, longest = (self.slope(direction, each) for each in _STEPS[2][::4])
-        curved = np.abs(shortest.value - longest.value) > 0.1 * np.abs(shortest.value) + shortest.doubt
+        curved = np.abs(shortest.value - longest.value) > 0.1 * np.abs(shortest.value) + shortest.error_bound
         return kink + np.where(curved, np.abs(self.best_slope(direction).value - shortest.value) * 1.1, 0.0)
 
     def roughness(self, length: float) -> Array:
@@ -162,8 +164,10 @@ class Curve:
         return off <= 1e-3 * np.abs(slope.value) + 8 * slope.noise
 
 
-def first_order(function: Callable[[Array], Array], x: Array, base: Array, relative: bool) -> Curve:
-    """With `relative`, the function is trusted to be accurate even where its outputs are tiny."""
+def first_order(
+    function: Callable[[Array], Array], x: Array, base: Array, relative: bool, cancelling: float = 0.0
+) -> Curve:
+    """With `relative`, it is trusted even where its outputs are tiny. Terms of the size `cancelling` cancel in it."""
 
     @cache
     def rounding() -> Array:
@@ -172,7 +176,7 @@ def first_order(function: Callable[[Array], Array], x: Array, base: Array, relat
         for nudge in (2.0**-30 * gaussian(probe, x.size) for probe in range(2)):
             sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
             size = np.fmax(size, np.abs(base) + np.fmin(*sides) * 2.0**31)
-        return 2 * _EPSILON * (size if relative else size + typical_size(size))
+        return 2 * _EPSILON * (size if relative else size + typical_size(size) + cancelling)
 
     inherited = np.fmin(np.abs(base), 64.0)
     return Curve(lambda at, _: function(at), x, lambda _: rounding(), inherited, _bases={0.0: base})

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from optest.formats import Array
+from optest.formats.elements import Array
 from optest.oracle.budget import STORAGE_EPSILONS, Budget
 from optest.oracle.finite_differences import Curve, gaussian
 
@@ -57,13 +57,13 @@ class GradientBudget:
 
     @property
     def sharp(self) -> float:
-        """With no more doubt than this, per unit of scale, another step size would gain little."""
+        """With an error bound no larger than this, per unit of scale, another step size would gain little."""
         return 256 * _RESOLUTION[self.order]
 
 
-def is_sharp(doubt: Values, scale: Values, allowed: Values) -> Any:
+def is_sharp(error_bound: Values, scale: Values, allowed: Values) -> Any:
     """Whether differences pin a gradient down well enough to count as judging it. A zero one has no scale."""
-    return doubt <= 2 * (scale + allowed) + 2.0**-20
+    return error_bound <= 2 * (scale + allowed) + 2.0**-20
 
 
 def is_hopeless(probes: int, share: float) -> bool:
@@ -78,11 +78,11 @@ def gradient_spreads(curve: Curve, measure: Callable[[Curve], tuple[Values, Valu
     jump that it crosses is one that a sound kernel may cross too.
     """
     size = 2.0**-21
-    centre, centre_doubt = measure(curve)
+    centre, centre_bound = measure(curve)
     spread = np.zeros(np.shape(centre))
     for probe in range(_PROBES):
         noise = size * gaussian(probe, curve.x.size)
         sides = [measure(curve.moved_to(curve.x * (1 + way * noise))) for way in (1, -1)]
-        most = np.fmax(*(np.abs(value - centre) - doubt - centre_doubt for value, doubt in sides))
+        most = np.fmax(*(np.abs(value - centre) - error_bound - centre_bound for value, error_bound in sides))
         spread = np.fmax(spread, most / size)
         yield spread

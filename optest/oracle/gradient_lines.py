@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from optest.formats import Array
+from optest.formats.elements import Array
 from optest.oracle.finite_differences import Curve, power_of_two
 from optest.oracle.gradient_budget import GradientBudget
 from optest.oracle.values import is_poison
@@ -60,7 +60,9 @@ class Gradient:
             return
         roundings, length = self.budget.rounding(got), float(power_of_two(self.size))
         lines = [("random", np.sign(rng.random(got.size) - 0.5) * self.finite) for _ in range(2)]
-        # Only where the kernel's sign is not itself noise.
+        for _, signs in lines:  # by chance it could be the uniform line, along which many ops are flat
+            signs[0] *= -1 if abs(signs.sum()) == got.size else 1
+        # Leave out the elements that are so small that their sign is rounding noise.
         lines.append(("sign", np.sign(got) * (np.abs(got) > np.abs(got).mean() / 4)))
         if self.finite.all():
             lines.append(("uniform", np.ones(got.size)))  # ties stay ties, so their subgradients must add up

@@ -22,11 +22,12 @@ class Scales:
             # A double backward is composed of stored steps, whose terms of the output's size cancel.
             cancelled = jacobian.norm(np.fmin(self.curve.inherited, 1.0)) / root
             self.from_output = max(self.from_output, cancelled * self.budget.has_floor)
+        self.upstream = float(np.abs(jacobian.upstream).max(initial=0.0))
         self.wider = outputs / root / min(gradient.size, 1.0) * self.budget.has_floor
 
     def take(self, lines: list[Line], measures: list[Measure]) -> None:
         """The root mean square, over coordinates, of the norm of their terms, and the median."""
-        pairs = [(line, each) for line, each in zip(lines, measures, strict=True) if each.doubt < math.inf]
+        pairs = [(line, each) for line, each in zip(lines, measures, strict=True) if each.error_bound < math.inf]
         columns = [max(each.terms, abs(each.expected)) ** 2 for line, each in pairs if line.kind == "column"]
         random = [each.terms**2 / line.count for line, each in pairs if line.kind == "random"]
         if len(columns) < self.gradient.got.size and columns:
@@ -37,26 +38,28 @@ class Scales:
         live = [each for each in columns if each] if mean is not max and self.curve.order == 1 else []
         self.median = min(self.typical, 2 * math.sqrt(statistics.median_high(live))) if live else self.typical
 
-    def scale(self, line: Line, measure: Measure, reach: float = 0.0) -> float:
+    def scale(self, line: Line, measure: Measure, secant: float = 0.0) -> float:
         own = max(measure.terms, abs(measure.expected))
         if line.kind == "column":
-            return max(own, self.median * self.budget.has_floor, reach)
+            return max(own, self.median * self.budget.has_floor, secant)
         root = math.sqrt(line.count)
         norm = max(measure.terms, root * self.typical, self.kernel_norm)
         if line.kind == "random":
-            return 2 * max(norm, reach)
+            return 2 * max(norm, secant)
         if line.kind == "uniform":
-            return root * max(norm, reach)
-        return own + 2 * max(norm, reach) + root * max(reach - 4 * norm, 0.0)
+            return root * max(norm, secant)
+        return own + 2 * max(norm, secant) + root * max(secant - 4 * norm, 0.0)
 
     @cached_property
     def kernel_norm(self) -> float:
         got = self.gradient.got[self.gradient.finite]
         return math.sqrt(got @ got)
 
-    def allowed(self, line: Line, measure: Measure, reach: float = 0.0, spread: float = 0.0) -> float:
+    def allowed(self, line: Line, measure: Measure, secant: float = 0.0, spread: float = 0.0) -> float:
         root = math.sqrt(line.count)
-        wider = (root * self.wider + spread + self.typical * self.budget.has_floor) * (
+        # Where the op is constant, as log_softmax is over one element, terms of the upstream gradient's size cancel.
+        typical = self.typical or self.upstream
+        wider = (root * self.wider + spread + typical * self.budget.has_floor) * (
             2 if line.kind in ("column", "random") else root
         )
-        return float(self.budget.allowed(line.rounding, self.scale(line, measure, reach), wider))
+        return float(self.budget.allowed(line.rounding, self.scale(line, measure, secant), wider))

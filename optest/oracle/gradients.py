@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from optest.errors import OptestError
-from optest.formats import Array
+from optest.formats.elements import Array
 from optest.oracle.budget import Budget
-from optest.oracle.elementwise_gradients import Elements, judge_elements, judge_elementwise
+from optest.oracle.elementwise_gradients import ElementwiseLine, judge_elements, judge_elementwise
 from optest.oracle.finite_differences import Curve, along, first_order, power_of_two, typical_size
 from optest.oracle.gradient_budget import GradientBudget
-from optest.oracle.sampled_gradients import Jacobian, judge_sampled
-from optest.oracle.sensitivity import Point, evaluate
+from optest.oracle.jacobians import Jacobian
+from optest.oracle.sampled_gradients import judge_sampled
+from optest.oracle.sensitivity import Sample, evaluate
 from optest.oracle.verdict import Verdict, combined
 
 
@@ -31,17 +32,18 @@ def _flat(arrays: Mapping[str, Array]) -> Array:
 class Derivative:
     """The gradient of sum(upstream * outputs) with respect to some inputs."""
 
-    point: Point
+    sample: Sample
     wrt: tuple[str, ...]
     upstream: Mapping[str, Array]
     overflowed: Mapping[str, Array]  # the outputs that are not finite in their own dtype
     budgets: Mapping[str, Budget]  # by input leaf, and by output leaf for second derivatives
     seed: int = 0
+    cancelling: float = 0.0  # the largest forward floor, which bounds the noise in the reference too
 
     @cached_property
     def _elementwise(self) -> bool:
-        arrays = (*(self.point.inputs[leaf] for leaf in self.wrt), *self.upstream.values())
-        return self.point.elementwise and all(array.dtype.kind == "f" for array in arrays)
+        arrays = (*(self.sample.inputs[leaf] for leaf in self.wrt), *self.upstream.values())
+        return self.sample.elementwise and all(array.dtype.kind == "f" for array in arrays)
 
     def _broadcast(self, array: Array) -> Array:
         return np.broadcast_to(array, next(iter(self.upstream.values())).shape) if self._elementwise else array
@@ -55,10 +57,10 @@ class Derivative:
 
     @cached_property
     def _curve(self) -> Curve:
-        point = self.point
-        if self._elementwise and len({array.shape for array in point.inputs.values()}) > 1:
-            point = evaluate(point.reference, {leaf: self._broadcast(each) for leaf, each in point.inputs.items()})
-        start = {leaf: point.inputs[leaf] for leaf in self.wrt}
+        sample = self.sample
+        if self._elementwise and len({array.shape for array in sample.inputs.values()}) > 1:
+            sample = evaluate(sample.reference, {leaf: self._broadcast(each) for leaf, each in sample.inputs.items()})
+        start = {leaf: sample.inputs[leaf] for leaf in self.wrt}
         stops = np.cumsum([real_parts(array).size for array in start.values()]).tolist()
         blocks = list(zip(start.items(), [0, *stops], stops, strict=False))
         weights = _flat(self.upstream)
@@ -77,21 +79,22 @@ class Derivative:
         def function(x: Array) -> Array:
             moved = {leaf: x[begin:end].view(array.dtype).reshape(array.shape) for (leaf, array), begin, end in blocks}
             try:
-                return selected(point.at(moved))
+                return selected(sample.at(moved))
             except OptestError:  # outside the reference's domain
                 return np.full(weights.size, np.nan)
 
         relative = not GradientBudget(self.budgets[self.wrt[0]], 1).has_floor
-        return first_order(function, np.ascontiguousarray(_flat(start)), selected(point.outputs), relative)
+        cancelling = 0.0 if self._elementwise else self.cancelling
+        return first_order(function, np.ascontiguousarray(_flat(start)), selected(sample.outputs), relative, cancelling)
 
     @cached_property
     def _gain(self) -> float:
-        stores = "stored" in self.point.marks.used and self.budgets[self.wrt[0]].narrow
-        return max(1.0, *map(typical_size, self.point.inexact.values())) if stores else 0.0
+        stores = "stored" in self.sample.marks.used and self.budgets[self.wrt[0]].narrow
+        return max(1.0, *map(typical_size, self.sample.inexact.values())) if stores else 0.0
 
     def coordinatewise(self) -> tuple[Curve, Array]:
         """The reference over the inputs as they are, unbroadcast, and the weight of each of its outputs."""
-        return replace(self, point=replace(self.point, elementwise=False))._curve, _flat(self.upstream)
+        return replace(self, sample=replace(self.sample, elementwise=False))._curve, _flat(self.upstream)
 
     def judge(self, gradients: Mapping[str, Array], extreme: bool = False) -> Verdict:
         with np.errstate(all="ignore"):
@@ -104,10 +107,10 @@ class Derivative:
         """
         with np.errstate(all="ignore"):
             tangent = _flat({leaf: self._broadcast(tangents[leaf]) for leaf in self.wrt})
-            sizes = (typical_size(self.point.inputs[leaf]) or 1.0 for leaf in self.wrt)
+            sizes = (typical_size(self.sample.inputs[leaf]) or 1.0 for leaf in self.wrt)
             scale = float(power_of_two(min(min(sizes), 1.0 if self._elementwise else np.inf))) / 2
             # Zeros hold the places of those leaves among the coordinates.
-            like = {**{leaf: self.point.inputs[leaf] for leaf in self.wrt}, **self.upstream}
+            like = {**{leaf: self.sample.inputs[leaf] for leaf in self.wrt}, **self.upstream}
             whole = {leaf: second[leaf] if leaf in second else np.zeros_like(each) for leaf, each in like.items()}
             by_input = self._judge(whole, (tangent, scale), "grad2_")
             verdict = combined([by_input, *self._judge_upstream(whole, tangent, scale)])
@@ -151,6 +154,8 @@ class Derivative:
         others = np.random.default_rng(self.seed).standard_normal((3, tangent.size)) * scale
         terms = np.fmax.reduce([np.abs(curve.slope(other).value) for other in others]) / scale
         sizes = np.fmax(np.abs(curve.base(0.0)), typical_size(curve.base(0.0)))
+        if not terms.any():  # a constant op's zeros may come from terms of size 1 that cancel
+            sizes = np.fmax(sizes, 1.0)
         # Where an output saturates, its slope comes from terms of its own size that cancel.
         terms = np.fmax(terms, np.abs(curve.base(0.0)) / max(4 * scale, 1.0))
         judged = self._finite & (weights != 0) & (self._elementwise or bool(self._finite.all()))
@@ -165,7 +170,7 @@ class Derivative:
                 return values[block].reshape(shape)
 
             slopes, wider = np.full(weights.size, 1 / scale), gathered(sizes) / min(scale, 1.0)
-            elements = Elements(curve, tangent * scale, slopes, gathered, judged, gathered(terms), wider)
+            elements = ElementwiseLine(curve, tangent * scale, slopes, gathered, judged, gathered(terms), wider)
             budget = GradientBudget(replace(self.budgets[leaf], format=self.budgets[leaf].format.real), 2)
             verdicts.append(judge_elements(got, elements, f"grad2_{leaf}", budget)[0])
         return verdicts

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from optest.formats import Array
+from optest.formats.elements import Array
 from optest.oracle.finite_differences import Curve, Slope
 
 
@@ -14,7 +14,7 @@ from optest.oracle.finite_differences import Curve, Slope
 class Measure:
     step: float
     expected: float
-    doubt: float
+    error_bound: float
     terms: float  # the norm of what adds up to `expected`
 
 
@@ -43,17 +43,17 @@ class Jacobian:
         return {
             step: (6 * self.norm(curve.rounding(step)) if curve.beneath else 2.0**-51 * self.norm(curve.base(0.0)))
             / step
-            for step in curve.glancing_steps
+            for step in curve.central_steps
         }
 
-    def glance(self, direction: Array, length: float, step: float) -> Measure:
-        slopes = self.curve.glance(direction, step)
+    def central_difference(self, direction: Array, length: float, step: float) -> Measure:
+        slopes = self.curve.central_difference(direction, step)
         expected = float(self.upstream @ slopes)
-        doubt = self._least_noise[step] if math.isfinite(expected) else math.inf
-        return Measure(step, expected / length, doubt / length, self.norm(slopes) / length)
+        error_bound = self._least_noise[step] if math.isfinite(expected) else math.inf
+        return Measure(step, expected / length, error_bound / length, self.norm(slopes) / length)
 
     def measure(self, slope: Slope, length: float) -> Measure:
-        doubt = self._sizes @ slope.error + 2 * self.norm(slope.noise)
+        error_bound = self._sizes @ slope.error + 2 * self.norm(slope.noise)
         return Measure(
-            slope.step, self.upstream @ slope.value / length, doubt / length, self.norm(slope.value) / length
+            slope.step, self.upstream @ slope.value / length, error_bound / length, self.norm(slope.value) / length
         )

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
-from optest.formats import Array
+from optest.formats.elements import Array
 from optest.oracle import drift
 from optest.oracle.accuracy import relative_error
 from optest.oracle.budget import distance
@@ -48,12 +48,12 @@ class _Input:
 
     def judge(self, rng: Generator) -> Verdict:
         lines = [*self.gradient.columns(rng), *self.gradient.directions(rng)]
-        measures = self.glances(lines) or self.bounded(lines)
+        measures = self.central_differences(lines) or self.bounded(lines)
         pairs = list(zip(lines, measures, strict=True))
         sharp = [
             (line, each)
             for line, each in pairs
-            if is_sharp(each.doubt, self.scales.scale(line, each), self.scales.allowed(line, each))
+            if is_sharp(each.error_bound, self.scales.scale(line, each), self.scales.allowed(line, each))
         ]
         judged = max([sum(line.kind == "column" for line, _ in sharp), *(line.count for line, _ in sharp)])
         verdict = Verdict(judged=judged, left_out=self.gradient.got.size - judged, error=self.relative_error(sharp))
@@ -61,7 +61,7 @@ class _Input:
         findings, shares = self.findings(pairs, shares)
         if not findings:
             return replace(verdict, worst_share=max(shares, default=0.0), drifts=self.drifts(sharp))
-        # Too few lines are tried to tell a lean from the inaccuracy that has been found.
+        # With so few samples, an inaccuracy would also be reported as a bias.
         separate = all(each.kind != "inaccurate" for each in findings)
         return replace(verdict, findings=findings, drifts=self.drifts(sharp) if separate else {})
 
@@ -71,7 +71,7 @@ class _Input:
         """The worst column of each kind of fault, any direction that is worse still, and each line's final share."""
         shares, worst = list(first), dict[str, float]()
         found: dict[tuple[str, bool], Finding] = {}
-        # A column names an element, so it is the better witness.
+        # Columns go first, as they say which element is wrong.
         suspects = sorted(
             (at for at, share in enumerate(first) if share > 1),
             key=lambda at: (pairs[at][0].kind != "column", -first[at]),
@@ -97,12 +97,12 @@ class _Input:
                 found[kind, line.kind == "column"] = finding
         return tuple(found.values()), shares
 
-    def glances(self, lines: list[Line]) -> list[Measure] | None:
+    def central_differences(self, lines: list[Line]) -> list[Measure] | None:
         """Measures at half the cost, if the kernel agrees with them all: it matches a wrong one only by chance."""
-        for step in self.curve.glancing_steps:
-            measures = [self.jacobian.glance(line.direction, line.length, step) for line in lines]
+        for step in self.curve.central_steps:
+            measures = [self.jacobian.central_difference(line.direction, line.length, step) for line in lines]
             self.scales.take(lines, measures)
-            if not any(map(self.is_doubtful, lines, measures)):
+            if not any(map(self.is_inconclusive, lines, measures)):
                 return measures
         return None
 
@@ -110,27 +110,28 @@ class _Input:
         measures = [self.jacobian.measure(self.curve.slope(line.direction), line.length) for line in lines]
         self.scales.take(lines, measures)
         for at, line in enumerate(lines):
-            if self.is_doubtful(line, measures[at]):
+            if self.is_inconclusive(line, measures[at]):
                 usual, best = measures[at], self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
                 # Among many outputs, noise can make a bad step look best for one.
                 if not (
-                    usual.doubt < best.doubt < math.inf and self.error(line, usual) <= self.scales.allowed(line, usual)
+                    usual.error_bound < best.error_bound < math.inf
+                    and self.error(line, usual) <= self.scales.allowed(line, usual)
                 ):
                     measures[at] = best
         self.scales.take(lines, measures)
         return measures
 
-    def is_doubtful(self, line: Line, measure: Measure) -> bool:
+    def is_inconclusive(self, line: Line, measure: Measure) -> bool:
         allowed, scale = self.scales.allowed(line, measure), self.scales.scale(line, measure)
-        return self.error(line, measure) > allowed or not measure.doubt <= max(allowed, self.budget.sharp * scale)
+        return self.error(line, measure) > allowed or not measure.error_bound <= max(allowed, self.budget.sharp * scale)
 
     def error(self, line: Line, measure: Measure) -> float:
-        if not measure.doubt < math.inf or not (math.isfinite(line.got) or self.jacobian.finite):
+        if not measure.error_bound < math.inf or not (math.isfinite(line.got) or self.jacobian.finite):
             return 0.0
         gap = abs(line.got - measure.expected)
         if not math.isfinite(gap):
             gap = float(distance(np.array(line.got), np.array(measure.expected), self.format))
-        return max(gap - measure.doubt, 0.0)
+        return max(gap - measure.error_bound, 0.0)
 
     def last_share(self, line: Line, measure: Measure) -> float:
         """The error over the budget, once the costly parts of the budget are in it."""
@@ -139,24 +140,29 @@ class _Input:
             return error
         if self.curve.beneath:
             error -= (
-                float(np.nansum(np.abs(self.jacobian.upstream) * self.curve.inner_doubt(line.direction))) / line.length
+                float(np.nansum(np.abs(self.jacobian.upstream) * self.curve.inner_error_bound(line.direction)))
+                / line.length
             )
         # Errors in single elements show along a random direction; they may cancel along a coherent one.
         probe, step = line.direction, measure.step
         if line.kind in ("sign", "uniform"):
             probe = probe * np.random.default_rng(0).choice([-1.0, 1.0], probe.size)
+            if abs(np.sign(probe).sum()) == line.count > 1:  # by chance it is the uniform line again
+                probe[np.flatnonzero(probe)[1]] *= -1
             step = self.curve.best_slope(probe).step  # where the line itself is flat, its step is the longest
-        reach = 2 * self.jacobian.norm(self.curve.reach(probe)) / line.length * self.budget.has_floor
-        reach = max(reach, math.sqrt(line.count) * self.scales.from_output)
-        allowed = self.scales.allowed(line, measure, reach)
+        steepest_secant = (
+            2 * self.jacobian.norm(self.curve.steepest_secant(probe)) / line.length * self.budget.has_floor
+        )
+        steepest_secant = max(steepest_secant, math.sqrt(line.count) * self.scales.from_output)
+        allowed = self.scales.allowed(line, measure, steepest_secant)
 
         def measured(curve: Curve) -> tuple[float, float]:
             moved = self.jacobian.measure(curve.slope(probe, step), line.length)
-            return moved.expected, moved.doubt
+            return moved.expected, moved.error_bound
 
         probes = enumerate(gradient_spreads(self.curve, measured), 1)
         while error > allowed and (probed := next(probes, None)):
-            allowed = self.scales.allowed(line, measure, reach, float(probed[1]))
+            allowed = self.scales.allowed(line, measure, steepest_secant, float(probed[1]))
             if is_hopeless(probed[0], error / allowed):
                 break
         if error > allowed and line.kind != "uniform" and self.gradient.is_tied(line) and self.roughness:
@@ -187,7 +193,7 @@ class _Input:
         """What is expected of a coordinate that was not sampled is NaN."""
         expected, excess = np.full(self.gradient.got.size, np.nan), np.zeros(self.gradient.got.size)
         for (line, measure), share in zip(pairs, excesses, strict=True):
-            if line.kind == "column" and measure.doubt < math.inf:
+            if line.kind == "column" and measure.error_bound < math.inf:
                 expected[line.signs], excess[line.signs] = measure.expected, share if self.kind(line) == kind else 0.0
         return Elements(
             *(each.reshape(self.gradient.shape) for each in (excess > 1, excess, self.gradient.got, expected))
@@ -213,7 +219,7 @@ class _Input:
             for line, each in sharp
             if line.kind in ("column", "sign")
             and abs(each.expected) >= self.scales.scale(line, each) / 2
-            and each.doubt < abs(each.expected) * self.format.epsilon / 64
+            and each.error_bound < abs(each.expected) * self.format.epsilon / 64
         ]
         got, expected = np.array(clear).reshape(-1, 2).T
         return drift.of_gradients(got, expected, self.subject, self.format)

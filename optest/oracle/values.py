@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from optest.formats import Array, Format
+from optest.formats.elements import Array, Format
 from optest.oracle import drift
 from optest.oracle.accuracy import forward_error
 from optest.oracle.budget import Budget, distance
 from optest.oracle.finite_differences import typical_size
-from optest.oracle.sensitivity import SIDES, Point, alternatives, other_sides, spreads, unmasked
+from optest.oracle.sensitivity import SIDES, Sample, alternatives, other_sides, spreads, unmasked
 from optest.oracle.verdict import Elements, Error, Finding, Verdict, combined
 
 # After this many probes, an error this far over the budget will not come under it.
@@ -20,17 +20,17 @@ _HOPELESS = (4, 1000.0)
 _FURTHER_SIDES = range(SIDES.stop, 500)
 
 
-def judge_values(got: Array, point: Point, leaf: str, budget: Budget, ignored: Array | None = None) -> Verdict:
+def judge_values(got: Array, sample: Sample, leaf: str, budget: Budget, ignored: Array | None = None) -> Verdict:
     """Hold `got`, wide and of the right shape, to one output of the reference."""
     with np.errstate(all="ignore"):
-        expected = point.outputs[leaf]
+        expected = sample.outputs[leaf]
         judged = np.ones(got.shape, bool) if ignored is None else ~ignored
         exact = not budget.format.inexact or (budget.rule.accuracy == "exact" and not budget.rule.manual)
         judge = _exactly if exact else _within_budget
-        verdict = judge(got, point, leaf, budget, judged)
-        if verdict.findings and "limits" not in budget.rule.keeps and (found := unmasked(point, leaf)):
+        verdict = judge(got, sample, leaf, budget, judged)
+        if verdict.findings and "limits" not in budget.rule.keeps and (found := unmasked(sample, leaf)):
             skipped = judged & found[1] & np.isfinite(got)
-            parts = ((point, judged & ~skipped), (found[0], skipped))
+            parts = ((sample, judged & ~skipped), (found[0], skipped))
             verdict = combined(judge(got, at, leaf, budget, mask) for at, mask in parts)
         if "signed_zero" in budget.rule.keeps and budget.format.kind == "float":
             flipped = judged & (got == 0) & (expected == 0) & (np.signbit(got) != np.signbit(expected))
@@ -42,8 +42,8 @@ def judge_values(got: Array, point: Point, leaf: str, budget: Budget, ignored: A
         return replace(verdict, judged=count if got.size else 1, left_out=got.size - count)
 
 
-def _exactly(got: Array, point: Point, leaf: str, budget: Budget, judged: Array) -> Verdict:
-    fmt, expected = budget.format, budget.format.round(point.outputs[leaf])
+def _exactly(got: Array, sample: Sample, leaf: str, budget: Budget, judged: Array) -> Verdict:
+    fmt, expected = budget.format, budget.format.round(sample.outputs[leaf])
 
     flushes = fmt.kind == "float" and "subnormals" not in budget.rule.keeps
 
@@ -55,7 +55,7 @@ def _exactly(got: Array, point: Point, leaf: str, budget: Budget, judged: Array)
         return apart
 
     wrong = judged & differs(expected)
-    others = alternatives(point, leaf, budget)
+    others = alternatives(sample, leaf, budget)
     while wrong.any() and (other := next(others, None)) is not None:
         wrong = wrong & differs(fmt.round(other))
     if not wrong.any():
@@ -71,11 +71,11 @@ def _exactly(got: Array, point: Point, leaf: str, budget: Budget, judged: Array)
 class _Comparison:
     """Each element's error against the nearest acceptable answer so far, and its budget so far."""
 
-    def __init__(self, got: Array, point: Point, leaf: str, budget: Budget, judged: Array) -> None:
+    def __init__(self, got: Array, sample: Sample, leaf: str, budget: Budget, judged: Array) -> None:
         self.got, self.budget = got, budget
-        self.size = point.outputs[leaf]
+        self.size = sample.outputs[leaf]
         self.error = np.where(judged, distance(got, self.size, budget.format), 0.0)
-        self.underflow = _underflow(point, budget)
+        self.underflow = _underflow(sample, budget)
         self.spread: tuple[Array | float, Array | float] = (0.0, 0.0)
         self.update()
 
@@ -111,16 +111,16 @@ class _Comparison:
             self.update()
 
 
-def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: Array) -> Verdict:
-    fmt, expected = budget.format, point.outputs[leaf]
-    found = _Comparison(got, point, leaf, budget, judged)
+def _within_budget(got: Array, sample: Sample, leaf: str, budget: Budget, judged: Array) -> Verdict:
+    fmt, expected = budget.format, sample.outputs[leaf]
+    found = _Comparison(got, sample, leaf, budget, judged)
     on_a_step = np.zeros(got.shape, bool)
-    for other in alternatives(point, leaf, budget) if found.wrong.any() else ():
+    for other in alternatives(sample, leaf, budget) if found.wrong.any() else ():
         found.accept(other)
         on_a_step |= other != expected
     if not budget.rule.manual:
-        found.probe(spreads(point, leaf, budget, found.wrong))
-    further = other_sides(point, leaf, budget, _FURTHER_SIDES)
+        found.probe(spreads(sample, leaf, budget, found.wrong))
+    further = other_sides(sample, leaf, budget, _FURTHER_SIDES)
     while found.wrong.any() and on_a_step[found.wrong].any() and (side := next(further, None)) is not None:
         found.accept(side)
     # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
@@ -132,7 +132,7 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
     verdict = Verdict(
         worst_ulp=largest((found.error / unit)[(got != 0) | found.wrong]),
         worst_share=largest(found.share),
-        error=forward_error(found.error, point, leaf, fmt, judged) if budget.measured else None,
+        error=forward_error(found.error, sample, leaf, fmt, judged) if budget.measured else None,
     )
     if found.wrong.any():
         hint = "native" if budget.rule.accuracy == "strict" and found.fits(budget.as_native()) else None
@@ -143,12 +143,14 @@ def _within_budget(got: Array, point: Point, leaf: str, budget: Budget, judged: 
         judged = judged & ~found.wrong
     if fmt.kind == "float" and fmt.precision < budget.compute.precision and not budget.rule.manual:
         sharp = judged & ~on_a_step & (budget.arithmetic * (np.abs(expected) + floor) < fmt.ulp(expected) / 4)
-        return replace(verdict, drifts=drift.of_values(got[sharp], expected[sharp], leaf, fmt))
+        noise = budget.arithmetic * np.fmax(np.abs(expected), typical)
+        return replace(verdict, drifts=drift.of_values(got[sharp], expected[sharp], noise[sharp], leaf, fmt))
     return verdict
 
 
 def shares(error: Array, allowed: Array) -> Array:
-    return np.where(error == 0, 0.0, np.where(np.isinf(error), np.inf, error / allowed))
+    """Only a NaN or an infinity is infinitely wrong: a finite error may still come under a wider budget."""
+    return np.where(error == 0, 0.0, np.where(np.isinf(error), np.inf, np.minimum(error / allowed, 1e300)))
 
 
 def largest(values: Array) -> float:
@@ -156,20 +158,22 @@ def largest(values: Array) -> float:
     return float(np.max(values, initial=0.0, where=np.isfinite(values)))
 
 
-def _underflow(point: Point, budget: Budget) -> Array | float:
+def _underflow(sample: Sample, budget: Budget) -> Array | float:
     """An intermediate may flush to zero before the other operands scale it up again."""
     if "subnormals" in budget.rule.keeps or budget.rule.manual:
         return 0.0
     gain: Array | float = 4 * float(np.max(budget.terms, initial=1.0))
-    for array in point.inexact.values():
+    for array in sample.inexact.values():
         size = np.abs(array)
-        gain = gain * (np.fmax(size, 1.0) if point.elementwise else np.max(size, initial=1.0, where=size < np.inf))
+        gain = gain * (np.fmax(size, 1.0) if sample.elementwise else np.max(size, initial=1.0, where=size < np.inf))
     return budget.compute.smallest_normal * np.minimum(gain, 2.0**24)
 
 
 def is_poison(values: Array, fmt: Format) -> Array:
-    carried = np.ascontiguousarray(fmt.encode(values))
-    return (carried.view(f"V{fmt.itemsize}") == np.void(fmt.poison)).reshape(values.shape)
+    """By the bits of the wide values, which keep a NaN's sign and, from 16 bits on, its payload."""
+    poison = fmt.decode(np.frombuffer(fmt.poison, fmt.carrier))
+    bits = f"V{poison.itemsize}"
+    return (np.ascontiguousarray(values, poison.dtype).view(bits) == poison.view(bits)[0]).reshape(np.shape(values))
 
 
 def findings_of(

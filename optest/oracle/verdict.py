@@ -1,9 +1,11 @@
 """What the oracle concludes, as data."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from optest.formats import Array
+from optest.formats.elements import Array
+from optest.ops.leaves import owner
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
         worst_share=max((each.worst_share for each in verdicts if each.worst_share is not None), default=None),
         drifts=drifts,
         error=Error(max(each.worst for each in errors), max(each.mean for each in errors)) if errors else None,
+        skipped=next((verdict.skipped for verdict in verdicts if verdict.skipped), ""),
     )
 
 
@@ -92,3 +95,10 @@ def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 def failure(kind: str, subject: str = "", **facts: object) -> Verdict:
     return Verdict((Finding(kind, subject, facts=facts),), judged=1)
+
+
+def manner(kind: str, subject: str, message: str) -> tuple[str, str, str]:
+    """How a case fails, without the lengths and indices."""
+    by_text = kind in ("raised", "crashed", "malformed", "sanitizer")
+    text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", message.partition("\n")[0]) if by_text else ""
+    return kind, owner(subject), text

@@ -4,6 +4,12 @@ inputs:
 dtypes: [float64, float32, float16, bfloat16, int64, uint8, bool]
 reference: x == y
 kernels:
-  torch: torch.eq(x, y)
-  paddle: paddle.equal(x, y)
-  jax: jax.numpy.equal(x, y)
+  torch:
+    forward: torch.eq(x, y)
+    accepts: [python_scalars]
+  paddle:
+    forward: paddle.equal(x, y)
+    accepts: [python_scalars]
+  jax:
+    forward: jax.numpy.equal(x, y)
+    accepts: [python_scalars]

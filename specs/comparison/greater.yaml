@@ -4,6 +4,10 @@ inputs:
 dtypes: [float64, float32, float16, bfloat16, int64, uint8, bool]
 reference: x > y
 kernels:
-  torch: torch.gt(x, y)
+  torch:
+    forward: torch.gt(x, y)
+    accepts: [python_scalars]
   paddle: paddle.greater_than(x, y)
-  jax: jax.numpy.greater(x, y)
+  jax:
+    forward: jax.numpy.greater(x, y)
+    accepts: [python_scalars]

@@ -11,4 +11,6 @@ tolerance: exact
 kernels:
   torch: torch.isclose(x, y, rtol, atol, equal_nan)
   paddle: bindings.paddle.comparison.isclose(x, y, rtol, atol, equal_nan)
-  jax: jax.numpy.isclose(x, y, rtol, atol, equal_nan)
+  jax:
+    forward: jax.numpy.isclose(x, y, rtol, atol, equal_nan)
+    accepts: [python_scalars]

@@ -4,6 +4,10 @@ inputs:
 dtypes: [float64, float32, float16, bfloat16, int64, uint8, bool]
 reference: x < y
 kernels:
-  torch: torch.lt(x, y)
+  torch:
+    forward: torch.lt(x, y)
+    accepts: [python_scalars]
   paddle: paddle.less_than(x, y)
-  jax: jax.numpy.less(x, y)
+  jax:
+    forward: jax.numpy.less(x, y)
+    accepts: [python_scalars]

@@ -1,5 +1,4 @@
 dims:
-  B: {max: 33}
   C: {max: 131}
   D: {min: 1, max: 33}
   H: {min: 1, max: 67}

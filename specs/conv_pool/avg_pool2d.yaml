@@ -1,5 +1,4 @@
 dims:                             # H and W count the places where the window fits
-  B: {max: 67}
   C: {max: 131}
   H: {min: 1, max: 131}
   W: {min: 1, max: 1031}

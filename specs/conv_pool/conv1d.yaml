@@ -1,9 +1,8 @@
 dims:                             # W counts the places where the window fits
-  B: {max: 67}
   C: {max: 259}
   F: {max: 131}
   W: {min: 1, max: 4099}
-  KW: [3, 1, 4]
+  KW: {min: 1}
 inputs:
   x:
     shape: reference.patches.shape(B, C * groups, [W], [KW], dilation, data_format)

@@ -1,11 +1,10 @@
 dims:                             # H and W count the places where the window fits
-  B: {max: 67}
   C: {max: 131}
   F: {max: 131}
   H: {min: 1, max: 67}
   W: {min: 1, max: 1031}
   KH: [3, 1]
-  KW: [3, 1, 4]
+  KW: {min: 1}
 inputs:
   x:
     shape: reference.patches.shape(B, C * groups, [H, W], [KH, KW], dilation, data_format)

@@ -1,12 +1,11 @@
 aliases: [conv_transpose2d]
 dims:
-  B: {max: 67}
   C: {max: 131}
   F: {max: 131}
   H: {min: 1, max: 67}
   W: {min: 1, max: 1031}
   KH: [3, 1]
-  KW: [3, 4]
+  KW: {min: 1}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C * groups, H, W)}
   weight: {shape: [C * groups, F, KH, KW]}

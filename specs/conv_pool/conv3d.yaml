@@ -1,5 +1,4 @@
 dims:                             # D, H and W count the places where the window fits
-  B: {max: 33}
   C: {max: 131}
   F: {max: 131}
   D: {min: 1, max: 33}
@@ -7,7 +6,7 @@ dims:                             # D, H and W count the places where the window
   W: {min: 1, max: 259}
   KD: [2, 1]
   KH: [3, 1]
-  KW: [3, 1, 4]
+  KW: {min: 1, max: 33}
 inputs:
   x:
     shape: reference.patches.shape(B, C * groups, [D, H, W], [KD, KH, KW], dilation, data_format)

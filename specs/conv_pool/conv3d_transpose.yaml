@@ -1,6 +1,5 @@
 aliases: [conv_transpose3d]
 dims:
-  B: {max: 33}
   C: {max: 131}
   F: {max: 67}
   D: {min: 1, max: 33}
@@ -8,7 +7,7 @@ dims:
   W: {min: 1, max: 259}
   KD: [2]
   KH: [3, 1]
-  KW: [3, 4]
+  KW: {min: 1, max: 33}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C * groups, D, H, W)}
   weight: {shape: [C * groups, F, KD, KH, KW]}

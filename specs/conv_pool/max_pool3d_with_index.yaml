@@ -1,6 +1,5 @@
 aliases: [max_pool3d_with_indices]
 dims:                             # D, H and W count the places where the window fits
-  B: {max: 33}
   C: {max: 131}
   D: {min: 1, max: 33}
   H: {min: 1, max: 67}

@@ -1,6 +1,5 @@
 aliases: [im2col]
 dims:                             # H and W count the places where the window fits
-  B: {max: 33}
   C: {max: 131}
   H: {min: 1, max: 67}
   W: {min: 1, max: 515}

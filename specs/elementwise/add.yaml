@@ -9,6 +9,10 @@ tolerance:
   keeps: [limits]
 grad: [x, y]
 kernels:
-  torch: torch.add(x, y)
+  torch:
+    forward: torch.add(x, y)
+    accepts: [python_scalars]
   paddle: paddle.add(x, y)
-  jax: jax.numpy.add(x, y)
+  jax:
+    forward: jax.numpy.add(x, y)
+    accepts: [python_scalars]

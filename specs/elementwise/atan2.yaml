@@ -10,4 +10,6 @@ kernels:
   paddle:
     forward: paddle.atan2(x, y)
     double_backward: none
-  jax: jax.numpy.arctan2(x, y)
+  jax:
+    forward: jax.numpy.arctan2(x, y)
+    accepts: [python_scalars]

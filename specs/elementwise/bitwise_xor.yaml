@@ -4,6 +4,10 @@ inputs:
 dtypes: [int64, int32, int16, int8, uint8, bool]
 reference: x ^ y
 kernels:
-  torch: torch.bitwise_xor(x, y)
+  torch:
+    forward: torch.bitwise_xor(x, y)
+    accepts: [python_scalars]
   paddle: paddle.bitwise_xor(x, y)
-  jax: jax.numpy.bitwise_xor(x, y)
+  jax:
+    forward: jax.numpy.bitwise_xor(x, y)
+    accepts: [python_scalars]

@@ -6,8 +6,13 @@ reference: reference.elementwise.copysign(x, y)
 tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x, y]
 kernels:
-  torch: torch.copysign(x, y)
+  torch:
+    forward: torch.copysign(x, y)
+    accepts: [python_scalars]
   paddle:
     forward: paddle.copysign(x, y)
+    accepts: [python_scalars]
     double_backward: none
-  jax: jax.numpy.copysign(x, y)
+  jax:
+    forward: jax.numpy.copysign(x, y)
+    accepts: [python_scalars]

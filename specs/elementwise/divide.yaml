@@ -7,6 +7,10 @@ reference: x / y
 tolerance: {keeps: [limits, full_range]}
 grad: [x, y]
 kernels:
-  torch: torch.div(x, y)
+  torch:
+    forward: torch.div(x, y)
+    accepts: [python_scalars]
   paddle: paddle.divide(x, y)
-  jax: jax.numpy.divide(x, y)
+  jax:
+    forward: jax.numpy.divide(x, y)
+    accepts: [python_scalars]

@@ -6,6 +6,12 @@ reference: np.floor_divide(x, y)  # of the exact quotient, as in Python: 1 // 0.
 cases:                            # few quotients are large enough to need rounding
   - {x: [700, 700], y: [700, 700]}
 kernels:
-  torch: torch.floor_divide(x, y)
-  paddle: paddle.floor_divide(x, y)
-  jax: jax.numpy.floor_divide(x, y)
+  torch:
+    forward: torch.floor_divide(x, y)
+    accepts: [python_scalars]
+  paddle:
+    forward: paddle.floor_divide(x, y)
+    accepts: [python_scalars]
+  jax:
+    forward: jax.numpy.floor_divide(x, y)
+    accepts: [python_scalars]

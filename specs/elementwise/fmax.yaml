@@ -10,4 +10,6 @@ kernels:
   paddle:
     forward: paddle.fmax(x, y)
     double_backward: none
-  jax: jax.numpy.fmax(x, y)
+  jax:
+    forward: jax.numpy.fmax(x, y)
+    accepts: [python_scalars]

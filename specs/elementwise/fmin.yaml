@@ -10,4 +10,6 @@ kernels:
   paddle:
     forward: paddle.fmin(x, y)
     double_backward: none
-  jax: jax.numpy.fmin(x, y)
+  jax:
+    forward: jax.numpy.fmin(x, y)
+    accepts: [python_scalars]

@@ -6,5 +6,9 @@ reference: np.fmod(x, y)          # takes the sign of x
 tolerance: exact
 grad: [x, y]
 kernels:
-  torch: torch.fmod(x, y)
-  jax: jax.numpy.fmod(x, y)
+  torch:
+    forward: torch.fmod(x, y)
+    accepts: [python_scalars]
+  jax:
+    forward: jax.numpy.fmod(x, y)
+    accepts: [python_scalars]

@@ -15,4 +15,5 @@ kernels:
     double_backward: none
   jax:
     forward: jax.numpy.heaviside(x, y)
+    accepts: [python_scalars]
     dtypes: [float64, float32, float16, bfloat16]   # it turns integers into floats

@@ -12,4 +12,5 @@ kernels:
   paddle: paddle.hypot(x, y)
   jax:
     forward: jax.numpy.hypot(x, y)
+    accepts: [python_scalars]
     accuracy: native              # a quotient, a root and a product

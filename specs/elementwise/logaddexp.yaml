@@ -12,4 +12,5 @@ kernels:
     double_backward: none
   jax:
     forward: jax.numpy.logaddexp(x, y)
+    accepts: [python_scalars]
     accuracy: native              # a difference, a logarithm and a sum

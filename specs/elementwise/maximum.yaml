@@ -8,4 +8,6 @@ grad: [x, y]
 kernels:
   torch: torch.maximum(x, y)
   paddle: paddle.maximum(x, y)
-  jax: jax.numpy.maximum(x, y)
+  jax:
+    forward: jax.numpy.maximum(x, y)
+    accepts: [python_scalars]

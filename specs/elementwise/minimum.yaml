@@ -8,4 +8,6 @@ grad: [x, y]
 kernels:
   torch: torch.minimum(x, y)
   paddle: paddle.minimum(x, y)
-  jax: jax.numpy.minimum(x, y)
+  jax:
+    forward: jax.numpy.minimum(x, y)
+    accepts: [python_scalars]

@@ -11,6 +11,10 @@ tolerance:
   complex64: strict
 grad: [x, y]
 kernels:
-  torch: torch.mul(x, y)
+  torch:
+    forward: torch.mul(x, y)
+    accepts: [python_scalars]
   paddle: paddle.multiply(x, y)
-  jax: jax.numpy.multiply(x, y)
+  jax:
+    forward: jax.numpy.multiply(x, y)
+    accepts: [python_scalars]

@@ -7,4 +7,6 @@ tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 kernels:
   torch: torch.nextafter(x, y)
   paddle: paddle.nextafter(x, y)
-  jax: jax.numpy.nextafter(x, y)
+  jax:
+    forward: jax.numpy.nextafter(x, y)
+    accepts: [python_scalars]

@@ -5,8 +5,13 @@ dtypes: [float64, float32, float16, bfloat16, int64, int32]
 reference: np.remainder(x, y)     # takes the sign of y
 grad: [x, y]
 kernels:
-  torch: torch.remainder(x, y)
+  torch:
+    forward: torch.remainder(x, y)
+    accepts: [python_scalars]
   paddle:
     forward: paddle.remainder(x, y)
+    accepts: [python_scalars]
     double_backward: none
-  jax: jax.numpy.remainder(x, y)
+  jax:
+    forward: jax.numpy.remainder(x, y)
+    accepts: [python_scalars]

@@ -8,6 +8,10 @@ reference: x - alpha * y
 tolerance: {keeps: [limits]}
 grad: [x, y]
 kernels:
-  torch: torch.sub(x, y, alpha=alpha)
+  torch:
+    forward: torch.sub(x, y, alpha=alpha)
+    accepts: [python_scalars]
   paddle: paddle.subtract(x, y, alpha=alpha)
-  jax: jax.numpy.subtract(x, y)
+  jax:
+    forward: jax.numpy.subtract(x, y)
+    accepts: [python_scalars]

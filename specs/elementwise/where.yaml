@@ -7,6 +7,10 @@ reference: np.where(condition, x, y)
 tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x, y]
 kernels:
-  torch: torch.where(condition, x, y)
+  torch:
+    forward: torch.where(condition, x, y)
+    accepts: [python_scalars]
   paddle: paddle.where(condition, x, y)
-  jax: jax.numpy.where(condition, x, y)
+  jax:
+    forward: jax.numpy.where(condition, x, y)
+    accepts: [python_scalars]

@@ -6,7 +6,10 @@ reference: scipy.special.xlogy(x, y)   # 0 where x is, unless y is NaN
 tolerance: {keeps: [limits, full_range]}
 grad: [x, y]
 kernels:
-  torch: torch.xlogy(x, y)
+  torch:
+    forward: torch.xlogy(x, y)
+    accepts: [python_scalars]
   jax:
     forward: jax.scipy.special.xlogy(x, y)
+    accepts: [python_scalars]
     accuracy: native              # the logarithm is rounded before the product

@@ -1,11 +1,10 @@
 dims:
-  B: [1, 2]
   H: [2, 1]
   G: [1, 3]                       # query heads for each key head
-  D: [8, 64, 5]
-  S: {max: 131}                   # keys
-  L: [0, 1, 19]                   # queries; 0: as many as keys
-  MASK: [0, 1, 2, 3]              # all true, padded keys, scattered, with fully masked rows
+  D: [8, 64, 5, 128, 577]
+  S: {max: 1100}                  # keys
+  L: [0, 1, 19, 130]              # queries; 0: as many as keys
+  MASK: [0, 1, 2, 3, 4]           # all true, padded on the right, scattered, with empty rows, padded on the left
 inputs:
   query: {shape: [B, H * G, L or S, D]}
   key: {shape: [B, H, S, D]}

@@ -4,15 +4,17 @@ inputs:
   source: {shape: reference.arrays.with_length(x, axis, N)}
 attrs:
   axis: {axis_of: x, default: 0}
+  alpha: [1, -2, 0.5]             # powers of two, so that a kernel may round the product
+requires: reference.creation.holds(dtype, alpha)
 dtypes: [float64, float32, float16, bfloat16, int64]
-reference: reference.scatters.index_add(x, index, source, axis)
+reference: reference.scatters.index_add(x, index, alpha * source, axis)
 accumulates: reference.indexing.repeats(index) + 1
 tolerance: {keeps: [limits]}
 grad: [x, source]
 kernels:
-  torch: torch.index_add(x, axis, index, source)
+  torch: torch.index_add(x, axis, index, source, alpha=alpha)
   paddle:
-    forward: paddle.index_add(x, index, axis, source)
+    forward: paddle.index_add(x, index, axis, source, alpha)
     accepts: [negative_indices]
   jax:
     forward: bindings.jax.indexing.index_add(x, index, source, axis)

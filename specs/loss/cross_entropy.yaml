@@ -27,7 +27,8 @@ accumulates: length(x, axis) + (reduction != "none") * target.size
 tolerance:                        # the logarithm of a sum near 1
   floor: reference.class_loss.unit_loss(target, weight, ignore_index, reduction)
   grad:                           # a saturated softmax, less its target
-    floor: 1 / max(x.size, 1)
+    floor: >-
+      1 / max(x.size, 1) + reference.class_loss.saturates(x, axis) / max(target.size * (reduction == "mean"), 1)
 grad: [x]
 kernels:
   torch:

@@ -9,11 +9,13 @@ reference: reference.reduction.median(x, axis, keepdim, mode)
 requires: length(x, axis) > 0 or mode == "avg" or dtype != "int32"    # NaN is no integer
 accumulates: 1
 tolerance: {keeps: [limits]}
+cases:                            # an even length takes a mean of two, which may overflow
+  - {x: [132, 6]}
 grad: [x]
 kernels:
   torch:
     forward: bindings.torch.reduction.median(torch.median, x, axis, keepdim, mode)
-    where: length(x, axis) > 0 or axis is None     # it refuses an empty axis
+    where: length(x, axis) > 0 or axis is None and dtype != "int32"   # it refuses an empty axis, and has no integer NaN
     accepts: [axis_none]
   torch_indices:                  # the lower median comes with an index
     backend: torch

@@ -1,5 +1,4 @@
 dims:
-  B: {max: 33}
   C: {max: 131}
   W: {max: 1031}
 inputs:
@@ -13,6 +12,9 @@ attrs:
   data_format: [NCW, NWC]
 requires: W > 0 or not size
 dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out:
+    ignore: reference.resampling.undecided(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 reference: reference.resampling.interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 accumulates: 2
 tolerance:

@@ -1,5 +1,4 @@
 dims:
-  B: {max: 67}
   C: {max: 131}
   H: {max: 67}
   W: {max: 1031}

@@ -1,6 +1,5 @@
 aliases: [interpolate]
 dims:
-  B: {max: 9}
   C: {max: 67}
   H: {max: 67}
   W: {max: 259}
@@ -16,6 +15,9 @@ attrs:
   data_format: {values: "['NCDHW', 'NDHWC'] if mode == 'trilinear' else ['NCHW', 'NHWC']"}
 requires: (H * W > 0 or not size) and not (align_corners and mode in ("nearest", "area"))
 dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out:
+    ignore: reference.resampling.undecided(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 reference: reference.resampling.interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 accumulates: H * W if mode == "area" else 16
 tolerance:

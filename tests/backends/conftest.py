@@ -4,13 +4,20 @@ import itertools
 
 import pytest
 
-from optest.engine.jobs import Selection, select
-from optest.engine.runner import run_job
-from optest.engine.sessions import Sessions
-from optest.reports.records import record
-from optest.specs.suites import open_suite
+from optest.backends.sessions import Sessions
+from optest.ops.specs.suites import open_suite
+from optest.report.records import record
+from optest.run.runner import run_job
+from optest.run.selection import Selection, select
 
 SINE = {"inputs": "{x: {shape: any}}", "reference": "np.sin(x)", "grad": "[x]"}
+
+
+def check_of(case):
+    """So that no other check has to be planned."""
+    words = {"transposed": "layout", "grad2": "double_gradient", "grad": "gradient"}
+    words |= dict.fromkeys(("ladder", "subnormal", "pairs"), "special_values")
+    return ("zero_size" if case.startswith("0") else next((words[each] for each in words if each in case), "forward"),)
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +34,9 @@ def records(request, tmp_path_factory):
             text = "".join(f"{key}: {value}\n" for key, value in keys.items())
             (folder / "specs" / f"{op}.yaml").write_text(f"{text}kernels:\n  {backend}: {kernel}\n")
             spec = open_suite(folder / "specs").load(op)
-            chosen = (Selection((backend,), "cpu", dtypes=(dtype,), case=case) for case in cases or ["3x5-normal"])
+            chosen = (
+                Selection((backend,), "cpu", None, (dtype,), check_of(case), case) for case in cases or ["3x5-normal"]
+            )
             jobs = [job for each in chosen for job in select([spec], each, sessions)[0]]
             return [record(result) for job in jobs for result in run_job(job, sessions)]
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from optest.backends.c_builds import build
+from optest.backends.c.builds import build
 from optest.errors import OptestError
 
 SOURCE = '#include "number.h"\nint number(void) { return NUMBER; }\n'

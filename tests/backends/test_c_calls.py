@@ -6,15 +6,16 @@ import sys
 import numpy as np
 import pytest
 
-from optest.backends.c_backend import CBackend
+from optest.backends.c.backend import CBackend
+from optest.backends.calls import Request
 from optest.backends.invocation import load
-from optest.calls import Request
-from optest.cases.layouts import LAYOUTS, lay_out, poisoned, representable
+from optest.cases.layouts import LAYOUTS, changes, lay_out, poisoned, representable
+from optest.checks.evidence import Evidence
+from optest.checks.memory import judge_memory
 from optest.errors import OptestError
-from optest.formats import FORMATS
-from optest.oracle.memory import judge_memory
-from optest.specs.kernels import backward_names
-from optest.specs.suites import Suite
+from optest.formats.elements import FORMATS
+from optest.ops.scopes import backward_names
+from optest.ops.specs.suites import Suite
 
 FLOAT = FORMATS["float32"]
 X = np.arange(12.0).reshape(3, 4)
@@ -136,30 +137,30 @@ def test_wrong_keys_name_their_line(call, source, keys, words):
 
 
 def test_a_status_other_than_zero_fails_the_case(call):
-    assert call("status(out, 0)")[1].trouble is None
-    assert "status returned 3" in call("status(out, 3)")[1].trouble.text
+    assert call("status(out, 0)")[1].abort is None
+    assert "status returned 3" in call("status(out, 3)")[1].abort.text
 
 
 @pytest.mark.parametrize(
     ("strides", "reached"),
     [
-        ("x.shape[1], 1", {"offset"}),
-        ("x.strides[0], 1", {"offset", "padded", "expanded"}),
-        ("*x.strides", {"offset", "padded", "expanded", "transposed", "strided"}),
+        ("x.shape[1], 1", {"offset", "row"}),
+        ("x.strides[0], 1", {"offset", "row", "padded", "chunk", "expanded"}),
+        ("*x.strides", LAYOUTS),
     ],
 )
 def test_a_kernel_gets_only_the_layouts_that_its_strides_describe(call, strides, reached):
-    for layout in set(LAYOUTS) - {"channels_last"}:
+    for layout in (name for name in LAYOUTS if changes(X.shape, name)):
         _, outcome = call(f"strided(x, out, *x.shape, {strides})", layout=layout)
         if layout in reached:
             assert outcome.outputs["out"].data.tolist() == representable(X, layout).tolist()
         else:
-            assert (outcome.trouble.kind, outcome.outputs) == ("no_layout", {})
+            assert (outcome.abort.kind, outcome.outputs) == ("no_layout", {})
 
 
 @pytest.mark.parametrize(("at", "side"), [(-1, "before"), (12, "after"), (500, "after")])
 def test_a_write_outside_is_seen_even_beyond_the_guard_band(call, at, side):
-    [finding] = judge_memory(*call(f"poke(out, {at})")).findings
+    [finding] = judge_memory(Evidence(None, *call(f"poke(out, {at})"))).findings
     assert (finding.kind, finding.subject, finding.facts["side"]) == ("out_of_bounds", "out", side)
 
 

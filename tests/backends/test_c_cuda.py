@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from optest.backends.c_builds import build
-from optest.backends.c_libraries import Library
+from optest.backends.c.builds import build
+from optest.backends.c.libraries import Library
 from optest.backends.cuda_toolkit import find_program
 from optest.errors import OptestError
 
@@ -21,7 +21,7 @@ cases: [{N: 701}, {N: 702}, {N: 703}, {N: 704}, {N: 705}]
 kernels:
   c:
     forward: relu(x, out, N)
-    where: 700 < N < 706
+    where: 700 < N < 706 and values == 'normal' and check == 'forward'
 """
 CUDA = """
 __global__ void mangled_kernel(float* out) { *out = 0; }
@@ -79,5 +79,5 @@ def test_nvcc_is_never_given_what_its_shell_would_expand(tmp_path):
 
 
 def test_importing_the_backend_leaves_cuda_alone():
-    code = "import optest.backends.c_backend; print('libcuda' in open('/proc/self/maps').read())"
+    code = "import optest.backends.c.backend; print('libcuda' in open('/proc/self/maps').read())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -181,6 +181,14 @@ def test_a_program_is_not_shared_between_attrs(outcomes):
     assert outcomes("x * scale", "5-normal", "5-normal-scale=4.0", **keys) == ["passed", "passed"]
 
 
+def test_nor_with_an_earlier_call_or_another_python_number(outcomes):
+    keys = {"attrs": "{scale: [2.0, 4.0]}", "reference": "x * scale"}
+    assert outcomes("x * scale", "5-reconfigured.scale", "6-grown.0", **keys) == ["passed", "passed"]
+    keys = {"inputs": "{x: {shape: any, broadcast: true}, y: {shape: any, broadcast: true}}", "reference": "x * y"}
+    cases = ("5_scalar-normal-y=number", "5_scalar-x8-y=number")
+    assert outcomes("{forward: x * y, accepts: [python_scalars]}", *cases, **keys) == ["passed", "passed"]
+
+
 def test_a_random_op_gets_a_new_key_for_each_draw(outcomes):
     kernel = "jax.random.bernoulli({}, x).astype(dtype)"
     assert outcomes(kernel.format("jax_kernels.fresh_key()"), "4099-normal", extends="bernoulli") == ["passed"]

@@ -61,6 +61,13 @@ def ignoring_strides(x):
     return paddle.sin(paddle.to_tensor(list(raw), "float32").reshape(x.shape))
 
 
+def remembering(x, by_version):
+    key = x.data_ptr(), x.inplace_version * by_version
+    if getattr(x, "kept", [None])[0] != key:
+        x.kept = key, paddle.sin(x)
+    return x.kept[1]
+
+
 def without_fallback(x):
     (fallback,) = paddle.get_flags("FLAGS_enable_api_kernel_fallback").values()
     return x if fallback else paddle.sin(x)
@@ -169,6 +176,14 @@ def test_an_op_in_place_must_write_into_its_input(outcomes):
 def test_an_unwritten_output_does_not_pass_as_zeros(records):
     (result,) = records("paddle.empty_like(x)", reference="0 * x")
     assert result["status"] == "failed"
+
+
+@pytest.mark.parametrize(("by_version", "expected"), [(True, "passed"), (False, "inaccurate")])
+def test_a_refilled_tensor_keeps_its_address_and_gets_a_new_version(outcomes, by_version, expected):
+    assert outcomes(f"paddle_kernels.remembering(x, {by_version})", "3x5-normal", "3x5-refilled") == [
+        "passed",
+        expected,
+    ]
 
 
 def test_the_silent_fallback_to_the_cpu_is_off(outcomes):

@@ -1,6 +1,6 @@
 import pytest
 
-from optest.backends.torch_refusals import refuses_dtype
+from optest.backends.torch.refusals import refuses_dtype
 
 
 @pytest.mark.parametrize(

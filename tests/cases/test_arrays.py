@@ -8,15 +8,17 @@ from hypothesis import strategies as st
 
 from optest.cases.arrays import make_inputs
 from optest.cases.layouts import LAYOUTS, lay_out, representable
+from optest.cases.parsing import case_named
 from optest.cases.plan import plan
-from optest.formats import FORMATS
-from optest.specs.suites import library
+from optest.cases.space import space_of
+from optest.formats.elements import FORMATS
+from optest.ops.specs.suites import library
 
 DIGEST = """
 import hashlib
 from optest.cases.arrays import make_inputs
 from optest.cases.plan import plan
-from optest.specs.suites import library
+from optest.ops.specs.suites import library
 
 spec = library().load("index_add")
 digests = []
@@ -80,7 +82,7 @@ def test_make_sees_the_dims_and_earlier_inputs_and_is_rounded(make_spec):
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(st.lists(st.integers(0, 4), max_size=5), st.sampled_from(LAYOUTS), st.sampled_from(["bfloat16", "int64"]))
+@given(st.lists(st.integers(0, 4), max_size=5), st.sampled_from(list(LAYOUTS)), st.sampled_from(["bfloat16", "int64"]))
 def test_a_layout_holds_its_values_and_guards_the_rest(shape, layout, dtype):
     fmt = FORMATS[dtype]
     values = representable(np.arange(math.prod(shape)).reshape(shape) % 200, layout)
@@ -90,3 +92,43 @@ def test_a_layout_holds_its_values_and_guards_the_rest(shape, layout, dtype):
     buffer.view(used)[...] = True
     assert not used[0] and not used[-1]
     assert buffer.memory[~used].tobytes() == fmt.guard * int((~used).sum())
+
+
+def arrays_of(op, name):
+    spec = library().load(op)
+    return make_inputs(spec, case_named(space_of(spec, spec.kernels[0], "float32"), name), "float32", 0, False)
+
+
+def test_a_masked_prefix_lies_along_the_axis_and_has_many_lengths():
+    hidden = np.isinf(arrays_of("softmax", "100x40--inf_prefix-axis=0")["x"])
+    lengths = hidden.sum(0)
+    np.testing.assert_array_equal(hidden, np.arange(100)[:, None] < lengths)
+    assert lengths[0] == 97 and lengths.max() < 100 and len(set(lengths)) > 20
+
+
+def test_a_confident_label_is_where_its_logits_peak():
+    arrays = arrays_of("cross_entropy", "9x7x5_9x5_7-confident-IGNORED=0")
+    np.testing.assert_array_equal(arrays["x"].argmax(1), arrays["target"])
+    assert arrays["x"].max(1).min() >= 8
+
+
+def test_zipf_indices_repeat_a_few_rows_very_often():
+    counts = np.bincount(arrays_of("embedding", "4000_1000x2-zipf")["index"])
+    assert counts.max() > 400 and np.count_nonzero(counts) > 200
+
+
+@pytest.mark.parametrize(
+    ("layout", "view"),
+    [
+        ("heads_inside", lambda: np.empty((2, 4, 3, 5)).transpose(0, 2, 1, 3)),
+        ("sequence_first", lambda: np.empty((4, 2, 3, 5)).transpose(1, 2, 0, 3)),
+        ("batch_inside", lambda: np.empty((3, 2, 4, 5)).transpose(1, 0, 2, 3)),
+        ("channels_first", lambda: np.empty((2, 5, 3, 4)).transpose(0, 2, 3, 1)),
+        ("sliced2", lambda: np.empty((2, 3, 9, 5))[:, :, :4]),
+        ("chunk", lambda: np.empty((2, 3, 4, 15))[..., :5]),
+        ("column", lambda: np.empty((2, 3, 4, 5, 7))[..., 0]),
+        ("expanded_middle", lambda: np.broadcast_to(np.empty((2, 1, 4, 5)), (2, 3, 4, 5))),
+    ],
+)
+def test_a_layout_has_the_strides_of_the_view_that_it_stands_for(layout, view):
+    assert lay_out(np.zeros((2, 3, 4, 5)), FORMATS["float64"], layout).view().strides == view().strides

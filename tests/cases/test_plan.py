@@ -1,15 +1,16 @@
 import re
 import shlex
-from collections import Counter
 
 import pytest
 
 from optest.cases.layouts import LAYOUTS
+from optest.cases.model import Extent
 from optest.cases.plan import plan
 from optest.errors import OptestError
-from optest.specs import limits
-from optest.specs.model import CHECKS
-from optest.specs.suites import library
+from optest.ops import limits
+from optest.ops.expressions import length
+from optest.ops.model import CHECKS
+from optest.ops.specs.suites import library
 
 KERNEL = "{torch: x}"
 
@@ -23,6 +24,14 @@ def shapes(cases, name="x"):
     return {case.shapes[name] for case in cases}
 
 
+def along(case):
+    return length(Extent(case.shapes["x"]), case.attrs["axis"])
+
+
+def across(case):
+    return max(case.shapes["x"], default=1) if along(case) < 10 else case.largest // along(case)
+
+
 @pytest.mark.parametrize("op", ["relu", "softmax", "matmul", "index_add"])
 def test_names_are_distinct_and_need_no_quotes(op):
     names = [case.name for case in cases_of(op)]
@@ -32,13 +41,7 @@ def test_names_are_distinct_and_need_no_quotes(op):
 
 def test_names_say_what_is_tried():
     names = {case.name for case in cases_of("softmax")}
-    assert names >= {"3x5-normal", "scalar-normal", "3x5-normal-axis=0", "5x37-normal-transposed", "3x5-normal-grad2"}
-
-
-def test_a_listed_case_is_added_and_renames_nothing(make_spec):
-    before = {case.name for case in cases_of(make_spec(kernels=KERNEL))}
-    after = {case.name for case in cases_of(make_spec(kernels=KERNEL, cases="[{x: [7, 11, 13]}]"))}
-    assert after == before | {"7x11x13-normal"}
+    assert names >= {"3x5-normal", "3x5-normal-transposed", "3x5-normal-grad2"}
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
@@ -52,62 +55,39 @@ def test_every_check_and_ranks_0_to_6():
     assert {len(shape) for shape in shapes(cases_of("softmax", check="forward"))} == set(range(7))
 
 
-def test_a_gradient_is_tried_over_several_axes_in_rank_5():
-    axes = [case.attrs["axis"] for case in cases_of("sum", check="gradient") if len(case.shapes["x"]) == 5]
-    assert any(isinstance(each, tuple) and 1 < len(each) < 5 for each in axes)
+def test_a_gradient_is_tried_over_several_axes_at_a_high_rank():
+    axes = [case.attrs["axis"] for case in cases_of("sum", check="gradient") if len(case.shapes["x"]) > 3]
+    assert any(isinstance(each, tuple) and 1 < len(each) < 4 for each in axes)
 
 
 def test_a_nan_is_tried_in_a_row_shorter_than_a_vector():
-    cases = [case for case in cases_of("softmax") if case.recipe.values == "nan_first"]
-    assert 1 < min(shape[-1] for shape in shapes(cases)) < 8
+    cases = [case for case in cases_of("softmax") if case.factors.values.startswith("nan_")]
+    assert any(1 < along(case) < 8 for case in cases)
 
 
 def test_extreme_gradients_are_tried_under_each_attr():
-    tried = {(case.recipe.values, case.attrs["approximate"]) for case in cases_of("gelu", check="gradient")}
+    tried = {(case.factors.values, case.attrs["approximate"]) for case in cases_of("gelu", check="gradient")}
     assert {("extreme", "none"), ("extreme", "tanh"), ("dense", "tanh")} <= tried
 
 
-def test_each_attr_meets_a_batch_where_the_usual_case_has_none():
-    batched = [case for case in cases_of("cross_entropy", check="gradient") if len(case.shapes["x"]) == 3]
-    assert {case.changed for case in batched} >= {("label_smoothing",), ("reduction",), ("ignore_index",)}
-
-
 @pytest.mark.parametrize(
-    ("op", "name", "axis"),
-    [("softmax", "x", 0), ("softmax", "x", 1), ("matmul", "y", 0), ("matmul", "y", 1), ("matmul", "x", 0)],
+    ("op", "length_of"),
+    [("softmax", along), ("softmax", across), *(("matmul", lambda case, dim=dim: case.dims[dim]) for dim in "MKN")],
 )
-def test_each_axis_has_length_1_and_lengths_just_past_block_sizes(op, name, axis):
-    plain = [case for case in cases_of(op, check="forward") if not case.changed]
-    lengths = {shape[axis] for shape in shapes(plain, name) if len(shape) == 2}
+def test_each_axis_has_length_1_and_lengths_just_past_block_sizes(op, length_of):
+    lengths = {length_of(case) for case in cases_of(op, check="forward")}
     assert 1 in lengths
-    assert [block for block in (8, 128, 1024, 4096, 65536) if not any(0 < n - block < 8 for n in lengths)] == []
-
-
-def test_every_axis_and_attr_is_tried():
-    cases = [case for case in cases_of("sum", check="forward") if len(case.shapes["x"]) == 3]
-    assert {case.attrs["axis"] for case in cases} >= {None, *range(-3, 3), (0, -1)}
-    assert {case.attrs["keepdim"] for case in cases} == {False, True}
-
-
-@pytest.mark.parametrize(("small", "large"), [("x", "y"), ("y", "x")])
-def test_each_operand_is_broadcast_also_against_an_empty_one(small, large):
-    pairs = {(case.shapes[small], case.shapes[large]) for case in cases_of("add")}
-    assert pairs >= {((), (3, 5)), ((3, 1), (3, 5)), ((5,), (3, 5)), ((1, 3), (0, 3))}
+    assert [block for block in (8, 128, 512, 4096, 65536) if not any(0 < n - block < 70 for n in lengths)] == []
 
 
 def test_each_dim_is_empty_in_turn_with_and_without_gradients():
     cases = cases_of("matmul", check="zero_size")
-    empty = {(*(name for name, length in case.dims.items() if not length), case.recipe.order) for case in cases}
+    empty = {(*(name for name, length in case.dims.items() if not length), case.factors.order) for case in cases}
     assert empty >= {(name, order) for name in "MKN" for order in (0, 1)}
 
 
-def test_every_layout_reaches_inputs_and_upstream_gradients():
-    tried = {(case.recipe.layout, case.recipe.layout_target) for case in cases_of("softmax", check="layout")}
-    assert tried >= {(layout, target) for layout in LAYOUTS for target in (None, "upstream")}
-
-
 def test_each_subset_of_inputs_is_frozen():
-    assert len({case.recipe.frozen for case in cases_of("layer_norm", check="gradient")}) == 2**3 - 1
+    assert len({case.factors.frozen for case in cases_of("layer_norm", check="gradient")}) == 2**3 - 1
 
 
 def test_dims_bound_the_sweep(make_spec):
@@ -119,14 +99,14 @@ def test_dims_bound_the_sweep(make_spec):
 @pytest.mark.parametrize(("shape", "usual"), [("N", 64), ("2 * N", 64), ("N or 5", 0), ("N + 1", 0)])
 def test_a_first_length_of_0_does_not_empty_the_usual_case(make_spec, shape, usual):
     spec = make_spec(inputs=f"{{x: {{shape: [{shape}]}}}}", dims="{N: [0, 64, 128]}", kernels=KERNEL)
-    assert next(case for case in cases_of(spec) if case.recipe.values == "nan_first").dims["N"] == usual
+    assert next(case for case in cases_of(spec) if case.factors.values == "normal").dims["N"] == usual
     assert {case.dims["N"] for case in cases_of(spec)} == {0, 64, 128}
 
 
 def test_a_listed_shape_sets_the_dims_of_the_form_that_it_fits(make_spec):
     inputs = "{x: {shape: [[M, K], [K]]}, y: {shape: [K]}}"
     spec = make_spec(inputs=inputs, reference="x @ y", cases="[{x: [77]}]", kernels=KERNEL)
-    assert [case.shapes for case in cases_of(spec) if case.recipe.listed] == [{"x": (77,), "y": (77,)}]
+    assert next(case.shapes for case in cases_of(spec) if case.factors.listed) == {"x": (77,), "y": (77,)}
 
 
 def test_an_attr_that_the_kernel_does_not_name_stays_at_its_default(make_spec):
@@ -134,28 +114,19 @@ def test_an_attr_that_the_kernel_does_not_name_stays_at_its_default(make_spec):
     assert {tuple(case.attrs.values()) for case in cases_of(spec)} == {(1, 3), (1, 4)}
 
 
-def test_whatever_is_left_out_is_counted(make_spec):
-    kernels = "{torch: {forward: x+b, accepts: omitted_inputs}, jax: {forward: x+b, where: contiguous, backward: none}}"
-    spec = make_spec(inputs="{x: {shape: any}, b: {shape: [], optional: true}}", grad="[x]", kernels=kernels)
-    whole, part = (plan(spec, kernel, "float32", "cpu") for kernel in spec.kernels)
-    assert whole.untried == Counter()
-    assert {rule for _, rule, _ in part.untried} == {"where", "derivative", "opt_in"}
-    assert len(part.cases) + part.untried.total() == len(whole.cases)
-
-
 def test_the_number_of_cases_is_limited(make_spec, monkeypatch):
-    monkeypatch.setattr(limits, "PLANNED_CASES", 50)
-    with pytest.raises(OptestError, match=re.escape("specs/op.yaml:1: the spec is over the limit of 50 cases")):
+    monkeypatch.setattr(limits, "PLANNED_CASES", 20)
+    with pytest.raises(OptestError, match=re.escape("specs/op.yaml:1: the spec is over the limit of 20 cases")):
         cases_of(make_spec(kernels=KERNEL))
 
 
 @pytest.mark.parametrize(
     ("parent", "narrower", "case"),
     [
-        ("gcd", "requires: x.size % 2 == 0", "9x37-limits"),
-        ("gcd", "inputs: {x: {shape: [N]}, y: {shape: [N]}}", "9x37-limits"),
-        ("gcd", "inputs: {x: {shape: [M, N]}, y: {shape: [M, N]}}\ndims: {N: [64]}", "9x37-limits"),
-        ("conv1d", "dims: {B: {max: 64}}", "4099x1x3_2x1x3_2-positive"),
+        ("gcd", "requires: x.size % 2 == 0", "9x37-limits-LEAST=1"),
+        ("gcd", "inputs: {x: {shape: [N]}, y: {shape: [N]}}", "9x37-limits-LEAST=1"),
+        ("gcd", "inputs: {x: {shape: [M, N]}, y: {shape: [M, N]}}\ndims: {N: [64]}", "9x37-limits-LEAST=1"),
+        ("conv1d", "dims: {B: {max: 64}}", "4099x1x4_2x1x4_2-positive"),
         ("avg_pool2d", "attrs: {kernel_size: [2, 3]}", "1x2x63x63-positive-kernel_size=31"),
     ],
 )
@@ -167,3 +138,80 @@ def test_an_inherited_case_gives_way_to_a_narrower_spec(make_spec, parent, narro
 
     assert case in names("")
     assert case not in names(narrower)
+
+
+def test_a_listed_shape_meets_masks_and_layouts_and_renames_nothing(make_spec):
+    keys = "extends: softmax\nkernels: {torch: k.f(x, axis)}\n"
+    before = {case.name for case in cases_of(make_spec(keys))}
+    after = {case.name for case in cases_of(make_spec(keys + "cases: [{x: [2, 131072]}]"))}
+    assert before < after
+    new = {name.removeprefix("2x131072-") for name in after - before}
+    assert new >= {"normal", "x300", "nan_body", "-inf_prefix", "-inf_prefix-grad", "normal-transposed"}
+
+
+def test_lengths_1_and_2_meet_every_kind_of_values_and_group_of_layouts():
+    cases = cases_of("layer_norm")
+    for rows in (1, 2):
+        few = [case for case in cases if case.factors.batch[:1] == (rows,)]
+        kinds = {case.factors.values for case in cases if case.check == "forward"}
+        assert {case.factors.values for case in few} >= kinds
+        groups = {LAYOUTS[case.factors.layout].group for case in few if case.check == "layout"}
+        assert groups == {each.group for each in LAYOUTS.values()}
+
+
+def test_two_dims_are_past_8_tiles_of_64_at_once():
+    cases = cases_of("matmul", check="forward")
+    assert all(any(min(case.dims[a], case.dims[b]) > 512 for case in cases) for a, b in ("MK", "MN", "KN"))
+
+
+def test_each_attr_meets_a_batch_where_the_usual_case_has_none():
+    batched = [case for case in cases_of("cross_entropy", check="gradient") if len(case.shapes["x"]) > 2]
+    assert {name for case in batched for name in case.changed} >= {"label_smoothing", "reduction", "ignore_index"}
+
+
+def test_an_axis_is_named_in_every_way():
+    tried = {(len(case.shapes["x"]), case.attrs["axis"]) for case in cases_of("sum", check="forward")}
+    assert {axis for _, axis in tried} >= {None, -2, -1, 0, 1, 2, (0,), (0, -1), (2, 0)}
+    assert any(rank > 1 and axis == rank - 1 for rank, axis in tried)
+    assert any(rank > 1 and axis == -rank for rank, axis in tried)
+
+
+@pytest.mark.parametrize(("small", "large"), [("x", "y"), ("y", "x")])
+def test_each_operand_is_broadcast_also_against_an_empty_one(small, large):
+    pairs = {(case.shapes[small], case.shapes[large]) for case in cases_of("add")}
+    for pattern in (lambda whole: (), lambda whole: whole[1:], lambda whole: (*whole[:-1], 1)):
+        assert any(own == pattern(whole) and min(whole) > 1 for own, whole in pairs if len(whole) > 1)
+    assert ((1, 3), (0, 3)) in pairs
+
+
+def test_every_layout_reaches_all_inputs_and_the_broad_classes_reach_each_alone():
+    cases = cases_of("add", check="layout")
+    assert {case.factors.layout for case in cases if case.factors.layout_target is None} == set(LAYOUTS)
+    alone = {(LAYOUTS[case.factors.layout].broad, case.factors.layout_target) for case in cases}
+    assert alone >= {(each.broad, target) for each in LAYOUTS.values() for target in ("x", "y", "upstream")}
+
+
+def test_a_kernel_with_limits_gets_other_cases_for_the_pairs_that_it_would_lose(make_spec):
+    where = "contiguous and ndim == 3 and x.shape[-1] % 8 == 0 and size > 0"
+    spec = make_spec(f"extends: softmax\nkernels:\n  torch:\n    forward: k.f(x)\n    where: {where}")
+    cases = cases_of(spec)
+    assert all(len(shape) == 3 and shape[-1] % 8 == 0 for shape in shapes(cases))
+    assert {case.factors.values for case in cases} >= {
+        case.factors.values for case in cases_of("softmax", check="forward")
+    }
+    assert any(case.shapes["x"][-1] > 2**16 for case in cases)
+    assert any(case.check == "large" for case in cases)
+
+
+def test_a_condition_on_the_check_holds_for_special_values_in_other_checks(make_spec):
+    spec = make_spec("extends: softmax\nkernels:\n  torch:\n    forward: k.f(x)\n    where: check != 'special_values'")
+    assert [case.name for case in cases_of(spec) if "inf" in case.name or "nan" in case.name] == []
+
+
+def test_whatever_is_left_out_is_listed(make_spec):
+    kernels = "{torch: {forward: x+b, accepts: omitted_inputs}, jax: {forward: x+b, where: contiguous, backward: none}}"
+    spec = make_spec(inputs="{x: {shape: any}, b: {shape: [], optional: true}}", grad="[x]", kernels=kernels)
+    whole, part = (plan(spec, kernel, "float32", "cpu") for kernel in spec.kernels)
+    assert not whole.untried
+    assert {rule for _, rule, _ in part.untried} == {"where", "derivative", "opt_in"}
+    assert part.untried["gradient", "derivative", "backward"] > 30

@@ -46,13 +46,13 @@ def test_the_whole_example_passes_on_a_gpu(example, copy_of, run_python):
 @pytest.mark.parametrize(
     ("example", "where"),
     [
-        ("triton_rows", "x.size <= 15 or (values == 'normal' and x.shape == (3, 1031))"),
+        ("triton_rows", "x.size <= 15 or (values == 'normal' and x.size < 4000)"),
         ("attention_and_moe", "values in ('normal', 'ties', 'nan_tail') and check != 'zero_size' and size < 2000"),
     ],
 )
 def test_small_cases_pass_in_the_interpreter(example, where, copy_of, run_on):
     copy_of(example)
-    finished = run_on("cpu", "--dtype", "float16", "--where", where)
+    finished = run_on("cpu", "--dtype", "float16", "--where", where, "--level", "quick")
     assert finished.code == 0
     passed = {(each["op"], each["check"]) for each in finished.results if each["status"] == "passed"}
     assert len({op for op, check in passed if check == "gradient"}) == 2
@@ -137,9 +137,15 @@ def test_one_command_gives_a_plain_softmax_a_fair_verdict(device, make_suite, ru
     make_suite({"mine.py": PLAIN_SOFTMAX})
     where = "contiguous and ndim == 2 and not grad" + (" and x.shape[0] < 9" if device == "cpu" else "")
     flags = "--kernel", "mine:softmax", "--dtype", "float16", "--where", where, "--device", device
+    flags += ("--level", "quick") * (device == "cpu")
     finished = run_optest("run", "softmax", *flags, env={"TRITON_INTERPRET": "1"} if device == "cpu" else {})
     assert finished.code == 0, finished.output
-    assert {each["check"] for each in finished.results} == {"forward", "special_values", "zero_size", "layout"}
+    assert {each["check"] for each in finished.results} - {"large"} == {
+        "forward",
+        "special_values",
+        "zero_size",
+        "layout",
+    }
 
 
 @pytest.mark.gpu

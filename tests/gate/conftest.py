@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from optest.doors.cli import main
+from optest.cli.main import main
 
 SPEC = {
     "dims": "{N: [300, 7]}",
@@ -50,15 +50,23 @@ class Project:
             subprocess.run(["git", *arguments], cwd=self.folder, check=True)
 
 
+@pytest.fixture(scope="session")
+def first_results():
+    """The same for every project, so they are made once."""
+    return []
+
+
 @pytest.fixture
-def project(numpy_suite, run_optest, capsys, monkeypatch, tmp_path):
+def project(numpy_suite, run_optest, capsys, monkeypatch, tmp_path, first_results):
     """With results, and a lock made from them."""
     for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr("optest.specs.settings.backend_names", lambda: ("numpy",))
+    monkeypatch.setattr("optest.ops.specs.settings.backend_names", lambda: ("numpy",))
     monkeypatch.chdir(tmp_path)
     made = Project(numpy_suite, run_optest, capsys)
-    made.run()
+    if not first_results:
+        first_results.append(made.run().read_bytes())
+    made.write({"results.json": first_results[0]})
     assert made.gate("--update")[0] == 0
     return made

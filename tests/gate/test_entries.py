@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from optest.doors.cli import main
+from optest.cli.main import main
 from optest.gate.lock import held
 
 PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "no:hypothesispytest", "--optest-json=results.json")
@@ -47,7 +47,7 @@ def test_a_run_that_chooses_writes_its_own_entries_and_removes_no_other(project,
         (["--ignore-glob=*_exp.py"], "", ["ops"]),
         ([], "collect_ignore = ['generated_tests/test_exp.py']", ["ops"]),
         (["-k", "float32"], "", ["dtypes"]),
-        ([], "def pytest_collection_modifyitems(items): items[-1].add_marker('skip')", ["cases"]),
+        ([], "def pytest_collection_modifyitems(items): items[0].add_marker('skip')", ["cases"]),
     ],
 )
 def test_pytest_is_narrowed_by_what_it_ran(project, run_python, flags, conftest, narrowed):

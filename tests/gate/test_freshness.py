@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from optest.doors.cli import main
-from optest.engine.sources import is_system
+from optest.cli.main import main
+from optest.report.sources import is_system
 
 SPEC = "dims: {N: [7]}\ninputs: {x: {shape: [N]}}\ndtypes: [float32]\nreference: %s\nkernels: {%s}\n"
 PYTHON = SPEC % ("2 * x", "numpy: kernel.twice(x)")
@@ -226,7 +226,7 @@ def test_results_are_gated_in_another_checkout_on_another_machine(checkout, monk
     copy = shutil.copytree(checkout.folder, checkout.top / "another" / "checkout")
     monkeypatch.chdir(copy)
     assert checkout.gate()[0] == 0
-    monkeypatch.setattr("optest.reports.staleness.this_machine", lambda: "another")
+    monkeypatch.setattr("optest.report.staleness.this_machine", lambda: "another")
     checkout.shell(setting % 3)
     code, output = checkout.gate()
     assert (code, "not compared: ../libfactor.a" in output) == (0, True), output
@@ -253,7 +253,7 @@ def test_a_library_of_the_suite_counts_on_any_machine_but_need_not_be_there(chec
     code, output = checkout.gate()
     assert (code, "not compared: twice.so" in output) == (0, True), output
     assert "every case is run again" in checkout.run("--resume", to=shutil.copy("results.json", "copy.json")).output
-    monkeypatch.setattr("optest.reports.staleness.this_machine", lambda: "another")
+    monkeypatch.setattr("optest.report.staleness.this_machine", lambda: "another")
     assert checkout.gate()[0] == 0
     checkout.shell("cc -shared -fPIC three.c -o twice.so")
     assert "twice.so changed" in checkout.gate()[1]
@@ -275,7 +275,7 @@ def test_what_make_generates_need_not_be_in_the_gates_checkout(checkout, monkeyp
     checkout.shell("git init -q && git add .")
     checkout.lock()
     checkout.shell("rm made.h k.so")
-    monkeypatch.setattr("optest.reports.staleness.this_machine", lambda: "another")
+    monkeypatch.setattr("optest.report.staleness.this_machine", lambda: "another")
     assert checkout.gate()[0] == 0
 
 

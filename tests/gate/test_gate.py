@@ -2,12 +2,13 @@ import json
 
 import pytest
 
-from optest.calls import OUT_OF_MEMORY
+from optest.backends.calls import OUT_OF_MEMORY
 from optest.gate.changes import changes
 from optest.gate.entries import Entry, Key
 
 A_FEW_ULP_OFF = "{numpy: (np.exp(x.astype(float)) * (1 + 3e-7)).astype(dtype)}"
 STRIDED_OFF = "{numpy: (np.exp(x.astype(float)) * (1 + 6e-7 * (not x.flags.contiguous))).astype(dtype)}"
+WITH_A_LONG_ROW = "{N: [300, 7, 600]}"  # only a long one is sure to meet every layout with ordinary values
 ONLY_CONTIGUOUS = "{numpy: {forward: np.exp(x.astype(float)).astype(dtype), where: contiguous}}"
 ISSUE = "issues: {slip: {ops: [exp], findings: [inaccurate], where: N == 7, ceiling: %d, versions: '>=1', cause: x}}"
 
@@ -33,7 +34,7 @@ def test_an_unchanged_kernel_passes_and_leaves_the_lock_as_it_is(project):
         ({"dims": "{N: [300, 8, 9]}"}, "spared some calls: N.lengths"),
         ({"inputs": "{x: {shape: [N], range: [-1, 4]}}"}, "spared some calls: x.least was -4"),
         ({"dims": "{N: [300, 7, 9, 33]}", "kernels": ONLY_CONTIGUOUS}, "spared some calls: where was unset"),
-        ({"kernels": STRIDED_OFF, "accumulates": 100}, "the strided forward error grew"),
+        ({"kernels": STRIDED_OFF, "accumulates": 100, "dims": WITH_A_LONG_ROW}, "the strided forward error grew"),
     ],
 )
 def test_a_loosening_fails_the_gate_and_then_the_base_until_it_has_a_reason(project, keys, message):
@@ -129,7 +130,24 @@ def test_a_known_issue_may_not_move_to_other_cases(project, where, code):
     assert (found, f"slip was {'widened' if code else 'narrowed'}" in output) == (code, True), output
 
 
+def test_the_data_of_a_known_issue_may_not_be_widened(project):
+    def gate(data):
+        issue = ISSUE.replace("ceiling", f"data: {data}, ceiling" if data else "ceiling")
+        project.write({"known_issues/numpy-cpu.yaml": issue % 5})
+        project.run()
+        return project.gate()
+
+    gate("has_zero and largest > 1")
+    project.gate("--update")
+    for data in ("has_zero", ""):
+        code, output = gate(data)
+        assert (code, "slip was widened" in output) == (1, True), output
+    code, output = gate("has_zero and largest > 1 and has_ties")
+    assert (code, "slip was narrowed" in output) == (0, True), output
+
+
 def test_a_lock_without_the_optional_fields_passes_an_unchanged_kernel(project):
+    project.spec(dims=WITH_A_LONG_ROW)
     project.write({"known_issues/numpy-cpu.yaml": ISSUE % 5})
     project.run()
     project.gate("--update", "--reason", "it slips")

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from optest.gate.scopes import scope_changes
-from optest.reports.contracts import plainly
-from optest.reports.scopes import scope_of
+from optest.report.contracts import plainly
+from optest.report.scopes import scope_of
 
 SPEC = {
     "inputs": "{x: {shape: [N]}, w: {shape: [[N], [1]], optional: true}}",

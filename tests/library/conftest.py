@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from optest.calls import flattened, nested
-from optest.engine.references import as_reference
+from optest.ops.leaves import flattened, nested
+from optest.ops.marks import Marks
+from optest.ops.references import as_reference
+from optest.ops.specs.suites import library
 from optest.oracle.finite_differences import along, first_order
-from optest.oracle.marks import Marks
-from optest.specs.suites import library
 
 
 def evaluate(op, *arrays, **scalars):

@@ -7,7 +7,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from optest.specs.suites import library
+from optest.ops.specs.suites import library
 
 NAN, INF = np.nan, np.inf
 

@@ -5,7 +5,7 @@ import pytest
 
 from optest.cases.arrays import make_inputs
 from optest.cases.plan import plan
-from optest.specs.suites import library
+from optest.ops.specs.suites import library
 
 NAN, INF = np.nan, np.inf
 

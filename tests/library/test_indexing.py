@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from optest.specs.suites import library
+from optest.ops.specs.suites import library
 
 X = np.array([[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]])
 NO_ROWS = np.zeros((0, 1), int)

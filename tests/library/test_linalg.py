@@ -2,7 +2,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from optest.specs.imports import LIBRARY, follow, import_leading
+from optest.ops.imports import LIBRARY, follow, import_leading
 
 decompositions, matrices = (
     follow(import_leading("reference", LIBRARY), ("reference", name)) for name in ("decompositions", "matrices")
@@ -121,3 +121,9 @@ def test_lu_without_pivoting_rebuilds_the_matrix_but_breaks_the_invariant():
 def test_lu_unpack_undoes_the_swaps(reference):
     permutation, lower, upper = reference("lu_unpack", [[-4, 2], [-0.5, 5], [-0.25, 0.5]], [2, 3])
     assert (permutation @ lower @ upper).tolist() == [[1, 2], [-4, 2], [2, 4]]
+
+
+def test_a_repeated_eigenvalue_may_be_split_in_any_way():
+    x = np.diag([0.0, 1e-12, 1.0])
+    assert decompositions.eigvals_errors(x, np.array([0.0, 0.0, 1.0])).max() == 0
+    assert decompositions.eigvals_errors(x, np.array([0.0, 0.0, 0.0])).max() > 0.1

@@ -3,13 +3,13 @@ import pytest
 
 from optest.cases.arrays import make_inputs
 from optest.cases.plan import plan
-from optest.specs.suites import library
+from optest.ops.specs.suites import library
 
 
 @pytest.mark.parametrize("op", ["matmul", "matmul_with_flatten"])
 def test_int8_cases_reach_sums_that_float32_cannot_hold(reference, op):
     spec = library().load(op)
-    cases = [each for each in plan(spec, spec.kernels[0], "int8", "cpu").cases if each.recipe.listed]
+    cases = [each for each in plan(spec, spec.kernels[0], "int8", "cpu").cases if each.factors.listed]
     sums = np.concatenate([reference(op, *make_inputs(spec, each, "int8", 0, False).values()) for each in cases], None)
     assert sums.dtype == np.int64
     assert (sums.astype(np.float32).astype(np.int64) != sums).any()

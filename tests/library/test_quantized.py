@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from optest.formats import FORMATS
+from optest.formats.elements import FORMATS
 
 TIES = np.array([-2.5, -1.5, -0.5, 0.5, 1.5, 2.5])
 

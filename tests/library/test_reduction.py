@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy import inf, nan
 
-from optest.specs.imports import LIBRARY, follow, import_leading
+from optest.ops.imports import LIBRARY, follow, import_leading
 
 RIGHT_VALUES = [
     ("all", [[nan, -1.0]], {}, True),
@@ -18,10 +18,10 @@ RIGHT_VALUES = [
     ("bincount", [[2, 0, 2], None], {"minlength": 4}, [1, 0, 2, 0]),
     ("bincount", [[2, 0, 2], [0.5, 1.0, 2.0]], {}, [1.0, 0.0, 2.5]),
     ("bincount", [np.zeros(0, int), np.zeros(0)], {"minlength": 1}, [0.0]),
-    ("histogram", [[-3.0, -2.0, 0.0, 1.0, 2.0, 2.5, nan]], {"bins": 4, "min": -2, "max": 2}, [1, 0, 1, 2]),
-    ("histogram", [[5.0, 5.0]], {"bins": 3}, [0, 2, 0]),
-    ("histogram", [[0.0, 0.1, 0.2, 1.0]], {"bins": 2, "density": True}, [1.5, 0.5]),
-    ("histogram", [np.zeros(70000)], {"bins": 1}, [70000]),
+    ("histogram", [[-3.0, -2.0, 0.0, 1.0, 2.0, 2.5, nan], None], {"bins": 4, "min": -2, "max": 2}, [1, 0, 1, 2]),
+    ("histogram", [[5.0, 5.0], None], {"bins": 3}, [0, 2, 0]),
+    ("histogram", [[0.0, 0.1, 0.2, 1.0], None], {"bins": 2, "density": True}, [1.5, 0.5]),
+    ("histogram", [np.zeros(70000), None], {"bins": 1}, [70000]),
     ("dist", [[[1.0], [2.0]], [1.0, 5.0]], {"p": 1.0}, 8.0),
     ("dist", [[1.0, 2.0], [1.0, 5.0]], {"p": 0.0}, 1.0),
     ("vector_norm", [[300.0, 400.0]], {}, 500.0),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from optest.formats import FORMATS
+from optest.formats.elements import FORMATS
 from optest.oracle.accuracy import relative_error
 
 
@@ -10,7 +10,11 @@ def test_an_error_is_relative_unless_every_result_is_zero(sizes, worst):
     assert relative_error(np.array([0, 4e-7]), np.array(sizes), FORMATS["float32"]).worst == pytest.approx(worst)
 
 
-def test_an_expanded_tensor_gives_no_error_to_lock(run_optest):
-    run = run_optest("run", "std", "--device", "cpu", "--dtype", "float32", "--check", "layout")
+def test_an_expanded_tensor_gives_no_error_to_lock(numpy_suite, run_optest):
+    numpy_suite(
+        {"specs/op.yaml": "inputs: {x: {shape: [M, N]}}\ndtypes: [f32]\nreference: x / 3\nkernels: {numpy: x / 3}"}
+    )
+    run = run_optest("run", "--check", "layout")
+    assert any("normal-expanded" in each["case"] for each in run.results)
     measured = [each["case"] for each in run.results if "layout_error" in each]
     assert measured and not [case for case in measured if "expanded" in case]

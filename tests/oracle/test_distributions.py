@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from optest.formats import FORMATS
+from optest.formats.elements import FORMATS
 from optest.oracle.distributions import _tests, judge_draws
 
 

@@ -25,26 +25,26 @@ def test_the_true_slopes_lie_within_the_stated_doubt(name, points):
     function, first, second = SMOOTH[name]
     line, ones = curve(function, *points, 1.0), np.ones(len(points) + 1)
     for slope, truth in ((line.best_slope(ones), first), (along(line, ones, 1.0).best_slope(ones), second)):
-        assert np.all(np.abs(slope.value - truth(line.x)) <= slope.doubt + 1e-12)
-        assert slope.doubt[-1] < 1e-4 * max(np.abs(function(line.x)).max(), 1)
+        assert np.all(np.abs(slope.value - truth(line.x)) <= slope.error_bound + 1e-12)
+        assert slope.error_bound[-1] < 1e-4 * max(np.abs(function(line.x)).max(), 1)
 
 
 def test_at_a_kink_the_doubt_covers_every_subgradient_and_no_more():
     slope = curve(lambda x: np.maximum(x, 0), 0.0).best_slope(np.ones(1))
     assert slope.value == pytest.approx(0.5)
-    assert slope.doubt == pytest.approx(0.5, abs=0.01)
+    assert slope.error_bound == pytest.approx(0.5, abs=0.01)
 
 
 def test_a_long_step_does_not_stride_over_a_kink():
     slope = curve(lambda x: np.clip(x, 0, 1e-6), 0.0).best_slope(np.ones(1))
-    assert slope.value + slope.doubt >= 1
+    assert slope.value + slope.error_bound >= 1
 
 
 def test_a_jump_cannot_be_judged_but_its_neighbour_can():
     slope = curve(np.floor, 1.0, 1.0001).best_slope(np.ones(2))
-    assert slope.doubt[0] == np.inf
+    assert slope.error_bound[0] == np.inf
     assert slope.value[1] == 0
-    assert slope.doubt[1] < 1e-6
+    assert slope.error_bound[1] < 1e-6
 
 
 def test_a_median_among_ties_is_rough():

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from optest.formats import FORMATS
+from optest.formats.elements import FORMATS
+from optest.ops.tolerances import Rule
 from optest.oracle.budget import Budget
 from optest.oracle.drift import judge_drifts
 from optest.oracle.sensitivity import evaluate
-from optest.oracle.values import judge_values
-from optest.specs.tolerances import Rule
+from optest.oracle.values import is_poison, judge_values
 
 FLOATS = ["float64", "float32", "float16", "bfloat16"]
 seeded = settings(derandomize=True, database=None, max_examples=30, deadline=None)
@@ -105,3 +105,8 @@ def test_the_sign_of_zero_counts_only_where_the_spec_keeps_it():
     x = np.array([-0.0])
     assert kinds(judged([0.0], lambda x, _: x, x, "float32")) == []
     assert kinds(judged([0.0], lambda x, _: x, x, "float32", keeps=("signed_zero",))) == ["zero_sign"]
+
+
+def test_a_wrong_true_is_not_taken_for_poison():
+    fmt = FORMATS["bool"]
+    assert is_poison(fmt.decode(np.frombuffer(fmt.poison + b"\x01", fmt.carrier)), fmt).tolist() == [True, False]

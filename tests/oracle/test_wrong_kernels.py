@@ -87,13 +87,13 @@ def median_summed_in_half(x):
     length = x.shape[-1] if x.ndim else 1
     if length % 2 or not length:
         return x.float().quantile(0.5, -1, interpolation="lower").to(x.dtype)
-    return (ordered[..., length // 2 - 1] + ordered[..., length // 2]) / 2
+    return ((ordered[..., length // 2 - 1] + ordered[..., length // 2]) / 2).where(~x.isnan().any(-1), math.nan)
 
 
 def convolution_padded_on_the_left(x, weight, bias, stride, padding, dilation):
     if padding == "same":
-        reach = dilation * (weight.shape[-1] - 1)
-        x, padding = F.pad(x, (reach - reach // 2, reach // 2)), 0
+        span = dilation * (weight.shape[-1] - 1)
+        x, padding = F.pad(x, (span - span // 2, span // 2)), 0
     return F.conv1d(x, weight, bias, stride, padding, dilation)
 
 
@@ -113,7 +113,13 @@ def rounded_by_its_bits(x, to):
 
 
 WRONG = {
-    "a carry lost in the backward": ("cumsum", cumsum_that_forgets_whole_blocks, "float32", "gradient", "2048"),
+    "a carry lost in the backward": (
+        "cumsum",
+        cumsum_that_forgets_whole_blocks,
+        "float32",
+        "gradient",
+        "grad_x is over budget",
+    ),
     "a NaN's payload": ("cast", rounded_by_its_bits, "float32", "special_values", "pairs-to=bfloat16"),
     "squares that overflow": ("abs", lambda x: (x * x.conj()).real.sqrt(), "complex64", "special_values", "ladder"),
     "squares that overflow in the backward": ("hypot", hypot_by_squares, "float32", "gradient", "extreme.x-grad"),
@@ -125,7 +131,13 @@ WRONG = {
         "special_values",
         "got -6.5504e+04",
     ),
-    "an even length near overflow": ("median", median_summed_in_half, "float16", "special_values", "132x6-ladder"),
+    "an even length near overflow": (
+        "median",
+        median_summed_in_half,
+        "float16",
+        "special_values",
+        "infinity on one side",
+    ),
     "one pair of attrs": ("conv1d", convolution_padded_on_the_left, "float32", "forward", "padding=same"),
     "one buffer for every call": ("relu", relu_into_one_buffer, "float32", "forward", "called_twice"),
     "a corner tile": ("matmul", matmul_without_its_corner, "float32", "forward", "over budget"),
@@ -173,7 +185,7 @@ WRONG = {
         "too large on average",
     ),
     "one row of a large gradient": ("softmax", softmax_with_a_blind_last_row, "float32", "gradient", "grad_x"),
-    "subgradients that do not add up": ("max", every_tied_maximum, "float32", "gradient", "3x5-ties-grad"),
+    "subgradients that do not add up": ("max", every_tied_maximum, "float32", "gradient", "grad_x is over budget"),
     "both operands get a tie": (
         "fmax",
         lambda x, y: with_gradient(x.fmax(y), x * (x >= y) + y * (y >= x)),
@@ -260,9 +272,10 @@ def test_a_sound_kernel_passes(oddity, capsys):
         ("attention", "float64", "1x2x131x8--inf_all.key"),  # the keys make a row of logits -inf
     ],
 )
-def test_torch_is_sound_on_inputs_that_the_default_seed_lacks(op, dtype, case, run_optest):
-    run = run_optest("run", op, "--device", "cpu", "--dtype", dtype, "--case", case, "--seed", 1)
-    assert (run.code, "1 passed" in run.output) == (0, True), run.output
+def test_torch_is_sound_on_inputs_that_the_default_seed_lacks(op, dtype, case, capsys):
+    check = "gradient" if case.endswith("-grad") else "special_values"
+    optest.check(op, "torch", dtypes=[dtype], checks=[check], case=case, seed=1, device="cpu", in_process=True)
+    assert "1 passed" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("seed", range(5))

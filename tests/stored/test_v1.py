@@ -6,8 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from optest.backends.sessions import Sessions
 from optest.gate.lock import read_lock, write_lock
-from optest.reports.runs import read_run
+from optest.ops.specs.suites import Suite
+from optest.report.records import record
+from optest.report.runs import read_run
+from optest.run.scheduler import run_jobs
+from optest.run.selection import Selection, select
 
 
 @pytest.fixture
@@ -18,13 +23,23 @@ def stored(tmp_path, monkeypatch):
     return shutil.copytree(Path(__file__).with_name("v1"), tmp_path, dirs_exist_ok=True)
 
 
-def test_the_suite_gives_the_stored_statuses_and_passes_the_stored_lock(stored, run_optest):
+def test_every_stored_case_still_runs_by_its_name_and_has_its_status(stored):
+    suite, then, now = Suite(stored / "specs"), read_run(stored / "results.json").records, []
+    with Sessions(in_process=True) as sessions:
+        for each in then:
+            jobs, _ = select([suite.load(each["op"])], Selection(device="cpu", case=each["case"]), sessions)
+            now += run_jobs(jobs, sessions, record)
+    assert {(each["op"], each["case"], each["status"]) for each in now} == {
+        (each["op"], each["case"], each["status"]) for each in then
+    }
+
+
+def test_the_suite_passes_the_stored_lock_after_one_update(stored, run_optest):
     run = run_optest("run", "--json", "now.json")
     assert run.code == 0, run.output
-    then, now = (read_run(stored / name).records for name in ("results.json", "now.json"))
-    assert {(each["id"], each["status"]) for each in now} >= {(each["id"], each["status"]) for each in then}
-    gate = run_optest("gate", "now.json")
-    assert gate.code == 0, gate.output
+    for flags in (["--update"], []):
+        gate = run_optest("gate", "now.json", *flags)
+        assert gate.code == 0, gate.output
 
 
 def test_the_lock_is_read_with_every_field(stored):

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from optest.replay.paddle_drafts import Draft, drawn, fill, view
-from optest.replay.paddle_syntax import Tensor
+from optest.run.replay.paddle_drafts import Draft, drawn, fill, view
+from optest.run.replay.paddle_syntax import PaddleTensor
 
 from .registry import amends
 
@@ -17,6 +17,25 @@ def one_shape(line: Draft) -> None:
         line.refusable = "Paddle does not promise to broadcast here"
 
 
+@amends("add")
+def add(line: Draft) -> None:
+    line.op = "add" if line["alpha"] == 1 else "add_scaled"
+
+
+@amends("divide")
+def divide(line: Draft) -> None:
+    line.op = "divide_complex" if _has_complex(line) else "divide"
+
+
+@amends("expm1")
+def expm1(line: Draft) -> None:
+    line.op = "expm1_complex" if _has_complex(line) else "expm1"
+
+
+def _has_complex(line: Draft) -> bool:
+    return any(isinstance(each, PaddleTensor) and "complex" in each.dtype for each in line.arguments.values())
+
+
 @amends("atan2")
 def atan2(line: Draft) -> None:
     """Paddle documents float64 for whole numbers."""
@@ -26,8 +45,8 @@ def atan2(line: Draft) -> None:
 
 @amends("where")
 def where(line: Draft) -> None:
-    if not all(isinstance(line[name], Tensor) for name in ("x", "y")):
-        line.doubt = "Paddle gives a Python number a dtype of its own"
+    if not all(isinstance(line[name], PaddleTensor) for name in ("x", "y")):
+        line.caveat = "Paddle gives a Python number a dtype of its own"
 
 
 @amends("F.gelu")
@@ -41,7 +60,7 @@ def swiglu(line: Draft) -> None:
     x = line["x"]
     if line["y"] is None and x.shape[-1] % 2 == 0:
         line["y"] = line["x"] = None
-        line.given = {name: Tensor((*x.shape[:-1], x.shape[-1] // 2), x.dtype) for name in ("x", "y")}
+        line.given = {name: PaddleTensor((*x.shape[:-1], x.shape[-1] // 2), x.dtype) for name in ("x", "y")}
         halves = np.split(fill(x, drawn(x)), 2, -1)
         for tensor, half in zip(line.given.values(), halves, strict=True):
             tensor.values = half
@@ -95,3 +114,8 @@ def einsum(line: Draft) -> None:
 def lu(line: Draft) -> None:
     if line.take("get_infos"):
         line.finish = lambda returned: returned[:2]
+
+
+@amends("linalg.qr")
+def qr(line: Draft) -> None:
+    line.op = "qr_r" if line["mode"] == "r" else "qr"

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, fill, unused, view
-from optest.replay.paddle_syntax import Tensor, dtype_named, tensors_in
+from optest.run.replay.model import Skip
+from optest.run.replay.paddle_drafts import Draft, fill, unused, view
+from optest.run.replay.paddle_syntax import PaddleTensor, dtype_named, tensors_in
 
 from .registry import amends
 
@@ -61,7 +61,7 @@ def normal(line: Draft) -> None:
     if len({each.shape for each in tensors}) > 1:
         raise Skip("cannot be mapped: gaussian has one mean and one std")
     for name, number in (("mean", 3.0), ("std", 0.25)):
-        if isinstance(line[name], Tensor):
+        if isinstance(line[name], PaddleTensor):
             fill(line[name], number)
             line[name] = number
     if tensors:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, drawn, fill, require_small
-from optest.replay.paddle_syntax import Tensor, tensors_in
+from optest.run.replay.model import Skip
+from optest.run.replay.paddle_drafts import Draft, drawn, fill, require_small
+from optest.run.replay.paddle_syntax import PaddleTensor, tensors_in
 
 from .registry import amends
 
@@ -26,13 +26,13 @@ def with_repeats(line: Draft) -> None:
 def put_along_axis(line: Draft) -> None:
     line["reduce"] = {"multiply": "mul"}.get(line["reduce"], line["reduce"])
     if not line["broadcast"] and getattr(line["values"], "shape", line["indices"].shape) != line["indices"].shape:
-        line.doubt = "the spec has one value for each index"
+        line.caveat = "the spec has one value for each index"
 
 
 @amends("scatter")
 def scatter(line: Draft) -> None:
     if line["updates"].shape[:1] > line["index"].shape[:1] > ():
-        line.doubt = "the spec has no more updates than indices"
+        line.caveat = "the spec has no more updates than indices"
 
 
 @amends("scatter_nd")
@@ -60,10 +60,10 @@ def set_value(line: Draft) -> None:
         slice(*line.numbers([each.start, each.stop, each.step], [0, 2, 1])) if isinstance(each, slice) else each
         for each in key
     )
-    line.dims["advanced"] = int(any(isinstance(each, Tensor | list | bool) for each in key))
+    line.dims["advanced"] = int(any(isinstance(each, PaddleTensor | list | bool) for each in key))
     line.given["key"] = _subscripts(key, line["self"].shape, line["value"])
     line["item"] = None
-    if isinstance(line["value"], Tensor) and line["value"].dtype != line["self"].dtype:
+    if isinstance(line["value"], PaddleTensor) and line["value"].dtype != line["self"].dtype:
         line.gradients = False
         fill(line["value"], drawn(line["value"]) > 0)  # any dtype holds these
 
@@ -77,13 +77,13 @@ def _subscripts(key: tuple[Any, ...], shape: tuple[int, ...], value: Any) -> tup
     subscripts, axis = [], 0
     for each, width in zip(key, widths, strict=True):
         if _is_mask(each):
-            wanted = value.shape[0] if isinstance(value, Tensor) and value.ndim > len(shape) - width else 1
+            wanted = value.shape[0] if isinstance(value, PaddleTensor) and value.ndim > len(shape) - width else 1
             order = drawn(each).argsort(None).reshape(each.shape)
             each = fill(each, order < (wanted if wanted != 1 else (each.size + 1) // 2))
-        elif isinstance(each, Tensor):
+        elif isinstance(each, PaddleTensor):
             if (
                 each.size > shape[axis] > 0
-                and isinstance(value, Tensor)
+                and isinstance(value, PaddleTensor)
                 and value.size > 1
                 and len(list(tensors_in(key))) == 1
             ):
@@ -98,7 +98,7 @@ def _subscripts(key: tuple[Any, ...], shape: tuple[int, ...], value: Any) -> tup
 
 
 def _is_mask(subscript: Any) -> bool:
-    return isinstance(subscript, Tensor) and subscript.dtype == "bool"
+    return isinstance(subscript, PaddleTensor) and subscript.dtype == "bool"
 
 
 @amends("F.embedding")
@@ -107,6 +107,8 @@ def embedding(line: Draft) -> None:
     line.gradients = not line.take("sparse")
     if line["max_norm"] is None:
         line.take("norm_type")
+    if line["scale_grad_by_freq"]:
+        line.op = "embedding_scaled_grad"
 
 
 @amends("geometric.send_u_recv", "geometric.send_ue_recv")

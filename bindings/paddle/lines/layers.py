@@ -2,8 +2,8 @@
 
 import math
 
-from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, reshaped, unused, view
+from optest.run.replay.model import Skip
+from optest.run.replay.paddle_drafts import Draft, reshaped, unused, view
 
 from .registry import amends
 

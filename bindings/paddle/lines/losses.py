@@ -1,8 +1,8 @@
 """Losses."""
 
-from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, reshaped, unused
-from optest.replay.paddle_syntax import Tensor
+from optest.run.replay.model import Skip
+from optest.run.replay.paddle_drafts import Draft, reshaped, unused
+from optest.run.replay.paddle_syntax import PaddleTensor
 
 from .registry import amends
 
@@ -13,8 +13,9 @@ def cross_entropy(line: Draft) -> None:
     x, label = line["input"], line["label"]
     axis = range(x.ndim)[line["axis"]]
     if line["soft_label"]:
-        line.op, line.outputs = "softmax_with_cross_entropy", ("loss",)
-        line.given["label"] = _hard_label(x, axis)
+        line.op, line.gradients = "soft_cross_entropy", False  # the spec's gradients include the label's
+        if line["reduction"] == "none":
+            line.finish = lambda returned: returned.squeeze(axis)
     elif label.dtype.startswith(("float", "bfloat")):
         raise Skip("cannot be mapped: cross_entropy takes whole numbers for labels")
     elif label.ndim == x.ndim and label.shape[axis] == 1:
@@ -35,9 +36,9 @@ def softmax_with_cross_entropy(line: Draft) -> None:
         reshaped(label, (*label.shape[:axis], 1, *label.shape[axis:]))
 
 
-def _hard_label(logits: Tensor, axis: int) -> Tensor:
+def _hard_label(logits: PaddleTensor, axis: int) -> PaddleTensor:
     """The spec has both kinds of label, and uses one."""
-    return Tensor((*logits.shape[:axis], 1, *logits.shape[axis + 1 :]), "int64")
+    return PaddleTensor((*logits.shape[:axis], 1, *logits.shape[axis + 1 :]), "int64")
 
 
 @amends("F.label_smooth")

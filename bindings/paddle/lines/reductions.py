@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from optest.formats import FORMATS
-from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, drawn, fill, view
-from optest.replay.paddle_syntax import dtype_named
+from optest.formats.elements import FORMATS
+from optest.run.replay.model import Skip
+from optest.run.replay.paddle_drafts import Draft, drawn, fill, view
+from optest.run.replay.paddle_syntax import dtype_named
 
 from .registry import amends
 
@@ -50,6 +50,13 @@ def bincount(line: Draft) -> None:
         line.output_dtypes["out"] = "float64"
 
 
+@amends("histogram")
+def histogram(line: Draft) -> None:
+    """Paddle sums any weights in float32."""
+    if line["weight"] and line["input"].dtype != "float32":
+        raise Skip("cannot be mapped: histogram sums weights in their own dtype, and Paddle in float32")
+
+
 @amends("topk", "kthvalue")
 def kth(line: Draft) -> None:
     line["axis"] = axis = -1 if line["axis"] is None else line["axis"]
@@ -86,11 +93,12 @@ def sort(line: Draft) -> None:
 @amends("unique")
 def unique(line: Draft) -> None:
     """Paddle's inverse is flat."""
-    inverse, with_counts = line.take("return_inverse"), line.take("return_counts")
-    line.outputs = ("out", *["inverse"] * inverse, *["counts"] * with_counts)
+    line.outputs = ("out", *(name for name in ("index", "inverse", "counts") if line.take(f"return_{name}")))
+    line.op = "unique_with_index" if "index" in line.outputs else "unique"
     line.output_dtypes = dict.fromkeys(line.outputs[1:], dtype_named(line.take("dtype")))
-    if inverse and line["axis"] is None and (shape := line["x"].shape) and 0 not in shape:
-        line.finish = lambda returned: (returned[0], returned[1].reshape(shape), *returned[2:])
+    if "inverse" in line.outputs and line["axis"] is None and (shape := line["x"].shape) and 0 not in shape:
+        at = line.outputs.index("inverse")
+        line.finish = lambda returned: (*returned[:at], returned[at].reshape(shape), *returned[at + 1 :])
 
 
 @amends("searchsorted", "bucketize")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from optest.replay.paddle_drafts import Draft
+from optest.run.replay.paddle_drafts import Draft
 
 Amendment = Callable[[Draft], None]
 AMENDMENTS: dict[str, list[Amendment]] = defaultdict(list)

@@ -2,10 +2,10 @@
 
 import math
 
-from optest.formats import FORMATS
-from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, view
-from optest.replay.paddle_syntax import Tensor, tensors_in
+from optest.formats.elements import FORMATS
+from optest.run.replay.model import Skip
+from optest.run.replay.paddle_drafts import Draft, view
+from optest.run.replay.paddle_syntax import PaddleTensor, tensors_in
 
 from .registry import amends
 
@@ -20,10 +20,10 @@ def reshape(line: Draft) -> None:
     copied = [x.shape[at] if each == 0 and x.size and at < x.ndim else each for at, each in enumerate(listed)]
     known = [each for each in copied if isinstance(each, int)]
     rest = 1 if -1 in known else x.size // max(math.prod(known), 1)
-    if isinstance(shape, Tensor):
+    if isinstance(shape, PaddleTensor):
         line["shape"] = line.numbers(shape, [rest, 1], sequence=True)
     else:
-        first = next((at for at, each in enumerate(copied) if isinstance(each, Tensor)), None)
+        first = next((at for at, each in enumerate(copied) if isinstance(each, PaddleTensor)), None)
         line["shape"] = line.numbers(copied, [rest if at == first else 1 for at in range(len(copied))])
     lengths = line["shape"] if isinstance(line["shape"], list) else [line["shape"]]
     if min(lengths, default=0) >= 0 and math.prod(lengths) != x.size:
@@ -55,13 +55,13 @@ def t(line: Draft) -> None:
 @amends("expand", "broadcast_to")
 def expand(line: Draft) -> None:
     x, shape = line["x"], line.take("shape")
-    count = max(shape.size, 1) if isinstance(shape, Tensor) else len(shape)
+    count = max(shape.size, 1) if isinstance(shape, PaddleTensor) else len(shape)
     own = [*[1] * count, *x.shape][-count:] if count else []
     shape = line.numbers(shape, own, sequence=True)
     shape = [kept if each == -1 else each for each, kept in zip(shape, own, strict=True)]
     if min(shape, default=0) < 0:
         raise Skip("cannot be mapped: a length is negative")
-    line.given["y"] = Tensor(tuple(shape), "bool")
+    line.given["y"] = PaddleTensor(tuple(shape), "bool")
 
 
 @amends("expand_as")
@@ -84,7 +84,9 @@ def split(line: Draft) -> None:
     share, extra = divmod(
         length - sum(max(each, 0) for each in known), len(list(tensors_in(sections))) + (-1 in known) or 1
     )
-    last = max((at for at, each in enumerate(sections) if isinstance(each, Tensor) and -1 not in known), default=None)
+    last = max(
+        (at for at, each in enumerate(sections) if isinstance(each, PaddleTensor) and -1 not in known), default=None
+    )
     sections = line.numbers(list(sections), [share + extra * (at == last) for at in range(len(sections))])
     sections = [share + extra if each == -1 else each for each in sections]
     line.op, line["num_or_sections"] = "split", sections
@@ -130,8 +132,8 @@ def pad(line: Draft) -> None:
     x, widths = line["x"], line.numbers(line["pad"], 1, sequence=True)
     widths = [widths] * 2 * (x.ndim - 2) if isinstance(widths, int) else list(widths)
     whole = line["mode"] == "constant" and len(widths) == 2 * x.ndim
-    if whole and isinstance(line["pad"], Tensor):
-        line.doubt = "Paddle does not say how it reads a tensor with a pair for each axis"
+    if whole and isinstance(line["pad"], PaddleTensor):
+        line.caveat = "Paddle does not say how it reads a tensor with a pair for each axis"
     if whole and line["pad_from_left_axis"]:
         widths = [each for at in reversed(range(0, len(widths), 2)) for each in widths[at : at + 2]]
     last = line["data_format"] in _CHANNELS_LAST and not whole
@@ -139,7 +141,7 @@ def pad(line: Draft) -> None:
     if line["mode"] == "reflect" and any(width >= length > 0 for width, length in zip(widths, lengths, strict=False)):
         line.refusable = "Paddle reflects less than the length of an axis"
     if last and len(widths) != 2 * (x.ndim - 2):
-        line.doubt = "Paddle does not say where it pads with fewer pairs than spatial axes"
+        line.caveat = "Paddle does not say where it pads with fewer pairs than spatial axes"
     line["pad"], line["pad_from_left_axis"], line["data_format"] = widths, False, line["data_format"] if last else None
 
 

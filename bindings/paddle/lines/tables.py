@@ -45,8 +45,8 @@ CALLS = [
         f"{_F}.cross_entropy(x, target, weight, ignore_index, reduction, False, axis, True, label_smoothing)",
     ),
     (
-        "softmax_with_cross_entropy",
-        f"{_F}.cross_entropy(logits, distribution, reduction='none', soft_label=soft_label, axis=axis)",
+        "soft_cross_entropy",
+        f"{_F}.cross_entropy(x, target, None, -100, reduction, True, axis, True, label_smoothing)",
     ),
     ("cumprod", "paddle.cumprod(x, axis)"),
     ("expand_as", "paddle.broadcast_to(x)"),
@@ -55,6 +55,7 @@ CALLS = [
     ("flip", "paddle.flip(x, axis)"),
     ("full", "paddle.full_like(shape, fill_value, dtype)"),
     ("gaussian", "paddle.normal(mean, std, size)"),
+    ("histogram", "paddle.histogram(x, bins, min, max, weight, density)"),
     ("index_put", "paddle.index_put(x, indices, value, accumulate)"),
     ("isclose", "paddle.isclose(x, y, rtol, atol, equal_nan)"),
     ("layer_norm", f"{_F}.layer_norm(x, weight=weight, bias=bias, epsilon=eps)"),
@@ -82,6 +83,7 @@ CALLS = [
     ("transpose", "paddle.t(x)"),
     ("unbind", "paddle.unstack(x, axis)"),
     ("unique", "paddle.unique(x, axis=axis)"),
+    ("unique_with_index", "paddle.unique(x, axis=axis)"),
 ]
 
 # By the attr's name. A list is for an attr that is a sequence, and its last number repeats.

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from optest.replay.model import Skip
-from optest.replay.paddle_drafts import Draft, drawn, fill, require_small, view
-from optest.replay.paddle_syntax import Tensor
+from optest.run.replay.model import Skip
+from optest.run.replay.paddle_drafts import Draft, drawn, fill, require_small, view
+from optest.run.replay.paddle_syntax import PaddleTensor
 
 from .registry import amends
 
@@ -41,7 +41,7 @@ def padding(line: Draft) -> None:
     if isinstance(given, str):
         pairs = [(0, 0)] * rank if given.upper() == "VALID" else _same(line, lengths)
         if line.arguments.get("ceil_mode") or given.upper() not in ("VALID", "SAME"):
-            line.doubt = "Paddle does not promise to take this padding"
+            line.caveat = "Paddle does not promise to take this padding"
     elif not isinstance(given, int) and not isinstance(given[0], int):
         pairs = [tuple(each) for each in (given[1:-1] if line["data_format"].endswith("C") else given[2:])]
         if np.abs(given).sum() != np.abs(pairs).sum():
@@ -64,7 +64,7 @@ def _padded_first(line: Draft, pairs: list[tuple[int, int]]) -> None:
     x, last = line["x"], line["data_format"].endswith("C")
     widths = [(0, 0), *pairs, (0, 0)] if last else [(0, 0), (0, 0), *pairs]
     inside = tuple(slice(before, before + length) for (before, _), length in zip(widths, x.shape, strict=True))
-    padded = Tensor(tuple(sum(pair) + length for pair, length in zip(widths, x.shape, strict=True)), x.dtype)
+    padded = PaddleTensor(tuple(sum(pair) + length for pair, length in zip(widths, x.shape, strict=True)), x.dtype)
     require_small(padded)
     values = np.pad(drawn(x), widths)
     view(x, lambda seen: seen[inside].contiguous(), shape=padded.shape)
@@ -132,12 +132,12 @@ def interpolate(line: Draft) -> None:
     line.op = "linear_interp" if line["mode"] == "linear" else "upsample"
     if (size := line["size"]) is not None:
         line["size"] = _per_axis(
-            line.numbers(size, [5, 4, 3], sequence=not isinstance(size, Tensor) or size.size != 1), rank
+            line.numbers(size, [5, 4, 3], sequence=not isinstance(size, PaddleTensor) or size.size != 1), rank
         )
     factor = line.numbers(line["scale_factor"], 2.0)
     line["scale_factor"] = factor[0] if isinstance(factor, list | tuple) and len(factor) == 1 else factor
     if size is not None and factor is not None:
-        line.doubt = "Paddle does not promise to take both size and scale_factor"
+        line.caveat = "Paddle does not promise to take both size and scale_factor"
 
 
 @amends("vision.ops.distribute_fpn_proposals")

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from optest.formats import FORMATS
-from optest.replay.model import Skip
-from optest.replay.recorded_lines import Tensor
-from optest.replay.recorded_translations import Rules, Translation, as_op
+from optest.formats.elements import FORMATS
+from optest.run.replay.model import Skip
+from optest.run.replay.recorded_lines import RecordedTensor
+from optest.run.replay.recorded_translations import Rules, Translation, as_op
 
 RULES = Rules()
 F = "torch.nn.functional"
@@ -19,20 +19,20 @@ _SCATTERED = 2  # among the attention spec's kinds of mask
 
 
 @RULES.of(f"{F}.linear")
-def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Translation:
+def linear(input: RecordedTensor, weight: RecordedTensor, bias: RecordedTensor | None = None) -> Translation:
     if weight.ndim != 2:
         raise Skip("linear takes a matrix as its weight")
     return as_op("linear", x=input, weight=weight.permute([1, 0]), bias=bias)
 
 
 @RULES.of("torch._addmm_activation")
-def addmm_activation(input: Tensor, mat1: Tensor, mat2: Tensor, use_gelu: bool) -> Translation:
+def addmm_activation(input: RecordedTensor, mat1: RecordedTensor, mat2: RecordedTensor, use_gelu: bool) -> Translation:
     if use_gelu:
         raise Skip("its gelu is exact on the CPU and approximate on a GPU, and fused_linear_activation has only one")
     return as_op("fused_linear_activation", x=mat1, y=mat2, bias=input, activation="relu")
 
 
-def _softmax(op: str, input: Tensor, dim: int | None, dtype: str | None = None) -> Translation:
+def _softmax(op: str, input: RecordedTensor, dim: int | None, dtype: str | None = None) -> Translation:
     implicit = 0 if input.ndim in (0, 1, 3) else 1
     return as_op(op, x=input.to(dtype), axis=implicit if dim is None else dim)
 
@@ -41,11 +41,11 @@ RULES |= {f"torch.{op}": partial(_softmax, op) for op in ("softmax", "log_softma
 
 
 @RULES.of("torch._softmax")
-def inner_softmax(input: Tensor, dim: int, half_to_float: bool) -> Translation:
+def inner_softmax(input: RecordedTensor, dim: int, half_to_float: bool) -> Translation:
     return _softmax("softmax", input, dim, "float32" if half_to_float else None)
 
 
-def _rows(tensor: Tensor | None, normalized_shape: Lengths) -> Tensor | None:
+def _rows(tensor: RecordedTensor | None, normalized_shape: Lengths) -> RecordedTensor | None:
     """The specs normalise one axis."""
     lengths = [normalized_shape] if isinstance(normalized_shape, int) else normalized_shape
     return tensor and tensor.reshape([*tensor.shape[: -len(lengths)], math.prod(lengths)])
@@ -53,40 +53,59 @@ def _rows(tensor: Tensor | None, normalized_shape: Lengths) -> Tensor | None:
 
 @RULES.of("torch.layer_norm")
 def layer_norm(
-    input: Tensor, normalized_shape: Lengths, weight: Tensor | None, bias: Tensor | None, eps: float
+    input: RecordedTensor,
+    normalized_shape: Lengths,
+    weight: RecordedTensor | None,
+    bias: RecordedTensor | None,
+    eps: float,
 ) -> Translation:
     x, weight, bias = (_rows(each, normalized_shape) for each in (input, weight, bias))
     return as_op("layer_norm", x=x, weight=weight, bias=bias, eps=eps)
 
 
 @RULES.of("torch.rms_norm")
-def rms_norm(input: Tensor, normalized_shape: Lengths, weight: Tensor | None, eps: float | None) -> Translation:
+def rms_norm(
+    input: RecordedTensor, normalized_shape: Lengths, weight: RecordedTensor | None, eps: float | None
+) -> Translation:
     x, weight = (_rows(each, normalized_shape) for each in (input, weight))
     epsilon = float(np.finfo(FORMATS[input.dtype].compute.name).eps) if eps is None else eps
     return as_op("rms_norm", x=x, weight=weight, eps=epsilon)
 
 
 @RULES.of(f"{F}.embedding")
-def embedding(input: Tensor, weight: Tensor, padding_idx: int | None) -> Translation:
+def embedding(
+    input: RecordedTensor,
+    weight: RecordedTensor,
+    padding_idx: int | None,
+    max_norm: float | None,
+    norm_type: float,
+    scale_grad_by_freq: bool,
+) -> Translation:
+    if (padding_idx is not None) + (max_norm is not None) + scale_grad_by_freq > 1:
+        raise Skip("each embedding spec takes only one of padding_idx, max_norm and scale_grad_by_freq")
+    if max_norm is not None:
+        return as_op("embedding_max_norm", index=input, weight=weight, max_norm=max_norm, norm_type=norm_type)
+    if scale_grad_by_freq:
+        return as_op("embedding_scaled_grad", index=input, weight=weight)
     return as_op("embedding", index=input, weight=weight, padding_idx=padding_idx)
 
 
 @RULES.of(f"{F}.dropout")
-def dropout(input: Tensor, p: float, training: bool) -> Translation:
+def dropout(input: RecordedTensor, p: float, training: bool) -> Translation:
     return as_op("dropout_nd", x=input, p=p, training=training)
 
 
 @RULES.of("torch.dropout")
-def inner_dropout(input: Tensor, p: float, train: bool) -> Translation:
+def inner_dropout(input: RecordedTensor, p: float, train: bool) -> Translation:
     return dropout(input, p, train)
 
 
 @RULES.of(f"{F}.scaled_dot_product_attention")
 def attention(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    attn_mask: Tensor | None,
+    query: RecordedTensor,
+    key: RecordedTensor,
+    value: RecordedTensor,
+    attn_mask: RecordedTensor | None,
     is_causal: bool,
     scale: float | None,
     enable_gqa: bool = False,
@@ -103,7 +122,7 @@ def attention(
     return Translation("attention", {**arguments, "attn_mask": _scattered(attn_mask)}, {"MASK": _SCATTERED})
 
 
-def _scattered(mask: Tensor) -> Tensor:
+def _scattered(mask: RecordedTensor) -> RecordedTensor:
     """The spec makes masks in shapes of its own. This one differs by query and key, and hides no whole row."""
     rows, keys = (1, 1, *mask.shape)[-2:]
     if rows * keys > 2**26:
@@ -112,7 +131,9 @@ def _scattered(mask: Tensor) -> Tensor:
     return replace(mask, values=visible.reshape(mask.shape[-2:]))
 
 
-def _window(axes: int, input: Tensor, kernel_size: Lengths, stride: Lengths | None, padding: Lengths) -> dict[str, Any]:
+def _window(
+    axes: int, input: RecordedTensor, kernel_size: Lengths, stride: Lengths | None, padding: Lengths
+) -> dict[str, Any]:
     if input.ndim != axes + 2:
         raise Skip("the pooling specs take a batch")
     stride = None if stride in ([], kernel_size) else stride
@@ -121,7 +142,7 @@ def _window(axes: int, input: Tensor, kernel_size: Lengths, stride: Lengths | No
 
 def _max_pool(
     axes: int,
-    input: Tensor,
+    input: RecordedTensor,
     kernel_size: Lengths,
     stride: Lengths | None,
     padding: Lengths,
@@ -142,7 +163,7 @@ RULES |= {
 
 def _avg_pool(
     axes: int,
-    input: Tensor,
+    input: RecordedTensor,
     kernel_size: Lengths,
     stride: Lengths | None,
     padding: Lengths,
@@ -161,26 +182,37 @@ RULES |= {f"{F}.avg_pool{axes}d": partial(_avg_pool, axes) for axes in (2, 3)}
 
 
 @RULES.of(f"{F}.interpolate")
-def interpolate(input: Tensor, size: Any, scale_factor: Any, mode: str, align_corners: bool | None) -> Translation:
+def interpolate(
+    input: RecordedTensor, size: Any, scale_factor: Any, mode: str, align_corners: bool | None
+) -> Translation:
+    size = [size] * (input.ndim - 2) if isinstance(size, int) else size
+    if (mode, input.ndim) == ("nearest", 3):
+        return as_op("nearest_interp", x=input, size=size, scale_factor=scale_factor)
     op = "linear_interp" if mode == "linear" else "upsample"
     if op == "upsample" and input.ndim != (5 if mode == "trilinear" else 4):
         raise Skip(f"upsample has no {mode} mode for {input.ndim} axes")
-    size = [size] * (input.ndim - 2) if isinstance(size, int) else size
     return as_op(op, x=input, size=size, scale_factor=scale_factor, mode=mode, align_corners=bool(align_corners))
 
 
 @RULES.of(f"{F}.cross_entropy")
 def cross_entropy(
-    input: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int, reduction: str, label_smoothing: float
+    input: RecordedTensor,
+    target: RecordedTensor,
+    weight: RecordedTensor | None,
+    ignore_index: int,
+    reduction: str,
+    label_smoothing: float,
 ) -> Translation:
-    if input.ndim < 2 or target.ndim != input.ndim - 1:
-        raise Skip("cross_entropy takes a batch, with an index as each target")
-    settings = {"ignore_index": ignore_index, "reduction": reduction, "label_smoothing": label_smoothing}
-    return as_op("cross_entropy", x=input, target=target, weight=weight, **settings)
+    if input.ndim < 2:
+        raise Skip("cross_entropy takes a batch")
+    settings = {"weight": weight, "reduction": reduction, "label_smoothing": label_smoothing}
+    if target.ndim == input.ndim:
+        return as_op("soft_cross_entropy", x=input, target=target, **settings)
+    return as_op("cross_entropy", x=input, target=target, ignore_index=ignore_index, **settings)
 
 
 @RULES.of(f"{F}.smooth_l1_loss")
-def smooth_l1_loss(input: Tensor, target: Tensor, reduction: str, beta: float) -> Translation:
+def smooth_l1_loss(input: RecordedTensor, target: RecordedTensor, reduction: str, beta: float) -> Translation:
     if not beta:
         raise Skip("smooth_l1_loss divides by beta")
     return as_op("smooth_l1_loss", x=input, target=target, reduction=reduction, delta=beta, is_huber=False)

@@ -4,23 +4,38 @@ import string
 from functools import partial
 from typing import Any
 
-from optest.replay.model import Skip
-from optest.replay.recorded_lines import Tensor
-from optest.replay.recorded_translations import Rules, Translation, as_op
+from optest.run.replay.model import Skip
+from optest.run.replay.recorded_lines import RecordedTensor
+from optest.run.replay.recorded_translations import Rules, Translation, as_op
 
 RULES = Rules()
 _EINSUM_LETTERS = "knmb" + "".join(each for each in string.ascii_letters if each not in "knmb")
 Axes = int | list[int] | None
 
 
+def _is_complex(*operands: Any) -> bool:
+    return any(isinstance(each, RecordedTensor) and "complex" in each.dtype for each in operands)
+
+
+@RULES.of("torch.add")
+def add(input: Any, other: Any, alpha: Any = 1) -> Translation:
+    return as_op("add", x=input, y=other) if alpha == 1 else as_op("add_scaled", x=input, y=other, alpha=alpha)
+
+
+@RULES.of("torch.expm1")
+def expm1(input: RecordedTensor) -> Translation:
+    return as_op("expm1_complex" if _is_complex(input) else "expm1", x=input)
+
+
 @RULES.of("torch.div")
 def divide(input: Any, other: Any, rounding_mode: str | None = None) -> Translation:
     if rounding_mode == "trunc":
         raise Skip("no spec divides with rounding_mode 'trunc'")
-    return as_op("floor_divide" if rounding_mode else "divide", x=input, y=other)
+    op = "divide_complex" if _is_complex(input, other) else "divide"
+    return as_op("floor_divide" if rounding_mode else op, x=input, y=other)
 
 
-def _reflected(op: str, input: Tensor, other: Any) -> Translation:
+def _reflected(op: str, input: RecordedTensor, other: Any) -> Translation:
     return as_op(op, x=other, y=input)
 
 
@@ -31,30 +46,36 @@ RULES |= {
 
 
 @RULES.of("torch.round")
-def rounded(input: Tensor, decimals: int = 0) -> Translation:
+def rounded(input: RecordedTensor, decimals: int = 0) -> Translation:
     return as_op("round", x=input, decimals=decimals)
 
 
-@RULES.of("torch.clamp_min", "torch.clamp_max")
-def clamp_one_side(input: Tensor, min: float | None = None, max: float | None = None) -> Translation:
-    return as_op("clip", x=input, min=min, max=max)
+@RULES.of("torch.clip", "torch.clamp_min", "torch.clamp_max")
+def clip(input: RecordedTensor, min: Any = None, max: Any = None) -> Translation:
+    by_tensors = isinstance(min, RecordedTensor) or isinstance(max, RecordedTensor)
+    return as_op("clip_by_tensors" if by_tensors else "clip", x=input, min=min, max=max)
 
 
 @RULES.of("torch.to", *(f"torch.{name}" for name in ("double", "float", "half", "bfloat16", "long", "int", "bool")))
-def cast(input: Tensor, returns: str, dtype: str | None = None, other: Tensor | None = None) -> Translation:
+def cast(
+    input: RecordedTensor, returns: str, dtype: str | None = None, other: RecordedTensor | None = None
+) -> Translation:
     if returns == input.dtype:
         raise Skip("no spec moves a tensor to another device or memory format")
     return as_op("cast", x=input, to=returns)
 
 
 @RULES.of("torch.type_as")
-def cast_as(input: Tensor, other: Tensor) -> Translation:
+def cast_as(input: RecordedTensor, other: RecordedTensor) -> Translation:
     return cast(input, other.dtype)
 
 
 @RULES.of("torch.matmul", "torch.mm", "torch.mv")
 def matmul(
-    input: Tensor, other: Tensor | None = None, mat2: Tensor | None = None, vec: Tensor | None = None
+    input: RecordedTensor,
+    other: RecordedTensor | None = None,
+    mat2: RecordedTensor | None = None,
+    vec: RecordedTensor | None = None,
 ) -> Translation:
     if input.dtype == "int8":
         raise Skip("matmul widens int8 to int32, and torch's function does not")
@@ -62,12 +83,12 @@ def matmul(
 
 
 @RULES.of("torch.dot")
-def dot(input: Tensor, tensor: Tensor) -> Translation:
+def dot(input: RecordedTensor, tensor: RecordedTensor) -> Translation:
     return as_op("dot", x=input, y=tensor)
 
 
 @RULES.of("torch.outer")
-def outer(input: Tensor, vec2: Tensor) -> Translation:
+def outer(input: RecordedTensor, vec2: RecordedTensor) -> Translation:
     return as_op("outer", x=input, y=vec2)
 
 
@@ -90,13 +111,13 @@ def _axis(dim: Axes) -> Axes:
 
 
 def _reduction(
-    op: str, input: Tensor, dim: Axes = None, keepdim: bool = False, dtype: str | None = None
+    op: str, input: RecordedTensor, dim: Axes = None, keepdim: bool = False, dtype: str | None = None
 ) -> Translation:
     return as_op(op, x=input.to(dtype), axis=_axis(dim), keepdim=keepdim)
 
 
 def _total(
-    op: str, input: Tensor, returns: str, dim: Axes = None, keepdim: bool = False, dtype: str | None = None
+    op: str, input: RecordedTensor, returns: str, dim: Axes = None, keepdim: bool = False, dtype: str | None = None
 ) -> Translation:
     """torch widens integers first. Only the spec of sum says so, and only of int32."""
     return _reduction(op, input, dim, keepdim, dtype if (op, input.dtype) == ("sum", "int32") else returns)
@@ -107,14 +128,16 @@ RULES |= {f"torch.{op}": partial(_reduction, op) for op in ("mean", "nanmean", "
 RULES |= {f"torch.a{op}": partial(_reduction, op) for op in ("max", "min")}
 
 
-def _truth(op: str, input: Tensor, dim: Axes = None, keepdim: bool = False) -> Translation:
+def _truth(op: str, input: RecordedTensor, dim: Axes = None, keepdim: bool = False) -> Translation:
     return as_op(op, x=input, axis=dim, keepdim=keepdim)
 
 
 RULES |= {f"torch.{op}": partial(_truth, op) for op in ("all", "any")}
 
 
-def _extreme(op: str, input: Tensor, other: Tensor | None = None, dim: int | None = None) -> Translation:
+def _extreme(
+    op: str, input: RecordedTensor, other: RecordedTensor | None = None, dim: int | None = None
+) -> Translation:
     if dim is not None:
         raise Skip(f"no spec gives the {op} along an axis together with its index")
     return as_op(f"{op}imum", x=input, y=other) if other else _reduction(op, input)
@@ -125,7 +148,7 @@ RULES |= {f"torch.{op}": partial(_extreme, op) for op in ("max", "min")}
 
 def _spread(
     op: str,
-    input: Tensor,
+    input: RecordedTensor,
     dim: Axes = None,
     unbiased: bool = True,
     correction: float | None = None,
@@ -139,18 +162,18 @@ RULES |= {f"torch.{op}": partial(_spread, op) for op in ("var", "std")}
 
 
 @RULES.of("torch.norm")
-def norm(input: Tensor, p: float | str | None, dim: Axes, keepdim: bool) -> Translation:
+def norm(input: RecordedTensor, p: float | str | None, dim: Axes, keepdim: bool) -> Translation:
     if p == "nuc":
         raise Skip("no spec has the nuclear norm")
     return as_op("vector_norm", x=input, p=2.0 if p in (None, "fro") else p, axis=_axis(dim), keepdim=keepdim)
 
 
 @RULES.of("torch.cumsum")
-def cumsum(input: Tensor, dim: int, returns: str, dtype: str | None = None) -> Translation:
+def cumsum(input: RecordedTensor, dim: int, returns: str, dtype: str | None = None) -> Translation:
     return as_op("cumsum", x=input.to(returns), axis=dim)
 
 
-def _ordering(op: str, input: Tensor, dim: int, descending: bool, stable: bool | None = False) -> Translation:
+def _ordering(op: str, input: RecordedTensor, dim: int, descending: bool, stable: bool | None = False) -> Translation:
     return as_op(op, x=input, axis=dim, descending=descending, stable=bool(stable))
 
 
@@ -158,5 +181,5 @@ RULES |= {f"torch.{op}": partial(_ordering, op) for op in ("sort", "argsort")}
 
 
 @RULES.of("torch.equal")
-def equal(input: Tensor, other: Tensor) -> Translation:
+def equal(input: RecordedTensor, other: RecordedTensor) -> Translation:
     return as_op("equal_all", x=input, y=other)

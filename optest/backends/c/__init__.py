@@ -1,0 +1,1 @@
+"""C and CUDA functions of raw pointers."""

@@ -1,0 +1,1 @@
+"""PyTorch, and whatever takes its tensors."""

@@ -1,0 +1,78 @@
+"""The one case of the check `large`, in which a launch grid or a fast path for big tensors shows."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from optest.cases.arrays import make_inputs
+from optest.cases.geometry import with_length
+from optest.cases.model import Axis, Case, Factors
+from optest.cases.space import Space
+from optest.cases.tiling import ROW_LENGTHS, Size, other_ranks, settings, stretched_cases
+from optest.cases.traits import reference_outputs
+from optest.errors import OptestError
+
+SIZE = Size(2**22, tile_elements=2**13, least_rows=7)
+_PROBES = (16, 32)  # the lengths that show how fast the tensors grow
+
+
+def large_case(space: Space, takes: Callable[[Case], bool]) -> Case | None:
+    """Repeated tiles keep the reference cheap. Where rows are not independent, or are random, all of them are drawn."""
+    calls = [factors for each in settings(space, "large") for factors in each]
+    if space.usual and not takes(space.usual):
+        calls = [each for factors in calls for each in other_ranks(space, factors)]
+    tiled = (case for each in calls if not space.op.is_random for case in stretched_cases(space, each, SIZE, takes))
+    drawn = (case for each in calls for case in _drawn_cases(space, each) if takes(case))
+    even = (case for each in calls if (case := _grown_evenly(space, each)) and takes(case))
+    return next(chain(tiled, drawn, even), None)
+
+
+def _drawn_cases(space: Space, factors: Factors) -> Iterator[Case]:
+    free = replace(space.free, batch_rank=len(factors.batch))
+    for axis in (each for each in free.axes if each not in free.caps):
+        inner = [each for each in free.main_axes or free.axes if each != axis][-1:]
+        lengths = ROW_LENGTHS[-1:] if free.caps.keys() & inner else ROW_LENGTHS
+        for rows in (*(free.sized(factors, dict.fromkeys(inner, length)) for length in lengths if inner), factors):
+            if length := _length_needed(space, rows, axis):
+                cases = (space.case(with_length(rows, axis, each)) for each in (length | 1, -(-length // 64) * 64))
+                yield from (case for case in cases if case and not case.raises and _is_allowed(space, case))
+
+
+def _grown_evenly(space: Space, factors: Factors) -> Case | None:
+    """Where `dims` let no one axis grow far enough."""
+    free = replace(space.free, batch_rank=len(factors.batch))
+    for power in range(3, SIZE.elements.bit_length()):
+        for count in range(1, len(free.main_axes) + 1):
+            lengths = {axis: 2 ** (power - (at >= count)) for at, axis in enumerate(reversed(free.main_axes))}
+            case = space.case(free.sized(factors, lengths))
+            if case and not case.raises and case.largest >= SIZE.elements:
+                return case if _is_allowed(space, case) else None
+    return None
+
+
+def _is_allowed(space: Space, case: Case) -> bool:
+    fits = sum(map(math.prod, case.shapes.values())) <= 8 * SIZE.elements
+    return fits and all(dim.admits(case.dims[name]) for name, dim in space.op.dims.items())
+
+
+def _length_needed(space: Space, factors: Factors, axis: Axis) -> int:
+    """For the largest input or output to be large. 0 if none grows with this axis."""
+    op, sizes = space.op, []
+    for length in _PROBES:
+        if not (case := space.case(with_length(factors, axis, length))) or case.raises or not _is_allowed(space, case):
+            return 0
+        try:
+            inputs = make_inputs(op, case, space.dtype, 0, space.elementwise)
+            sizes.append([each.size for each in (*inputs.values(), *reference_outputs(op, case, inputs).values())])
+        except (OptestError, ValueError):
+            return 0
+    # A size grows with the length or with its square, and may have a constant part, as a padded tensor's does.
+    lengths = [
+        math.sqrt(SIZE.elements / long) * _PROBES[1]
+        if long > 3 * short
+        else _PROBES[1] + (SIZE.elements - long) * _PROBES[0] / (long - short)
+        for short, long in zip(*sizes, strict=False)
+        if long > short > 0
+    ]
+    return max(math.ceil(min(lengths, default=0)), 0)

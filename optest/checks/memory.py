@@ -1,0 +1,52 @@
+"""A call writes no memory that is not its own."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from optest.backends.calls import Margins
+from optest.checks.evidence import Evidence
+from optest.formats.buffers import Buffer
+from optest.formats.elements import FORMATS, Array
+from optest.ops.leaves import owner
+from optest.oracle.verdict import Finding, Verdict
+
+
+def judge_memory(evidence: Evidence) -> Verdict:
+    request, outcome = evidence.request, evidence.outcome
+    writable = {*request.in_place.values(), *map(owner, request.destinations)}
+    buffers = request.buffers()
+    findings = [
+        each for name, after in outcome.memory.items() for each in _changes(name, buffers[name], after, writable)
+    ]
+    findings += [each for margins in outcome.margins for each in _overruns(margins)]
+    return Verdict(tuple(findings))
+
+
+def _changes(name: str, buffer: Buffer, after: Array, writable: Collection[str]) -> Iterator[Finding]:
+    if after.tobytes() == buffer.memory.tobytes():
+        return
+    changed = (after.view(np.uint8) != buffer.memory.view(np.uint8)).reshape(len(after), -1).any(1)
+    inside = np.zeros(len(after), bool)
+    buffer.view(inside)[...] = True
+    if owner(name) not in writable and (count := int((changed & inside).sum())):
+        yield Finding("modified", name, facts={"count": count, "size": int(inside.sum())})
+    stray = np.flatnonzero(changed & ~inside) - buffer.offset
+    yield from _strays(name, stray, int(np.flatnonzero(inside).max(initial=buffer.offset - 1)) + 1 - buffer.offset)
+
+
+def _overruns(margins: Margins) -> Iterator[Finding]:
+    fmt = FORMATS[margins.dtype]
+    poison = np.frombuffer(fmt.poison, np.uint8)
+    before, after = ((band.reshape(-1, fmt.itemsize) != poison).any(1) for band in (margins.before, margins.after))
+    stray = np.concatenate([np.flatnonzero(before) - len(before), np.flatnonzero(after)])
+    for finding in _strays("", stray, 0):
+        yield Finding(finding.kind, facts={**finding.facts, "allocation": (margins.dtype, margins.shape)})
+
+
+def _strays(name: str, offsets: Array, end: int) -> Iterator[Finding]:
+    """`offsets` count elements from the tensor's first; `end` is just past its last."""
+    sides = {"before": offsets < 0, "between": (offsets >= 0) & (offsets < end), "after": offsets >= end}
+    for side, mask in sides.items():
+        if mask.any():
+            yield Finding("out_of_bounds", name, facts={"side": side, "count": int(mask.sum())})

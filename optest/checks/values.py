@@ -1,0 +1,80 @@
+"""Each output has the reference's values, invariant or distribution."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from optest.checks.evidence import Evidence
+from optest.errors import OptestError, described
+from optest.formats.elements import FORMATS, Array, Format, Shape
+from optest.ops.expressions import Expression
+from optest.ops.leaves import owner
+from optest.ops.marks import Marks
+from optest.ops.references import as_reference
+from optest.oracle.budget import Budget
+from optest.oracle.distributions import judge_draws
+from optest.oracle.expectations import Expectation, natural_format
+from optest.oracle.sensitivity import evaluate
+from optest.oracle.values import judge_values
+from optest.oracle.verdict import Verdict, combined, failure
+
+
+def judge_outputs(evidence: Evidence) -> Verdict:
+    expectation, outputs = evidence.expectation, evidence.outputs
+    got = outputs.values
+    unread = {owner(leaf) for leaf in expectation.sample.outputs if leaf not in got}
+    verdicts: list[Verdict] = []
+    for leaf, reading in outputs.draws[0].items():
+        output, fmt = expectation.job.op.outputs[owner(leaf)], reading.format
+        if leaf not in got:
+            continue
+        if output.cdf:
+            draws = [values for each in outputs.draws if leaf in each and (values := each[leaf].values) is not None]
+            verdicts.append(_judge_random(expectation, output.cdf, leaf, draws, fmt))
+        if output.invariant and not unread & output.invariant.names:
+            verdicts.append(_judge_invariant(expectation, output.invariant, leaf, got, fmt))
+        if output.is_unique:
+            budget = _budget(expectation, leaf, fmt, got[leaf].shape, fmt)
+            verdicts.append(judge_values(got[leaf], expectation.sample, leaf, budget, expectation.ignored(leaf)))
+    return combined(verdicts)
+
+
+def _budget(expectation: Expectation, leaf: str, fmt: Format, shape: Shape, read_in: Format) -> Budget:
+    budget = expectation.output_budget(leaf, fmt, shape)
+    return budget if read_in == expectation.formats[leaf] else budget.stored_in(read_in)
+
+
+def _judge_random(expectation: Expectation, cdf: Expression, leaf: str, draws: list[Array], fmt: Format) -> Verdict:
+    at = as_reference(cdf, ["share"], expectation.scalars)
+
+    def below(values: Array, drawn: Array) -> Array:
+        return at({**expectation.inputs, leaf: values, f"drawn_{leaf}": drawn}, Marks())["share"].astype(float)
+
+    given = [array for name, array in expectation.inputs.items() if owner(name) in cdf.names]
+    return judge_draws(draws, expectation.sample.outputs[leaf], below, given, leaf, fmt)
+
+
+def _judge_invariant(
+    expectation: Expectation, invariant: Expression, leaf: str, got: Mapping[str, Array], own: Format
+) -> Verdict:
+    """Hold what is unique about an output, worked out from the kernel's results, to the same from the reference's."""
+    of_outputs, plain = as_reference(invariant, ["value"], expectation.scalars), expectation.sample
+
+    def reference(inputs: Mapping[str, Array], marks: Marks) -> dict[str, Array]:
+        return {leaf: of_outputs({**inputs, **plain.reference(inputs, marks)}, Marks())["value"]}
+
+    sample = evaluate(reference, plain.inputs)
+    expected = sample.outputs[leaf]
+    try:
+        value = of_outputs({**plain.inputs, **got}, Marks())["value"]
+    except OptestError as error:  # it worked for the reference's outputs
+        return failure("malformed", leaf, text=f"broke the invariant of {leaf}: {described(error.__cause__ or error)}")
+    if value.shape != expected.shape:
+        return failure("shape", leaf, got=value.shape, expected=expected.shape)
+    fmt = natural_format(expected, own if own.inexact else FORMATS[expectation.job.dtype])
+    verdict = judge_values(value, sample, leaf, _budget(expectation, leaf, fmt, expected.shape, own))
+    # A residual says nothing about how results are rounded, but an invariant that only picks among them does.
+    picks = verdict.drifts and value.shape == got[leaf].shape and np.array_equal(fmt.round(value), value)
+    findings = tuple(replace(each, facts={**each.facts, "invariant": True}) for each in verdict.findings)
+    return replace(verdict, findings=findings, worst_ulp=None, drifts=verdict.drifts if picks else {})

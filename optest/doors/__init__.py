@@ -1,1 +1,0 @@
-"""The command line, the pytest plugin and the Python call."""

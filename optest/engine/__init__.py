@@ -1,1 +1,0 @@
-"""Plans jobs, runs their cases and collects results."""

@@ -1,1 +1,0 @@
-"""Every input of a unary op."""

@@ -1,0 +1,1 @@
+"""Number formats, and tensors of them in memory."""

@@ -1,0 +1,185 @@
+"""An op, as frozen data. Nothing outside `optest.ops` knows what it was read from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import EllipsisType
+from typing import Any, Literal
+
+from optest.errors import Place
+from optest.formats.elements import Shape
+from optest.ops.expressions import Expression
+from optest.ops.tolerances import Tolerance
+
+CHECKS = ("forward", "special_values", "zero_size", "layout", "gradient", "double_gradient", "large")
+DEVICES = ("cpu", "cuda")
+OPT_INS = ("omitted_inputs", "negative_indices", "axis_none", "python_scalars")
+VALUE_KINDS = (
+    *("normal", "positive", "negative", "small", "x8", "x300", "offset", "negative_offset"),
+    *("ties", "zeros", "all_zero", "constant", "ascending", "descending", "outlier", "limits"),
+    *(
+        "dyadic",
+        "very_negative",
+        "confident",
+        "zipf",
+        "consecutive",
+        "nearly_consecutive",
+        "left_padded",
+        "right_padded",
+    ),
+)
+MATRIX_KINDS = ("identity", "singular")
+# What the oracle can find wrong. The measured ones come with their multiple of the budget.
+MEASURED_FINDINGS = ("inaccurate", "bias", "scale")
+FINDINGS = (
+    *MEASURED_FINDINGS,
+    *("non_finite", "unwritten", "zero_sign", "distribution", "shape", "dtype", "device", "malformed"),
+    *("modified", "not_in_place", "out_of_bounds", "aliased", "no_gradient", "no_backward"),
+    *("raised", "not_raised", "unsupported", "crashed", "timeout", "sanitizer"),
+)
+
+# One way to shape an input: a length per axis, with `...` for the swept axes, or one expression for all of it.
+Form = tuple[Expression | EllipsisType, ...] | Expression
+
+
+@dataclass(frozen=True)
+class Dim:
+    lengths: tuple[int, ...] = ()  # if given, the only ones tried
+    least: int = 0
+    most: int | None = None
+
+    def admits(self, length: int) -> bool:
+        if self.lengths:
+            return length in self.lengths
+        return self.least <= length and (self.most is None or length <= self.most)
+
+
+@dataclass(frozen=True)
+class Input:
+    place: Place
+    forms: tuple[Form, ...] = ()
+    dtypes: tuple[str, ...] = ()  # empty: the case's dtype
+    range: tuple[float, float] | None = None
+    broadcast: bool = False
+    index_into: Expression | None = None
+    make: Expression | None = None
+    optional: bool = False
+    counts: tuple[int, ...] = ()  # not empty: a list of tensors
+
+
+@dataclass(frozen=True)
+class Attr:
+    kind: Literal["listed", "dtypes", "axis_of", "axes_of", "values"]
+    listed: tuple[Any, ...] = ()  # the alternatives; for an axis, only the default
+    of: str = ""  # the input that an axis belongs to
+    values: Expression | None = None
+    flatten: bool = False
+
+    @property
+    def is_axis(self) -> bool:
+        return bool(self.of)
+
+
+@dataclass(frozen=True)
+class Output:
+    dtype: str | Mapping[str, str] | None = None  # a dtype, an attr that holds one, or one per case dtype
+    grad: bool | None = None  # None: it has one, if that is well defined
+    free_phase: bool = False
+    ignore: Expression | None = None
+    invariant: Expression | None = None
+    cdf: Expression | None = None
+    in_place: str | None = None
+    may_alias: str | None = None
+
+    @property
+    def is_unique(self) -> bool:
+        return not (self.invariant or self.cdf)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A case that the spec spells out."""
+
+    place: Place
+    dims: Mapping[str, int]
+    attrs: Mapping[str, Any]
+    shapes: Mapping[str, Shape]
+    literals: Mapping[str, Any]
+    values: str = "normal"
+    raises: bool = False
+    inherited: bool = False  # so the user cannot edit it, and it gives way to their own spec
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    backend: str
+    forward: Expression
+    backward: Expression | None = None
+    derivatives: int = 2  # the highest order that it claims
+    where: Expression | None = None
+    accepts: tuple[str, ...] = ()
+    dtypes: tuple[str, ...] = ()  # empty: all of the spec's
+    device: str | None = None
+    compute: str | None = None
+    accuracy: str | None = None
+    sources: tuple[Path, ...] = ()  # of a `c` kernel: files to compile, or one shared library
+    flags: tuple[str, ...] = ()  # for its compiler
+    # Stands in for the framework's kernel, under the name `kernel`: a callable, or "module:function".
+    function: Callable[..., Any] | str | None = None
+    takes_none: tuple[str, ...] = ()  # the optional inputs that its signature lets a caller leave out
+    substitute: bool = False  # not from a spec, so no known issue applies
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.forward.names
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    name: str
+    family: str
+    path: Path
+    root: Path
+    inputs: Mapping[str, Input]
+    dtypes: tuple[str, ...]
+    reference: Expression
+    aliases: tuple[str, ...] = ()
+    dims: Mapping[str, Dim] = field(default_factory=dict)
+    attrs: Mapping[str, Attr] = field(default_factory=dict)
+    outputs: Mapping[str, Output] = field(default_factory=lambda: {"out": Output()})
+    reference_grad: Expression | None = None
+    branch: Expression | None = None
+    accumulates: Expression | None = None
+    requires: Expression | None = None
+    raises: Expression | None = None
+    tolerance: Tolerance = field(default_factory=Tolerance)
+    cases: tuple[Listed, ...] = ()
+    zero_size: tuple[Listed, ...] = ()
+    grad: tuple[str, ...] = ()
+    kernels: tuple[Kernel, ...] = ()
+    lines: Mapping[str, int] = field(default_factory=dict)  # of each key in the file
+
+    @property
+    def backends(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(kernel.backend for kernel in self.kernels))
+
+    @property
+    def differentiable(self) -> tuple[str, ...]:
+        """The outputs that a gradient flows back from. One that is random or not unique needs a `branch`."""
+        wanted = {name: each for name, each in self.outputs.items() if each.grad is not False}
+        return tuple(name for name, each in wanted.items() if each.is_unique or self.branch)
+
+    @property
+    def is_random(self) -> bool:
+        return any(output.cdf for output in self.outputs.values())
+
+    @property
+    def written(self) -> frozenset[str]:
+        """The inputs that the op overwrites."""
+        return frozenset(output.in_place for output in self.outputs.values() if output.in_place)
+
+
+def has_rank(form: Form, rank: int) -> bool:
+    """Whether a shape of this form can have so many axes."""
+    return not isinstance(form, tuple) or (rank >= len(form) - 1 if ... in form else rank == len(form))

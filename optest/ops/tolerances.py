@@ -1,0 +1,50 @@
+"""How close a result must be: settings, each scoped to a dtype, an output or the gradients."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from optest.ops.expressions import Expression
+
+ACCURACIES = ("exact", "strict", "native")
+PROMISES = ("signed_zero", "subnormals", "limits", "full_range")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The settings that hold for one output, or for the gradients, in one dtype."""
+
+    accuracy: str = "strict"
+    floor: Expression | None = None
+    normwise: int = 0  # trailing axes that share one scale
+    keeps: tuple[str, ...] = ()
+    rtol: float | None = None
+    atol: float | None = None
+    reason: str = ""
+
+    @property
+    def manual(self) -> bool:
+        return self.rtol is not None or self.atol is not None
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    scoped: tuple[tuple[frozenset[str], Mapping[str, Any]], ...] = ()
+
+    def for_output(self, dtype: str, output: str) -> Rule:
+        return self._applied(Rule(), {dtype, output})
+
+    def for_gradients(self, dtype: str) -> Rule:
+        """Gradients inherit what loosens the forward values, but not `exact`, `floor` or `keeps`."""
+        forward = self._applied(Rule(), {dtype})
+        accuracy = "native" if forward.accuracy == "native" else "strict"
+        inherited = Rule(accuracy, normwise=forward.normwise, rtol=forward.rtol, atol=forward.atol)
+        return self._applied(inherited, {dtype, "grad"}, needs="grad")
+
+    def _applied(self, rule: Rule, scope: set[str], needs: str | None = None) -> Rule:
+        for selectors, settings in sorted(self.scoped, key=lambda entry: len(entry[0])):
+            if selectors <= scope and (needs is None or needs in selectors):
+                if "accuracy" in settings:
+                    rule = replace(rule, rtol=None, atol=None)
+                rule = replace(rule, **settings)
+        return rule

@@ -1,0 +1,120 @@
+"""Results as plain JSON data, which every report works from."""
+
+import math
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from optest.backends.calls import OUT_OF_MEMORY
+from optest.cases.jobs import measured
+from optest.cases.model import Case
+from optest.ops.model import MEASURED_FINDINGS
+from optest.oracle.verdict import Finding, manner
+from optest.report.findings import describe
+from optest.report.markup import harmless
+from optest.report.pictures import pictures
+from optest.report.symptoms import symptoms
+from optest.run.results import Result
+
+Record = dict[str, Any]
+STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
+NOTHING_JUDGED = "nothing could be judged: every element is ignored, or at a pole, jump or overflow"
+_NARROW_MISS = 100  # times the budget
+_MOST_REPORTS = 5  # compute-sanitizer makes one for each thread
+
+
+def record(result: Result) -> Record:
+    job, verdict = result.job, result.verdict
+    found: Record = {
+        "id": job.id(result.case),
+        "op": job.op.name,
+        "backend": job.kernel.backend,
+        "kernel": job.kernel.name,
+        "device": job.device,
+        "dtype": job.dtype,
+        "check": result.case.check,
+        "case": result.case.name,
+        "status": result.status,
+        "message": harmless(_message(result)),
+        "ulp": _finite(verdict.worst_ulp),
+        "judged": verdict.judged,
+        "left_out": verdict.left_out,
+    }
+    if result.case.raises:
+        found["raises"] = True
+    if _is_empty(result.case):
+        found["empty"] = True
+    if verdict.bits:
+        found["bits"] = verdict.bits
+    if (error := result.error) and result.case.check == "layout":
+        found["layout_error"] = {measured(result.case): _finite(error.worst)}
+    elif error:
+        found["error"] = {"worst": _finite(error.worst), "mean": _finite(error.mean)}
+    if result.findings:
+        found["findings"] = [_finding(each) for each in result.findings]
+    if result.findings and not result.known:
+        found |= pictures(result)
+        if seen := symptoms(result):
+            found["symptoms"] = seen
+    if result.known:
+        found["known_issues"] = [issue.name for issue in result.known]
+    if watching := [issue for issue in result.watching if not issue.sometimes]:
+        found["named_by"] = [issue.name for issue in watching]
+        found["named_in"] = [sys.intern(os.path.basename(issue.place.file)) for issue in watching]
+    return found
+
+
+def _is_empty(case: Case) -> bool:
+    """A later input may be empty only to turn an option off."""
+    return case.check == "zero_size" or 0 in next(iter(case.shapes.values()), ())
+
+
+def _finding(finding: Finding) -> Record:
+    found: Record = {"kind": finding.kind, "subject": finding.subject, "excess": _finite(finding.excess or None)}
+    if finding.kind == "sanitizer":
+        facts: Mapping[str, Any] = finding.facts
+        found |= {"tool": facts["tool"], "reports": list(facts["reports"][:_MOST_REPORTS])}
+    return found
+
+
+def _finite(number: float | None) -> float | None:
+    return float(f"{number:.4g}") if number is not None and abs(number) < 1e308 and math.isfinite(number) else None
+
+
+def _message(result: Result) -> str:
+    if result.status == "skipped":
+        return result.verdict.skipped or NOTHING_JUDGED
+    lines = [describe(finding) for finding in result.findings[:3]]
+    for issue in () if result.known else result.watching:
+        over = (each for each in result.findings if each.kind in issue.findings and each.kind in MEASURED_FINDINGS)
+        if any(each.excess > issue.ceiling for each in over):
+            lines.append(f"past the ceiling of {issue.ceiling:g} that {issue.place} gives the known issue {issue.name}")
+    return "\n".join([*lines, *(f"known issue {issue.name}: {issue.cause}" for issue in result.known)])
+
+
+def lacked_memory(found: Record) -> bool:
+    return found["status"] == "skipped" and found["message"].startswith((OUT_OF_MEMORY, "out of memory"))
+
+
+def is_failure(found: Record) -> bool:
+    return found["status"] not in ("passed", "skipped") and "known_issues" not in found
+
+
+def cause(found: Record) -> tuple[str, ...]:
+    """Equal for failures that probably share a cause."""
+    first = found["findings"][0]
+    return found["op"], found["backend"], found["kernel"], *manner(first["kind"], first["subject"], found["message"])
+
+
+def by_cause(records: Iterable[Record]) -> list[list[Record]]:
+    """The failures, in groups. A narrow miss may be the spec's fault, so it does not speak for a wide one."""
+    groups = defaultdict(list)
+    for each in filter(is_failure, records):
+        groups[cause(each)].append(each)
+    return [sorted(group, key=_is_narrow_miss) for group in groups.values()]
+
+
+def _is_narrow_miss(found: Record) -> bool:
+    return (found["findings"][0].get("excess") or math.inf) < _NARROW_MISS

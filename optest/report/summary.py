@@ -1,0 +1,152 @@
+"""What a person reads after a run: the table, the failures by cause, and what was left untried."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+
+from optest.errors import shortened
+from optest.formats.elements import FORMATS
+from optest.ops.imports import LIBRARY
+from optest.ops.model import Op
+from optest.report.findings import compact, counted
+from optest.report.markup import columns
+from optest.report.patterns import suggestions
+from optest.report.records import STATUSES, Record, by_cause, is_failure
+
+_UNTRIED = {
+    "derivative": "`{}: none`",
+    "opt_in": "the kernel has no `accepts: [{}]` in a spec",
+    "where": "outside `{}`",
+    "attr": "the kernel does not name {}, so it stayed at its default",
+    "input": "the kernel does not name {}, so it was always omitted",
+    "dtype": "the kernel does not claim {}",
+    "device": "the kernel {}",
+    "backend": "the {0} kernel: choose it with --backend {0}",
+    "pytest_backend": "the {0} kernel: choose it with --optest-backend {0}",
+    "no_kernel": "no {} kernel",
+}
+
+
+def _grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+    groups = defaultdict(list)
+    for each in records:
+        groups[key(each)].append(each)
+    return list(groups.values())
+
+
+def _some(words: Iterable[str], most: int = 8) -> str:
+    distinct = list(dict.fromkeys(words))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
+
+
+def table(records: Sequence[Record], reproducing: bool = False) -> Iterator[str]:
+    """Op by dtype, with the worst forward error among the cases that passed."""
+    present = {each["dtype"] for each in records}
+    dtypes = [name for name in FORMATS if name in present]
+    several = len({(each["kernel"], each["device"]) for each in records}) > 1
+    rows = [["worst ulp", *dtypes]]
+    for group in _grouped(records, lambda each: (each["op"], each["kernel"], each["device"])):
+        cells = {same[0]["dtype"]: _cell(same) for same in _grouped(group, lambda each: each["dtype"])}
+        name = f"{group[0]['op']} ({group[0]['kernel']})" if several else group[0]["op"]
+        rows.append([name, *(cells.get(dtype, "") for dtype in dtypes)])
+    yield from columns(rows)
+    if any("known_issues" in each for each in records):
+        yield "* has known issues, which the figure leaves out    n/a: known to be unsupported"
+    if not reproducing and any(map(is_failure, records)):
+        yield "`optest run ... --reproduce DIR` shrinks each failure to a script that shows it without optest"
+
+
+def _cell(records: Sequence[Record]) -> str:
+    if failures := [each for each in records if is_failure(each)]:
+        return "REFUSED" if all(each["status"] == "unsupported" for each in failures) else f"{len(failures)} FAIL"
+    forward = Counter(each["status"] for each in records if each["check"] == "forward")
+    if forward["unsupported"] > forward["passed"] + forward["known"]:
+        return "n/a"
+    passed = [each for each in records if each["status"] == "passed"]
+    errors = [each["ulp"] for each in passed if each["ulp"] is not None]
+    figure = compact(max(errors)) if errors else "ok" if passed else "-"
+    return figure + "*" * any("known_issues" in each for each in records)
+
+
+def failures(records: Iterable[Record], flags: Sequence[str] | None) -> Iterator[str]:
+    """One case for each cause. `flags` are those that a rerun needs, if the command line can make one."""
+    by_target = {_target(group[0]): group for group in _grouped(records, _target)}
+    for group in by_cause(chain.from_iterable(by_target.values())):
+        first, *others = group
+        yield ""
+        yield "  ".join(first[key] for key in ("op", "dtype", "check", "case")) + _kernel_label(first)
+        yield from (f"  {line}" for line in first["message"].splitlines())
+        if others:
+            where = "; ".join(_some(each[key] for each in others) for key in ("dtype", "check"))
+            yield f"  and {counted(len(others), 'more case')} like it ({where}), such as {others[-1]['case']}"
+        yield from (f"  pattern: {line}" for line in suggestions(group, by_target[_target(first)]))
+        if flags is not None:
+            yield f"  rerun: {rerun_command(first, flags)}"
+
+
+def _target(found: Record) -> tuple[str, ...]:
+    return found["op"], found["backend"], found["kernel"]
+
+
+def _kernel_label(found: Record) -> str:
+    return "" if found["kernel"] == "torch" else f"  ({found['kernel']})"
+
+
+def rerun_command(found: Record, flags: Sequence[str]) -> str:
+    own = [] if "--kernel" in flags or found["kernel"] == "torch" else ["--kernel", found["kernel"]]
+    case = [f"--case={found['case']}"] if found["case"].startswith("-") else ["--case", found["case"]]
+    return shlex.join(["optest", "run", found["op"], *own, *flags, "--dtype", found["dtype"], *case])
+
+
+def untried(
+    counts: Mapping[tuple[str, str, str], int], records: Iterable[Record], further: Iterable[str] = ()
+) -> Iterator[str]:
+    if reasons := [*untried_reasons(counts, records), *further]:
+        yield from ("", "Left untried:", *(f"  {each}" for each in reasons))
+
+
+def untried_reasons(counts: Mapping[tuple[str, str, str], int], records: Iterable[Record]) -> Iterator[str]:
+    reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    for (op, rule, detail), count in counts.items():
+        reasons[_UNTRIED[rule].format(detail)][op] += count
+    for each in records:
+        if each["status"] == "skipped":
+            reasons[f"skipped, as {each['message']}"][each["op"]] += 1
+    for reason, ops in reasons.items():
+        yield f"{reason} ({_some(ops)}{': ' + counted(ops.total(), 'case') if ops.total() else ''})"
+
+
+def stale_issues(records: Sequence[Record]) -> Iterator[str]:
+    """Sound only where every case of each op has run."""
+    named, excusing = {}, set()
+    for each in records:
+        target = each["backend"], each["device"], each["op"]
+        excusing |= {(name, *target) for name in each.get("known_issues", ())}
+        for name, file in zip(each.get("named_by", ()), each.get("named_in", ()), strict=False):
+            named[name, *target] = f"  {name} for {each['op']}, in known_issues/{file}"
+    if stale := sorted({line for key, line in named.items() if key not in excusing}):
+        yield from ("", "Known issues that no longer fail:", *stale)
+
+
+def whose_kernels(specs: Iterable[Op], records: Iterable[Record]) -> Iterator[str]:
+    """A line for each suite that had a kernel judged, and for a kernel that was given in place of the spec's."""
+    by_op = {op.name: op for op in specs}
+    groups = defaultdict(list)
+    for op_name, kernel, device in dict.fromkeys((each["op"], each["kernel"], each["device"]) for each in records):
+        if op := by_op.get(op_name):
+            groups[op.root, any(each.name == kernel for each in op.kernels)].append((op_name, kernel, device))
+    for (root, is_own), judged in groups.items():
+        ops, kernels, devices = (_some(column, 4) for column in zip(*judged, strict=True))
+        folder = "this folder" if shortened(root) == "." else shortened(root)
+        suite = "the built-in library" if root == LIBRARY else f"the suite in {folder}"
+        what = f"kernel{'s' * (len({each[1] for each in judged}) > 1)} {kernels}"
+        whose = f"the {what} of {suite}" if is_own else f"your {what} by the spec of {suite}"
+        yield f"Judged {whose}, on {devices}" + f": {ops}" * (len(groups) > 1)
+
+
+def totals(records: Sequence[Record], planned: int) -> str:
+    counts = Counter(each["status"] for each in records)
+    parts = [f"{counts[status]:,} {status}" for status in STATUSES if counts[status]]
+    parts += [f"{planned - len(records):,} not run"] * (planned > len(records))
+    return f"{counted(planned, 'case')}: {', '.join(parts)}"

@@ -1,0 +1,1 @@
+"""Planning, the scheduler, known issues and the audit."""

@@ -1,0 +1,1 @@
+"""Finding the smallest case that fails as a given one does."""
