@@ -40,7 +40,9 @@ def main() -> int:
     arguments = parser.parse_args()
     sys.path.insert(0, str(arguments.set.resolve().parent))
     module, sessions = arguments.set.stem, Sessions()
-    kernels = [each for each in importlib.import_module(module).KERNELS if each.name in (arguments.names or [each.name])]
+    kernels = [
+        each for each in importlib.import_module(module).KERNELS if each.name in (arguments.names or [each.name])
+    ]
 
     def work(number: int) -> Iterator[tuple[int, Record | None]]:
         yield number, first_failure(module, kernels[number], arguments.seed, sessions)
