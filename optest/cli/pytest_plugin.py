@@ -53,9 +53,9 @@ def _suites_taken_in(config: pytest.Config) -> list[Path]:
     roots = [_implied_suite(config)]
     paths = [Path(os.path.realpath(config.invocation_params.dir / each.partition("::")[0])) for each in config.args]
     for path in paths:
-        if os.path.isdir(path / "specs") or "generated_tests" in path.parts:
-            root = _suite_around(path)
-            roots.append(root if root and (path == root or path.is_relative_to(root / "generated_tests")) else None)
+        folder = next((each.parent for each in (path, *path.parents) if each.name == "generated_tests"), path)
+        if os.path.isdir(folder / "specs") and _suite_around(folder) == folder:
+            roots.append(folder)
     return list(dict.fromkeys(filter(None, roots)))
 
 

@@ -139,3 +139,9 @@ def test_at_the_root_the_library_and_our_own_tests_are_apart(run_pytest):
 
     assert folders() == {"generated_tests"}
     assert folders("tests/report/html") == {"tests"}
+
+
+def test_one_generated_file_can_be_named_in_the_checkout(run_pytest):
+    run = run_pytest("generated_tests/test_relu.py", "-k", "float32 and zero_size", cwd=LIBRARY)
+    assert run.code == 0, run.output
+    assert "1 passed" in run.output
