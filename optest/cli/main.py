@@ -57,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     command("list", "suite_commands:list_ops", "Show the ops.").add_argument("--json", action="store_true")
     lint = command("lint", "suite_commands:lint", "Check specs, references and known issues, without running a kernel.")
     lint.add_argument("--coverage", action="store_true", help="also list the pairs and triples that the cases meet")
+    _workers_flag(lint.add_argument)
     command("generate", "suite_commands:generate", "Bring generated_tests/ up to date.")
     _gate_flags(command("gate", "gate_commands:gate", "Hold results to precision.lock.", False).add_argument)
     flag = command("diff", "gate_commands:diff", "Show two runs side by side.", False).add_argument

@@ -3,8 +3,9 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from optest.cli.choices import chosen_specs
@@ -18,6 +19,7 @@ from optest.report.coverage import coverage
 from optest.report.findings import counted
 from optest.report.markup import columns, harmless, show
 from optest.run.lint import lint_known_issues, lint_spec
+from optest.run.parallel import in_parallel
 
 
 def list_ops(arguments: Namespace) -> int:
@@ -35,21 +37,29 @@ def list_ops(arguments: Namespace) -> int:
 def lint(arguments: Namespace) -> int:
     suite = open_suite(arguments.specs)
     ops = arguments.ops or list(suite.paths)
-    steps: list[Callable[[], object]] = [partial(lambda op: lint_spec(suite.resolve(op)), op) for op in ops]
-    steps += [partial(chosen_specs, suite, arguments.ops), partial(read_settings, suite.root)]
-    steps.append(partial(lint_known_issues, suite))
+
+    def of_op(at: int) -> Iterator[tuple[int, str]]:
+        return ((at, each) for each in _problem(lambda: lint_spec(suite.resolve(ops[at]))))
+
+    numbers, workers = range(len(ops)), arguments.workers
+    found = in_parallel(of_op, numbers, workers) if workers > 1 else chain.from_iterable(map(of_op, numbers))
+    problems = dict.fromkeys(problem for _, problem in sorted(found))
+    steps: list[Callable[[], object]] = [partial(chosen_specs, suite, arguments.ops)]
+    steps += [partial(read_settings, suite.root), partial(lint_known_issues, suite)]
     if arguments.coverage:
         steps += [partial(lambda op: show(coverage(suite.resolve(op))), op) for op in ops]
-    problems: dict[str, None] = {}
-    for step in steps:
-        try:
-            step()
-        except OptestError as error:
-            problems[str(error)] = None
+    problems |= dict.fromkeys(problem for step in steps for problem in _problem(step))
     for problem in problems:
         print(harmless(problem), file=sys.stderr)
     print(f"{counted(len(ops), 'spec')}, {counted(len(problems), 'problem')}")
     return 2 if problems else 0
+
+
+def _problem(step: Callable[[], object]) -> Iterator[str]:
+    try:
+        step()
+    except OptestError as error:
+        yield str(error)
 
 
 def generate(arguments: Namespace) -> int:

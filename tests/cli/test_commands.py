@@ -149,10 +149,11 @@ def test_list(suite, run_optest):
     assert run_optest("list", "softmax").output.splitlines()[1].split()[:2] == ["softmax", "activation"]
 
 
-def test_lint_reports_every_file(suite, make_suite, run_optest):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_lint_reports_every_file(suite, make_suite, run_optest, workers):
     assert (run_optest("lint").code, (suite / "generated_tests").exists()) == (0, False)
     make_suite({"specs/a.yaml": "input: 1", "specs/b.yaml": "a:\n\tb: 1", "pyproject.toml": "[tool.optest]\nsed = 1"})
-    run = run_optest("lint")
+    run = run_optest("lint", "-n", workers)
     assert run.code == 2
     places = sorted(line.partition(": ")[0] for line in run.output.splitlines())
     assert places == ["3 specs, 3 problems", "pyproject.toml:2", "specs/a.yaml:1", "specs/b.yaml:2"]
