@@ -45,6 +45,10 @@ class Backend(ABC):
     def __init__(self, device: str | None) -> None:
         """Use `device`, or the GPU if there is one. Raise UnavailableError, with what to do, if it is missing."""
 
+    @classmethod  # noqa: B027 - most have nothing to add
+    def preload(cls) -> None:
+        """Import what the framework would at its first calls, so that a process forked after a crash need not."""
+
     @abstractmethod
     def environment(self) -> dict[str, Any]:
         """`version`, the hardware, and the switches that change results."""

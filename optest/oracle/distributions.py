@@ -72,12 +72,13 @@ def _tests(samples: Array, given: Iterable[Array], grain: float) -> Iterator[tup
     for array in given:
         if array.dtype.kind == "f":
             yield "fit", _uniformity_of_parts(calls[:, np.argsort(array, axis=None, kind="stable")], grain)
+    centred, call = flat - 0.5, calls.shape[1]
     if len(calls) > 1:
-        yield "repeats", _independence(calls[1:], calls[:-1])
+        yield "repeats", _independence(centred[call:], centred[:-call])
     strides = (math.prod(samples.shape[axis:]) for axis in range(2, samples.ndim))
     for lag in {1, *(2**power for power in range(1, 17)), *strides}:
         if flat.size - lag >= _LEAST_SAMPLES:
-            yield "neighbours", _independence(flat[lag:], flat[:-lag])
+            yield "neighbours", _independence(centred[lag:], centred[:-lag])
     yield "places", _uniformity_of_parts(calls, grain)
     yield "gaps", _evenness(flat, grain)
 
@@ -111,8 +112,8 @@ def _uniformity(samples: Array, grain: float) -> float:
 
 
 def _independence(first: Array, second: Array) -> float:
-    """A self-normalised martingale bound on the chance of this covariance. It holds for any number of samples."""
-    covariance = float(np.sum((first - 0.5) * (second - 0.5)))
+    """A self-normalised martingale bound on the chance of this covariance of centred samples, however few."""
+    covariance = float(first @ second)
     prior = first.size / 144 / 8
-    variance = float(np.sum((second - 0.5) ** 2)) / 12 + prior
+    variance = float(second @ second) / 12 + prior
     return math.sqrt(variance / prior) * math.exp(-(covariance**2) / (2 * variance))

@@ -48,7 +48,7 @@ class _Input:
 
     def judge(self, rng: Generator) -> Verdict:
         lines = [*self.gradient.columns(rng), *self.gradient.directions(rng)]
-        measures = self.central_differences(lines) or self.bounded(lines)
+        measures = self.measures(lines)
         pairs = list(zip(lines, measures, strict=True))
         sharp = [
             (line, each)
@@ -97,29 +97,31 @@ class _Input:
                 found[kind, line.kind == "column"] = finding
         return tuple(found.values()), shares
 
-    def central_differences(self, lines: list[Line]) -> list[Measure] | None:
-        """Measures at half the cost, if the kernel agrees with them all: it matches a wrong one only by chance."""
-        for step in self.curve.central_steps:
-            measures = [self.jacobian.central_difference(line.direction, line.length, step) for line in lines]
-            self.scales.take(lines, measures)
-            if not any(map(self.is_inconclusive, lines, measures)):
+    def measures(self, lines: list[Line]) -> list[Measure]:
+        """Each line by the cheapest method that settles it. A kernel matches a wrong difference only by chance."""
+        first, *later = self.curve.central_steps
+        measures = [self.jacobian.central_difference(line.direction, line.length, first) for line in lines]
+        tries = [0] * len(lines)
+        while True:
+            self.scales.take(lines, measures)  # a better measure of one line may unsettle another
+            left = [at for at, tried in enumerate(tries) if tried < len(later) + 2]
+            if not (left := [at for at in left if self.is_inconclusive(lines[at], measures[at])]):
                 return measures
-        return None
+            fewest = min(tries[at] for at in left)
+            for at in (each for each in left if tries[each] == fewest):
+                line, tries[at] = lines[at], fewest + 1
+                if fewest < len(later):
+                    measures[at] = self.jacobian.central_difference(line.direction, line.length, later[fewest])
+                elif fewest == len(later):
+                    measures[at] = self.jacobian.measure(self.curve.slope(line.direction), line.length)
+                else:
+                    measures[at] = self.at_the_best_steps(line, measures[at])
 
-    def bounded(self, lines: list[Line]) -> list[Measure]:
-        measures = [self.jacobian.measure(self.curve.slope(line.direction), line.length) for line in lines]
-        self.scales.take(lines, measures)
-        for at, line in enumerate(lines):
-            if self.is_inconclusive(line, measures[at]):
-                usual, best = measures[at], self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
-                # Among many outputs, noise can make a bad step look best for one.
-                if not (
-                    usual.error_bound < best.error_bound < math.inf
-                    and self.error(line, usual) <= self.scales.allowed(line, usual)
-                ):
-                    measures[at] = best
-        self.scales.take(lines, measures)
-        return measures
+    def at_the_best_steps(self, line: Line, usual: Measure) -> Measure:
+        """Among many outputs, noise can make a bad step look best for one."""
+        best = self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
+        fits = self.error(line, usual) <= self.scales.allowed(line, usual)
+        return usual if fits and usual.error_bound < best.error_bound < math.inf else best
 
     def is_inconclusive(self, line: Line, measure: Measure) -> bool:
         allowed, scale = self.scales.allowed(line, measure), self.scales.scale(line, measure)

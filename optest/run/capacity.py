@@ -1,5 +1,6 @@
 """How many workers this machine or container has room for, and how many threads each may start."""
 
+import ctypes
 import math
 import os
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ from optest.run.gpus import free_memory, visible_gpus
 WORKER_BYTES = 2**30  # the reference's process and the kernel's, with a framework loaded
 GPU_WORKER_BYTES = 2 * 2**30  # on the device: a CUDA context, its libraries' workspaces and a case
 _LEAST_THREADS = 2  # with one, a kernel's parallel code would go untried
+_MALLOC_OPTIONS = {-1: 2**28, -4: 0}  # M_TRIM_THRESHOLD and M_MMAP_MAX
 _PROCESS = Path("/proc/self")
 # The names in a group override one another, so a user who sets one has chosen for the group.
 _THREAD_VARIABLES = (
@@ -38,6 +40,12 @@ def thread_variables(workers: int, environment: Mapping[str, str]) -> dict[str, 
     if workers > 1 or share < len(os.sched_getaffinity(0)):  # frameworks see the affinity, but no quota
         found |= {names[0]: str(share) for names in _THREAD_VARIABLES if not any(map(environment.get, names))}
     return found
+
+
+def keep_freed_memory() -> None:
+    """glibc hands a large array back to the system at once, so each probe of a reference would fault its pages in."""
+    for option, size in _MALLOC_OPTIONS.items():
+        ctypes.CDLL(None).mallopt(option, size)
 
 
 def usable_cores() -> int:

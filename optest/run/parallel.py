@@ -20,6 +20,7 @@ import cloudpickle
 
 from optest.errors import OptestError
 from optest.ops.deadlines import watch
+from optest.run.capacity import keep_freed_memory
 from optest.run.gpus import gpu_variables
 
 Task = TypeVar("Task")
@@ -128,6 +129,7 @@ def _start(work: Callable[[int], Any], writers: Sequence[Connection], started: A
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     watch()
+    keep_freed_memory()
     gc.freeze()  # the plan may be half a million cases, which each collection would walk and so copy
     with started.get_lock():
         worker, started.value = started.value, started.value + 1

@@ -14,7 +14,7 @@ from optest.ops.model import Kernel
 from optest.ops.specs.kernels import installed_backends
 
 
-def backend_class(name: str) -> Callable[[str | None], Backend]:
+def backend_class(name: str) -> type[Backend]:
     if name not in installed_backends():
         raise UnavailableError(f"no {name} backend is installed: install optest, or the package that provides it")
     try:

@@ -75,6 +75,8 @@ def main(backend: str, device: str | None, descriptors: Sequence[int]) -> None:
         control.sendall(worker.to_bytes(4, "little"))
         status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
         control.sendall(status.to_bytes(4, "little", signed=True))
+        with contextlib.suppress(OptestError):  # not before, as most runs never need a second worker
+            backend_class(backend).preload()
     os.killpg(0, signal.SIGKILL)
 
 

@@ -1,5 +1,6 @@
 """PyTorch, and whatever takes its tensors: Triton kernels and C++ extensions."""
 
+import importlib
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -38,6 +39,11 @@ class TorchBackend(Backend):
         self._placed: dict[str, tuple[torch.Tensor, Buffer]] = {}
         self._destinations: set[str] = set()
         self._allocations = GuardedAllocations(self.device)
+
+    @classmethod
+    def preload(cls) -> None:
+        with suppress(ImportError):
+            importlib.import_module("torch.fx.experimental.symbolic_shapes")  # for autograd, which then loads sympy
 
     def environment(self) -> dict[str, Any]:
         found = {"version": str(torch.__version__), "cpu_capability": torch.backends.cpu.get_cpu_capability()}
