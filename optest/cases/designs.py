@@ -125,6 +125,8 @@ def _forward(shapes: Shapes, order: int) -> Design:
     _require_alone(design, values, ("small", "x300", "offset", "all_zero"))
     if not space.elementwise:
         design.require(_main(design, shapes, "longest"), [*values.broad, *values.named("all_zero")])
+        for axes in _of_kind(design, "axis"):  # the last axis has a kernel of its own, and equal terms its largest sum
+            design.require(_main(design, shapes, "longest"), values.named("all_zero", "one sign"), axes.named("last"))
         for attr in _of_kind(design, "attr"):  # a sum may overflow float16 where the mean that is asked for does not
             design.require(_main(design, shapes, "long"), values.named("large"), attr.broad)
         # A kernel for an inner axis has another launch grid.
