@@ -39,6 +39,23 @@ def may_seem_masked(query: Array, key: Array) -> Array:
     return rows
 
 
+def _visible(queries: int, keys: int, attn_mask: Array | None, is_causal: bool) -> Array:
+    visible = np.tri(queries, keys, dtype=bool) if is_causal else np.ones(keys, bool)
+    return visible if attn_mask is None else visible & attn_mask
+
+
+def undecided(query: Array, key: Array, attn_mask: Array | None, is_causal: bool, dtype: str) -> Array:
+    """The rows whose two best logits are so large and so close that the rounding of a product picks the winner."""
+    rounding = 2.0**-49 if dtype == "float64" else 2.0**-22
+    bound = query.shape[3] * np.abs(query).max(initial=0.0) * np.abs(key).max(initial=0.0)
+    if key.shape[2] < 2 or bound * rounding < 1:
+        return np.array(False)
+    visible = _visible(query.shape[2], key.shape[2], attn_mask, is_causal)
+    logits = np.sort(np.where(visible, query @ _per_query_head(key, query).mT, -np.inf))
+    best, error = logits[..., -1:], rounding * np.abs(logits[..., -1:])
+    return np.isfinite(best) & (error > 1) & (best - logits[..., -2:-1] < error)
+
+
 def attention(
     query: Array,
     key: Array,
@@ -52,8 +69,7 @@ def attention(
     """Consecutive query heads share a key head. Causal query i sees keys 0 to i. A query that sees none gives zeros."""
     key, value = _per_query_head(key, query), _per_query_head(value, query)
     logits = inexact(query @ key.mT * (max(query.shape[3], 1) ** -0.5 if scale is None else scale))
-    visible = np.tri(logits.shape[2], logits.shape[3], dtype=bool) if is_causal else np.ones(logits.shape[3], bool)
-    visible = visible if attn_mask is None else visible & attn_mask
+    visible = _visible(logits.shape[2], logits.shape[3], attn_mask, is_causal)
     if not visible.all():
         logits += np.where(visible, 0.0, -np.inf)
     empty = ~visible.any(-1, keepdims=True)

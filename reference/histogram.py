@@ -39,7 +39,7 @@ def clear_of_edges(x: Array, bins: int, low: float, high: float) -> Array:
     if low == high:
         x = np.where(np.isfinite(x), x, 0)
         if x.size and x.min() == x.max():
-            return np.rint(x)
+            return np.rint(x).clip(-(2**23), 2**23)  # beyond that, 1 to either side is the same float32
     low, high = _span(x, low, high)
     width = (high - low) / bins
     nearest = np.rint((x - low) / width)

@@ -1,5 +1,6 @@
 """Ops that read an image between its pixels. A position counts pixels from the centre of the first."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -97,12 +98,8 @@ def undecided(x: Array, *attrs: Any) -> Array | bool:
     """The results of `interpolate` that take in a NaN or an infinity, or not, by the rounding of their position."""
     if np.isfinite(x).all():
         return False
-    results = np.array(
-        [
-            interpolate(x, *attrs, inexact=lambda position, by=by: position * (1 + by))
-            for by in (0.0, -_FLOAT32_DOUBT, _FLOAT32_DOUBT)
-        ]
-    )
+    each_axis = map(iter, itertools.product((0.0, -_FLOAT32_DOUBT, _FLOAT32_DOUBT), repeat=x.ndim - 2))
+    results = np.array([interpolate(x, *attrs, inexact=lambda at, by=by: at * (1 + next(by))) for by in each_axis])
     kinds = np.nan_to_num(np.where(np.isfinite(results), 0.0, results), nan=1.0)
     return np.asarray((kinds != kinds[0]).any(0))
 

@@ -132,7 +132,7 @@ class Loaded:
             self._fill(Outcome(), earlier, old, lambda stage: None)
         placed = {}
         for name, buffer in request.buffers().items():
-            if name not in reused:
+            if name not in reused or tuple(getattr(old[name], "shape", buffer.shape)) != buffer.shape:  # as by `set_`
                 placed[name] = self.backend.place(name, buffer)
             elif name in refilled:
                 placed[name] = self.backend.refill(name, old[name], buffer)

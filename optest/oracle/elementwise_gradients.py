@@ -38,7 +38,8 @@ class ElementwiseLine:
 
     def summed(self, slope: Slope) -> tuple[Array, Array]:
         error_bound = self.gathered(np.where(self.finite, np.abs(self.weights) * slope.error_bound, np.inf))
-        return self.gathered(self.weights * slope.value), error_bound
+        value = self.gathered(self.weights * slope.value)
+        return value, np.where(np.isinf(value), np.inf, error_bound)  # the difference quotient itself overflowed
 
 
 def judge_elements(

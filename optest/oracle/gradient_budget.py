@@ -49,10 +49,10 @@ class GradientBudget:
 
     def allowed(self, rounding: Values, scale: Values, wider: Values = 0.0) -> Any:
         """`wider` is a further scale that only arithmetic in the compute type is held to."""
-        return rounding + self.stored * scale + self.computed * (2 * scale + wider + self._floor)
+        return rounding + self.stored * scale + self.computed * (2 * scale + wider + self.floor)
 
     @cached_property
-    def _floor(self) -> float:
+    def floor(self) -> float:
         return 0.0 if self.budget.floor is None else float(np.max(self.budget.floor, initial=0.0))
 
     @property

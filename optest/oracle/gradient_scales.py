@@ -62,4 +62,5 @@ class Scales:
         wider = (root * self.wider + spread + typical * self.budget.has_floor) * (
             2 if line.kind in ("column", "random") else root
         )
+        wider += (root - 1) * self.budget.floor  # the spec's floor is that of each element on the line
         return float(self.budget.allowed(line.rounding, self.scale(line, measure, secant), wider))

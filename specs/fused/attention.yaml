@@ -15,7 +15,10 @@ attrs:
   scale: [None, 0.3]
 dtypes: [float64, float32, float16, bfloat16]
 outputs:
-  out: {ignore: reference.attention.may_seem_masked(query, key)}
+  out:
+    ignore: >-
+      reference.attention.may_seem_masked(query, key)
+      | reference.attention.undecided(query, key, attn_mask, is_causal, dtype)
 reference: reference.attention.attention(query, key, value, attn_mask, is_causal, scale)
 accumulates: S + D
 tolerance:
