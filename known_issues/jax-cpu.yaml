@@ -35,7 +35,7 @@ issues:
   atan2-of-subnormals:
     ops: [atan2]
     dtypes: [float64, float32, bfloat16]
-    where: values == "subnormal"
+    data: smallest < (2.0**-1022 if dtype == "float64" else 2.0**-126)
     findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 1e32
@@ -164,7 +164,7 @@ issues:
   floor-divide-subnormal-remainder:
     ops: [floor_divide]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered", "subnormal")
+    data: smallest < (2.0**-960 if dtype == "float64" else 2.0**-100)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 1e16
@@ -180,8 +180,7 @@ issues:
   gated-float16-underflow:
     ops: [glu, mish, silu]
     dtypes: [float16]
-    where: values in ("x8", "x300", "ascending", "descending", "dyadic", "dense", "wide_range", "extreme", "ladder",
-      "scattered")
+    data: (x < -9).any()
     findings: [inaccurate]
     subjects: [out, grad_x, grad2_x, grad2_out]
     ceiling: 5000
@@ -440,7 +439,7 @@ issues:
   nextafter-between-subnormals:
     ops: [nextafter]
     dtypes: [float64, float32, bfloat16]
-    where: values == "subnormal"
+    data: smallest < (2.0**-1022 if dtype == "float64" else 2.0**-126)
     findings: [inaccurate, zero_sign]
     ceiling: 2e16
     versions: ">=0.10"
@@ -515,7 +514,7 @@ issues:
     ops: [pow]
     kernels: [jax, jax_scalar]
     dtypes: [float64, float32, bfloat16]
-    where: values == "subnormal"
+    data: smallest < (2.0**-1022 if dtype == "float64" else 2.0**-126)
     findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 1e17
@@ -533,7 +532,7 @@ issues:
   remainder-subnormal-keeps-sign:
     ops: [remainder]
     dtypes: [float64, float32, bfloat16]
-    where: values in ("ladder", "scattered")
+    data: smallest < (2.0**-960 if dtype == "float64" else 2.0**-100)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 1e8
@@ -705,7 +704,7 @@ issues:
   unique-subnormals-are-zeros:
     ops: [mode, nonzero, unique, unique_with_index]
     dtypes: [float64, float32, bfloat16]
-    where: values == "subnormal"
+    data: smallest < (2.0**-1022 if dtype == "float64" else 2.0**-126)
     findings: [shape, inaccurate]
     ceiling: 2000
     versions: ">=0.10"
@@ -807,7 +806,8 @@ issues:
   sinc-16-bit-gradient-near-zero:
     ops: [sinc]
     dtypes: [float16, bfloat16]
-    where: grad and values not in ("positive", "negative", "offset", "ties", "constant", "all_zero")
+    where: grad
+    data: abs(x) < 1
     findings: [inaccurate, non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e11

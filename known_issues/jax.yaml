@@ -314,7 +314,8 @@ issues:
 
   digamma-gradient-negative:
     ops: [digamma]
-    where: grad and values in ("x8", "x300", "negative_offset", "dense", "wide_range", "extreme")
+    where: grad
+    data: x < -6
     findings: [inaccurate, non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 1e60
@@ -373,7 +374,8 @@ issues:
 
   expm1-gradient-tail:
     ops: [expm1]
-    where: grad and values not in ("positive", "small", "offset", "all_zero", "constant")
+    where: grad
+    data: x < -0.5
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e14
@@ -701,6 +703,7 @@ issues:
   i0-i1-derivatives-cancel-near-zero:
     ops: [i0, i1]
     where: grad
+    data: abs(x) < 1
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e15
@@ -848,7 +851,7 @@ issues:
   lgamma-second-derivative-negative:
     ops: [lgamma]
     checks: [double_gradient]
-    where: values in ("x8", "x300", "dense")
+    data: x < -6
     findings: [inaccurate, non_finite]
     subjects: [grad2_x]
     ceiling: 1e60
@@ -862,7 +865,8 @@ issues:
 
   log-sigmoid-second-derivative-tail:
     ops: [log_sigmoid]
-    where: grad == 2 and values in ("x8", "x300", "dense")
+    where: grad == 2
+    data: x < -1
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 1e6
@@ -1275,7 +1279,8 @@ issues:
   sinc-gradient-near-zero:
     ops: [sinc]
     dtypes: [float64, float32]
-    where: grad and values not in ("offset", "ties", "constant", "all_zero")
+    where: grad
+    data: abs(x) < 0.5
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 1e11
@@ -1316,6 +1321,7 @@ issues:
   softplus-second-derivative-tail:
     ops: [softplus]
     where: grad == 2
+    data: x * beta > 1
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 1e6
@@ -1458,7 +1464,8 @@ issues:
 
   i1-second-derivative-at-zero:
     ops: [i1]
-    where: grad == 2 and values in ("ties", "zeros")
+    where: grad == 2
+    data: x == 0
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 1e301   # the true value is 0, which has no budget
@@ -1470,7 +1477,7 @@ issues:
 
   top-k-ranks-negative-nan-lowest:
     ops: [topk, kthvalue]
-    where: values == "nan_tail"
+    data: (np.isnan(x) & np.signbit(x)).any()
     findings: [inaccurate, non_finite]
     subjects: [out, indices]
     ceiling: 1e22   # ulp, as the ops are exact

@@ -201,7 +201,7 @@ issues:
   argmax-skips-nan:
     ops: [argmax, argmin]
     dtypes: [float64, float32]
-    where: values.startswith("nan_") or values == "pairs"
+    data: has_nan
     findings: [inaccurate]
     ceiling: 10000
     versions: ">=3.3"
@@ -274,7 +274,7 @@ issues:
   attention-softmax-hides-infinity:
     ops: [attention]
     dtypes: [float32]
-    where: values.startswith(("nan_", "inf_", "-inf_")) or values == "pairs"
+    data: has_nan or has_inf
     findings: [non_finite, inaccurate]
     subjects: [out]
     ceiling: 1e6
@@ -511,7 +511,8 @@ issues:
   cast-tiny-to-float16:
     ops: [cast]
     dtypes: [float64, float32, bfloat16]
-    where: to == "float16" and values in ("ladder", "scattered", "extreme")
+    where: to == "float16"
+    data: abs(x) < 1e-23
     findings: [inaccurate]
     subjects: [out]
     ceiling: 5000
@@ -999,7 +1000,8 @@ issues:
 
   det-gradient-singular:
     ops: [det]
-    where: grad and values in ("singular", "ties", "zeros", "all_zero", "constant")
+    where: grad
+    data: N > 0 and size > 0 and (np.linalg.matrix_rank(x) < N).any()
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 3e9
@@ -1062,7 +1064,8 @@ issues:
   digamma-gradient-negative:
     ops: [digamma]
     dtypes: [float32]
-    where: grad and values in ("x8", "x300", "negative_offset", "dense", "wide_range", "extreme")
+    where: grad
+    data: x < -5
     findings: [inaccurate, non_finite]
     subjects: [grad_x]
     ceiling: 1e40
@@ -1180,7 +1183,7 @@ issues:
   elu-exp-minus-one:
     ops: [celu, elu, selu]
     dtypes: [float64, float32]
-    where: values not in ("positive", "offset", "all_zero", "constant")
+    data: (-1 < x) & (x < 0)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 2e15
@@ -1296,7 +1299,7 @@ issues:
   erfinv-loses-small-arguments:
     ops: [erfinv]
     dtypes: [float64, float32]
-    where: values not in ("all_zero", "constant", "ties")
+    data: (abs(x) < 0.25) | (abs(x) > 0.9)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 2e15
@@ -1323,7 +1326,7 @@ issues:
   exp-float16-tiny-results:
     ops: [exp]
     dtypes: [float16]
-    where: values in ("x300", "dense", "wide_range", "extreme", "ladder", "scattered")
+    data: (-63 < x) & (x < -53)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 5000
@@ -1372,6 +1375,7 @@ issues:
 
   expm1-complex-cancels:
     ops: [expm1_complex]
+    data: abs(out) < 0.5
     findings: [inaccurate]
     subjects: [out]
     ceiling: 1e9
@@ -1385,9 +1389,8 @@ issues:
   expm1-gradient-tail:
     ops: [expm1]
     dtypes: [float64, float32, float16]
-    where: >-
-      grad and values in ("x8", "x300", "ascending", "descending", "dyadic", "ladder", "dense", "scattered",
-      "wide_range", "extreme")
+    where: grad
+    data: x < -0.5
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 2e14
@@ -1506,7 +1509,7 @@ issues:
   fmax-integers-through-floats:
     ops: [fmax]
     dtypes: [int64, int32]
-    where: values == "limits"
+    data: np.fmax(abs(1.0 * x), abs(1.0 * y)) > 2**24
     findings: [inaccurate]
     ceiling: 2e19   # the whole range of int64
     versions: ">=3.3"
@@ -1520,7 +1523,7 @@ issues:
   fmin-integers-through-floats:
     ops: [fmin]
     dtypes: [int64, int32]
-    where: values == "limits"
+    data: np.fmax(abs(1.0 * x), abs(1.0 * y)) > 2**24
     findings: [inaccurate]
     ceiling: 2e19
     versions: ">=3.3"
@@ -1595,6 +1598,7 @@ issues:
 
   gammainc-is-one-minus-upper:
     ops: [gammainc]
+    data: out < 0.5
     findings: [inaccurate]
     subjects: [out]
     ceiling: 1e15
@@ -1635,9 +1639,7 @@ issues:
 
   gammainc-zero-shape:
     ops: [gammainc, gammaincc]
-    where: >-
-      values in ("ties", "dyadic", "zeros", "all_zero", "signed_zeros", "pairs", "inf_body") or
-      values.startswith(("nan_", "-inf_"))
+    data: x == 0
     findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 2e307
@@ -1809,7 +1811,8 @@ issues:
 
   group-norm-gradient-at-zero-weight:
     ops: [group_norm]
-    where: grad and values in ("zeros", "ties")
+    where: grad
+    data: weight is not None and not weight.all()
     findings: [inaccurate]
     subjects: [grad_x, grad_weight]
     ceiling: 1e9
@@ -1991,7 +1994,7 @@ issues:
 
   hypot-squares-leave-range:
     ops: [hypot]
-    where: values in ("ladder", "scattered", "extreme")
+    data: largest > 1e18 or smallest < 1e-18
     findings: [inaccurate, non_finite]
     subjects: [out, grad_x, grad_y]
     ceiling: 2e15
@@ -2340,9 +2343,7 @@ issues:
 
   log-sigmoid-loses-tail:
     ops: [log_sigmoid]
-    where: >-
-      values in ("x8", "x300", "ascending", "descending", "dyadic", "ladder", "dense", "scattered", "wide_range",
-      "extreme", "outlier")
+    data: x > 1
     findings: [inaccurate]
     subjects: [out]
     ceiling: 5e15
@@ -2384,8 +2385,7 @@ issues:
 
   log-softmax-clamped:
     ops: [log_softmax]
-    where: values in ("x8", "x300", "dense", "ladder", "scattered", "outlier", "ascending", "descending",
-      "wide_range", "extreme", "dyadic")
+    data: out < -64
     findings: [inaccurate]
     subjects: [out]
     ceiling: 2e15
@@ -2687,7 +2687,7 @@ issues:
   max-pool-float64-starts-from-float32-limit:
     ops: [max_pool2d_with_index, max_pool3d_with_index]
     dtypes: [float64]
-    where: values in ("ladder", "scattered")
+    data: (x < -3.4e38).any()
     findings: [inaccurate, malformed]
     ceiling: 2e16
     versions: ">=3.3"
@@ -2737,7 +2737,7 @@ issues:
   maxout-starts-at-float32-lowest:
     ops: [maxout]
     dtypes: [float64, float32]
-    where: values.startswith("-inf_") or values in ("pairs", "ladder", "scattered", "extreme")
+    data: out < -3.4e38
     findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 2e16
@@ -3343,7 +3343,7 @@ issues:
   pow-int64-through-doubles:
     ops: [pow]
     dtypes: [int64]
-    where: values in ("positive", "negative", "x300", "limits")
+    data: abs(1.0 * x) ** (1.0 * y) >= 2**53
     findings: [inaccurate]
     ceiling: 2e19
     versions: ">=3.3"
@@ -3683,7 +3683,7 @@ issues:
   searchsorted-infinity-goes-last:
     ops: [searchsorted]
     dtypes: [float64, float32]
-    where: values.startswith(("inf_", "-inf_", "nan_")) or values == "pairs"
+    data: has_inf or has_nan
     findings: [inaccurate]
     ceiling: 10000
     versions: ">=3.3"
@@ -3708,9 +3708,8 @@ issues:
 
   segment-extremes-gradient-ties:
     ops: [segment_max, segment_min]
-    where: >-
-      grad and (values in ("ties", "zeros", "all_zero", "constant", "offset") or layout == "expanded"
-      or dtype == "float16")
+    where: grad
+    data: has_ties
     findings: [inaccurate]
     subjects: [grad_data]
     ceiling: 1e9
@@ -3779,7 +3778,8 @@ issues:
 
   send-division-by-zero:
     ops: [send_ue_recv, send_uv]
-    where: message_op == "div" and values in ("ties", "dyadic", "zeros", "all_zero")
+    where: message_op == "div"
+    data: not y.all()
     findings: [non_finite, inaccurate]
     subjects: [out]
     ceiling: 1e17
@@ -3879,7 +3879,8 @@ issues:
 
   send-ue-recv-gradient-ties:
     ops: [send_ue_recv]
-    where: grad and reduce_op in ("max", "min") and values in ("ties", "zeros", "all_zero", "constant", "offset")
+    where: grad and reduce_op in ("max", "min")
+    data: has_ties
     findings: [inaccurate]
     subjects: [grad_x, grad_y]
     ceiling: 3e9
@@ -4036,6 +4037,7 @@ issues:
     ops: [sinc]
     dtypes: [float64, float32]
     where: grad
+    data: abs(x) < 0.5
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 1e11
@@ -4052,7 +4054,7 @@ issues:
   sinc-one-for-nan:
     ops: [sinc]
     dtypes: [float64, float32]
-    where: values.startswith(("nan_", "inf_", "-inf_")) or values in ("pairs", "ladder", "scattered")
+    data: np.isnan(x) | (abs(x) > (5e307 if dtype == "float64" else 1e38))
     findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 3e15
@@ -4094,8 +4096,7 @@ issues:
 
   softmax-clamped:
     ops: [softmax]
-    where: values in ("x8", "x300", "dense", "ladder", "scattered", "outlier", "ascending", "descending",
-      "wide_range", "extreme", "dyadic") or values.startswith("-inf_") or values == "pairs"
+    data: out < 2e-28
     findings: [inaccurate]
     subjects: [out]
     ceiling: 1e280
@@ -4127,9 +4128,7 @@ issues:
   softplus-mish-lose-tail:
     ops: [mish, softplus]
     dtypes: [float64, float32]
-    where: >-
-      values in ("x8", "x300", "ascending", "descending", "dyadic", "ladder", "dense", "scattered", "wide_range",
-      "extreme", "negative_offset")
+    data: x < 0
     findings: [inaccurate]
     subjects: [out]
     ceiling: 4e14
@@ -4140,23 +4139,6 @@ issues:
       import paddle
       import paddle.nn.functional as F
       assert F.softplus(paddle.to_tensor([-20.0])) > 0  # 2.06e-9
-
-  softplus-mish-lose-tail-digits:
-    ops: [mish, softplus]
-    dtypes: [float64, float32]
-    where: values not in ("positive", "small", "offset", "all_zero", "constant")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 1e4
-    sometimes: true
-    versions: ">=3.3"
-    cause: >-
-      It takes log(1 + exp(x)) without log1p, so even a moderate negative x costs the result about exp(-x) epsilons of
-      itself. softplus's beta multiplies that x.
-    repro: |
-      import paddle
-      import paddle.nn.functional as F
-      assert abs(F.softplus(paddle.to_tensor([-6.0])).item() / 0.002475685138 - 1) < 1e-6
 
   solve-gradient-broadcast-ranks:
     ops: [solve]
@@ -4408,7 +4390,7 @@ issues:
   trunc-integers-through-floats:
     ops: [trunc]
     dtypes: [int64]
-    where: values == "limits"
+    data: abs(1.0 * x) >= 2**53
     findings: [inaccurate]
     subjects: [out]
     ceiling: 2e19

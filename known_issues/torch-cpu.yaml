@@ -48,6 +48,24 @@ issues:
       x = torch.ones(1, 1, 2, 2, 2000).bfloat16()
       assert (torch.nn.functional.adaptive_avg_pool3d(x, (1, 1, 2)) == 1).all()
 
+  adaptive-avg-pool3d-16-bit-gradient-sum:
+    ops: [adaptive_avg_pool3d]
+    dtypes: [float16, bfloat16]
+    where: grad and size > 0
+    data: out.size > 4 * x.size
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 10
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Where many bins share an element, the backward adds their shares one at a time in the storage type.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 1, 1, 1, dtype=torch.bfloat16, requires_grad=True)
+      torch.nn.functional.adaptive_avg_pool3d(x, 8).sum().backward()
+      assert x.grad == 512
+
   add-rounds-scalar-to-16-bits:
     ops: [increment]
     dtypes: [float16, bfloat16]
@@ -201,7 +219,7 @@ issues:
   conv-weight-gradient-16-bit-batch-sum:
     ops: [conv1d, conv2d, conv3d, conv2d_transpose, conv3d_transpose]
     dtypes: [float16, bfloat16]
-    where: grad and B > 100
+    where: grad and B > 16
     findings: [inaccurate]
     subjects: [grad_weight, grad_bias]
     ceiling: 60
@@ -491,7 +509,7 @@ issues:
   gammainc-power-underflows:
     ops: [gammainc]
     dtypes: [float32, bfloat16]
-    where: values == "x300"
+    data: (100 < x) & (x < 200)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 4e4
@@ -518,6 +536,22 @@ issues:
       import torch
       x = torch.tensor(30.0, dtype=torch.float64)
       assert abs(torch.special.gammainc(x, x) - 0.5242830138936801) < 1e-13
+
+  gammainc-continued-fraction-drifts:
+    ops: [gammainc, gammaincc]
+    dtypes: [float64]
+    data: (1.1 < y) & (y < 2) & (x < y)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Just past y = 1.1 the continued fraction converges slowly, and its forward recurrence adds up the roundings.
+    repro: |
+      import torch
+      x, y = torch.tensor([1.1284792960637402, 1.1403239346601288], dtype=torch.float64)
+      assert abs(torch.special.gammainc(x, y) - 0.6287129547048231) < 3e-15
 
   gather-expanded-int32-index:
     ops: [put_along_axis]
@@ -756,15 +790,16 @@ issues:
 
   logcumsumexp-gradient-from-rounded-result:
     ops: [logcumsumexp]
-    dtypes: [float16, bfloat16]
-    where: grad and values in ("x8", "x300", "offset")
+    dtypes: [float32, float16, bfloat16]
+    where: grad
+    data: largest > (500 if dtype == "float32" else 6)
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2000
     versions: ">=2.11"
     cause: >-
-      The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in 16 bits. The
-      rounding of a large result so becomes a factor.
+      The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in the storage type.
+      The rounding of a large result so becomes a factor.
     repro: |
       import torch
       x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
@@ -1179,7 +1214,7 @@ issues:
   select-gradient-16-bit-accumulation:
     ops: [gather, index_select]
     dtypes: [float16, bfloat16]
-    where: grad and x.ndim and (x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1)
+    where: grad and x.ndim
     data: index.size > 4
     findings: [inaccurate]
     subjects: [grad_x]
@@ -1187,8 +1222,8 @@ issues:
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      The backward is index_add, which in a vector or along an inner axis adds each slice into the 16-bit gradient in
-      turn.
+      The backward is index_add, which adds each slice into the 16-bit gradient in turn. Only int64 indices along the
+      first or last of several axes take a path with a wider sum.
     repro: |
       import torch
       x = torch.ones(2, 1, 2, dtype=torch.bfloat16, requires_grad=True)

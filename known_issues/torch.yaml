@@ -94,8 +94,7 @@ issues:
 
   area-backward-refuses-empty-results:
     ops: [upsample]
-    checks: [gradient, double_gradient]
-    where: mode == "area" and scale_factor == 0.75 and 1 in x.shape[2:]
+    where: grad and mode == "area" and scale_factor == 0.75 and 1 in x.shape[2:]
     findings: [raised]
     error: Expected grad_output to have non-zero size
     versions: ">=2.11"
@@ -222,6 +221,43 @@ issues:
       F.binary_cross_entropy(torch.zeros(1), target).backward()
       assert target.grad == 100
 
+  binary-cross-entropy-target-gradient-cancels:
+    ops: [binary_cross_entropy]
+    dtypes: [float16, bfloat16]
+    where: grad
+    data: abs(x - 0.5) < 0.1
+    findings: [inaccurate]
+    subjects: [grad_target]
+    ceiling: 30
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The target's gradient is the logarithm of x / (1 - x), and near 1/2 the rounding of those steps is most of it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target = torch.tensor(0.498046875).bfloat16(), torch.ones((), dtype=torch.bfloat16, requires_grad=True)
+      F.binary_cross_entropy(x, target).backward()
+      assert abs(target.grad / 0.0078125 - 1) < 0.02
+
+  binary-cross-entropy-with-logits-target-gradient-cancels:
+    ops: [binary_cross_entropy_with_logits]
+    dtypes: [float16, bfloat16]
+    where: grad and "pos_weight" not in omitted
+    findings: [inaccurate]
+    subjects: [grad_target]
+    ceiling: 30
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      With pos_weight, the target's gradient is a difference of two log_sigmoids that are each rounded to 16 bits.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target = torch.tensor(2.0**-10).bfloat16(), torch.ones((), dtype=torch.bfloat16, requires_grad=True)
+      F.binary_cross_entropy_with_logits(x, target, pos_weight=torch.ones(()).bfloat16()).backward()
+      assert target.grad == -(2.0**-10)
+
   binary-cross-entropy-with-logits-16-bit-cancellation:
     ops: [binary_cross_entropy_with_logits]
     dtypes: [float16, bfloat16]
@@ -270,12 +306,12 @@ issues:
     ops: [cast]
     dtypes: [float64]
     where: to.startswith("float8")
-    findings: [inaccurate]
+    findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 2   # ulp, as the op is exact
     versions: ">=2.11"
     cause: >-
-      float64 goes to float8 by way of float32, so a value just past a tie rounds the wrong way.
+      float64 goes to float8 by way of float32, so a value just beside a tie rounds the wrong way, to infinity too.
     repro: |
       import torch
       assert torch.tensor(1 + 2**-4 + 2**-40, dtype=torch.float64).to(torch.float8_e4m3fn).item() == 1.125
@@ -307,6 +343,24 @@ issues:
     repro: |
       import torch
       assert torch.cdist(torch.full([26, 1], 10000.0), torch.full([1, 1], 10001.0))[0] == 1
+
+  cdist-gradient-cancels-past-25-points:
+    ops: [cdist]
+    dtypes: [float64, float32]
+    where: grad and p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
+    data: (out < largest / 8).any()
+    findings: [inaccurate]
+    subjects: [grad_x, grad_y]
+    ceiling: 1000
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward divides by the distance that the forward took from |x|^2 - 2 x.y + |y|^2.
+    repro: |
+      import torch
+      x = torch.full((26, 1), 100.0, requires_grad=True)
+      torch.cdist(x, torch.tensor([[100.1]])).sum().backward()
+      assert torch.allclose(x.grad, -torch.ones(26, 1), 1e-3)
 
   cdist-maximum-drops-nan:
     ops: [cdist]
@@ -561,7 +615,8 @@ issues:
   det-gradient-singular:
     ops: [det]
     kernels: [torch, through_float32]
-    where: grad and values in ("singular", "ties", "zeros", "all_zero", "constant")
+    where: grad
+    data: N > 0 and size > 0 and (np.linalg.matrix_rank(x) < N).any()
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 3e9
@@ -798,7 +853,7 @@ issues:
   expm1-gradient-tail:
     ops: [expm1]
     where: grad
-    data: x < -1
+    data: x < -0.5
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e14
@@ -827,13 +882,14 @@ issues:
     ops: [gelu, layer_norm, rms_norm]
     dtypes: [float16]
     checks: [double_gradient]
-    where: values in ("x300", "dense")
+    data: largest > 30 or x.shape[-1:] == (1,)
     findings: [non_finite]
     subjects: [grad2_x, grad2_weight, grad2_out]
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      The double backward is composed of float16 ops, and squares its input on the way.
+      The double backward is composed of float16 ops, and squares its input on the way. A norm cubes its reciprocal
+      deviation too, which for a row of one element is that of eps alone.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -902,7 +958,7 @@ issues:
   gammainc-subnormal-shape:
     ops: [gammainc]
     dtypes: [float64, float32, bfloat16]
-    where: values == "subnormal"
+    data: x < (2.0**-1022 if dtype == "float64" else 2.0**-126)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 2e15
@@ -1155,6 +1211,7 @@ issues:
     ops: [i1]
     dtypes: [float64, float32]
     where: grad == 2
+    data: abs(x) < 1
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 1e6
@@ -1775,7 +1832,8 @@ issues:
   pow-second-derivative-at-exponent-zero:
     ops: [pow]
     dtypes: [float64, float32]
-    where: grad == 2 and (values in ("ties", "zeros") or x.shape == y.shape == (3,))
+    where: grad == 2
+    data: y == 0
     findings: [inaccurate]
     subjects: [grad2_y]
     ceiling: 1e7
@@ -2046,7 +2104,8 @@ issues:
   sinc-gradient-cancels-near-zero:
     ops: [sinc]
     dtypes: [float64, float32]
-    where: grad and values not in ("offset", "constant", "ties", "all_zero")
+    where: grad
+    data: abs(x) < 0.5
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 2e7
@@ -2136,6 +2195,7 @@ issues:
   softplus-second-derivative-tail:
     ops: [softplus]
     where: grad == 2
+    data: x * beta > 1
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 1e6
@@ -2222,7 +2282,8 @@ issues:
   variance-gradient-from-rounded-mean:
     ops: [var, std]
     dtypes: [float32, float16, bfloat16]
-    where: grad and (values == "offset" or length(x, axis) <= 3)
+    where: grad and size > 0
+    data: length(x, axis) <= 3 or (x.std(axis if x.ndim else None) < abs(x.mean(axis if x.ndim else None)) / 4).any()
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 100
@@ -2234,6 +2295,25 @@ issues:
       import torch
       x = torch.tensor([256.0, 258.0, 258.0]).bfloat16().requires_grad_()
       assert torch.autograd.grad(x.var(), x)[0][1] > 0  # 2 / 3
+
+  std-gradient-of-rounding-noise:
+    ops: [std]
+    where: grad == 1 and size > 0
+    data: (np.ptp(x, axis if x.ndim else None) == 0).any()
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 1e9
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      On a constant slice the deviations are the mean's rounding error. Where that makes the result tiny and not 0, the
+      backward divides one by the other.
+    repro: |
+      import torch
+      x = (torch.arange(1, 1000) / 7)[:, None].repeat(1, 8).requires_grad_()
+      for row in x:
+          row.std(correction=0).backward()
+      assert abs(x.grad.sum(1)).max() < 1e-3
 
   vision-torchvision-no-bfloat16:
     ops: [deform_conv2d, roi_align, roi_pool]
