@@ -407,8 +407,9 @@ issues:
       assert abs(float(pull(out)[0][0]) - 67 * 67) <= 32
 
   max-and-min-drop-nan:
-    ops: [max, min]
-    where: x.size >= 4096 and (values.startswith("nan_") or values == "pairs")
+    ops: [max, min, vector_norm]
+    where: x.size >= 4096
+    data: has_nan
     findings: [non_finite]
     subjects: [out]
     sometimes: true

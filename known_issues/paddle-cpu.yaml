@@ -40,8 +40,8 @@ issues:
       the parameter is smaller than its update.
     repro: |
       import paddle
-      power = paddle.to_tensor([0.999**3], "float32")
-      assert abs(float(1 - power) / (1 - 0.999**3) - 1) < 1e-6
+      power = paddle.to_tensor(0.999**3, "float32")
+      assert abs((1 - power).item() / (1 - 0.999**3) - 1) < 1e-6
 
   adamw-float32-decay:
     ops: [adamw, adamw_amsgrad]
@@ -1584,7 +1584,8 @@ issues:
 
   gammainc-gradient-overflows:
     ops: [gammainc, gammaincc]
-    where: grad and values in ("x8", "x300", "offset", "dense", "wide_range", "extreme")
+    where: grad
+    data: largest > 20 or smallest < 1e-18
     findings: [non_finite]
     subjects: [grad_y]
     versions: ">=3.3"
@@ -1610,8 +1611,8 @@ issues:
       assert paddle.gammainc(paddle.to_tensor([10.0]), paddle.to_tensor([0.5])).item() > 0  # 1.7e-10
 
   gammainc-leading-factor-cancels:
-    ops: [gammaincc]
-    where: values in ("offset", "negative_offset", "x300", "outlier", "ascending", "descending", "dense")
+    ops: [gammainc, gammaincc]
+    data: np.fmax(x, y) > 10
     findings: [inaccurate]
     subjects: [out]
     ceiling: 80
@@ -3343,7 +3344,7 @@ issues:
   pow-int64-through-doubles:
     ops: [pow]
     dtypes: [int64]
-    data: abs(1.0 * x) ** (1.0 * y) >= 2**53
+    data: (abs(1.0 * x) ** (1.0 * y) >= 2**53) | (abs(1.0 * y) > 2**53)
     findings: [inaccurate]
     ceiling: 2e19
     versions: ">=3.3"

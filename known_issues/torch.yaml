@@ -1241,7 +1241,7 @@ issues:
       assert torch.autograd.grad(torch.zeros(2).index_put((torch.tensor([1, 1]),), value).sum(), value)[0].sum() == 1
 
   interpolate-refuses-empty-axes:
-    ops: [linear_interp, nearest_interp, upsample, upsample_same_size]
+    ops: [linear_interp, upsample]
     where: 0 in x.shape[2:] or scale_factor == 0.75 and 1 in x.shape[2:]
     findings: [raised]
     error: Input and output sizes should be greater than 0
@@ -1265,7 +1265,8 @@ issues:
     repro: |
       import torch
       x = torch.randn(1, 1, 4, 4, dtype=torch.float64, requires_grad=True)
-      torch.autograd.gradcheck(lambda x: torch.nn.functional.interpolate(x, scale_factor=1.125, mode="bicubic"), x)
+      resize = lambda x: torch.nn.functional.interpolate(x, scale_factor=1.125, mode="bicubic")
+      assert torch.autograd.gradcheck(resize, x, raise_exception=False)
 
   kl-div-float16-gradient-underflow:
     ops: [kl_div]

@@ -15,8 +15,8 @@ from optest.cases.special_values import MASKS, SPREAD
 from optest.cases.traits import takes_masks
 from optest.formats.elements import FORMATS
 
-# The elements in a usual case and in the largest, by the order of the derivative.
-ELEMENTS = ((3000, 300_000), (400, 140_000), (60, 2600))
+# The elements in a usual case and in the largest, by the order of the derivative. Two axes of 577 fit.
+ELEMENTS = ((3000, 340_000), (400, 140_000), (60, 2600))
 _LEVELS_IN_A_STEP = 4  # weighing so many levels against one factor takes as long as a step of `effort`
 _TILED_ELEMENTS = (36_000, 9000, 1200)  # where all the axes are long at once
 

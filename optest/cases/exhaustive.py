@@ -75,7 +75,8 @@ def exhaustive_jobs(forward: Sequence[Job], where: Expression | None) -> Sweep:
 
 def _patterns(job: Job, where: Expression | None) -> list[Case]:
     """A case for each setting of the attrs that is planned, in the best of the planned shapes that it can have."""
-    plain = [case for case in job.cases if is_ordinary(case) and case.largest and not case.factors.order]
+    drawn = (replace(case, factors=replace(case.factors, values="normal")) for case in job.cases)
+    plain = [case for case in drawn if is_ordinary(case) and case.largest and admits(job, case, where)]
     plain.sort(key=_unfitness)
     settings = {_label(case): case for case in reversed(plain)}
 

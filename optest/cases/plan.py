@@ -9,7 +9,7 @@ from itertools import chain
 from optest.cases.arrays import differentiated, input_format, require_size
 from optest.cases.covering import Covering, cover
 from optest.cases.design import Row
-from optest.cases.designs import Part, parts
+from optest.cases.designs import ELEMENTS, Part, parts
 from optest.cases.effort import Effort, steps_of
 from optest.cases.jobs import holds
 from optest.cases.large import large_case
@@ -17,7 +17,7 @@ from optest.cases.model import REDRAWN, RESEEDED, Case, Factors
 from optest.cases.quick import quick_rows
 from optest.cases.rows import case_of
 from optest.cases.shape_factors import Shapes
-from optest.cases.space import Space, space_of
+from optest.cases.space import Space, size_of, space_of
 from optest.errors import Place
 from optest.formats.elements import FORMATS
 from optest.ops import limits
@@ -130,7 +130,7 @@ def coverings(scope: Scope, is_taken: Callable[[Case], bool]) -> Iterator[tuple[
 
 
 def _outside_the_arrays(space: Space, check: str) -> Iterator[Case]:
-    """The listed cases as they are written, and the further calls of a random op."""
+    """The listed cases as they are written, the alternatives too large for an array, and a random op's other calls."""
     op, base = space.op, space.free.base(check)
     orders = (0, 1) if check == "zero_size" else (_ORDERS[check],) if check in _ORDERS else ()
     for listed in op.zero_size if check == "zero_size" else op.cases:
@@ -138,6 +138,10 @@ def _outside_the_arrays(space: Space, check: str) -> Iterator[Case]:
             case = space.case(replace(base, order=order, values=listed.values, listed=listed))
             if case and not (case.raises and order):
                 yield replace(case, quick=case.raises)
+    if check == "forward" or (check == "gradient" and op.grad):
+        singles = (space.case(replace(base, order=orders[0], picks=picks)) for picks in space.free.singles)
+        large = (case for case in singles if case and size_of(case) > ELEMENTS[orders[0]][1] and not case.raises)
+        yield from (replace(case, quick=False) for case in large)
     if check == "forward" and op.is_random and space.free.axes:
         yield from _short_but_for_one_axis(space, replace(base, history=RESEEDED), 0, 1031, 270_000)
         yield from _short_but_for_one_axis(space, replace(base, history=REDRAWN), -1, 13, 128)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import cycle, permutations
+from itertools import cycle, permutations, product
 from typing import Any
 
 from optest.cases.axes import fixed_rank
@@ -21,6 +21,13 @@ _MIDDLE = (2, 3, 1, 2, 2, 2)  # the lengths of the rest
 # Just past each block size that kernels use, and on a few of them. 577 is more than 8 tiles of 64.
 _CLASSES = {"short": (8, 9, 16), "block": (33, 64, 67, 128, 129, 257), "long": (577, 1024, 1031, 2051, 4096, 4099)}
 _LESSER = {8, 9, 64, 129, 577, 4099, LONGEST}  # enough for an axis that is not the main one
+# The lengths of all the axes at once, the main one first. The first that fits is taken, divided if need be.
+_PROPORTIONS: Mapping[str, Sequence[Shape]] = {
+    "equal": [(4,)],
+    "aligned": [(64, 128, 32)],
+    "ragged": [(131, 259, 137), (131, 259, 67)],
+    "wide": [(37, 67, 3, 2, 2, 2, 2)],
+}
 _LENGTH, _NO_LENGTH = frozenset({"length"}), frozenset({"length", "rank"})
 
 # An axis attr's value at each rank, its group, and the least rank at which it differs from those above it.
@@ -186,13 +193,13 @@ class Shapes:
     def proportions(self, elements: int, *names: str) -> Factor:
         """Lengths for all the axes at once. No tensor gets more than about so many elements."""
         free, levels = self.space.free, [Level("independent")]
-        wanted = {"equal": (4,), "aligned": (64, 128, 32), "ragged": (131, 259, 67), "wide": (37, 67, 3, 2, 2, 2, 2)}
+        most_work = elements * (160 if len(free.axes) <= 3 else 16)  # a matrix product's reference is fast
         for name in names if free.axes else ():
             order = dict.fromkeys((*(axis for axis in free.axes if axis == self.main), *reversed(free.axes)))
-            for shrink in (1, 2, 4, 8, 16, 32):
-                lengths = {axis: max(2, n // shrink) for axis, n in zip(order, cycle(wanted[name]))}
+            for shrink, wanted in product((1, 2, 4, 8, 16, 32), _PROPORTIONS[name]):
+                lengths = {axis: max(2, n // shrink) for axis, n in zip(order, cycle(wanted))}
                 case = self.space.case(free.sized(free.base(), lengths))
-                if case and size_of(case) <= elements and math.prod(lengths.values()) <= 16 * elements:
+                if case and size_of(case) <= elements and math.prod(lengths.values()) <= most_work:
                     cost = size_of(case) / self.space.usual_size
                     meets = ("attr", "axis", "layout") * (name != "wide")
                     levels.append(Level(name, lengths, meets=meets, cost=cost, denies=_NO_LENGTH))

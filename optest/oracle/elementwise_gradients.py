@@ -17,6 +17,7 @@ from optest.oracle.values import findings_of, largest, shares
 from optest.oracle.verdict import Verdict, combined
 
 _ORDINARY_SLOPE = 2.0**-8
+_UNSETTLED = 10  # times the budget: where the probes end early, the others might still have widened it by so much
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,8 @@ def judge_elements(
         size = np.fmax(elements.norm(slope.value), np.abs(expected))
         verdict = replace(verdict, error=relative_error(error[pinned], size[pinned], fmt))
     if (wrong := share > 1).any():
-        verdict = replace(verdict, findings=findings_of(subject, wrong, share, got, expected, fmt))
+        certain = share > _UNSETTLED if is_hopeless(done, worst) else wrong
+        verdict = replace(verdict, findings=findings_of(subject, certain, share, got, expected, fmt))
     rounded = budget.budget.narrow and fmt.precision < budget.budget.compute.precision
     if rounded and not budget.budget.rule.manual and drift.is_separate(wrong, got, expected):
         sharp = _first_of_each(elements, got.shape) & prominent & ~wrong & (error_bound < fmt.ulp(expected) / 64)

@@ -22,6 +22,7 @@ Record = dict[str, Any]
 STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
 NOTHING_JUDGED = "nothing could be judged: every element is ignored, or at a pole, jump or overflow"
 _NARROW_MISS = 100  # times the budget
+_READABLE_ELEMENTS = 1000
 _MOST_REPORTS = 5  # compute-sanitizer makes one for each thread
 
 
@@ -109,11 +110,18 @@ def cause(found: Record) -> tuple[str, ...]:
 
 
 def by_cause(records: Iterable[Record]) -> list[list[Record]]:
-    """The failures, in groups. A narrow miss may be the spec's fault, so it does not speak for a wide one."""
+    """The failures, in groups. A narrow miss may be the spec's fault, so it does not speak for a wide one.
+
+    Nor does a large case for a small one, which is easier to read and to shrink.
+    """
     groups = defaultdict(list)
     for each in filter(is_failure, records):
         groups[cause(each)].append(each)
-    return [sorted(group, key=_is_narrow_miss) for group in groups.values()]
+    return [sorted(group, key=lambda each: (_is_narrow_miss(each), _is_large(each))) for group in groups.values()]
+
+
+def _is_large(found: Record) -> bool:
+    return found["judged"] + found["left_out"] > _READABLE_ELEMENTS
 
 
 def _is_narrow_miss(found: Record) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from optest.formats.elements import Array
 from optest.ops.known_issues import KnownIssue
 from optest.ops.leaves import nested
+from optest.ops.model import MEASURED_FINDINGS
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Finding
 
@@ -46,12 +47,30 @@ def selected(issue: KnownIssue, expectation: Expectation) -> Array:
     return mask
 
 
+def excusing(finding: Finding, masks: Mapping[KnownIssue, Array]) -> list[KnownIssue]:
+    """The one issue that excuses all of a finding, or else several that excuse its wrong elements between them."""
+    is_measured = finding.kind in MEASURED_FINDINGS
+    for issue, mask in masks.items():
+        if is_within(finding, mask) and (not is_measured or finding.excess <= issue.ceiling):
+            return [issue]
+    if not finding.elements:
+        return []
+    wrong, found = finding.elements.wrong, []
+    for issue, mask in masks.items():
+        excused = wrong & _over(wrong, mask) & (finding.elements.excess <= issue.ceiling if is_measured else True)
+        if excused.any():
+            found.append(issue)
+            wrong = wrong & ~excused
+    return [] if wrong.any() else found
+
+
 def is_within(finding: Finding, mask: Array) -> bool:
-    """A mask that fits the tensor must hold at each wrong element. Any other must hold somewhere."""
     # A stretched case has its arrays, and so its mask, only for three tiles.
-    wrong = finding.elements.wrong if finding.elements else finding.facts.get("wrong_in_tiles")
-    if isinstance(wrong, np.ndarray) and 0 < mask.ndim <= wrong.ndim:
-        pairs = zip(mask.shape[::-1], wrong.shape[::-1], strict=False)
-        if all(own in (1, due) for own, due in pairs):
-            return not (wrong & ~mask).any()
-    return bool(mask.any())
+    wrong = np.asarray(finding.elements.wrong if finding.elements else finding.facts.get("wrong_in_tiles", True))
+    return not (wrong & ~_over(wrong, mask)).any()
+
+
+def _over(wrong: Array, mask: Array) -> Array:
+    """A mask that fits the tensor holds element by element. Any other need only hold somewhere."""
+    pairs = zip(mask.shape[::-1], wrong.shape[::-1], strict=False)
+    return mask if mask.ndim <= wrong.ndim and all(own in (1, due) for own, due in pairs) else np.asarray(mask.any())

@@ -18,7 +18,7 @@ from optest.ops.leaves import owner
 from optest.ops.model import CHECKS, MEASURED_FINDINGS, Op
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Error, Finding, Verdict
-from optest.run.data_facts import is_within, selected
+from optest.run.data_facts import excusing, selected
 
 _STAGES: tuple[Stage, ...] = ("forward", "backward", "double_backward")
 
@@ -51,18 +51,15 @@ def conclude(job: Job, case: Case, verdict: Verdict, version: str, expectation: 
     if not verdict.findings:
         return Result(job, case, "passed" if verdict.judged else "skipped", verdict, (), (), watching)
     matches = [
-        next(
-            (issue for issue in watching if _accounts_for(issue, each, job.op, case) and is_within(each, masks[issue])),
-            None,
-        )
+        excusing(each, {issue: masks[issue] for issue in watching if _describes(issue, each, job.op, case)})
         for each in verdict.findings
     ]
-    new = tuple(finding for finding, issue in zip(verdict.findings, matches, strict=True) if issue is None)
+    new = tuple(finding for finding, issues in zip(verdict.findings, matches, strict=True) if not issues)
     kinds = {finding.kind for finding in new or verdict.findings}
     if new:
         status = next((kind for kind in ("crashed", "timeout") if kind in kinds), "failed")
         return Result(job, case, "unsupported" if kinds == {"unsupported"} else status, verdict, new, (), watching)
-    known = tuple({issue.name: issue for issue in matches if issue}.values())
+    known = tuple({issue.name: issue for issues in matches for issue in issues}.values())
     return Result(
         job, case, "unsupported" if "unsupported" in kinds else "known", verdict, verdict.findings, known, watching
     )
@@ -105,12 +102,11 @@ def _in_force(versions: SpecifierSet, version: str) -> bool:
         return False
 
 
-def _accounts_for(issue: KnownIssue, finding: Finding, op: Op, case: Case) -> bool:
+def _describes(issue: KnownIssue, finding: Finding, op: Op, case: Case) -> bool:
     return (
         finding.kind in issue.findings
         and (not issue.subjects or _is_about(issue, finding, op, case))
         and (not issue.error or _has_error(issue, finding))
-        and (finding.kind not in MEASURED_FINDINGS or finding.excess <= issue.ceiling)
     )
 
 

@@ -10,6 +10,8 @@ attrs:
 dtypes: [float64, float32]
 reference: reference.linalg.cdist(x, y, p)
 accumulates: K
+cases:                            # the differences have one more axis, which may pass a framework's limit
+  - {x: [1, 2, 1, 1, 1, 2, 3, 4], y: [1, 2, 1, 1, 1, 2, 5, 4]}
 grad: [x, y]
 kernels:
   torch:

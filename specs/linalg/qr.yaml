@@ -13,6 +13,8 @@ reference: np.linalg.qr(x, mode)
 branch: reference.decompositions.qr_branch(x, q, r)
 accumulates: 2 * sum(x.shape[-2:])   # each reflection takes a norm and a product
 tolerance: {normwise: 1}
+cases:                            # at rank 1, each reflection leaves only the rounding of the last
+  - {M: 8, N: 8, values: constant}
 grad: [x]
 kernels:
   torch:

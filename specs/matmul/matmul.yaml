@@ -22,6 +22,8 @@ tolerance: {keeps: [limits]}
 cases:                            # in int8, sums past what float32 holds exactly
   - {M: 3, K: 4099, N: 2, values: offset}
   - {M: 2, K: 4099, N: 3, values: negative_offset}
+  # With its elements given, a case gets second derivatives too.
+  - {x: {values: [1, -2]}, y: {values: [[[[1, 2], [3, -1]]], [[[-2, 1], [1, 4]]]]}, transpose_y: true}
 grad: [x, y]
 kernels:
   torch: bindings.torch.matmul.matmul(x, y, transpose_x, transpose_y)

@@ -215,3 +215,13 @@ def test_whatever_is_left_out_is_listed(make_spec):
     assert not whole.untried
     assert {rule for _, rule, _ in part.untried} == {"where", "derivative", "opt_in"}
     assert part.untried["gradient", "derivative", "backward"] > 30
+
+
+def test_a_listed_length_is_tried_however_large(make_spec):
+    op = make_spec(inputs="{x: {shape: [B, V]}}", dims="{V: [8, 1000003]}", grad="[x]", kernels=KERNEL)
+    assert {case.check for case in cases_of(op) if case.dims["V"] == 1000003} >= {"forward", "gradient"}
+
+
+def test_the_longest_last_axis_gets_equal_terms():
+    rows = (case for case in cases_of("log_softmax", check="forward") if case.factors.values == "all_zero")
+    assert any(case.shapes["x"][-1] > 2**16 and case.attrs["axis"] in (-1, len(case.shapes["x"]) - 1) for case in rows)

@@ -230,7 +230,7 @@ WRONG = {
 def test_a_wrong_kernel_fails_with_its_diagnosis(fault):
     op, kernel, dtype, check, diagnosis = WRONG[fault]
     with pytest.raises(AssertionError, match="failed") as failure:
-        judge(op, kernel, dtype, check, where="size < 9000")
+        judge(op, kernel, dtype, check, where="size < 20000")
     assert diagnosis in str(failure.value)
 
 

@@ -248,6 +248,22 @@ def test_data_selects_whole_cases_by_facts_of_their_arrays(spec_with, data, name
     assert not result(spec, case=other).watching  # or it would seem stale
 
 
+@pytest.mark.parametrize(("ceiling", "status"), [(1e9, "known"), (2, "failed")])
+def test_two_issues_share_a_tensor_each_within_its_own_ceiling(numpy_suite, run_optest, ceiling, status):
+    common = "ops: op, findings: inaccurate, versions: 1.5, cause: Scales them."
+    numpy_suite(
+        {
+            "specs/op.yaml": "inputs: {x: {shape: [N]}}\ndtypes: [float32]\nreference: x\nkernels: {numpy: 2 * x}",
+            "known_issues/numpy-cpu.yaml": f"""
+                issues:
+                  negative: {{data: x < 0, ceiling: 1e9, {common}}}
+                  positive: {{data: x > 0, ceiling: {ceiling}, {common}}}
+            """,
+        }
+    )
+    assert run_optest("run", "--case", "67-normal").statuses == {status}
+
+
 def test_a_mask_excuses_only_its_elements(numpy_suite, run_optest):
     numpy_suite(
         {
