@@ -65,7 +65,7 @@ issues:
 
   attention-fully-masked-rows:
     ops: [attention]
-    where: MASK == 3 and not omitted
+    where: not omitted and (MASK == 3 or MASK == 4 and is_causal)
     findings: [inaccurate]
     ceiling: 1e300
     versions: ">=0.10"

@@ -243,12 +243,13 @@ issues:
 
   attention-fully-masked-rows:
     ops: [attention]
-    where: MASK == 3 and not omitted
-    findings: [non_finite]
+    where: not omitted and (MASK == 3 or MASK == 4 and is_causal)
+    findings: [non_finite, inaccurate]
+    ceiling: 1e300
     versions: ">=3.3"
     cause: >-
       A boolean mask is added as -inf, so for a query that sees no key the softmax subtracts -inf from itself. The
-      backward spreads that NaN to the gradients of all keys and values.
+      backward spreads that NaN to the gradients of all keys and values. A vectorised clamp may turn it into a mean.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -3344,7 +3345,7 @@ issues:
   pow-int64-through-doubles:
     ops: [pow]
     dtypes: [int64]
-    data: (abs(1.0 * x) ** (1.0 * y) >= 2**53) | (abs(1.0 * y) > 2**53)
+    data: (abs(1.0 * x) ** (1.0 * y) >= 2**53) | (y >= 2**53)
     findings: [inaccurate]
     ceiling: 2e19
     versions: ">=3.3"
