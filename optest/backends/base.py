@@ -40,6 +40,7 @@ class Backend(ABC):
     device: str
     # Under compute-sanitizer, which guard bands and poison would blind: add none, and leave destinations unwritten.
     sanitized: bool = False
+    mutable: bool = True  # whether a kernel can write into its tensors
 
     @abstractmethod
     def __init__(self, device: str | None) -> None:

@@ -16,7 +16,7 @@ import numpy as np
 from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
 from optest.backends.calls import OUT_OF_MEMORY, Abort, Outcome, Request, Stage, Tensor
 from optest.backends.memory_errors import lacked_memory
-from optest.backends.stretching import read_ends, read_inner_tiles
+from optest.backends.stretching import read_ends, read_inner_tiles, read_input
 from optest.backends.substitutes import resolved
 from optest.cases.model import Stretch
 from optest.errors import OptestError, Place, described
@@ -68,7 +68,8 @@ class Loaded:
                 outcome.tf32 = self.backend.tf32_switch()
                 if not (self.backend.sanitized or request.timed):
                     own = request.buffers()
-                    outcome.memory = {name: each for name, each in self.backend.memory().items() if name in own}
+                    found = {name: each for name, each in self.backend.memory().items() if name in own}
+                    outcome.memory = found | outcome.memory
                     outcome.margins = self.backend.margins()
                 elif fault := self.backend.fault():  # which also waits for the device, and so for the tool
                     outcome.abort = Abort("crashed", fault, stage)
@@ -163,6 +164,9 @@ class Loaded:
 
         if request.stretch:
             self._fill_stretched(outcome, forward(inputs), request, request.stretch)
+            for leaf in request.stretch.leaves - {*request.in_place.values()} if backend.mutable else ():
+                if buffer := request.inputs.get(leaf):
+                    outcome.memory[leaf] = read_input(backend, inputs[leaf], buffer, request.stretch)
             return
         if not request.wrt:
             outcome.outputs = read_outputs(forward(inputs))

@@ -10,6 +10,7 @@ import numpy as np
 from optest.backends.base import Backend
 from optest.backends.calls import InnerTile, Tensor
 from optest.cases.model import Stretch
+from optest.formats.buffers import Buffer
 from optest.formats.elements import Array
 
 _LEAST_KEPT = 64  # different tiles, however large
@@ -22,6 +23,16 @@ def read_ends(backend: Backend, value: Any, tiles: int) -> Tensor:
     rows = value.shape[0] // tiles
     head, last = backend.rows(value, 0, 2 * rows), backend.rows(value, (tiles - 1) * rows, tiles * rows)
     return replace(head, data=np.concatenate([head.data, last.data]))
+
+
+def read_input(backend: Backend, value: Any, small: Buffer, stretch: Stretch) -> Array:
+    """The small buffer's memory as the call left it: with the ends of the input, and any middle tile that changed."""
+    memory = small.memory.copy()
+    small.view(memory)[...] = read_ends(backend, value, stretch.tiles).data
+    middle, due = np.split(small.view(memory), 3)[1], np.split(small.view(), 3)[1].tobytes()
+    tiles = (tile[""] for _, tile in _middle_tiles(backend, {"": value}, stretch.tiles))
+    middle[...] = next((tile for tile in tiles if tile.tobytes() != due), middle)
+    return memory
 
 
 def read_inner_tiles(backend: Backend, outputs: Mapping[str, Any], stretch: Stretch) -> list[InnerTile]:

@@ -199,7 +199,8 @@ def _layouts(shapes: Shapes, order: int) -> Design:
         design.require(layouts.broad[:2], targets.exact)
         design.require(layouts.broad[:2], _main(design, shapes, "block"))
     else:
-        design.require(layouts.exact, targets.named("all"))
+        usual_axis = [each.broad[:1] for each in _of_kind(design, "axis") if each.broad]
+        design.require(layouts.exact, targets.named("all"), *usual_axis)
         design.require(layouts.broad[:2], values.broad, _main(design, shapes, "short", "long"))
     return design
 

@@ -1,4 +1,4 @@
-"""The one case of the check `large`, in which a launch grid or a fast path for big tensors shows."""
+"""The cases of the check `large`, in which a launch grid or a fast path for big tensors shows."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,15 +9,42 @@ from optest.cases.arrays import make_inputs
 from optest.cases.geometry import with_length
 from optest.cases.model import Axis, Case, Factors
 from optest.cases.space import Space
-from optest.cases.tiling import ROW_LENGTHS, Size, other_ranks, settings, stretched_cases
+from optest.cases.tiling import ROW_LENGTHS, Size, Stretched, other_ranks, settings, stretched_along, stretched_cases
 from optest.cases.traits import reference_outputs
 from optest.errors import OptestError
 
 SIZE = Size(2**22, tile_elements=2**13, least_rows=7)
+_BLOCK, _WIDTH = 64, 1024  # the lengths of the aligned case
+_MOST_WORK = 2**29  # the product of its lengths
 _PROBES = (16, 32)  # the lengths that show how fast the tensors grow
 
 
-def large_case(space: Space, takes: Callable[[Case], bool]) -> Case | None:
+def large_cases(space: Space, takes: Callable[[Case], bool]) -> list[Case]:
+    """One whose lengths are odd if it can have those, and if that one is cheap, another for the vectorised paths."""
+    first = _ragged_case(space, takes)
+    aligned = _aligned_case(space, first, takes) if isinstance(first, Stretched) else None
+    return list({case.name: replace(case, quick=False) for case in (first, aligned) if case}.values())
+
+
+def _aligned_case(space: Space, ragged: Stretched, takes: Callable[[Case], bool]) -> Case | None:
+    """Its wide axis is one that the first input lacks, if there is one. A product's output is then the large tensor."""
+    free, small, one = replace(space.free, batch_rank=len(ragged.factors.batch)), ragged.small, ragged.one_tile
+    before, after = ({**dict(enumerate(case.factors.batch)), **case.dims} for case in (one, small))
+    grown = next(axis for axis in free.axes if before[axis] != after[axis])
+    others = sorted((axis for axis in reversed(free.axes) if axis != grown), key=lambda axis: axis in free.main_axes)
+    usual = replace(small.factors, batch=free.base().batch, dims=free.base().dims)
+
+    def is_affordable(case: Case) -> bool:
+        return math.prod((*case.factors.batch, *case.dims.values())) <= _MOST_WORK and takes(case)
+
+    tries = [{**dict.fromkeys(others, _BLOCK), wide: _WIDTH} for wide in others[:1] if wide not in free.caps]
+    tries += [{wide: _BLOCK * 2 if wide in free.caps else _WIDTH} for wide in others if wide in free.main_axes][:1]
+    size = replace(SIZE, tiles_multiple=_BLOCK)
+    cases = (stretched_along(space, free.sized(usual, each), grown, size, is_affordable) for each in tries or [{}])
+    return next(filter(None, cases), None)
+
+
+def _ragged_case(space: Space, takes: Callable[[Case], bool]) -> Case | None:
     """Repeated tiles keep the reference cheap. Where rows are not independent, or are random, all of them are drawn."""
     calls = [factors for each in settings(space, "large") for factors in each]
     if space.usual and not takes(space.usual):

@@ -10,8 +10,9 @@ from typing import Any
 
 from optest.cases.fitting import fit
 from optest.cases.layouts import LAYOUTS
-from optest.cases.model import GROWN, HISTORIES, SHRUNK, UPSTREAM, Case, Factors
+from optest.cases.model import BACKWARD_TWICE, GROWN, HISTORIES, RECONFIGURED, REFILLED, SHRUNK, UPSTREAM, Case, Factors
 from optest.cases.names import hidden_dims, spelled
+from optest.cases.rows import shows_layout
 from optest.cases.space import Space
 from optest.cases.special_values import PLACED, SPREAD
 from optest.errors import OptestError, Place
@@ -49,10 +50,20 @@ def case_named(space: Space, name: str) -> Case | None:
             factors = _with_word(space, factors, word)
     with suppress(OptestError, LookupError, ValueError):
         for each in _with_settings(space, factors, shapes, settings):
-            if (case := space.case(each)) and _without_dims(space, case.name) == _without_dims(space, name):
+            case = space.case(each)
+            if case and _has_effect(space, case) and _without_dims(space, case.name) == _without_dims(space, name):
                 case = replace(case, name=name, earlier=case.earlier and replace(case.earlier, name=name))
                 return replace(case, factors=replace(case.factors, check=_check_of(case)))
     return None
+
+
+def _has_effect(space: Space, case: Case) -> bool:
+    """A history or a layout that changes nothing would pass without having been tried."""
+    factors = case.factors
+    targets = {REFILLED: (None, *space.inputs), RECONFIGURED: space.named_attrs}.get(factors.history, (None,))
+    if factors.history_target not in targets and factors.history not in (GROWN, SHRUNK):
+        return False
+    return bool(factors.order or factors.history != BACKWARD_TWICE) and shows_layout(space, case)
 
 
 def _without_dims(space: Space, name: str) -> list[str]:

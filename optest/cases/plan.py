@@ -12,7 +12,7 @@ from optest.cases.design import Row
 from optest.cases.designs import ELEMENTS, Part, parts
 from optest.cases.effort import Effort, steps_of
 from optest.cases.jobs import holds
-from optest.cases.large import large_case
+from optest.cases.large import large_cases
 from optest.cases.model import REDRAWN, RESEEDED, Case, Factors
 from optest.cases.quick import quick_rows
 from optest.cases.rows import case_of
@@ -97,10 +97,10 @@ def _planned(scope: Scope) -> Plan:
         return refusal is None
 
     if scope.check == "large":
-        large = large_case(scope.space, scope.takes)
-        if not large and scope.conditions and (outside := large_case(scope.space, lambda case: True)):
+        large = large_cases(scope.space, scope.takes)
+        for outside in large_cases(scope.space, lambda case: True) if scope.conditions and not large else ():
             is_taken(outside)
-        return Plan((replace(large, quick=False),) if large else (), untried)
+        return Plan(tuple(large), untried)
     cases: list[Case] = []
     for part, covering in coverings(scope, is_taken):
         quick = quick_rows(part.design, covering.rows)
@@ -190,5 +190,6 @@ def _declined(op: Op, kernel: Kernel) -> Iterator[str]:
         "omitted_inputs": any(each.optional and name in named - {*kernel.takes_none} for name, each in inputs),
         "negative_indices": any(each.index_into for _, each in inputs),
         "axis_none": any(attr.flatten and name in named for name, attr in op.attrs.items()),
+        "python_scalars": any(each.broadcast and name in named for name, each in list(inputs)[1:]),
     }
     return (name for name, applies in offered.items() if applies and name not in kernel.accepts)

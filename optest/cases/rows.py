@@ -10,7 +10,7 @@ from optest.cases.design import Row
 from optest.cases.designs import ELEMENTS
 from optest.cases.model import UPSTREAM, Case, Factors
 from optest.cases.shape_factors import Shapes
-from optest.cases.space import size_of
+from optest.cases.space import Space, size_of
 from optest.cases.value_factors import usual_target
 from optest.ops.leaves import owner
 
@@ -29,7 +29,7 @@ def case_of(shapes: Shapes, check: str, order: int, row: Row) -> Case | None:
         return None
     if not factors.listed and size_of(case) > max(ELEMENTS[order][1], 8 * space.usual_size):
         return None
-    return case if _shows_layout(shapes, case) else None
+    return case if shows_layout(space, case) else None
 
 
 def _factors(shapes: Shapes, row: Row) -> Factors | None:
@@ -60,11 +60,11 @@ def _factors(shapes: Shapes, row: Row) -> Factors | None:
     return None if absent else factors
 
 
-def _shows_layout(shapes: Shapes, case: Case) -> bool:
-    op, factors = shapes.space.op, case.factors
+def shows_layout(space: Space, case: Case) -> bool:
+    op, factors = space.op, case.factors
     if factors.layout == "contiguous" or factors.layout_target == UPSTREAM:
         return True
-    made = [name for name in shapes.space.inputs if not op.inputs[name].forms]
+    made = [name for name in space.inputs if not op.inputs[name].forms]
     if any(layouts.changes((2,), input_layout(op, case, name)) for name in made):
         return True
     present = {leaf: shape for leaf, shape in case.shapes.items() if owner(leaf) not in factors.omitted}

@@ -18,7 +18,7 @@ from optest.cases.space import Space
 from optest.cases.traits import costly_axes, is_elementwise, reference_outputs
 from optest.errors import OptestError
 from optest.formats.elements import Array, Shape
-from optest.ops.leaves import owner
+from optest.ops.leaves import nested, owner
 from optest.ops.model import Op
 
 ROW_LENGTHS = (1031, 1024, 128)  # the first that the kernel takes; failing those, the usual one
@@ -32,6 +32,7 @@ class Size:
     elements: int  # of the largest tensor, at least
     tile_elements: int
     least_rows: int  # of a tile
+    tiles_multiple: int = 1  # what the number of tiles is a multiple of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +62,13 @@ def other_ranks(space: Space, factors: Factors) -> list[Factors]:
     return [factors, *(replace(factors, batch=each) for each in batches if len(each) != len(factors.batch))]
 
 
+def stretched_along(
+    space: Space, factors: Factors, axis: Axis, size: Size, takes: Callable[[Case], bool]
+) -> Stretched | None:
+    free = FreeAxes(space.op, space.named_attrs, len(factors.batch), {})
+    return _Growth(space, free, factors, axis, size, takes).stretched()
+
+
 def stretched_cases(space: Space, factors: Factors, size: Size, takes: Callable[[Case], bool]) -> Iterator[Stretched]:
     """One for each axis along which this call can grow by independent rows."""
     rank = len(factors.batch)
@@ -70,7 +78,7 @@ def stretched_cases(space: Space, factors: Factors, size: Size, takes: Callable[
         inner = [each for each in free.main_axes if each != axis][-1:]
         lengths = ROW_LENGTHS[-1:] if caps.keys() & inner else ROW_LENGTHS
         rows = [*(free.sized(factors, dict.fromkeys(inner, length)) for length in lengths if inner), factors]
-        grown = (_Growth(space, free, each, axis, size, takes).stretched() for each in rows)
+        grown = (stretched_along(space, each, axis, size, takes) for each in rows)
         if case := next(filter(None, grown), None):
             yield case
 
@@ -109,6 +117,8 @@ class _Growth:
         grown = _grown(three.shapes, five.shapes, 3, 5) or set()
         if any(each.shape != three.shapes[leaf] for leaf, each in inputs.items() if leaf in grown):
             return None  # a `make` has chosen the shape
+        if not _keeps_what_is_made(op, dtype, inputs, three, five, grown, indexed):
+            return None
         outputs = _repeating_outputs(op, inputs, results, five, grown, indexed)
         # A result shows nothing if it is empty, or neither grows nor is picked from the last tile, as a maximum.
         if outputs is None or not (outputs or indexed) or not all(each.size for each in results.values()):
@@ -116,6 +126,7 @@ class _Growth:
         arrays = {**inputs, **results}
         leaves = frozenset((grown | outputs) & arrays.keys())
         tiles = 3 * self.size.elements // max(arrays[leaf].size for leaf in leaves) + 2
+        tiles += -tiles % self.size.tiles_multiple
         whole = self._case(tiles * rows)
         if not (whole and whole.attrs == three.attrs and _grown(three.shapes, whole.shapes, 3, tiles) == grown):
             return None
@@ -183,6 +194,35 @@ def shifted(indices: Array, by: int) -> Array:
 def _with_five_tiles(array: Array) -> Array:
     first, middle, last = np.split(array, 3)
     return np.concatenate([first, middle, middle * _MAGNIFIED if array.dtype.kind == "f" else middle, middle, last])
+
+
+def _keeps_what_is_made(
+    op: Op, dtype: str, small: Mapping[str, Array], three: Case, five: Case, grown: set[str], indexed: Mapping[str, int]
+) -> bool:
+    """Repeating tiles must not break a structure that `make` gives an input, such as an order or sizes that add up."""
+    made = {leaf: make for leaf in small if (make := op.inputs[owner(leaf)].make) and leaf not in indexed}
+    if made.keys() - grown:
+        longer = make_inputs(op, replace(five, name=three.name), dtype, 0, is_elementwise(op))  # the name seeds it
+        if not all(np.array_equal(small[leaf], longer[leaf]) for leaf in made.keys() - grown):
+            return False
+
+    def tiled(array: Array) -> Array:
+        return np.concatenate([np.split(array, 3)[at] for at in Stretch(5, frozenset()).order()])
+
+    inputs = {leaf: tiled(each) if leaf in grown else each for leaf, each in small.items()}
+    for leaf, make in made.items():
+        if leaf not in grown or ("rng" in make.names and owner(leaf) in make.names):
+            continue  # a random change of drawn elements has no structure to test
+        if "rng" in make.names or leaf != owner(leaf):
+            return False
+        absent = {**dict.fromkeys(op.inputs), "dtype": input_format(three, leaf, dtype).name}
+        before, after = (
+            np.asarray(make.evaluate({**absent, **case.dims, **case.attrs, **nested(arrays)}))
+            for case, arrays in ((three, small), (five, inputs))
+        )
+        if not np.allclose(tiled(before), after, rtol=1e-10, atol=0):
+            return False
+    return True
 
 
 def _outer_tiles(array: Array) -> Array:

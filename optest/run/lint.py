@@ -13,7 +13,6 @@ from optest.ops.known_issues import KnownIssue
 from optest.ops.leaves import nested, owner
 from optest.ops.marked import MARKS_NAME, UNMARKED, with_marks
 from optest.ops.model import CHECKS, DEVICES, Kernel, Op
-from optest.ops.scopes import data_names
 from optest.ops.specs.known_issues import known_issues
 from optest.ops.specs.suites import Suite
 from optest.oracle.expectations import Expectation
@@ -71,7 +70,7 @@ def _lint_issue(op: Op, issue: KnownIssue, backend: str, device: str) -> None:
     if issue.where:
         require_where(op, issue.where)
     if issue.data:
-        issue.data.require_names(data_names(op))
+        require_where(op, issue.data, on_data=True)
     of_backend = [each for each in op.kernels if each.backend == backend]
     kernels = [each for each in of_backend if issue.covers(op, each)]
     if of_backend and not kernels and not issue.kernels:
@@ -84,7 +83,9 @@ def _lint_issue(op: Op, issue: KnownIssue, backend: str, device: str) -> None:
             cases = plan(op, kernel, dtype, device, checks=checks).cases
             # Every one of them, as a `where` may raise only for some shapes.
             if named := [each for each in cases if names_case(issue, each, dtype, device)]:
-                if not isinstance(case := named[0], Stretched):
+                # An omitted input is None in `data`.
+                small = (each for each in reversed(named) if not isinstance(each, Stretched))
+                for case in {each.factors.omitted: each for each in small}.values() if issue.data else ():
                     selected(issue, Expectation(Job(op, kernel, dtype, device, (case,), (), (), 0, 0), case))
                 return
     raise issue.place.error(f"the known issue {issue.name} names no case of {op.name} on {backend}")

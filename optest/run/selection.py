@@ -72,9 +72,9 @@ def placed_kernels(op: Op, selection: Selection, sessions: Sessions, untried: Un
             yield kernel, device
 
 
-def require_where(op: Op, where: Expression) -> None:
+def require_where(op: Op, where: Expression, on_data: bool = False) -> None:
     """Refuse a misspelt name or text, with which a condition would silently hold always or never."""
-    where.require_names(where_names(op))
+    where.require_names(data_names(op) if on_data else where_names(op))
     for name, text in sorted(where.comparisons):
         if name in _FACTS and name not in (*op.inputs, *op.attrs, *op.dims) and text not in _FACTS[name]:
             fmt = format_named(text) if name == "dtype" else None
@@ -115,7 +115,7 @@ def jobs_of(op: Op, kernel: Kernel, device: str, selection: Selection, untried: 
     for where in filter(None, (kernel.where, *(issue.where for issue in issues))):
         require_where(op, where)
     for data in filter(None, (issue.data for issue in issues)):
-        data.require_names(data_names(op))
+        require_where(op, data, on_data=True)
     untried.update({(op.name, "attr", name): 0 for name in op.attrs if name not in kernel.names})
     unnamed = (name for name, each in op.inputs.items() if each.optional and name not in kernel.names)
     untried.update({(op.name, "input", name): 0 for name in unnamed})

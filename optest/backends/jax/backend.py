@@ -42,6 +42,8 @@ _MOST_CALLS = 500  # between clearings of the caches: programs hold memory maps,
 class JaxBackend(Backend):
     """Runs each request as one jitted program, since compiling op by op costs several times as much."""
 
+    mutable = False
+
     def __init__(self, device: str | None) -> None:
         # Several workers share a card, and by default each would take three quarters of it.
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")

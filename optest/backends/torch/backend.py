@@ -37,6 +37,7 @@ class TorchBackend(Backend):
             torch.set_num_threads(1)  # the host only copies, and other workers need its cores
             torch.zeros(1, device="cuda")  # creating the context is no case's time
         self._placed: dict[str, tuple[torch.Tensor, Buffer]] = {}
+        self._stretched: dict[str, torch.Tensor] = {}  # the bytes of each
         self._destinations: set[str] = set()
         self._allocations = GuardedAllocations(self.device)
 
@@ -86,6 +87,7 @@ class TorchBackend(Backend):
         # Not `empty`, which is watched during a call.
         memory = small[1:2].expand(stretch.tiles, -1).contiguous()
         memory[0], memory[-1] = small[0], small[2]
+        self._stretched[name] = memory.view(-1)
         return memory.view(-1).view(self.dtype(buffer.dtype)).view(stretch.shape(name, buffer.shape))
 
     def rows(self, value: Any, start: int, stop: int) -> Tensor:
@@ -101,7 +103,8 @@ class TorchBackend(Backend):
             return Tensor(name, np.zeros(value.shape), value.device.type)
         value = value.detach().to_dense()
         start = value.untyped_storage().data_ptr() if value.numel() and not value._is_zerotensor() else 0
-        shares = tuple(key for key, (memory, _) in self._placed.items() if 0 <= start - memory.data_ptr() < len(memory))
+        blocks = {key: memory for key, (memory, _) in self._placed.items()} | self._stretched
+        shares = tuple(key for key, memory in blocks.items() if 0 <= start - memory.data_ptr() < len(memory))
         data = fetched(value.resolve_conj().resolve_neg()).view(FORMATS[name].carrier).reshape(value.shape)
         return Tensor(name, data, value.device.type, shares)
 
@@ -139,6 +142,7 @@ class TorchBackend(Backend):
             self.wait(None)  # completes what was fetched; after an error, `fault` does
         finally:
             self._placed.clear()
+            self._stretched.clear()
             if self.device == "cuda" and torch.cuda.memory_reserved() > _MOST_CACHED:
                 with suppress(RuntimeError):  # a ruined context, which `fault` reports
                     torch.cuda.empty_cache()
