@@ -45,8 +45,9 @@ def by_shape(space: Space, factors: Iterable[Factor]) -> list[Factor]:
 
 
 def layouts() -> Factor:
+    """A class is named apart from its first layout, or any other of the class would pass for that one."""
     levels = [
-        Level(name, name, (each.group,), each.broad, needs=at_least("rank", each.least_rank))
+        Level(name, name, (f"any {each.group}",), f"any {each.broad}", needs=at_least("rank", each.least_rank))
         for name, each in LAYOUTS.items()
     ]
     return Factor("layout", "layout", levels)

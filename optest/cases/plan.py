@@ -139,8 +139,8 @@ def _outside_the_arrays(space: Space, check: str) -> Iterator[Case]:
             if case and not (case.raises and order):
                 yield replace(case, quick=case.raises)
     if check == "forward" or (check == "gradient" and op.grad):
-        singles = (space.case(replace(base, order=orders[0], picks=picks)) for picks in space.free.singles)
-        large = (case for case in singles if case and size_of(case) > ELEMENTS[orders[0]][1] and not case.raises)
+        singles = (space.case(replace(base, order=_ORDERS[check], picks=picks)) for picks in space.free.singles)
+        large = (case for case in singles if case and size_of(case) > ELEMENTS[_ORDERS[check]][1] and not case.raises)
         yield from (replace(case, quick=False) for case in large)
     if check == "forward" and op.is_random and space.free.axes:
         yield from _short_but_for_one_axis(space, replace(base, history=RESEEDED), 0, 1031, 270_000)

@@ -31,7 +31,8 @@ def test_a_name_that_was_never_planned_is_a_case():
 @pytest.mark.parametrize(
     "name",
     ["", "3x5", "3x5-usual", "3x5-normal-axis=2", "3x5-normal-axis=f()", "3x5-normal-twisted", "3x5_5-normal",
-     "3x5-normal.y", "3x5-grown.N", "3x5-normal-grad-frozen_y", "1x" * 40 + "1-normal", "9" * 5000 + "-normal"],
+     "3x5-normal.y", "3x5-grown.N", "3x5-normal-grad-frozen_y", "1x" * 40 + "1-normal", "9" * 5000 + "-normal",
+     "3x5-refilled.y", "3x5-backward_twice", "5-normal-channels_last", "3x5-reconfigured.x"],
 )  # fmt: skip
 def test_a_name_that_spells_no_valid_call_is_none(name):
     op = library().load("softmax")

@@ -225,3 +225,8 @@ def test_a_listed_length_is_tried_however_large(make_spec):
 def test_the_longest_last_axis_gets_equal_terms():
     rows = (case for case in cases_of("log_softmax", check="forward") if case.factors.values == "all_zero")
     assert any(case.shapes["x"][-1] > 2**16 and case.attrs["axis"] in (-1, len(case.shapes["x"]) - 1) for case in rows)
+
+
+def test_each_layout_meets_the_usual_axis():
+    last = (case for case in cases_of("softmax", check="layout") if not case.factors.order)
+    assert {case.factors.layout for case in last if case.attrs["axis"] in (-1, len(case.shapes["x"]) - 1)} >= {*LAYOUTS}

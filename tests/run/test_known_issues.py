@@ -193,6 +193,7 @@ def test_unsupported_keeps_its_status_and_fails_unless_listed(spec_with):
         ({"where": "dtype != 'half'"}, "8: write 'float16' for 'half'"),
         ({"where": "x.shape[1] > 1"}, "8: .* raised IndexError"),
         ({"data": "has_nans"}, "8: unknown name 'has_nans'; did you mean 'has_nan'"),
+        ({"data": "dtype == 'fp32'"}, "8: write 'float32' for 'fp32'"),
         ({"data": "x >"}, "8: .* is not a Python expression"),
         ({"data": "x + 1"}, "8: x \\+ 1 gave float64, where true, false or a mask was expected"),
         ({"data": "x > 0 and has_nan"}, "8: .* raised ValueError"),
