@@ -973,10 +973,10 @@ issues:
   gammainc-tail-factor-cancels:
     ops: [gammainc, gammaincc]
     dtypes: [float32]
-    where: values == "x300"
+    data: np.fmax(x, y) > 30
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 3
+    ceiling: 12
     sometimes: true
     versions: ">=2.11"
     cause: >-

@@ -46,7 +46,7 @@ def _visible(queries: int, keys: int, attn_mask: Array | None, is_causal: bool) 
 
 def undecided(query: Array, key: Array, attn_mask: Array | None, is_causal: bool, dtype: str) -> Array:
     """The rows whose two best logits are so large and so close that the rounding of a product picks the winner."""
-    rounding = 2.0**-49 if dtype == "float64" else 2.0**-22
+    rounding = (2.0**-51 if dtype == "float64" else 2.0**-22) * query.shape[3] ** 0.5
     bound = query.shape[3] * np.abs(query).max(initial=0.0) * np.abs(key).max(initial=0.0)
     if key.shape[2] < 2 or bound * rounding < 1:
         return np.array(False)
@@ -68,14 +68,16 @@ def attention(
 ) -> Array:
     """Consecutive query heads share a key head. Causal query i sees keys 0 to i. A query that sees none gives zeros."""
     key, value = _per_query_head(key, query), _per_query_head(value, query)
-    logits = inexact(query @ key.mT * (max(query.shape[3], 1) ** -0.5 if scale is None else scale))
+    usual = max(query.shape[3], 1) ** -0.5
+    scale = usual if scale is None else scale
+    logits = inexact(query @ key.mT * scale)
     visible = _visible(logits.shape[2], logits.shape[3], attn_mask, is_causal)
     if not visible.all():
         logits += np.where(visible, 0.0, -np.inf)
     empty = ~visible.any(-1, keepdims=True)
     logits -= np.where(empty, 0.0, logits.max(-1, keepdims=True, initial=-np.inf))
     weights = np.exp(logits, out=logits)
-    return stored(weights) @ value / (weights.sum(-1, keepdims=True) + empty)
+    return stored(weights, abs(scale) / usual) @ value / (weights.sum(-1, keepdims=True) + empty)
 
 
 def cancelling(query: Array, key: Array, value: Array) -> float:

@@ -26,6 +26,7 @@ class Marks:
     scatter: float = 0.0  # if not 0, each element is nudged its own way: the larger, the nearer to all the way
     steps: list[Array] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
+    gain: float = 1.0  # the largest that `stored` was given
     calls: int = 0
 
     def _noise(self, values: Array) -> Array:
@@ -40,9 +41,13 @@ class Marks:
         self.used.add("inexact")
         return self._shaken(values, self.inexact_noise, self.inexact_least) if self.inexact_noise else values
 
-    def stored(self, values: Array) -> Array:
-        """The kernel may round this value to its storage type."""
+    def stored(self, values: Array, gain: float = 1.0) -> Array:
+        """The kernel may round this value to its storage type.
+
+        Its backward then works from the rounded output. `gain` is what magnifies that rounding, beside the operands.
+        """
         self.used.add("stored")
+        self.gain = max(self.gain, gain)
         if not self.stored_noise or self.storage is None:
             return values
         return self._shaken(values, self.stored_noise, self.storage.smallest_normal)
