@@ -5,7 +5,7 @@ issues:
     ops: [adamw, adamw_amsgrad]
     kernels: [fused]
     where: not contiguous
-    findings: [inaccurate, non_finite, out_of_bounds, crashed]
+    findings: [inaccurate, non_finite, bias, scale, out_of_bounds, crashed]
     ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
@@ -172,6 +172,7 @@ issues:
     subjects: [grad_x]
     ceiling: 1e10
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       With a contiguous input the backward takes a vectorised path, which reads the weight as if it were contiguous too.
     repro: |

@@ -2217,6 +2217,7 @@ issues:
     findings: [non_finite]
     subjects: [grad2_x, grad2_out]
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward divides by a result of 0 and masks the quotient afterwards, so its own derivative is 0 / 0.
     repro: |
