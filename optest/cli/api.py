@@ -15,7 +15,7 @@ from optest.ops.specs.settings import read_settings
 from optest.ops.specs.suites import open_suite
 from optest.report import summary
 from optest.report.markup import show
-from optest.report.records import is_failure, record
+from optest.report.records import by_cause, is_failure, record
 from optest.report.unjudged import require_verdict
 from optest.run.scheduler import run_jobs
 from optest.run.selection import select
@@ -75,7 +75,7 @@ def check(
         [*summary.table(records), *summary.untried(untried, records), *summary.whose_kernels([loaded], records), totals]
     )
     if any(map(is_failure, records)):
-        first = next(filter(is_failure, records))
+        first = by_cause(records)[0][0]
         rerun = f"To rerun one case, add dtypes=[{first['dtype']!r}], case={first['case']!r}"
         raise AssertionError("\n".join([totals, *summary.failures(records, None), "", rerun]))
     require_verdict(records, [loaded.name], some_cases=bool(chosen.checks or case or where))

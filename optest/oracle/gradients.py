@@ -90,7 +90,9 @@ class Derivative:
     @cached_property
     def _gain(self) -> float:
         stores = "stored" in self.sample.marks.used and self.budgets[self.wrt[0]].narrow
-        return self.sample.marks.gain * max(1.0, *map(typical_size, self.sample.inexact.values())) if stores else 0.0
+        # The worst element meets an operand that is well above the median.
+        sizes = (2 * typical_size(each) for each in self.sample.inexact.values())
+        return self.sample.marks.gain * max(1.0, *sizes) if stores else 0.0
 
     def coordinatewise(self) -> tuple[Curve, Array]:
         """The reference over the inputs as they are, unbroadcast, and the weight of each of its outputs."""

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -121,7 +122,8 @@ def by_cause(records: Iterable[Record]) -> list[list[Record]]:
 
 
 def _is_large(found: Record) -> bool:
-    return found["judged"] + found["left_out"] > _READABLE_ELEMENTS
+    shapes = re.findall(r"\d{1,9}(?:x\d{1,9})*", found["case"].partition("-")[0])
+    return any(math.prod(map(int, each.split("x"))) > _READABLE_ELEMENTS for each in shapes)
 
 
 def _is_narrow_miss(found: Record) -> bool:

@@ -20,9 +20,10 @@ def whole_gradient(derivative: Derivative) -> dict[str, Array] | None:
     for at, length in enumerate(lengths.tolist()):
         direction = np.where(np.arange(curve.x.size) == at, length, 0.0)
         slope = _slope(curve, direction)
+        allowed = np.abs(weights) @ (1e-4 * np.abs(slope.value) + 8 * slope.noise)
         slope = slope if narrow else _quieter(slope, curve.slope(direction, _LONG_STEP))
         value, noise = float(weights @ slope.value), np.abs(weights) @ slope.noise
-        if not np.abs(weights) @ slope.error <= 1e-4 * np.abs(weights) @ np.abs(slope.value) + 8 * noise:
+        if not np.abs(weights) @ slope.error <= allowed:
             if not derivative.sample.elementwise:
                 return None
             value = value if np.isfinite(slope.error).all() else 0.0
@@ -45,4 +46,5 @@ def _slope(curve: Curve, direction: Array) -> Slope:
 def _quieter(slope: Slope, longer: Slope) -> Slope:
     """A wide dtype's budget would take a short step's noise for an error. A long one has less, where it agrees."""
     agrees = (np.abs(longer.value - slope.value) <= slope.noise) & (longer.error <= 1e-4 * np.abs(longer.value))
-    return replace(slope, value=np.where(agrees, longer.value, slope.value))
+    value, noise = np.where(agrees, longer.value, slope.value), np.where(agrees, longer.noise, slope.noise)
+    return replace(slope, value=value, noise=noise)
