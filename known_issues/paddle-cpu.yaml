@@ -836,7 +836,7 @@ issues:
       assert abs(loss - 1.3863) < 1e-3
 
   cross-entropy-smoothing-float32-labels:
-    ops: [cross_entropy]
+    ops: [cross_entropy, soft_cross_entropy]
     dtypes: [float64]
     where: label_smoothing
     findings: [inaccurate]
