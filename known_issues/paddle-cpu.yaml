@@ -845,7 +845,8 @@ issues:
     sometimes: true
     versions: ">=3.3"
     cause: >-
-      The targets are smoothed in float32, the type that one_hot gives.
+      The targets are smoothed in float32, the type that one_hot gives. Soft targets keep their type, but the uniform
+      share that is added to them is a float32.
     repro: |
       import math
       import paddle
