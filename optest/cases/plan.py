@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 
 from optest.cases.arrays import differentiated, input_format, require_size
 from optest.cases.covering import Covering, cover
@@ -13,9 +13,10 @@ from optest.cases.designs import ELEMENTS, Part, parts
 from optest.cases.effort import Effort, steps_of
 from optest.cases.jobs import holds
 from optest.cases.large import large_cases
+from optest.cases.layouts import FAMILIES
 from optest.cases.model import REDRAWN, RESEEDED, Case, Factors
 from optest.cases.quick import quick_rows
-from optest.cases.rows import case_of
+from optest.cases.rows import case_of, shows_layout
 from optest.cases.shape_factors import Shapes
 from optest.cases.space import Space, size_of, space_of
 from optest.errors import Place
@@ -142,9 +143,20 @@ def _outside_the_arrays(space: Space, check: str) -> Iterator[Case]:
         singles = (space.case(replace(base, order=_ORDERS[check], picks=picks)) for picks in space.free.singles)
         large = (case for case in singles if case and size_of(case) > ELEMENTS[_ORDERS[check]][1] and not case.raises)
         yield from (replace(case, quick=False) for case in large)
+    if check == "layout":
+        yield from _listed_in_each_family(space, base)
     if check == "forward" and op.is_random and space.free.axes:
         yield from _short_but_for_one_axis(space, replace(base, history=RESEEDED), 0, 1031, 270_000)
         yield from _short_but_for_one_axis(space, replace(base, history=REDRAWN), -1, 13, 128)
+
+
+def _listed_in_each_family(space: Space, base: Factors) -> Iterator[Case]:
+    """A family of layouts may have its own formula, which only the values that a spec lists for a shape may show."""
+    for listed, layout in product(space.op.cases, FAMILIES[1:]):
+        if listed.shapes and listed.values != "normal" and not (listed.literals or listed.raises):
+            case = space.case(replace(base, values=listed.values, layout=layout, listed=listed))
+            if case and not case.raises and shows_layout(space, case):
+                yield replace(case, quick=False)
 
 
 def _short_but_for_one_axis(space: Space, factors: Factors, at: int, length: int, elements: int) -> list[Case]:
