@@ -121,7 +121,7 @@ WRONG = {
         "grad_x is over budget",
     ),
     "a NaN's payload": ("cast", rounded_by_its_bits, "float32", "special_values", "pairs-to=bfloat16"),
-    "squares that overflow": ("abs", lambda x: (x * x.conj()).real.sqrt(), "complex64", "special_values", "ladder"),
+    "squares that overflow": ("abs", lambda x: (x * x.conj()).real.sqrt(), "complex64", "special_values", "scattered"),
     "squares that overflow in the backward": ("hypot", hypot_by_squares, "float32", "gradient", "extreme.x-grad"),
     "a NaN with its sign set": ("max", maximum_by_its_bits, "float32", "special_values", "nan_tail"),
     "a window of nothing but -inf": (
