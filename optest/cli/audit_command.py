@@ -12,7 +12,7 @@ from optest.report import audits as wording
 from optest.report.markup import show
 from optest.run.audit import auditing
 from optest.run.audit.auditing import Audit
-from optest.run.parallel import in_parallel
+from optest.run.parallel import on_workers
 
 
 def audit(arguments: Namespace) -> int:
@@ -28,8 +28,7 @@ def audit(arguments: Namespace) -> int:
 
     order = {(op.name, dtype): at for at, (op, dtype) in enumerate(tasks)}
     due, done = Counter(op_name for op_name, _ in order), defaultdict(list)
-    workers = arguments.workers
-    for each in in_parallel(work, tasks, workers) if workers > 1 else chain.from_iterable(map(work, tasks)):
+    for each in on_workers(work, tasks, arguments.workers):
         done[each.op].append(each)
         if len(done[each.op]) == due[each.op]:
             show(wording.op_lines(sorted(done[each.op], key=lambda found: order[found.op, found.dtype])))

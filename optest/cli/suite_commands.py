@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from optest.cli.choices import chosen_specs
@@ -19,7 +18,7 @@ from optest.report.coverage import coverage
 from optest.report.findings import counted
 from optest.report.markup import columns, harmless, show
 from optest.run.lint import lint_known_issues, lint_spec
-from optest.run.parallel import in_parallel
+from optest.run.parallel import on_workers
 
 
 def list_ops(arguments: Namespace) -> int:
@@ -41,8 +40,7 @@ def lint(arguments: Namespace) -> int:
     def of_op(at: int) -> Iterator[tuple[int, str]]:
         return ((at, each) for each in _problem(lambda: lint_spec(suite.resolve(ops[at]))))
 
-    numbers, workers = range(len(ops)), arguments.workers
-    found = in_parallel(of_op, numbers, workers) if workers > 1 else chain.from_iterable(map(of_op, numbers))
+    found = on_workers(of_op, range(len(ops)), arguments.workers)
     problems = dict.fromkeys(problem for _, problem in sorted(found))
     steps: list[Callable[[], object]] = [partial(chosen_specs, suite, arguments.ops)]
     steps += [partial(read_settings, suite.root), partial(lint_known_issues, suite)]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -29,6 +29,11 @@ Event = tuple[int, str, Any]  # a job's number, `start`, `item` or `end`, and th
 _BATCH_SECONDS = 0.1
 _TRIES = 2  # of a job beside others, and then as many alone
 _inherited: dict[str, Any] = {}  # by a forked worker, since a job's kernel need not pickle
+
+
+def on_workers(work: Callable[[Task], Iterable[T]], jobs: Sequence[Task], workers: int) -> Iterator[T]:
+    """`in_parallel`, but one worker is this process itself."""
+    return in_parallel(work, jobs, workers) if workers > 1 else chain.from_iterable(map(work, jobs))
 
 
 def in_parallel(
