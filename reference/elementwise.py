@@ -80,11 +80,6 @@ def bases(rng: Generator, x: Array, exponent: float, dtype: str) -> Array:
     return x.clip(-most, most)
 
 
-def scalar_power(x: Array, exponent: float, inexact: Mark = unmarked) -> Array:
-    """Integers stay integers."""
-    return power(x, x, exponent, inexact) if x.dtype.kind == "f" else x**exponent
-
-
 def nextafter(x: Array, y: Array, dtype: str) -> Array:
     """The neighbour of `x` towards `y` among the numbers of `dtype`, or `y` if they are equal."""
     if dtype != "bfloat16":
