@@ -29,8 +29,7 @@ def large_cases(space: Space, takes: Callable[[Case], bool]) -> list[Case]:
 def _aligned_case(space: Space, ragged: Stretched, takes: Callable[[Case], bool]) -> Case | None:
     """Its wide axis is one that the first input lacks, if there is one. A product's output is then the large tensor."""
     free, small, one = replace(space.free, batch_rank=len(ragged.factors.batch)), ragged.small, ragged.one_tile
-    before, after = ({**dict(enumerate(case.factors.batch)), **case.dims} for case in (one, small))
-    grown = next(axis for axis in free.axes if before[axis] != after[axis])
+    grown = next(axis for axis in free.axes if one.factors.lengths[axis] != small.factors.lengths[axis])
     others = sorted((axis for axis in reversed(free.axes) if axis != grown), key=lambda axis: axis in free.main_axes)
     usual = replace(small.factors, batch=free.base().batch, dims=free.base().dims)
 

@@ -51,6 +51,10 @@ class Factors:
     listed: Listed | None = None
     strides: Mapping[str, tuple[int, ...]] | None = None  # by leaf, where a replayed call gives them
 
+    @property
+    def lengths(self) -> dict[Axis, int]:
+        return dict([*enumerate(self.batch), *self.dims.items()])
+
 
 @dataclass(frozen=True)
 class Extent:

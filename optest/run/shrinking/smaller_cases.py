@@ -48,7 +48,7 @@ class Reshaper:
     def axes(self, failure: Failure) -> list[Axis]:
         """The longest first."""
         factors = self._recipe(failure.variant.case)
-        lengths: dict[Axis, int] = dict([*enumerate(factors.batch), *factors.dims.items()]) if factors else {}
+        lengths = factors.lengths if factors else {}
         return sorted(lengths, key=lambda axis: -lengths[axis])
 
     def shorter(self, failure: Failure, axis: Axis) -> Iterator[Variant]:
@@ -66,7 +66,7 @@ class Reshaper:
     def scaled_down(self, large: Case) -> Iterator[Case]:
         """Stand-ins for a case that is too large to shrink step by step. Each keeps its last, partial block."""
         factors = replace(large.factors, dims=dict(large.dims))
-        lengths: dict[Axis, int] = dict([*enumerate(factors.batch), *factors.dims.items()])
+        lengths = factors.lengths
         for divisor in (256, 16) if lengths else ():
             axis = max(lengths, key=lengths.__getitem__)
             length = lengths[axis] // divisor // 64 * 64 + lengths[axis] % 64
