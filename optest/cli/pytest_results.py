@@ -13,7 +13,7 @@ from optest.errors import OptestError, shortened
 from optest.ops.specs.suites import Suite
 from optest.report import summary
 from optest.report.ledger import Entry, JobKey, Ledger, job_key
-from optest.report.manifests import this_machine
+from optest.report.manifests import this_boot
 from optest.report.markup import harmless
 from optest.report.records import Record, is_failure
 from optest.report.runs import Run
@@ -69,7 +69,7 @@ class RunResults:
     def take(self, test: str, share: Share) -> None:
         try:
             self.ledger.add_backends(share.pop("backends"))
-            files, is_local = share.pop("files"), share.pop("machine") == this_machine()
+            files, is_local = share.pop("files"), share.pop("machine") == this_boot()
             # What another machine compiled or installed cannot be compared with ours.
             self.ledger.add_files(
                 files

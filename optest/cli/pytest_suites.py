@@ -28,7 +28,7 @@ from optest.report.destination import claim
 from optest.report.fingerprints import FACETS, differing, fingerprint, named_files
 from optest.report.inventory import Inventory
 from optest.report.ledger import key_of
-from optest.report.manifests import this_machine
+from optest.report.manifests import this_boot
 from optest.report.markup import harmless
 from optest.report.records import Record, is_failure, record
 from optest.report.resuming import open_ledger
@@ -180,7 +180,7 @@ class SuiteRun:
         """The body of the `optest_cases` fixture."""
         lists: Share = {name: [] for name in ("records", "untried", "jobs")}
         share = item.stash[_SHARE] = lists | {"planned": 0, "backends": {}, "devices": {}, "error": ""}
-        share |= {"test": [], "files": {}, "machine": this_machine()}
+        share |= {"test": [], "files": {}, "machine": this_boot()}
         with pytest.MonkeyPatch.context() as patch:  # the project's own tests keep every GPU
             for name, value in self._own_gpu.items():
                 patch.setenv(name, value)

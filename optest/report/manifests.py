@@ -33,8 +33,17 @@ class Manifest:
 @cache
 def this_machine() -> str:
     # Hosted CI runners are copies of one image, and may differ in nothing but their boot.
-    marks = ["/etc/machine-id", *["/proc/sys/kernel/random/boot_id"] * bool(os.environ.get("CI"))]
-    return digest([platform.node(), *(of_file(Path(each)).portable for each in marks)])
+    return this_boot() if os.environ.get("CI") else _identity("/etc/machine-id")
+
+
+@cache
+def this_boot() -> str:
+    """Equal in the processes of one run that share a machine, whatever their environments say."""
+    return _identity("/etc/machine-id", "/proc/sys/kernel/random/boot_id")
+
+
+def _identity(*files: str) -> str:
+    return digest([platform.node(), *(of_file(Path(each)).portable for each in files)])
 
 
 def joined(earlier: File | None, later: File) -> File:

@@ -37,8 +37,9 @@ def ssh_config(tmp_path_factory):
 
 
 def test_a_worker_with_its_own_copy_gives_the_same_file_and_a_stale_copy_gives_none(
-    project, ssh_config, tmp_path_factory
+    project, ssh_config, tmp_path_factory, monkeypatch
 ):
+    monkeypatch.setenv("CI", "true")  # which ssh does not pass on
     remote = shutil.copytree(project.folder, tmp_path_factory.mktemp("remote") / "copy")
     gateway = f"--tx=ssh=elsewhere//ssh_config={ssh_config}//python={sys.executable}//chdir={remote}"
     project.run("pytest", "local.json")
