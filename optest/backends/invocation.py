@@ -159,7 +159,7 @@ class Loaded:
 
         def read_outputs(outputs: Mapping[str, Any]) -> dict[str, Tensor]:
             if request.decoys:
-                forward(dict.fromkeys(inputs) | {leaf: placed[f"decoy_{leaf}"] for leaf in request.decoys})
+                forward(inputs | {leaf: placed[f"decoy_{leaf}"] for leaf in request.decoys})
             return self._read(outputs)
 
         if request.stretch:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from optest.backends.calls import Request
-from optest.cases.arrays import differentiated, hashed, input_format, input_layout
+from optest.cases.arrays import differentiated, hashed, input_format, input_layout, input_strides
 from optest.cases.jobs import Job
 from optest.cases.layouts import lay_out, poisoned
 from optest.cases.model import BACKWARD_TWICE, REDRAWN, Case
@@ -23,7 +23,7 @@ def build_request(job: Job, case: Case, arrays: Mapping[str, Array], due: Mappin
     op = job.op
     inputs: dict[str, Buffer | None] = dict.fromkeys(case.factors.omitted)
     for leaf, array in arrays.items():
-        strides = (case.factors.strides or {}).get(leaf)
+        strides = input_strides(op, case, leaf, array.shape)
         inputs[leaf] = lay_out(array, input_format(case, leaf, job.dtype), input_layout(op, case, leaf), strides)
     request = Request(
         dtype=job.dtype,

@@ -16,6 +16,7 @@ from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops import limits
 from optest.ops.leaves import nested, owner
 from optest.ops.model import Op
+from optest.ops.traces import ordered_strides
 
 
 def hashed(*key: object) -> int:
@@ -33,6 +34,8 @@ def input_format(case: Case, leaf: str, dtype: str) -> Format:
 
 def input_layout(op: Op, case: Case, leaf: str) -> str:
     factors, name = case.factors, owner(leaf)
+    if op.inputs[name].is_state:
+        return "contiguous"
     if factors.strides is not None:
         return (
             layouts.nearest_layout(case.shapes[leaf], factors.strides[leaf])
@@ -42,6 +45,12 @@ def input_layout(op: Op, case: Case, leaf: str) -> str:
     # Repeating a slice would break a structured input, and nobody can write into a repeated one.
     unfit = layouts.family_of(factors.layout) == "expanded" and (op.inputs[name].make or name in op.written)
     return factors.layout if factors.layout_target in (None, name) and not unfit else "contiguous"
+
+
+def input_strides(op: Op, case: Case, leaf: str, shape: Shape) -> tuple[int, ...] | None:
+    """Where they are not those of its layout."""
+    order, given = op.inputs[owner(leaf)].order, (case.factors.strides or {}).get(leaf)
+    return given or (ordered_strides(shape, order) if order and input_layout(op, case, leaf) == "contiguous" else None)
 
 
 def require_size(op: Op, case: Case, most: int = limits.CASE_ELEMENTS) -> None:
@@ -66,7 +75,8 @@ def make_inputs(
                 with np.errstate(all="ignore"):
                     drawn = literals[name] if name in literals else draw(op, case, leaf, shape, fmt, rng, elementwise)
                     drawn = _predicted(op, case, name, drawn, arrays)
-                arrays[leaf] = layouts.representable(fmt.round(drawn), input_layout(op, case, leaf))
+                layout = "contiguous" if name in literals and case.factors.strides else input_layout(op, case, leaf)
+                arrays[leaf] = layouts.representable(fmt.round(drawn), layout)
         if input_.make and name not in literals:
             made = input_.make.evaluate({**case.dims, **case.attrs, **nested(arrays), "dtype": fmt.name, "rng": rng})
             if input_.counts and not isinstance(made, list | tuple):
@@ -124,6 +134,8 @@ def _row_axis(op: Op, case: Case, leaf: str, rank: int) -> int:
 def draw(op: Op, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Generator, elementwise: bool) -> Array:
     factors, input_ = case.factors, op.inputs[owner(leaf)]
     kind = factors.values if factors.target in (None, owner(leaf)) else factors.others
+    if input_.is_state and factors.target is None and kind != "positive":
+        kind = "normal"  # extreme weights beside extreme inputs would only overflow
     if input_.index_into:
         bound = min(int(input_.index_into.evaluate(case.extents())), np.iinfo(fmt.carrier).max)
         return values.indices(kind, rng, shape, bound)
@@ -154,7 +166,7 @@ def _of_kind(
             top = _ladder_top(op, case, fmt.real, elementwise)
             drawn = special(kind, rng, shape, fmt.real, list(case.shapes).index(leaf), top)
         else:
-            drawn = values.floats(kind, rng, shape, fmt.real)
+            drawn = values.floats(kind, rng, shape, fmt.real) * values.scale_of(kind, op.inputs[owner(leaf)].scale)
         if fmt.inexact and not fmt.infinite:
             drawn = np.clip(drawn, -fmt.largest, fmt.largest)  # it would round to NaN
         return values.confined(np.asarray(drawn), *bounds, fmt.real, rng) if bounds else drawn

@@ -8,6 +8,9 @@ import numpy as np
 
 from optest.formats.buffers import GUARD_BYTES, Buffer
 from optest.formats.elements import Array, Format, Shape
+from optest.ops.traces import ordered_strides
+
+ROW_MAJOR = "row_major"  # contiguous, also for an input that usually has its axes in another order
 
 
 @dataclass(frozen=True)
@@ -25,22 +28,13 @@ class Layout:
         )
 
 
-def _packed(shape: Shape, order: list[int]) -> tuple[int, ...]:
-    """The strides of a dense array whose axes lie in memory in this order."""
-    strides, stride = [0] * len(shape), 1
-    for axis in reversed(order):
-        strides[axis] = stride
-        stride *= max(shape[axis], 1)
-    return tuple(strides)
-
-
 def _dense(shape: Shape) -> tuple[int, ...]:
-    return _packed(shape, list(range(len(shape))))
+    return ordered_strides(shape, list(range(len(shape))))
 
 
 def _permuted(family: str, group: str, least_rank: int, order: Callable[[list[int]], list[int]]) -> Layout:
     def strides(shape: Shape) -> tuple[int, ...]:
-        return _packed(shape, order(list(range(len(shape))))) if len(shape) >= least_rank else _dense(shape)
+        return ordered_strides(shape, order(list(range(len(shape))))) if len(shape) >= least_rank else _dense(shape)
 
     return Layout(family, group, least_rank, strides)
 

@@ -15,7 +15,8 @@ def case_name(
     op: Op, factors: Factors, shapes: Mapping[str, Shape], attrs: Mapping[str, Any], dtypes: Mapping[str, str]
 ) -> str:
     """`attrs` are those that are not at their defaults, and any dims that the shapes do not show."""
-    sizes = ["x".join(map(str, shape)) or "scalar" for shape in shapes.values()]
+    shown = [shape for leaf, shape in shapes.items() if not (leaf in op.inputs and op.inputs[leaf].is_state)]
+    sizes = ["x".join(map(str, shape)) or "scalar" for shape in shown]
     literal = factors.listed and factors.listed.literals
     values = (factors.history, factors.history_target) if factors.history else (factors.values, factors.target)
     words = [

@@ -15,6 +15,7 @@ from optest.cases.jobs import holds
 from optest.cases.large import large_cases
 from optest.cases.layouts import FAMILIES
 from optest.cases.model import REDRAWN, RESEEDED, Case, Factors
+from optest.cases.nearby import nearby_cases
 from optest.cases.quick import quick_rows
 from optest.cases.rows import case_of, shows_layout
 from optest.cases.shape_factors import Shapes
@@ -97,6 +98,11 @@ def _planned(scope: Scope) -> Plan:
             untried[scope.check, "where", refusal.text] += 1
         return refusal is None
 
+    if op.example:
+        nearby, dropped = nearby_cases(scope.space, scope.check, is_taken)
+        untried.update({(scope.check, "work", ""): dropped} if dropped else {})
+        untried.update({("large", "no_rows", ""): 0} if scope.check == "large" and not nearby else {})
+        return Plan(_distinct(nearby), untried)
     if scope.check == "large":
         large = large_cases(scope.space, scope.takes)
         for outside in large_cases(scope.space, lambda case: True) if scope.conditions and not large else ():

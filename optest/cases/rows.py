@@ -62,7 +62,7 @@ def _factors(shapes: Shapes, row: Row) -> Factors | None:
 
 def shows_layout(space: Space, case: Case) -> bool:
     op, factors = space.op, case.factors
-    if factors.layout == "contiguous" or factors.layout_target == UPSTREAM:
+    if factors.layout in ("contiguous", layouts.ROW_MAJOR) or factors.layout_target == UPSTREAM:
         return True
     made = [name for name in space.inputs if not op.inputs[name].forms]
     if any(layouts.changes((2,), input_layout(op, case, name)) for name in made):

@@ -1,24 +1,29 @@
 """What an op's signature does not say and its reference shows: whether it is elementwise, say, or an axis is costly."""
 
+import importlib
 import math
 import tracemalloc
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from optest.cases.arrays import generator, make_inputs
+from optest.cases.arrays import differentiated, generator, input_format, make_inputs
 from optest.cases.axes import FreeAxes, usual_batch_rank
 from optest.cases.geometry import resolve
 from optest.cases.model import Axis, Case
 from optest.cases.special_values import MASKS
 from optest.errors import OptestError
 from optest.formats.elements import FORMATS, Array
-from optest.ops.leaves import flattened, nested
+from optest.ops.leaves import flattened, nested, owner
 from optest.ops.marked import MARKS_NAME, UNMARKED, with_marks
+from optest.ops.marks import Marks
 from optest.ops.model import Op
+from optest.ops.references import as_reference, uses_torch
+from optest.ops.traces import Call, Tracer, ordered_strides
 
 QUADRATIC_CAP = 1100
 _MOST_SETTINGS = 8
@@ -31,6 +36,40 @@ def _steps_to_draw(case: Case) -> int:
 
 
 def reference_outputs(op: Op, case: Case, inputs: Mapping[str, Array]) -> dict[str, Array]:
+    if tracer := tracer_of(op):
+        present = {leaf: each for leaf, each in inputs.items() if owner(leaf) not in case.factors.omitted}
+        return tracer.trace(call_of(op, case, op.dtypes[0], present)).truth
+    return _numpy_outputs(op, case, inputs)
+
+
+def call_of(op: Op, case: Case, dtype: str, inputs: Mapping[str, Array]) -> Call:
+    wanted = differentiated(op, case, dtype)
+    orders = {leaf: order for leaf in inputs if (order := op.inputs[owner(leaf)].order)}
+    return Call(
+        inputs,
+        formats={leaf: input_format(case, leaf, dtype) for leaf in inputs},
+        scalars={"dtype": dtype, **case.dims, **case.attrs, **dict.fromkeys(case.factors.omitted)},
+        strides={leaf: ordered_strides(inputs[leaf].shape, order) for leaf, order in orders.items()},
+        wrt=tuple(leaf for leaf in inputs if owner(leaf) in wanted and leaf not in case.factors.frozen),
+    )
+
+
+@cache
+def tracer_of(op: Op) -> Tracer | None:
+    """A spec's reference is torch's if it uses torch and does not take NumPy arrays."""
+    if op.traced or not uses_torch(op):
+        return op.traced
+    free = FreeAxes(op, op.attrs, usual_batch_rank(op), {})
+    if not (case := next(filter(None, (free.case(replace(free.base(), picks=each)) for each in free.singles)), None)):
+        return None
+    inputs = make_inputs(op, case, op.dtypes[0], 0, elementwise=False)
+    with suppress(OptestError):
+        as_reference(op.reference, list(op.outputs), call_of(op, case, op.dtypes[0], inputs).scalars)(inputs, Marks())
+        return None
+    return importlib.import_module("optest.ops.tracing.specs").tracer(op, call_of(op, case, op.dtypes[0], inputs))
+
+
+def _numpy_outputs(op: Op, case: Case, inputs: Mapping[str, Array]) -> dict[str, Array]:
     own = nested({leaf: array.copy() for leaf, array in inputs.items()}) | dict.fromkeys(case.factors.omitted)
     scope = {"dtype": op.dtypes[0], **case.dims, **case.attrs, **own, "rng": generator()}
     with warnings.catch_warnings(action="ignore"):

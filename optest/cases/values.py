@@ -66,6 +66,13 @@ def floats(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
     return normal * _SCALES.get(kind, 1.0)
 
 
+def scale_of(kind: str, scale: float) -> float:
+    """For an input whose ordinary values are not of size 1. Large and small ones go past both sizes."""
+    if kind in ("normal", "positive", "negative", "zeros", "constant"):
+        return scale
+    return min(scale, 1.0) if kind == "small" else max(scale, 1.0) if kind in _SCALES else 1.0
+
+
 def integers(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
     info = np.iinfo(fmt.carrier)
     if kind == "limits":

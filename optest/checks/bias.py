@@ -12,7 +12,7 @@ from optest.oracle.verdict import Verdict, combined
 def with_bias(verdict: Verdict, expectation: Expectation) -> Verdict:
     if not is_ordinary(expectation.case):
         return replace(verdict, drifts={})
-    if expectation.rounds_intermediates or "stored" in expectation.sample.marks.used:
+    if expectation.rounds_intermediates or expectation.is_traced or "stored" in expectation.sample.marks.used:
         return verdict  # one rounded factor leans a whole row, so only the pool of many cases can show a bias
     return replace(verdict, findings=verdict.findings + judge_drifts(verdict.drifts, one_case=True)[0])
 

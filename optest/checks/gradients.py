@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from optest.backends.calls import Outcome, Request, Stage, Tensor
-from optest.checks.evidence import Evidence
+from optest.checks.evidence import Evidence, values_of
 from optest.checks.outputs import read_outputs
 from optest.checks.readings import Reading, read_as
+from optest.checks.traced import judge_by_trace
 from optest.errors import OptestError
 from optest.formats.buffers import Buffer
 from optest.formats.elements import FORMATS, Array
@@ -33,6 +34,8 @@ def judge_gradients(evidence: Evidence, forward: Verdict) -> Verdict:
         return Verdict()
     if outputs.findings and not outcome.gradients:
         return Verdict()
+    if expectation.is_traced:
+        return _judge_traced(evidence)
     try:
         return _judge_derivatives(expectation, request, outcome)
     except OptestError:
@@ -40,6 +43,34 @@ def judge_gradients(evidence: Evidence, forward: Verdict) -> Verdict:
         if expectation.job.op.branch and (outputs.findings or forward.findings or outcome.abort):
             return Verdict()
         raise
+
+
+def _judge_traced(evidence: Evidence) -> Verdict:
+    """Every element of each gradient. One that is missing counts as zeros, and is named as missing if that is wrong."""
+    expectation, request, outcome = evidence.expectation, evidence.request, evidence.outcome
+    buffers, abort, verdicts = _differentiated(request), outcome.abort, list[Verdict]()
+    stages: list[tuple[Stage, str, Mapping[str, Tensor | None], Mapping[str, Buffer]]] = []
+    if outcome.gradients:
+        stages.append(("backward", "grad_", outcome.gradients, buffers))
+    if stages and request.tangents and (not abort or abort.kind == "no_backward"):
+        stages.append(("double_backward", "grad2_", outcome.second, {**buffers, **request.upstream}))
+    if not any(each.any() for each in values_of(request.upstream).values()) and expectation.case.check != "zero_size":
+        stages.clear()  # no output counts
+    for stage, prefix, tensors, like in stages:
+        readings = _readings(tensors, like, stage, expectation.job.device)
+        verdicts.append(_forms(readings))
+        for leaf, values in _readable(readings).items():
+            verdict = judge_by_trace(
+                evidence, prefix + leaf, values, expectation.gradient_budget(readings[leaf].format)
+            )
+            if verdict.findings and tensors.get(leaf) is None:
+                text = {"text": abort.text, "origin": abort.origin} if abort else {}
+                verdict = (
+                    failure("no_backward", stage=stage, **text) if abort else failure("no_gradient", prefix + leaf)
+                )
+            verdicts.append(verdict)
+    verdict = combined(verdicts)
+    return replace(verdict, findings=distinct(verdict.findings))
 
 
 def _judge_derivatives(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
@@ -73,10 +104,6 @@ def _differentiated(request: Request) -> dict[str, Buffer]:
 
 def _no_gradient(leaf: str) -> Verdict:
     return failure("no_gradient", f"grad_{leaf}")
-
-
-def _values(buffers: Mapping[str, Buffer]) -> dict[str, Array]:
-    return {leaf: FORMATS[buffer.dtype].decode(buffer.view()) for leaf, buffer in buffers.items()}
 
 
 def _readings(
@@ -141,7 +168,7 @@ def derivative_of(expectation: Expectation, request: Request, outcome: Outcome) 
     return Derivative(
         sample=_chosen_sample(expectation, outcome),
         wrt=request.wrt,
-        upstream=_values(request.upstream),
+        upstream=values_of(request.upstream),
         overflowed={leaf: expectation.overflowed(leaf) for leaf in request.upstream},
         budgets={leaf: expectation.gradient_budget(FORMATS[buffer.dtype]) for leaf, buffer in buffers.items()},
         seed=request.seed,
@@ -162,7 +189,7 @@ def _judge_second(
     derivative, second = _in_formats(derivative, expectation, readings), _readable(readings)
 
     def judged(of: Derivative) -> Verdict:
-        verdict = of.judge_second(_values(request.tangents), second) if of.wrt else Verdict()
+        verdict = of.judge_second(values_of(request.tangents), second) if of.wrt else Verdict()
         # A gradient with no graph behind it is right only where it is constant.
         if verdict.findings and abort:
             return failure("no_backward", text=abort.text, stage="double_backward", origin=abort.origin)

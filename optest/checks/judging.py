@@ -1,5 +1,6 @@
 """All the checks of one call."""
 
+from dataclasses import replace
 from functools import partial
 
 from optest.backends.calls import Outcome, Request
@@ -25,6 +26,9 @@ def judge_case(expectation: Expectation, request: Request, outcome: Outcome) -> 
     """With the further calls of a reseeded case, and a word on what TF32 would explain."""
     judged = partial(judge, request=request, outcome=outcome)
     verdict = with_tf32_named(judged(expectation), expectation, outcome.tf32, judged)
+    if verdict.findings and not expectation.rounds_intermediates:
+        job = replace(expectation.job, kernel=replace(expectation.job.kernel, accuracy="native"))
+        verdict = replace(verdict, natively=partial(judged, Expectation(job, expectation.case, expectation.inputs)))
     if expectation.case.factors.history == RESEEDED and verdict.judged and not outcome.abort:
         return with_seeds(verdict, Evidence(expectation, request, outcome), partial(judge, expectation, request))
     return verdict
@@ -40,5 +44,7 @@ def judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verdi
     verdicts, values = [check(evidence) for check in _CHECKS], judge_outputs(evidence)
     if case.factors.order and request.wrt:
         # Right forward values do not make a gradient check pass.
-        values = combined([Verdict(values.findings), judge_gradients(evidence, values)])
+        values = combined(
+            [Verdict(values.findings, meets_strict=values.meets_strict), judge_gradients(evidence, values)]
+        )
     return with_bias(combined([*verdicts, values]), expectation)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from optest.checks.evidence import Evidence
+from optest.checks.traced import judge_by_trace
 from optest.errors import OptestError, described
 from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops.expressions import Expression
@@ -36,7 +37,10 @@ def judge_outputs(evidence: Evidence) -> Verdict:
             verdicts.append(_judge_invariant(expectation, output.invariant, leaf, got, fmt))
         if output.is_unique:
             budget = _budget(expectation, leaf, fmt, got[leaf].shape, fmt)
-            verdicts.append(judge_values(got[leaf], expectation.sample, leaf, budget, expectation.ignored(leaf)))
+            if expectation.is_traced:
+                verdicts.append(judge_by_trace(evidence, leaf, got[leaf], budget, expectation.ignored(leaf)))
+            else:
+                verdicts.append(judge_values(got[leaf], expectation.sample, leaf, budget, expectation.ignored(leaf)))
     return combined(verdicts)
 
 

@@ -1,18 +1,22 @@
 """From what a user typed to a command, to pytest or to `check`, to the engine's selection."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from optest.errors import OptestError, Place, shortened, unknown
-from optest.formats.elements import FORMATS, format_named
+from optest.formats.elements import FORMATS, TF32, format_named
 from optest.ops.expressions import Expression
 from optest.ops.model import CHECKS, DEVICES, Op
 from optest.ops.specs.kernels import backend_names
 from optest.ops.specs.settings import Settings, complaint
 from optest.ops.specs.suites import Suite
+from optest.ops.tolerances import PROMISES, Tolerance
 from optest.report.summary import untried_reasons
 from optest.run.selection import Selection, Untried
+
+_COMPUTE_TYPES = (TF32.name, *(name for name, fmt in FORMATS.items() if fmt.kind == "float"))
 
 
 def chosen_specs(suite: Suite, ops: Sequence[str]) -> list[Op]:
@@ -50,6 +54,9 @@ def selection(
     timeout: float | None = None,
     known: bool = True,
     level: str | None = None,
+    accuracy: str | None = None,
+    compute: object = None,
+    keeps: Iterable[str] = (),
 ) -> Selection:
     """What was asked for, with the suite's settings for the rest."""
     for key, value in {"seed": seed, "timeout": timeout}.items():
@@ -67,7 +74,19 @@ def selection(
         timeout=timeout or settings.timeout,
         known=known,
         level=_names([level or "full"], "level", ("quick", "full"), str.lower)[0],
+        accuracy=_names([accuracy], "accuracy", ("strict", "native"), str.lower)[0] if accuracy else None,
+        compute=_names([compute], "compute type", _COMPUTE_TYPES, _dtype_name)[0] if compute else None,
+        keeps=_names(keeps, "promise", PROMISES, str.lower),
     )
+
+
+def with_promises(op: Op, keeps: Sequence[str]) -> Op:
+    """With these beside any that its spec makes."""
+    if not keeps:
+        return op
+    scoped = [(frozenset[str](), {"keeps": ()}), *op.tolerance.scoped]
+    more = ((at, {**each, "keeps": (*each["keeps"], *keeps)} if "keeps" in each else each) for at, each in scoped)
+    return replace(op, tolerance=Tolerance(tuple(more)))
 
 
 def require_dtypes(specs: Sequence[Op], chosen: Selection) -> None:

@@ -6,7 +6,7 @@ import math
 import re
 import traceback
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType
@@ -36,6 +36,7 @@ class Expression:
     place: Place
     root: Path  # the suite whose modules it imports
     written: str = ""  # what the spec says, if `text` adds to it
+    given: Mapping[str, Any] = field(default_factory=dict)  # further names, for one that no spec has spelled
 
     @cached_property
     def tree(self) -> ast.Expression:
@@ -174,7 +175,7 @@ def _code(expression: Expression) -> CodeType:
 
 @cache
 def _namespace(expression: Expression, bound: frozenset[str]) -> dict[str, Any]:
-    namespace = dict(GIVEN)
+    namespace = {**GIVEN, **expression.given}
     for path in sorted(expression.paths, key=lambda path: (-len(path), path)):
         if path[0] in bound or (hasattr(builtins, path[0]) and not (expression.root / f"{path[0]}.py").exists()):
             continue

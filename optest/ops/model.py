@@ -10,6 +10,7 @@ from optest.errors import Place
 from optest.formats.elements import Shape
 from optest.ops.expressions import Expression
 from optest.ops.tolerances import Tolerance
+from optest.ops.traces import Tracer
 
 CHECKS = ("forward", "special_values", "zero_size", "layout", "gradient", "double_gradient", "large")
 DEVICES = ("cpu", "cuda")
@@ -47,6 +48,7 @@ class Dim:
     lengths: tuple[int, ...] = ()  # if given, the only ones tried
     least: int = 0
     most: int | None = None
+    usual: int | None = None  # in most cases, if a short one will not do
 
     def admits(self, length: int) -> bool:
         if self.lengths:
@@ -65,6 +67,9 @@ class Input:
     make: Expression | None = None
     optional: bool = False
     counts: tuple[int, ...] = ()  # not empty: a list of tensors
+    scale: float = 1.0  # of its ordinary values
+    order: tuple[int, ...] = ()  # of its axes in memory, if they are usually not contiguous
+    is_state: bool = False  # a module's parameter or buffer, which has one shape and one layout
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,19 @@ class Listed:
     values: str = "normal"
     raises: bool = False
     inherited: bool = False  # so the user cannot edit it, and it gives way to their own spec
+
+
+@dataclass(frozen=True)
+class Example:
+    """One call that the kernel must take. It may refuse any other shape, layout or dtype."""
+
+    dtype: str
+    given: Listed
+    strides: Mapping[str, tuple[int, ...]]  # of the tensors that have gaps or repeats
+    work: Callable[[Mapping[str, int]], float]  # of the reference at some dims, in elements. Infinite if it refuses
+    smallest: Mapping[str, int]  # the least dims that both take
+    selects: bool  # the reference picks among values, as a maximum does
+    notes: tuple[str, ...]  # what is not redrawn freely
 
 
 @dataclass(frozen=True)
@@ -159,6 +177,8 @@ class Op:
     grad: tuple[str, ...] = ()
     kernels: tuple[Kernel, ...] = ()
     lines: Mapping[str, int] = field(default_factory=dict)  # of each key in the file
+    traced: Tracer | None = None  # stands for `reference`
+    example: Example | None = None
 
     @property
     def backends(self) -> tuple[str, ...]:

@@ -1,16 +1,22 @@
 """A spec's reference, as the function of arrays that the oracle probes."""
 
+import inspect
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from optest.formats.elements import Array
 from optest.ops.expressions import Expression
+from optest.ops.imports import LIBRARY
 from optest.ops.leaves import flattened, nested
 from optest.ops.marked import MARKS_NAME, with_marks
 from optest.ops.marks import Marks, Reference
+from optest.ops.model import Op
+from optest.ops.scopes import forward_names
 
 _WIDE = {"f": np.float64, "c": np.complex128, "i": np.int64, "u": np.int64, "b": np.bool_}
 
@@ -40,6 +46,22 @@ def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[st
         return {leaf: _widened(each, expression) for leaf, each in leaves.items()}
 
     return reference
+
+
+def uses_torch(op: Op) -> bool:
+    """Whether a spec's reference names torch, or something from a module that has imported it."""
+    expression = op.reference
+    if expression.root == LIBRARY:
+        return False
+    namespace = expression.namespace((*forward_names(op), "rng"))
+    named = [reduce(getattr, path[1:], namespace[path[0]]) for path in expression.paths if path[0] in namespace]
+    seen = chain(
+        named, *(getattr(inspect.unwrap(each), "__globals__", {}).values() for each in named if callable(each))
+    )
+    homes = (each.__name__ if inspect.ismodule(each) else getattr(each, "__module__", "") for each in seen)
+    return any(str(each).partition(".")[0] == "torch" for each in homes) or any(
+        hasattr(each, "forward") for each in named
+    )
 
 
 def _widened(value: Any, source: Expression) -> Array:

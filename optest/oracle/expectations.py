@@ -11,17 +11,21 @@ from optest.cases.arrays import input_format, make_inputs
 from optest.cases.jobs import Job, measured
 from optest.cases.layouts import family_of
 from optest.cases.model import Case
-from optest.cases.traits import is_elementwise
+from optest.cases.traits import call_of, is_elementwise, tracer_of
 from optest.cases.upstream import Due, has_gradient
 from optest.cases.values import CORRELATED
 from optest.formats.elements import FORMATS, TF32, Array, Format, Shape
 from optest.ops.expressions import Expression, length
 from optest.ops.leaves import nested, owner
+from optest.ops.marks import Marks
 from optest.ops.references import as_reference
 from optest.ops.tolerances import Rule
+from optest.ops.traces import Trace
 from optest.oracle.budget import Budget
 from optest.oracle.finite_differences import typical_size
+from optest.oracle.rounding import Precision
 from optest.oracle.sensitivity import Sample, evaluate, on_steps
+from optest.oracle.spread import Spread
 
 _MOST_TERMS = 2**36
 _REPEATS = 256  # of each value in a sum, from which on its terms are alike
@@ -51,7 +55,43 @@ class Expectation:
     @cached_property
     def sample(self) -> Sample:
         op = self.job.op
+        if self.is_traced:
+            outputs = {leaf: each for leaf, each in self.trace.truth.items() if owner(leaf) in op.outputs}
+            return Sample(
+                lambda inputs, _: self._traced(inputs).truth, self.inputs, outputs, Marks(), is_elementwise(op)
+            )
         return evaluate(as_reference(op.reference, list(op.outputs), self.scalars), self.inputs, is_elementwise(op))
+
+    @property
+    def is_traced(self) -> bool:
+        return tracer_of(self.job.op) is not None
+
+    @cached_property
+    def trace(self) -> Trace:
+        return self._traced(self.inputs)
+
+    def _traced(self, inputs: Mapping[str, Array]) -> Trace:
+        tracer = tracer_of(self.job.op)
+        assert tracer
+        return tracer.trace(call_of(self.job.op, self.case, self.job.dtype, inputs))
+
+    def spread(self, native: bool, budget: Budget) -> Spread:
+        """Of all the results at once, so the trace must have its gradients by now."""
+        formats = (self.input_format(leaf) for leaf in self.inputs)
+        storage = min(
+            (each for each in formats if each.computed_in and each.itemsize == 2), key=_precision, default=None
+        )
+        given = bool(self.case.factors.listed and self.case.factors.listed.literals)  # it may well be all ones
+        keeps = self.job.op.tolerance.for_output(self.job.dtype, next(iter(self.job.op.outputs))).keeps
+        is_tf32 = self.job.kernel.compute == TF32.name
+        precision = Precision(budget.compute, storage, native, is_tf32, self._has_repeats or given, keeps)
+        if precision not in self._spreads:
+            self._spreads[precision] = Spread(self.trace, precision, self.formats)
+        return self._spreads[precision]
+
+    @cached_property
+    def _spreads(self) -> dict[Precision, Spread]:
+        return {}
 
     @cached_property
     def scope(self) -> dict[str, Any]:
@@ -63,6 +103,8 @@ class Expectation:
     @cached_property
     def formats(self) -> dict[str, Format]:
         """Of the outputs, by leaf."""
+        if self.job.op.example:
+            return {leaf: self.trace.formats[leaf] for leaf in self.sample.outputs}
         return {leaf: self._output_format(owner(leaf), array) for leaf, array in self.sample.outputs.items()}
 
     def _output_format(self, name: str, array: Array) -> Format:
@@ -153,9 +195,12 @@ class Expectation:
         if kernel.compute in FORMATS:
             compute = min(compute, FORMATS[kernel.compute], key=_precision)
         rule = replace(rule, accuracy=kernel.accuracy) if kernel.accuracy else rule
-        repeated = self.case.factors.values in CORRELATED or family_of(self.case.factors.layout) == "expanded"
-        correlated = repeated or (direction == "forward" and self._repeats_terms)
+        correlated = self._has_repeats or (direction == "forward" and self._repeats_terms)
         return Budget(fmt, storage, compute, rule, terms, correlated, floor, operands, measured(self.case) == direction)
+
+    @property
+    def _has_repeats(self) -> bool:
+        return self.case.factors.values in CORRELATED or family_of(self.case.factors.layout) == "expanded"
 
     @cached_property
     def _repeats_terms(self) -> bool:

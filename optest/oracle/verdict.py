@@ -1,7 +1,7 @@
 """What the oracle concludes, as data."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from optest.formats.elements import Array
@@ -62,6 +62,9 @@ class Verdict:
     error: Error | None = None
     bits: str = ""  # a digest of all that the kernel returned
     skipped: str = ""  # why the case could not be put to the kernel
+    meets_strict: bool | None = None  # where that was tried beside `native`
+    # Judges the same outcome under `native`, which tells an imprecise kernel from a wrong one.
+    natively: "Callable[[], Verdict] | None" = field(default=None, compare=False, repr=False)
 
 
 def combined(verdicts: Iterable[Verdict]) -> Verdict:
@@ -80,6 +83,7 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
         drifts=drifts,
         error=Error(max(each.worst for each in errors), max(each.mean for each in errors)) if errors else None,
         skipped=next((verdict.skipped for verdict in verdicts if verdict.skipped), ""),
+        meets_strict=min((each.meets_strict for each in verdicts if each.meets_strict is not None), default=None),
     )
 
 

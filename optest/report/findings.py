@@ -57,6 +57,9 @@ def _described(finding: Finding) -> str:
     facts: Facts = finding.facts
     subject = finding.subject
     match finding.kind:
+        case "inaccurate" if facts.get("test") == "rms":
+            found = f"{facts['rms']:.2g} times the predicted one, and the limit is {facts['limit']:.2g}"
+            return f"{subject} is less accurate than the reference's operations explain\nits RMS error is {found}"
         case "inaccurate" | "non_finite" | "unwritten" | "zero_sign":
             text = _sampled(finding, facts) if "line" in facts else _elements(finding, facts)
             absent = subject.startswith("grad2_") and facts["got"] == 0

@@ -54,8 +54,14 @@ def record(result: Result) -> Record:
         found["layout_error"] = {measured(result.case): _finite(error.worst)}
     elif error:
         found["error"] = {"worst": _finite(error.worst), "mean": _finite(error.mean)}
+    if result.severity:
+        found["severity"] = result.severity
+    if verdict.meets_strict is not None:
+        found["meets_strict"] = verdict.meets_strict
     if result.findings:
         found["findings"] = [_finding(each) for each in result.findings]
+    if result.limits:
+        found["limits"] = [_finding(each) for each in result.limits]
     if result.findings and not result.known:
         found |= pictures(result)
         if seen := symptoms(result):
@@ -86,6 +92,8 @@ def _finite(number: float | None) -> float | None:
 
 
 def _message(result: Result) -> str:
+    if result.limits:  # without the advice, which is for specs
+        return "\n".join(describe(each).partition("\n")[0] for each in result.limits[:3])
     if result.status == "skipped":
         return result.verdict.skipped or NOTHING_JUDGED
     lines = [describe(finding) for finding in result.findings[:3]]

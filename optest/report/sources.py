@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import Path
+from types import ModuleType
 
 from optest.ops.imports import LIBRARY
 from optest.ops.model import Op
@@ -85,6 +86,14 @@ def kernel_files(ops: Sequence[Op], selection: Selection) -> set[Path]:
             pending += [each for each in reached if not is_system(each.resolve(), suites)]
     own = {path for path in found if not installed_package(path)}
     return own - {path.resolve() for path in spec_files(ops)}
+
+
+def loaded_modules(project: Path) -> set[Path]:
+    """The project's own that this process has imported."""
+    names = (vars(module).get("__file__") for module in list(sys.modules.values()) if isinstance(module, ModuleType))
+    paths = (Path(name).resolve() for name in names if isinstance(name, str) and os.path.isabs(name))
+    inside = (path for path in paths if path.is_relative_to(project.resolve()) and not installed_package(path))
+    return {path for path in inside if not (is_optests(path) or is_system(path, [project]))}
 
 
 def included_files(source: Path, folders: Sequence[Path]) -> list[Path]:

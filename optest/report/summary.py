@@ -9,6 +9,7 @@ from optest.errors import shortened
 from optest.formats.elements import FORMATS
 from optest.ops.imports import LIBRARY
 from optest.ops.model import Op
+from optest.oracle.verdict import manner
 from optest.report.findings import compact, counted
 from optest.report.markup import columns
 from optest.report.patterns import suggestions
@@ -25,6 +26,8 @@ _UNTRIED = {
     "backend": "the {0} kernel: choose it with --backend {0}",
     "pytest_backend": "the {0} kernel: choose it with --optest-backend {0}",
     "no_kernel": "no {} kernel",
+    "work": "cases that the reference is too slow for: give a smaller example",
+    "no_rows": "a large tensor, as the op has no independent rows to repeat",
 }
 
 
@@ -40,7 +43,7 @@ def _some(words: Iterable[str], most: int = 8) -> str:
     return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
 
 
-def table(records: Sequence[Record], reproducing: bool = False) -> Iterator[str]:
+def table(records: Sequence[Record], reproducing: bool = False, in_python: bool = False) -> Iterator[str]:
     """Op by dtype, with the worst forward error among the cases that passed."""
     present = {each["dtype"] for each in records}
     dtypes = [name for name in FORMATS if name in present]
@@ -54,7 +57,30 @@ def table(records: Sequence[Record], reproducing: bool = False) -> Iterator[str]
     if any("known_issues" in each for each in records):
         yield "* has known issues, which the figure leaves out    n/a: known to be unsupported"
     if not reproducing and any(map(is_failure, records)):
-        yield "`optest run ... --reproduce DIR` shrinks each failure to a script that shows it without optest"
+        option = "reproduce=DIR" if in_python else "optest run ... --reproduce DIR"
+        yield f"`{option}` shrinks each failure to a script that shows it without optest"
+
+
+def accuracy(records: Iterable[Record]) -> Iterator[str]:
+    """For a kernel that was held to `native`, and had some cases judged by `strict` too."""
+    tried = [each for each in records if "meets_strict" in each]
+    for group in _grouped(tried, lambda each: each["dtype"]):
+        missed = {each["check"] for each in group if not each["meets_strict"]}
+        met = "also meets `strict`" if not missed else f"does not meet `strict` ({', '.join(sorted(missed))})"
+        yield f"In {group[0]['dtype']} it was held to `native`, and {met}, on {counted(len(group), 'plain case')}"
+
+
+def limits(records: Iterable[Record]) -> Iterator[str]:
+    """A line for each thing that an example's kernel does not do."""
+    limited = (each for each in records if "limits" in each)
+    groups = _grouped(
+        limited, lambda each: manner(each["limits"][0]["kind"], each["limits"][0]["subject"], each["message"])
+    )
+    if groups:
+        yield from ("", "Limits, which do not fail it:")
+    for first, *others in groups:
+        cases = f"{counted(1 + len(others), 'case')}, such as {first['case']}"
+        yield f"  {first['message'].splitlines()[0][:200]} ({cases})"
 
 
 def _cell(records: Sequence[Record]) -> str:
@@ -111,7 +137,7 @@ def untried_reasons(counts: Mapping[tuple[str, str, str], int], records: Iterabl
     for (op, rule, detail), count in counts.items():
         reasons[_UNTRIED[rule].format(detail)][op] += count
     for each in records:
-        if each["status"] == "skipped":
+        if each["status"] == "skipped" and "limits" not in each:
             reasons[f"skipped, as {each['message']}"][each["op"]] += 1
     for reason, ops in reasons.items():
         yield f"{reason} ({_some(ops)}{': ' + counted(ops.total(), 'case') if ops.total() else ''})"
@@ -134,7 +160,9 @@ def whose_kernels(specs: Iterable[Op], records: Iterable[Record]) -> Iterator[st
     by_op = {op.name: op for op in specs}
     groups = defaultdict(list)
     for op_name, kernel, device in dict.fromkeys((each["op"], each["kernel"], each["device"]) for each in records):
-        if op := by_op.get(op_name):
+        if (op := by_op.get(op_name)) and op.example:
+            yield f"Judged your kernel {kernel} by the reference {op_name}, on {device}"
+        elif op:
             groups[op.root, any(each.name == kernel for each in op.kernels)].append((op_name, kernel, device))
     for (root, is_own), judged in groups.items():
         ops, kernels, devices = (_some(column, 4) for column in zip(*judged, strict=True))

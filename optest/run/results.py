@@ -1,7 +1,7 @@
 """The status of a case, once known issues have had their say."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -12,6 +12,7 @@ from packaging.version import InvalidVersion
 from optest.backends.calls import Stage
 from optest.cases.jobs import Job, measured
 from optest.cases.model import Case, Pooled
+from optest.checks.severity import REFUSALS, severity, worst
 from optest.formats.elements import Array
 from optest.ops.known_issues import WORDED_FINDINGS, KnownIssue
 from optest.ops.leaves import owner
@@ -32,6 +33,8 @@ class Result:
     findings: tuple[Finding, ...]  # those that decided the status
     known: tuple[KnownIssue, ...] = ()  # the issues that account for every finding
     watching: tuple[KnownIssue, ...] = ()  # the issues that name this case, whether or not it failed
+    severity: str = ""  # of the worst of those findings, or of the limits
+    limits: tuple[Finding, ...] = ()  # what an example's kernel does not do, which is only listed
 
     @property
     def error(self) -> Error | None:
@@ -55,13 +58,32 @@ def conclude(job: Job, case: Case, verdict: Verdict, version: str, expectation: 
         for each in verdict.findings
     ]
     new = tuple(finding for finding, issues in zip(verdict.findings, matches, strict=True) if not issues)
-    kinds = {finding.kind for finding in new or verdict.findings}
     if new:
-        status = next((kind for kind in ("crashed", "timeout") if kind in kinds), "failed")
-        return Result(job, case, "unsupported" if kinds == {"unsupported"} else status, verdict, new, (), watching)
+        return replace(_failed(job, case, verdict, new), watching=watching)
+    kinds = {finding.kind for finding in verdict.findings}
     known = tuple({issue.name: issue for issues in matches for issue in issues}.values())
     return Result(
         job, case, "unsupported" if "unsupported" in kinds else "known", verdict, verdict.findings, known, watching
+    )
+
+
+def _failed(job: Job, case: Case, verdict: Verdict, findings: tuple[Finding, ...]) -> Result:
+    measured = {each.subject for each in findings if each.kind in MEASURED_FINDINGS}
+    with np.errstate(all="ignore"):
+        left = {each.subject for each in verdict.natively().findings} if measured and verdict.natively else measured
+    severities = [
+        severity(each, findings, job, case, within_native=each.subject in measured - left) for each in findings
+    ]
+    if job.op.example:
+        limits = tuple(each for each, own in zip(findings, severities, strict=True) if own == "limit")
+        if len(limits) == len(findings):
+            is_judged = verdict.judged and not any(each.kind in (*REFUSALS, *MEASURED_FINDINGS) for each in limits)
+            return Result(job, case, "passed" if is_judged else "skipped", verdict, (), severity="limit", limits=limits)
+        findings = tuple(each for each, own in zip(findings, severities, strict=True) if own != "limit")
+    kinds = {finding.kind for finding in findings}
+    status = next((kind for kind in ("crashed", "timeout") if kind in kinds), "failed")
+    return Result(
+        job, case, "unsupported" if kinds == {"unsupported"} else status, verdict, findings, severity=worst(severities)
     )
 
 

@@ -42,6 +42,16 @@ class Selection:
     timeout: float = 60.0
     known: bool = True
     level: str = "full"
+    accuracy: str | None = None  # these two take the place of each kernel's own
+    compute: str | None = None
+    keeps: tuple[str, ...] = ()
+
+    def of_kernel(self, kernel: Callable[..., Any] | str) -> "Selection":
+        return replace(self, kernel=kernel)
+
+    @property
+    def chooses_cases(self) -> bool:
+        return bool(self.checks or self.case or self.where)
 
     @property
     def chosen_checks(self) -> tuple[str, ...]:
@@ -69,7 +79,8 @@ def placed_kernels(op: Op, selection: Selection, sessions: Sessions, untried: Un
     """The chosen kernels, each with its device."""
     for kernel in _kernels(op, selection, sessions, untried):
         if device := _device(op, kernel, selection, sessions, untried):
-            yield kernel, device
+            own = {"accuracy": selection.accuracy or kernel.accuracy, "compute": selection.compute or kernel.compute}
+            yield replace(kernel, **own), device
 
 
 def require_where(op: Op, where: Expression, on_data: bool = False) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from optest.backends.calls import Outcome, Request
 from optest.backends.isolation.session import Session
 from optest.backends.requests import build_request
+from optest.cases.arrays import input_strides
 from optest.cases.jobs import Job
 from optest.cases.layouts import lay_out
 from optest.cases.model import CALLED_TWICE, RESEEDED, Case
@@ -18,6 +19,7 @@ from optest.checks.outputs import read_outputs
 from optest.errors import OptestError
 from optest.ops.deadlines import Overdue
 from optest.ops.leaves import owner
+from optest.ops.traces import OutsideDomain
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict
 from optest.run.phases import free_phases, with_phases
@@ -43,9 +45,12 @@ def request_of(expectation: Expectation, with_outputs: bool = True) -> Request:
         return replace(request, earlier=request_of(_earlier(expectation, case.earlier)))
     if case.factors.history == CALLED_TWICE and not (request.destinations or request.in_place or case.raises):
         other = Expectation(replace(job, seed=job.seed + 1), case)
-        return replace(
-            request, decoys={leaf: lay_out(each, other.input_format(leaf)) for leaf, each in other.inputs.items()}
-        )
+        decoys = {
+            leaf: lay_out(each, other.input_format(leaf), strides=input_strides(job.op, case, leaf, each.shape))
+            for leaf, each in other.inputs.items()
+            if not job.op.inputs[owner(leaf)].is_state
+        }
+        return replace(request, decoys=decoys)
     return request
 
 
@@ -72,6 +77,10 @@ def request_for(expectation: Expectation) -> Request | Verdict:
     try:
         with naming_case(job, case):
             request = request_of(expectation)
+    except OutsideDomain:
+        if not job.op.example or case.factors.listed:
+            raise
+        return Verdict(skipped="the reference has no defined result for these values")
     except Overdue:
         if case.check != "large":
             raise

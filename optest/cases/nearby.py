@@ -1,0 +1,209 @@
+"""The cases of an op that comes with an example call. Each differs from that call in one respect, or in few.
+
+A kernel may refuse any other shape or layout. In a covering array, one refused level would waste the rest of its row.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, cycle, islice, product, zip_longest
+from typing import Any
+
+from optest.cases import call_factors, value_factors
+from optest.cases.large import SIZE
+from optest.cases.layouts import LAYOUTS, ROW_MAJOR
+from optest.cases.model import UPSTREAM, Case, Factors
+from optest.cases.rows import shows_layout
+from optest.cases.space import Space
+from optest.cases.special_values import MASKS
+from optest.cases.tiling import stretched_along
+from optest.cases.traits import takes_masks
+
+Dims = Mapping[str, int]
+Group = Iterable[Case | None]  # the most telling first
+
+# Work is counted in elements, of which one takes about 40 ns in a forward case.
+_CHECK_WORK = 400_000_000
+_CASE_WORK = 4_000_000, 40_000_000  # the least and the most that a long case may take; between them, thrice the example
+_QUICK = 2  # cases of each group
+_LENGTHS = (1, 2, 7, 33, 64, 129, 257, 577, 1024, 1031, 4099, 65539)
+_FEWER_LENGTHS = (1, 33, 129, 1031, 4099)
+_BLOCK = 64
+_TIED = ("ties", "zeros", "all_zero", "constant", "dyadic")
+_ALONE = ("x300", "small", "x8", "offset", "all_zero")
+_SPECIAL = ("nan_body", MASKS[0], "inf_body", "dense", "ladder", MASKS[1], "-inf_row", "nan_tail", "subnormal")
+_LAID_OUT_ALONE = ("transposed", "padded", "strided", "expanded")
+_MOST_NAMES = 6  # of the inputs, or of the parameters, that get cases of their own
+
+
+def nearby_cases(space: Space, check: str, takes: Callable[[Case], bool]) -> tuple[list[Case], int]:
+    """The cases, and how many more would have taken too long."""
+    planner = _Planner(space, check)
+    if check == "large":
+        return [replace(case, quick=False) for case in islice(planner.large(takes), 1)], 0
+    groups = [[case for case in group if case and takes(case)] for group in planner.groups()]
+    cases, work, dropped = [], 0.0, 0
+    for rank, row in enumerate(zip_longest(*groups)):
+        for case in filter(None, row):
+            more = planner.example.work(case.dims) * (1 + 2 * case.factors.order)
+            if cases and work + more > _CHECK_WORK:
+                dropped += 1
+            else:
+                cases.append(replace(case, quick=rank < _QUICK))
+                work += more
+    return cases, dropped
+
+
+class _Planner:
+    def __init__(self, space: Space, check: str) -> None:
+        assert space.op.example
+        self.space, self.op, self.example, self.check = space, space.op, space.op.example, check
+        self.usual: Dims = space.free.base().dims
+        floats = [name for name in space.tensors if space.format_of(name).inexact]
+        self.floats = [name for name in floats if not self.op.inputs[name].is_state][:_MOST_NAMES]
+        self.state = [name for name in floats if self.op.inputs[name].is_state][:_MOST_NAMES]
+        self.most_work = min(max(_CASE_WORK[0], 3 * self.example.work(self.example.given.dims)), _CASE_WORK[1])
+
+    def groups(self) -> Iterator[Group]:
+        order = {"gradient": 1, "double_gradient": 2}.get(self.check, 0)
+        if order and not self.op.grad:
+            return iter(())
+        plans = {"special_values": self.special_values, "zero_size": self.empty, "layout": self.layouts}
+        return plans[self.check]() if self.check in plans else self.values(order)
+
+    def at(self, dims: Dims | None = None, **factors: Any) -> Case | None:
+        case = self.space.case(Factors(self.check, dims=self.usual if dims is None else dims, **factors))
+        return case if case and shows_layout(self.space, case) else None
+
+    def given(self, order: int) -> Case | None:
+        example = self.example
+        return self.at(example.given.dims, listed=example.given, strides=example.strides or None, order=order)
+
+    def along(self, name: str, lengths: Sequence[int], share: float = 1.0) -> list[Dims]:
+        """Each length that the reference takes and that is affordable. The other dims are short beside a long one."""
+        found: list[Dims] = []
+        known: list[tuple[int, float]] = []
+        most = max(self.most_work * share, 2 * self.example.work(self.usual))
+        for length in lengths:
+            is_long = length > max(2 * self.usual[name], _BLOCK)
+            if is_long and _predicted(known, length) > 2 * most:
+                break
+            tries = ({**base, name: length} for base in [self.example.smallest] * is_long + [self.usual])
+            if dims := next((each for each in tries if self.example.work(each) < math.inf), None):
+                known += [(length, self.example.work(dims))] * is_long
+                found += [dims] * (self.example.work(dims) <= most)
+        return found
+
+    def long(self, name: str, share: float) -> list[Dims]:
+        """The longest odd length, and the longest multiple of a block, for a kernel that refuses the first."""
+        found = self.along(name, (33, 64, 129, 256, 257, 1024, 1031, 4096, 4099), share)
+        return [*{dims[name] % 2: dims for dims in found}.values()]
+
+    def together(self) -> Iterator[Dims]:
+        names = list(self.usual)
+        for lengths in ((35, 67, 37), (_BLOCK, 2 * _BLOCK, 32), (4,), (1,), (5, 3, 7), (131, 259, 137)):
+            for divisor in (1, 2, 4, 8):
+                dims = {name: max(n // divisor, min(n, 2)) for name, n in zip(reversed(names), cycle(lengths))}
+                if math.prod(dims.values()) <= self.most_work and self.example.work(dims) <= self.most_work / 2:
+                    yield {name: dims[name] for name in names}
+                    break
+
+    def kinds(self, order: int) -> list[str]:
+        factor = (value_factors.gradient_values if order else value_factors.ordinary_values)(self.space)
+        first = ("normal", "x8", "small", "x300", "positive", "offset")
+        kinds = sorted((each.name for each in factor.levels), key=lambda kind: (*first, kind).index(kind))
+        # Among many equal values, a kernel's subgradient cannot be told from a wrong gradient.
+        return [kind for kind in kinds if not (order and self.example.selects and kind in _TIED) and kind not in MASKS]
+
+    @cached_property
+    def masked(self) -> list[str]:
+        return self.floats[:1] if self.floats and takes_masks(self.op) else []
+
+    def values(self, order: int) -> Iterator[Group]:
+        kinds, share = self.kinds(order), 1 / (1 + order)
+
+        def at(dims: Dims | None = None, **factors: Any) -> Case | None:
+            return (
+                self.at(dims, order=order, **factors) if factors.get("values", "normal") in (*kinds, *MASKS) else None
+            )
+
+        yield [self.given(order)]
+        yield (at(self.example.given.dims, values=kind) for kind in ("normal", "x8", "positive")[: 3 - order])
+        yield (at(values=kind) for kind in kinds)
+        alone = self.floats if len(self.floats) > 1 else []
+        yield (at(values=kind, target=name) for kind, name in product(_ALONE[: 5 - 2 * bool(order)], alone))
+        yield (at(values=kind, target=name) for kind, name in product(("small", "x8"), self.state) if not order)
+        for name in self.usual:
+            found = self.along(name, _FEWER_LENGTHS if order else _LENGTHS, share)
+            yield map(at, sorted(found, key=lambda dims: dims[name] != 33))
+            # Only terms of one sign make a sum grow, and a tail that is padded with zeros shows beside negative values.
+            crossed = ("positive", "x8") if order else ("positive", "negative", "x300", "ascending", "offset")
+            longs = self.long(name, share / 4)
+            yield (
+                at(dims, values=kind)
+                for kind, dims in [*product(crossed[:1], longs), *zip(crossed[1:], cycle(longs[::-1]))]
+            )
+        yield map(at, islice(self.together(), 6 - 3 * bool(order)))
+        others = [name for name, attr in self.op.attrs.items() if len(attr.listed) > 1]
+        yield (
+            at(values=kind, picks={name: 1}) for kind, name in product(("normal", "small", "x8")[: 3 - order], others)
+        )
+        histories = call_factors.histories(self.space, order).levels[1:]
+        yield (at(history=each.value[0], history_target=each.value[1]) for each in histories[: 4 * _MOST_NAMES])
+        if order:
+            without = call_factors.without_gradients(self.space).levels[1:]
+            yield (at(frozen=each.value[0], unused=each.value[1]) for each in _ends(without, _MOST_NAMES))
+            yield (at(values=kind, target=name) for kind, name in product(MASKS, self.masked))
+
+    def special_values(self) -> Iterator[Group]:
+        inputs = self.op.inputs
+        free = [name for name in self.floats if not (inputs[name].make or inputs[name].range)]
+        free = [name for name in free if self.space.format_of(name).kind == "float"]
+        for at, name in enumerate(free):
+            yield (self.at(values=kind, target=name) for kind in _SPECIAL[: 4 if at else None])
+            last = inputs[name].forms[0][-1:]  # type: ignore[index]
+            dims = [each for each in self.usual if any(each in axis.names for axis in last)]  # type: ignore[union-attr]
+            longs = [self.example.given.dims, *chain.from_iterable(self.long(each, 1 / 4) for each in dims)]
+            yield (self.at(each, values=kind, target=name) for kind, each in product(MASKS[: 1 if at else 2], longs))
+        yield [self.at(values="signed_zeros")] * bool(free)
+
+    def empty(self) -> Iterator[Group]:
+        for order in range(1 + bool(self.op.grad)):
+            yield (self.at({**self.usual, name: 0}, order=order) for name in self.usual)
+
+    def layouts(self) -> Iterator[Group]:
+        names = [name for name, each in self.op.inputs.items() if not each.is_state]
+        shown = {each.group: name for name, each in reversed(LAYOUTS.items())}
+        reordered = [ROW_MAJOR] * any(self.op.inputs[name].order for name in names)
+        yield (self.at(layout=layout) for layout in dict.fromkeys((*reordered, *_LAID_OUT_ALONE, *LAYOUTS)))
+        alone = names[:_MOST_NAMES] if len(names) > 1 else []
+        yield (self.at(layout=layout, layout_target=name) for layout, name in product(_LAID_OUT_ALONE, alone))
+        sizes = [self.example.given.dims, *({**self.usual, name: 1} for name in self.usual)]
+        yield (self.at(dims, layout=layout) for dims, layout in zip(sizes, cycle(_LAID_OUT_ALONE[:2])))
+        if self.op.grad:
+            upstream = ("expanded_all", "transposed", "strided")
+            yield (self.at(layout=layout, layout_target=UPSTREAM, order=1) for layout in upstream)
+            yield (self.at(layout=layout, order=1) for layout in (*reordered, *reversed(shown.values())))
+
+    def large(self, takes: Callable[[Case], bool]) -> Iterator[Case]:
+        """Rows that are repeated, which keeps the reference cheap."""
+        size = replace(SIZE, tiles_multiple=_BLOCK)
+        factors = Factors("large", dims=self.usual)
+        return filter(None, (stretched_along(self.space, factors, name, size, takes) for name in list(self.usual)[:2]))
+
+
+def _predicted(known: Sequence[tuple[int, float]], length: int) -> float:
+    """The work at a length, from how it has grown so far."""
+    if not known:
+        return 0.0
+    (short, less), (long, more) = (
+        next((each for each in reversed(known) if 2 * each[0] <= known[-1][0] + 2), known[-1]),
+        known[-1],
+    )
+    power = math.log(more / less) / math.log(long / short) if long > short else 0.0
+    return more * (length / long) ** max(power, 0.0)
+
+
+def _ends(items: Sequence[Any], count: int) -> list[Any]:
+    return [*items[: count // 2], *items[count // 2 :][-(count // 2) :]]

@@ -1,0 +1,70 @@
+"""How bad a finding is."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from optest.cases.jobs import Job
+from optest.cases.layouts import family_of
+from optest.cases.model import GROWN, SHRUNK, Case
+from optest.cases.special_values import PLACED
+from optest.formats.elements import FORMATS
+from optest.ops.leaves import owner
+from optest.ops.model import MEASURED_FINDINGS
+from optest.ops.traces import fits
+from optest.oracle.verdict import Finding
+
+SEVERITIES = ("wrong", "imprecise", "limit")  # the worst first
+REFUSALS = ("raised", "unsupported", "no_backward")
+_DEVICE_ERROR = re.compile(r"CUDA error|Error \[CUDA\]|cudaError|CUBLAS_STATUS|CUDNN_STATUS_(?!NOT_SUPPORTED)")
+_NO_BACKWARD = re.compile(r"NotImplementedError|no autograd formula|derivative for .* is not implemented")
+
+
+def worst(severities: Iterable[str]) -> str:
+    return min(severities, key=SEVERITIES.index)
+
+
+def severity(finding: Finding, others: Sequence[Finding], job: Job, case: Case, within_native: bool) -> str:
+    """`others` are all the findings of the case."""
+    if _is_limit(finding, job, case):
+        return "limit"
+    # A later call, or another element at the same address, then reads what the kernel has left there.
+    reads_again = case.factors.history or family_of(case.factors.layout) == "expanded"
+    uses_scratch = any(each.kind == "modified" and _is_limit(each, job, case) for each in others)
+    if job.op.example and reads_again and uses_scratch and finding.kind in (*MEASURED_FINDINGS, "non_finite"):
+        return "limit"
+    return "imprecise" if within_native and finding.kind in MEASURED_FINDINGS else "wrong"
+
+
+def _is_limit(finding: Finding, job: Job, case: Case) -> bool:
+    facts: Any = finding.facts
+    match finding.kind:
+        case "modified":
+            return not any(each.is_state for name, each in job.op.inputs.items() if name == owner(finding.subject))
+        case "aliased" | "no_backward":
+            return True
+        case "dtype":
+            return _is_wider(facts["got"], facts["expected"])
+        case "raised" | "unsupported":
+            if facts.get("stage", "forward") != "forward" and _NO_BACKWARD.search(facts["text"]):
+                return True
+            is_second = facts.get("stage") == "double_backward"
+            return not _DEVICE_ERROR.search(facts["text"]) and (is_second or not _is_like_the_example(job, case))
+    return False
+
+
+def _is_wider(got: str, due: str) -> bool:
+    if got not in FORMATS or FORMATS[got].kind != FORMATS[due].kind:
+        return False
+    return fits(FORMATS[due], FORMATS[got]) if FORMATS[got].inexact else FORMATS[got].itemsize > FORMATS[due].itemsize
+
+
+def _is_like_the_example(job: Job, case: Case) -> bool:
+    """Whether only its finite values differ from a call that the kernel has to take, or has taken."""
+    example, factors = job.op.example, case.factors
+    if example is None or job.dtype != example.dtype:
+        return False
+    usual = {name: dim.usual for name, dim in job.op.dims.items()}
+    is_same_call = not (factors.picks or factors.frozen or factors.unused or factors.history in (GROWN, SHRUNK))
+    is_taken = case.dims == example.given.dims or (case.dims == usual and not factors.order)
+    return is_same_call and is_taken and factors.layout == "contiguous" and factors.values not in PLACED

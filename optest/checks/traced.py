@@ -1,0 +1,34 @@
+"""Values and gradients against a reference that is traced, where one error model serves both."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from optest.cases.jobs import is_ordinary
+from optest.checks.evidence import Evidence
+from optest.formats.elements import Array
+from optest.oracle.budget import Budget
+from optest.oracle.comparison import Excuses, judge_traced
+from optest.oracle.undefined import undefined
+from optest.oracle.verdict import Verdict
+
+
+def judge_by_trace(
+    evidence: Evidence, subject: str, got: Array, budget: Budget, ignored: Array | None = None
+) -> Verdict:
+    """Under `native`, a few plain cases also say whether `strict` is met."""
+    expectation = evidence.expectation
+    case, is_native = expectation.case, budget.rule.accuracy == "native"
+    evidence.differentiate()
+
+    def judged(native: bool) -> Verdict:
+        open_elements = partial(undefined, expectation.sample, subject, expectation.trace.truth[subject], budget)
+        excuses = Excuses(open_elements, lambda: evidence.as_written.get(subject) if native else None)
+        return judge_traced(got, subject, expectation.spread(native, budget), budget, excuses, ignored)
+
+    is_plain = is_ordinary(case) and case.factors.values in ("normal", "positive") and case.check != "layout"
+    if not (is_native and is_plain and case.quick and np.size(got)):
+        return judged(is_native)
+    strict = judged(False)
+    return replace(judged(True), meets_strict=False) if strict.findings else replace(strict, meets_strict=True)

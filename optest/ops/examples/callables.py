@@ -1,0 +1,103 @@
+"""The user's kernel and reference, as functions of named values that return their results in one order."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from optest.ops.examples import modules
+from optest.ops.examples.arguments import Template, read_results, require_tensors
+
+
+@dataclass
+class ExampleReference:
+    function: Callable[..., Any]
+    template: Template
+    state: Mapping[str, str]  # the input that each of its parameters and buffers is, by the module's own name
+    device: str
+    written: dict[str, str] = field(default_factory=dict)  # the input that each further output is the new value of
+
+    def __call__(self, tensors: Mapping[str, Tensor], scalars: Mapping[str, Any]) -> dict[str, Tensor]:
+        returned, after = self.run(tensors, scalars)
+        return returned | {name: after[source] for name, source in self.written.items()}
+
+    def run(
+        self, tensors: Mapping[str, Tensor], scalars: Mapping[str, Any]
+    ) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+        """What it returns, and the inputs afterwards. A module is copied for each call, and so remembers nothing."""
+        function = self.function
+        if module := modules.module_of(function):
+            own = {id(each): each for each in (*module.parameters(), *module.buffers())}
+            state = modules.state_of(module)
+            function = modules.copied(function, own | {id(state[at]): tensors[name] for at, name in self.state.items()})
+        returned = read_results(self.template.call(function, {**scalars, **tensors}), {*tensors, *scalars}, self.device)
+        require_tensors(returned)
+        after = modules.state_of(function)  # a buffer may have been replaced, and not written into
+        return returned, {**tensors, **{name: after[at] for at, name in self.state.items()}}
+
+
+@dataclass
+class ExampleKernel:
+    function: Callable[..., Any]
+    template: Template
+    sources: Mapping[str, modules.Source]  # of its parameters and buffers
+    state: Mapping[str, str]  # the input that each of the reference's is
+    returned: tuple[str, ...]
+    written: Mapping[str, str]
+    aliases: Mapping[str, str]  # the returned outputs that are written inputs, which a kernel need not return
+    device: str
+    alike: frozenset[str]  # its tensors that have their sources' dtypes, and so follow them into another
+    _home: int | None = field(default_factory=os.getpid)  # the process in which `function` is the caller's own
+    _loaded: dict[str, tuple[Tensor, int, bool]] = field(default_factory=dict)
+
+    def __call__(self, **values: Any) -> Any:
+        torch.clear_autocast_cache()
+        if self._home == os.getpid() and modules.module_of(self.function):
+            self.function, self._home = modules.copied(self.function, {}), None
+        if self.sources:
+            self._load({at: values[name] for at, name in self.state.items()})
+        found = read_results(self.template.call(self.function, values), values, self.device)
+        if self.sources:
+            self._unload(values)
+        if not found and self.aliases.keys() == {*self.returned}:
+            found = {name: values[source] for name, source in self.aliases.items()}
+        results = [found[name] for name in self.returned] if found.keys() == {*self.returned} else [*found.values()]
+        results += [values[source] for source in self.written.values()]
+        return results[0] if len(results) == 1 else results
+
+    def _load(self, state: Mapping[str, Tensor]) -> None:
+        """Only what has changed since the last call, so that a cache which is keyed on too little goes stale."""
+        module = modules.module_of(self.function)
+        assert module is not None
+        marks = {
+            at: (each, 0 if each.is_inference() else each._version, each.requires_grad) for at, each in state.items()
+        }
+        changed = {at for at, mark in marks.items() if not _is_same(mark, self._loaded.get(at))}
+        values = {
+            name: modules.value_of(source, state)
+            for name, source in self.sources.items()
+            if (changed if callable(source) else source in changed)
+        }
+        own = modules.state_of(module)
+        for name, value in values.items():
+            if own[name].device != value.device:
+                module.to(value.device)
+            if name in self.alike and own[name].dtype != value.dtype:
+                own[name].detach_().data = own[name].data.to(value.dtype)
+        if values:
+            modules.load(module, values)
+        self._loaded = marks
+
+    def _unload(self, values: Mapping[str, Tensor]) -> None:
+        """So that a change to the module's state is a change to an input."""
+        own = modules.state_of(self.function)
+        for name, source in self.sources.items():
+            if isinstance(source, str) and own[name].dtype == values[self.state[source]].dtype:
+                values[self.state[source]].data.copy_(own[name].detach())
+
+
+def _is_same(mark: tuple[Tensor, int, bool], other: tuple[Tensor, int, bool] | None) -> bool:
+    return other is not None and mark[0] is other[0] and mark[1:] == other[1:]

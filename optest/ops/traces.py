@@ -1,0 +1,115 @@
+"""A reference as a list of operations that can be run again in other arithmetic. No framework is named here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from optest.errors import OptestError
+from optest.formats.elements import Array, Format, Shape
+
+Tensor = Any  # of the framework that was traced, in float64
+Kind = Literal[
+    "exact",  # moves or selects values, or works on integers
+    "rounded",  # a multiplication or a division
+    "difference",  # an addition or a subtraction, whose operands may cancel
+    "function",  # such as exp
+    "sum",  # of many terms
+    "dot",  # a sum of products, spelled as a multiplication and then a sum
+    "product",  # of matrices, or a convolution
+    "step",  # its result jumps: a comparison, a rounding or an argmax
+    "ranking",  # a step whose order of equal values is unspecified
+    "stored",  # the reference holds this value in 16 bits
+    "saved",  # a backward may read this value from a 16-bit copy
+    "log_sum",  # another stable algorithm subtracts a log-sum-exp of this `size` here
+    "row_sum",  # a flash backward takes this sum from its stored output, whose terms have this `size`
+]
+
+
+class OutsideDomain(OptestError):
+    """The reference has no defined result for this call."""
+
+
+@dataclass(eq=False, slots=True)
+class Operation:
+    kind: Kind
+    apply: Callable[[Sequence[Tensor]], Any]
+    written: Format | None  # the dtype that the reference does it in
+    # For each floating-point operand: the narrowest format that holds it exactly, and the one that the reference
+    # holds it in. Both are None for any other operand.
+    holds: tuple[Format | None, ...] = ()
+    kept: tuple[Format | None, ...] = ()
+    # Of a sum, from its operands and result: the number of terms, and the sum of their magnitudes.
+    terms: Callable[[Sequence[Tensor], Tensor], tuple[Any, Tensor]] | None = None
+    size: Tensor = None  # what its error is proportional to, once that is known
+    decided: Any = None  # the result of a step when it was traced
+    tf32: bool = False  # the caller's switches let this product use TF32
+
+
+class Arithmetic:
+    """Plain float64, with each step taken as it was traced. The oracle derives others from it."""
+
+    def entering(self, values: Tensor) -> Tensor:
+        """A floating-point input."""
+        return values
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        return operation.apply(operands) if operation.decided is None else operation.decided
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of a reference. Tensors are wide, and go by their leaves."""
+
+    inputs: Mapping[str, Array]
+    formats: Mapping[str, Format]
+    scalars: Mapping[str, Any]
+    strides: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # of those that are not contiguous
+    wrt: tuple[str, ...] = ()
+
+
+class Trace(Protocol):
+    """Results go by their subjects: `out`, `grad_x` and `grad2_x`."""
+
+    truth: dict[str, Array]
+    formats: dict[str, Format]  # of the results, as the reference gives them
+    xp: Any  # the framework's namespace of array functions
+
+    @property
+    def has_steps(self) -> bool: ...
+
+    def differentiate(self, upstream: Mapping[str, Array], tangents: Mapping[str, Array]) -> None:
+        """Add the gradients and, given tangents, the second derivatives. Only the first call has an effect."""
+
+    def run(self, arithmetic: Arithmetic) -> dict[str, Array]: ...
+
+    def other_side(self, arithmetic: Arithmetic) -> dict[str, Array]:
+        """The float64 results, with each step taken as `arithmetic` takes it. Empty if that changes nothing."""
+
+    def as_traced(self, subject: str) -> Array:
+        """What the reference gave in its own dtypes, with each step taken as in float64."""
+
+    def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
+        """What the reference gives when it is simply called on these layouts. Empty if it refuses them."""
+
+    def tensor(self, array: Array) -> Tensor: ...
+
+    def cast(self, values: Tensor, fmt: Format) -> Tensor:
+        """Rounded to a format, and wide again."""
+
+
+class Tracer(Protocol):
+    def trace(self, call: Call) -> Trace: ...
+
+
+def fits(narrow: Format, wide: Format) -> bool:
+    """Whether each number of one format is a number of the other."""
+    return narrow.precision <= wide.precision and narrow.max_exponent <= wide.max_exponent
+
+
+def ordered_strides(shape: Shape, order: Sequence[int]) -> tuple[int, ...]:
+    """The strides of a dense array whose axes lie in memory in this order."""
+    strides, stride = [0] * len(shape), 1
+    for axis in reversed(order):
+        strides[axis] = stride
+        stride *= max(shape[axis], 1)
+    return tuple(strides)

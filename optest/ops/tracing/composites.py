@@ -1,0 +1,255 @@
+"""Operators spelled out in primitives, where torch has no such form or its own would miss what sound kernels do.
+
+Each function takes the recorder, and then the operator's arguments by their names in its schema.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import torch
+from torch import Tensor
+
+from optest.ops.tracing.primitives import CONVOLUTION, EXACT, STEP, Rule
+
+if TYPE_CHECKING:
+    from optest.ops.tracing.recorder import Recorder
+
+aten = torch.ops.aten
+COMPOSITES: dict[str, Callable[..., Any]] = {}
+
+
+def _spells(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    def register(function: Callable[..., Any]) -> Callable[..., Any]:
+        COMPOSITES.update(dict.fromkeys(names, function))
+        return function
+
+    return register
+
+
+def _biased(recorder: "Recorder", values: Tensor, bias: Tensor | None) -> Tensor:
+    """Many kernels round a product before they add its bias."""
+    return values if bias is None else recorder.store(values) + bias
+
+
+@_spells("mean")
+def mean(recorder: "Recorder", self: Tensor, dim: Any = None, keepdim: bool = False, **_: Any) -> Tensor:
+    total = self.sum(dim or None, keepdim)
+    return total / (self.numel() // max(total.numel(), 1))
+
+
+@_spells("var", "std", "var_mean", "std_mean")
+def variance(recorder: "Recorder", self: Tensor, dim: Any, correction: float | None, keepdim: bool) -> Any:
+    name, centre = recorder.operator, self.mean(dim, True)
+    count = self.numel() // max(centre.numel(), 1) - (1 if correction is None else correction)
+    spread = (self - centre).abs().square().sum(dim or None, keepdim) / max(count, 0)
+    spread = spread.sqrt() if name.startswith("std") else spread
+    return (spread, centre.reshape(spread.shape)) if name.endswith("mean") else spread
+
+
+def _log_softmax(recorder: "Recorder", values: Tensor, dim: int) -> Tensor:
+    if not values.numel():
+        return values.clone()
+    top = values.amax(dim, True)
+    shifted = values - top
+    return recorder.blur("log_sum", shifted - shifted.exp().sum(dim, True).log(), top.abs)
+
+
+@_spells("_log_softmax")
+def log_softmax(recorder: "Recorder", self: Tensor, dim: int, **_: Any) -> Tensor:
+    return _log_softmax(recorder, self, dim)
+
+
+@_spells("_softmax", "_safe_softmax")
+def softmax(recorder: "Recorder", self: Tensor, dim: int, **_: Any) -> Tensor:
+    is_safe, weights = recorder.operator == "_safe_softmax", _log_softmax(recorder, self, dim).exp()
+    return weights.masked_fill(self.isneginf().all(dim, True), 0.0) if is_safe else weights
+
+
+@_spells("_softmax_backward_data")
+def softmax_backward(recorder: "Recorder", grad_output: Tensor, output: Tensor, dim: int, **_: Any) -> Tensor:
+    total = (grad_output * output).sum(dim, True)
+    if factors := recorder.factors_of(grad_output):
+        # In attention, a flash backward gets the same sum from the output and its gradient (Dao, 2023).
+        def size() -> Tensor:
+            terms = (factors[0].square() @ factors[1].square()).sqrt().reshape(output.shape)
+            return (terms * output).sum(dim, True)
+
+        total = recorder.blur("row_sum", total, size)
+    return output * (grad_output - total)
+
+
+@_spells("_log_softmax_backward_data")
+def log_softmax_backward(recorder: "Recorder", grad_output: Tensor, output: Tensor, dim: int, **_: Any) -> Tensor:
+    return grad_output - output.exp() * grad_output.sum(dim, True)
+
+
+@_spells("gelu")
+def gelu(recorder: "Recorder", self: Tensor, approximate: str) -> Tensor:
+    return self * 0.5 * (1 + _gelu_parts(self, approximate)[0])
+
+
+@_spells("gelu_backward")
+def gelu_backward(recorder: "Recorder", grad_output: Tensor, self: Tensor, approximate: str) -> Tensor:
+    odd, slope = _gelu_parts(self, approximate)
+    return grad_output * 0.5 * (1 + odd + self * slope())
+
+
+def _gelu_parts(x: Tensor, approximate: str) -> tuple[Tensor, Callable[[], Tensor]]:
+    """erf or its approximation, and the derivative of that."""
+    gain = math.sqrt(2 / math.pi)
+    if approximate == "none":
+        return (x * math.sqrt(0.5)).erf(), lambda: (x * x * -0.5).exp() * gain
+    odd = ((x + x * x * x * 0.044715) * gain).tanh()
+    return odd, lambda: (1 - odd * odd) * (1 + x * x * (3 * 0.044715)) * gain
+
+
+@_spells("silu")
+def silu(recorder: "Recorder", self: Tensor) -> Tensor:
+    return self * self.sigmoid()
+
+
+@_spells("addmm", "baddbmm", "addmv")
+def biased_product(recorder: "Recorder", self: Tensor, beta: float, alpha: float, **factors: Tensor) -> Tensor:
+    first, second = factors.values()
+    product = first @ second if alpha == 1 else first @ second * alpha
+    return _biased(recorder, product, None if not beta else self if beta == 1 else self * beta)
+
+
+@_spells("_scaled_mm")
+def scaled_product(
+    recorder: "Recorder", self: Tensor, mat2: Tensor, scale_a: Tensor, scale_b: Tensor, bias: Tensor | None, **_: Any
+) -> Tensor:
+    return _biased(recorder, self @ mat2 * scale_a * scale_b, bias)
+
+
+@_spells("convolution")
+def convolution(recorder: "Recorder", input: Tensor, weight: Tensor, bias: Tensor | None, **geometry: Any) -> Tensor:
+    product = recorder.record(CONVOLUTION, partial(aten.convolution.default, bias=None, **geometry), input, weight)
+    return _biased(recorder, product, None if bias is None else _per_channel(bias, product))
+
+
+@_spells("convolution_backward")
+def convolution_backward(
+    recorder: "Recorder", grad_output: Tensor, input: Tensor, weight: Tensor, output_mask: list[bool], **geometry: Any
+) -> tuple[Tensor | None, ...]:
+    shapes = input.shape, weight.shape
+
+    def gradient(at: int, upstream: Tensor, other: Tensor) -> Tensor:
+        unread = other.new_zeros(shapes[at])
+        operands = (other, unread) if at else (unread, other)
+        return aten.convolution_backward(upstream, *operands, **geometry, output_mask=[not at, bool(at), False])[at]
+
+    products = (
+        recorder.record(CONVOLUTION, partial(gradient, at), grad_output, other) if output_mask[at] else None
+        for at, other in enumerate((weight, input))
+    )
+    return *products, grad_output.sum([0, *range(2, grad_output.ndim)]) if output_mask[2] else None
+
+
+def _per_channel(values: Tensor, like: Tensor) -> Tensor:
+    return values.reshape(-1, *[1] * (like.ndim - 2))
+
+
+def _normalised(values: Tensor, axes: Sequence[int], eps: float) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """With the mean, the reciprocal of the standard deviation, and the variance."""
+    centred = values - (centre := values.mean(axes, True))
+    spread = (centred * centred).mean(axes, True)
+    return centred * (scale := (spread + eps).rsqrt()), centre, scale, spread
+
+
+@_spells("native_layer_norm")
+def layer_norm(
+    recorder: "Recorder", input: Tensor, normalized_shape: list[int], weight: Tensor, bias: Tensor, eps: float
+) -> tuple[Tensor, ...]:
+    unit, centre, scale, _ = _normalised(input, list(range(-len(normalized_shape), 0)), eps)
+    return _biased(recorder, unit if weight is None else unit * weight, bias), centre, scale
+
+
+def _affine(recorder: "Recorder", unit: Tensor, weight: Tensor | None, bias: Tensor | None) -> Tensor:
+    scaled = unit if weight is None else unit * _per_channel(weight, unit)
+    return _biased(recorder, scaled, None if bias is None else _per_channel(bias, unit))
+
+
+@_spells("native_group_norm")
+def group_norm(
+    recorder: "Recorder", input: Tensor, weight: Tensor, bias: Tensor, group: int, eps: float, **sizes: int
+) -> tuple[Tensor, ...]:
+    unit, centre, scale, _ = _normalised(input.reshape(sizes["N"], group, sizes["C"] // group * sizes["HxW"]), [2], eps)
+    return _affine(recorder, unit.reshape(input.shape), weight, bias), centre[..., 0], scale[..., 0]
+
+
+@_spells("native_batch_norm")
+def batch_norm(
+    recorder: "Recorder",
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    running_mean: Tensor,
+    running_var: Tensor,
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> tuple[Tensor, ...]:
+    if not training:
+        centre, scale = running_mean.clone(), (running_var + eps).rsqrt()
+        unit = (input - _per_channel(centre, input)) * _per_channel(scale, input)
+        return _affine(recorder, unit, weight, bias), centre, scale
+    unit, centre, scale, spread = _normalised(input, [0, *range(2, input.ndim)], eps)
+    if running_mean is not None:
+        count = input.numel() // input.shape[1]
+        running_mean.copy_(running_mean * (1 - momentum) + centre.flatten() * momentum)
+        running_var.copy_(running_var * (1 - momentum) + spread.flatten() * momentum * count / (count - 1))
+    return _affine(recorder, unit, weight, bias), centre.flatten(), scale.flatten()
+
+
+@_spells("_fused_rms_norm")
+def rms_norm(
+    recorder: "Recorder", input: Tensor, normalized_shape: list[int], weight: Tensor | None, eps: float | None
+) -> tuple[Tensor, ...]:
+    eps = recorder.format.compute.epsilon if eps is None else eps
+    scale = ((input * input).mean(list(range(-len(normalized_shape), 0)), True) + eps).rsqrt()
+    return input * scale if weight is None else input * scale * weight, scale
+
+
+@_spells("max.dim", "min.dim", "cummax", "cummin", "topk", "sort", "kthvalue", "median.dim")
+def selection(recorder: "Recorder", self: Tensor, **options: Any) -> tuple[Tensor, Tensor]:
+    """The choice is a step, and the values follow it."""
+    operator, dim = recorder.overload, options["dim"]
+    is_ordered = recorder.operator in ("max", "min", "cummax", "cummin") or options.get("stable")
+    indices = recorder.record(STEP if is_ordered else Rule("ranking"), lambda each: operator(each, **options)[1], self)
+    if indices.ndim == self.ndim:
+        return self.gather(dim, indices), indices
+    return self.gather(dim, indices.unsqueeze(dim)).squeeze(dim), indices
+
+
+@_spells("max_pool2d_with_indices", "max_pool3d_with_indices", "adaptive_max_pool2d", "adaptive_max_pool3d")
+def max_pool(recorder: "Recorder", self: Tensor, **options: Any) -> tuple[Tensor, Tensor]:
+    operator, first = recorder.overload, -3 if "3d" in recorder.operator else -2
+    indices = recorder.record(STEP, lambda each: operator(each, **options)[1], self)
+    return self.flatten(first).gather(-1, indices.flatten(first)).reshape(indices.shape), indices
+
+
+@_spells("div.Tensor_mode", "div.Scalar_mode", "floor_divide")
+def whole_quotient(recorder: "Recorder", self: Tensor, other: Any, rounding_mode: str | None = "floor") -> Tensor:
+    return getattr(self / other, rounding_mode)() if rounding_mode else self / other
+
+
+@_spells("remainder", "fmod")
+def remainder(recorder: "Recorder", self: Any, other: Any) -> Tensor:
+    whole = torch.floor if recorder.operator == "remainder" else torch.trunc
+    return self - whole(self / other) * other
+
+
+@_spells("nan_to_num")
+def nan_to_num(recorder: "Recorder", self: Tensor, nan: Any, posinf: Any, neginf: Any) -> Tensor:
+    """Its defaults depend on the dtype."""
+    top = recorder.format.largest
+    limits = top if posinf is None else posinf, -top if neginf is None else neginf
+    return recorder.record(EXACT, lambda each: each.nan_to_num(nan, *limits), self)
+
+
+@_spells("_cdist_forward")
+def distances(recorder: "Recorder", x1: Tensor, x2: Tensor, p: float, **_: Any) -> Tensor:
+    return torch.linalg.vector_norm(x1[..., :, None, :] - x2[..., None, :, :], p, -1)

@@ -1,0 +1,350 @@
+"""Recording operators on float64 tensors as a graph of primitives."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from operator import itemgetter
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import torch
+from torch._C import DispatchKey
+from torch._decomp import decomposition_table
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
+
+from optest.errors import OptestError
+from optest.formats.elements import FORMATS, Format
+from optest.ops.traces import Arithmetic, Kind, Operation, fits
+from optest.ops.tracing.composites import COMPOSITES
+from optest.ops.tracing.graph import Graph, Node, Reading, View
+from optest.ops.tracing.primitives import EXACT, MATRICES, STEP, TEMPLATED, Rule, rule_for
+from optest.ops.tracing.schemas import Operator, Schema, by_name, schema_of
+from optest.ops.tracing.tensors import dtype_of, is_inexact, tensors_in, whole, widened, with_tensors
+
+WIDE = FORMATS["float64"]
+_NARROWEST_FIRST = [FORMATS[name] for name in ("float8_e5m2", "bfloat16", "float16", "float32", "float64")]
+
+
+def no_rule(name: str) -> OptestError:
+    return OptestError(f"the reference uses {name}, and optest has no rule for its rounding error")
+
+
+class Mode(TorchDispatchMode):
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Importing Dynamo takes as long as importing torch. A compiled reference is run eagerly instead."""
+        return False
+
+
+@dataclass(slots=True)
+class Contents:
+    """What is known of the values in a storage."""
+
+    number: int
+    holds: Format | None  # as in `Operation`
+    kept: Format | None
+    is_constant: bool  # it depends on no floating-point input
+    is_product: bool = False  # of two tensors, element by element
+    factors: tuple[torch.Tensor, ...] = ()  # of the matrix product that it is a copy of
+
+
+class Recorder(Mode):
+    """An operator that is called under this mode, or given to `apply`, is evaluated and added to the graph."""
+
+    def __init__(self, arithmetic: Arithmetic) -> None:
+        super().__init__()
+        self.graph, self.arithmetic = Graph(), arithmetic
+        self.format = WIDE  # the dtype in which the reference does the present operator
+        self.tf32 = False  # whether that one may use TF32
+        self.overload: Operator = None  # the one that a composite is spelling out
+        self.entered: set[str] = set()  # operators whose own code was followed, which may do more than it shows
+        self.has_steps = self.selects = self.is_dynamic = False
+        self._contents = WeakKeyDictionary[Any, Contents]()
+        self._numbers = itertools.count()
+        self._open: list[Operator] = []
+
+    @property
+    def operator(self) -> str:
+        return schema_of(self.overload).name
+
+    def __torch_dispatch__(self, operator: Operator, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return self.apply(operator, args, kwargs or {})
+
+    def apply(self, operator: Operator, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        schema = schema_of(operator)
+        args, kwargs = [_wide(each) for each in args], {name: _wide(each) for name, each in kwargs.items()}
+        if schema.name.startswith("prims."):
+            return self._inside(operator, operator.impl_aten, *args, **kwargs)
+        if operator.has_kernel_for_dispatch_key(DispatchKey.CompositeImplicitAutograd):
+            return self._inside(operator, operator.decompose, *args, **kwargs)
+        if operator.is_view or schema.name in ("_unsafe_view", "_local_scalar_dense") or _is_about_form(operator):
+            return operator(*args, **kwargs)
+        named, tensors = by_name(schema, args, kwargs), list(tensors_in([*args, *kwargs.values()]))
+        has_floats = any(map(is_inexact, tensors))
+        composite = COMPOSITES.get(schema.overload) or COMPOSITES.get(schema.name)
+        if composite and has_floats and "out" not in kwargs and not (schema.written and kwargs):
+            self.overload = operator
+            return self._inside(operator, composite, self, **named)
+        if schema.written and "." not in schema.name and not schema.name.startswith("_foreach"):
+            return self._in_place(operator, schema, args, kwargs)
+        if schema.name in TEMPLATED or (not tensors and "." not in schema.name):
+            return self._made(operator, schema, args, kwargs)
+        if schema.name == "_to_copy":
+            return self._converted(args[0], kwargs)
+        if schema.is_dynamic and self._may_change_shape(schema, tensors):
+            self.is_dynamic = True
+        if rule := rule_for(schema.name, named):
+            return self.record(rule, operator, *args, **kwargs)
+        return self._unlisted(operator, schema, args, kwargs, has_floats)
+
+    def _unlisted(self, operator: Operator, schema: Schema, args: Any, kwargs: Any, has_floats: bool) -> Any:
+        if "." not in schema.name and not schema.written:
+            returned = list(tensors_in(operator(*args, **kwargs)))
+            if not any(map(is_inexact, returned)):
+                self.selects |= has_floats and schema.name in ("eq", "argmax", "argmin")
+                return self.record(STEP if has_floats else EXACT, operator, *args, **kwargs) if returned else None
+        if operator not in self._open:
+            if decomposition := decomposition_table.get(operator):
+                returned = self._inside(operator, decomposition, *args, **kwargs)
+                if returned is not NotImplemented:
+                    return returned
+            if torch.Tag.pointwise not in operator.tags:
+                return self._entered(operator, schema, args, kwargs)
+        if torch.Tag.pointwise in operator.tags:
+            return self.record(Rule("function"), operator, *args, **kwargs)
+        raise no_rule(schema.name)
+
+    def _entered(self, operator: Operator, schema: Schema, args: Any, kwargs: Any) -> Any:
+        """Follow an operator that is written in others, as a `custom_op` often is."""
+        on_gpu = any(each.is_cuda for each in tensors_in(args))
+        own = (DispatchKey.CUDA if on_gpu else DispatchKey.CPU,) if "." in schema.name else ()
+        key = next(filter(operator.has_kernel_for_dispatch_key, (*own, DispatchKey.CompositeExplicitAutograd)), None)
+        if key is None:
+            raise no_rule(schema.name)
+        self.entered.add(schema.name)
+        return self._inside(operator, partial(operator._op_dk, key), *args, **kwargs)
+
+    def _inside(self, operator: Operator, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        self._open.append(operator)
+        try:
+            with self:
+                return function(*args, **kwargs)
+        finally:
+            self._open.pop()
+
+    def _in_place(self, operator: Operator, schema: Schema, args: Any, kwargs: Any) -> Any:
+        if schema.name in ("copy_", "fill_", "zero_"):
+            source = args[1] if len(args) > 1 else 0
+            is_tensor = isinstance(source, torch.Tensor)
+            return self.write(
+                args[0], source if is_tensor else self.apply(torch.ops.aten.full_like.default, (args[0], source), {})
+            )
+        outs = [kwargs.pop(name) for name in schema.written if name in kwargs]
+        plain = getattr(torch.ops.aten, schema.name if outs else schema.name.removesuffix("_"), None)
+        if plain is None or not (outs or schema.name.endswith("_")):
+            raise no_rule(schema.name)
+        results = tensors_in(self._inside(operator, plain, *args, **kwargs))
+        targets = [self.write(target, each) for target, each in zip(outs or args[:1], results, strict=True)]
+        return targets[0] if len(targets) == 1 else targets
+
+    def _made(self, operator: Operator, schema: Schema, args: Any, kwargs: Any) -> torch.Tensor:
+        made = operator(*args, **kwargs)
+        if not isinstance(made, torch.Tensor):
+            return made
+        if made.dtype != widened(made.dtype):
+            made = operator(*args, **kwargs | {"dtype": widened(made.dtype)})
+        if "empty" in schema.name:  # what is never written must not look like a result
+            made.fill_(torch.nan if is_inexact(made) else 0)
+        self.contents(made)
+        return made
+
+    def _converted(self, source: torch.Tensor, options: dict[str, Any]) -> torch.Tensor:
+        dtype = options.get("dtype") or source.dtype
+        is_step = is_inexact(source) and not (dtype.is_floating_point or dtype.is_complex)
+        return self.record(STEP if is_step else EXACT, torch.ops.aten._to_copy.default, source, **options)
+
+    def _may_change_shape(self, schema: Schema, tensors: Sequence[torch.Tensor]) -> bool:
+        deciding = [each for each in tensors[1:] if each.dtype == torch.bool] if schema.name == "index" else tensors
+        return not all(self.contents(each).is_constant for each in deciding)
+
+    def contents(self, tensor: torch.Tensor) -> Contents:
+        """A storage that no operation has made is a constant of the graph."""
+        storage = tensor.untyped_storage()
+        if (found := self._contents.get(storage)) is None:
+            holds = _narrowest(values := whole(tensor).clone())
+            found = self._contents[storage] = Contents(next(self._numbers), holds, holds, is_constant=True)
+            self.graph.constants[found.number] = values
+        return found
+
+    def add_input(self, tensor: torch.Tensor, fmt: Format) -> torch.Tensor:
+        """`tensor` is dense, and its storage is its own."""
+        holds = fmt.real if fmt.inexact else None
+        found = Contents(next(self._numbers), holds, holds, is_constant=not fmt.inexact)
+        self.graph.inputs[found.number] = whole(tensor)
+        flat = self.arithmetic.entering(whole(tensor)) if fmt.inexact else whole(tensor)
+        own = flat.clone().as_strided(tensor.shape, tensor.stride())
+        self._contents[own.untyped_storage()] = found
+        return own
+
+    def _view(self, tensor: torch.Tensor) -> View:
+        place = tensor.shape, tensor.stride(), tensor.storage_offset()
+        return View(self.contents(tensor).number, tensor.dtype, *place, tensor.is_conj())
+
+    def read(self, subject: str, tensor: torch.Tensor) -> None:
+        self.graph.steps.append(Reading(subject, self._view(tensor)))
+
+    def record(self, rule: Rule, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Evaluate one primitive."""
+        if torch._C._len_torch_dispatch_stack() and self._open:  # a composite calls this under the mode
+            with _disable_current_modes():
+                return self.record(rule, function, *args, **kwargs)
+        operands = list(tensors_in([*args, *kwargs.values()]))
+        apply = _bound(function, args, kwargs)
+        sources = [self.contents(each) for each in operands]
+        kind = "dot" if rule.kind == "sum" and sources[0].is_product and len(sources) == 1 else rule.kind
+        operation = self._operation(kind, apply, sources)
+        operation.terms = rule.terms and partial(rule.terms, apply)
+        returned = self.arithmetic.evaluate(operation, operands)
+        results = list(tensors_in(returned))
+        if any(each.dtype != widened(each.dtype) for each in results):  # as a quotient of integers is
+            wide = with_tensors(args, lambda each: self._converted(each, {"dtype": torch.float64}))
+            return self.record(rule, function, *wide, **kwargs)
+        if any(each.untyped_storage() in self._contents for each in results):
+            return returned  # it had nothing to do
+        is_constant = all(each.is_constant for each in sources)
+        if kind in ("step", "ranking"):
+            operation.decided = with_tensors(returned, torch.clone)
+            self.has_steps |= not is_constant or any(each.holds == WIDE for each in sources)
+            self.selects |= not is_constant and results[0].dtype == torch.int64
+        elif is_constant and all(_is_whole(each) for each in results):
+            operation.kind = "exact"  # positions and counts, in a floating-point dtype
+        for each in results:
+            self._contents[each.untyped_storage()] = self._described(each, operation, sources, is_constant)
+        self._note_products(rule, function, operands, sources, results[0])
+        self.graph.steps.append(Node(operation, tuple(map(self._view, operands)), tuple(map(self._view, results))))
+        return returned
+
+    def _operation(self, kind: Kind, apply: Callable[..., Any], sources: Sequence[Contents]) -> Operation:
+        holds, kept = (tuple(getattr(each, name) for each in sources) for name in ("holds", "kept"))
+        return Operation(kind, apply, self.format, holds, kept, tf32=self.tf32)
+
+    def _described(
+        self, result: torch.Tensor, operation: Operation, sources: Sequence[Contents], is_constant: bool
+    ) -> Contents:
+        holds: Format | None = WIDE
+        kept: Format | None = WIDE
+        if not is_inexact(result):
+            holds = kept = None
+        elif operation.kind == "step" or (operation.kind == "exact" and is_constant):
+            holds = kept = _narrowest(result)
+        elif operation.kind == "exact":
+            holds, kept = _widest(operation.holds), _widest(operation.kept)
+            holds, kept = (holds, kept) if holds else [_narrowest(result)] * 2
+        return Contents(next(self._numbers), holds, kept, is_constant)
+
+    def _note_products(
+        self, rule: Rule, function: Any, operands: Any, sources: Sequence[Contents], result: torch.Tensor
+    ) -> None:
+        found = self.contents(result)
+        if rule is MATRICES:
+            found.factors = tuple(operands)
+        elif function is torch.ops.aten.mul.Tensor and len(sources) == 2 and all(each.holds for each in sources):
+            found.is_product = True
+        elif rule is EXACT and len(sources) == 1 and operands[0].shape == result.shape:
+            found.factors, found.is_product = sources[0].factors, sources[0].is_product
+
+    def factors_of(self, tensor: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """The matrices whose product this is, if it is one."""
+        factors = self.contents(tensor).factors
+        if not (factors and tensor.is_contiguous() and factors[1].ndim > 1):
+            return ()
+        return factors if factors[0].shape[:-1].numel() * factors[1].shape[-1] == tensor.numel() else ()
+
+    def write(self, target: torch.Tensor, source: torch.Tensor) -> torch.Tensor:
+        if source.dtype != target.dtype or source.untyped_storage() is target.untyped_storage():
+            source = self._converted(source, {"dtype": target.dtype})
+        new, old = self.contents(source), self.contents(target)
+        self._change(self._operation("exact", itemgetter(0), [new]), source, target)
+        old.holds, old.kept = _widest((old.holds, new.holds)), _widest((old.kept, new.kept))
+        old.is_constant, old.is_product, old.factors = old.is_constant and new.is_constant, False, ()
+        return target
+
+    def _change(self, operation: Operation, source: torch.Tensor, target: torch.Tensor) -> None:
+        self.graph.steps.append(Node(operation, (self._view(source),), (self._view(target),), writes=True))
+        self.graph.written.add(self.contents(target).number)
+        if torch._C._len_torch_dispatch_stack() and self._open:
+            with _disable_current_modes():
+                target.copy_(self.arithmetic.evaluate(operation, [source]))
+        elif (result := self.arithmetic.evaluate(operation, [source])) is not target:
+            target.copy_(result)
+
+    def store(self, tensor: torch.Tensor, fmt: Format | None = None) -> torch.Tensor:
+        """Note that these values are held in a dtype, by default that of the present operator."""
+        fmt, found = fmt or self.format, self.contents(tensor)
+        if found.kept and not fits(found.kept, fmt) and tensor.dtype == torch.float64:
+            if fmt.computed_in:
+                self._change(Operation("stored", itemgetter(0), fmt), tensor, tensor)
+            found.kept = fmt
+        return tensor
+
+    def save(self, tensor: torch.Tensor, fmt: Format) -> None:
+        """Note that a backward may read these values from a copy in a 16-bit dtype."""
+        found = self.contents(tensor)
+        if found.holds and not fits(found.holds, fmt) and found.number not in self.graph.inputs:
+            self._change(Operation("saved", itemgetter(0), fmt, kept=(found.kept,)), tensor, tensor)
+
+    def blur(self, kind: Kind, tensor: torch.Tensor, size: Callable[[], torch.Tensor]) -> torch.Tensor:
+        """Note that another algorithm has an error of this size here."""
+        with _disable_current_modes():
+            operation = Operation(kind, itemgetter(0), self.format, size=size().nan_to_num(0.0, 0.0, 0.0))
+            self._change(operation, tensor, tensor)
+        return tensor
+
+
+def _wide(argument: Any) -> Any:
+    return widened(argument) if isinstance(argument, torch.dtype) else argument
+
+
+def _is_about_form(operator: Operator) -> bool:
+    return torch.Tag.inplace_view in operator.tags
+
+
+def _bound(function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Callable[..., Any]:
+    """As a function of its tensors alone. It keeps none of them alive."""
+    count = sum(isinstance(each, torch.Tensor) for each in args)
+    if all(isinstance(each, torch.Tensor) for each in args[:count]):
+        rest = args[count:]
+        if next(tensors_in([*rest, *kwargs.values()]), None) is None:
+            return lambda operands: function(*operands, *rest, **kwargs)
+    blank = torch.empty(0)
+    values = with_tensors([*args, *kwargs.values()], lambda _: blank)
+    positional, names = len(args), list(kwargs)
+
+    def apply(operands: Sequence[torch.Tensor]) -> Any:
+        given = iter(operands)
+        filled = with_tensors(values, lambda _: next(given))
+        return function(*filled[:positional], **dict(zip(names, filled[positional:], strict=True)))
+
+    return apply
+
+
+def _is_whole(tensor: torch.Tensor) -> bool:
+    return tensor.dtype == torch.float64 and bool((tensor == tensor.clamp(-(2**24), 2**24).round()).all())
+
+
+def _narrowest(tensor: torch.Tensor) -> Format | None:
+    if tensor.dtype != torch.float64:
+        return WIDE if tensor.is_complex() else None
+    finite = tensor.nan_to_num(0.0, 0.0, 0.0)
+    return next(fmt for fmt in _NARROWEST_FIRST if torch.equal(finite.to(dtype_of(fmt)).double(), finite))
+
+
+def _widest(formats: Sequence[Format | None]) -> Format | None:
+    """One that holds the numbers of all of them."""
+    given = [each for each in formats if each]
+    return (
+        next((fmt for fmt in (*given, *_NARROWEST_FIRST) if all(fits(each, fmt) for each in given)), None)
+        if given
+        else None
+    )

@@ -1,0 +1,251 @@
+"""A torch function as a reference that can be traced."""
+
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from optest.errors import OptestError, Place, described
+from optest.formats.elements import Array, Format
+from optest.ops.traces import Arithmetic, Call, Operation, OutsideDomain, Tensor
+from optest.ops.tracing.shadows import Shadows
+from optest.ops.tracing.tensors import dtype_of, format_of, tensors_in, to_array, to_tensor, widened
+from optest.ops.tracing.watching import Watcher
+
+Leaves = dict[str, torch.Tensor]
+
+
+@dataclass(frozen=True)
+class TorchReference:
+    function: Callable[[Leaves, Mapping[str, Any]], Leaves]  # of the tensors and the other arguments
+    device: str = "cpu"
+    branches: bool = False  # Python sees its values in a way that no operator shows, as through `tolist`
+
+    def trace(self, call: Call) -> "TorchTrace":
+        return TorchTrace(self, call, Arithmetic())
+
+    def watched(self, call: Call) -> tuple[Leaves, Leaves, Watcher]:
+        """The inputs and outputs of a plain call, and what it did."""
+        with _with_autograd():
+            inputs = _inputs(call, self.device)
+            watcher = Watcher(list(inputs.values()))
+            with _blaming_the_call(), watcher.watching():
+                return inputs, self.function(_writable(inputs), call.scalars), watcher
+
+
+class TorchTrace:
+    xp = torch
+
+    def __init__(self, reference: TorchReference, call: Call, arithmetic: Arithmetic) -> None:
+        self._reference, self._call, self._shadows = reference, call, Shadows(arithmetic)
+        self.recorder = self._shadows.recorder
+        self._weights: tuple[Mapping[str, Array], Mapping[str, Array]] | None = None
+        self.truth: dict[str, Array] = {}
+        self.formats: dict[str, Format] = {}
+        self._own: Leaves = {}
+        with _with_autograd():
+            self._inputs = _inputs(call, reference.device)
+            for leaf, tensor in self._inputs.items():
+                self._add_input(tensor, call.inputs[leaf])
+        with self._tracing():
+            self._outputs = reference.function(_writable(self._inputs), call.scalars)
+        if self._shadows.clashes:
+            raise OutsideDomain("the reference writes twice to one element, in an order that is not defined")
+        self._read(self._outputs)
+
+    @property
+    def has_steps(self) -> bool:
+        return self.recorder.has_steps
+
+    def _add_input(self, tensor: torch.Tensor, values: Array) -> None:
+        wide = to_tensor(values, widened(tensor.dtype), self._reference.device, tensor.stride())
+        self._shadows.add_input(tensor, wide)
+
+    @contextmanager
+    def _tracing(self) -> Iterator[None]:
+        with _with_autograd(), _unfused(), _blaming_the_call(), self._shadows.watching():
+            yield
+
+    def _read(self, results: Leaves) -> None:
+        for subject, tensor in results.items():
+            self.recorder.read(subject, wide := self._shadows.shadow(tensor))
+            self.truth[subject], self.formats[subject] = to_array(wide), format_of(tensor.dtype)
+            self._own[subject] = tensor.detach()
+
+    def differentiate(self, upstream: Mapping[str, Array], tangents: Mapping[str, Array]) -> None:
+        if self._weights:
+            return
+        self._weights = upstream, tangents
+        with _with_autograd():
+            weights = _weights(upstream, self._outputs), _weights(tangents, self._inputs)
+        for tensors, arrays in zip(weights, (upstream, tangents), strict=True):
+            for leaf, tensor in tensors.items():
+                self._add_input(tensor, arrays[leaf])
+        self._shadows.begin_backward()
+        with self._tracing():
+            found = _derivatives(self._outputs, {leaf: self._inputs[leaf] for leaf in self._call.wrt}, *weights)
+        self._read(found)
+
+    def _again(self, arithmetic: Arithmetic) -> "TorchTrace | None":
+        """Traced anew, as other arithmetic may take the reference down another path."""
+        try:
+            other = TorchTrace(self._reference, self._call, arithmetic)
+            if self._weights:
+                other.differentiate(*self._weights)
+        except OutsideDomain:
+            return None
+        return other
+
+    def _alike(self, found: dict[str, Array]) -> dict[str, Array]:
+        return {name: each for name, each in found.items() if each.shape == self.truth[name].shape}
+
+    def run(self, arithmetic: Arithmetic) -> dict[str, Array]:
+        if self._shadows.reads_floats:
+            return self._alike(other.truth) if (other := self._again(arithmetic)) else {}
+        return self.replay(arithmetic)
+
+    def replay(self, arithmetic: Arithmetic) -> dict[str, Array]:
+        try:
+            return self.recorder.graph.run(arithmetic)
+        except (RuntimeError, IndexError):  # such as a matrix that is no longer positive definite
+            return {}
+
+    def other_side(self, arithmetic: Arithmetic) -> dict[str, Array]:
+        if self.recorder.is_dynamic or self._reference.branches:
+            return self._alike(other.replay(Arithmetic())) if (other := self._again(arithmetic)) else {}
+        decisions = _Decisions(arithmetic)
+        self.replay(decisions)
+        return self.replay(_Decided(decisions.changed)) if decisions.changed else {}
+
+    def as_traced(self, subject: str) -> Array:
+        return to_array(self._own[subject])
+
+    def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
+        try:
+            inputs, found, watcher = self._reference.watched(replace(self._call, strides=strides))
+            if self._weights:
+                with _with_autograd():
+                    weights = _weights(self._weights[0], found), _weights(self._weights[1], inputs)
+                    with _blaming_the_call(), watcher.watching():
+                        found |= _derivatives(found, {leaf: inputs[leaf] for leaf in self._call.wrt}, *weights)
+        except OutsideDomain:
+            return {}
+        return self._alike({name: to_array(each) for name, each in found.items()})
+
+    def tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self._reference.device)
+
+    def cast(self, values: Tensor, fmt: Format) -> Tensor:
+        return values.to(dtype_of(fmt)).double()
+
+
+class _Decisions(Arithmetic):
+    """Notes the steps that another arithmetic takes otherwise than the trace did."""
+
+    def __init__(self, arithmetic: Arithmetic) -> None:
+        self.arithmetic, self.changed = arithmetic, dict[Operation, Any]()
+
+    def entering(self, values: Tensor) -> Tensor:
+        return self.arithmetic.entering(values)
+
+    def evaluate(self, operation: Operation, operands: Any) -> Any:
+        result = self.arithmetic.evaluate(operation, operands)
+        if operation.decided is not None and not all(map(torch.equal, *map(tensors_in, (result, operation.decided)))):
+            self.changed[operation] = result
+        return result
+
+
+class _Decided(Arithmetic):
+    def __init__(self, decisions: Mapping[Operation, Any]) -> None:
+        self.decisions = decisions
+
+    def evaluate(self, operation: Operation, operands: Any) -> Any:
+        return self.decisions[operation] if operation in self.decisions else super().evaluate(operation, operands)
+
+
+def _inputs(call: Call, device: str) -> Leaves:
+    made = {
+        leaf: to_tensor(array, dtype_of(call.formats[leaf]), device, call.strides.get(leaf))
+        for leaf, array in call.inputs.items()
+    }
+    return {leaf: each.detach().requires_grad_(leaf in call.wrt) for leaf, each in made.items()}
+
+
+def _writable(inputs: Leaves) -> Leaves:
+    """Autograd refuses to write into a leaf."""
+    return {leaf: _Alias.apply(each) if each.requires_grad else each for leaf, each in inputs.items()}
+
+
+class _Alias(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, tensor: torch.Tensor) -> torch.Tensor:
+        return tensor.detach()
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> torch.Tensor:
+        return gradient
+
+
+def _weights(arrays: Mapping[str, Array], like: Leaves) -> Leaves:
+    return {
+        leaf: to_tensor(np.asarray(each), like[leaf].dtype, str(like[leaf].device)) for leaf, each in arrays.items()
+    }
+
+
+def _derivatives(outputs: Leaves, wrt: Leaves, upstream: Leaves, tangents: Leaves) -> Leaves:
+    def pulled_back(results: Leaves, weights: Leaves, by: Leaves, keep_graph: bool) -> Leaves:
+        live = [leaf for leaf in weights if results[leaf].requires_grad]
+        if not live:
+            return {leaf: torch.zeros_like(each) for leaf, each in by.items()}
+        ends, seeds = ([each[leaf] for leaf in live] for each in (results, weights))
+        found = torch.autograd.grad(ends, [*by.values()], seeds, create_graph=keep_graph, materialize_grads=True)
+        return dict(zip(by, found, strict=True))
+
+    upstream = {leaf: each.requires_grad_(bool(tangents)) for leaf, each in upstream.items()}
+    first = pulled_back(outputs, upstream, wrt, bool(tangents))
+    second = pulled_back(first, tangents, wrt | upstream, False) if tangents else {}
+    return {
+        f"{prefix}_{leaf}": each for prefix, of in (("grad", first), ("grad2", second)) for leaf, each in of.items()
+    }
+
+
+@contextmanager
+def _with_autograd() -> Iterator[None]:
+    with torch.inference_mode(False), torch.enable_grad():
+        yield
+
+
+@contextmanager
+def _unfused() -> Iterator[None]:
+    """Have torch spell out attention, transformer layers and recurrent ones, which it would hide in one operator."""
+    with ExitStack() as stack:
+        stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+        switches = [
+            (getattr(torch._C, f"_get_{of}_enabled"), getattr(torch._C, f"_set_{of}_enabled"))
+            for of in ("mkldnn", "cudnn")
+        ]
+        for getter, setter in (
+            *switches,
+            (torch.backends.mha.get_fastpath_enabled, torch.backends.mha.set_fastpath_enabled),
+        ):
+            stack.callback(setter, getter())
+            setter(False)
+        yield
+
+
+@contextmanager
+def _blaming_the_call() -> Iterator[None]:
+    try:
+        yield
+    except OptestError:
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [each for each in frames if not {"site-packages", "optest", "lib"} & set(each.filename.split("/"))]
+        origin = f" (at {Place(own[-1].filename, own[-1].lineno or 0)})" if own else ""
+        raise OutsideDomain(f"the reference raised {described(error)[:500]}{origin}") from error

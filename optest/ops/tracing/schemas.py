@@ -1,0 +1,51 @@
+"""What an operator's schema says about its arguments."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import torch
+
+from optest.ops.tracing.tensors import tensors_in
+
+Operator = Any  # an overload in `torch.ops`
+
+
+class Schema(NamedTuple):
+    name: str  # such as `add`, for any of its overloads
+    overload: str  # such as `add.Tensor`
+    parameters: tuple[str, ...]
+    defaults: Mapping[str, Any]
+    written: tuple[str, ...]  # the parameters whose values it changes
+    is_random: bool
+    is_dynamic: bool  # the shape of its result depends on values
+
+
+@cache
+def schema_of(operator: Operator) -> Schema:
+    arguments, name = operator._schema.arguments, operator.overloadpacket.__name__
+    name = name if operator.namespace == "aten" else f"{operator.namespace}.{name}"
+    written = tuple(each.name for each in arguments if each.alias_info and each.alias_info.is_write)
+    if name == "native_batch_norm":  # its schema does not admit it
+        written += ("running_mean", "running_var")
+    return Schema(
+        name,
+        f"{name}.{operator._overloadname}",
+        tuple(each.name for each in arguments),
+        {each.name: each.default_value for each in arguments if each.has_default_value()},
+        () if torch.Tag.inplace_view in operator.tags else written,
+        torch.Tag.nondeterministic_seeded in operator.tags,
+        torch.Tag.dynamic_output_shape in operator.tags,
+    )
+
+
+def by_name(schema: Schema, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    return {**schema.defaults, **dict(zip(schema.parameters, args, strict=False)), **kwargs}
+
+
+def written_by(schema: Schema, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[torch.Tensor]:
+    if not schema.written:
+        return []
+    named = by_name(schema, args, kwargs)
+    is_idle = schema.name == "native_batch_norm" and not named["training"]
+    return [] if is_idle else list(tensors_in([named.get(name) for name in schema.written]))

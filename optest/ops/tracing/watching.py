@@ -1,0 +1,130 @@
+"""Calling a reference as it is written, while noting what it does and keeping it from doing harm."""
+
+import sys
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from weakref import WeakSet
+
+import torch
+
+from optest.errors import OptestError
+from optest.ops.tracing.recorder import Mode
+from optest.ops.tracing.schemas import Operator, Schema, by_name, schema_of, written_by
+from optest.ops.tracing.tensors import tensors_in, whole, with_tensors
+
+_OPERATOR_WORK = 10_000  # calling an operator takes as long as working on so many elements
+_PRODUCTS_PER_ELEMENT = 16  # and an element as long as so many multiplications in a matrix product
+_PRODUCTS = ("mm", "bmm", "addmm", "baddbmm")
+# On a GPU these check their values with an assertion, which ruins the caller's CUDA context.
+_ASSERTING = frozenset(
+    """
+    index index_put index_put_ _index_put_impl_ index_select index_add index_add_ index_copy index_copy_ index_fill
+    index_fill_ gather take scatter scatter_ scatter_add scatter_add_ scatter_reduce scatter_reduce_ embedding
+    _embedding_bag _embedding_bag_forward_only nll_loss_forward nll_loss2d_forward binary_cross_entropy
+    repeat_interleave masked_scatter masked_scatter_ _assert_async
+    """.split()  # noqa: SIM905
+)
+
+
+class RandomReference(OptestError):
+    """The reference draws random numbers."""
+
+
+class Watcher(Mode):
+    """For one call, and its backward."""
+
+    def __init__(self, given: Sequence[torch.Tensor]) -> None:
+        super().__init__()
+        self.work = 0.0  # in elements
+        self.clashes = False  # whether it wrote twice to one element, in an order that is not defined
+        self.operators: set[str] = set()
+        self._own = WeakSet(each.untyped_storage() for each in given)
+        self._read, self._written = WeakSet[Any](), WeakSet[Any]()
+        self._borrowed: dict[Any, tuple[torch.Tensor, torch.Tensor]] = {}  # the caller's storages, and their values
+
+    def has_read(self, tensor: torch.Tensor) -> bool:
+        return tensor.untyped_storage() in self._read
+
+    def has_written(self, tensor: torch.Tensor) -> bool:
+        return tensor.untyped_storage() in self._written
+
+    def __torch_dispatch__(self, operator: Operator, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs, schema = kwargs or {}, schema_of(operator)
+        if schema.is_random and "attention" not in schema.name and "rnn" not in schema.name:
+            raise RandomReference(f"the reference draws random numbers ({schema.name}), so no kernel could match it")
+        operands, written = list(tensors_in([*args, *kwargs.values()])), written_by(schema, args, kwargs)
+        for each in written:
+            self._before_writing(each)
+        if schema.name in _ASSERTING:
+            self._check_indices(operator, schema, args, kwargs, operands)
+        returned = self.call(operator, args, kwargs, operands, written)
+        if not operator.is_view:
+            self.operators.add(schema.name)
+            known = {each.untyped_storage() for each in operands}
+            self._read.update(known)
+            results = list(tensors_in(returned))
+            self._own.update(storage for each in results if (storage := each.untyped_storage()) not in known)
+            self.work += _work(schema, operands, results)
+        return returned
+
+    def call(self, operator: Operator, args: Any, kwargs: Any, operands: Any, written: Any) -> Any:
+        return operator(*args, **kwargs)
+
+    def _before_writing(self, tensor: torch.Tensor) -> None:
+        self._written.add(storage := tensor.untyped_storage())
+        if storage not in self._own and storage not in self._borrowed:
+            self._borrowed[storage] = whole(tensor), whole(tensor).clone()
+
+    def _check_indices(self, operator: Operator, schema: Schema, args: Any, kwargs: Any, operands: Any) -> None:
+        if any(each.is_cuda for each in operands):
+            copies = with_tensors([args, list(kwargs.values())], lambda each: each.to("cpu", copy=True))
+            operator(*copies[0], **dict(zip(kwargs, copies[1], strict=True)))
+        self.clashes = self.clashes or _clashes(schema.name.strip("_"), by_name(schema, args, kwargs))
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Afterwards, any tensor of the caller's that the reference wrote into is as it was."""
+        with ExitStack() as stack:
+            if "torch._dynamo" in sys.modules:
+                stack.enter_context(torch.compiler.set_stance("force_eager"))
+            stack.enter_context(warnings.catch_warnings(action="ignore"))
+            stack.enter_context(torch.autograd.set_multithreading_enabled(False))
+            stack.callback(self._give_back)
+            stack.callback(torch.clear_autocast_cache)
+            with self:
+                yield
+
+    def _give_back(self) -> None:
+        while self._borrowed:
+            target, values = self._borrowed.popitem()[1]
+            target.copy_(values)
+
+
+def _work(schema: Schema, operands: Sequence[torch.Tensor], results: Sequence[torch.Tensor]) -> float:
+    work = _OPERATOR_WORK + max((each.numel() for each in (*operands, *results)), default=0)
+    if schema.name in _PRODUCTS:
+        return work + results[0].numel() * operands[-2].shape[-1] / _PRODUCTS_PER_ELEMENT
+    if schema.name == "convolution":
+        return work + results[0].numel() * operands[1].shape[1:].numel() / _PRODUCTS_PER_ELEMENT
+    if "attention" in schema.name:  # whose scores are never seen
+        return work + 8 * operands[0].shape[:-1].numel() * operands[1].shape[-2]
+    return work
+
+
+def _clashes(name: str, arguments: Mapping[str, Any]) -> bool:
+    if arguments.get("accumulate") or arguments.get("reduce"):
+        return False
+    target = arguments["self"] if name in ("index_put", "index_put_impl", "index_copy", "scatter") else None
+    values = arguments.get("values", arguments.get("source", arguments.get("src")))
+    if target is None or values is None or values.numel() < 2:
+        return False
+    places = torch.arange(target.numel(), device=target.device).view(target.shape)
+    if name == "scatter":
+        reached = places.gather(arguments["dim"], arguments["index"])
+    elif name == "index_copy":
+        reached = places.index_select(arguments["dim"], arguments["index"])
+    else:
+        reached = torch.ops.aten.index(places, arguments["indices"])
+    return reached.unique().numel() < reached.numel()

@@ -1,0 +1,199 @@
+"""Holding one tensor, an output or a gradient, to a traced reference."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from optest.formats.elements import Array, Format
+from optest.oracle import constants, drift
+from optest.oracle.accuracy import relative_error
+from optest.oracle.budget import Budget, distance
+from optest.oracle.finite_differences import typical_size
+from optest.oracle.spread import Spread
+from optest.oracle.values import findings_of, largest, shares, with_zero_signs
+from optest.oracle.verdict import Elements, Finding, Verdict
+
+_FIRST_RUNS = 16  # before the costlier excuses are tried
+_DRIFT_SAMPLES = 256  # from each case. Errors in one row lean together, so no case may outweigh the others
+
+
+@dataclass(frozen=True)
+class Excuses:
+    """What a kernel may give instead of the truth. Each is worked out only if an element needs it."""
+
+    undefined: Callable[[Array], Array]  # of the kernel's values: the elements that the contract leaves open
+    as_written: Callable[[], Array | None]  # the reference's own result, where that counts
+
+
+class _Comparison:
+    """Each element's error, and its budget so far."""
+
+    def __init__(self, got: Array, subject: str, spread: Spread, budget: Budget, judged: Array) -> None:
+        self.got, self.subject, self.spread, self.budget, self.judged = got, subject, spread, budget, judged
+        self.format, self.truth = budget.format, spread.trace.truth[subject]
+        self.error = self.distance(got, self.truth)
+        self.slack: Array | float = 0.0  # for jumps and underflow
+        self.factor = 1.0  # by which the model falls short of the reference's own error
+        self.own_rms = 0.0
+        self.update()
+
+    def distance(self, first: Array, second: Array) -> Array:
+        if not self.format.inexact:
+            return np.where(self.judged & (first != second), np.fmax(np.abs(first.astype(float) - second), 1.0), 0.0)
+        return np.where(self.judged, distance(first, second, self.format), 0.0)
+
+    @property
+    def allowed(self) -> Array:
+        budget, rule = self.budget, self.budget.rule
+        if not self.format.inexact:
+            return np.zeros(self.got.shape)
+        if rule.manual:
+            return budget.manual(self.truth)
+        # The parts of a complex number are rounded one by one.
+        last = self.format.real.ulp(np.abs(self.truth)) * (0.5 if self.format.kind == "float" else 1.0)
+        if rule.accuracy == "exact":
+            return last
+        floor = 0.0 if budget.floor is None else budget.floor * budget.compute.unit_roundoff
+        return (last + constants.SIGMAS * (budget.shared(self.spread.widest[self.subject]) + floor)) * self.factor
+
+    def beyond(self, error: Array) -> Array:
+        """What no jump accounts for."""
+        return np.where(np.isinf(self.slack), 0.0, np.maximum(error - self.slack, 0.0))
+
+    def update(self) -> None:
+        error, rule = self.beyond(self.error), self.budget.rule
+        self.share = shares(error, self.allowed)
+        self.wrong = self.share > 1
+        is_derived = not (rule.manual or rule.normwise or rule.accuracy == "exact") and self.budget.floor is None
+        self.rms = self.spread.rms(self.subject, np.where(self.wrong, 0.0, error)) if is_derived else 0.0
+        self.rms_limit = constants.RMS * max(self.spread.widest_rms[self.subject], self.own_rms)
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.wrong.any()) or self.rms > self.rms_limit
+
+    @property
+    def is_hopeless(self) -> bool:
+        """k runs put sigma f times too low with a chance of about f**-k."""
+        if not (runs := self.spread.runs):
+            return False
+        bound = (self.got.size / constants.MISS) ** (1 / runs)
+        return self.share.max() > bound or (runs >= _FIRST_RUNS and self.rms > 2 * self.rms_limit)
+
+    def sample(self, most: int) -> None:
+        for runs in (each for each in constants.RUNS if self.spread.runs < each <= most):
+            if not self.fails or self.is_hopeless or not self.format.inexact:
+                return
+            self.spread.sample(runs)
+            self.update()
+
+    def leave_out(self, mask: Array) -> None:
+        self.judged = self.judged & ~mask
+        self.error = np.where(mask, 0.0, self.error)
+        self.update()
+
+    def widen(self, slack: Array | float) -> None:
+        self.slack = np.maximum(self.slack, constants.JUMP * slack)
+        self.update()
+
+    def try_other_sides(self) -> None:
+        """Until several in a row have explained nothing."""
+        least, last = math.inf, 0
+        for sides in range(1, constants.MOST_SIDES + 1):
+            self.widen(self.spread.jumps(self.subject, sides))
+            if (count := np.count_nonzero(self.wrong)) < least - least // 16:
+                least, last = count, sides
+            if not self.fails or sides - last >= constants.SIDES:
+                return
+
+    def accept(self, own: Array) -> Array:
+        """The reference's own result, and anything that is no further from the truth. Returns its error."""
+        error = self.distance(own, self.truth)
+        self.leave_out(np.isinf(error))
+        apart = np.minimum(self.distance(self.got, own), self.error)
+        self.error = np.where(self.wrong & (self.error <= constants.AS_WRITTEN * error), 0.0, apart)
+        self.update()
+        return np.where(self.judged, error, 0.0)
+
+    def scale_to(self, own_error: Array) -> None:
+        """Where the reference breaks the budget itself, as by summing in 16 bits, a kernel may do as badly."""
+        error = self.beyond(own_error)
+        if (worst := largest(shares(error, self.allowed))) > 1:
+            self.factor = constants.AS_WRITTEN * min(worst, constants.MOST_AS_WRITTEN)
+        self.own_rms = self.spread.rms(self.subject, error)
+        self.update()
+
+    def settle(self, excuses: Excuses) -> None:
+        """Widen the budget, by the cheapest means first, until the tensor fits or nothing is left to try."""
+        spread, own_error = self.spread, None
+        if np.isinf(self.error).any():
+            self.leave_out(excuses.undefined(self.got))
+        self.sample(_FIRST_RUNS)
+        if self.fails:
+            self.widen(spread.out_of_range.get(self.subject, 0.0))
+        if self.fails and (own := excuses.as_written()) is not None:
+            own_error = self.accept(own)
+        if self.fails and spread.trace.has_steps:
+            self.try_other_sides()
+        self.sample(constants.RUNS[-1])
+        if self.fails and own_error is not None and self.format.inexact:
+            self.scale_to(own_error)
+
+
+@np.errstate(all="ignore")
+def judge_traced(
+    got: Array, subject: str, spread: Spread, budget: Budget, excuses: Excuses, ignored: Array | None = None
+) -> Verdict:
+    """`got` is wide and of the right shape."""
+    judged = np.ones(got.shape, bool) if ignored is None else ~ignored
+    found = _Comparison(got, subject, spread, budget, judged)
+    error, fmt, truth = found.error, budget.format, found.truth
+    found.settle(excuses)
+    judged = found.judged & np.isfinite(found.slack + found.allowed)
+    count = int(np.count_nonzero(judged))
+    # An empty tensor is judged by its shape and dtype.
+    verdict = Verdict(_findings(found), count if got.size else 1, got.size - count, worst_share=largest(found.share))
+    if not fmt.inexact:
+        return verdict
+    smooth = judged & np.isfinite(error) & (found.slack == 0)
+    if not subject.startswith(("grad_", "grad2_")):
+        # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
+        least = max(typical_size(truth), budget.compute.smallest_normal / fmt.epsilon)
+        ulps = (error / fmt.real.ulp(np.fmax(np.abs(truth), least)))[smooth]
+        verdict = with_zero_signs(replace(verdict, worst_ulp=largest(ulps)), got, truth, subject, budget, judged)
+    if budget.measured:
+        verdict = replace(verdict, error=relative_error(error[smooth], np.abs(truth[smooth]), fmt))
+    if (
+        fmt.kind == "float"
+        and fmt.precision < budget.compute.precision
+        and not (verdict.findings or budget.rule.manual)
+    ):
+        return replace(verdict, drifts=_drifts(got, subject, spread, fmt, smooth))
+    return verdict
+
+
+def _findings(found: _Comparison) -> tuple[Finding, ...]:
+    got, truth, fmt, subject = found.got, found.truth, found.format, found.subject
+    if found.wrong.any():
+        excess = found.share if fmt.inexact else found.error
+        return findings_of(subject, found.wrong, excess, got, truth, fmt, exact=not fmt.inexact)
+    if not found.fails:
+        return ()
+    unit = np.where(found.judged & (found.slack == 0), found.spread.unit(subject), np.nan)
+    facts = {"test": "rms", "rms": found.rms, "limit": found.rms_limit, "dtype": fmt.name, "unit": unit}
+    elements = Elements(found.error > found.rms_limit * unit, found.error / unit / found.rms_limit, got, truth)
+    return (Finding("inaccurate", subject, found.rms / found.rms_limit, facts, elements),)
+
+
+def _drifts(got: Array, subject: str, spread: Spread, fmt: Format, smooth: Array) -> drift.Drifts:
+    truth = spread.trace.truth[subject]
+    clear = smooth & (np.abs(truth) >= typical_size(truth) / 2)
+    if spread.precision.native:  # a constant that the reference rounds gives it a bias of its own
+        clear &= spread.trace.as_traced(subject) == fmt.round(truth)
+    step = np.count_nonzero(clear) // _DRIFT_SAMPLES | 1
+    got, truth = got[clear][::step], truth[clear][::step]
+    if subject.startswith(("grad_", "grad2_")):
+        return drift.of_gradients(got, truth, subject, fmt)
+    return drift.of_values(got, truth, constants.SIGMAS * fmt.compute.unit_roundoff * np.abs(truth), subject, fmt)

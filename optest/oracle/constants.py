@@ -1,0 +1,28 @@
+"""Every number in the error model of a traced reference, with its reason. u is a format's unit roundoff."""
+
+# The comparison.
+SIGMAS = 8  # an element's allowance. A Gaussian error passes it once in 1e15, and rounding errors are bounded
+RMS = 2  # a tensor's allowance, as a multiple of the predicted error: four roundings where the reference has one
+JUMP = 2  # times the largest move that any near tie made, since a kernel may meet several at once
+AS_WRITTEN = 2  # times the reference's own error, for a kernel that errs in the same way but in another order
+MOST_AS_WRITTEN = 16  # of the budget: past this, the reference's own error is a fault and no guide to others
+
+# The noise, as a standard deviation.
+ARITHMETIC = 1.0  # u. One rounding has 0.42 u, and a kernel may spend five where the reference spends one
+FUNCTION = 3.0  # u. CUDA's exp, log and tanh may be 2 ulp off, which is up to 4 u
+STORED = 1.2  # times a real rounding's error, so that four of them stay clear of the RMS limit
+DRIFT = 1 / 16  # u for each term, where terms repeat. Eight of these are the worst case of a serial sum
+TF32 = 2.0  # times a rounding's error: tensor cores truncate their operands
+LEAST_UNIT = 2.0**-51  # smaller noise would vanish in float64's own rounding
+
+# Near ties and the ends of the range.
+NEAR = 3.0  # times the noise, when steps are decided: a tie that a kernel can cross then flips in a third of the runs
+TIE = 2.0**-30  # relative: parts equal values, and is far below any kernel's rounding
+RANGE_MARGIN = 2.0**8  # a kernel's intermediates may be so much larger or smaller than the reference's
+OVERFLOW = 0.98  # of a 16-bit format's largest number, from which on a few roundings may overflow it
+
+# The sampling. It goes on only while an error is over the budget so far.
+RUNS = (4, 8, 16, 32, 64)  # with 64, an estimate of sigma is under half the true one less than once in 1e9
+MISS = 1e-6  # the chance, for a tensor, that sampling stops although more runs would have let it pass
+SIDES = 24  # tries without progress, which miss a tie that flips in a third of them once in 17,000
+MOST_SIDES = 200

@@ -1,0 +1,240 @@
+"""The arithmetics that a traced reference is run in, to see how far a sound kernel may stray from it.
+
+The noisy one is Monte Carlo arithmetic (Parker, 1997), with the model of Higham and Mary (2019) for long sums.
+"""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from optest.formats.elements import FORMATS, TF32, Format
+from optest.ops.traces import Arithmetic, Operation, Tensor, Trace, fits
+from optest.oracle import constants
+
+_BFLOAT16, _WIDE = FORMATS["bfloat16"], FORMATS["float64"]
+_STEPS = ("step", "ranking")
+_POOLS: dict[tuple[str, float], Tensor] = {}
+_LEAST_POOL = 2**17
+
+
+@dataclass(frozen=True)
+class Precision:
+    """What a kernel may round to."""
+
+    compute: Format
+    storage: Format | None  # the 16-bit type of the case, if it has one
+    native: bool
+    tf32: bool = False  # the kernel declares it
+    correlated: bool = False  # the terms of a sum repeat, so their rounding errors add up
+    keeps: tuple[str, ...] = ()
+
+    def of(self, operation: Operation) -> Format:
+        """The type that the kernel does an operation in. Under `native`, none is wider than the reference's."""
+        written = operation.written.compute if self.native and operation.written else self.compute
+        return written if written.precision < self.compute.precision else self.compute
+
+    def operands(self, operation: Operation) -> Format | None:
+        """The type that the operands of a product may be stored in. Autocast makes one of a float32 case."""
+        written = operation.written
+        return self.storage or (written if written and written.itemsize == 2 else None)
+
+
+class Noisy(Arithmetic):
+    """One run with a random error wherever a kernel may round. The steps are held, so the results move smoothly."""
+
+    gain = 1.0
+
+    def __init__(self, trace: Trace, precision: Precision, seed: int) -> None:
+        self.trace, self.precision, self.random = trace, precision, random.Random(seed)
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        kind, precision = operation.kind, self.precision
+        if kind == "exact" or kind in _STEPS:
+            return super().evaluate(operation, operands)
+        unit = max(precision.of(operation).unit_roundoff, constants.LEAST_UNIT)
+        match kind:
+            case "stored" | "saved":
+                assert operation.written
+                is_done = kind == "saved" and self._is_stored(operation.kept[0], operation.written)
+                applies = precision.native if kind == "stored" else not is_done
+                return self._rounded(operands[0], operation.written) if applies else operands[0]
+            case "log_sum":
+                return self._blurred(operands[0], operation.size, unit)
+            case "row_sum":
+                storage = precision.operands(operation)
+                return self._blurred(operands[0], operation.size, storage.unit_roundoff / 2 if storage else 2 * unit)
+            case "rounded":
+                return self._shaken(operation.apply(operands), constants.ARITHMETIC * unit)
+            case "difference" | "function":
+                # A kernel may scale an input before it uses it, as for exp2. Other operands have their noise already.
+                count = len(operands) if kind == "difference" else 1
+                operands = [
+                    self._shaken(each, unit) if holds and holds != _WIDE and at < count else each
+                    for at, (each, holds) in enumerate(zip(operands, operation.holds, strict=True))
+                ]
+                level = constants.ARITHMETIC if kind == "difference" else constants.FUNCTION
+                return self._shaken(operation.apply(operands), level * unit)
+        return self._summed(operation, operands, unit)
+
+    def _summed(self, operation: Operation, operands: Sequence[Tensor], unit: float) -> Any:
+        given = operands
+        if operation.kind != "sum":
+            pairs = zip(operands, operation.holds, operation.kept, strict=True)
+            operands = [self._factor(operation, *each) for each in pairs]
+        returned = operation.apply(operands)
+        result, *others = returned if isinstance(returned, tuple | list) else [returned]
+        if operation.size is None:
+            operation.size = self._size(operation, given, result)
+        result = self._blurred(result, operation.size, constants.ARITHMETIC * unit)
+        if self._uses_tf32(operation):  # truncated operands make the whole product a little too small
+            result = result * (1 + self.gain * TF32.unit_roundoff * self.random.gauss(0, 1))
+        return (result, *others) if others else result
+
+    def _size(self, operation: Operation, operands: Sequence[Tensor], result: Tensor) -> Tensor:
+        """The error of a sum in any order, a serial one included, per unit roundoff.
+
+        Each partial sum is rounded. They wander by the terms' own size, and climb to the result.
+        """
+        assert operation.terms
+        count, magnitude = operation.terms(operands, result)
+        total, xp = abs(result), self.trace.xp
+        size = xp.hypot(magnitude * math.sqrt(1 / 2), total * (count / 3) ** 0.5)
+        if self.precision.correlated:
+            size = size + total * count * constants.DRIFT + magnitude * count**0.5 / 2
+        return xp.nan_to_num(size, nan=0.0, posinf=0.0)
+
+    def _uses_tf32(self, operation: Operation) -> bool:
+        return operation.kind == "product" and (self.precision.tf32 or (operation.tf32 and self.precision.native))
+
+    def _is_stored(self, kept: Format | None, fmt: Format) -> bool:
+        return self.precision.native and kept is not None and fits(kept, fmt)
+
+    def _factor(self, operation: Operation, values: Tensor, holds: Format | None, kept: Format | None) -> Tensor:
+        storage = self.precision.operands(operation)
+        if holds is None:
+            return values
+        if storage and not (fits(holds, storage) or self._is_stored(kept, storage)):
+            # Storing a sum's terms excuses a lower precision, but not a smaller range: squares would underflow.
+            return self._rounded(values, storage, ranged=operation.kind == "product")
+        if self._uses_tf32(operation) and not fits(holds, TF32):
+            return self._rounded(values, TF32, ranged=False, gain=constants.TF32)
+        return values
+
+    def _rounded(self, values: Tensor, fmt: Format, ranged: bool = True, gain: float = constants.STORED) -> Tensor:
+        """Rounded on a randomly stretched grid. Unlike noise, that gives equal values equal errors, as a kernel does."""
+        if "complex" in str(values.dtype):
+            return self._shaken(values, fmt.unit_roundoff / 2)
+        grid, stretch = fmt if ranged else _BFLOAT16, 2 ** -self.random.random()
+        error = self.trace.cast(values * stretch, grid) / stretch - values
+        gain *= self.gain * fmt.unit_roundoff / grid.unit_roundoff
+        return values + self.trace.xp.nan_to_num(error, nan=0.0, posinf=0.0, neginf=0.0) * gain
+
+    def _shaken(self, values: Tensor, level: float) -> Tensor:
+        if "complex" in str(values.dtype):
+            return self._blurred(values, abs(values), level)
+        return values * self._drawn(values, self.gain * level)
+
+    def _blurred(self, values: Tensor, size: Tensor, level: float) -> Tensor:
+        noise = self._drawn(values, 0.0)
+        if "complex" in str(values.dtype):
+            noise = noise + 1j * self._drawn(values, 0.0)
+        return values + noise * size * (self.gain * level)
+
+    def _drawn(self, like: Tensor, level: float) -> Tensor:
+        """1 + level * noise, or for 0 the noise itself. It is cut from a pool, as drawing costs more than most ops."""
+        count, key = math.prod(like.shape), (str(like.device), level)
+        if key not in _POOLS or len(_POOLS[key]) < count + _LEAST_POOL:
+            noise = _gaussian(2 ** (count + _LEAST_POOL).bit_length())
+            _POOLS[key] = self.trace.tensor(1 + level * noise if level else noise)
+        start = self.random.randrange(_LEAST_POOL)
+        return _POOLS[key][start : start + count].reshape(like.shape)
+
+
+@lru_cache(maxsize=1)
+def _gaussian(count: int) -> Any:
+    return np.random.default_rng(0).standard_normal(count)
+
+
+class Deciding(Noisy):
+    """Takes each step anew, under more noise than a kernel has. Equal values are parted at random."""
+
+    gain = constants.NEAR
+
+    def __init__(self, trace: Trace, precision: Precision, seed: int, at_kinks: bool) -> None:
+        """With `at_kinks`, the inputs move off any kink that they lie on, since every subgradient is right."""
+        super().__init__(trace, precision, seed)
+        self.at_kinks = at_kinks
+
+    def entering(self, values: Tensor) -> Tensor:
+        if "subnormals" not in self.precision.keeps and self.random.random() < 0.5:
+            values = self.trace.xp.where(abs(values) < self.precision.compute.smallest_normal, 0, values)
+        return self._parted(values) if self.at_kinks else values
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        if operation.kind == "ranking":  # masked values tie too
+            return operation.apply([self._parted(self.trace.xp.clip(operands[0], -1e300, 1e300))])
+        return operation.apply(operands) if operation.kind == "step" else self._between(operation, operands)
+
+    def _between(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        return super().evaluate(operation, operands)
+
+    def _parted(self, values: Tensor) -> Tensor:
+        size = self.trace.xp.nan_to_num(abs(values), nan=0.0, posinf=0.0) + 1e-100
+        return values + size * self._ways(values) * constants.TIE
+
+    def _ways(self, like: Tensor) -> Tensor:
+        return self._drawn(like, 0.0)
+
+
+class Ordered(Deciding):
+    """Breaks every exact tie for the first element or for the last, as most kernels do. Chance would not find that."""
+
+    def __init__(self, trace: Trace, precision: Precision, way: int, at_kinks: bool) -> None:
+        super().__init__(trace, precision, 0, at_kinks)
+        self.way = way
+
+    def _between(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        return operation.apply(operands)
+
+    def _ways(self, like: Tensor) -> Tensor:
+        return self.trace.tensor(self.way * np.linspace(1, 2, math.prod(like.shape))).reshape(like.shape)
+
+
+class Bounded(Arithmetic):
+    """Exact, but for the ends of each format's range: what is too large overflows, and what is too small is lost."""
+
+    def __init__(self, trace: Trace, precision: Precision) -> None:
+        self.trace, self.precision = trace, precision
+
+    def entering(self, values: Tensor) -> Tensor:
+        return self._flushed(values, self.precision.compute.smallest_normal)
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        precision, kind, xp = self.precision, operation.kind, self.trace.xp
+        if kind in ("stored", "saved") and operation.written and (precision.native or kind == "saved"):
+            return self._stored(operands[0], operation.written, overflows=precision.native and kind == "stored")
+        if kind == "product" and (storage := precision.operands(operation)):
+            operands = [self._stored(each, storage, overflows=False) for each in operands]
+        result = super().evaluate(operation, operands)
+        if kind in ("exact", *_STEPS) or isinstance(result, tuple | list):
+            return result
+        compute = precision.of(operation)
+        result = self._flushed(result, compute.smallest_normal * constants.RANGE_MARGIN)
+        if "full_range" in precision.keeps:
+            return result
+        return xp.where(abs(result) > compute.largest / constants.RANGE_MARGIN, result * math.inf, result)
+
+    def _flushed(self, values: Tensor, least: float) -> Tensor:
+        return values if "subnormals" in self.precision.keeps else self.trace.xp.where(abs(values) < least, 0, values)
+
+    def _stored(self, values: Tensor, fmt: Format, overflows: bool) -> Tensor:
+        if "complex" in str(values.dtype):
+            return values
+        xp, size = self.trace.xp, abs(values)
+        values = xp.where(size < fmt.smallest_normal, self.trace.cast(values, fmt), values)
+        return xp.where(size > fmt.largest * constants.OVERFLOW, values * math.inf, values) if overflows else values

@@ -1,0 +1,85 @@
+"""How far each result of a traced reference moves under rounding. It is sampled only as far as someone asks."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from optest.formats.elements import Array, Format
+from optest.ops.traces import Arithmetic, Trace
+from optest.oracle import constants
+from optest.oracle.rounding import Bounded, Deciding, Noisy, Ordered, Precision
+
+_CALIBRATED_FROM = 8  # runs, before which sigma is too rough to measure a run by
+
+
+class Spread:
+    """Everything here depends on the reference and its inputs alone, and only grows with further runs."""
+
+    def __init__(self, trace: Trace, precision: Precision, formats: Mapping[str, Format]) -> None:
+        """`formats` are those that the kernel's outputs are due in."""
+        self.trace, self.precision, self.runs = trace, precision, 0
+        self.formats = {**trace.formats, **formats}
+        self._norms = {name: np.zeros(each.shape) for name, each in trace.truth.items()}
+        self.sigma = dict(self._norms)  # the best estimate
+        self.widest = dict(self._norms)  # the largest estimate so far
+        # Where a few roundings decide a whole tensor, single runs stray far from the predicted RMS error.
+        self.widest_rms = defaultdict[str, float](lambda: 1.0)
+        self._jumps: dict[bool, dict[str, Array]] = {False: dict(self._norms), True: dict(self._norms)}
+        self._sides = {False: 0, True: 0}
+
+    def _moves(self, found: dict[str, Array]) -> dict[str, Array]:
+        truth = self.trace.truth
+        return {
+            name: np.abs(each - truth[name]) if each.dtype.kind in "fc" else (each != truth[name]) * math.inf
+            for name, each in found.items()
+        }
+
+    def sample(self, runs: int) -> None:
+        """Until there are so many runs. One that leaves the reference's domain, and so gives NaN, shows nothing."""
+        if runs <= self.runs:
+            return
+        for seed in range(self.runs, runs):
+            for name, move in self._moves(self.trace.run(Noisy(self.trace, self.precision, seed))).items():
+                move = np.fmax(move, 0.0)
+                if seed >= _CALIBRATED_FROM:
+                    self.widest_rms[name] = max(self.widest_rms[name], self.rms(name, move))
+                self._norms[name] = np.hypot(self._norms[name], move)
+        self.runs = runs
+        self.sigma = {name: each / math.sqrt(runs) for name, each in self._norms.items()}
+        self.widest = {name: np.maximum(each, self.sigma[name]) for name, each in self.widest.items()}
+
+    def unit(self, name: str) -> Array:
+        """The predicted error of each element, which is at least that of its last rounding."""
+        return np.maximum(self.sigma[name], self.formats[name].real.ulp(self.trace.truth[name]) / math.sqrt(12))
+
+    def rms(self, name: str, errors: Array) -> float:
+        """As a multiple of the predicted one, over the elements that are rounded at all."""
+        if not self.formats[name].inexact:
+            return 0.0
+        shares = np.fmin(errors / self.unit(name), constants.SIGMAS)[(errors > 0) | (self.sigma[name] > 0)]
+        return math.sqrt(np.mean(np.square(shares))) if shares.size else 0.0
+
+    @cached_property
+    def out_of_range(self) -> dict[str, Array]:
+        """How far underflow moves each element. Infinite where something overflows on the way."""
+        found = self.trace.run(Bounded(self.trace, self.precision))
+        lost = {name: np.isfinite(self.trace.truth[name]) & ~np.isfinite(each) for name, each in found.items()}
+        return {name: np.where(lost[name], np.inf, np.fmax(move, 0.0)) for name, move in self._moves(found).items()}
+
+    def jumps(self, name: str, sides: int) -> Array:
+        """The largest move of each element, in at least so many ways to break the near ties."""
+        at_kinks = name.startswith(("grad_", "grad2_"))
+        jumps = self._jumps[at_kinks]
+        while (side := self._sides[at_kinks]) < sides:
+            self._sides[at_kinks] += 1
+            for other, move in self._moves(self.trace.other_side(self._deciding(side, at_kinks))).items():
+                jumps[other] = np.fmax(jumps[other], move)
+        return jumps[name]
+
+    def _deciding(self, side: int, at_kinks: bool) -> Arithmetic:
+        if side < 2:
+            return Ordered(self.trace, self.precision, (1, -1)[side], at_kinks)
+        return Deciding(self.trace, self.precision, -side, at_kinks)
