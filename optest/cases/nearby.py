@@ -46,7 +46,8 @@ def nearby_cases(space: Space, check: str, takes: Callable[[Case], bool]) -> tup
     cases, work, dropped = [], 0.0, 0
     for rank, row in enumerate(zip_longest(*groups)):
         for case in filter(None, row):
-            more = planner.example.work(case.dims) * (1 + 2 * case.factors.order)
+            if (more := planner.example.work(case.dims, case.factors.order)) == math.inf:
+                continue  # the reference has no backward there
             if cases and work + more > _CHECK_WORK:
                 dropped += 1
             else:
@@ -59,18 +60,21 @@ class _Planner:
     def __init__(self, space: Space, check: str) -> None:
         assert space.op.example
         self.space, self.op, self.example, self.check = space, space.op, space.op.example, check
+        self.order = {"gradient": 1, "double_gradient": 2}.get(check, 0)
         self.usual: Dims = space.free.base().dims
         floats = [name for name in space.tensors if space.format_of(name).inexact]
         self.floats = [name for name in floats if not self.op.inputs[name].is_state][:_MOST_NAMES]
         self.state = [name for name in floats if self.op.inputs[name].is_state][:_MOST_NAMES]
-        self.most_work = min(max(_CASE_WORK[0], 3 * self.example.work(self.example.given.dims)), _CASE_WORK[1])
+        self.most_work = min(max(_CASE_WORK[0], 3 * self.work(self.example.given.dims)), _CASE_WORK[1])
+
+    def work(self, dims: Dims) -> float:
+        return self.example.work(dims, self.order)
 
     def groups(self) -> Iterator[Group]:
-        order = {"gradient": 1, "double_gradient": 2}.get(self.check, 0)
-        if order and not self.op.grad:
+        if self.order and not self.op.grad:
             return iter(())
         plans = {"special_values": self.special_values, "zero_size": self.empty, "layout": self.layouts}
-        return plans[self.check]() if self.check in plans else self.values(order)
+        return plans[self.check]() if self.check in plans else self.values(self.order)
 
     def at(self, dims: Dims | None = None, **factors: Any) -> Case | None:
         case = self.space.case(Factors(self.check, dims=self.usual if dims is None else dims, **factors))
@@ -84,20 +88,20 @@ class _Planner:
         """Each length that the reference takes and that is affordable. The other dims are short beside a long one."""
         found: list[Dims] = []
         known: list[tuple[int, float]] = []
-        most = max(self.most_work * share, 2 * self.example.work(self.usual))
+        most = max(self.most_work * share, 2 * self.work(self.usual))
         for length in lengths:
             is_long = length > max(2 * self.usual[name], _BLOCK)
             if is_long and _predicted(known, length) > 2 * most:
                 break
             tries = ({**base, name: length} for base in [self.example.smallest] * is_long + [self.usual])
-            if dims := next((each for each in tries if self.example.work(each) < math.inf), None):
-                known += [(length, self.example.work(dims))] * is_long
-                found += [dims] * (self.example.work(dims) <= most)
+            if dims := next((each for each in tries if self.work(each) < math.inf), None):
+                known += [(length, self.work(dims))] * is_long
+                found += [dims] * (self.work(dims) <= most)
         return found
 
-    def long(self, name: str, share: float) -> list[Dims]:
+    def long(self, name: str) -> list[Dims]:
         """The longest odd length, and the longest multiple of a block, for a kernel that refuses the first."""
-        found = self.along(name, (33, 64, 129, 256, 257, 1024, 1031, 4096, 4099), share)
+        found = self.along(name, (33, 64, 129, 256, 257, 1024, 1031, 4096, 4099), 1 / 4)
         return [*{dims[name] % 2: dims for dims in found}.values()]
 
     def together(self) -> Iterator[Dims]:
@@ -105,7 +109,7 @@ class _Planner:
         for lengths in ((35, 67, 37), (_BLOCK, 2 * _BLOCK, 32), (4,), (1,), (5, 3, 7), (131, 259, 137)):
             for divisor in (1, 2, 4, 8):
                 dims = {name: max(n // divisor, min(n, 2)) for name, n in zip(reversed(names), cycle(lengths))}
-                if math.prod(dims.values()) <= self.most_work and self.example.work(dims) <= self.most_work / 2:
+                if math.prod(dims.values()) <= self.most_work and self.work(dims) <= self.most_work / 2:
                     yield {name: dims[name] for name in names}
                     break
 
@@ -121,7 +125,7 @@ class _Planner:
         return self.floats[:1] if self.floats and takes_masks(self.op) else []
 
     def values(self, order: int) -> Iterator[Group]:
-        kinds, share = self.kinds(order), 1 / (1 + order)
+        kinds = self.kinds(order)
 
         def at(dims: Dims | None = None, **factors: Any) -> Case | None:
             return (
@@ -135,11 +139,11 @@ class _Planner:
         yield (at(values=kind, target=name) for kind, name in product(_ALONE[: 5 - 2 * bool(order)], alone))
         yield (at(values=kind, target=name) for kind, name in product(("small", "x8"), self.state) if not order)
         for name in self.usual:
-            found = self.along(name, _FEWER_LENGTHS if order else _LENGTHS, share)
+            found = self.along(name, _FEWER_LENGTHS if order else _LENGTHS)
             yield map(at, sorted(found, key=lambda dims: dims[name] != 33))
             # Only terms of one sign make a sum grow, and a tail that is padded with zeros shows beside negative values.
             crossed = ("positive", "x8") if order else ("positive", "negative", "x300", "ascending", "offset")
-            longs = self.long(name, share / 4)
+            longs = self.long(name)
             yield (
                 at(dims, values=kind)
                 for kind, dims in [*product(crossed[:1], longs), *zip(crossed[1:], cycle(longs[::-1]))]
@@ -164,7 +168,7 @@ class _Planner:
             yield (self.at(values=kind, target=name) for kind in _SPECIAL[: 4 if at else None])
             last = inputs[name].forms[0][-1:]  # type: ignore[index]
             dims = [each for each in self.usual if any(each in axis.names for axis in last)]  # type: ignore[union-attr]
-            longs = [self.example.given.dims, *chain.from_iterable(self.long(each, 1 / 4) for each in dims)]
+            longs = [self.example.given.dims, *chain.from_iterable(self.long(each) for each in dims)]
             yield (self.at(each, values=kind, target=name) for kind, each in product(MASKS[: 1 if at else 2], longs))
         yield [self.at(values="signed_zeros")] * bool(free)
 

@@ -99,6 +99,8 @@ def _planned(scope: Scope) -> Plan:
         return refusal is None
 
     if op.example:
+        if scope.check == "double_gradient" and scope.space.derivatives < 2:
+            return Plan((), Counter({(scope.check, "second", ""): 0} if op.grad else {}))
         nearby, dropped = nearby_cases(scope.space, scope.check, is_taken)
         untried.update({(scope.check, "work", ""): dropped} if dropped else {})
         untried.update({("large", "no_rows", ""): 0} if scope.check == "large" and not nearby else {})

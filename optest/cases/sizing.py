@@ -17,7 +17,7 @@ def with_sizes(op: Op, takes: Callable[[Dims], bool]) -> Op:
     assert example
     given = dict(example.given.dims)
     smallest = _halved(example, given, 3, 0)
-    usual, room = {name: max(length, 2) for name, length in given.items()}, example.work(smallest) + _USUAL_WORK
+    usual, room = {name: max(length, 2) for name, length in given.items()}, example.work(smallest, 0) + _USUAL_WORK
     for floor, times in _FLOORS:
         usual = _halved(example, usual, floor, room * times)
     usual = _accepted(example, usual, given, takes)
@@ -31,11 +31,11 @@ def _halved(example: Example, start: Dims, floor: int, room: float) -> dict[str,
     dims, stuck = dict(start), set[str]()
     while free := [name for name, length in dims.items() if length > floor and name not in stuck]:
         # The inputs alone show that a large call is too much work, without making it.
-        if room and math.prod(dims.values()) < 2**22 and example.work(dims) <= room:
+        if room and math.prod(dims.values()) < 2**22 and example.work(dims, 0) <= room:
             break
         name = max(free, key=dims.__getitem__)
         halved = {**dims, name: -(-dims[name] // 2)}
-        if example.work(halved) < math.inf:
+        if example.work(halved, 0) < math.inf:
             dims = halved
         else:
             stuck.add(name)
@@ -46,7 +46,7 @@ def _accepted(example: Example, wanted: Dims, start: Dims, takes: Callable[[Dims
     """As near to `wanted` as the kernel lets each dim go. It takes `start`."""
 
     def is_fine(dims: Dims) -> bool:
-        return example.work(dims) < math.inf and takes(dims)
+        return example.work(dims, 0) < math.inf and takes(dims)
 
     if wanted == start or is_fine(wanted):
         return dict(wanted)

@@ -19,6 +19,7 @@ class Space:
     unnamed: tuple[str, ...]  # the optional inputs that the kernel never takes
     omittable: tuple[str, ...]  # and those that it can do without
     accepts: frozenset[str]
+    derivatives: int = 2  # for an example, whose second derivatives are costly even to plan
 
     @cached_property
     def elementwise(self) -> bool:
@@ -81,4 +82,5 @@ def space_of(op: Op, kernel: Kernel, dtype: str) -> Space:
         unnamed=tuple(name for name in optional if name not in named),
         omittable=tuple(name for name in named if "omitted_inputs" in kernel.accepts or name in kernel.takes_none),
         accepts=frozenset(kernel.accepts) - {"omitted_inputs"},
+        derivatives=kernel.derivatives if op.example else 2,
     )

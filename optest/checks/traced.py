@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from optest.cases.jobs import is_ordinary
 from optest.checks.evidence import Evidence
 from optest.formats.elements import Array
 from optest.oracle.budget import Budget
@@ -27,8 +26,9 @@ def judge_by_trace(
         excuses = Excuses(open_elements, lambda: evidence.as_written.get(subject) if native else None)
         return judge_traced(got, subject, expectation.spread(native, budget), budget, excuses, ignored)
 
-    is_plain = is_ordinary(case) and case.factors.values in ("normal", "positive") and case.check != "layout"
-    if not (is_native and is_plain and case.quick and np.size(got)):
+    # A listed call, and sums of one sign, which show a narrow accumulator best.
+    is_plain = case.factors.listed or (case.factors.values == "positive" and case.quick)
+    if not (is_native and is_plain and np.size(got)):
         return judged(is_native)
     strict = judged(False)
     return replace(judged(True), meets_strict=False) if strict.findings else replace(strict, meets_strict=True)

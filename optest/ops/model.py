@@ -122,7 +122,8 @@ class Example:
     dtype: str
     given: Listed
     strides: Mapping[str, tuple[int, ...]]  # of the tensors that have gaps or repeats
-    work: Callable[[Mapping[str, int]], float]  # of the reference at some dims, in elements. Infinite if it refuses
+    # Of the reference, at some dims and to a derivative's order, in elements. Infinite if it refuses them.
+    work: Callable[[Mapping[str, int], int], float]
     smallest: Mapping[str, int]  # the least dims that both take
     selects: bool  # the reference picks among values, as a maximum does
     notes: tuple[str, ...]  # what is not redrawn freely

@@ -26,7 +26,11 @@ Kind = Literal[
 
 
 class OutsideDomain(OptestError):
-    """The reference has no defined result for this call."""
+    """The reference refuses this call."""
+
+
+class Undefined(OutsideDomain):
+    """The reference takes this call, but its result is an accident."""
 
 
 @dataclass(eq=False, slots=True)
@@ -72,6 +76,7 @@ class Trace(Protocol):
 
     truth: dict[str, Array]
     formats: dict[str, Format]  # of the results, as the reference gives them
+    device: str
     xp: Any  # the framework's namespace of array functions
 
     @property

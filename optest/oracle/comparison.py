@@ -112,8 +112,8 @@ class _Comparison:
         """The reference's own result, and anything that is no further from the truth. Returns its error."""
         error = self.distance(own, self.truth)
         self.leave_out(np.isinf(error))
-        apart = np.minimum(self.distance(self.got, own), self.error)
-        self.error = np.where(self.wrong & (self.error <= constants.AS_WRITTEN * error), 0.0, apart)
+        is_near = (self.error <= constants.AS_WRITTEN * error) | (self.distance(self.got, own) <= self.allowed)
+        self.error = np.where((self.wrong & is_near) | (self.got == own), 0.0, self.error)
         self.update()
         return np.where(self.judged, error, 0.0)
 
@@ -128,6 +128,9 @@ class _Comparison:
     def settle(self, excuses: Excuses) -> None:
         """Widen the budget, by the cheapest means first, until the tensor fits or nothing is left to try."""
         spread, own_error = self.spread, None
+        if self.fails and spread.precision.native:  # which is at hand, and often the kernel's very result
+            self.error = np.where(self.got == spread.trace.as_traced(self.subject), 0.0, self.error)
+            self.update()
         if np.isinf(self.error).any():
             self.leave_out(excuses.undefined(self.got))
         self.sample(_FIRST_RUNS)

@@ -12,14 +12,18 @@ from typing import Any
 
 import numpy as np
 
-from optest.formats.elements import FORMATS, TF32, Format
-from optest.ops.traces import Arithmetic, Operation, Tensor, Trace, fits
+from optest.formats.elements import FORMATS, TF32, Format, Shape
+from optest.ops.traces import Arithmetic, Operation, Tensor, Trace, fits, ordered_strides
 from optest.oracle import constants
+from optest.oracle.finite_differences import gaussian
 
 _BFLOAT16, _WIDE = FORMATS["bfloat16"], FORMATS["float64"]
 _STEPS = ("step", "ranking")
-_POOLS: dict[tuple[str, float], Tensor] = {}
-_LEAST_POOL = 2**17
+_POOLS: dict[tuple[str, float], tuple[int, Tensor]] = {}  # by device and level, with their sizes
+_OFFSET_BITS = 17
+_LEAST_POOL = 2**_OFFSET_BITS
+_PERIOD = 262_139  # of the noise: a prime, so that no stride meets it
+_STRETCH = 0.125  # many ulps in any format, and never near 0
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Noisy(Arithmetic):
     gain = 1.0
 
     def __init__(self, trace: Trace, precision: Precision, seed: int) -> None:
-        self.trace, self.precision, self.random = trace, precision, random.Random(seed)
+        self.trace, self.precision, self.seed, self.random = trace, precision, seed, random.Random(seed)
 
     def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
         kind, precision = operation.kind, self.precision
@@ -126,38 +130,43 @@ class Noisy(Arithmetic):
         return values
 
     def _rounded(self, values: Tensor, fmt: Format, ranged: bool = True, gain: float = constants.STORED) -> Tensor:
-        """Rounded on a randomly stretched grid. Unlike noise, that gives equal values equal errors, as a kernel does."""
-        if "complex" in str(values.dtype):
+        """Rounded on a randomly stretched grid.
+
+        In every other run, all values share the grid, since a kernel gives equal values equal errors. In the rest
+        each has its own, since a tiled kernel scales them apart first.
+        """
+        if values.is_complex():
             return self._shaken(values, fmt.unit_roundoff / 2)
-        grid, stretch = fmt if ranged else _BFLOAT16, 2 ** -self.random.random()
-        error = self.trace.cast(values * stretch, grid) / stretch - values
+        grid = fmt if ranged else _BFLOAT16
+        stretch = self._drawn(values, _STRETCH) if self.seed % 2 else 2 ** -self.random.random()
+        error = self.trace.cast(values * stretch, grid).div_(stretch).sub_(values)
         gain *= self.gain * fmt.unit_roundoff / grid.unit_roundoff
-        return values + self.trace.xp.nan_to_num(error, nan=0.0, posinf=0.0, neginf=0.0) * gain
+        return values.add(error.nan_to_num_(0.0, 0.0, 0.0), alpha=gain)
 
     def _shaken(self, values: Tensor, level: float) -> Tensor:
-        if "complex" in str(values.dtype):
+        if values.is_complex():
             return self._blurred(values, abs(values), level)
         return values * self._drawn(values, self.gain * level)
 
     def _blurred(self, values: Tensor, size: Tensor, level: float) -> Tensor:
         noise = self._drawn(values, 0.0)
-        if "complex" in str(values.dtype):
+        if values.is_complex():
             noise = noise + 1j * self._drawn(values, 0.0)
-        return values + noise * size * (self.gain * level)
+        return values.addcmul(noise, size, value=self.gain * level)
 
     def _drawn(self, like: Tensor, level: float) -> Tensor:
         """1 + level * noise, or for 0 the noise itself. It is cut from a pool, as drawing costs more than most ops."""
-        count, key = math.prod(like.shape), (str(like.device), level)
-        if key not in _POOLS or len(_POOLS[key]) < count + _LEAST_POOL:
-            noise = _gaussian(2 ** (count + _LEAST_POOL).bit_length())
-            _POOLS[key] = self.trace.tensor(1 + level * noise if level else noise)
-        start = self.random.randrange(_LEAST_POOL)
-        return _POOLS[key][start : start + count].reshape(like.shape)
+        key, (count, strides) = (self.trace.device, level), _dense(like.shape)
+        size, pool = _POOLS.get(key, (0, None))
+        if size < count + _LEAST_POOL:
+            noise = np.resize(gaussian(0, _PERIOD), size := 2 ** (count + _LEAST_POOL).bit_length())
+            _POOLS[key] = size, (pool := self.trace.tensor(1 + level * noise if level else noise))
+        return pool.as_strided(like.shape, strides, self.random.getrandbits(_OFFSET_BITS))
 
 
-@lru_cache(maxsize=1)
-def _gaussian(count: int) -> Any:
-    return np.random.default_rng(0).standard_normal(count)
+@lru_cache(maxsize=1024)
+def _dense(shape: Shape) -> tuple[int, tuple[int, ...]]:
+    return math.prod(shape), ordered_strides(shape, range(len(shape)))
 
 
 class Deciding(Noisy):
@@ -233,7 +242,7 @@ class Bounded(Arithmetic):
         return values if "subnormals" in self.precision.keeps else self.trace.xp.where(abs(values) < least, 0, values)
 
     def _stored(self, values: Tensor, fmt: Format, overflows: bool) -> Tensor:
-        if "complex" in str(values.dtype):
+        if values.is_complex():
             return values
         xp, size = self.trace.xp, abs(values)
         values = xp.where(size < fmt.smallest_normal, self.trace.cast(values, fmt), values)

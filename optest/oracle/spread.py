@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from optest.formats.elements import Array, Format
-from optest.ops.traces import Arithmetic, Trace
+from optest.ops.traces import Arithmetic, Trace, Undefined
 from optest.oracle import constants
 from optest.oracle.rounding import Bounded, Deciding, Noisy, Ordered, Precision
 
@@ -42,7 +42,9 @@ class Spread:
         if runs <= self.runs:
             return
         for seed in range(self.runs, runs):
-            for name, move in self._moves(self.trace.run(Noisy(self.trace, self.precision, seed))).items():
+            if not (found := self.trace.run(Noisy(self.trace, self.precision, seed))):
+                raise Undefined("the reference fails under rounding noise, so these values are at its domain's edge")
+            for name, move in self._moves(found).items():
                 move = np.fmax(move, 0.0)
                 if seed >= _CALIBRATED_FROM:
                     self.widest_rms[name] = max(self.widest_rms[name], self.rms(name, move))

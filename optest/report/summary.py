@@ -26,6 +26,7 @@ _UNTRIED = {
     "backend": "the {0} kernel: choose it with --backend {0}",
     "pytest_backend": "the {0} kernel: choose it with --optest-backend {0}",
     "no_kernel": "no {} kernel",
+    "second": "second derivatives: ask for them with checks=['double_gradient']",
     "work": "cases that the reference is too slow for: give a smaller example",
     "no_rows": "a large tensor, as the op has no independent rows to repeat",
 }

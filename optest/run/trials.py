@@ -19,7 +19,7 @@ from optest.checks.outputs import read_outputs
 from optest.errors import OptestError
 from optest.ops.deadlines import Overdue
 from optest.ops.leaves import owner
-from optest.ops.traces import OutsideDomain
+from optest.ops.traces import OutsideDomain, Undefined
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict
 from optest.run.phases import free_phases, with_phases
@@ -77,10 +77,8 @@ def request_for(expectation: Expectation) -> Request | Verdict:
     try:
         with naming_case(job, case):
             request = request_of(expectation)
-    except OutsideDomain:
-        if not job.op.example or case.factors.listed:
-            raise
-        return Verdict(skipped="the reference has no defined result for these values")
+    except OutsideDomain as error:
+        return _outside_the_domain(error, expectation)
     except Overdue:
         if case.check != "large":
             raise
@@ -88,6 +86,15 @@ def request_for(expectation: Expectation) -> Request | Verdict:
     return (
         Verdict(skipped="no output has a gradient in this case") if case.factors.order and not request.wrt else request
     )
+
+
+def _outside_the_domain(error: OutsideDomain, expectation: Expectation) -> Verdict:
+    """A spec says which calls are valid. An example does not, so its cases may include some that are not."""
+    if isinstance(error, Undefined):
+        return Verdict(skipped=str(error).partition("\n")[0])
+    if not expectation.job.op.example or expectation.case.factors.listed:
+        raise error
+    return Verdict(skipped="the reference refuses these values")
 
 
 def with_kernel_phases(request: Request | Verdict, expectation: Expectation, session: Session) -> Request | Verdict:
@@ -115,8 +122,11 @@ def with_other_seeds(outcome: Outcome, expectation: Expectation, request: Reques
 
 
 def verdict_on(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
-    with naming_case(expectation.job, expectation.case), np.errstate(all="ignore"):
-        return replace(judge_case(expectation, request, outcome), bits=digest(outcome))
+    try:
+        with naming_case(expectation.job, expectation.case), np.errstate(all="ignore"):
+            return replace(judge_case(expectation, request, outcome), bits=digest(outcome))
+    except OutsideDomain as error:  # of a traced reference's backward
+        return _outside_the_domain(error, expectation)
 
 
 @contextmanager

@@ -1,7 +1,12 @@
 """Asking a reference about calls that differ from the example."""
 
-from collections.abc import Mapping
+import faulthandler
+import os
+import signal
+import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +16,11 @@ from optest.formats.elements import Array, Shape
 from optest.ops import limits
 from optest.ops.examples.contents import Contents, Shapes
 from optest.ops.traces import Call, OutsideDomain, ordered_strides
-from optest.ops.tracing.references import TorchReference
+from optest.ops.tracing.references import TorchReference, unfused
+from optest.ops.tracing.tensors import is_inexact
 from optest.ops.tracing.watching import RandomReference
+
+_FORK_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -37,24 +45,35 @@ class Probe:
         self.reference, self.example, self.orders = reference, example, orders
         self.shapes: dict[str, Shape] = {name: each.shape for name, each in example.inputs.items()}
         self.contents: dict[str, Contents] = {}
-        _, outputs, watcher = reference.watched(example)
+        with unfused():
+            _, outputs, watcher = reference.watched(example)
         self.given = Observation(outputs, watcher.work, watcher.clashes)
 
     def observe(
-        self, shapes: Shapes, scalars: Mapping[str, Any], changed: Mapping[str, Array] | None = None
+        self,
+        shapes: Shapes,
+        scalars: Mapping[str, Any],
+        changed: Mapping[str, Array] | None = None,
+        wrt: tuple[str, ...] = (),
     ) -> Observation | None:
         """None unless the reference takes the call, and gives results of the same ranks as for the example."""
         size = sum(int(np.prod(shape)) for shape in shapes.values())
+        is_empty = any(0 in shape for shape in shapes.values())
         if size > limits.CASE_ELEMENTS:
             return None
         try:
             inputs = {name: self.values(name, shapes) for name in shapes} | dict(changed or {})
             strides = {name: ordered_strides(shapes[name], order) for name, order in self.orders.items()}
             call = replace(self.example, inputs=inputs, scalars={**self.example.scalars, **scalars}, strides=strides)
-            _, outputs, watcher = self.reference.watched(call)
+            ones = {name: np.ones(()) for name, each in self.given.outputs.items() if is_inexact(each)}
+            watched = partial(self.reference.watched, replace(call, wrt=wrt), (ones, {}) if wrt else None)
+            with unfused():  # as it is traced
+                if is_empty and self.reference.device == "cpu" and _crashes(watched):
+                    return None
+                _, results, watcher = watched()
+            outputs = {name: each for name, each in results.items() if not name.startswith("grad_")}
         except (OutsideDomain, RandomReference):
             return None
-        is_empty = any(0 in shape for shape in shapes.values())
 
         def form(of: Mapping[str, torch.Tensor]) -> dict[str, tuple[int, bool]]:
             return {name: (each.ndim, is_empty or each.numel() > 0) for name, each in of.items()}
@@ -82,3 +101,20 @@ class Probe:
             )
             drawn = drawn.reshape(shape)
         return np.asarray(contents.make(drawn, rng, shapes)) if contents.make else drawn
+
+
+def _crashes(call: Callable[[], object]) -> bool:
+    """Some of torch's own operators crash on an empty tensor, which would end the caller's process."""
+    with warnings.catch_warnings(action="ignore"):  # Python warns of optest's own threads
+        child = os.fork()
+    if not child:
+        try:
+            faulthandler.disable()
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(_FORK_SECONDS)
+            torch.set_num_threads(1)  # a fork has none of OpenMP's
+            call()
+        finally:
+            os._exit(0)
+    return os.waitpid(child, 0)[1] != 0

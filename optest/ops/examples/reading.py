@@ -217,11 +217,11 @@ class _Writer:
         each = (dim.at(length) for dim, length in zip(self.dims.values(), values, strict=True))
         return lengths.resized(self.probe, {place: length for at in each for place, length in at.items()})
 
-    def work(self, dims: Mapping[str, int], attrs: Mapping[str, Any]) -> float:
-        key = (*(dims[name] for name in self.dims), *attrs.items())
+    def work(self, dims: Mapping[str, int], attrs: Mapping[str, Any], order: int = 0) -> float:
+        key = (*(dims[name] for name in self.dims), *attrs.items(), bool(order))
         if key not in self._work:
             shapes, scalars = self.resized(key[: len(self.dims)])
-            seen = self.probe.observe(shapes, {**scalars, **attrs})
+            seen = self.probe.observe(shapes, {**scalars, **attrs}, wrt=self.reader.wrt if order else ())
             self._work[key] = seen.work if seen else math.inf
         return self._work[key]
 
@@ -259,7 +259,7 @@ class _Writer:
                 dtype=dtype,
                 given=Listed(self.place, given, reader.scalars, {}, reader.example.inputs),
                 strides=self._strides(),
-                work=lambda dims: self.work(dims, {}),
+                work=lambda dims, order: self.work(dims, {}, order),
                 smallest=given,
                 selects=selects,
                 notes=tuple(self._notes()),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor
 
+from optest.ops.traces import Undefined
 from optest.ops.tracing.primitives import CONVOLUTION, EXACT, STEP, Rule
 
 if TYPE_CHECKING:
@@ -49,11 +50,15 @@ def variance(recorder: "Recorder", self: Tensor, dim: Any, correction: float | N
 
 
 def _log_softmax(recorder: "Recorder", values: Tensor, dim: int) -> Tensor:
+    if values.ndim and not values.shape[dim]:
+        raise Undefined("the reference takes a softmax over no elements")
     if not values.numel():
         return values.clone()
     top = values.amax(dim, True)
     shifted = values - top
-    return recorder.blur("log_sum", shifted - shifted.exp().sum(dim, True).log(), top.abs)
+    # A flash backward computes the scores again, with other rounding errors than the sum was made from.
+    terms = recorder.terms_of(values) or (lambda: 0.0)
+    return recorder.blur("log_sum", shifted - shifted.exp().sum(dim, True).log(), lambda: top.abs() + 2 * terms())
 
 
 @_spells("_log_softmax")
@@ -70,13 +75,9 @@ def softmax(recorder: "Recorder", self: Tensor, dim: int, **_: Any) -> Tensor:
 @_spells("_softmax_backward_data")
 def softmax_backward(recorder: "Recorder", grad_output: Tensor, output: Tensor, dim: int, **_: Any) -> Tensor:
     total = (grad_output * output).sum(dim, True)
-    if factors := recorder.factors_of(grad_output):
+    if terms := recorder.terms_of(grad_output):
         # In attention, a flash backward gets the same sum from the output and its gradient (Dao, 2023).
-        def size() -> Tensor:
-            terms = (factors[0].square() @ factors[1].square()).sqrt().reshape(output.shape)
-            return (terms * output).sum(dim, True)
-
-        total = recorder.blur("row_sum", total, size)
+        total = recorder.blur("row_sum", total, lambda: (terms() * output).sum(dim, True))
     return output * (grad_output - total)
 
 
@@ -108,6 +109,11 @@ def _gelu_parts(x: Tensor, approximate: str) -> tuple[Tensor, Callable[[], Tenso
 @_spells("silu")
 def silu(recorder: "Recorder", self: Tensor) -> Tensor:
     return self * self.sigmoid()
+
+
+@_spells("softshrink_backward", "hardshrink_backward")
+def shrink_backward(recorder: "Recorder", self: Tensor, lambd: float, **gradient: Tensor) -> Tensor:
+    return next(iter(gradient.values())).masked_fill(self.abs() <= lambd, 0.0)
 
 
 @_spells("addmm", "baddbmm", "addmv")
@@ -248,6 +254,23 @@ def nan_to_num(recorder: "Recorder", self: Tensor, nan: Any, posinf: Any, neginf
     top = recorder.format.largest
     limits = top if posinf is None else posinf, -top if neginf is None else neginf
     return recorder.record(EXACT, lambda each: each.nan_to_num(nan, *limits), self)
+
+
+@_spells("_weight_norm_interface_backward")
+def weight_norm_backward(
+    recorder: "Recorder", grad_w: Tensor, saved_v: Tensor, saved_g: Tensor, saved_norms: Tensor, dim: int
+) -> tuple[Tensor, Tensor]:
+    along = (grad_w * saved_v).sum([axis for axis in range(grad_w.ndim) if axis != dim], True) / saved_norms
+    return saved_g / saved_norms * (grad_w - saved_v * along / saved_norms), along
+
+
+@_spells("_cdist_backward")
+def distances_backward(recorder: "Recorder", grad: Tensor, x1: Tensor, x2: Tensor, p: float, cdist: Tensor) -> Tensor:
+    if not 0 < p < math.inf:
+        raise Undefined(f"the reference takes the gradient of cdist with p={p}, for which optest has no rule")
+    apart, norms = x1[..., :, None, :] - x2[..., None, :, :], cdist[..., None]
+    slopes = (apart.sign() * (apart.abs() / norms) ** (p - 1)).masked_fill(apart == 0, 0.0)
+    return (grad[..., None] * slopes).sum(-2)
 
 
 @_spells("_cdist_forward")

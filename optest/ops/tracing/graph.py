@@ -21,9 +21,12 @@ class View(NamedTuple):
     strides: Sequence[int]
     offset: int
     conjugate: bool
+    is_whole: bool = False  # it is the very tensor that its storage was made as
 
     def of(self, storages: dict[int, torch.Tensor]) -> torch.Tensor:
-        tensor = window(storages[self.storage], self.dtype, self.shape, self.strides, self.offset)
+        tensor = storages[self.storage]
+        if not self.is_whole:
+            tensor = window(tensor, self.dtype, self.shape, self.strides, self.offset)
         return tensor.conj() if self.conjugate else tensor
 
     def holding(self, values: torch.Tensor) -> torch.Tensor:
@@ -32,8 +35,7 @@ class View(NamedTuple):
             return values
         span = sum((length - 1) * stride for length, stride in zip(self.shape, self.strides, strict=True))
         storage = values.new_zeros(self.offset + max(span, 0) + 1)
-        self.of({self.storage: storage}).copy_(values)
-        return storage
+        return storage.as_strided(self.shape, self.strides, self.offset).copy_(values)
 
 
 class Node(NamedTuple):
@@ -75,8 +77,13 @@ class Graph:
         operands = [view.of(storages) for view in node.operands]
         returned = arithmetic.evaluate(node.operation, operands)
         if node.writes:
-            if not (returned is operands[0] and node.operands[0] == node.results[0]):
-                node.results[0].of(storages).copy_(returned)
+            target = node.results[0]
+            if returned is operands[0] and node.operands[0] == target:
+                return
+            if target.is_whole and node.operands[0] == target:
+                storages[target.storage] = target.holding(returned)
+            else:
+                target.of(storages).copy_(returned)
             return
         is_decision = node.operation.decided is not None  # which the next run needs as it is
         for view, values in zip(node.results, tensors_in(returned), strict=True):

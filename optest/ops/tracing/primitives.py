@@ -39,11 +39,20 @@ def _linear(apply: Apply, operands: Sequence[torch.Tensor], result: torch.Tensor
     return _first(apply, operands, torch.ones_like), _first(apply, operands, _magnitudes)
 
 
+def _window(apply: Apply, operands: Sequence[torch.Tensor], result: torch.Tensor) -> tuple[Any, torch.Tensor]:
+    """An average of n terms turns a single 1 into 1 / n."""
+    impulse = torch.zeros_like(operands[0])
+    impulse[..., *(length // 2 for length in impulse.shape[-2:])] = 1
+    weight = float(apply([impulse]).max())
+    count = max(1 / weight if weight else 1, operands[0].numel() / result.numel())
+    return count, _first(apply, operands, _magnitudes)
+
+
 def _interpolation(apply: Apply, operands: Sequence[torch.Tensor], result: torch.Tensor) -> tuple[Any, torch.Tensor]:
     """A weight comes from a rounded coordinate, so its error grows with the image, also where it should be 0."""
     extent = max(*operands[0].shape[2:], *result.shape[2:])
     blurred = _first(apply, operands, lambda each: each.abs() + _typical(each, range(2, each.ndim)))
-    return 1, extent * blurred
+    return 1, 2 * extent * blurred
 
 
 def _chain(apply: Apply, operands: Sequence[torch.Tensor], result: torch.Tensor) -> tuple[Any, torch.Tensor]:
@@ -57,7 +66,7 @@ def _log_chain(apply: Apply, operands: Sequence[torch.Tensor], result: torch.Ten
 
 
 def _typical(values: torch.Tensor, axes: Sequence[int]) -> torch.Tensor:
-    return values.abs().square().mean(tuple(axes), keepdim=True).sqrt()
+    return values.abs().nan_to_num(0.0, 0.0).square().mean(tuple(axes), keepdim=True).sqrt()
 
 
 def _transform(apply: Apply, operands: Sequence[torch.Tensor], result: torch.Tensor) -> tuple[Any, torch.Tensor]:
@@ -117,7 +126,6 @@ RULES: Mapping[str, Rule] = {
         """
         cumsum trace index_add scatter_add embedding_dense_backward col2im unfold_backward bincount
         _embedding_bag _embedding_bag_forward_only _embedding_bag_backward
-        avg_pool2d avg_pool3d _adaptive_avg_pool2d _adaptive_avg_pool3d
         avg_pool2d_backward avg_pool3d_backward _adaptive_avg_pool2d_backward _adaptive_avg_pool3d_backward
         max_pool2d_with_indices_backward max_pool3d_with_indices_backward
         adaptive_max_pool2d_backward adaptive_max_pool3d_backward
@@ -135,6 +143,7 @@ RULES: Mapping[str, Rule] = {
         upsample_bicubic2d_backward
         """,
     ),
+    **_named(Rule("sum", _window), "avg_pool2d avg_pool3d _adaptive_avg_pool2d _adaptive_avg_pool3d"),
     **_named(Rule("sum", _chain), "prod cumprod"),
     **_named(Rule("sum", _log_chain), "logcumsumexp"),
     **_named(Rule("sum", _transform), "_fft_r2c _fft_c2r _fft_c2c"),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import torch
@@ -37,6 +37,16 @@ class Mode(TorchDispatchMode):
         return False
 
 
+class Product(NamedTuple):
+    left: torch.Tensor
+    right: torch.Tensor
+    scale: float = 1.0
+
+    @property
+    def numel(self) -> int:
+        return self.left.shape[:-1].numel() * self.right.shape[-1]
+
+
 @dataclass(slots=True)
 class Contents:
     """What is known of the values in a storage."""
@@ -45,8 +55,9 @@ class Contents:
     holds: Format | None  # as in `Operation`
     kept: Format | None
     is_constant: bool  # it depends on no floating-point input
+    place: tuple[Any, ...] = ()  # the dtype, shape, strides and offset that an operation made it with
     is_product: bool = False  # of two tensors, element by element
-    factors: tuple[torch.Tensor, ...] = ()  # of the matrix product that it is a copy of
+    product: Product | None = None  # of matrices
 
 
 class Recorder(Mode):
@@ -76,8 +87,10 @@ class Recorder(Mode):
         args, kwargs = [_wide(each) for each in args], {name: _wide(each) for name, each in kwargs.items()}
         if schema.name.startswith("prims."):
             return self._inside(operator, operator.impl_aten, *args, **kwargs)
-        if operator.has_kernel_for_dispatch_key(DispatchKey.CompositeImplicitAutograd):
-            return self._inside(operator, operator.decompose, *args, **kwargs)
+        if schema.is_composite:
+            return self._inside(
+                operator, partial(operator._op_dk, DispatchKey.CompositeImplicitAutograd), *args, **kwargs
+            )
         if operator.is_view or schema.name in ("_unsafe_view", "_local_scalar_dense") or _is_about_form(operator):
             return operator(*args, **kwargs)
         named, tensors = by_name(schema, args, kwargs), list(tensors_in([*args, *kwargs.values()]))
@@ -188,8 +201,8 @@ class Recorder(Mode):
         return own
 
     def _view(self, tensor: torch.Tensor) -> View:
-        place = tensor.shape, tensor.stride(), tensor.storage_offset()
-        return View(self.contents(tensor).number, tensor.dtype, *place, tensor.is_conj())
+        found, place = self.contents(tensor), _place(tensor)
+        return View(found.number, *place, tensor.is_conj(), place == found.place)
 
     def read(self, subject: str, tensor: torch.Tensor) -> None:
         self.graph.steps.append(Reading(subject, self._view(tensor)))
@@ -205,7 +218,10 @@ class Recorder(Mode):
         kind = "dot" if rule.kind == "sum" and sources[0].is_product and len(sources) == 1 else rule.kind
         operation = self._operation(kind, apply, sources)
         operation.terms = rule.terms and partial(rule.terms, apply)
-        returned = self.arithmetic.evaluate(operation, operands)
+        if kind not in ("step", "ranking") and not any(map(is_inexact, operands)):
+            returned = apply(operands)
+        else:
+            returned = self.arithmetic.evaluate(operation, operands)
         results = list(tensors_in(returned))
         if any(each.dtype != widened(each.dtype) for each in results):  # as a quotient of integers is
             wide = with_tensors(args, lambda each: self._converted(each, {"dtype": torch.float64}))
@@ -217,11 +233,11 @@ class Recorder(Mode):
             operation.decided = with_tensors(returned, torch.clone)
             self.has_steps |= not is_constant or any(each.holds == WIDE for each in sources)
             self.selects |= not is_constant and results[0].dtype == torch.int64
-        elif is_constant and all(_is_whole(each) for each in results):
-            operation.kind = "exact"  # positions and counts, in a floating-point dtype
+        elif all(not is_inexact(each) or (is_constant and _is_whole(each)) for each in results):
+            operation.kind = "exact"  # integers, also where positions or counts have a floating-point dtype
         for each in results:
             self._contents[each.untyped_storage()] = self._described(each, operation, sources, is_constant)
-        self._note_products(rule, function, operands, sources, results[0])
+        self._note_products(rule, function, args, results[0])
         self.graph.steps.append(Node(operation, tuple(map(self._view, operands)), tuple(map(self._view, results))))
         return returned
 
@@ -241,25 +257,30 @@ class Recorder(Mode):
         elif operation.kind == "exact":
             holds, kept = _widest(operation.holds), _widest(operation.kept)
             holds, kept = (holds, kept) if holds else [_narrowest(result)] * 2
-        return Contents(next(self._numbers), holds, kept, is_constant)
+        return Contents(next(self._numbers), holds, kept, is_constant, _place(result))
 
-    def _note_products(
-        self, rule: Rule, function: Any, operands: Any, sources: Sequence[Contents], result: torch.Tensor
-    ) -> None:
-        found = self.contents(result)
-        if rule is MATRICES:
-            found.factors = tuple(operands)
-        elif function is torch.ops.aten.mul.Tensor and len(sources) == 2 and all(each.holds for each in sources):
+    def _note_products(self, rule: Rule, function: Any, args: Any, result: torch.Tensor) -> None:
+        found, name = self.contents(result), getattr(function, "__name__", "").partition(".")[0]
+        tensors = list(tensors_in(args))
+        alike = [self.contents(each) for each in tensors if each.numel() == result.numel() and each.is_contiguous()]
+        if rule is MATRICES and tensors[1].ndim > 1:
+            found.product = Product(*tensors)
+        elif name == "mul" and len(tensors) == 2 and all(map(is_inexact, tensors)):
             found.is_product = True
-        elif rule is EXACT and len(sources) == 1 and operands[0].shape == result.shape:
-            found.factors, found.is_product = sources[0].factors, sources[0].is_product
+        elif rule is EXACT and len(tensors) == 1:
+            found.is_product = self.contents(tensors[0]).is_product
+        product = next((each.product for each in alike if each.product), None)
+        if product and name in ("mul", "div") and isinstance(args[1], int | float) and args[1]:
+            found.product = product._replace(scale=product.scale * abs(args[1]) ** (1 if name == "mul" else -1))
+        elif product and name in ("_to_copy", "clone", "masked_fill", "where", "add"):
+            found.product = product
 
-    def factors_of(self, tensor: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        """The matrices whose product this is, if it is one."""
-        factors = self.contents(tensor).factors
-        if not (factors and tensor.is_contiguous() and factors[1].ndim > 1):
-            return ()
-        return factors if factors[0].shape[:-1].numel() * factors[1].shape[-1] == tensor.numel() else ()
+    def terms_of(self, tensor: torch.Tensor) -> Callable[[], torch.Tensor] | None:
+        """If it is a matrix product, perhaps scaled and masked: the root of the sum of each element's squared terms."""
+        product = self.contents(tensor).product
+        if not (product and tensor.is_contiguous() and tensor.numel() == product.numel):
+            return None
+        return lambda: (product.left.square() @ product.right.square()).sqrt().reshape(tensor.shape) * product.scale
 
     def write(self, target: torch.Tensor, source: torch.Tensor) -> torch.Tensor:
         if source.dtype != target.dtype or source.untyped_storage() is target.untyped_storage():
@@ -267,7 +288,7 @@ class Recorder(Mode):
         new, old = self.contents(source), self.contents(target)
         self._change(self._operation("exact", itemgetter(0), [new]), source, target)
         old.holds, old.kept = _widest((old.holds, new.holds)), _widest((old.kept, new.kept))
-        old.is_constant, old.is_product, old.factors = old.is_constant and new.is_constant, False, ()
+        old.is_constant, old.is_product, old.product = old.is_constant and new.is_constant, False, None
         return target
 
     def _change(self, operation: Operation, source: torch.Tensor, target: torch.Tensor) -> None:
@@ -304,6 +325,10 @@ class Recorder(Mode):
 
 def _wide(argument: Any) -> Any:
     return widened(argument) if isinstance(argument, torch.dtype) else argument
+
+
+def _place(tensor: torch.Tensor) -> tuple[torch.dtype, torch.Size, tuple[int, ...], int]:
+    return tensor.dtype, tensor.shape, tensor.stride(), tensor.storage_offset()
 
 
 def _is_about_form(operator: Operator) -> bool:

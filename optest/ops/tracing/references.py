@@ -12,12 +12,13 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from optest.errors import OptestError, Place, described
 from optest.formats.elements import Array, Format
-from optest.ops.traces import Arithmetic, Call, Operation, OutsideDomain, Tensor
+from optest.ops.traces import Arithmetic, Call, Operation, OutsideDomain, Tensor, Undefined
 from optest.ops.tracing.shadows import Shadows
 from optest.ops.tracing.tensors import dtype_of, format_of, tensors_in, to_array, to_tensor, widened
 from optest.ops.tracing.watching import Watcher
 
 Leaves = dict[str, torch.Tensor]
+Weights = tuple[Mapping[str, Array], Mapping[str, Array]]  # the upstream gradients and the tangents
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,18 @@ class TorchReference:
     def trace(self, call: Call) -> "TorchTrace":
         return TorchTrace(self, call, Arithmetic())
 
-    def watched(self, call: Call) -> tuple[Leaves, Leaves, Watcher]:
-        """The inputs and outputs of a plain call, and what it did."""
+    def watched(self, call: Call, weights: Weights | None = None) -> tuple[Leaves, Leaves, Watcher]:
+        """The inputs and results of a plain call, and what it did. Given weights, the results have the derivatives."""
         with _with_autograd():
             inputs = _inputs(call, self.device)
             watcher = Watcher(list(inputs.values()))
             with _blaming_the_call(), watcher.watching():
-                return inputs, self.function(_writable(inputs), call.scalars), watcher
+                found = self.function(_writable(inputs), call.scalars)
+            if weights:
+                given = _weights(weights[0], found), _weights(weights[1], inputs)
+                with _blaming_the_call(), watcher.watching():
+                    found |= _derivatives(found, {leaf: inputs[leaf] for leaf in call.wrt}, *given)
+        return inputs, found, watcher
 
 
 class TorchTrace:
@@ -43,8 +49,8 @@ class TorchTrace:
 
     def __init__(self, reference: TorchReference, call: Call, arithmetic: Arithmetic) -> None:
         self._reference, self._call, self._shadows = reference, call, Shadows(arithmetic)
-        self.recorder = self._shadows.recorder
-        self._weights: tuple[Mapping[str, Array], Mapping[str, Array]] | None = None
+        self.recorder, self.device = self._shadows.recorder, reference.device
+        self._weights: Weights | None = None
         self.truth: dict[str, Array] = {}
         self.formats: dict[str, Format] = {}
         self._own: Leaves = {}
@@ -55,7 +61,7 @@ class TorchTrace:
         with self._tracing():
             self._outputs = reference.function(_writable(self._inputs), call.scalars)
         if self._shadows.clashes:
-            raise OutsideDomain("the reference writes twice to one element, in an order that is not defined")
+            raise Undefined("the reference writes twice to one element, in an order that is not defined")
         self._read(self._outputs)
 
     @property
@@ -68,7 +74,7 @@ class TorchTrace:
 
     @contextmanager
     def _tracing(self) -> Iterator[None]:
-        with _with_autograd(), _unfused(), _blaming_the_call(), self._shadows.watching():
+        with _with_autograd(), unfused(), _blaming_the_call(), self._shadows.watching():
             yield
 
     def _read(self, results: Leaves) -> None:
@@ -126,13 +132,10 @@ class TorchTrace:
         return to_array(self._own[subject])
 
     def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
+        if not all(each.size for each in self._call.inputs.values()):
+            return {}  # some of torch's fused operators crash on an empty tensor
         try:
-            inputs, found, watcher = self._reference.watched(replace(self._call, strides=strides))
-            if self._weights:
-                with _with_autograd():
-                    weights = _weights(self._weights[0], found), _weights(self._weights[1], inputs)
-                    with _blaming_the_call(), watcher.watching():
-                        found |= _derivatives(found, {leaf: inputs[leaf] for leaf in self._call.wrt}, *weights)
+            _, found, _ = self._reference.watched(replace(self._call, strides=strides), self._weights)
         except OutsideDomain:
             return {}
         return self._alike({name: to_array(each) for name, each in found.items()})
@@ -193,7 +196,8 @@ class _Alias(torch.autograd.Function):
 
 def _weights(arrays: Mapping[str, Array], like: Leaves) -> Leaves:
     return {
-        leaf: to_tensor(np.asarray(each), like[leaf].dtype, str(like[leaf].device)) for leaf, each in arrays.items()
+        leaf: to_tensor(np.broadcast_to(each, like[leaf].shape), like[leaf].dtype, str(like[leaf].device))
+        for leaf, each in arrays.items()
     }
 
 
@@ -221,7 +225,7 @@ def _with_autograd() -> Iterator[None]:
 
 
 @contextmanager
-def _unfused() -> Iterator[None]:
+def unfused() -> Iterator[None]:
     """Have torch spell out attention, transformer layers and recurrent ones, which it would hide in one operator."""
     with ExitStack() as stack:
         stack.enter_context(sdpa_kernel(SDPBackend.MATH))

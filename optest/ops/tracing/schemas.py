@@ -19,6 +19,7 @@ class Schema(NamedTuple):
     written: tuple[str, ...]  # the parameters whose values it changes
     is_random: bool
     is_dynamic: bool  # the shape of its result depends on values
+    is_composite: bool  # torch itself spells it out in others
 
 
 @cache
@@ -36,6 +37,7 @@ def schema_of(operator: Operator) -> Schema:
         () if torch.Tag.inplace_view in operator.tags else written,
         torch.Tag.nondeterministic_seeded in operator.tags,
         torch.Tag.dynamic_output_shape in operator.tags,
+        torch._C._dispatch_has_kernel_for_dispatch_key(operator.name(), "CompositeImplicitAutograd"),
     )
 
 

@@ -9,8 +9,9 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import torch
 
+from optest.errors import OptestError, described
 from optest.formats.elements import FORMATS, Format
-from optest.ops.traces import Arithmetic, OutsideDomain
+from optest.ops.traces import Arithmetic, Undefined
 from optest.ops.tracing.primitives import EXACT, STEP
 from optest.ops.tracing.recorder import Recorder
 from optest.ops.tracing.schemas import Operator, schema_of
@@ -63,18 +64,31 @@ class Shadows(Watcher):
             recorder.is_dynamic |= not all(recorder.contents(self.shadow(each)).is_constant for each in operands)
             return returned
         self._choose_format(name, [*results, *operands])
+        if not written and not any(each.numel() for each in results):
+            return returned
         shadows = with_tensors([args, list(kwargs.values())], self.shadow)
         source = operands[-1] if name in _CASTS else None
         if source is not None and _quantises(source, results[0].dtype):
             wide = self._quantised(self.shadow(source), results[0].dtype)
             wide = recorder.write(shadows[0][0], wide) if written else wide
         else:
-            wide = recorder.apply(operator, shadows[0], dict(zip(kwargs, shadows[1], strict=True)))
+            wide = self._redone(operator, shadows[0], dict(zip(kwargs, shadows[1], strict=True)))
         for each in written:
             self._settle(each, self.shadow(each), is_stored=True)
         if source is not None and source.is_floating_point() and results[0].dtype in (torch.float16, torch.bfloat16):
             self._narrow[source.untyped_storage()] = format_of(results[0].dtype)
         return returned if written and name != "native_batch_norm" else self._paired(name, returned, wide)
+
+    def _redone(self, operator: Operator, args: Any, kwargs: Any) -> Any:
+        try:
+            return self.recorder.apply(operator, args, kwargs)
+        except OptestError:
+            raise
+        except Exception as error:  # the operator itself has just taken these arguments
+            cause = described(error).partition("\n")[0][:200]
+            raise Undefined(
+                f"the reference's {schema_of(operator).name} cannot be redone in float64 ({cause})"
+            ) from error
 
     def _choose_format(self, name: str, tensors: Sequence[torch.Tensor]) -> None:
         first = next(filter(is_inexact, tensors), None)
@@ -140,7 +154,7 @@ class Shadows(Watcher):
         if not dtype.is_floating_point and dtype != torch.bool:
             limits = torch.iinfo(dtype)
             if not ((wide > limits.min - 1.0) & (wide < limits.max + 1.0)).all():
-                raise OutsideDomain("the reference casts a value to an integer dtype that cannot hold it")
+                raise Undefined("the reference casts a value to an integer dtype that cannot hold it")
         return self.recorder.record(STEP, lambda each: each.to(dtype).to(widened(dtype)), wide)
 
     def _reinterpreted(self, tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:

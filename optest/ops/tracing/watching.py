@@ -108,8 +108,6 @@ def _work(schema: Schema, operands: Sequence[torch.Tensor], results: Sequence[to
         return work + results[0].numel() * operands[-2].shape[-1] / _PRODUCTS_PER_ELEMENT
     if schema.name == "convolution":
         return work + results[0].numel() * operands[1].shape[1:].numel() / _PRODUCTS_PER_ELEMENT
-    if "attention" in schema.name:  # whose scores are never seen
-        return work + 8 * operands[0].shape[:-1].numel() * operands[1].shape[-2]
     return work
 
 
