@@ -6,6 +6,12 @@ from scipy import special
 from .arrays import Array, Mark, axes_of, unmarked
 
 
+def sigmoid_gradient(out: Array, grad_out: Array, inexact: Mark = unmarked, stored: Mark = unmarked) -> Array:
+    """From the rounded output, as a backward has it. That loses the upper tail, and keeps the lower one."""
+    rounded = stored(inexact(out))
+    return grad_out * rounded * (1 - rounded)
+
+
 def gelu(x: Array, approximate: str = "none") -> Array:
     """Written with erfc and the logistic function, which keep the negative tail."""
     if approximate == "tanh":

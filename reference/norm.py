@@ -4,10 +4,10 @@ from .arrays import Array, Mark, axes_of, unmarked
 from .reduction import mean
 
 
-def rms_norm(x: Array, weight: Array | None, eps: float) -> Array:
-    """Over the last axis, with eps under the root."""
+def rms_norm(x: Array, weight: Array | None, eps: float, stored: Mark = unmarked) -> Array:
+    """Over the last axis, with eps under the root. Llama's kernels round before they apply the weight."""
     normalised = x / np.sqrt(mean(x * x, -1, keepdim=True) + eps)
-    return normalised if weight is None else normalised * weight
+    return normalised if weight is None else stored(normalised) * weight
 
 
 def layer_norm(x: Array, weight: Array | None, bias: Array | None, eps: float, inexact: Mark = unmarked) -> Array:
@@ -29,7 +29,7 @@ def add_rms_norm(
 ) -> tuple[Array, Array]:
     """The normalised sum, and the sum."""
     total = x + residual
-    return rms_norm(stored(total), weight, eps), total
+    return rms_norm(stored(total), weight, eps, stored), total
 
 
 def dropped_sum(x: Array, residual: Array, bias: Array | None, dropout_rate: float, training: bool, mode: str) -> Array:

@@ -63,7 +63,7 @@ class FreeAxes:
     def base(self, check: str = "forward") -> Factors:
         small = itertools.cycle(_FEW_AXES if self.are_few else _MANY_AXES)
         factors = Factors(check, (1,) * self.batch_rank)
-        usual = {name: dim.usual for name, dim in self.op.dims.items() if dim.usual is not None}
+        usual: dict[Axis, int] = {name: dim.usual for name, dim in self.op.dims.items() if dim.usual is not None}
         return self.sized(factors, {**dict(zip(self.axes, small, strict=False)), **usual})
 
     def sized(self, factors: Factors, lengths: Mapping[Axis, int]) -> Factors:

@@ -46,12 +46,19 @@ def _aligned_case(space: Space, ragged: Stretched, takes: Callable[[Case], bool]
 def _ragged_case(space: Space, takes: Callable[[Case], bool]) -> Case | None:
     """Repeated tiles keep the reference cheap. Where rows are not independent, or are random, all of them are drawn."""
     calls = [factors for each in settings(space, "large") for factors in each]
+    if space.op.is_random:  # a rate that is rounded to a few bits shows only where that changes it
+        calls.sort(key=lambda factors: not _has_long_fraction(space, factors))
     if space.usual and not takes(space.usual):
         calls = [each for factors in calls for each in other_ranks(space, factors)]
     tiled = (case for each in calls if not space.op.is_random for case in stretched_cases(space, each, SIZE, takes))
     drawn = (case for each in calls for case in _drawn_cases(space, each) if takes(case))
     even = (case for each in calls if (case := _grown_evenly(space, each)) and takes(case))
     return next(chain(tiled, drawn, even), None)
+
+
+def _has_long_fraction(space: Space, factors: Factors) -> bool:
+    case = space.case(factors)
+    return any(isinstance(each, float) and each * 256 % 1 > 0 for each in (case.attrs.values() if case else ()))
 
 
 def _drawn_cases(space: Space, factors: Factors) -> Iterator[Case]:

@@ -25,9 +25,9 @@ Group = Iterable[Case | None]  # the most telling first
 
 # Work is counted in elements, of which one takes about 40 ns in a forward case.
 _CHECK_WORK = 400_000_000
-_CASE_WORK = 4_000_000, 40_000_000  # the least and the most that a long case may take; between them, thrice the example
+_CASE_WORK = 6_000_000, 40_000_000  # the least and the most that a long case may take; between them, thrice the example
 _QUICK = 2  # cases of each group
-_LENGTHS = (1, 2, 7, 33, 64, 129, 257, 577, 1024, 1031, 4099, 65539)
+_LENGTHS = (1, 2, 7, 33, 64, 129, 259, 577, 1024, 1031, 4099, 65539)
 _FEWER_LENGTHS = (1, 33, 129, 1031, 4099)
 _BLOCK = 64
 _TIED = ("ties", "zeros", "all_zero", "constant", "dyadic")
@@ -43,7 +43,7 @@ def nearby_cases(space: Space, check: str, takes: Callable[[Case], bool]) -> tup
     if check == "large":
         return [replace(case, quick=False) for case in islice(planner.large(takes), 1)], 0
     groups = [[case for case in group if case and takes(case)] for group in planner.groups()]
-    cases, work, dropped = [], 0.0, 0
+    cases, work, dropped = list[Case](), 0.0, 0
     for rank, row in enumerate(zip_longest(*groups)):
         for case in filter(None, row):
             if (more := planner.example.work(case.dims, case.factors.order)) == math.inf:
@@ -91,17 +91,19 @@ class _Planner:
         most = max(self.most_work * share, 2 * self.work(self.usual))
         for length in lengths:
             is_long = length > max(2 * self.usual[name], _BLOCK)
-            if is_long and _predicted(known, length) > 2 * most:
+            if is_long and _predicted(known, length) > 8 * most:
                 break
-            tries = ({**base, name: length} for base in [self.example.smallest] * is_long + [self.usual])
-            if dims := next((each for each in tries if self.work(each) < math.inf), None):
+            # Lengths of 1 hide many faults, so they are only for where a long dim would cost too much without them.
+            is_costly = is_long and _predicted(known, length) > most / 4
+            bases = [*self.example.smallest[:: -1 if is_costly else 1] * is_long, self.usual]
+            if dims := next((each for base in bases if self.work(each := {**base, name: length}) < math.inf), None):
                 known += [(length, self.work(dims))] * is_long
                 found += [dims] * (self.work(dims) <= most)
         return found
 
     def long(self, name: str) -> list[Dims]:
         """The longest odd length, and the longest multiple of a block, for a kernel that refuses the first."""
-        found = self.along(name, (33, 64, 129, 256, 257, 1024, 1031, 4096, 4099), 1 / 4)
+        found = self.along(name, (33, 64, 129, 256, 259, 1024, 1031, 4096, 4099), 1 / 6)
         return [*{dims[name] % 2: dims for dims in found}.values()]
 
     def together(self) -> Iterator[Dims]:
@@ -194,7 +196,11 @@ class _Planner:
         """Rows that are repeated, which keeps the reference cheap."""
         size = replace(SIZE, tiles_multiple=_BLOCK)
         factors = Factors("large", dims=self.usual)
-        return filter(None, (stretched_along(self.space, factors, name, size, takes) for name in list(self.usual)[:2]))
+        for name in list(self.usual)[:2]:
+            if case := stretched_along(self.space, factors, name, size, takes):
+                # A reference that loops over its rows in Python has a kernel that may well do so too.
+                tile = (self.work(case.small.dims) - self.work(case.one_tile.dims)) / 2
+                yield from [case] * (tile * case.stretch.tiles <= 2 * _CHECK_WORK)
 
 
 def _predicted(known: Sequence[tuple[int, float]], length: int) -> float:
@@ -206,7 +212,7 @@ def _predicted(known: Sequence[tuple[int, float]], length: int) -> float:
         known[-1],
     )
     power = math.log(more / less) / math.log(long / short) if long > short else 0.0
-    return more * (length / long) ** max(power, 0.0)
+    return more * (length / long) ** max(power, 1.0 if more < less else 0.0)
 
 
 def _ends(items: Sequence[Any], count: int) -> list[Any]:

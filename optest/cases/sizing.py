@@ -22,8 +22,9 @@ def with_sizes(op: Op, takes: Callable[[Dims], bool]) -> Op:
         usual = _halved(example, usual, floor, room * times)
     usual = _accepted(example, usual, given, takes)
     smallest = _accepted(example, {name: min(smallest[name], usual[name]) for name in usual}, usual, takes)
+    ones = _accepted(example, _halved(example, smallest, 1, 0), smallest, takes)
     dims = {name: replace(dim, usual=usual[name]) for name, dim in op.dims.items()}
-    return replace(op, dims=dims, example=replace(example, smallest=smallest))
+    return replace(op, dims=dims, example=replace(example, smallest=(smallest, ones)))
 
 
 def _halved(example: Example, start: Dims, floor: int, room: float) -> dict[str, int]:

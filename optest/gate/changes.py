@@ -113,12 +113,12 @@ def _is_looser(setting: str, old: Any, new: Any, subject: str) -> bool:
     if setting in ("keeps", "marks"):
         kept, given = (set(each if isinstance(each, list) else ()) for each in (old, new))
         return bool(kept - given if setting == "keeps" else given - kept)
-    if setting in ("reference_grad", "ceiling") and None in (old, new):
+    if setting in ("reference_grad", "ceiling", "exact_if") and None in (old, new):
         return new is None
     before, after = _size(old), _size(new)
     if setting == "floor" and subject == "grad" and 0 in (before, after):
         return after != 0  # 0 drops the floors that a gradient has by default
-    if setting in ("accumulates", "branch", "cdf"):
+    if setting in ("accumulates", "branch", "cdf", "exact_if"):
         return True  # each has a default, which may be the wider
     if setting in _SIZES and before is not None and after is not None:
         return after > before

@@ -124,7 +124,7 @@ class Example:
     strides: Mapping[str, tuple[int, ...]]  # of the tensors that have gaps or repeats
     # Of the reference, at some dims and to a derivative's order, in elements. Infinite if it refuses them.
     work: Callable[[Mapping[str, int], int], float]
-    smallest: Mapping[str, int]  # the least dims that both take
+    smallest: tuple[Mapping[str, int], ...]  # short dims that the kernel takes too: of 2 or more, and then of 1
     selects: bool  # the reference picks among values, as a maximum does
     notes: tuple[str, ...]  # what is not redrawn freely
 

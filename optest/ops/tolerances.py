@@ -15,6 +15,7 @@ class Rule:
     """The settings that hold for one output, or for the gradients, in one dtype."""
 
     accuracy: str = "strict"
+    exact_if: Expression | None = None  # a condition on the attrs, under which the accuracy is `exact`
     floor: Expression | None = None
     normwise: int = 0  # trailing axes that share one scale
     keeps: tuple[str, ...] = ()

@@ -103,7 +103,7 @@ class _Comparison:
         least, last = math.inf, 0
         for sides in range(1, constants.MOST_SIDES + 1):
             self.widen(self.spread.jumps(self.subject, sides))
-            if (count := np.count_nonzero(self.wrong)) < least - least // 16:
+            if (count := int(np.count_nonzero(self.wrong))) < least - least // 16:
                 least, last = count, sides
             if not self.fails or sides - last >= constants.SIDES:
                 return

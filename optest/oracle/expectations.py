@@ -167,6 +167,8 @@ class Expectation:
 
     def output_budget(self, leaf: str, fmt: Format, shape: Shape) -> Budget:
         rule = self.job.op.tolerance.for_output(self.job.dtype, owner(leaf))
+        if rule.exact_if and rule.exact_if.holds(self.scope):
+            rule = replace(rule, accuracy="exact")
         floor = self._floor(rule.floor, shape) if rule.floor else None
         return self._budget(fmt, rule, self.terms, floor, "forward")
 

@@ -68,7 +68,8 @@ def _tolerance(job: Job) -> dict[str, Any]:
 def _settings(rule: Rule, accuracy: str | None) -> dict[str, Any]:
     if rule.manual:
         return {"accuracy": "manual", "rtol": rule.rtol, "atol": rule.atol, "keeps": rule.keeps}
-    return {"accuracy": accuracy or rule.accuracy, "floor": rule.floor, "normwise": rule.normwise, "keeps": rule.keeps}
+    derived = {"exact_if": rule.exact_if, "floor": rule.floor, "normwise": rule.normwise}
+    return {"accuracy": accuracy or rule.accuracy, **derived, "keeps": rule.keeps}
 
 
 def plainly(settings: Mapping[str, object]) -> dict[str, Any]:

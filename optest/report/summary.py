@@ -28,7 +28,7 @@ _UNTRIED = {
     "no_kernel": "no {} kernel",
     "second": "second derivatives: ask for them with checks=['double_gradient']",
     "work": "cases that the reference is too slow for: give a smaller example",
-    "no_rows": "a large tensor, as the op has no independent rows to repeat",
+    "no_rows": "a large tensor, as the op has no independent rows that are cheap to repeat",
 }
 
 

@@ -79,8 +79,8 @@ def placed_kernels(op: Op, selection: Selection, sessions: Sessions, untried: Un
     """The chosen kernels, each with its device."""
     for kernel in _kernels(op, selection, sessions, untried):
         if device := _device(op, kernel, selection, sessions, untried):
-            own = {"accuracy": selection.accuracy or kernel.accuracy, "compute": selection.compute or kernel.compute}
-            yield replace(kernel, **own), device
+            accuracy, compute = selection.accuracy or kernel.accuracy, selection.compute or kernel.compute
+            yield replace(kernel, accuracy=accuracy, compute=compute), device
 
 
 def require_where(op: Op, where: Expression, on_data: bool = False) -> None:

@@ -16,7 +16,30 @@ from optest.ops.expressions import GIVEN
 from optest.ops.scopes import CASE_FACTS
 
 # Expressions and reproducers have other uses for these.
-_RESERVED = {*GIVEN, *CASE_FACTS, "rng", "kernel", "torch", "made", "bound", "is_valid", "upstream", "actual", "main"}
+_RESERVED = {
+    *GIVEN,
+    *CASE_FACTS,
+    "rng",
+    "kernel",
+    "torch",
+    "made",
+    "bound",
+    "is_valid",
+    "upstream",
+    "actual",
+    "main",
+    "expected",
+    "predicted",
+    "rms",
+    "load_state",
+    "tensors_of",
+    "results",
+    "expect",
+    "forward",
+    "FUNCTION",
+    "STATE",
+    "RESULTS",
+}
 
 
 @dataclass(frozen=True)

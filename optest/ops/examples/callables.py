@@ -18,6 +18,7 @@ class ExampleReference:
     template: Template
     state: Mapping[str, str]  # the input that each of its parameters and buffers is, by the module's own name
     device: str
+    keys: tuple[Any, ...] = ()  # of the dict that it last returned
     written: dict[str, str] = field(default_factory=dict)  # the input that each further output is the new value of
 
     def __call__(self, tensors: Mapping[str, Tensor], scalars: Mapping[str, Any]) -> dict[str, Tensor]:
@@ -33,7 +34,9 @@ class ExampleReference:
             own = {id(each): each for each in (*module.parameters(), *module.buffers())}
             state = modules.state_of(module)
             function = modules.copied(function, own | {id(state[at]): tensors[name] for at, name in self.state.items()})
-        returned = read_results(self.template.call(function, {**scalars, **tensors}), {*tensors, *scalars}, self.device)
+        value = self.template.call(function, {**scalars, **tensors})
+        self.keys = tuple(value) if isinstance(value, dict) else ()
+        returned = read_results(value, {*tensors, *scalars}, self.device)
         require_tensors(returned)
         after = modules.state_of(function)  # a buffer may have been replaced, and not written into
         return returned, {**tensors, **{name: after[at] for at, name in self.state.items()}}
@@ -46,6 +49,7 @@ class ExampleKernel:
     sources: Mapping[str, modules.Source]  # of its parameters and buffers
     state: Mapping[str, str]  # the input that each of the reference's is
     returned: tuple[str, ...]
+    keys: tuple[Any, ...]  # of the dict that the reference returns, if it does
     written: Mapping[str, str]
     aliases: Mapping[str, str]  # the returned outputs that are written inputs, which a kernel need not return
     device: str

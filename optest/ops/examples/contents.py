@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -32,7 +33,7 @@ def mask_like(example: Array) -> tuple[Callable[[Shape, Generator], Array], str]
     if axis is None:
         return lambda shape, rng: np.resize(example, shape), "keeps the example's values"
     if (diagonals := _diagonals(example)) is not None:
-        return lambda shape, rng: _banded(diagonals, example.shape[-2], shape), "stays a causal or banded mask"
+        return partial(_padded_band, diagonals, example.shape[-2]), "stays a causal mask, at times with left padding"
     rows = np.moveaxis(example, axis, -1).reshape(-1, example.shape[axis])
     counts, steps = rows.sum(-1), np.diff(rows.astype(int))
     starts_true = bool((steps <= 0).all() and rows.any())
@@ -68,6 +69,20 @@ def _diagonals(example: Array) -> Array | None:
     first = example.reshape(-1, *example.shape[-2:])[0]
     diagonals = np.concatenate([first[::-1, 0], first[0, 1:]])
     return diagonals if (example == _banded(diagonals, len(first), example.shape)).all() else None
+
+
+def is_banded(example: Array) -> bool:
+    """Whether it is a mask, of any dtype, in which each diagonal has one value."""
+    return len(values := np.unique(example)) == 2 and _diagonals(example == values[0]) is not None
+
+
+def _padded_band(diagonals: Array, rows: int, shape: Shape, rng: Generator) -> Array:
+    """A row whose first blocks are all hidden breaks many online softmaxes. Each row still sees its diagonal."""
+    mask, hiding = _banded(diagonals, rows, shape), diagonals[-1]
+    if hiding == diagonals[rows - 1] or not mask.size or rng.random() < 0.5:
+        return mask
+    padding = rng.integers(shape[-1] // 2, shape[-1], (*shape[:-2], 1, 1))
+    return np.where(np.arange(shape[-1]) < np.minimum(padding, np.arange(shape[-2])[:, None]), hiding, mask)
 
 
 def _banded(diagonals: Array, rows: int, shape: Shape) -> Array:

@@ -51,12 +51,7 @@ class Search:
         for length in sorted({each for each in self.given.values() if each > 1}, reverse=True):
             found += self._of_one_length(length)
         found += self._related({place for each in found for place in each.places})
-        # A batch of one hides every fault in a batch stride. Any other 1 is more likely there to be broadcast.
-        leading = [place for place, length in self.given.items() if length == 1 and place.axis == 0]
-        if leading and leading[0] == next(iter(self.given)):
-            ranked = [place for place in leading if len(self.probe.shapes[place.name]) > 1]
-            groups = (each for each in (leading, ranked) if each and self._takes(dict.fromkeys(each, 3)))
-            found += [Length(1, dict.fromkeys(each, (1, 0))) for each in islice(groups, 1)]
+        found += self._of_length_one()
         order = list(self.given)
         return sorted(found, key=lambda each: min(map(order.index, each.places)))
 
@@ -70,6 +65,23 @@ class Search:
                 yield Length(length, dict.fromkeys(group, (1, 0)))
                 left = [place for place in left if place not in group]
                 self.shortened |= dict.fromkeys(group, min(length, other))
+
+    def _of_length_one(self) -> Iterator[Length]:
+        """A batch of one hides every fault in a batch stride, and one head of keys every fault in grouping.
+
+        A 1 that only one tensor has is more likely there to be broadcast, or is what the kernel is made for.
+        """
+        ones = [place for place, length in self.given.items() if length == 1 and place.axis is not None]
+        for axis in dict.fromkeys(place.axis for place in ones):
+            alike = [place for place in ones if place.axis == axis]
+            ranked = [place for place in alike if len(self.probe.shapes[place.name]) > 1]
+            beside = {self.shortened.get(at, each) for at, each in self.given.items() if at.axis is not None}
+            # Any length that another axis has could pass for the broadcast one.
+            lengths = [each for each in (2, 3, 4, 5, 7, 11) if each not in beside][:3]
+            for group in (alike, ranked) if len(alike) > 1 or alike[0] == next(iter(self.given)) else ():
+                if group and any(self._takes(dict.fromkeys(group, each)) for each in lengths):
+                    yield Length(1, dict.fromkeys(group, (1, 0)))
+                    break
 
     def _least_group(self, places: Sequence[Place], length: int, other: int) -> Sequence[Place]:
         """A reference that slices takes a tensor that is too long, so a group must be free to go either way."""

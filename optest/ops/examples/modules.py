@@ -27,7 +27,7 @@ def state_of(function: Any) -> dict[str, Tensor]:
     """Its parameters and persistent buffers. Other buffers are derived, and not for a caller to set."""
     if (module := module_of(function)) is None:
         return {}
-    found = {}
+    found: dict[str, Tensor | None] = {}
     for prefix, part in module.named_modules(remove_duplicate=False):
         kept = (each for each in part._buffers.items() if each[0] not in part._non_persistent_buffers_set)
         found |= {f"{prefix}.{name}".lstrip("."): each for name, each in (*part._parameters.items(), *kept)}

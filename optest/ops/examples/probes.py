@@ -1,12 +1,7 @@
 """Asking a reference about calls that differ from the example."""
 
-import faulthandler
-import os
-import signal
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +15,8 @@ from optest.ops.tracing.references import TorchReference, unfused
 from optest.ops.tracing.tensors import is_inexact
 from optest.ops.tracing.watching import RandomReference
 
-_FORK_SECONDS = 10
+# A probe is broken off past both of these. A backward takes a few times the forward's work.
+_MOST_WORK, _BEYOND_THE_EXAMPLE = 50_000_000, 16
 
 
 @dataclass(frozen=True)
@@ -66,11 +62,9 @@ class Probe:
             strides = {name: ordered_strides(shapes[name], order) for name, order in self.orders.items()}
             call = replace(self.example, inputs=inputs, scalars={**self.example.scalars, **scalars}, strides=strides)
             ones = {name: np.ones(()) for name, each in self.given.outputs.items() if is_inexact(each)}
-            watched = partial(self.reference.watched, replace(call, wrt=wrt), (ones, {}) if wrt else None)
+            most = max(_MOST_WORK, _BEYOND_THE_EXAMPLE * self.given.work)
             with unfused():  # as it is traced
-                if is_empty and self.reference.device == "cpu" and _crashes(watched):
-                    return None
-                _, results, watcher = watched()
+                _, results, watcher = self.reference.watched(replace(call, wrt=wrt), (ones, {}) if wrt else None, most)
             outputs = {name: each for name, each in results.items() if not name.startswith("grad_")}
         except (OutsideDomain, RandomReference):
             return None
@@ -101,20 +95,3 @@ class Probe:
             )
             drawn = drawn.reshape(shape)
         return np.asarray(contents.make(drawn, rng, shapes)) if contents.make else drawn
-
-
-def _crashes(call: Callable[[], object]) -> bool:
-    """Some of torch's own operators crash on an empty tensor, which would end the caller's process."""
-    with warnings.catch_warnings(action="ignore"):  # Python warns of optest's own threads
-        child = os.fork()
-    if not child:
-        try:
-            faulthandler.disable()
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(_FORK_SECONDS)
-            torch.set_num_threads(1)  # a fork has none of OpenMP's
-            call()
-        finally:
-            os._exit(0)
-    return os.waitpid(child, 0)[1] != 0

@@ -15,7 +15,7 @@ from optest.ops import limits
 from optest.ops.examples import lengths, modules
 from optest.ops.examples.arguments import identifier, read_call
 from optest.ops.examples.callables import ExampleKernel, ExampleReference
-from optest.ops.examples.contents import Contents, held
+from optest.ops.examples.contents import Contents, held, is_banded
 from optest.ops.examples.floats import float_contents, with_domains
 from optest.ops.examples.integers import integer_contents
 from optest.ops.examples.probes import Probe
@@ -26,6 +26,7 @@ from optest.ops.tracing.references import TorchReference
 from optest.ops.tracing.tensors import format_of, is_inexact, to_array
 from optest.ops.tracing.validation import validated
 
+_MOST_ASKED = 2**20  # elements. A larger case repeats a small one, or has had its work measured
 _OTHER_NUMBER = 0.75  # times a number in the call. It keeps a probability, a rate or an epsilon what it is
 
 
@@ -67,6 +68,7 @@ class ExampleReader:
             sources,
             by_plain_name,
             tuple(self.returned),
+            self.function.keys,
             self.function.written,
             aliases,
             self.device,
@@ -167,6 +169,8 @@ class ExampleReader:
 
     def _contents(self, probe: Probe, name: str) -> Contents:
         example = self.example.inputs[name]
+        if name not in self.arguments and is_banded(example):  # a buffer of which a kernel knows that it is causal
+            return held(example)
         if not is_inexact(self.tensors[name]):
             return held(example) if name in self.unread else integer_contents(probe, name)
         return float_contents(example, self.example.formats[name], self.is_searched)
@@ -220,7 +224,7 @@ class _Writer:
     def work(self, dims: Mapping[str, int], attrs: Mapping[str, Any], order: int = 0) -> float:
         key = (*(dims[name] for name in self.dims), *attrs.items(), bool(order))
         if key not in self._work:
-            shapes, scalars = self.resized(key[: len(self.dims)])
+            shapes, scalars = self.resized([dims[name] for name in self.dims])
             seen = self.probe.observe(shapes, {**scalars, **attrs}, wrt=self.reader.wrt if order else ())
             self._work[key] = seen.work if seen else math.inf
         return self._work[key]
@@ -234,6 +238,9 @@ class _Writer:
         names = ", ".join([*self.dims, *varied])
 
         def is_valid(*values: Any) -> bool:
+            shapes = self.resized(values[: len(self.dims)])[0].items()
+            if sum(math.prod(shape) for each, shape in shapes if each in reader.arguments) > _MOST_ASKED:
+                return True
             changed = zip(varied, values[len(self.dims) :], strict=True)
             others = {each: value for each, value in changed if value != reader.scalars[each]}
             return self.work(dict(zip(self.dims, values, strict=False)), others) < math.inf
@@ -260,7 +267,7 @@ class _Writer:
                 given=Listed(self.place, given, reader.scalars, {}, reader.example.inputs),
                 strides=self._strides(),
                 work=lambda dims, order: self.work(dims, {}, order),
-                smallest=given,
+                smallest=(given,),
                 selects=selects,
                 notes=tuple(self._notes()),
             ),
@@ -299,11 +306,8 @@ class _Writer:
         for each, contents in probe.contents.items():
             # The length of the longest segment, as in max_seqlen. That of all of them together will always do.
             if contents.total and type(value) is int and value == np.diff(probe.example.inputs[each]).max(initial=0):
-                ends = (lengths.Place(*place) for place in contents.total)
-                text = (
-                    text
-                    or f"min({', '.join(self.texts.get(at, str(probe.shapes[at.name][at.axis])) for at in ends)}, inf)"
-                )  # type: ignore[index]
+                ends = (self.texts.get(lengths.Place(of, at), str(probe.shapes[of][at])) for of, at in contents.total)
+                text = text or f"min({', '.join(ends)}, inf)"
         if text:
             return Attr("values", values=self.expression(f"[{text}]"))
         other = not value if type(value) is bool else value * _OTHER_NUMBER

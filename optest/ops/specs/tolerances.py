@@ -13,6 +13,7 @@ from optest.ops.tolerances import ACCURACIES, PROMISES, Tolerance
 
 SETTINGS = {
     "accuracy": declare("exact (forward values only), strict or native.", choice(ACCURACIES)),
+    "exact_if": declare("A condition under which forward values must be exact.", EXPRESSION),
     "floor": declare("An expression for the size of terms that cancel inside the op.", EXPRESSION),
     "normwise": declare("The number of trailing axes that share one scale.", NUMBER),
     "keeps": declare("Further promises that the kernel must keep.", word_list(choice(PROMISES))),
@@ -64,7 +65,7 @@ def _setting(key: str, node: Node, selectors: frozenset[str], root: Path, names:
     match key:
         case "accuracy":
             return _accuracy(node, selectors)
-        case "floor":
+        case "floor" | "exact_if":
             return read_expression(node, root).require_names(names)
         case "normwise":
             return node.integer()

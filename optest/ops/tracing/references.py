@@ -1,5 +1,6 @@
 """A torch function as a reference that can be traced."""
 
+import math
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -30,11 +31,13 @@ class TorchReference:
     def trace(self, call: Call) -> "TorchTrace":
         return TorchTrace(self, call, Arithmetic())
 
-    def watched(self, call: Call, weights: Weights | None = None) -> tuple[Leaves, Leaves, Watcher]:
+    def watched(
+        self, call: Call, weights: Weights | None = None, most_work: float = math.inf
+    ) -> tuple[Leaves, Leaves, Watcher]:
         """The inputs and results of a plain call, and what it did. Given weights, the results have the derivatives."""
         with _with_autograd():
             inputs = _inputs(call, self.device)
-            watcher = Watcher(list(inputs.values()))
+            watcher = Watcher(list(inputs.values()), most_work)
             with _blaming_the_call(), watcher.watching():
                 found = self.function(_writable(inputs), call.scalars)
             if weights:
@@ -203,7 +206,8 @@ def _weights(arrays: Mapping[str, Array], like: Leaves) -> Leaves:
 
 def _derivatives(outputs: Leaves, wrt: Leaves, upstream: Leaves, tangents: Leaves) -> Leaves:
     def pulled_back(results: Leaves, weights: Leaves, by: Leaves, keep_graph: bool) -> Leaves:
-        live = [leaf for leaf in weights if results[leaf].requires_grad]
+        # An empty result adds nothing, and some of torch's backwards crash on one.
+        live = [leaf for leaf in weights if results[leaf].requires_grad and results[leaf].numel()]
         if not live:
             return {leaf: torch.zeros_like(each) for leaf, each in by.items()}
         ends, seeds = ([each[leaf] for leaf in live] for each in (results, weights))

@@ -1,5 +1,6 @@
 """Calling a reference as it is written, while noting what it does and keeping it from doing harm."""
 
+import math
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +11,7 @@ from weakref import WeakSet
 import torch
 
 from optest.errors import OptestError
+from optest.ops.traces import OutsideDomain
 from optest.ops.tracing.recorder import Mode
 from optest.ops.tracing.schemas import Operator, Schema, by_name, schema_of, written_by
 from optest.ops.tracing.tensors import tensors_in, whole, with_tensors
@@ -35,8 +37,9 @@ class RandomReference(OptestError):
 class Watcher(Mode):
     """For one call, and its backward."""
 
-    def __init__(self, given: Sequence[torch.Tensor]) -> None:
+    def __init__(self, given: Sequence[torch.Tensor], most_work: float = math.inf) -> None:
         super().__init__()
+        self._most_work = most_work
         self.work = 0.0  # in elements
         self.clashes = False  # whether it wrote twice to one element, in an order that is not defined
         self.operators: set[str] = set()
@@ -67,6 +70,8 @@ class Watcher(Mode):
             results = list(tensors_in(returned))
             self._own.update(storage for each in results if (storage := each.untyped_storage()) not in known)
             self.work += _work(schema, operands, results)
+            if self.work > self._most_work:
+                raise OutsideDomain("the call is too much work")
         return returned
 
     def call(self, operator: Operator, args: Any, kwargs: Any, operands: Any, written: Any) -> Any:

@@ -51,6 +51,8 @@ def checked_call(call: Call) -> Iterator[str]:
         _require_due_shape(call)
     yield from statements
     match finding.kind:
+        case "inaccurate" if facts.get("test") == "rms":
+            yield from _rms_error(call)
         case "inaccurate" | "non_finite" | "unwritten" | "zero_sign":
             yield from _elements(call)
         case "bias" | "scale":
@@ -180,6 +182,17 @@ def _elements(call: Call) -> Iterator[str]:
             yield f"expect({element}, {number(short)}, tolerance={pin.tolerance:.3g})"
         else:
             yield f"expect({element}, {number(pin.expected)})"
+
+
+def _rms_error(call: Call) -> Iterator[str]:
+    finding = call.failure.finding
+    assert finding.elements
+    yield f"actual = {_got(call)}"
+    yield f"expected = np.array({array_source(finding.elements.expected)})"
+    yield "# The error that the reference's operations explain, or NaN where an element is left out"
+    yield f"predicted = np.array({array_source(np.asarray(finding.facts['unit']))})"
+    yield "rms = np.sqrt(np.nanmean(((actual - expected) / predicted) ** 2))"
+    yield f'assert rms <= {finding.facts["limit"]:.3g}, f"the RMS error is {{rms:.2g}} times the predicted one"'
 
 
 def _mean_error(call: Call) -> Iterator[str]:

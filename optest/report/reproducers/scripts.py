@@ -12,6 +12,7 @@ from optest.report.findings import describe
 from optest.report.reproducers.assertions import checked_call
 from optest.report.reproducers.borrowing import Borrowed
 from optest.report.reproducers.c_calls import library_source
+from optest.report.reproducers.callables import kernel_source
 from optest.report.reproducers.calling import Call, block
 from optest.report.reproducers.dialects import dialect_of
 from optest.run.shrinking.attempts import Failure
@@ -35,6 +36,28 @@ def results(returned, written):
     return [returned.pop(0) if each is None else each for each in written]
 
 
+def unpickled(text):
+    """What a closure or `__main__` defines is copied here as it was, so a fix to it needs a new script."""
+    return pickle.loads(zlib.decompress(base64.b64decode(text)))
+
+
+def load_state(function, values):
+    module = getattr(function, "func", function)
+    module = getattr(module, "__self__", module)
+    state = {**dict(module.named_parameters(remove_duplicate=False)), **dict(module.named_buffers())}
+    for name, each in values.items():
+        if getattr(state[name], "source", (None,))[0] is not each or state[name].source[1] != each._version:
+            state[name].detach_().requires_grad_(False)
+            module.load_state_dict({name: each.detach()}, strict=False)
+            state[name].copy_(each).source = each, each._version
+    return state
+
+
+def tensors_of(returned, keys):
+    returned = [returned[key] for key in keys] if keys and isinstance(returned, dict) else returned
+    return [torch.as_tensor(each) for each in torch.utils._pytree.tree_leaves(returned) if each is not None]
+
+
 def real_parts(array):
     return np.stack([array.real, array.imag], -1)
 
@@ -51,7 +74,19 @@ def length(tensor, axis=None):
     axes = range(len(tensor.shape)) if axis is None or not tensor.shape else np.atleast_1d(axis)
     return math.prod(tensor.shape[each] for each in axes)
 '''
-_MODULES = ("base64", "contextlib", "ctypes", "faulthandler", "math", "random", "subprocess", "sys", "tempfile", "zlib")
+_MODULES = (
+    "base64",
+    "contextlib",
+    "ctypes",
+    "faulthandler",
+    "math",
+    "pickle",
+    "random",
+    "subprocess",
+    "sys",
+    "tempfile",
+    "zlib",
+)
 # What a script needs if it uses the name.
 _IMPORTS = {name: f"import {name}" for name in (*_MODULES, "jax", "paddle", "torch")} | {
     "np": "import numpy as np",
@@ -73,6 +108,8 @@ def script(failure: Failure, version: str, closely: bool) -> str:
     call = Call(failure, dialect, borrowed, closely)
     main = block("def main():", [*call.tensors(), "", *checked_call(call)])
     setup = library_source(job) if job.kernel.sources else dialect.setup
+    if callable(job.kernel.function):
+        setup = f"{setup}\n\n\n{kernel_source(job, borrowed)}".strip()
     needed = _needed(main, setup)
     parts = [*borrowed.definitions, *(source for name, source in functions.items() if name in needed), setup, main]
     needed = _needed(*parts)

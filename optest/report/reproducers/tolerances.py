@@ -62,7 +62,7 @@ def _tolerance(failure: Failure, elements: Elements, at: tuple[int, ...]) -> flo
         return math.inf if is_gradient else float(rough)
     error, excess = abs(got - expected), float(elements.excess[at])
     kink = 0.0
-    if _is_first_derivative(failure):
+    if _is_first_derivative(failure) and not failure.expectation.is_traced:
         coordinate = int(np.arange(elements.got.size).reshape(elements.got.shape)[at])
         kink = np.fmin(np.nan_to_num(_differences(failure, [coordinate])[1][0]), error / 2)
     # A little over the budget, which is not probed in full for a hopeless error.
@@ -90,6 +90,8 @@ def _is_first_derivative(failure: Failure) -> bool:
 def _gradients(failure: Failure) -> tuple[Array, Array]:
     """The kernel's gradient and the reference's, which is NaN at a kink."""
     tensor = failure.outcome.gradients.get(failure.finding.subject.removeprefix("grad_"))
+    if tensor is not None and failure.expectation.is_traced:
+        return decoded(tensor), failure.expectation.trace.truth[failure.finding.subject]
     if tensor is None or not _is_first_derivative(failure) or tensor.data.size > _MOST_DIFFERENCED:
         raise Unscriptable(_ONLY_IN_A_SUM)
     got = real_parts(decoded(tensor))

@@ -83,6 +83,8 @@ class Reshaper:
     def _recipe(self, case: Case) -> Factors | None:
         """One that gives this case, and spells no shape out."""
         factors = replace(case.factors, dims=dict(case.dims))
+        if factors.strides:
+            return None  # they fit no other shape
         if not (listed := factors.listed):
             return factors
         if listed.raises:

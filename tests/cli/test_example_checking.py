@@ -1,0 +1,390 @@
+"""`optest.check` with a reference and one example call."""
+
+import copy
+import json
+import subprocess
+import sys
+from collections import namedtuple
+
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+import optest
+
+BF16 = torch.bfloat16
+
+
+@pytest.fixture(autouse=True)
+def seeded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        yield
+
+
+def check(kernel, reference, *inputs, **options):
+    options = {"level": "quick", "in_process": True, "device": "cpu", **options}
+    optest.check(kernel, reference=reference, inputs=inputs, **options)
+
+
+def results(kernel, reference, *inputs, **options):
+    """Whatever the verdict."""
+    try:
+        check(kernel, reference, *inputs, json="results.json", **options)
+    except AssertionError as error:
+        assert "failed" in str(error) or "crashed" in str(error)
+    with open("results.json") as file:
+        return json.load(file)["results"]
+
+
+def severities(*arguments, **options):
+    return {(each["status"], each["severity"]) for each in results(*arguments, **options) if "severity" in each}
+
+
+def randn(*shape, dtype=BF16, grad=False):
+    return torch.randn(shape).to(dtype).requires_grad_(grad)
+
+
+def rms_norm(x, weight, eps=1e-6):
+    wide = x.float()
+    return (wide * (wide.square().mean(-1, keepdim=True) + eps).rsqrt() * weight.float()).to(x.dtype)
+
+
+def llama_norm(x, weight, eps=1e-6):
+    wide = x.float()
+    return (wide * (wide.square().mean(-1, keepdim=True) + eps).rsqrt()).to(x.dtype) * weight
+
+
+def test_another_order_of_rounding_is_native_and_only_imprecise_under_strict(capsys):
+    inputs = randn(4, 64, grad=True), randn(64, grad=True)
+    check(llama_norm, rms_norm, *inputs)
+    assert "does not meet `strict`" in capsys.readouterr().out
+    assert severities(llama_norm, rms_norm, *inputs, accuracy="strict") == {("failed", "imprecise")}
+    check(rms_norm, llama_norm, *inputs)
+    assert "also meets `strict`" in capsys.readouterr().out
+
+
+def truncated(x):
+    return (x.float().view(torch.int32) & -65536).view(torch.float32).to(BF16)
+
+
+def summed_in_16_bits(x):
+    total = torch.zeros_like(x[:, 0])
+    for part in x.split(4, -1):
+        total = total + part.sum(-1)
+    return total
+
+
+class WrongInOneElement(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x):
+        context.save_for_backward(out := x.softmax(-1))
+        return out
+
+    @staticmethod
+    def backward(context, upstream):
+        (out,) = context.saved_tensors
+        gradient = (out * (upstream - (upstream * out).sum(-1, keepdim=True))).contiguous()
+        gradient.view(-1)[gradient.numel() // 3 : gradient.numel() // 3 + 1] *= 1.01
+        return gradient
+
+
+class VanishingWhenConfident(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x, labels):
+        context.save_for_backward(x.softmax(-1), labels)
+        return F.cross_entropy(x.float(), labels, reduction="none")
+
+    @staticmethod
+    def backward(context, upstream):
+        weights, labels = context.saved_tensors
+        return ((weights.float() - F.one_hot(labels, weights.shape[1])) * upstream[:, None]).to(BF16), None
+
+
+FAULTS = {
+    "a weight of ones": lambda: (lambda x, w: rms_norm(x, torch.ones_like(w)), rms_norm, randn(4, 64), torch.ones(64)),
+    "a positive example": lambda: (lambda x: x.sum(-1), lambda x: x.abs().sum(-1), torch.rand(4, 64)),
+    "a scale of 1%": lambda: (lambda x, w: rms_norm(x, w.float() * 1.01), rms_norm, randn(4, 64), randn(64)),
+    "truncation": lambda: (lambda x: truncated(x.float().sigmoid()), torch.sigmoid, randn(16, 64)),
+    "a 16-bit accumulator": lambda: (summed_in_16_bits, lambda x: x.sum(-1), randn(4, 512)),
+    "an argument ignored": lambda: (lambda x, gain: x * 0.5, lambda x, gain: x * gain, randn(4, 64), 0.5),
+    "one element of a gradient": lambda: (
+        WrongInOneElement.apply,
+        lambda x: x.softmax(-1),
+        randn(16, 64, dtype=torch.float32, grad=True),
+    ),
+    "a confident loss's gradient": lambda: (
+        VanishingWhenConfident.apply,
+        lambda x, labels: F.cross_entropy(x.float(), labels, reduction="none"),
+        randn(16, 64, grad=True),
+        torch.randint(64, (16,)),
+    ),
+    "a sigmoid's tail": lambda: (
+        lambda x: torch.where(x < -17, x.sigmoid().detach(), x.sigmoid()),
+        torch.sigmoid,
+        randn(16, 64, dtype=torch.float32, grad=True),
+    ),
+    "halves rounded up": lambda: (lambda x: (x * 4 + 0.5).floor(), lambda x: (x * 4).round(), torch.randn(16, 64)),
+    "a missing gradient": lambda: (lambda x, w: x * w.detach(), torch.mul, randn(4, 8, grad=True), randn(8, grad=True)),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_that_the_example_hides_is_wrong(fault):
+    assert ("failed", "wrong") in severities(*FAULTS[fault](), level="full", checks=["forward", "gradient"])
+
+
+def test_a_near_tie_may_go_either_way_but_a_step_is_held_elsewhere():
+    def reference(x):
+        return (x / 0.3).round().clamp(-127, 127).to(torch.int8)
+
+    x = randn(32, 64, dtype=torch.float32)
+    check(lambda x: (x * (1 / 0.3)).round().clamp(-127, 127).to(torch.int8), reference, x, level="full")
+    with pytest.raises(AssertionError, match="differ from the exact result"):
+        check(lambda x: (x / 0.301).round().clamp(-127, 127).to(torch.int8), reference, x)
+
+
+def test_an_overflow_inside_the_reference_blames_no_kernel():
+    def eager(x):
+        return x / (x * x).sum(-1, keepdim=True).sqrt()
+
+    for kernel in (eager, lambda x: eager(x.float()).half()):
+        check(kernel, eager, randn(4, 64, dtype=torch.float16), level="full", checks=["forward"])
+    with pytest.raises(AssertionError):
+        check(eager, lambda x: eager(x.float()).half(), randn(4, 64, dtype=torch.float16), level="full")
+
+
+def only_contiguous(x):
+    assert x.is_contiguous() and x.shape[-1] % 16 == 0, "contiguous blocks only"
+    return x.exp()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "status", "said"),
+    [
+        (only_contiguous, "skipped", "contiguous blocks only"),
+        (lambda x: x.exp_() if x.is_contiguous() else x.exp(), "passed", "changed its input x"),
+        (lambda x: x.float().exp(), "passed", "has dtype float32"),
+    ],
+)
+def test_a_limit_is_listed_and_does_not_fail(kernel, status, said, capsys):
+    assert severities(kernel, lambda x: x.exp(), randn(4, 64)) == {(status, "limit")}
+    assert said in capsys.readouterr().out.partition("Limits")[2]
+
+
+def test_a_limit_does_not_hide_wrong_values():
+    assert ("failed", "wrong") in severities(lambda x: x.float().exp() * 1.1, lambda x: x.exp(), randn(4, 64))
+
+
+def test_raising_on_finite_values_or_with_a_cuda_error_fails():
+    def positive_only(x):
+        assert (x >= 0).all()
+        return x.exp()
+
+    def no_empty_grid(x):
+        if not x.numel():
+            raise RuntimeError("CUDA error: invalid configuration argument")
+        return x.exp()
+
+    for kernel in (positive_only, no_empty_grid):
+        assert ("failed", "wrong") in severities(kernel, lambda x: x.exp(), torch.rand(4, 64))
+
+
+def test_nested_arguments_keywords_and_several_outputs():
+    Result = namedtuple("Result", "low high")
+
+    def reference(pair, options, *, gain):
+        return {"sum": pair[0] + options["bias"], "ends": Result(pair[1].amin(-1) * gain, None)}
+
+    def kernel(pair, options, *, gain, slip=0):
+        return {"ends": (pair[1].min(-1).values * gain + slip, None), "sum": options["bias"] + pair[0]}
+
+    inputs = [randn(3, 8), randn(3, 8)], {"bias": randn(8), "mode": "any"}
+    check(kernel, reference, *inputs, kwargs={"gain": 3.0})
+    with pytest.raises(AssertionError, match="out_ends_low"):
+        check(lambda *args, gain: kernel(*args, gain=gain, slip=1), reference, *inputs, kwargs={"gain": 3.0})
+
+
+def test_an_update_in_place_is_an_output():
+    def step(p, g):
+        return p.sub_(g, alpha=0.1)
+
+    p, g = torch.randn(4, 8), torch.randn(4, 8)
+    before = p.clone()
+    check(lambda p, g: (p.copy_(p - 0.1 * g), None)[1], step, p, g)
+    with pytest.raises(AssertionError, match="new_p"):
+        check(lambda p, g: p - 0.1 * g, step, p, g)
+    assert torch.equal(p, before)
+
+
+def test_a_module_in_training_has_its_buffers_judged_and_is_left_alone():
+    reference, kernel = nn.BatchNorm1d(4), nn.BatchNorm1d(4, momentum=0.2)
+    before = copy.deepcopy([each.state_dict() for each in (reference, kernel)])
+    check(reference, reference, torch.randn(8, 4))
+    with pytest.raises(AssertionError, match="new_running_mean"):
+        check(kernel, reference, torch.randn(8, 4))
+    torch.testing.assert_close([each.state_dict() for each in (reference, kernel)], before, rtol=0, atol=0)
+    assert all(each.requires_grad and each.is_leaf and each.grad is None for each in kernel.parameters())
+
+
+class Gated(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gate, self.up = nn.Linear(8, 6, bias=False), nn.Linear(8, 6, bias=False)
+
+    def forward(self, x):
+        return F.silu(self.gate(x)) * self.up(x)
+
+
+class FusedGated(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.both = nn.Parameter(torch.zeros(12, 8))
+
+    def forward(self, x):
+        gate, up = (x @ self.both.T).chunk(2, -1)
+        return F.silu(gate) * up
+
+
+def test_a_fused_parameter_is_mapped_by_a_function():
+    def joined(*names):
+        return {"both": lambda state: torch.cat([state[f"{name}.weight"] for name in names])}
+
+    x = torch.randn(5, 8)
+    found = results(FusedGated(), Gated(), x, parameters=joined("gate", "up"))
+    assert {each["status"] for each in found if each["check"] == "gradient"} == {"passed"}
+    with pytest.raises(AssertionError):
+        check(FusedGated(), Gated(), x, parameters=joined("up", "gate"))
+
+
+@pytest.mark.parametrize("key", [lambda weight: weight._version, lambda weight: weight.data_ptr()])
+def test_a_cache_of_a_weight_must_follow_its_version(key):
+    class Packed(nn.Linear):
+        mark = None
+
+        def forward(self, x):
+            if self.mark != key(self.weight):
+                self.mark, self.packed = key(self.weight), self.weight.T.contiguous()
+            return x @ self.packed + self.bias
+
+    with torch.no_grad():
+        found = severities(Packed(8, 4), nn.Linear(8, 4), torch.randn(5, 8))
+    assert bool(found) == (key(torch.ones(1)) != 0)
+
+
+def test_autocast_and_a_compiled_module_and_another_dtype():
+    block = nn.Sequential(nn.Linear(8, 8), nn.GELU())
+    with torch.autocast("cpu", BF16):
+        check(block, block, torch.randn(4, 8), checks=["forward", "gradient"])
+    check(torch.compile(block, backend="aot_eager"), block, torch.randn(4, 8), checks=["gradient"])
+    found = results(block, block, torch.randn(4, 8), dtypes=["float32", BF16], checks=["forward"])
+    assert {(each["dtype"], each["status"]) for each in found} == {("float32", "passed"), ("bfloat16", "passed")}
+
+
+def test_the_example_is_judged_in_its_own_layout():
+    seen = set()
+
+    def kernel(x):
+        seen.add((x.shape, x.stride(), float(x.sum()) if x.numel() else 0))
+        return x + 1
+
+    x = torch.randn(6, 20).T[::2]
+    check(kernel, lambda x: x + 1, x, checks=["forward"])
+    assert (x.shape, x.stride(), float(x.sum())) in seen
+
+
+def test_keeps_adds_a_promise():
+    check(lambda x: 0 - x, torch.neg, torch.randn(8, 8), level="full", checks=["special_values"])
+    with pytest.raises(AssertionError, match="zeros of the wrong sign"):
+        check(lambda x: 0 - x, torch.neg, torch.randn(8, 8), level="full", keeps=["signed_zero"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"reference": nn.Dropout(), "inputs": (torch.ones(4),)}, "random numbers"),
+        ({"reference": lambda x: x @ x[0, :2], "inputs": (torch.ones(4, 4),)}, "the reference raised RuntimeError"),
+        ({"reference": lambda x: "x", "inputs": (torch.ones(4),)}, "gave str as out"),
+        ({"reference": torch.exp}, "needs one example call"),
+        ({"reference": torch.exp, "inputs": (1.0,)}, "has no tensor"),
+        ({"reference": torch.exp, "inputs": (torch.ones(4),), "accuracy": "loose"}, "unknown accuracy"),
+        ({"reference": torch.exp, "inputs": (torch.ones(4),), "ranges": {"y": (0, 1)}}, "unknown tensor 'y'"),
+        ({"inputs": (torch.ones(4),)}, "goes with a `reference`"),
+    ],
+)
+def test_what_gives_no_verdict_names_its_cause(arguments, cause):
+    with pytest.raises(optest.OptestError, match=cause):
+        optest.check(torch.exp, in_process=True, **arguments)
+
+
+PROJECT = """
+import sys, torch, optest
+from kernels import Norm
+
+try:
+    example = torch.linspace(-2, 3, 256).view(4, 64).requires_grad_()
+    optest.check(Norm(64), reference=torch.nn.RMSNorm(64, 1e-6), inputs=(example,), level=sys.argv[1], json="r.json",
+                 reproduce="scripts")
+except AssertionError:
+    sys.exit(10)
+"""
+KERNELS = """
+import torch
+
+class Norm(torch.nn.RMSNorm):
+    def forward(self, x):
+        return x * (x.square().mean(-1, keepdim=True) + 1e-6).rsqrt() * self.weight.abs()
+"""
+
+
+def test_a_failure_gives_a_script_that_sees_the_fix_and_results_for_the_report_and_the_gate(tmp_path, run_optest):
+    def python(*arguments):
+        return subprocess.run([sys.executable, "-B", *arguments], capture_output=True, text=True, cwd=tmp_path)
+
+    (tmp_path / "check.py").write_text(PROJECT)
+    (tmp_path / "kernels.py").write_text(KERNELS)
+    failed = python("check.py", "quick")
+    assert failed.returncode == 10, failed.stderr
+    script = min((tmp_path / "scripts").iterdir())
+    assert "import optest" not in script.read_text()
+    assert run_optest("report", "r.json", "--html", "r.html").code == 0
+    (tmp_path / "kernels.py").write_text(KERNELS.replace(".abs()", ""))
+    assert python(script).returncode == 0
+    assert python("check.py", "full").returncode == 0
+    assert run_optest("gate", "r.json", "--update").code == 0
+    (tmp_path / "kernels.py").write_text(KERNELS)
+    assert "kernels.py changed" in run_optest("gate", "r.json").output
+
+
+SPEC = """
+inputs:
+  x: {shape: [M, N]}
+  weight: {shape: [N]}
+attrs: {eps: [1e-5]}
+dtypes: [bfloat16]
+reference: blocks.block(x, weight, eps)
+grad: [x, weight]
+kernels:
+  torch: {forward: 'KERNEL(x.float(), weight.float(), eps).to(x.dtype)', double_backward: none}
+"""
+BLOCKS = """
+import torch.nn.functional as F
+
+def block(x, weight, eps):
+    return F.gelu(F.layer_norm(x, x.shape[-1:], weight, None, eps))
+
+def tanh_form(x, weight, eps):
+    return F.gelu(F.layer_norm(x, x.shape[-1:], weight, None, eps), approximate="tanh")
+"""
+
+
+@pytest.mark.parametrize(("kernel", "code"), [("blocks.block", 0), ("blocks.tanh_form", 1)])
+def test_a_spec_may_name_a_torch_reference(kernel, code, tmp_path, run_optest):
+    (tmp_path / "specs").mkdir()
+    (tmp_path / "specs" / "block.yaml").write_text(SPEC.replace("KERNEL", kernel))
+    (tmp_path / "blocks.py").write_text(BLOCKS)
+    (tmp_path / "pyproject.toml").write_text("[tool.optest]\n")
+    run = run_optest("run", "--level", "quick", "--device", "cpu")
+    assert run.code == code, run.output

@@ -1,0 +1,114 @@
+"""A trace has the float64 truth of what a reference computes, whatever dtypes it is written in."""
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+
+from optest.errors import OptestError
+from optest.formats.elements import FORMATS
+from optest.ops.traces import Arithmetic, Call, Undefined
+from optest.ops.tracing.references import TorchReference
+from optest.ops.tracing.validation import validated
+
+
+def traced(function, shape=(2, 4, 6, 6), dtype="bfloat16", seed=0, gradient=True):
+    fmt = FORMATS[dtype]
+    x = fmt.round(np.random.default_rng(seed).standard_normal(shape))
+    reference = TorchReference(lambda tensors, _: {"out": function(tensors["x"])})
+    return reference, Call({"x": x}, {"x": fmt}, {}, wrt=("x",) * gradient)
+
+
+def written_in_place(x):
+    y = x.clone()
+    y[:, 0] = x[:, 1] * 3
+    y.transpose(2, 3)[1].mul_(x[0].detach())
+    return y.add(x, alpha=0.3)
+
+
+def wide(x):
+    """The reference's own cast, which float64 must not take."""
+    return x if x.dtype == torch.float64 else x.float()
+
+
+FUNCTIONS = {
+    "casts": lambda x: (wide(x) * 0.1).exp().to(x.dtype) * x,
+    "in place": written_in_place,
+    "softmax": lambda x: x.softmax(1) + x.log_softmax(-1) + x.logsumexp(2, True),
+    "activations": lambda x: F.gelu(x) + F.gelu(x, approximate="tanh") * F.silu(x) + F.elu(x) + F.softplus(x),
+    "layer norm": lambda x: F.layer_norm(x, (6,), x[0, 0, 0], x[1, 1, 1]) + F.rms_norm(x, (6,), eps=1e-3),
+    "channel norms": lambda x: F.group_norm(x, 2, x[0, :, 0, 0]) * F.batch_norm(x, None, None, training=True),
+    "variance": lambda x: x.var(1) * x.std((0, 2), keepdim=True).mean() + torch.var_mean(x, 1, correction=0)[1],
+    "products": lambda x: F.linear(x, x[0, 0], x[1, 0, 0]) @ x,
+    "convolution": lambda x: F.conv2d(x, x[:, :, :3, :3], x[:, 0, 0, 0], padding=1),
+    "attention": lambda x: F.scaled_dot_product_attention(x, x.flip(0), x.flip(1), is_causal=True),
+    "selection": lambda x: F.max_pool2d(x, 2).sum() + x.topk(2).values.sum() * x.max(1).values + x.cumsum(2)[:, 0],
+    "branching": lambda x: x[x > 0.3].sum() * x / x.detach().abs().sum().item(),
+    "complex": lambda x: torch.view_as_real(torch.view_as_complex(wide(x).view(2, 4, 6, 3, 2)) ** 2).to(x.dtype),
+}
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_the_truth_and_its_replay_are_those_of_torch_in_float64(name, seed):
+    reference, call = traced(FUNCTIONS[name], seed=seed)
+    trace, x = reference.trace(call), torch.tensor(call.inputs["x"], requires_grad=True)
+    out = FUNCTIONS[name](x)
+    upstream = FORMATS["bfloat16"].round(np.random.default_rng(9).standard_normal(out.shape))
+    trace.differentiate({"out": upstream}, {})
+    due = {"out": out.detach().numpy(), "grad_x": torch.autograd.grad(out, x, torch.tensor(upstream))[0].numpy()}
+    for found in (trace.truth, trace.replay(Arithmetic())):
+        assert found.keys() == due.keys()
+        for subject in due:
+            np.testing.assert_allclose(found[subject], due[subject], rtol=1e-9, atol=1e-11)
+
+
+def test_a_cast_to_eight_bits_is_a_part_of_the_op():
+    reference, call = traced(lambda x: x.to(torch.float8_e4m3fn).to(x.dtype), gradient=False)
+    assert (reference.trace(call).truth["out"] == FORMATS["float8_e4m3fn"].round(call.inputs["x"])).all()
+
+
+def test_a_tensor_of_the_callers_that_the_reference_writes_into_is_put_back():
+    count = torch.zeros(1)
+    reference, call = traced(lambda x: x * count.add_(1))
+    assert (reference.trace(call).truth["out"] == call.inputs["x"]).all()
+    assert count.item() == 0
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda x: F.dropout(x, 0.5), r"draws random numbers \(bernoulli"),
+        (lambda x: torch.linalg.svdvals(x), r"uses _linalg_svd, and optest has no rule"),
+        (lambda x: torch.from_numpy(np.exp(x.numpy())), "takes values out of torch with numpy"),
+    ],
+)
+def test_what_cannot_be_traced_is_named(function, cause):
+    with pytest.raises(OptestError, match=cause):
+        validated(*traced(function, dtype="float32", gradient=False))
+
+
+def test_a_result_that_compiled_code_writes_is_noticed():
+    import ctypes
+
+    def copied(x):
+        out = torch.empty_like(x)
+        ctypes.memmove(out.data_ptr(), x.data_ptr(), x.nbytes)
+        return out
+
+    with pytest.raises(OptestError, match="computes out outside torch's operators"):
+        validated(*traced(copied, gradient=False))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: (x * 1000).to(torch.int8),
+        lambda x: x[..., :0].softmax(-1),
+        lambda x: torch.zeros_like(x).index_copy(0, torch.tensor([1, 1]), x),
+    ],
+)
+def test_a_result_that_is_an_accident_is_no_truth(function):
+    reference, call = traced(function, gradient=False)
+    with pytest.raises(Undefined):
+        reference.trace(call)
