@@ -70,7 +70,8 @@ def plan(
                 cases.append(case)
             else:
                 untried[check, "derivative", "double_backward" if kernel.derivatives else "backward"] += 1
-    untried.update({("forward", "opt_in", each): 0 for each in _declined(op, kernel) if "forward" in checks})
+    if "forward" in checks and not op.example:
+        untried.update({("forward", "opt_in", each): 0 for each in _declined(op, kernel)})
     return Plan(tuple(cases), untried)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from optest.backends.caller.sessions import CallerSessions
 from optest.cases.jobs import Job
 from optest.cli.choices import nothing_to_run
+from optest.errors import OptestError
 from optest.ops.deadlines import time_limit
 from optest.ops.model import Op
 from optest.ops.specs.suites import Suite
@@ -70,6 +71,10 @@ def check_op(
         rerun = f"To rerun one case, add dtypes=[{first['dtype']!r}], case={first['case']!r}"
         raise AssertionError("\n".join([totals, *summary.failures(records, None), *scripts, "", rerun]))
     require_verdict(records, [op.name], some_cases=chosen.chooses_cases)
+    given = {job.id(case) for job in jobs for case in job.cases if op.example and case.factors.listed}
+    for each in records:
+        if each["id"] in given and each["status"] == "skipped" and "limits" not in each:
+            raise OptestError(f"the example itself was skipped, as {each['message']}, so there is no verdict")
 
 
 def _write_results(

@@ -47,6 +47,7 @@ class Operation:
     size: Tensor = None  # what its error is proportional to, once that is known
     decided: Any = None  # the result of a step when it was traced
     tf32: bool = False  # the caller's switches let this product use TF32
+    in_backward: bool = False
 
 
 class Arithmetic:

@@ -73,7 +73,8 @@ class Noisy(Arithmetic):
                 storage = precision.operands(operation)
                 return self._blurred(operands[0], operation.size, storage.unit_roundoff / 2 if storage else 2 * unit)
             case "rounded":
-                return self._shaken(operation.apply(operands), constants.ARITHMETIC * unit)
+                result = self._shaken(operation.apply(operands), constants.ARITHMETIC * unit)
+                return self._weighted(operation, result) if operation.in_backward and precision.native else result
             case "difference" | "function":
                 # A kernel may scale an input before it uses it, as for exp2. Other operands have their noise already.
                 count = len(operands) if kind == "difference" else 1
@@ -84,6 +85,15 @@ class Noisy(Arithmetic):
                 level = constants.ARITHMETIC if kind == "difference" else constants.FUNCTION
                 return self._shaken(operation.apply(operands), level * unit)
         return self._summed(operation, operands, unit)
+
+    def _weighted(self, operation: Operation, product: Tensor) -> Tensor:
+        """A backward often multiplies the upstream gradient by a weight before it widens them, as Llama's norm does."""
+        storage = self.precision.storage
+        if not (
+            storage and len(operation.holds) == 2 and all(each and fits(each, storage) for each in operation.holds)
+        ):
+            return product
+        return self._rounded(product, storage, ranged=False)
 
     def _summed(self, operation: Operation, operands: Sequence[Tensor], unit: float) -> Any:
         given = operands
@@ -214,8 +224,8 @@ class Ordered(Deciding):
         return self.trace.tensor(self.way * np.linspace(1, 2, math.prod(like.shape))).reshape(like.shape)
 
 
-class Bounded(Arithmetic):
-    """Exact, but for the ends of each format's range: what is too large overflows, and what is too small is lost."""
+class Underflowing(Arithmetic):
+    """Exact, but what is too small for its format is lost."""
 
     def __init__(self, trace: Trace, precision: Precision) -> None:
         self.trace, self.precision = trace, precision
@@ -224,26 +234,41 @@ class Bounded(Arithmetic):
         return self._flushed(values, self.precision.compute.smallest_normal)
 
     def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
-        precision, kind, xp = self.precision, operation.kind, self.trace.xp
-        if kind in ("stored", "saved") and operation.written and (precision.native or kind == "saved"):
-            return self._stored(operands[0], operation.written, overflows=precision.native and kind == "stored")
+        precision, kind = self.precision, operation.kind
+        if operation.written and (kind == "saved" or (kind == "stored" and precision.native)):
+            return self._stored(operands[0], operation.written)
         if kind == "product" and (storage := precision.operands(operation)):
-            operands = [self._stored(each, storage, overflows=False) for each in operands]
+            operands = [self._stored(each, storage) for each in operands]
         result = super().evaluate(operation, operands)
-        if kind in ("exact", *_STEPS) or isinstance(result, tuple | list):
+        if not _is_computed(operation, result):
             return result
-        compute = precision.of(operation)
-        result = self._flushed(result, compute.smallest_normal * constants.RANGE_MARGIN)
-        if "full_range" in precision.keeps:
-            return result
-        return xp.where(abs(result) > compute.largest / constants.RANGE_MARGIN, result * math.inf, result)
+        return self._flushed(result, precision.of(operation).smallest_normal * constants.RANGE_MARGIN)
 
     def _flushed(self, values: Tensor, least: float) -> Tensor:
         return values if "subnormals" in self.precision.keeps else self.trace.xp.where(abs(values) < least, 0, values)
 
-    def _stored(self, values: Tensor, fmt: Format, overflows: bool) -> Tensor:
+    def _stored(self, values: Tensor, fmt: Format) -> Tensor:
         if values.is_complex():
             return values
-        xp, size = self.trace.xp, abs(values)
-        values = xp.where(size < fmt.smallest_normal, self.trace.cast(values, fmt), values)
-        return xp.where(size > fmt.largest * constants.OVERFLOW, values * math.inf, values) if overflows else values
+        return self.trace.xp.where(abs(values) < fmt.smallest_normal, self.trace.cast(values, fmt), values)
+
+
+class Overflowing(Arithmetic):
+    """Exact, but what is too large for its format is infinite."""
+
+    def __init__(self, trace: Trace, precision: Precision) -> None:
+        self.trace, self.precision = trace, precision
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        precision, result = self.precision, super().evaluate(operation, operands)
+        if operation.kind == "stored" and operation.written and precision.native:
+            most = operation.written.largest * constants.OVERFLOW
+        elif _is_computed(operation, result) and "full_range" not in precision.keeps:
+            most = precision.of(operation).largest / constants.RANGE_MARGIN
+        else:
+            return result
+        return self.trace.xp.where(abs(result) > most, result * math.inf, result)
+
+
+def _is_computed(operation: Operation, result: Any) -> bool:
+    return operation.kind not in ("exact", "stored", "saved", *_STEPS) and not isinstance(result, tuple | list)

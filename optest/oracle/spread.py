@@ -10,7 +10,7 @@ import numpy as np
 from optest.formats.elements import Array, Format
 from optest.ops.traces import Arithmetic, Trace, Undefined
 from optest.oracle import constants
-from optest.oracle.rounding import Bounded, Deciding, Noisy, Ordered, Precision
+from optest.oracle.rounding import Deciding, Noisy, Ordered, Overflowing, Precision, Underflowing
 
 _CALIBRATED_FROM = 8  # runs, before which sigma is too rough to measure a run by
 
@@ -33,7 +33,9 @@ class Spread:
     def _moves(self, found: dict[str, Array]) -> dict[str, Array]:
         truth = self.trace.truth
         return {
-            name: np.abs(each - truth[name]) if each.dtype.kind in "fc" else (each != truth[name]) * math.inf
+            name: np.abs(each - truth[name])
+            if each.dtype.kind in "fc"
+            else np.where(each != truth[name], math.inf, 0.0)
             for name, each in found.items()
         }
 
@@ -67,9 +69,13 @@ class Spread:
     @cached_property
     def out_of_range(self) -> dict[str, Array]:
         """How far underflow moves each element. Infinite where something overflows on the way."""
-        found = self.trace.run(Bounded(self.trace, self.precision))
-        lost = {name: np.isfinite(self.trace.truth[name]) & ~np.isfinite(each) for name, each in found.items()}
-        return {name: np.where(lost[name], np.inf, np.fmax(move, 0.0)) for name, move in self._moves(found).items()}
+        moves = {name: np.zeros(each.shape) for name, each in self.trace.truth.items()}
+        for arithmetic in (Underflowing, Overflowing):
+            for name, move in self._moves(self.trace.run(arithmetic(self.trace, self.precision))).items():
+                # A step is held while its operand is flushed, so a NaN after an underflow says nothing.
+                lost = math.inf * np.isfinite(self.trace.truth[name]) if arithmetic is Overflowing else 0.0
+                moves[name] = np.fmax(moves[name], np.where(np.isfinite(move), move, lost))
+        return moves
 
     def jumps(self, name: str, sides: int) -> Array:
         """The largest move of each element, in at least so many ways to break the near ties."""

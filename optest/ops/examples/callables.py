@@ -63,7 +63,10 @@ class ExampleKernel:
             self.function, self._home = modules.copied(self.function, {}), None
         if self.sources:
             self._load({at: values[name] for at, name in self.state.items()})
-        found = read_results(self.template.call(self.function, values), values, self.device)
+        value = self.template.call(self.function, values)
+        if isinstance(value, dict) and value.keys() == {*self.keys}:
+            value = {key: value[key] for key in self.keys}
+        found = read_results(value, values, self.device)
         if self.sources:
             self._unload(values)
         if not found and self.aliases.keys() == {*self.returned}:

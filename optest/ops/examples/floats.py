@@ -11,6 +11,7 @@ from scipy import special
 from optest.formats.elements import Array, Format
 from optest.ops.examples.contents import Contents, Shapes, held, mask_like
 from optest.ops.examples.probes import Probe
+from optest.ops.traces import OutsideDomain
 
 _HIDING = -1e4  # an additive mask has this or less
 _EVIDENCE = 8  # fewer elements have a pattern by chance
@@ -100,6 +101,8 @@ def _imposing(form: Form, scale: float) -> Callable[[Array, Generator, Shapes], 
 
 
 def _order(x: Array) -> int:
+    if x.shape[-1] != x.shape[-2]:
+        raise OutsideDomain("the matrix is no longer square")
     return x.shape[-1]
 
 
@@ -108,7 +111,7 @@ def _eye(x: Array) -> Array:
 
 
 def _symmetric(x: Array) -> Array:
-    return (x + x.mT) / 2 if x.shape[-1] == x.shape[-2] else x
+    return (x + x.mT) / 2 if _order(x) else x
 
 
 def _halves(x: Array) -> Array:

@@ -24,7 +24,7 @@ from optest.ops.model import Attr, Dim, Example, Input, Listed, Op, Output
 from optest.ops.traces import Call, ordered_strides
 from optest.ops.tracing.references import TorchReference
 from optest.ops.tracing.tensors import format_of, is_inexact, to_array
-from optest.ops.tracing.validation import validated
+from optest.ops.tracing.validation import Exits, validated
 
 _MOST_ASKED = 2**20  # elements. A larger case repeats a small one, or has had its work measured
 _OTHER_NUMBER = 0.75  # times a number in the call. It keeps a probability, a rate or an epsilon what it is
@@ -112,10 +112,11 @@ class ExampleReader:
 
     def _first_call(self) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
         """The returned outputs, and those of them that are inputs which it has written into."""
-        after: dict[str, torch.Tensor] = {}
+        after, exits = dict[str, torch.Tensor](), Exits()
 
         def function(tensors: Any, scalars: Any) -> dict[str, torch.Tensor]:
-            returned, state = self.function.run(tensors, scalars)
+            with exits:
+                returned, state = self.function.run(tensors, scalars)
             after.update(state)
             return returned
 
@@ -133,7 +134,7 @@ class ExampleReader:
             for name, each in returned.items()
             if each.untyped_storage() in storages
         }
-        self.unread -= {*self.views.values()}
+        self.unread -= {*self.views.values(), *map(storages.get, exits.listed)}
         self.is_searched = bool(watcher.operators & {"searchsorted", "bucketize"})
         self.with_gradients = {name for name, each in returned.items() if each.requires_grad}
         self.with_gradients |= {name for name, source in self.function.written.items() if after[source].requires_grad}

@@ -74,7 +74,9 @@ def softmax(recorder: "Recorder", self: Tensor, dim: int, **_: Any) -> Tensor:
 
 @_spells("_softmax_backward_data")
 def softmax_backward(recorder: "Recorder", grad_output: Tensor, output: Tensor, dim: int, **_: Any) -> Tensor:
-    total = (grad_output * output).sum(dim, True)
+    weighted = grad_output * output
+    recorder.contents(weighted).is_product = False  # no kernel stores these terms, whose sum has to cancel
+    total = weighted.sum(dim, True)
     if terms := recorder.terms_of(grad_output):
         # In attention, a flash backward gets the same sum from the output and its gradient (Dao, 2023).
         total = recorder.blur("row_sum", total, lambda: (terms() * output).sum(dim, True))

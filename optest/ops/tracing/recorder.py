@@ -70,7 +70,7 @@ class Recorder(Mode):
         self.tf32 = False  # whether that one may use TF32
         self.overload: Operator = None  # the one that a composite is spelling out
         self.entered: set[str] = set()  # operators whose own code was followed, which may do more than it shows
-        self.has_steps = self.selects = self.is_dynamic = False
+        self.has_steps = self.selects = self.is_dynamic = self.in_backward = False
         self._contents = WeakKeyDictionary[Any, Contents]()
         self._numbers = itertools.count()
         self._open: list[Operator] = []
@@ -243,7 +243,7 @@ class Recorder(Mode):
 
     def _operation(self, kind: Kind, apply: Callable[..., Any], sources: Sequence[Contents]) -> Operation:
         holds, kept = (tuple(getattr(each, name) for each in sources) for name in ("holds", "kept"))
-        return Operation(kind, apply, self.format, holds, kept, tf32=self.tf32)
+        return Operation(kind, apply, self.format, holds, kept, tf32=self.tf32, in_backward=self.in_backward)
 
     def _described(
         self, result: torch.Tensor, operation: Operation, sources: Sequence[Contents], is_constant: bool
@@ -265,7 +265,7 @@ class Recorder(Mode):
         alike = [self.contents(each) for each in tensors if each.numel() == result.numel() and each.is_contiguous()]
         if rule is MATRICES and tensors[1].ndim > 1:
             found.product = Product(*tensors)
-        elif name == "mul" and len(tensors) == 2 and all(map(is_inexact, tensors)):
+        elif name == "mul" and len(tensors) == 2 and all(map(self._varies, tensors)):
             found.is_product = True
         elif rule is EXACT and len(tensors) == 1:
             found.is_product = self.contents(tensors[0]).is_product
@@ -274,6 +274,9 @@ class Recorder(Mode):
             found.product = product._replace(scale=product.scale * abs(args[1]) ** (1 if name == "mul" else -1))
         elif product and name in ("_to_copy", "clone", "masked_fill", "where", "add"):
             found.product = product
+
+    def _varies(self, tensor: torch.Tensor) -> bool:
+        return is_inexact(tensor) and not self.contents(tensor).is_constant
 
     def terms_of(self, tensor: torch.Tensor) -> Callable[[], torch.Tensor] | None:
         """If it is a matrix product, perhaps scaled and masked: the root of the sum of each element's squared terms."""

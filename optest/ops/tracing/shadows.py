@@ -45,6 +45,7 @@ class Shadows(Watcher):
 
     def begin_backward(self) -> None:
         """What is still alive is what autograd has saved."""
+        self.recorder.in_backward = True
         for storage, fmt in list(self._narrow.items()):
             self.recorder.save(whole(self._shadows[storage]), fmt)
 
@@ -64,7 +65,7 @@ class Shadows(Watcher):
             recorder.is_dynamic |= not all(recorder.contents(self.shadow(each)).is_constant for each in operands)
             return returned
         self._choose_format(name, [*results, *operands])
-        if not written and not any(each.numel() for each in results):
+        if not (written or "softmax" in name or any(each.numel() for each in results)):
             return returned
         shadows = with_tensors([args, list(kwargs.values())], self.shadow)
         source = operands[-1] if name in _CASTS else None

@@ -15,25 +15,26 @@ from optest.ops.tracing.references import TorchReference
 _AGREEMENT = 1e-9  # between two float64 runs of one graph
 
 
-class _Exits(TorchFunctionMode):
+class Exits(TorchFunctionMode):
     """Notes the ways out of torch that no operator shows."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.branches = False
+        self.listed: set[Any] = set()  # the storages whose values Python has seen
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name = getattr(function, "__name__", "")
         if name in ("numpy", "__array__", "__dlpack__") and args[0].is_floating_point():
             cause = f"the reference takes values out of torch with {name}"
             raise OptestError(f"{cause}, where optest cannot follow their rounding errors")
-        self.branches |= name in ("tolist", "numpy", "__array__")
+        if name in ("tolist", "numpy", "__array__"):
+            self.listed.add(args[0].untyped_storage())
         return function(*args, **(kwargs or {}))
 
 
 def validated(reference: TorchReference, call: Call) -> tuple[TorchReference, bool]:
     """With what a first trace shows of it, and whether it picks among values, as a maximum does."""
-    exits = _Exits()
+    exits = Exits()
 
     def function(*arguments: Any) -> Any:
         with exits:
@@ -54,4 +55,4 @@ def validated(reference: TorchReference, call: Call) -> tuple[TorchReference, bo
                 raise no_rule(entered[0])
             raise OptestError(f"the reference computes {subject} outside torch's operators, as a Triton kernel would")
     torch.clear_autocast_cache()
-    return replace(reference, branches=exits.branches), trace.recorder.selects
+    return replace(reference, branches=bool(exits.listed)), trace.recorder.selects

@@ -36,7 +36,7 @@ FUNCTIONS = {
     "in place": written_in_place,
     "softmax": lambda x: x.softmax(1) + x.log_softmax(-1) + x.logsumexp(2, True),
     "activations": lambda x: F.gelu(x) + F.gelu(x, approximate="tanh") * F.silu(x) + F.elu(x) + F.softplus(x),
-    "layer norm": lambda x: F.layer_norm(x, (6,), x[0, 0, 0], x[1, 1, 1]) + F.rms_norm(x, (6,), eps=1e-3),
+    "layer norm": lambda x: F.layer_norm(x, (6,), x[0, 0, 0], x[1, 1, 1]) + F.rms_norm(x, (6,), eps=2**-10),
     "channel norms": lambda x: F.group_norm(x, 2, x[0, :, 0, 0]) * F.batch_norm(x, None, None, training=True),
     "variance": lambda x: x.var(1) * x.std((0, 2), keepdim=True).mean() + torch.var_mean(x, 1, correction=0)[1],
     "products": lambda x: F.linear(x, x[0, 0], x[1, 0, 0]) @ x,
