@@ -75,8 +75,9 @@ class Search:
         for axis in dict.fromkeys(place.axis for place in ones):
             alike = [place for place in ones if place.axis == axis]
             ranked = [place for place in alike if len(self.probe.shapes[place.name]) > 1]
-            beside = {self.shortened.get(at, each) for at, each in self.given.items() if at.axis is not None}
-            # Any length that another axis has could pass for the broadcast one.
+            facing = (at for at in self.given if at.axis == axis or self._from_end(at) in map(self._from_end, alike))
+            beside = {self.shortened.get(at, self.given[at]) for at in facing}
+            # The length of an axis that it faces could pass for the broadcast one.
             lengths = [each for each in (2, 3, 4, 5, 7, 11) if each not in beside][:3]
             for group in (alike, ranked) if len(alike) > 1 or alike[0] == next(iter(self.given)) else ():
                 if group and any(self._takes(dict.fromkeys(group, each)) for each in lengths):
@@ -99,15 +100,14 @@ class Search:
                 return group
         return places if all_move else ()
 
+    def _from_end(self, place: Place) -> int | None:
+        return None if place.axis is None else place.axis - len(self.probe.shapes[place.name])
+
     def _subsets(self, places: Sequence[Place]) -> list[tuple[Place, ...]]:
         """The smallest first. Where there are too many, those that share a position in their tensors are kept."""
-
-        def from_end(place: Place) -> int | None:
-            return None if place.axis is None else place.axis - len(self.probe.shapes[place.name])
-
         alike = (
             tuple(each for each in places if position(each) == position(place))
-            for position in (from_end, lambda each: each.axis)
+            for position in (self._from_end, lambda each: each.axis)
             for place in places
         )
         every = (each for size in range(1, len(places)) for each in combinations(places, size))

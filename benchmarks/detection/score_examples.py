@@ -1,6 +1,6 @@
 """How many faulty kernels `optest.check` catches from a reference and one example, and how many sound ones it passes.
 
-Usage: score_pairs.py FILE.py... Exits 1 unless all are judged rightly.
+Usage: score_examples.py FILE.py... Exits 1 unless all are judged rightly.
 """
 
 import importlib
