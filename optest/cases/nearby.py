@@ -16,11 +16,12 @@ from optest.cases.layouts import LAYOUTS, ROW_MAJOR
 from optest.cases.model import UPSTREAM, Case, Factors
 from optest.cases.rows import shows_layout
 from optest.cases.space import Space
-from optest.cases.special_values import MASKS
+from optest.cases.special_values import MASKS, UNREAD
 from optest.cases.tiling import stretched_along
 from optest.cases.traits import takes_masks
 
 Dims = Mapping[str, int]
+Move = tuple[str, ...]  # the dims that change together
 Group = Iterable[Case | None]  # the most telling first
 
 # Work is counted in elements, of which one takes about 40 ns in a forward case.
@@ -32,6 +33,7 @@ _FEWER_LENGTHS = (1, 33, 129, 1031, 4099)
 _BLOCK = 64
 _TIED = ("ties", "zeros", "all_zero", "constant", "dyadic")
 _ALONE = ("x300", "small", "x8", "offset", "all_zero")
+_BESIDE_LONG = ("positive", "negative", "x300", "ascending", "offset")
 _SPECIAL = ("nan_body", MASKS[0], "inf_body", "dense", "ladder", MASKS[1], "-inf_row", "nan_tail", "subnormal")
 _LAID_OUT_ALONE = ("transposed", "padded", "strided", "expanded")
 _MOST_NAMES = 6  # of the inputs, or of the parameters, that get cases of their own
@@ -84,34 +86,40 @@ class _Planner:
         example = self.example
         return self.at(example.given.dims, listed=example.given, strides=example.strides or None, order=order)
 
-    def along(self, name: str, lengths: Sequence[int], share: float = 1.0) -> list[Dims]:
+    def along(self, move: Move, lengths: Sequence[int], share: float = 1.0) -> list[Dims]:
         """Each length that the reference takes and that is affordable. The other dims are short beside a long one."""
         found: list[Dims] = []
         known: list[tuple[int, float]] = []
         most = max(self.most_work * share, 2 * self.work(self.usual))
+        bases = [*self.example.smallest, self.usual]
         for length in lengths:
-            is_long = length > max(2 * self.usual[name], _BLOCK)
+            is_long = length > max(2 * self.usual[move[0]], _BLOCK)
             if is_long and _predicted(known, length) > 8 * most:
                 break
-            # Lengths of 1 hide many faults, so they are only for where a long dim would cost too much without them.
-            is_costly = is_long and _predicted(known, length) > most / 4
-            bases = [*self.example.smallest[:: -1 if is_costly else 1] * is_long, self.usual]
-            if dims := next((each for base in bases if self.work(each := {**base, name: length}) < math.inf), None):
-                known += [(length, self.work(dims))] * is_long
-                found += [dims] * (self.work(dims) <= most)
+            tries = ({**base, **dict.fromkeys(move, length)} for base in (bases if is_long else bases[-1:]))
+            for dims in (each for each in tries if self.work(each) < math.inf):
+                if self.work(dims) <= most:
+                    found.append(dims)
+                    known += [(length, self.work(dims))] * is_long
+                    break
+                # Lengths of 1 hide many faults, so they are only for where a long dim costs too much without them.
+                if len(bases) < 3 or not is_long:
+                    return found
+                bases, known = bases[1:], []
         return found
 
-    def long(self, name: str) -> list[Dims]:
+    def long(self, move: Move) -> list[Dims]:
         """The longest odd length, and the longest multiple of a block, for a kernel that refuses the first."""
-        found = self.along(name, (33, 64, 129, 256, 259, 1024, 1031, 4096, 4099), 1 / 6)
-        return [*{dims[name] % 2: dims for dims in found}.values()]
+        found = self.along(move, (33, 64, 129, 256, 259, 1024, 1031, 4096, 4099), 1 / 6)
+        return [*{dims[move[0]] % 2: dims for dims in found}.values()]
 
     def together(self) -> Iterator[Dims]:
         names = list(self.usual)
         for lengths in ((35, 67, 37), (_BLOCK, 2 * _BLOCK, 32), (4,), (1,), (5, 3, 7), (131, 259, 137)):
             for divisor in (1, 2, 4, 8):
-                dims = {name: max(n // divisor, min(n, 2)) for name, n in zip(reversed(names), cycle(lengths))}
-                if math.prod(dims.values()) <= self.most_work and self.work(dims) <= self.most_work / 2:
+                pairs = zip(reversed(self.example.moves[: len(set(self.example.given.dims.values()))]), cycle(lengths))
+                dims = {name: max(n // divisor, min(n, 2)) for move, n in pairs for name in move}
+                if math.prod(set(dims.values())) <= self.most_work and self.work(dims) <= self.most_work / 2:
                     yield {name: dims[name] for name in names}
                     break
 
@@ -140,12 +148,13 @@ class _Planner:
         alone = self.floats if len(self.floats) > 1 else []
         yield (at(values=kind, target=name) for kind, name in product(_ALONE[: 5 - 2 * bool(order)], alone))
         yield (at(values=kind, target=name) for kind, name in product(("small", "x8"), self.state) if not order)
-        for name in self.usual:
-            found = self.along(name, _FEWER_LENGTHS if order else _LENGTHS)
-            yield map(at, sorted(found, key=lambda dims: dims[name] != 33))
+        for move in self.example.moves:
+            is_part = any(set(move) < set(each) for each in self.example.moves)
+            found = self.along(move, _FEWER_LENGTHS if order or is_part else _LENGTHS)
+            yield map(at, sorted(found, key=lambda dims: dims[move[0]] != 33))
             # Only terms of one sign make a sum grow, and a tail that is padded with zeros shows beside negative values.
-            crossed = ("positive", "x8") if order else ("positive", "negative", "x300", "ascending", "offset")
-            longs = self.long(name)
+            crossed: Sequence[str] = ("positive", "x8") if order else _BESIDE_LONG
+            crossed, longs = crossed[: 2 if is_part else None], self.long(move)
             yield (
                 at(dims, values=kind)
                 for kind, dims in [*product(crossed[:1], longs), *zip(crossed[1:], cycle(longs[::-1]))]
@@ -169,14 +178,15 @@ class _Planner:
         for at, name in enumerate(free):
             yield (self.at(values=kind, target=name) for kind in _SPECIAL[: 4 if at else None])
             last = inputs[name].forms[0][-1:]  # type: ignore[index]
-            dims = [each for each in self.usual if any(each in axis.names for axis in last)]  # type: ignore[union-attr]
-            longs = [self.example.given.dims, *chain.from_iterable(self.long(each) for each in dims)]
+            moves = [each for each in self.example.moves if any(axis.names & {*each} for axis in last)]  # type: ignore[union-attr]
+            longs = [self.example.given.dims, *chain.from_iterable(self.long(each) for each in moves)]
             yield (self.at(each, values=kind, target=name) for kind, each in product(MASKS[: 1 if at else 2], longs))
+        yield (self.at(values=UNREAD, target=name) for name in free if not self.space.elementwise)
         yield [self.at(values="signed_zeros")] * bool(free)
 
     def empty(self) -> Iterator[Group]:
         for order in range(1 + bool(self.op.grad)):
-            yield (self.at({**self.usual, name: 0}, order=order) for name in self.usual)
+            yield (self.at({**self.usual, **dict.fromkeys(move, 0)}, order=order) for move in self.example.moves)
 
     def layouts(self) -> Iterator[Group]:
         names = [name for name, each in self.op.inputs.items() if not each.is_state]
@@ -185,7 +195,7 @@ class _Planner:
         yield (self.at(layout=layout) for layout in dict.fromkeys((*reordered, *_LAID_OUT_ALONE, *LAYOUTS)))
         alone = names[:_MOST_NAMES] if len(names) > 1 else []
         yield (self.at(layout=layout, layout_target=name) for layout, name in product(_LAID_OUT_ALONE, alone))
-        sizes = [self.example.given.dims, *({**self.usual, name: 1} for name in self.usual)]
+        sizes = [self.example.given.dims, *({**self.usual, **dict.fromkeys(move, 1)} for move in self.example.moves)]
         yield (self.at(dims, layout=layout) for dims, layout in zip(sizes, cycle(_LAID_OUT_ALONE[:2])))
         if self.op.grad:
             upstream = ("expanded_all", "transposed", "strided")

@@ -29,17 +29,17 @@ def with_sizes(op: Op, takes: Callable[[Dims], bool]) -> Op:
 
 def _halved(example: Example, start: Dims, floor: int, room: float) -> dict[str, int]:
     """The longest dim first, until the work fits or none is left above the floor."""
-    dims, stuck = dict(start), set[str]()
-    while free := [name for name, length in dims.items() if length > floor and name not in stuck]:
-        # The inputs alone show that a large call is too much work, without making it.
-        if room and math.prod(dims.values()) < 2**22 and example.work(dims, 0) <= room:
+    dims, stuck = dict(start), set[tuple[str, ...]]()
+    while free := [move for move in example.moves if dims[move[0]] > floor and move not in stuck]:
+        # The lengths alone show that a large call is too much work, without making it.
+        if room and math.prod(set(dims.values())) < 2**22 and example.work(dims, 0) <= room:
             break
-        name = max(free, key=dims.__getitem__)
-        halved = {**dims, name: -(-dims[name] // 2)}
+        move = max(free, key=lambda each: dims[each[0]])
+        halved = {**dims, **{name: -(-dims[name] // 2) for name in move}}
         if example.work(halved, 0) < math.inf:
             dims = halved
         else:
-            stuck.add(name)
+            stuck.add(move)
     return dims
 
 
@@ -52,8 +52,9 @@ def _accepted(example: Example, wanted: Dims, start: Dims, takes: Callable[[Dims
     if wanted == start or is_fine(wanted):
         return dict(wanted)
     dims = dict(start)
-    for name in sorted(dims, key=lambda name: -start[name]):
-        halves = {-(-start[name] // 2**power) for power in range(1, start[name].bit_length())}
-        lengths = sorted({wanted[name], *(each for each in halves if each > wanted[name])} - {start[name]})
-        dims[name] = next((each for each in lengths if is_fine({**dims, name: each})), start[name])
+    for move in sorted(example.moves, key=lambda each: (-start[each[0]], -len(each))):
+        now, least = dims[move[0]], max(wanted[name] for name in move)
+        halves = {-(-now // 2**power) for power in range(1, now.bit_length())}
+        lengths = sorted({least, *(each for each in halves if each > least)} - {now})
+        dims = next(filter(is_fine, ({**dims, **dict.fromkeys(move, each)} for each in lengths)), dims)
     return dims

@@ -10,6 +10,7 @@ from optest.formats.elements import Array, Format, Shape
 _PLACES = ("first", "body", "tail", "row", "prefix", "suffix", "all")
 PLACED = tuple(f"{value}_{place}" for value in ("nan", "inf", "-inf") for place in _PLACES)
 MASKS = ("-inf_prefix", "-inf_suffix")
+UNREAD = "unread"  # NaN in each element that no output depends on, as in the unused slots of a cache
 SPREAD = ("pairs", "signed_zeros", "subnormal", "ladder", "scattered", "dense", "near_one", "wide_range", "extreme")
 
 _CUDA_NAN = np.uint64(2**63 - 1).view(np.float64)  # rounding it by its bits carries into the sign

@@ -54,6 +54,24 @@ def call_of(op: Op, case: Case, dtype: str, inputs: Mapping[str, Array]) -> Call
     )
 
 
+def with_unread_spoiled(op: Op, case: Case, dtype: str, inputs: Mapping[str, Array]) -> dict[str, Array]:
+    """NaN wherever the target's gradient is 0, if the outputs then stay as they were."""
+    tracer, target = tracer_of(op), str(case.factors.target)
+    assert tracer
+    with suppress(OptestError):  # it need not have a backward
+        trace = tracer.trace(replace(call_of(op, case, dtype, inputs), wrt=(target,)))
+        outputs = {leaf: each for leaf, each in trace.truth.items() if each.dtype.kind == "f"}
+        trace.differentiate(
+            {leaf: generator(leaf).integers(1, 99, each.shape) / 64 for leaf, each in outputs.items()}, {}
+        )
+        if (unread := trace.truth[f"grad_{target}"] == 0).any():
+            spoiled = {**inputs, target: np.where(unread, np.nan, inputs[target])}
+            after = tracer.trace(call_of(op, case, dtype, spoiled)).truth
+            if all(np.array_equal(after[leaf], trace.truth[leaf]) for leaf in after):
+                return spoiled
+    return dict(inputs)
+
+
 @cache
 def tracer_of(op: Op) -> Tracer | None:
     """A spec's reference is torch's if it uses torch and does not take NumPy arrays."""

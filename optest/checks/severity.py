@@ -7,7 +7,7 @@ from typing import Any
 from optest.cases.jobs import Job
 from optest.cases.layouts import family_of
 from optest.cases.model import GROWN, SHRUNK, Case
-from optest.cases.special_values import PLACED
+from optest.cases.special_values import PLACED, UNREAD
 from optest.formats.elements import FORMATS
 from optest.ops.leaves import owner
 from optest.ops.model import MEASURED_FINDINGS
@@ -67,4 +67,4 @@ def _is_like_the_example(job: Job, case: Case) -> bool:
     usual = {name: dim.usual for name, dim in job.op.dims.items()}
     is_same_call = not (factors.picks or factors.frozen or factors.unused or factors.history in (GROWN, SHRUNK))
     is_taken = case.dims == example.given.dims or (case.dims == usual and not factors.order)
-    return is_same_call and is_taken and factors.layout == "contiguous" and factors.values not in PLACED
+    return is_same_call and is_taken and factors.layout == "contiguous" and factors.values not in (*PLACED, UNREAD)

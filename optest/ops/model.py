@@ -128,6 +128,16 @@ class Example:
     selects: bool  # the reference picks among values, as a maximum does
     notes: tuple[str, ...]  # what is not redrawn freely
 
+    @property
+    def moves(self) -> list[tuple[str, ...]]:
+        """The sets of dims to change at once: those that are equal in the example, and then each of them alone.
+
+        The reference may let queries and keys differ in number, but a kernel need not, and its faults need both long.
+        """
+        dims = self.given.dims
+        equal = dict.fromkeys(tuple(name for name in dims if dims[name] == length) for length in dims.values())
+        return list(dict.fromkeys((*equal, *((name,) for name in dims))))
+
 
 @dataclass(frozen=True)
 class Kernel:

@@ -11,7 +11,8 @@ from optest.cases.arrays import input_format, make_inputs
 from optest.cases.jobs import Job, measured
 from optest.cases.layouts import family_of
 from optest.cases.model import Case
-from optest.cases.traits import call_of, is_elementwise, tracer_of
+from optest.cases.special_values import UNREAD
+from optest.cases.traits import call_of, is_elementwise, tracer_of, with_unread_spoiled
 from optest.cases.upstream import Due, has_gradient
 from optest.cases.values import CORRELATED
 from optest.formats.elements import FORMATS, TF32, Array, Format, Shape
@@ -44,7 +45,12 @@ class Expectation:
             return self.given
         job = self.job
         made = make_inputs(job.op, self.case, job.dtype, job.seed, is_elementwise(job.op))
-        return {leaf: array for leaf, array in made.items() if owner(leaf) not in self.case.factors.omitted}
+        present = {leaf: array for leaf, array in made.items() if owner(leaf) not in self.case.factors.omitted}
+        return (
+            with_unread_spoiled(job.op, self.case, job.dtype, present)
+            if self.case.factors.values == UNREAD
+            else present
+        )
 
     @cached_property
     def scalars(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ Make = Callable[[Array, Generator, Shapes], Array]  # gives drawn values their s
 class Contents:
     make: Make | None = None
     bound: Callable[[Shapes], int] | None = None  # of an index
-    total: tuple[tuple[str, int], ...] = ()  # of offsets: the axes whose length they end at
+    axes: tuple[tuple[str, int], ...] = ()  # of other inputs: those that an index is into, or that offsets end at
     range: tuple[float, float] | None = None
     scale: float = 1.0
     note: str = ""  # what it keeps of the example, for the summary

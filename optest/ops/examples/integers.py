@@ -82,7 +82,7 @@ def _offsets(example: Array, ends: Sequence[Axes], as_sizes: bool) -> Contents:
         return sizes if as_sizes else np.append(0, sizes.cumsum())
 
     note = "keeps its sum" if as_sizes else "stays sorted offsets"
-    return Contents(make, total=tuple(axes[0] for axes in ends), note=note)
+    return Contents(make, axes=tuple(axes[0] for axes in ends if len(axes) == 1), note=note)
 
 
 def _bounds(probe: Probe, name: str, extents: Mapping[Axes, int]) -> list[Axes]:
@@ -120,7 +120,9 @@ def _indices(probe: Probe, name: str, bounds: Sequence[Axes], markers: Array) ->
         make = _distinct(bound, per_row=False)
     if not markers.size:
         markers = _named_markers(probe, name)
-    return _with_order(Contents(make, bound, note=note), example, markers)
+    return _with_order(
+        Contents(make, bound, tuple(axes[0] for axes in bounds if len(axes) == 1), note=note), example, markers
+    )
 
 
 def _named_markers(probe: Probe, name: str) -> Array:

@@ -91,8 +91,11 @@ class Search:
         all_move = self._takes(dict.fromkeys(places, other))
         if any(place.name in self.unread for place in places):  # a kernel may need it to match any of the others
             return places if all_move else ()
+        tied = [set(each.axes) & set(places) for each in self.probe.contents.values()]  # by one tensor of indices
         for group in self._subsets(places):
-            if not self._takes(dict.fromkeys(group, other)):
+            if any(each & set(group) and not each <= set(group) for each in tied) or not self._takes(
+                dict.fromkeys(group, other)
+            ):
                 continue
             rest = [place for place in places if place not in group]
             opposite = dict.fromkeys(rest, other) if all_move else dict.fromkeys(group, 2 * length)

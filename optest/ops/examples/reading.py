@@ -306,8 +306,13 @@ class _Writer:
         text = self.texts.get(lengths.Place(name, None))
         for each, contents in probe.contents.items():
             # The length of the longest segment, as in max_seqlen. That of all of them together will always do.
-            if contents.total and type(value) is int and value == np.diff(probe.example.inputs[each]).max(initial=0):
-                ends = (self.texts.get(lengths.Place(of, at), str(probe.shapes[of][at])) for of, at in contents.total)
+            if (
+                contents.axes
+                and not contents.bound
+                and type(value) is int
+                and value == np.diff(probe.example.inputs[each]).max(initial=0)
+            ):
+                ends = (self.texts.get(lengths.Place(of, at), str(probe.shapes[of][at])) for of, at in contents.axes)
                 text = text or f"min({', '.join(ends)}, inf)"
         if text:
             return Attr("values", values=self.expression(f"[{text}]"))

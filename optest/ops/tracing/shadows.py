@@ -65,7 +65,9 @@ class Shadows(Watcher):
             recorder.is_dynamic |= not all(recorder.contents(self.shadow(each)).is_constant for each in operands)
             return returned
         self._choose_format(name, [*results, *operands])
-        if not (written or "softmax" in name or any(each.numel() for each in results)):
+        # There is nothing to redo, and some float64 kernels crash on it. Any further results are for the backward.
+        is_empty = not any(each.numel() for each in (results if "backward" in name else results[:1]))
+        if is_empty and not (written or "softmax" in name or isinstance(returned, list)):
             return returned
         shadows = with_tensors([args, list(kwargs.values())], self.shadow)
         source = operands[-1] if name in _CASTS else None
