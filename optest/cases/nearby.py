@@ -19,6 +19,7 @@ from optest.cases.space import Space
 from optest.cases.special_values import MASKS, UNREAD
 from optest.cases.tiling import stretched_along
 from optest.cases.traits import takes_masks
+from optest.cases.values import TIED
 
 Dims = Mapping[str, int]
 Move = tuple[str, ...]  # the dims that change together
@@ -31,7 +32,6 @@ _QUICK = 2  # cases of each group
 _LENGTHS = (1, 2, 7, 33, 64, 129, 259, 577, 1024, 1031, 4099, 65539)
 _FEWER_LENGTHS = (1, 33, 129, 1031, 4099)
 _BLOCK = 64
-_TIED = ("ties", "zeros", "all_zero", "constant", "dyadic")
 _ALONE = ("x300", "small", "x8", "offset", "all_zero")
 _BESIDE_LONG = ("positive", "negative", "x300", "ascending", "offset")
 _SPECIAL = ("nan_body", MASKS[0], "inf_body", "dense", "ladder", MASKS[1], "-inf_row", "nan_tail", "subnormal")
@@ -128,7 +128,7 @@ class _Planner:
         first = ("normal", "x8", "small", "x300", "positive", "offset")
         kinds = sorted((each.name for each in factor.levels), key=lambda kind: (*first, kind).index(kind))
         # Among many equal values, a kernel's subgradient cannot be told from a wrong gradient.
-        return [kind for kind in kinds if not (order and self.example.selects and kind in _TIED) and kind not in MASKS]
+        return [kind for kind in kinds if not (order and self.example.selects and kind in TIED) and kind not in MASKS]
 
     @cached_property
     def masked(self) -> list[str]:

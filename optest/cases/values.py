@@ -12,6 +12,7 @@ CORRELATED = (
     *("offset", "negative_offset", "very_negative", "ties", "constant", "all_zero"),
     *("ladder", "dense", "near_one", "outlier", "ascending", "descending"),
 )
+TIED = ("ties", "zeros", "all_zero", "constant", "dyadic")  # many are equal, so a maximum has many subgradients
 # Spread widely enough that their rounding errors can be averaged.
 ORDINARY = ("normal", "positive", "negative", "small", "x8", "x300")
 INTEGER_KINDS = ("normal", "positive", "negative", "x300", "ties", "zeros", "all_zero", "limits", "negative_index")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from optest.backends.calls import Outcome, Request, Stage, Tensor
+from optest.cases.values import TIED
 from optest.checks.evidence import Evidence, values_of
 from optest.checks.outputs import read_outputs
 from optest.checks.readings import Reading, read_as
@@ -35,7 +36,10 @@ def judge_gradients(evidence: Evidence, forward: Verdict) -> Verdict:
     if outputs.findings and not outcome.gradients:
         return Verdict()
     if expectation.is_traced:
-        return _judge_traced(evidence)
+        verdict = _judge_traced(evidence)
+        if expectation.trace.has_dtypes or not verdict.findings or _tape_can_blame(evidence):
+            return verdict
+        expectation = replace(expectation, may_tape=False)
     try:
         return _judge_derivatives(expectation, request, outcome)
     except OptestError:
@@ -71,6 +75,25 @@ def _judge_traced(evidence: Evidence) -> Verdict:
             verdicts.append(verdict)
     verdict = combined(verdicts)
     return replace(verdict, findings=distinct(verdict.findings))
+
+
+def _tape_can_blame(evidence: Evidence) -> bool:
+    """Only with gradients that differences of the reference confirm, and that are the only right ones."""
+    expectation, request, trace = evidence.expectation, evidence.request, evidence.expectation.trace
+    if trace.has_steps and expectation.case.factors.values in TIED:
+        return False
+    evidence.differentiate()
+    derivative = _in_float64(derivative_of(expectation, request, evidence.outcome))
+    if not request.tangents:
+        return not derivative.judge({leaf: trace.truth[f"grad_{leaf}"] for leaf in request.wrt}).findings
+    second = {leaf: trace.truth[f"grad2_{leaf}"] for leaf in (*request.wrt, *request.upstream)}
+    return not derivative.judge_second(values_of(request.tangents), second).findings
+
+
+def _in_float64(derivative: Derivative) -> Derivative:
+    wide = FORMATS["float64"]
+    budgets = {leaf: Budget(wide, wide, wide, Rule(), each.terms) for leaf, each in derivative.budgets.items()}
+    return replace(derivative, budgets=budgets)
 
 
 def _judge_derivatives(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
@@ -246,12 +269,10 @@ def _judge_analytic(
 
 
 def _confirm(analytic: Expression, derivative: Derivative, gradients: Mapping[str, Array]) -> None:
-    wide = FORMATS["float64"]
     for leaf, array in gradients.items():
         if array.shape != derivative.sample.inputs[leaf].shape:
             raise analytic.place.error(f"reference_grad gave {owner(leaf)} a gradient of shape {list(array.shape)}")
-    budgets = {leaf: Budget(wide, wide, wide, Rule(), each.terms) for leaf, each in derivative.budgets.items()}
-    findings = replace(derivative, budgets=budgets).judge(gradients).findings
+    findings = _in_float64(derivative).judge(gradients).findings
     if wrong := next((finding for finding in findings if finding.kind == "inaccurate"), None):
         found = f"{wrong.facts['got']} for {wrong.subject}, where differences give {wrong.facts['expected']}"
         raise analytic.place.error(f"reference_grad is not the gradient of the reference: it gave {found}")

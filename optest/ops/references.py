@@ -3,7 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import chain
 from typing import Any
 
@@ -13,7 +13,7 @@ from optest.formats.elements import Array
 from optest.ops.expressions import Expression
 from optest.ops.imports import LIBRARY
 from optest.ops.leaves import flattened, nested
-from optest.ops.marked import MARKS_NAME, with_marks
+from optest.ops.marked import MARKS_NAME, marks_of, with_marks
 from optest.ops.marks import Marks, Reference
 from optest.ops.model import Op
 from optest.ops.scopes import forward_names
@@ -46,6 +46,20 @@ def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[st
         return {leaf: _widened(each, expression) for leaf, each in leaves.items()}
 
     return reference
+
+
+@cache
+def needs_tape(op: Op) -> bool:
+    """A spec that has hints is held to those. So is the library, whose known issues measure by their budgets."""
+    settings = [(name, value) for _, each in op.tolerance.scoped for name, value in each.items()]
+    is_hinted = any(name != "keeps" and value not in ("strict", "native") for name, value in settings)
+    is_plain = not (op.accumulates or op.reference_grad or op.branch or marks_of(op.reference))
+    return (
+        is_plain
+        and not is_hinted
+        and op.reference.root != LIBRARY
+        and all(each.is_unique for each in op.outputs.values())
+    )
 
 
 def uses_torch(op: Op) -> bool:

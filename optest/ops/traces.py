@@ -61,6 +61,32 @@ class Arithmetic:
         return operation.apply(operands) if operation.decided is None else operation.decided
 
 
+class Decisions(Arithmetic):
+    """Notes the steps that another arithmetic takes otherwise than the trace did."""
+
+    def __init__(self, arithmetic: Arithmetic, are_equal: Callable[[Any, Any], bool]) -> None:
+        self.arithmetic, self.are_equal, self.changed = arithmetic, are_equal, dict[Operation, Any]()
+
+    def entering(self, values: Tensor) -> Tensor:
+        return self.arithmetic.entering(values)
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        result = self.arithmetic.evaluate(operation, operands)
+        if operation.decided is not None and not self.are_equal(result, operation.decided):
+            self.changed[operation] = result
+        return result
+
+
+class Decided(Arithmetic):
+    """Plain float64, with some steps taken in another way."""
+
+    def __init__(self, decisions: Mapping[Operation, Any]) -> None:
+        self.decisions = decisions
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        return self.decisions[operation] if operation in self.decisions else super().evaluate(operation, operands)
+
+
 @dataclass(frozen=True)
 class Call:
     """One call of a reference. Tensors are wide, and go by their leaves."""
@@ -77,6 +103,7 @@ class Trace(Protocol):
 
     truth: dict[str, Array]
     formats: dict[str, Format]  # of the results, as the reference gives them
+    has_dtypes: bool  # the reference is written in a kernel's dtypes, and so has results and overflows of its own
     device: str
     xp: Any  # the framework's namespace of array functions
 
@@ -91,7 +118,7 @@ class Trace(Protocol):
     def other_side(self, arithmetic: Arithmetic) -> dict[str, Array]:
         """The float64 results, with each step taken as `arithmetic` takes it. Empty if that changes nothing."""
 
-    def as_traced(self, subject: str) -> Array:
+    def as_traced(self, subject: str) -> Array | None:
         """What the reference gave in its own dtypes, with each step taken as in float64."""
 
     def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
@@ -101,6 +128,9 @@ class Trace(Protocol):
 
     def cast(self, values: Tensor, fmt: Format) -> Tensor:
         """Rounded to a format, and wide again."""
+
+    def window(self, pool: Tensor, start: int, shape: Shape) -> Tensor:
+        """A view of a part of a flat tensor."""
 
 
 class Tracer(Protocol):

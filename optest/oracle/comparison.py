@@ -128,7 +128,9 @@ class _Comparison:
     def settle(self, excuses: Excuses) -> None:
         """Widen the budget, by the cheapest means first, until the tensor fits or nothing is left to try."""
         spread, own_error = self.spread, None
-        if self.fails and spread.precision.native:  # which is at hand, and often the kernel's very result
+        if (
+            self.fails and spread.precision.native and spread.trace.has_dtypes
+        ):  # which is at hand, and often the kernel's very result
             self.error = np.where(self.got == spread.trace.as_traced(self.subject), 0.0, self.error)
             self.update()
         if np.isinf(self.error).any():
@@ -193,7 +195,9 @@ def _findings(found: _Comparison) -> tuple[Finding, ...]:
 def _drifts(got: Array, subject: str, spread: Spread, fmt: Format, smooth: Array) -> drift.Drifts:
     truth = spread.trace.truth[subject]
     clear = smooth & (np.abs(truth) >= typical_size(truth) / 2)
-    if spread.precision.native:  # a constant that the reference rounds gives it a bias of its own
+    if (
+        spread.precision.native and spread.trace.has_dtypes
+    ):  # a constant that the reference rounds gives it a bias of its own
         clear &= spread.trace.as_traced(subject) == fmt.round(truth)
     step = np.count_nonzero(clear) // _DRIFT_SAMPLES | 1
     got, truth = got[clear][::step], truth[clear][::step]

@@ -19,7 +19,8 @@ from optest.formats.elements import FORMATS, TF32, Array, Format, Shape
 from optest.ops.expressions import Expression, length
 from optest.ops.leaves import nested, owner
 from optest.ops.marks import Marks
-from optest.ops.references import as_reference
+from optest.ops.references import as_reference, needs_tape
+from optest.ops.taping.references import taped
 from optest.ops.tolerances import Rule
 from optest.ops.traces import Trace
 from optest.oracle.budget import Budget
@@ -37,6 +38,7 @@ class Expectation:
     job: Job
     case: Case
     given: dict[str, Array] | None = None  # in place of the inputs that the case draws
+    may_tape: bool = True  # if not, a NumPy reference is one opaque primitive
 
     @cached_property
     def inputs(self) -> dict[str, Array]:
@@ -61,7 +63,7 @@ class Expectation:
     @cached_property
     def sample(self) -> Sample:
         op = self.job.op
-        if self.is_traced:
+        if tracer_of(op):
             outputs = {leaf: each for leaf, each in self.trace.truth.items() if owner(leaf) in op.outputs}
             return Sample(
                 lambda inputs, _: self._traced(inputs).truth, self.inputs, outputs, Marks(), is_elementwise(op)
@@ -70,11 +72,19 @@ class Expectation:
 
     @property
     def is_traced(self) -> bool:
-        return tracer_of(self.job.op) is not None
+        return bool(tracer_of(self.job.op) or self._taped)
 
     @cached_property
     def trace(self) -> Trace:
-        return self._traced(self.inputs)
+        return self._taped or self._traced(self.inputs)
+
+    @cached_property
+    def _taped(self) -> Trace | None:
+        """At the ends of the range, what matters is only that a gradient is finite, which needs no trace."""
+        op = self.job.op
+        if not self.may_tape or not needs_tape(op) or tracer_of(op) or self.case.factors.values == "extreme":
+            return None
+        return taped(op, call_of(op, self.case, self.job.dtype, self.inputs), self.sample.outputs)
 
     def _traced(self, inputs: Mapping[str, Array]) -> Trace:
         tracer = tracer_of(self.job.op)

@@ -7,13 +7,12 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from optest.formats.elements import FORMATS, TF32, Format, Shape
-from optest.ops.traces import Arithmetic, Operation, Tensor, Trace, fits, ordered_strides
+from optest.formats.elements import FORMATS, TF32, Format
+from optest.ops.traces import Arithmetic, Operation, Tensor, Trace, fits
 from optest.oracle import constants
 from optest.oracle.finite_differences import gaussian
 
@@ -145,38 +144,37 @@ class Noisy(Arithmetic):
         In every other run, all values share the grid, since a kernel gives equal values equal errors. In the rest
         each has its own, since a tiled kernel scales them apart first.
         """
-        if values.is_complex():
+        if _is_complex(values):
             return self._shaken(values, fmt.unit_roundoff / 2)
         grid = fmt if ranged else _BFLOAT16
         stretch = self._drawn(values, _STRETCH) if self.seed % 2 else 2 ** -self.random.random()
-        error = self.trace.cast(values * stretch, grid).div_(stretch).sub_(values)
+        error = self.trace.cast(values * stretch, grid) / stretch - values
         gain *= self.gain * fmt.unit_roundoff / grid.unit_roundoff
-        return values.add(error.nan_to_num_(0.0, 0.0, 0.0), alpha=gain)
+        return values + self.trace.xp.nan_to_num(error, nan=0.0, posinf=0.0, neginf=0.0) * gain
 
     def _shaken(self, values: Tensor, level: float) -> Tensor:
-        if values.is_complex():
+        if _is_complex(values):
             return self._blurred(values, abs(values), level)
         return values * self._drawn(values, self.gain * level)
 
     def _blurred(self, values: Tensor, size: Tensor, level: float) -> Tensor:
         noise = self._drawn(values, 0.0)
-        if values.is_complex():
+        if _is_complex(values):
             noise = noise + 1j * self._drawn(values, 0.0)
-        return values.addcmul(noise, size, value=self.gain * level)
+        return values + noise * (size * (self.gain * level))
 
     def _drawn(self, like: Tensor, level: float) -> Tensor:
         """1 + level * noise, or for 0 the noise itself. It is cut from a pool, as drawing costs more than most ops."""
-        key, (count, strides) = (self.trace.device, level), _dense(like.shape)
+        key, count = (self.trace.device, level), math.prod(like.shape)
         size, pool = _POOLS.get(key, (0, None))
         if size < count + _LEAST_POOL:
             noise = np.resize(gaussian(0, _PERIOD), size := 2 ** (count + _LEAST_POOL).bit_length())
             _POOLS[key] = size, (pool := self.trace.tensor(1 + level * noise if level else noise))
-        return pool.as_strided(like.shape, strides, self.random.getrandbits(_OFFSET_BITS))
+        return self.trace.window(pool, self.random.getrandbits(_OFFSET_BITS), like.shape)
 
 
-@lru_cache(maxsize=1024)
-def _dense(shape: Shape) -> tuple[int, tuple[int, ...]]:
-    return math.prod(shape), ordered_strides(shape, range(len(shape)))
+def _is_complex(values: Tensor) -> bool:
+    return values.itemsize == 16
 
 
 class Deciding(Noisy):
@@ -248,7 +246,7 @@ class Underflowing(Arithmetic):
         return values if "subnormals" in self.precision.keeps else self.trace.xp.where(abs(values) < least, 0, values)
 
     def _stored(self, values: Tensor, fmt: Format) -> Tensor:
-        if values.is_complex():
+        if _is_complex(values):
             return values
         return self.trace.xp.where(abs(values) < fmt.smallest_normal, self.trace.cast(values, fmt), values)
 

@@ -70,7 +70,7 @@ class Spread:
     def out_of_range(self) -> dict[str, Array]:
         """How far underflow moves each element. Infinite where something overflows on the way."""
         moves = {name: np.zeros(each.shape) for name, each in self.trace.truth.items()}
-        for arithmetic in (Underflowing, Overflowing):
+        for arithmetic in (Underflowing, Overflowing)[: 1 + self.trace.has_dtypes]:
             for name, move in self._moves(self.trace.run(arithmetic(self.trace, self.precision))).items():
                 # A step is held while its operand is flushed, so a NaN after an underflow says nothing.
                 lost = math.inf * np.isfinite(self.trace.truth[name]) if arithmetic is Overflowing else 0.0

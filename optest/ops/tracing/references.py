@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from optest.errors import OptestError, Place, described
-from optest.formats.elements import Array, Format
-from optest.ops.traces import Arithmetic, Call, Operation, OutsideDomain, Tensor, Undefined
+from optest.formats.elements import Array, Format, Shape
+from optest.ops.traces import Arithmetic, Call, Decided, Decisions, OutsideDomain, Tensor, Undefined, ordered_strides
 from optest.ops.tracing.shadows import Shadows
 from optest.ops.tracing.tensors import dtype_of, format_of, tensors_in, to_array, to_tensor, widened
 from optest.ops.tracing.watching import Watcher
@@ -48,7 +49,7 @@ class TorchReference:
 
 
 class TorchTrace:
-    xp = torch
+    xp, has_dtypes = torch, True
 
     def __init__(self, reference: TorchReference, call: Call, arithmetic: Arithmetic) -> None:
         self._reference, self._call, self._shadows = reference, call, Shadows(arithmetic)
@@ -127,9 +128,9 @@ class TorchTrace:
     def other_side(self, arithmetic: Arithmetic) -> dict[str, Array]:
         if self.recorder.is_dynamic or self._reference.branches:
             return self._alike(other.replay(Arithmetic())) if (other := self._again(arithmetic)) else {}
-        decisions = _Decisions(arithmetic)
+        decisions = Decisions(arithmetic, _are_equal)
         self.replay(decisions)
-        return self.replay(_Decided(decisions.changed)) if decisions.changed else {}
+        return self.replay(Decided(decisions.changed)) if decisions.changed else {}
 
     def as_traced(self, subject: str) -> Array:
         return to_array(self._own[subject])
@@ -149,29 +150,17 @@ class TorchTrace:
     def cast(self, values: Tensor, fmt: Format) -> Tensor:
         return values.to(dtype_of(fmt)).double()
 
-
-class _Decisions(Arithmetic):
-    """Notes the steps that another arithmetic takes otherwise than the trace did."""
-
-    def __init__(self, arithmetic: Arithmetic) -> None:
-        self.arithmetic, self.changed = arithmetic, dict[Operation, Any]()
-
-    def entering(self, values: Tensor) -> Tensor:
-        return self.arithmetic.entering(values)
-
-    def evaluate(self, operation: Operation, operands: Any) -> Any:
-        result = self.arithmetic.evaluate(operation, operands)
-        if operation.decided is not None and not all(map(torch.equal, *map(tensors_in, (result, operation.decided)))):
-            self.changed[operation] = result
-        return result
+    def window(self, pool: Tensor, start: int, shape: Shape) -> Tensor:
+        return pool.as_strided(shape, _dense(shape), start)
 
 
-class _Decided(Arithmetic):
-    def __init__(self, decisions: Mapping[Operation, Any]) -> None:
-        self.decisions = decisions
+def _are_equal(first: Any, second: Any) -> bool:
+    return all(map(torch.equal, tensors_in(first), tensors_in(second)))
 
-    def evaluate(self, operation: Operation, operands: Any) -> Any:
-        return self.decisions[operation] if operation in self.decisions else super().evaluate(operation, operands)
+
+@lru_cache(maxsize=1024)
+def _dense(shape: Shape) -> tuple[int, ...]:
+    return ordered_strides(shape, range(len(shape)))
 
 
 def _inputs(call: Call, device: str) -> Leaves:

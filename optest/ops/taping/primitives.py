@@ -1,0 +1,287 @@
+"""The operations that NumPy's functions come down to, each with its derivative in terms of the others."""
+
+import math
+import string
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from optest.formats.elements import Array, Shape
+from optest.ops.taping.tape import Tape, Untraceable, Value
+from optest.ops.traces import Kind
+
+Axes = tuple[int, ...]
+Slope = Callable[..., Value]  # of the primitives, the result and the operands
+_TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
+
+# The derivative of each function of one value, by the name of its ufunc in NumPy or SciPy.
+_FUNCTIONS: Mapping[str, Slope] = {
+    "exp": lambda p, y, x: y,
+    "exp2": lambda p, y, x: p.mul(y, math.log(2)),
+    "expm1": lambda p, y, x: p.add(y, 1.0),
+    "log": lambda p, y, x: p.div(1.0, x),
+    "log2": lambda p, y, x: p.div(1 / math.log(2), x),
+    "log10": lambda p, y, x: p.div(1 / math.log(10), x),
+    "log1p": lambda p, y, x: p.div(1.0, p.add(x, 1.0)),
+    "sqrt": lambda p, y, x: p.div(0.5, y),
+    "sin": lambda p, y, x: p.function(np.cos, x),
+    "cos": lambda p, y, x: p.neg(p.function(np.sin, x)),
+    "tan": lambda p, y, x: p.add(p.mul(y, y), 1.0),
+    "sinh": lambda p, y, x: p.function(np.cosh, x),
+    "cosh": lambda p, y, x: p.function(np.sinh, x),
+    "tanh": lambda p, y, x: p.sub(1.0, p.mul(y, y)),
+    "arctan": lambda p, y, x: p.div(1.0, p.add(p.mul(x, x), 1.0)),
+    "expit": lambda p, y, x: p.mul(y, p.sub(1.0, y)),
+    "erf": lambda p, y, x: p.mul(p.function(np.exp, p.neg(p.mul(x, x))), _TWO_OVER_ROOT_PI),
+    "erfc": lambda p, y, x: p.mul(p.function(np.exp, p.neg(p.mul(x, x))), -_TWO_OVER_ROOT_PI),
+}
+
+
+class Primitives:
+    def __init__(self, tape: Tape) -> None:
+        self.tape, self.lift = tape, tape.constant
+
+    def _binary(self, kind: Kind, function: Callable[..., Any], a: Value, b: Value, *slopes: Slope) -> Value:
+        """Each of `slopes` takes the gradient and the result."""
+        pulls = [
+            lambda g, y, of=of, slope=slope: self.summed_to(slope(g, y), of.shape)
+            for of, slope in zip((a, b), slopes, strict=True)
+        ]
+        return self.tape.record(kind, function, a, b, pulls=pulls)
+
+    def add(self, first: Any, second: Any) -> Value:
+        a, b = self.lift(first), self.lift(second)
+        total = self._binary("difference", np.add, a, b, lambda g, y: g, lambda g, y: g)
+        return _like_a_product(total, a, b)
+
+    def sub(self, first: Any, second: Any) -> Value:
+        a, b = self.lift(first), self.lift(second)
+        difference = self._binary("difference", np.subtract, a, b, lambda g, y: g, lambda g, y: self.neg(g))
+        difference.made_by = "sub", a, b
+        return difference
+
+    def neg(self, x: Value) -> Value:
+        return self.tape.record("exact", np.negative, x, pulls=[lambda g, y: self.neg(g)])
+
+    def mul(self, first: Any, second: Any) -> Value:
+        a, b, saved = self.lift(first), self.lift(second), self.tape.saved
+        kind: Kind = "exact" if _changes_no_digit(a) or _changes_no_digit(b) else "rounded"
+        product = self._binary(
+            kind, np.multiply, a, b, lambda g, y: self.mul(g, saved(b)), lambda g, y: self.mul(g, saved(a))
+        )
+        product.made_by = ("mul",) * (not a.is_constant and not b.is_constant)
+        return _scaled(_scaled(product, a, b, 1), b, a, 1)
+
+    def div(self, first: Any, second: Any) -> Value:
+        a, b = self.lift(first), self.lift(second)
+        if a.made_by[:1] == ("exp",) and b.made_by[:2] == ("sum", a) and b.array.ndim == a.array.ndim:
+            return self._softmax(a, b)
+        kind: Kind = "exact" if _changes_no_digit(b) else "rounded"
+        slopes = lambda g, y: self.div(g, b), lambda g, y: self.neg(self.div(self.mul(g, y), b))
+        return _scaled(self._binary(kind, np.true_divide, a, b, *slopes), a, b, -1)
+
+    def _softmax(self, powers: Value, total: Value) -> Value:
+        """With what the other stable forms of it lose: exp(x - logsumexp), and a flash backward."""
+        exponents, axes = powers.made_by[1], total.made_by[2]
+        logits, shift = exponents.made_by[1:] if exponents.made_by[:1] == ("sub",) else (exponents, self.lift(0.0))
+        size = np.abs(shift.array) + (2 * logits.terms() if logits.terms else 0.0)
+        quotient = self.tape.record("exact", np.true_divide, powers, total)
+
+        def pull(g: Value, y: Value) -> Value:
+            weighted = self.mul(g, y)
+            weighted.made_by = ()  # no kernel stores these terms, whose sum has to cancel
+            inner = self.sum(weighted, axes)
+            if g.terms:
+                inner = self.tape.unchanged(
+                    "row_sum", inner, np.nan_to_num((g.terms() * y.array).sum(axes, keepdims=True))
+                )
+            return self.mul(y, self.sub(g, inner))
+
+        relative = np.nan_to_num((size + 1) * quotient.array, posinf=0.0)
+        return self.tape.record(
+            "log_sum", lambda weights, _: weights, quotient, exponents, pulls=[None, pull], size=relative
+        )
+
+    def function(self, ufunc: Any, x: Value) -> Value:
+        if (slope := _FUNCTIONS.get(ufunc.__name__)) is None and x.wants_gradient:
+            raise Untraceable
+        pull = slope and (lambda g, y: self.mul(g, slope(self, y, self.tape.saved(x))))
+        result = self.tape.record("function", ufunc, x if x.is_float else self.mul(x, 1.0), pulls=[pull])
+        result.made_by = ufunc.__name__, x
+        return result
+
+    def power(self, x: Value, exponent: Value) -> Value:
+        if exponent.wants_gradient:
+            raise Untraceable
+        if exponent.is_constant and not exponent.shape and exponent.array in (1, 2) and x.is_float:
+            return x if exponent.array == 1 else self.mul(x, x)
+
+        def pull(g: Value, y: Value) -> Value:
+            lower = self.tape.record("exact", lambda each: each - 1, exponent)
+            return self.summed_to(self.mul(g, self.mul(self.power(x, lower), exponent)), x.shape)
+
+        return self.tape.record("function", np.power, x, exponent, pulls=[pull])
+
+    def step(self, function: Callable[..., Any], *operands: Any, kind: Kind = "step") -> Value:
+        return self.tape.record(kind, function, *operands)
+
+    def where(self, mask: Any, first: Any, second: Any) -> Value:
+        a, b, chosen = self.lift(first), self.lift(second), self.lift(mask)
+        pulls = (
+            None,
+            lambda g, y: self.summed_to(self.where(chosen, g, 0.0), a.shape),
+            lambda g, y: self.summed_to(self.where(chosen, 0.0, g), b.shape),
+        )
+        return _like_a_product(self.tape.record("exact", np.where, chosen, a, b, pulls=pulls), a, b)
+
+    def abs(self, x: Value) -> Value:
+        return self.tape.record("exact", np.abs, x, pulls=[lambda g, y: self.mul(g, self.step(np.sign, x))])
+
+    def extreme(self, ufunc: Any, a: Value, b: Value) -> Value:
+        """The larger or the smaller of two."""
+
+        def share(g: Value, is_first: bool) -> Value:
+            first = self.step(lambda a, b: ufunc(a, b) == a, a, b)
+            return self.where(first, g, 0.0) if is_first else self.where(first, 0.0, g)
+
+        return self._binary("exact", ufunc, a, b, lambda g, y: share(g, True), lambda g, y: share(g, False))
+
+    def sum(self, x: Value, axes: Axes) -> Value:
+        """It keeps its axes, as every reduction here does."""
+        count = math.prod(x.shape[axis] for axis in axes)
+        total = self.tape.record(
+            "dot" if x.made_by == ("mul",) else "sum",
+            lambda array: array.sum(axes, keepdims=True),
+            x,
+            pulls=[lambda g, y: self.moved(lambda array: np.broadcast_to(array, x.shape), [g])],
+            terms=lambda arrays, _: (count, np.abs(arrays[0]).sum(axes, keepdims=True)),
+        )
+        total.made_by = "sum", x, axes
+        return total
+
+    def summed_to(self, x: Value, shape: Shape) -> Value:
+        padded = (1,) * (len(x.shape) - len(shape)) + shape
+        axes = tuple(axis for axis, length in enumerate(padded) if length != x.shape[axis])
+        return self.reshaped(self.sum(x, axes) if axes else x, shape)
+
+    def reshaped(self, x: Value, shape: Shape) -> Value:
+        if x.shape == shape:
+            return x
+        pulls = [lambda g, y: self.reshaped(g, x.shape)]
+        return self.tape.record("exact", lambda array: array.reshape(shape), x, pulls=pulls)
+
+    def top(self, function: Callable[..., Array], x: Value, axes: Axes) -> Value:
+        """A maximum or a minimum. Equal elements share its gradient."""
+
+        def pull(g: Value, y: Value) -> Value:
+            def shares(array: Array) -> Array:
+                is_top = array == function(array)
+                return is_top / np.maximum(is_top.sum(axes, keepdims=True), 1)
+
+            return self.mul(g, self.step(shares, x))
+
+        return self.tape.record("exact", function, x, pulls=[pull])
+
+    def cumsum(self, x: Value, axis: int) -> Value:
+        def flipped(each: Value) -> Value:
+            return self.moved(lambda array: np.flip(array, axis), [each])
+
+        return self.tape.record(
+            "sum",
+            lambda array: array.cumsum(axis),
+            x,
+            pulls=[lambda g, y: flipped(self.cumsum(flipped(g), axis))],
+            terms=lambda arrays, _: (x.shape[axis], np.abs(arrays[0]).cumsum(axis)),
+        )
+
+    def moved(self, function: Callable[..., Array], data: Sequence[Value], indices: Sequence[Value] = ()) -> Value:
+        """`function` only moves the elements of `data` about, or fills in zeros. Given their numbers, it shows how."""
+        starts = np.cumsum([1, *(each.array.size for each in data)])
+
+        def sources(*chosen: Array) -> Array:
+            numbers = (
+                np.arange(at, at + each.array.size).reshape(each.shape) for at, each in zip(starts, data, strict=False)
+            )
+            return np.asarray(function(*numbers, *chosen))
+
+        def pull(at: int, g: Value) -> Value:
+            places = self.tape.record("exact", lambda *chosen: sources(*chosen) - starts[at], *indices)
+            return self._gathered(g, places, data[at].shape)
+
+        pulls = [lambda g, y, at=at: pull(at, g) for at in range(len(data))]
+        return self.tape.record("exact", function, *data, *indices, pulls=pulls)
+
+    def _gathered(self, x: Value, places: Value, shape: Shape) -> Value:
+        """Each element is added at its place. One whose place is outside the shape is dropped."""
+        size = math.prod(shape)
+
+        def added(array: Array, at: Array) -> Array:
+            inside = (at >= 0) & (at < size)
+            return np.bincount(at[inside], array[inside], size).astype(float).reshape(shape)
+
+        def taken(array: Array, at: Array) -> Array:
+            return np.append(array.ravel(), 0)[np.where((at >= 0) & (at < size), at, size)]
+
+        def terms(arrays: Sequence[Array], _: Array) -> tuple[Array, Array]:
+            return added(np.ones(x.shape), arrays[1]), added(np.abs(arrays[0]), arrays[1])
+
+        is_sum = added(np.ones(x.shape), places.array).max(initial=0) > 1
+        pulls = [lambda g, y: self.moved(taken, [g], [places])]
+        return self.tape.record("sum" if is_sum else "exact", added, x, places, pulls=pulls, terms=terms)
+
+    def contracted(self, left: str, right: str, out: str, a: Value, b: Value) -> Value:
+        """As einsum, where each letter is in two or three of the strings, and has one length."""
+
+        def product(first: Array, second: Array) -> Array:
+            return np.einsum(f"{left},{right}->{out}", first, second, optimize=first.size * second.size > 2**14)
+
+        saved = self.tape.saved
+        count = math.prod(length for letter, length in zip(left, a.shape, strict=True) if letter not in out)
+        result = self.tape.record(
+            "product",
+            product,
+            a,
+            b,
+            pulls=[
+                lambda g, y: self.contracted(out, right, left, g, saved(b)),
+                lambda g, y: self.contracted(left, out, right, saved(a), g),
+            ],
+            terms=lambda arrays, _: (count, product(*map(np.abs, arrays))),
+        )
+        result.terms = lambda: np.sqrt(product(np.square(a.array), np.square(b.array)))
+        return result
+
+    def matmul(self, a: Value, b: Value) -> Value:
+        batch = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+        letters = string.ascii_uppercase[: len(batch)]
+
+        def spelled(x: Value, matrix: str) -> tuple[Value, str]:
+            """Without the axes that it is broadcast along."""
+            own = zip(letters[len(batch) - len(x.shape[:-2]) :], x.shape[:-2], strict=True)
+            kept = {letter: length for letter, length in own if length == batch[letters.index(letter)]}
+            return self.reshaped(x, (*kept.values(), *x.shape[-2:])), "".join(kept) + (
+                matrix if len(x.shape) > 1 else "k"
+            )
+
+        (first, left), (second, right) = spelled(a, "ik"), spelled(b, "kj")
+        if (a.shape[-1:], bool(a.shape)) != (b.shape[-2:][:1], True):
+            raise ValueError("the inner lengths of a matrix product differ")
+        return self.contracted(left, right, letters + "i" * ("i" in left) + "j" * ("j" in right), first, second)
+
+
+def _changes_no_digit(factor: Value) -> bool:
+    if factor.array.dtype == bool:
+        return True
+    return factor.is_constant and not factor.shape and abs(math.frexp(factor.array)[0]) == 0.5
+
+
+def _like_a_product(result: Value, *operands: Value) -> Value:
+    result.terms = next((each.terms for each in operands if each.terms and each.shape == result.shape), None)
+    return result
+
+
+def _scaled(result: Value, product: Value, factor: Value, power: int) -> Value:
+    if (terms := product.terms) and factor.is_constant and not factor.shape:
+        result.terms = lambda: terms() * np.abs(factor.array * 1.0) ** power
+    return result

@@ -1,0 +1,127 @@
+"""The trace of a spec's NumPy reference."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from optest.formats.elements import Array, Format, Shape
+from optest.ops.leaves import flattened, nested
+from optest.ops.model import Op
+from optest.ops.taping.arrays import Taped
+from optest.ops.taping.primitives import Primitives
+from optest.ops.taping.tape import Tape, Untraceable, Value
+from optest.ops.traces import Arithmetic, Call, Decided, Decisions, Tensor
+
+_AGREEMENT = 1e-10  # of the largest result, between NumPy's own order of operations and the tape's
+_LEAST_ROUNDINGS = 2  # one alone is a primitive, which is as well seen from outside
+
+
+def taped(op: Op, call: Call, outputs: Mapping[str, Array]) -> "NumpyTrace | None":
+    """None unless the tape gives the reference's own `outputs` for this call."""
+    try:
+        trace = NumpyTrace(op, call, Arithmetic())
+    except (Untraceable, Exception):  # NumPy itself has just taken these inputs
+        return None
+    if trace.truth.keys() != outputs.keys() or trace.roundings < _LEAST_ROUNDINGS:
+        return None
+    for leaf, due in outputs.items():
+        size = np.max(np.abs(due * 1.0), initial=0.0, where=np.isfinite(due))
+        found = trace.truth[leaf]
+        if found.shape != due.shape or not np.allclose(found, due, 0, _AGREEMENT * size, equal_nan=True):
+            return None
+    return trace
+
+
+class NumpyTrace:
+    xp, device, has_dtypes = np, "numpy", False
+
+    def __init__(self, op: Op, call: Call, arithmetic: Arithmetic) -> None:
+        self._op, self._call = op, call
+        narrow = (fmt for fmt in call.formats.values() if fmt.computed_in and fmt.itemsize == 2)
+        self._tape = Tape(min(narrow, key=lambda fmt: fmt.precision, default=None), arithmetic)
+        self._primitives = Primitives(self._tape)
+        self._inputs = {
+            leaf: self._tape.input(array, call.formats[leaf], leaf in call.wrt) for leaf, array in call.inputs.items()
+        }
+        arrays = {leaf: Taped(self._primitives, each) for leaf, each in self._inputs.items()}
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            returned = flattened(list(op.outputs), op.reference.run({**call.scalars, **nested(arrays)}))
+        self._results = {
+            leaf: each.value if isinstance(each, Taped) else self._tape.constant(each)
+            for leaf, each in returned.items()
+        }
+        self._weights: tuple[Mapping[str, Array], Mapping[str, Array]] | None = None
+        self.truth = {leaf: each.array for leaf, each in self._results.items()}
+        self.formats: dict[str, Format] = {}
+
+    @property
+    def has_steps(self) -> bool:
+        return self._tape.has_steps
+
+    @property
+    def roundings(self) -> int:
+        return sum(operation.kind not in ("exact", "stored") for operation, _ in self._tape.steps.values())
+
+    @np.errstate(all="ignore")
+    def differentiate(self, upstream: Mapping[str, Array], tangents: Mapping[str, Array]) -> None:
+        if self._weights:
+            return
+        self._weights, tape, formats = (upstream, tangents), self._tape, self._call.formats
+        wrt = {leaf: self._inputs[leaf] for leaf in self._call.wrt}
+        narrowest = min((formats[leaf] for leaf in wrt), key=lambda fmt: fmt.precision)
+        seeds = {leaf: tape.input(np.asarray(each), narrowest, bool(tangents)) for leaf, each in upstream.items()}
+        for leaf in upstream:
+            tape.save_output(self._results[leaf])
+        first = self._pulled_back("grad_", {leaf: self._results[leaf] for leaf in upstream}, seeds, wrt)
+        self.formats |= {
+            f"{prefix}_{leaf}": formats.get(leaf, narrowest) for prefix in ("grad", "grad2") for leaf in (*wrt, *seeds)
+        }
+        if tangents:
+            # A second backward reads what the first has returned, and the steps that led to it.
+            for value in list(tape.values):
+                tape.save_output(value) if value.wants_gradient and value not in wrt.values() else None
+            given = {leaf: tape.input(np.asarray(each), formats[leaf]) for leaf, each in tangents.items()}
+            self._pulled_back("grad2_", first, given, wrt | seeds)
+
+    def _pulled_back(
+        self, prefix: str, ends: Mapping[str, Value], weights: Mapping[str, Value], by: Mapping[str, Value]
+    ) -> dict[str, Value]:
+        seeds: dict[Value, Value] = {}
+        for leaf, weight in weights.items():
+            seeds[ends[leaf]] = self._primitives.add(seeds[ends[leaf]], weight) if ends[leaf] in seeds else weight
+        found = dict(zip(by, self._tape.gradients(seeds, [*by.values()], self._primitives.add), strict=True))
+        self._results |= {prefix + leaf: each for leaf, each in found.items()}
+        self.truth |= {prefix + leaf: each.array * 1.0 for leaf, each in found.items()}
+        return found
+
+    def run(self, arithmetic: Arithmetic) -> dict[str, Array]:
+        return self._tape.run(arithmetic, self._results)
+
+    def other_side(self, arithmetic: Arithmetic) -> dict[str, Array]:
+        if not self._tape.branches:
+            self.run(decisions := Decisions(arithmetic, np.array_equal))
+            return self.run(Decided(decisions.changed)) if decisions.changed else {}
+        try:
+            other = NumpyTrace(self._op, self._call, arithmetic)
+            if self._weights:
+                other.differentiate(*self._weights)
+        except (Untraceable, Exception):
+            return {}
+        return {name: each for name, each in other.run(Arithmetic()).items() if each.shape == self.truth[name].shape}
+
+    def as_traced(self, subject: str) -> None:
+        """It has no dtypes of its own."""
+
+    def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
+        return {}
+
+    def tensor(self, array: Array) -> Tensor:
+        return array
+
+    def cast(self, values: Tensor, fmt: Format) -> Tensor:
+        return fmt.round(values)
+
+    def window(self, pool: Tensor, start: int, shape: Shape) -> Any:
+        return pool[start : start + int(np.prod(shape))].reshape(shape)

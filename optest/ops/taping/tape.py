@@ -1,0 +1,163 @@
+"""The values that a NumPy reference computes, how each was made, and their derivatives in reverse mode."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from optest.formats.elements import FORMATS, Array, Format, Shape
+from optest.ops.traces import Arithmetic, Kind, Operation, fits
+
+WIDE = FORMATS["float64"]
+Pull = Callable[["Value"], "Value"]  # from the gradient of a result to its share of an operand's
+Terms = Callable[[Sequence[Array], Array], tuple[Any, Array]]
+
+
+class Untraceable(BaseException):
+    """Not an Exception, which the reference or NumPy might catch and work around."""
+
+
+@dataclass(eq=False)
+class Value:
+    array: Array
+    number: int
+    holds: Format | None  # as in `Operation`
+    kept: Format | None
+    is_constant: bool  # it depends on no floating-point input
+    pulls: list[tuple["Value", Pull]] = field(default_factory=list)
+    wants_gradient: bool = False
+    made_by: tuple[Any, ...] = ()  # a name and the operands, where a later operation may look for a pattern
+    # If it is a matrix product, perhaps scaled and masked: the root of the sum of each element's squared terms.
+    terms: Callable[[], Array] | None = None
+
+    @property
+    def shape(self) -> Shape:
+        return self.array.shape
+
+    @property
+    def is_float(self) -> bool:
+        return self.array.dtype.kind == "f"
+
+
+class Tape:
+    """Nothing is written in place, so each value is made once."""
+
+    def __init__(self, storage: Format | None, arithmetic: Arithmetic) -> None:
+        """`storage` is the case's 16-bit type, in which a native kernel may hold any intermediate."""
+        self.storage, self.arithmetic = storage, arithmetic
+        self.values: list[Value] = []
+        self.steps: dict[int, tuple[Operation, tuple[int, ...]]] = {}
+        self.inputs: dict[int, Array] = {}
+        self.has_steps = self.branches = self.in_backward = False
+        self._saved: dict[Value, Value] = {}
+
+    def _add(self, array: Array, holds: Format | None, is_constant: bool) -> Value:
+        if array.dtype.kind not in "biuf" or (array.dtype.kind == "f" and array.dtype != np.float64):
+            raise Untraceable
+        holds = holds if array.dtype.kind == "f" else None
+        self.values.append(value := Value(array, len(self.values), holds, holds, is_constant))
+        return value
+
+    def input(self, array: Array, fmt: Format, wants_gradient: bool = False) -> Value:
+        value = self._add(self.arithmetic.entering(array) if fmt.inexact else array, fmt, not fmt.inexact)
+        self.inputs[value.number], value.wants_gradient = array, wants_gradient
+        return value
+
+    def constant(self, given: Any) -> Value:
+        if isinstance(given, Value):
+            return given
+        array = np.array(given)
+        array = array.astype(float) if array.dtype.kind == "f" else array
+        is_short = array.dtype.kind == "f" and np.array_equal(FORMATS["float8_e5m2"].round(array), array)
+        return self._add(array, FORMATS["float8_e5m2" if is_short else "float32"], is_constant=True)
+
+    def record(
+        self,
+        kind: Kind,
+        function: Callable[..., Any],
+        *given: Any,
+        pulls: Sequence[Callable[..., Value] | None] = (),
+        terms: Terms | None = None,
+        size: Array | None = None,
+    ) -> Value:
+        """Each of `pulls` takes the result's gradient and then the result, as the backward has it."""
+        operands = [self.constant(each) for each in given]
+        if not any(each.is_float for each in operands) and kind != "rounded":
+            kind = "exact"
+        holds, kept = (tuple(getattr(each, name) for each in operands) for name in ("holds", "kept"))
+        operation = Operation(
+            kind,
+            lambda arrays: np.asarray(function(*arrays)),
+            self.storage,
+            holds,
+            kept,
+            terms,
+            size,
+            in_backward=self.in_backward,
+        )
+        arrays = [each.array for each in operands]
+        if (array := operation.apply(arrays)).dtype.kind != "f" and kind not in ("step", "ranking"):
+            operation.kind = kind = "exact"
+        if type(self.arithmetic) is not Arithmetic:
+            array = np.asarray(self.arithmetic.evaluate(operation, arrays))
+        value = self._add(array, WIDE, all(each.is_constant for each in operands))
+        self.steps[value.number] = operation, tuple(each.number for each in operands)
+        if kind in ("step", "ranking"):
+            operation.decided, self.has_steps = array, self.has_steps or not value.is_constant
+        if value.is_float and kind in ("exact", "step"):
+            value.holds, value.kept = _widest(holds), _widest(kept)
+        for operand, pull in zip(operands, pulls if value.is_float else (), strict=False):
+            if pull and operand.wants_gradient:
+                value.pulls.append((operand, lambda gradient, pull=pull: pull(gradient, self.saved(value))))  # type: ignore[misc]
+        value.wants_gradient = bool(value.pulls)
+        return value if kind in ("exact", "step", "ranking", "stored", "saved") else self._stored(value)
+
+    def _stored(self, value: Value) -> Value:
+        if not self.storage:
+            return value
+        stored = self.unchanged("stored", value)
+        stored.kept = self.storage
+        self._saved[value] = stored
+        return stored
+
+    def unchanged(self, kind: Kind, value: Value, size: Array | None = None) -> Value:
+        """An operation that only rounds."""
+        return self.record(kind, lambda array: array, value, pulls=[lambda gradient, _: gradient], size=size)
+
+    def saved(self, value: Value) -> Value:
+        """As a backward finds it."""
+        while value in self._saved:
+            value = self._saved[value]
+        return value
+
+    def save_output(self, value: Value) -> None:
+        """A backward may work from a rounded output."""
+        if self.storage and value.holds and not fits(value.holds, self.storage) and value not in self._saved:
+            self._saved[value] = self.unchanged("saved", value)
+
+    def gradients(
+        self, seeds: Mapping[Value, Value], by: Sequence[Value], add: Callable[[Value, Value], Value]
+    ) -> list[Value]:
+        self.in_backward, found = True, dict(seeds)
+        for value in reversed(self.values[: max((each.number for each in seeds), default=0) + 1]):
+            for operand, pull in value.pulls if value in found else ():
+                share = pull(found[value])
+                found[operand] = add(found[operand], share) if operand in found else share
+        return [found[each] if each in found else self.constant(np.zeros(each.shape)) for each in by]
+
+    def run(self, arithmetic: Arithmetic, results: Mapping[str, Value]) -> dict[str, Array]:
+        arrays: list[Array] = []
+        for value in self.values:
+            if step := self.steps.get(value.number):
+                arrays.append(np.asarray(arithmetic.evaluate(step[0], [arrays[at] for at in step[1]])))
+            elif value.number in self.inputs and value.is_float:
+                arrays.append(np.asarray(arithmetic.entering(self.inputs[value.number])))
+            else:
+                arrays.append(value.array)
+        return {subject: arrays[each.number] for subject, each in results.items()}
+
+
+def _widest(formats: Sequence[Format | None]) -> Format:
+    given = [each for each in formats if each]
+    return next((fmt for fmt in given if all(fits(each, fmt) for each in given)), WIDE)
