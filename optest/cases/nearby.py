@@ -4,6 +4,7 @@ A kernel may refuse any other shape or layout. In a covering array, one refused 
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -28,6 +29,7 @@ Group = Iterable[Case | None]  # the most telling first
 # Work is counted in elements, of which one takes about 40 ns in a forward case.
 _CHECK_WORK = 400_000_000
 _CASE_WORK = 6_000_000, 40_000_000  # the least and the most that a long case may take; between them, thrice the example
+_FEWEST = 12  # cases of a check, however slow the reference is
 _QUICK = 2  # cases of each group
 _LENGTHS = (1, 2, 7, 33, 64, 129, 259, 577, 1024, 1031, 4099, 65539)
 _FEWER_LENGTHS = (1, 33, 129, 1031, 4099)
@@ -45,16 +47,19 @@ def nearby_cases(space: Space, check: str, takes: Callable[[Case], bool]) -> tup
     if check == "large":
         return [replace(case, quick=False) for case in islice(planner.large(takes), 1)], 0
     groups = [[case for case in group if case and takes(case)] for group in planner.groups()]
-    cases, work, dropped = list[Case](), 0.0, 0
+    cases, dropped, spent = list[Case](), 0, Counter[bool]()
     for rank, row in enumerate(zip_longest(*groups)):
         for case in filter(None, row):
-            if (more := planner.example.work(case.dims, case.factors.order)) == math.inf:
+            if (work := planner.example.work(case.dims, case.factors.order)) == math.inf:
                 continue  # the reference has no backward there
-            if cases and work + more > _CHECK_WORK:
-                dropped += 1
-            else:
+            # The example's own size has an allowance of its own, so that a large example leaves room for the rest.
+            is_whole = case.dims == planner.example.given.dims != planner.usual
+            is_due = case.factors.listed or (len(cases) < _FEWEST and not is_whole)
+            if is_due or spent[is_whole] + work <= _CHECK_WORK:
                 cases.append(replace(case, quick=rank < _QUICK))
-                work += more
+                spent[is_whole] += int(work)
+            else:
+                dropped += 1
     return cases, dropped
 
 

@@ -15,4 +15,14 @@ def judge_completion(evidence: Evidence) -> Verdict:
         return Verdict(skipped="the backward refuses to run twice")  # other cases judge whether it runs once
     if abort.kind in ("no_layout", "out_of_memory"):
         return Verdict(skipped=abort.text)
+    expectation = evidence.expectation
+    is_plain = expectation.case.check in ("forward", "gradient") and (abort.kind, abort.stage) == ("raised", "forward")
+    # In its own dtypes the reference may round an index out of range, where in float64 it does not.
+    if (
+        expectation.job.op.example
+        and is_plain
+        and not expectation.trace.as_written({})
+        and not expectation.case.factors.listed
+    ):
+        return Verdict(skipped="the reference raises too, in its own dtypes")
     return failure(abort.kind, text=abort.text, stage=abort.stage, origin=abort.origin)

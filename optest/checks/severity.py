@@ -6,7 +6,7 @@ from typing import Any
 
 from optest.cases.jobs import Job
 from optest.cases.layouts import family_of
-from optest.cases.model import GROWN, SHRUNK, Case
+from optest.cases.model import BACKWARD_TWICE, GROWN, SHRUNK, Case
 from optest.cases.special_values import PLACED, UNREAD
 from optest.formats.elements import FORMATS
 from optest.ops.leaves import owner
@@ -29,11 +29,16 @@ def severity(finding: Finding, others: Sequence[Finding], job: Job, case: Case, 
     if _is_limit(finding, job, case):
         return "limit"
     # A later call, or another element at the same address, then reads what the kernel has left there.
-    reads_again = case.factors.history or family_of(case.factors.layout) == "expanded"
+    factors = case.factors
+    reads_again = factors.history_target or factors.history == BACKWARD_TWICE or family_of(factors.layout) == "expanded"
     uses_scratch = any(each.kind == "modified" and _is_limit(each, job, case) for each in others)
     if job.op.example and reads_again and uses_scratch and finding.kind in (*MEASURED_FINDINGS, "non_finite"):
         return "limit"
     return "imprecise" if within_native and finding.kind in MEASURED_FINDINGS else "wrong"
+
+
+def lacks_backward(kind: str, stage: str, text: str) -> bool:
+    return stage != "forward" and (kind == "no_backward" or bool(_NO_BACKWARD.search(text)))
 
 
 def _is_limit(finding: Finding, job: Job, case: Case) -> bool:
@@ -41,12 +46,15 @@ def _is_limit(finding: Finding, job: Job, case: Case) -> bool:
     match finding.kind:
         case "modified":
             return not any(each.is_state for name, each in job.op.inputs.items() if name == owner(finding.subject))
-        case "aliased" | "no_backward":
+        case "aliased":
             return True
+        case "no_backward":  # one that comes and goes has silently lost a gradient
+            return not (job.op.example and job.op.example.has_backward and facts.get("stage") == "backward")
         case "dtype":
             return _is_wider(facts["got"], facts["expected"])
         case "raised" | "unsupported":
-            if facts.get("stage", "forward") != "forward" and _NO_BACKWARD.search(facts["text"]):
+            has_backward = job.op.example and job.op.example.has_backward
+            if lacks_backward(finding.kind, facts.get("stage", "forward"), facts["text"]) and not has_backward:
                 return True
             is_second = facts.get("stage") == "double_backward"
             return not _DEVICE_ERROR.search(facts["text"]) and (is_second or not _is_like_the_example(job, case))
@@ -66,5 +74,5 @@ def _is_like_the_example(job: Job, case: Case) -> bool:
         return False
     usual = {name: dim.usual for name, dim in job.op.dims.items()}
     is_same_call = not (factors.picks or factors.frozen or factors.unused or factors.history in (GROWN, SHRUNK))
-    is_taken = case.dims == example.given.dims or (case.dims == usual and not factors.order)
+    is_taken = case.dims in (example.given.dims, usual)
     return is_same_call and is_taken and factors.layout == "contiguous" and factors.values not in (*PLACED, UNREAD)

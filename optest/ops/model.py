@@ -127,6 +127,7 @@ class Example:
     smallest: tuple[Mapping[str, int], ...]  # short dims that the kernel takes too: of 2 or more, and then of 1
     selects: bool  # the reference picks among values, as a maximum does
     notes: tuple[str, ...]  # what is not redrawn freely
+    has_backward: bool = False  # whether the kernel has, for this call
 
     @property
     def moves(self) -> list[tuple[str, ...]]:

@@ -46,6 +46,7 @@ class Operation:
     terms: Callable[[Sequence[Tensor], Tensor], tuple[Any, Tensor]] | None = None
     size: Tensor = None  # what its error is proportional to, once that is known
     decided: Any = None  # the result of a step when it was traced
+    total: Tensor = None  # that of a sum in a backward
     tf32: bool = False  # the caller's switches let this product use TF32
     in_backward: bool = False
 
@@ -104,11 +105,14 @@ class Trace(Protocol):
     truth: dict[str, Array]
     formats: dict[str, Format]  # of the results, as the reference gives them
     has_dtypes: bool  # the reference is written in a kernel's dtypes, and so has results and overflows of its own
-    device: str
     xp: Any  # the framework's namespace of array functions
 
     @property
     def has_steps(self) -> bool: ...
+
+    @property
+    def selects(self) -> bool:
+        """Whether it picks among values, so that an integer result may be an index."""
 
     def differentiate(self, upstream: Mapping[str, Array], tangents: Mapping[str, Array]) -> None:
         """Add the gradients and, given tangents, the second derivatives. Only the first call has an effect."""
@@ -124,7 +128,8 @@ class Trace(Protocol):
     def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
         """What the reference gives when it is simply called on these layouts. Empty if it refuses them."""
 
-    def tensor(self, array: Array) -> Tensor: ...
+    def tensor(self, array: Array, like: Tensor) -> Tensor:
+        """On the same device."""
 
     def cast(self, values: Tensor, fmt: Format) -> Tensor:
         """Rounded to a format, and wide again."""

@@ -18,7 +18,7 @@ LEAST_UNIT = 2.0**-51  # smaller noise would vanish in float64's own rounding
 # Near ties and the ends of the range.
 NEAR = 3.0  # times the noise, when steps are decided: a tie that a kernel can cross then flips in a third of the runs
 TIE = 2.0**-30  # relative: parts equal values, and is far below any kernel's rounding
-RANGE_MARGIN = 2.0**8  # a kernel's intermediates may be so much larger or smaller than the reference's
+RANGE_MARGIN = 1 / 16  # of the exponents: a kernel's intermediates may be so much larger or smaller. 2**8 in float32
 OVERFLOW = 0.98  # of a 16-bit format's largest number, from which on a few roundings may overflow it
 
 # The sampling. It goes on only while an error is over the budget so far.

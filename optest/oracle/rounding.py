@@ -18,7 +18,7 @@ from optest.oracle.finite_differences import gaussian
 
 _BFLOAT16, _WIDE = FORMATS["bfloat16"], FORMATS["float64"]
 _STEPS = ("step", "ranking")
-_POOLS: dict[tuple[str, float], tuple[int, Tensor]] = {}  # by device and level, with their sizes
+_POOLS: dict[tuple[object, float], tuple[int, Tensor]] = {}  # by device and level, with their sizes
 _OFFSET_BITS = 17
 _LEAST_POOL = 2**_OFFSET_BITS
 _PERIOD = 262_139  # of the noise: a prime, so that no stride meets it
@@ -51,6 +51,7 @@ class Noisy(Arithmetic):
     """One run with a random error wherever a kernel may round. The steps are held, so the results move smoothly."""
 
     gain = 1.0
+    _sums = 0
 
     def __init__(self, trace: Trace, precision: Precision, seed: int) -> None:
         self.trace, self.precision, self.seed, self.random = trace, precision, seed, random.Random(seed)
@@ -103,6 +104,12 @@ class Noisy(Arithmetic):
         result, *others = returned if isinstance(returned, tuple | list) else [returned]
         if operation.size is None:
             operation.size = self._size(operation, given, result)
+        if operation.total is not None:
+            # Autograd sends the terms' errors back through a mean or a maximum, where they cancel. A fused backward
+            # drops that path, or gets its sum elsewhere. So in half of the runs, the sum's error has the other sign.
+            self._sums += 1
+            if self.seed >> self._sums % 2 & 1:
+                result = self.trace.xp.where(self.trace.xp.isfinite(result), 2 * operation.total - result, result)
         result = self._blurred(result, operation.size, constants.ARITHMETIC * unit)
         if self._uses_tf32(operation):  # truncated operands make the whole product a little too small
             result = result * (1 + self.gain * TF32.unit_roundoff * self.random.gauss(0, 1))
@@ -165,11 +172,11 @@ class Noisy(Arithmetic):
 
     def _drawn(self, like: Tensor, level: float) -> Tensor:
         """1 + level * noise, or for 0 the noise itself. It is cut from a pool, as drawing costs more than most ops."""
-        key, count = (self.trace.device, level), math.prod(like.shape)
+        key, count = (like.device, level), math.prod(like.shape)
         size, pool = _POOLS.get(key, (0, None))
         if size < count + _LEAST_POOL:
             noise = np.resize(gaussian(0, _PERIOD), size := 2 ** (count + _LEAST_POOL).bit_length())
-            _POOLS[key] = size, (pool := self.trace.tensor(1 + level * noise if level else noise))
+            _POOLS[key] = size, (pool := self.trace.tensor(1 + level * noise if level else noise, like))
         return self.trace.window(pool, self.random.getrandbits(_OFFSET_BITS), like.shape)
 
 
@@ -219,7 +226,7 @@ class Ordered(Deciding):
         return operation.apply(operands)
 
     def _ways(self, like: Tensor) -> Tensor:
-        return self.trace.tensor(self.way * np.linspace(1, 2, math.prod(like.shape))).reshape(like.shape)
+        return self.trace.tensor(self.way * np.linspace(1, 2, math.prod(like.shape)), like).reshape(like.shape)
 
 
 class Underflowing(Arithmetic):
@@ -240,7 +247,7 @@ class Underflowing(Arithmetic):
         result = super().evaluate(operation, operands)
         if not _is_computed(operation, result):
             return result
-        return self._flushed(result, precision.of(operation).smallest_normal * constants.RANGE_MARGIN)
+        return self._flushed(result, precision.of(operation).smallest_normal * _margin(precision.of(operation)))
 
     def _flushed(self, values: Tensor, least: float) -> Tensor:
         return values if "subnormals" in self.precision.keeps else self.trace.xp.where(abs(values) < least, 0, values)
@@ -262,10 +269,14 @@ class Overflowing(Arithmetic):
         if operation.kind == "stored" and operation.written and precision.native:
             most = operation.written.largest * constants.OVERFLOW
         elif _is_computed(operation, result) and "full_range" not in precision.keeps:
-            most = precision.of(operation).largest / constants.RANGE_MARGIN
+            most = precision.of(operation).largest / _margin(precision.of(operation))
         else:
             return result
         return self.trace.xp.where(abs(result) > most, result * math.inf, result)
+
+
+def _margin(fmt: Format) -> float:
+    return 2.0 ** (fmt.max_exponent * constants.RANGE_MARGIN)
 
 
 def _is_computed(operation: Operation, result: Any) -> bool:

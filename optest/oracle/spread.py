@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from optest.errors import OptestError
 from optest.formats.elements import Array, Format
-from optest.ops.traces import Arithmetic, Trace, Undefined
+from optest.ops.traces import Arithmetic, Trace
 from optest.oracle import constants
 from optest.oracle.rounding import Deciding, Noisy, Ordered, Overflowing, Precision, Underflowing
 
@@ -22,6 +23,7 @@ class Spread:
         """`formats` are those that the kernel's outputs are due in."""
         self.trace, self.precision, self.runs = trace, precision, 0
         self.formats = {**trace.formats, **formats}
+        self._completed = 0
         self._norms = {name: np.zeros(each.shape) for name, each in trace.truth.items()}
         self.sigma = dict(self._norms)  # the best estimate
         self.widest = dict(self._norms)  # the largest estimate so far
@@ -31,28 +33,31 @@ class Spread:
         self._sides = {False: 0, True: 0}
 
     def _moves(self, found: dict[str, Array]) -> dict[str, Array]:
-        truth = self.trace.truth
-        return {
-            name: np.abs(each - truth[name])
-            if each.dtype.kind in "fc"
-            else np.where(each != truth[name], math.inf, 0.0)
-            for name, each in found.items()
-        }
+        return {name: self._move(name, each, self.trace.truth[name]) for name, each in found.items()}
+
+    def _move(self, name: str, found: Array, truth: Array) -> Array:
+        if found.dtype.kind in "fc":
+            return np.abs(found - truth)
+        # Another index may be any distance away, while a rounded value moves by a step.
+        is_index = self.trace.selects and self.formats[name].itemsize >= 4
+        return np.where(found != truth, math.inf if is_index else np.abs(found.astype(float) - truth), 0.0)
 
     def sample(self, runs: int) -> None:
         """Until there are so many runs. One that leaves the reference's domain, and so gives NaN, shows nothing."""
         if runs <= self.runs:
             return
         for seed in range(self.runs, runs):
-            if not (found := self.trace.run(Noisy(self.trace, self.precision, seed))):
-                raise Undefined("the reference fails under rounding noise, so these values are at its domain's edge")
+            found = self.trace.run(Noisy(self.trace, self.precision, seed))
+            self._completed += bool(found)
             for name, move in self._moves(found).items():
                 move = np.fmax(move, 0.0)
                 if seed >= _CALIBRATED_FROM:
                     self.widest_rms[name] = max(self.widest_rms[name], self.rms(name, move))
                 self._norms[name] = np.hypot(self._norms[name], move)
+        if not self._completed:
+            raise OptestError("the reference raises under rounding noise, so it gives no budget for these values")
         self.runs = runs
-        self.sigma = {name: each / math.sqrt(runs) for name, each in self._norms.items()}
+        self.sigma = {name: each / math.sqrt(self._completed) for name, each in self._norms.items()}
         self.widest = {name: np.maximum(each, self.sigma[name]) for name, each in self.widest.items()}
 
     def unit(self, name: str) -> Array:

@@ -1,16 +1,21 @@
 """Fitting an example's op to the shapes that its kernel takes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+from optest.backends.calls import Abort
 from optest.backends.sessions import Sessions
 from optest.cases.jobs import Job
 from optest.cases.model import Factors
 from optest.cases.sizing import with_sizes
 from optest.cases.space import space_of
+from optest.checks.severity import REFUSALS, lacks_backward
 from optest.ops.model import Op
 from optest.ops.traces import OutsideDomain
 from optest.oracle.expectations import Expectation
 from optest.run.trials import request_of
+
+_INVALID = Abort("raised", "the reference refuses the call")
 
 
 def sized(op: Op, device: str, seed: int, timeout: float, sessions: Sessions) -> Op:
@@ -21,13 +26,20 @@ def sized(op: Op, device: str, seed: int, timeout: float, sessions: Sessions) ->
     job = Job(op, kernel, dtype, device, (), (), (), seed, timeout)
     session.load(kernel, op)
 
-    def takes(dims: Mapping[str, int]) -> bool:
-        case = space.case(Factors(dims=dims))
+    def abort_of(factors: Factors) -> Abort | None:
+        if (case := space.case(factors)) is None:
+            return _INVALID
         try:
-            request = case and request_of(Expectation(job, case))
+            return session.run(request_of(Expectation(job, case)), timeout).abort
         except OutsideDomain:
-            return False
-        abort = request and session.run(request, timeout).abort
-        return bool(request) and not (abort and abort.kind in ("raised", "unsupported"))
+            return _INVALID
 
-    return with_sizes(op, takes)
+    given = Factors(dims=op.example.given.dims, listed=op.example.given, order=1)
+    abort = abort_of(given) if op.grad else None
+    has_backward = bool(op.grad) and not (abort and lacks_backward(abort.kind, abort.stage, abort.text))
+
+    def takes(dims: Mapping[str, int]) -> bool:
+        abort = abort_of(Factors(dims=dims, order=int(has_backward)))
+        return not (abort and abort.kind in REFUSALS)
+
+    return with_sizes(replace(op, example=replace(op.example, has_backward=has_backward)), takes)

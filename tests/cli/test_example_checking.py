@@ -1,6 +1,7 @@
 """`optest.check` with a reference and one example call."""
 
 import copy
+import dataclasses
 import json
 import subprocess
 import sys
@@ -388,3 +389,105 @@ def test_a_spec_may_name_a_torch_reference(kernel, code, tmp_path, run_optest):
     (tmp_path / "pyproject.toml").write_text("[tool.optest]\n")
     run = run_optest("run", "--level", "quick", "--device", "cpu")
     assert run.code == code, run.output
+
+
+def through_fp8(x):
+    return x.clamp(-400, 400).to(torch.float8_e4m3fn).float()
+
+
+def quantised(x):
+    return (x / 0.03).round().clamp(-128, 127).to(torch.int8)
+
+
+class FussyBackward(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x):
+        context.save_for_backward(x)
+        return x * 3
+
+    @staticmethod
+    def backward(context, upstream):
+        assert context.saved_tensors[0].abs().sum() < 100 * upstream.numel() + 1
+        return upstream * 3
+
+
+def static_output(x, buffers={}):  # noqa: B006 - the fault
+    out = buffers.setdefault(x.shape, torch.empty(x.shape)).copy_(x * 3)
+    x.zero_() if x.is_contiguous() else None
+    return out
+
+
+@dataclasses.dataclass(frozen=True)
+class Meta:
+    weight: torch.Tensor
+
+
+EXCUSABLE = {
+    "a scale beside a cast to fp8": lambda: (lambda x: through_fp8(x) * 1.05, through_fp8, torch.randn(8, 64)),
+    "a code far from a near tie": lambda: (lambda x: quantised(x) * (quantised(x).abs() < 64), quantised, randn(8, 64)),
+    "a mask of ones": lambda: (lambda x, m: x * 1, lambda x, m: x * m, torch.randn(4, 8), torch.ones(4, 8).long()),
+    "a zero point of zeros": lambda: (lambda x, z: x * 1, torch.sub, torch.randn(4, 8), torch.zeros(8).int()),
+    "a backward that comes and goes": lambda: (
+        lambda x: (x * 3).detach() if x.shape[-1] % 2 else x * 3,
+        lambda x: x * 3,
+        randn(4, 64, grad=True),
+    ),
+    "a backward that refuses values": lambda: (FussyBackward.apply, lambda x: x * 3, randn(256, 512, grad=True)),
+    "a static output beside scratch": lambda: (static_output, lambda x: x * 3, torch.randn(4, 8)),
+    "a tensor in a dataclass": lambda: (
+        lambda x, meta: x * 1,
+        lambda x, meta: x * meta.weight,
+        torch.randn(4, 8),
+        Meta(torch.ones(8)),
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", EXCUSABLE)
+def test_no_excuse_stretches_over_a_fault(fault):
+    assert ("failed", "wrong") in severities(*EXCUSABLE[fault](), level="full", checks=["forward", "gradient"])
+
+
+def test_a_narrow_compute_type_leaves_its_range_judged():
+    with pytest.raises(AssertionError):
+        check(lambda x: torch.where(x.abs() > 16, 0, x * x), lambda x: x * x, torch.randn(8, 64), compute="float16")
+
+
+def test_a_large_example_leaves_room_for_the_small_cases(monkeypatch):
+    monkeypatch.setattr("optest.cases.nearby._CHECK_WORK", 1)
+    found = results(torch.exp, lambda x: x.exp(), torch.randn(256, 512), level="full", checks=["forward"])
+    assert len(found) == 12
+
+
+def test_a_parameter_that_the_kernel_lacks_gives_no_verdict():
+    with pytest.raises(optest.OptestError, match="the kernel has no bias"):
+        check(nn.LayerNorm(8, bias=False), nn.LayerNorm(8), torch.randn(4, 8))
+
+
+def test_a_module_that_closes_over_itself_gets_the_new_values():
+    class Scaled(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.weight = nn.Parameter(torch.ones(8))
+            self.scale = lambda x: x * self.weight
+
+        def forward(self, x):
+            return self.scale(x)
+
+    assert not severities(Scaled(), Scaled(), torch.randn(4, 8))
+
+
+def test_a_reference_that_raises_in_its_own_dtype_passes_against_itself():
+    def lookup(x, table):
+        return table[(x.sigmoid() * 15.99).long()]
+
+    check(lookup, lookup, randn(4, 8), randn(16), checks=["forward"], level="full")
+
+
+def test_a_fused_backward_need_not_cancel_its_errors_as_autograd_does():
+    def spelled_out(x):
+        powers = (x - x.amax(-1, keepdim=True)).exp()
+        return powers / powers.sum(-1, keepdim=True)
+
+    x = torch.randn(8, 16, requires_grad=True)
+    check(lambda x: x.softmax(-1), spelled_out, x, level="full", checks=["gradient"], accuracy="strict")

@@ -1,6 +1,8 @@
 """Naming the tensors and numbers in an example call and in its results, however deeply they are nested."""
 
 import builtins
+import copy
+import dataclasses
 import inspect
 import keyword
 import re
@@ -9,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch.utils import _pytree as pytree
 
 from optest.errors import OptestError
 from optest.ops.expressions import GIVEN
@@ -41,6 +42,8 @@ _RESERVED = {
     "RESULTS",
 }
 
+_DEPTH = 4  # to which an object is searched for tensors
+
 
 @dataclass(frozen=True)
 class Slot:
@@ -58,10 +61,9 @@ class Template:
     kwargs: dict[str, Any]
 
     def call(self, function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
-        def filled(each: Any) -> Any:
-            return values[each.name] if isinstance(each, Slot) else each
-
-        args, kwargs = pytree.tree_map(filled, (self.args, self.kwargs))
+        args, kwargs = mapped(
+            (self.args, self.kwargs), lambda _, each: values[each.name] if isinstance(each, Slot) else each
+        )
         return function(*args, **kwargs)
 
 
@@ -76,8 +78,38 @@ def identifier(words: Sequence[object], taken: Collection[str]) -> str:
     return name
 
 
-def _words(path: Sequence[Any]) -> list[object]:
-    return [next(getattr(key, part) for part in ("key", "idx", "name") if hasattr(key, part)) for key in path]
+def mapped(tree: Any, change: Callable[[tuple[object, ...], Any], Any], path: tuple[object, ...] = ()) -> Any:
+    """A copy with each leaf changed, given its path. An object that holds tensors, such as a dataclass, is no leaf."""
+    if isinstance(tree, dict):
+        made = copy.copy(tree)
+        for key, each in tree.items():
+            made[key] = mapped(each, change, (*path, key))
+        return made
+    if isinstance(tree, list | tuple) and not isinstance(tree, torch.Size):
+        keys = getattr(tree, "_fields", range(len(tree)))
+        members = [mapped(each, change, (*path, key)) for key, each in zip(keys, tree, strict=True)]
+        return type(tree)(*members) if hasattr(tree, "_make") else type(tree)(members)
+    if not isinstance(tree, torch.Tensor | Slot) and not callable(tree) and _holds_tensors(fields := _fields(tree)):
+        made = copy.copy(tree)
+        for name, each in fields.items():
+            object.__setattr__(made, name, mapped(each, change, (*path, name)))  # it may be frozen
+        return made
+    return change(path, tree)
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    if dataclasses.is_dataclass(value):
+        return {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
+    return {} if inspect.ismodule(value) else getattr(value, "__dict__", {})
+
+
+def _holds_tensors(value: Any, depth: int = _DEPTH) -> bool:
+    if isinstance(value, torch.Tensor | Slot):
+        return True
+    members = (
+        value if isinstance(value, list | tuple) else (value if isinstance(value, dict) else _fields(value)).values()
+    )
+    return bool(depth) and not callable(value) and any(_holds_tensors(each, depth - 1) for each in members)
 
 
 def read_call(
@@ -93,11 +125,11 @@ def read_call(
             if not (is_tensor or type(value) in (bool, int, float)):
                 return value
             if not (is_tensor and id(value) in names):
-                names[id(value)] = identifier([parameter, *_words(path)], values)
+                names[id(value)] = identifier([parameter, *path], values)
                 values[names[id(value)]] = value
             return Slot(names[id(value)])
 
-        return pytree.tree_map_with_path(slot, argument)
+        return mapped(argument, slot)
 
     positional = [slotted(name, each) for name, each in zip(_parameters(function, len(args)), args, strict=True)]
     return Template(tuple(positional), {name: slotted(name, each) for name, each in kwargs.items()}), values
@@ -115,11 +147,14 @@ def _parameters(function: Callable[..., Any], count: int) -> list[str]:
 def read_results(returned: Any, taken: Collection[str], device: str) -> dict[str, Any]:
     """By names such as `out`, `out_1` and `out_loss`. A number counts as a tensor, and None as nothing."""
     found: dict[str, Any] = {}
-    for path, value in pytree.tree_flatten_with_path(returned)[0]:
+
+    def take(path: Sequence[object], value: Any) -> Any:
         if value is not None:
-            is_number = type(value) in (bool, int, float)
-            name = identifier(["out", *_words(path)], {*taken, *found})
-            found[name] = torch.tensor(value, device=device) if is_number else value
+            name = identifier(["out", *path], {*taken, *found})
+            found[name] = torch.tensor(value, device=device) if type(value) in (bool, int, float) else value
+        return value
+
+    mapped(returned, take)
     return found
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,17 +29,18 @@ class ExampleReference:
     def run(
         self, tensors: Mapping[str, Tensor], scalars: Mapping[str, Any]
     ) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        """What it returns, and the inputs afterwards. A module is copied for each call, and so remembers nothing."""
-        function = self.function
-        if module := modules.module_of(function):
-            own = {id(each): each for each in (*module.parameters(), *module.buffers())}
-            state = modules.state_of(module)
-            function = modules.copied(function, own | {id(state[at]): tensors[name] for at, name in self.state.items()})
-        value = self.template.call(function, {**scalars, **tensors})
+        """What it returns, and the inputs afterwards. A module remembers nothing from one call to the next."""
+        module, state = modules.module_of(self.function), modules.state_of(self.function)
+        new = {id(state[at]): tensors[name] for at, name in self.state.items()}
+
+        def replaced(tensor: Tensor) -> Tensor:
+            return new[id(tensor)] if id(tensor) in new else tensor.to(self.device)
+
+        with nullcontext() if module is None else modules.lent(module, replaced):
+            value = self.template.call(self.function, {**scalars, **tensors})
+            after = modules.state_of(self.function)  # a buffer may have been replaced, and not written into
         self.keys = tuple(value) if isinstance(value, dict) else ()
-        returned = read_results(value, {*tensors, *scalars}, self.device)
-        require_tensors(returned)
-        after = modules.state_of(function)  # a buffer may have been replaced, and not written into
+        require_tensors(returned := read_results(value, {*tensors, *scalars}, self.device))
         return returned, {**tensors, **{name: after[at] for at, name in self.state.items()}}
 
 
@@ -55,12 +57,14 @@ class ExampleKernel:
     device: str
     alike: frozenset[str]  # its tensors that have their sources' dtypes, and so follow them into another
     _home: int | None = field(default_factory=os.getpid)  # the process in which `function` is the caller's own
+    _loan: ExitStack | None = None
     _loaded: dict[str, tuple[Tensor, int, bool]] = field(default_factory=dict)
 
     def __call__(self, **values: Any) -> Any:
         torch.clear_autocast_cache()
-        if self._home == os.getpid() and modules.module_of(self.function):
-            self.function, self._home = modules.copied(self.function, {}), None
+        if self._home == os.getpid() and (module := modules.module_of(self.function)) is not None:
+            self._home, self._loan = None, ExitStack()
+            self._loan.enter_context(modules.lent(module, modules.cloned))
         if self.sources:
             self._load({at: values[name] for at, name in self.state.items()})
         value = self.template.call(self.function, values)
@@ -74,6 +78,10 @@ class ExampleKernel:
         results = [found[name] for name in self.returned] if found.keys() == {*self.returned} else [*found.values()]
         results += [values[source] for source in self.written.values()]
         return results[0] if len(results) == 1 else results
+
+    def close(self) -> None:
+        if self._loan:
+            self._loan.close()
 
     def _load(self, state: Mapping[str, Tensor]) -> None:
         """Only what has changed since the last call, so that a cache which is keyed on too little goes stale."""

@@ -63,7 +63,11 @@ def _forms(example: Array, fmt: Format, is_searched: bool) -> Iterator[tuple[For
     if example.ndim > 1 and example.shape[-1] == example.shape[-2] > 2:
         for triangle in (np.tril, np.triu):
             yield triangle, lambda x, of=triangle: of(x / _order(x) ** 0.5 + 2 * _eye(x)), "stays triangular", 1.0  # type: ignore[misc]
-        if np.isfinite(example).all() and (np.linalg.eigvalsh(example) > 0).all():
+        if (
+            _is_in_form(example, _symmetric, fmt)
+            and np.isfinite(example).all()
+            and (np.linalg.eigvalsh(example) > 0).all()
+        ):
             yield _symmetric, lambda x: _symmetric(x @ x.mT / _order(x) + _eye(x)), "stays positive definite", 1.0
         yield _symmetric, _symmetric, "stays symmetric", 0.0
     if example.shape[-1] > 2:

@@ -37,7 +37,8 @@ def integer_contents(probe: Probe, name: str) -> Contents:
     if bounds := _bounds(probe, name, extents):
         return _indices(probe, name, bounds, markers)
     sums = [axes for axes, length in extents.items() if length == example.sum()]
-    if np.array_equal(np.unique(example), [0, 1]) and example.size > 3:
+    # A tokenizer's mask is all ones until something is padded.
+    if example.size > 3 and example.max() == 1 and (example.min() == 0 or (example.min() == 1 and example.ndim > 1)):
         draw, note = mask_like(example == 1)
         return Contents(lambda drawn, rng, shapes: draw(drawn.shape, rng) * 1, note=note or "stays a mask")
     if example.ndim == 1 and example.size > 1 and sums and not markers.size:
@@ -66,6 +67,7 @@ def _is_arange(example: Array) -> bool:
 
 def _data(example: Array) -> Contents:
     low, high = example.min(), example.max()
+    low, high = (min(low, 0), max(high, 1)) if low == high else (low, high)
     return Contents(lambda drawn, rng, shapes: rng.integers(low, high, drawn.shape, example.dtype, endpoint=True))
 
 
@@ -157,7 +159,7 @@ def _distinct(bound: Callable[[Shapes], int], per_row: bool) -> Make:
 def _counts(example: Array, shapes: Shapes, extents: Mapping[Axes, int], markers: Array) -> Contents:
     """Lengths, positions and the like, which the reference does not check. They shrink with what they may count."""
     values = example[example >= 0]
-    low, high = min(int(values.min()), 1), int(values.max())
+    low, high = min(int(values.min()), 1), max(int(values.max()), 1)  # zeros would hide a kernel that ignores them
     exact = [axes for axes, length in extents.items() if length == high]
     near = [axes for axes, length in extents.items() if high <= length <= 2 * high]
 

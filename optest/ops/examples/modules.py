@@ -1,7 +1,8 @@
 """The parameters and buffers of modules: pairing the kernel's with the reference's, and giving them new values."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -45,7 +46,7 @@ def paired(kernel: Any, reference: Any, renamed: Mapping[str, Source]) -> dict[s
     for name in renamed:
         if not any(f"{plain_name(each)}.".startswith(f"{name}.") for each in own):
             raise OptestError(f"parameters: {unknown('name in the kernel', name, map(plain_name, own))}")
-    if not (module_of(kernel) and module_of(reference)):
+    if module_of(kernel) is None or module_of(reference) is None:
         return {}
     sources = {name: _source(plain_name(name), renamed) for name in own}
     sources = {name: each for name, each in sources.items() if callable(each) or each in theirs}
@@ -53,11 +54,21 @@ def paired(kernel: Any, reference: Any, renamed: Mapping[str, Source]) -> dict[s
         if (shape := _shape(name, source, theirs)) != own[name].shape:
             cause = f"the kernel's {plain_name(name)} has shape {list(own[name].shape)}, and its source {list(shape)}"
             raise OptestError(f"{cause}; {_ADVICE}")
-    alone = [plain_name(name) for name, each in own.items() if isinstance(each, nn.Parameter) and name not in sources]
-    unused = [name for name, each in theirs.items() if isinstance(each, nn.Parameter) and name not in sources.values()]
-    if alone:
-        others = f", while the kernel has no {_some(unused)}" * bool(unused)
-        raise OptestError(f"the reference has no parameter {_some(alone)}{others}; {_ADVICE}")
+    alone = {plain_name(name): each for name, each in own.items() if name not in sources}
+    used = {*theirs} if any(map(callable, sources.values())) else {*sources.values()}
+    unused = {name: each for name, each in theirs.items() if name not in used}
+    # A buffer that only one side has is a table or a cache. If both have some, they may be one under two names.
+    kinds = [
+        {isinstance(each, nn.Parameter) for each in side.values() if each.is_floating_point()}
+        for side in (alone, unused)
+    ]
+    if True in (*kinds[0], *kinds[1]) or all(kinds):
+        causes = [
+            f"the {side} has no {_some([*names])}"
+            for side, names in (("reference", alone), ("kernel", unused))
+            if names
+        ]
+        raise OptestError(f"{', while '.join(causes)}; {_ADVICE}")
     return sources
 
 
@@ -90,12 +101,33 @@ def _shape(name: str, source: Source, theirs: Mapping[str, Tensor]) -> torch.Siz
         raise OptestError(f"parameters: the function for {plain_name(name)} raised {described(error)}") from error
 
 
-def copied(function: Any, replaced: Mapping[int, Any]) -> Any:
-    """A copy in which the objects with these ids are replaced."""
+@contextmanager
+def lent(module: nn.Module, replaced: Callable[[Tensor], Tensor]) -> Iterator[None]:
+    """Within this, the module has other parameters and buffers. Afterwards it is as it was, whatever it has cached.
+
+    A copy would not do: a closure or a hook would still lead to the original.
+    """
+    before = [(part, vars(part).copy()) for part in module.modules()]
+    made: dict[int, Tensor] = {}  # tied weights stay tied
     try:
-        return copy.deepcopy(function, dict(replaced))
-    except Exception as error:
-        raise OptestError(f"{type(module_of(function)).__name__} cannot be copied: {described(error)}") from error
+        for part, attributes in before:
+            vars(part).update(
+                {name: copy.copy(each) for name, each in attributes.items() if isinstance(each, dict | list)}
+            )
+            for table in (part._parameters, part._buffers):
+                for name, each in table.items():
+                    if each is not None:
+                        table[name] = made[id(each)] if id(each) in made else made.setdefault(id(each), replaced(each))
+        yield
+    finally:
+        for part, attributes in before:
+            vars(part).clear()
+            vars(part).update(attributes)
+
+
+def cloned(tensor: Tensor) -> Tensor:
+    values = tensor.detach().clone()
+    return nn.Parameter(values, tensor.requires_grad) if isinstance(tensor, nn.Parameter) else values
 
 
 def load(module: nn.Module, values: Mapping[str, Tensor]) -> None:

@@ -55,7 +55,7 @@ class ExampleReader:
         sources = modules.paired(call.kernel, call.reference, call.parameters)
         state = self._add_state(sources)
         self.device = self._device(device)
-        self.function = ExampleReference(_on_device(call.reference, self.device), template, state, self.device)
+        self.function = ExampleReference(call.reference, template, state, self.device)
         self.orders = {name: order for name in self.arguments if (order := _order(self.tensors[name]))}
         self.example = self._example()
         self.returned, aliases = self._first_call()
@@ -78,6 +78,7 @@ class ExampleReader:
 
     def close(self) -> None:
         """Let go of the example. An op outlives its check in the planner's caches."""
+        self.kernel.close()
         self.example.inputs.clear()  # type: ignore[attr-defined]
         for holder in (self.function, self.kernel, *self._probes, self):
             vars(holder).clear()
@@ -122,6 +123,9 @@ class ExampleReader:
 
         wrt = tuple(name for name, each in self.tensors.items() if each.requires_grad and torch.is_grad_enabled())
         inputs, returned, watcher = TorchReference(function, self.device).watched(replace(self.example, wrt=wrt))
+        for at, name in self.function.state.items():
+            if watcher.has_read(self.tensors[name]):
+                raise OptestError(f"the reference keeps a view of {at} or closes over it, so it cannot get new values")
         storages = {each.untyped_storage(): name for name, each in inputs.items()}
         for name, each in after.items():
             if watcher.has_written(inputs[name]) or storages.get(each.untyped_storage()) != name:
@@ -348,12 +352,3 @@ def _order(tensor: torch.Tensor) -> tuple[int, ...]:
     ranked = iter(sorted(moving, key=lambda axis: -tensor.stride(axis)))
     order = tuple(next(ranked) if axis in moving else axis for axis in range(tensor.ndim))
     return () if order == tuple(range(tensor.ndim)) else order
-
-
-def _on_device(function: Any, device: str) -> Any:
-    module = modules.module_of(function)
-    if module is None or all(each.device.type == device for each in (*module.parameters(), *module.buffers())):
-        return function
-    function = modules.copied(function, {})
-    modules.module_of(function).to(device)  # type: ignore[union-attr]
-    return function

@@ -98,9 +98,12 @@ class Primitives:
                 )
             return self.mul(y, self.sub(g, inner))
 
+        # A shift that is the same along the axes has no gradient.
+        is_even = all(((1,) * len(powers.shape) + shift.shape)[axis - len(powers.shape)] == 1 for axis in axes)
+        source = logits if is_even and logits.shape == powers.shape else exponents
         relative = np.nan_to_num((size + 1) * quotient.array, posinf=0.0)
         return self.tape.record(
-            "log_sum", lambda weights, _: weights, quotient, exponents, pulls=[None, pull], size=relative
+            "log_sum", lambda weights, _: weights, quotient, source, pulls=[None, pull], size=relative
         )
 
     def function(self, ufunc: Any, x: Value) -> Value:

@@ -35,7 +35,7 @@ def taped(op: Op, call: Call, outputs: Mapping[str, Array]) -> "NumpyTrace | Non
 
 
 class NumpyTrace:
-    xp, device, has_dtypes = np, "numpy", False
+    xp, has_dtypes = np, False
 
     def __init__(self, op: Op, call: Call, arithmetic: Arithmetic) -> None:
         self._op, self._call = op, call
@@ -59,6 +59,11 @@ class NumpyTrace:
     @property
     def has_steps(self) -> bool:
         return self._tape.has_steps
+
+    @property
+    def selects(self) -> bool:
+        decided = (operation.decided for operation, _ in self._tape.steps.values())
+        return any(each is not None and each.dtype == np.int64 for each in decided)
 
     @property
     def roundings(self) -> int:
@@ -97,7 +102,10 @@ class NumpyTrace:
         return found
 
     def run(self, arithmetic: Arithmetic) -> dict[str, Array]:
-        return self._tape.run(arithmetic, self._results)
+        try:
+            return self._tape.run(arithmetic, self._results)
+        except IndexError:  # noise has taken an index out of its range
+            return {}
 
     def other_side(self, arithmetic: Arithmetic) -> dict[str, Array]:
         if not self._tape.branches:
@@ -117,7 +125,7 @@ class NumpyTrace:
     def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
         return {}
 
-    def tensor(self, array: Array) -> Tensor:
+    def tensor(self, array: Array, like: Tensor) -> Tensor:
         return array
 
     def cast(self, values: Tensor, fmt: Format) -> Tensor:

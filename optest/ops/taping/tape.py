@@ -105,6 +105,8 @@ class Tape:
         self.steps[value.number] = operation, tuple(each.number for each in operands)
         if kind in ("step", "ranking"):
             operation.decided, self.has_steps = array, self.has_steps or not value.is_constant
+        if self.in_backward and kind in ("sum", "dot"):
+            operation.total = array
         if value.is_float and kind in ("exact", "step"):
             value.holds, value.kept = _widest(holds), _widest(kept)
         for operand, pull in zip(operands, pulls if value.is_float else (), strict=False):

@@ -19,11 +19,13 @@ from optest.ops.traces import Arithmetic, Kind, Operation, fits
 from optest.ops.tracing.composites import COMPOSITES
 from optest.ops.tracing.graph import Graph, Node, Reading, View
 from optest.ops.tracing.primitives import EXACT, MATRICES, STEP, TEMPLATED, Rule, rule_for
-from optest.ops.tracing.schemas import Operator, Schema, by_name, schema_of
+from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of
 from optest.ops.tracing.tensors import dtype_of, is_inexact, tensors_in, whole, widened, with_tensors
 
 WIDE = FORMATS["float64"]
-_NARROWEST_FIRST = [FORMATS[name] for name in ("float8_e5m2", "bfloat16", "float16", "float32", "float64")]
+_NARROWEST_FIRST = [
+    FORMATS[name] for name in ("float8_e5m2", "float8_e4m3fn", "bfloat16", "float16", "float32", "float64")
+]
 
 
 def no_rule(name: str) -> OptestError:
@@ -215,6 +217,8 @@ class Recorder(Mode):
         operands = list(tensors_in([*args, *kwargs.values()]))
         apply = _bound(function, args, kwargs)
         sources = [self.contents(each) for each in operands]
+        if _may_assert(function, operands) and not all(each.is_constant for each in sources if not each.holds):
+            apply = partial(_tried_on_the_cpu, apply)  # noise may take an index out of its range
         kind = "dot" if rule.kind == "sum" and sources[0].is_product and len(sources) == 1 else rule.kind
         operation = self._operation(kind, apply, sources)
         operation.terms = rule.terms and partial(rule.terms, apply)
@@ -235,6 +239,8 @@ class Recorder(Mode):
             self.selects |= not is_constant and results[0].dtype == torch.int64
         elif all(not is_inexact(each) or (is_constant and _is_whole(each)) for each in results):
             operation.kind = "exact"  # integers, also where positions or counts have a floating-point dtype
+        if self.in_backward and operation.kind in ("sum", "dot"):
+            operation.total = results[0].clone()
         for each in results:
             self._contents[each.untyped_storage()] = self._described(each, operation, sources, is_constant)
         self._note_products(rule, function, args, results[0])
@@ -328,6 +334,15 @@ class Recorder(Mode):
 
 def _wide(argument: Any) -> Any:
     return widened(argument) if isinstance(argument, torch.dtype) else argument
+
+
+def _may_assert(function: Any, operands: Sequence[torch.Tensor]) -> bool:
+    return getattr(function, "__name__", "").partition(".")[0] in ASSERTING and any(each.is_cuda for each in operands)
+
+
+def _tried_on_the_cpu(apply: Callable[..., Any], operands: Sequence[torch.Tensor]) -> Any:
+    apply([each.cpu() for each in operands])
+    return apply(operands)
 
 
 def _place(tensor: torch.Tensor) -> tuple[torch.dtype, torch.Size, tuple[int, ...], int]:

@@ -53,7 +53,7 @@ class TorchTrace:
 
     def __init__(self, reference: TorchReference, call: Call, arithmetic: Arithmetic) -> None:
         self._reference, self._call, self._shadows = reference, call, Shadows(arithmetic)
-        self.recorder, self.device = self._shadows.recorder, reference.device
+        self.recorder = self._shadows.recorder
         self._weights: Weights | None = None
         self.truth: dict[str, Array] = {}
         self.formats: dict[str, Format] = {}
@@ -71,6 +71,10 @@ class TorchTrace:
     @property
     def has_steps(self) -> bool:
         return self.recorder.has_steps
+
+    @property
+    def selects(self) -> bool:
+        return self.recorder.selects
 
     def _add_input(self, tensor: torch.Tensor, values: Array) -> None:
         wide = to_tensor(values, widened(tensor.dtype), self._reference.device, tensor.stride())
@@ -122,6 +126,8 @@ class TorchTrace:
     def replay(self, arithmetic: Arithmetic) -> dict[str, Array]:
         try:
             return self.recorder.graph.run(arithmetic)
+        except torch.OutOfMemoryError:
+            raise OptestError("the reference ran out of memory in float64") from None
         except (RuntimeError, IndexError):  # such as a matrix that is no longer positive definite
             return {}
 
@@ -139,13 +145,15 @@ class TorchTrace:
         if not all(each.size for each in self._call.inputs.values()):
             return {}  # some of torch's fused operators crash on an empty tensor
         try:
-            _, found, _ = self._reference.watched(replace(self._call, strides=strides), self._weights)
+            _, found, _ = self._reference.watched(
+                replace(self._call, strides=strides or self._call.strides), self._weights
+            )
         except OutsideDomain:
             return {}
         return self._alike({name: to_array(each) for name, each in found.items()})
 
-    def tensor(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self._reference.device)
+    def tensor(self, array: Array, like: Tensor) -> Tensor:
+        return torch.from_numpy(array).to(like.device)
 
     def cast(self, values: Tensor, fmt: Format) -> Tensor:
         return values.to(dtype_of(fmt)).double()

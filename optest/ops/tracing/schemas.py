@@ -9,6 +9,15 @@ import torch
 from optest.ops.tracing.tensors import tensors_in
 
 Operator = Any  # an overload in `torch.ops`
+# On a GPU these check their values with an assertion, which ruins the caller's CUDA context.
+ASSERTING = frozenset(
+    """
+    index index_put index_put_ _index_put_impl_ index_select index_add index_add_ index_copy index_copy_ index_fill
+    index_fill_ gather take scatter scatter_ scatter_add scatter_add_ scatter_reduce scatter_reduce_ embedding
+    _embedding_bag _embedding_bag_forward_only nll_loss_forward nll_loss2d_forward binary_cross_entropy
+    repeat_interleave masked_scatter masked_scatter_ _assert_async
+    """.split()  # noqa: SIM905
+)
 
 
 class Schema(NamedTuple):

@@ -55,4 +55,4 @@ def validated(reference: TorchReference, call: Call) -> tuple[TorchReference, bo
                 raise no_rule(entered[0])
             raise OptestError(f"the reference computes {subject} outside torch's operators, as a Triton kernel would")
     torch.clear_autocast_cache()
-    return replace(reference, branches=bool(exits.listed)), trace.recorder.selects
+    return replace(reference, branches=bool(exits.listed)), trace.selects

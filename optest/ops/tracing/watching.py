@@ -13,21 +13,12 @@ import torch
 from optest.errors import OptestError
 from optest.ops.traces import OutsideDomain
 from optest.ops.tracing.recorder import Mode
-from optest.ops.tracing.schemas import Operator, Schema, by_name, schema_of, written_by
+from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of, written_by
 from optest.ops.tracing.tensors import tensors_in, whole, with_tensors
 
 _OPERATOR_WORK = 10_000  # calling an operator takes as long as working on so many elements
 _PRODUCTS_PER_ELEMENT = 16  # and an element as long as so many multiplications in a matrix product
 _PRODUCTS = ("mm", "bmm", "addmm", "baddbmm")
-# On a GPU these check their values with an assertion, which ruins the caller's CUDA context.
-_ASSERTING = frozenset(
-    """
-    index index_put index_put_ _index_put_impl_ index_select index_add index_add_ index_copy index_copy_ index_fill
-    index_fill_ gather take scatter scatter_ scatter_add scatter_add_ scatter_reduce scatter_reduce_ embedding
-    _embedding_bag _embedding_bag_forward_only nll_loss_forward nll_loss2d_forward binary_cross_entropy
-    repeat_interleave masked_scatter masked_scatter_ _assert_async
-    """.split()  # noqa: SIM905
-)
 
 
 class RandomReference(OptestError):
@@ -60,7 +51,7 @@ class Watcher(Mode):
         operands, written = list(tensors_in([*args, *kwargs.values()])), written_by(schema, args, kwargs)
         for each in written:
             self._before_writing(each)
-        if schema.name in _ASSERTING:
+        if schema.name in ASSERTING:
             self._check_indices(operator, schema, args, kwargs, operands)
         returned = self.call(operator, args, kwargs, operands, written)
         if not operator.is_view:

@@ -141,7 +141,7 @@ def test_masks_keep_their_kind_at_another_length():
 
 
 def test_parameters_of_other_names_need_a_mapping():
-    with pytest.raises(OptestError, match=r"no parameter 0\.weight, 0\.bias, while the kernel has no weight, bias"):
+    with pytest.raises(OptestError, match=r"has no 0\.weight, 0\.bias, while the kernel has no weight, bias"):
         read(nn.Linear(4, 4), torch.randn(2, 4), kernel=nn.Sequential(nn.Linear(4, 4)))
     op = read(nn.Linear(4, 4), torch.randn(2, 4), kernel=nn.Sequential(nn.Linear(4, 4)), parameters={"0": ""})
     assert op.grad == ("weight", "bias")

@@ -1,0 +1,143 @@
+"""A NumPy reference on a tape has NumPy's own results, and the derivatives that differences give."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import special
+
+from optest.errors import Place
+from optest.formats.elements import FORMATS
+from optest.ops.expressions import Expression
+from optest.ops.model import Op
+from optest.ops.taping.references import taped
+from optest.ops.traces import Arithmetic, Call
+
+
+def softmax(x, axis=-1):
+    powers = np.exp(x - x.max(axis, keepdims=True))
+    return powers / powers.sum(axis, keepdims=True)
+
+
+def written(x):
+    out = np.zeros_like(x)
+    for row in range(len(x)):
+        out[row] = np.tanh(x[row] + out[row - 1])
+    out *= x
+    return out
+
+
+def through_a_view(x):
+    out = x * 3
+    out.T[0] = 1
+    return np.exp(out)
+
+
+FUNCTIONS = {
+    "norm": lambda x: (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True, ddof=1) + 1e-5) * x[0, 0],
+    "attention": lambda x: softmax(np.where(np.tri(4, dtype=bool), x @ x.mT / 3, -np.inf)) @ x,
+    "softmax along the first axis": lambda x: softmax(x, 0) + np.logaddexp(x, 0.3),
+    "functions": lambda x: special.erf(x) * special.expit(x) + np.log1p(np.abs(x) ** 1.5) - np.sin(x) / np.cosh(x),
+    "products": lambda x: (
+        np.einsum("bij,bkj->ki", x, x * x) @ x[0] + np.outer(x[0, :, 0], x[1, 0]) + x[1] @ x[0, 0] @ x[0]
+    ),
+    "moves": lambda x: (
+        np.concatenate([np.roll(x, 1, 2), np.tril(x)], 1).reshape(2, -1).T[[0, 0, 3]] * x.cumsum(1).sum()
+    ),
+    "selections": lambda x: (
+        np.maximum(x, 0.2).clip(None, 1) * np.take_along_axis(x, x.argsort(-1), -1) * x.std() - np.sort(x)
+    ),
+    "masks": lambda x: np.exp(x[x > 0]).sum() * np.linalg.norm(x, axis=0) * np.split(x, 2)[1],
+    "writes": written,
+}
+
+
+def trace_of(function, x):
+    reference = Expression("function(x)", Place("spec"), Path.cwd(), given={"function": function})
+    op = Op("op", "", Path("spec"), Path.cwd(), {}, ("bfloat16",), reference)
+    return taped(op, Call({"x": x}, {"x": FORMATS["bfloat16"]}, {}, wrt=("x",)), {"out": function(x)})
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_both_derivatives_agree_with_differences(name, seed):
+    function, rng, step = FUNCTIONS[name], np.random.default_rng(seed), 1e-6
+    x, tangent = rng.standard_normal((2, 2, 4, 5))
+    upstream = rng.standard_normal(function(x).shape)
+
+    def differentiated(at):
+        trace = trace_of(function, at)
+        trace.differentiate({"out": upstream}, {"x": tangent})
+        return trace
+
+    trace, ahead, behind = (differentiated(x + way * step * tangent) for way in (0, 1, -1))
+    slopes = {subject: (ahead.truth[subject] - behind.truth[subject]) / (2 * step) for subject in ("out", "grad_x")}
+    assert np.vdot(trace.truth["grad_x"], tangent) == pytest.approx(np.vdot(slopes["out"], upstream), rel=1e-6)
+    np.testing.assert_allclose(trace.truth["grad2_out"], slopes["out"], rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(trace.truth["grad2_x"], slopes["grad_x"], rtol=1e-5, atol=1e-6)
+    np.testing.assert_equal(trace.run(Arithmetic()), trace.truth)
+
+
+@pytest.mark.parametrize(
+    "function", [np.exp, lambda x: np.linalg.svdvals(x * 3) * 3, lambda x: np.asarray(x) * 3 + 1, through_a_view]
+)
+def test_one_primitive_and_what_cannot_be_followed_are_left_opaque(function):
+    assert trace_of(function, np.random.default_rng(0).standard_normal((3, 3))) is None
+
+
+SPEC = """
+inputs: {x: {shape: [M, K]}, w: {shape: [N, K]}, b: {shape: [N]}}
+dims: {M: [3, 40], K: [5, 67], N: [4, 33]}
+dtypes: [float32, bfloat16]
+reference: reference.block(x, w, b)
+grad: [x, w, b]
+kernels: {torch: {forward: 'kernels.KERNEL(x, w, b)', accuracy: ACCURACY, double_backward: none}}
+"""
+FILES = {
+    "pyproject.toml": "[tool.optest]",
+    "reference.py": """
+        import numpy as np
+        from scipy.special import erf
+
+        def block(x, w, b):
+            h = x @ w.T + b
+            h = (h - h.mean(-1, keepdims=True)) / np.sqrt(h.var(-1, keepdims=True) + 1e-5)
+            return 0.5 * h * (1 + erf(h / np.sqrt(2)))
+    """,
+    "kernels.py": """
+        import torch.nn.functional as F
+
+        def stock(x, w, b, approximate="none"):
+            return F.gelu(F.layer_norm(F.linear(x, w, b), b.shape), approximate=approximate)
+
+        def fused(x, w, b):
+            return stock(x.float(), w.float(), b.float()).to(x.dtype)
+
+        def tanh_form(x, w, b):
+            return stock(x.float(), w.float(), b.float(), "tanh").to(x.dtype)
+
+        def one_wrong_element(x, w, b):
+            scale = w.new_ones(w.shape).float()
+            scale[2, 3] = 1.05
+            wide = w.float()
+            return stock(x.float(), wide.detach() + (wide - wide.detach()) * scale, b.float()).to(x.dtype)
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("kernel", "accuracy", "severities"),
+    [
+        ("fused", "strict", set()),
+        ("stock", "native", set()),
+        ("stock", "strict", {"imprecise"}),
+        ("tanh_form", "strict", {"wrong", "imprecise"}),
+        ("one_wrong_element", "strict", {"wrong"}),
+    ],
+)
+def test_a_spec_with_no_hints_gets_its_budget_from_the_tape(kernel, accuracy, severities, make_suite, run_optest):
+    make_suite({**FILES, "specs/block.yaml": SPEC.replace("KERNEL", kernel).replace("ACCURACY", accuracy)})
+    run = run_optest("run", "--device", "cpu", "--check", "forward,gradient", "--level", "quick", "--json", "r.json")
+    found = {each["severity"] for each in run.results if "severity" in each}
+    assert (found >= severities, bool(found), run.code) == (True, bool(severities), int(bool(severities))), run.output
+    assert "wrong" not in found - severities, run.output
