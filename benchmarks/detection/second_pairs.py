@@ -567,9 +567,7 @@ def global_max_pool(r):
     return fused(lambda x: tiles(x.flatten(2), 64).amax((2, 3))), lambda x: x.amax((2, 3)), (r(2, 20, 14, 14),)
 
 
-@pair(
-    FP32, "Periodic term of the Snake activation", "the sine's range reduction uses pi to five figures only", grad=False
-)
+@pair(FP32, "Squared sine of Snake", "the sine's range reduction uses pi to five figures only", grad=False)
 def snake(r):
     kernel = fused(lambda x: (x - (x / 3.1416).round() * 3.1416).sin().square())
     return kernel, lambda x: torch.sin(x) ** 2, (r(4, 16, 150),)
