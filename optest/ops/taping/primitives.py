@@ -94,7 +94,7 @@ class Primitives:
             inner = self.sum(weighted, axes)
             if g.terms:
                 inner = self.tape.unchanged(
-                    "row_sum", inner, np.nan_to_num((g.terms() * y.array).sum(axes, keepdims=True))
+                    "row_sum", inner, np.nan_to_num((np.hypot(g.terms(), g.array) * y.array).sum(axes, keepdims=True))
                 )
             return self.mul(y, self.sub(g, inner))
 

@@ -79,7 +79,7 @@ def softmax_backward(recorder: "Recorder", grad_output: Tensor, output: Tensor, 
     total = weighted.sum(dim, True)
     if terms := recorder.terms_of(grad_output):
         # In attention, a flash backward gets the same sum from the output and its gradient (Dao, 2023).
-        total = recorder.blur("row_sum", total, lambda: (terms() * output).sum(dim, True))
+        total = recorder.blur("row_sum", total, lambda: (terms().hypot(grad_output) * output).sum(dim, True))
     return output * (grad_output - total)
 
 
