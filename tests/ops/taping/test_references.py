@@ -137,7 +137,7 @@ FILES = {
 )
 def test_a_spec_with_no_hints_gets_its_budget_from_the_tape(kernel, accuracy, severities, make_suite, run_optest):
     make_suite({**FILES, "specs/block.yaml": SPEC.replace("KERNEL", kernel).replace("ACCURACY", accuracy)})
-    run = run_optest("run", "--device", "cpu", "--check", "forward,gradient", "--level", "quick", "--json", "r.json")
+    run = run_optest("run", "--device", "cpu", "--check", "forward,gradient", "--level", "quick")
     found = {each["severity"] for each in run.results if "severity" in each}
     assert (found >= severities, bool(found), run.code) == (True, bool(severities), int(bool(severities))), run.output
     assert "wrong" not in found - severities, run.output
