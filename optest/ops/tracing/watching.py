@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import zip_longest
 from typing import Any
 from weakref import WeakSet
 
@@ -53,6 +54,8 @@ class Watcher(Mode):
             self._before_writing(each)
         if schema.name in ASSERTING:
             self._check_indices(operator, schema, args, kwargs, operands)
+        if self._most_work < math.inf and _foreseen(operator, schema, args, kwargs, operands) > self._most_work:
+            raise OutsideDomain("the call is too much work")
         returned = self.call(operator, args, kwargs, operands, written)
         if not operator.is_view:
             self.operators.add(schema.name)
@@ -96,6 +99,19 @@ class Watcher(Mode):
         while self._borrowed:
             target, values = self._borrowed.popitem()[1]
             target.copy_(values)
+
+
+def _foreseen(operator: Operator, schema: Schema, args: Any, kwargs: Any, operands: Sequence[torch.Tensor]) -> int:
+    """The elements of a result, before it is made. One operator can make a square matrix of a long vector."""
+    if operator.is_view:
+        return 0
+    if schema.name in _PRODUCTS:
+        return operands[-2].shape[:-1].numel() * operands[-1].shape[-1]
+    if torch.Tag.pointwise in operator.tags:
+        return math.prod(max(axis) for axis in zip_longest(*(each.shape[::-1] for each in operands), fillvalue=1))
+    arguments = by_name(schema, args, kwargs)
+    size = [arguments["n"], arguments.get("m", arguments["n"])] if schema.name == "eye" else arguments.get("size")
+    return max([math.prod(size or ()), *(each.numel() for each in operands)])
 
 
 def _work(schema: Schema, operands: Sequence[torch.Tensor], results: Sequence[torch.Tensor]) -> float:

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 
 from optest.errors import OptestError
 from optest.formats.elements import FORMATS
-from optest.ops.traces import Arithmetic, Call, Undefined
+from optest.ops.traces import Arithmetic, Call, OutsideDomain, Undefined
 from optest.ops.tracing.references import TorchReference
 from optest.ops.tracing.validation import validated
 
@@ -112,3 +112,12 @@ def test_a_result_that_is_an_accident_is_no_truth(function):
     reference, call = traced(function, gradient=False)
     with pytest.raises(Undefined):
         reference.trace(call)
+
+
+@pytest.mark.parametrize(
+    "square", [lambda x: x[:, None] @ x[None], lambda x: x[:, None] - x, lambda x: torch.ones(len(x), len(x)) * x[0]]
+)
+def test_a_probe_is_broken_off_before_it_makes_a_result_that_is_too_large(square):
+    reference, call = traced(square, shape=(2**21,), gradient=False)
+    with pytest.raises(OutsideDomain, match="too much work"):
+        reference.watched(call, None, 1e8)
