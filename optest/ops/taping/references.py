@@ -35,7 +35,8 @@ def taped(op: Op, call: Call, outputs: Mapping[str, Array]) -> "NumpyTrace | Non
 
 
 class NumpyTrace:
-    xp, has_dtypes = np, False
+    xp: Any = np
+    has_dtypes = False
 
     def __init__(self, op: Op, call: Call, arithmetic: Arithmetic) -> None:
         self._op, self._call = op, call
