@@ -82,6 +82,8 @@ def _tape_can_blame(evidence: Evidence) -> bool:
     expectation, request, trace = evidence.expectation, evidence.request, evidence.expectation.trace
     if trace.has_steps and expectation.case.factors.values in TIED:
         return False
+    if request.tangents and any(evidence.outcome.gradients.get(leaf) is None for leaf in request.wrt):
+        return False  # the second derivatives of the other inputs are then due as if that one were frozen
     evidence.differentiate()
     derivative = _in_float64(derivative_of(expectation, request, evidence.outcome))
     if not request.tangents:

@@ -37,6 +37,8 @@ class _Comparison:
         self.slack: Array | float = 0.0  # for jumps and underflow
         self.factor = 1.0  # by which the model falls short of the reference's own error
         self.own_rms = 0.0
+        # With no dtypes, a reference does not say how its result is rounded. The bias tests then judge the last ulp.
+        self.rounds_either_way = self.format.inexact and not spread.trace.has_dtypes and budget.rule.accuracy != "exact"
         self.update()
 
     def distance(self, first: Array, second: Array) -> Array:
@@ -51,8 +53,8 @@ class _Comparison:
             return np.zeros(self.got.shape)
         if rule.manual:
             return budget.manual(self.truth)
-        # The parts of a complex number are rounded one by one.
-        last = self.format.real.ulp(np.abs(self.truth)) * (0.5 if self.format.kind == "float" else 1.0)
+        is_nearest = self.format.kind == "float" and not self.rounds_either_way  # complex parts round one by one
+        last = self.format.real.ulp(np.abs(self.truth)) * (0.5 if is_nearest else 1.0)
         if rule.accuracy == "exact":
             return last
         floor = 0.0 if budget.floor is None else budget.floor * budget.compute.unit_roundoff
@@ -67,6 +69,8 @@ class _Comparison:
         self.share = shares(error, self.allowed)
         self.wrong = self.share > 1
         is_derived = not (rule.manual or rule.normwise or rule.accuracy == "exact") and self.budget.floor is None
+        if is_derived and self.rounds_either_way:
+            is_derived = bool((error > self.format.real.ulp(np.abs(self.truth))).any())
         self.rms = self.spread.rms(self.subject, np.where(self.wrong, 0.0, error)) if is_derived else 0.0
         self.rms_limit = constants.RMS * max(self.spread.widest_rms[self.subject], self.own_rms)
 
