@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import zip_longest
+from itertools import cycle, zip_longest
 from typing import Any
 from weakref import WeakSet
 
@@ -101,12 +101,18 @@ class Watcher(Mode):
             target.copy_(values)
 
 
-def _foreseen(operator: Operator, schema: Schema, args: Any, kwargs: Any, operands: Sequence[torch.Tensor]) -> int:
-    """The elements of a result, before it is made. One operator can make a square matrix of a long vector."""
+def _foreseen(operator: Operator, schema: Schema, args: Any, kwargs: Any, operands: Sequence[torch.Tensor]) -> float:
+    """The work of an operator, before it runs. One alone can take the square of a long length."""
     if operator.is_view:
         return 0
     if schema.name in _PRODUCTS:
-        return operands[-2].shape[:-1].numel() * operands[-1].shape[-1]
+        left, right = operands[-2:]
+        return left.shape[:-1].numel() * right.shape[-1] * (1 + left.shape[-1] / _PRODUCTS_PER_ELEMENT)
+    if schema.name == "convolution" and not args[6]:  # a transposed one's padding only crops
+        x, weight, _, stride, padding = args[:5]
+        axes = zip(x.shape[2:], weight.shape[2:], cycle(stride), cycle(padding))
+        places = math.prod(max(length + 2 * pad - taps, 0) // max(step, 1) + 1 for length, taps, step, pad in axes)
+        return len(x) * places * weight.numel() / _PRODUCTS_PER_ELEMENT
     if torch.Tag.pointwise in operator.tags:
         return math.prod(max(axis) for axis in zip_longest(*(each.shape[::-1] for each in operands), fillvalue=1))
     arguments = by_name(schema, args, kwargs)

@@ -115,9 +115,15 @@ def test_a_result_that_is_an_accident_is_no_truth(function):
 
 
 @pytest.mark.parametrize(
-    "square", [lambda x: x[:, None] @ x[None], lambda x: x[:, None] - x, lambda x: torch.ones(len(x), len(x)) * x[0]]
+    "square",
+    [
+        lambda x: x[:, None] @ x[None],
+        lambda x: x[:, None] - x,
+        lambda x: torch.ones(len(x), len(x)) * x[0],
+        lambda x: F.conv1d(x[None, None], x[None, None], padding=len(x)),
+    ],
 )
-def test_a_probe_is_broken_off_before_it_makes_a_result_that_is_too_large(square):
+def test_a_probe_is_broken_off_before_an_operator_that_is_too_much_work(square):
     reference, call = traced(square, shape=(2**21,), gradient=False)
     with pytest.raises(OutsideDomain, match="too much work"):
         reference.watched(call, None, 1e8)
