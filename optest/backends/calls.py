@@ -31,6 +31,7 @@ class Request:
     # Inputs for a call in between, which spoils a result or a saved tensor that the kernel keeps in a global.
     decoys: Mapping[str, Buffer] = field(default_factory=dict)
     earlier: "Request | None" = None  # a call to make first, which leaves its mark on any cache
+    scratch: tuple[str, ...] = ()  # the inputs that the earlier call is known to overwrite
     backward_twice: bool = False  # through the same graph
     numbers: tuple[str, ...] = ()  # the inputs to pass as Python numbers
     seed: int = 0
@@ -58,10 +59,11 @@ class Request:
     def refilled(self) -> list[str]:
         """Those of them that need new contents. The rest stay untouched, as a weight does between two calls."""
         before, now = self.earlier.buffers() if self.earlier else {}, self.buffers()
+        written = {*self.in_place.values(), *self.scratch}
         return [
             leaf
             for leaf in self.reused()
-            if owner(leaf) in self.in_place.values() or before[leaf].memory.tobytes() != now[leaf].memory.tobytes()
+            if owner(leaf) in written or before[leaf].memory.tobytes() != now[leaf].memory.tobytes()
         ]
 
     def python_numbers(self) -> dict[str, Any]:

@@ -36,6 +36,7 @@ def build_request(job: Job, case: Case, arrays: Mapping[str, Array], due: Mappin
         destinations={
             leaf: poisoned(each.format, each.shape) for leaf, each in due.items() if owner(leaf) in job.kernel.names
         },
+        scratch=op.example.scratch if op.example else (),
         numbers=case.factors.numbers,
         seed=hashed(job.seed, case.name) % 2**31,
         draws=_MANY_DRAWS if case.factors.history == REDRAWN else 2 if op.is_random else 1,

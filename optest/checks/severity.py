@@ -28,13 +28,21 @@ def severity(finding: Finding, others: Sequence[Finding], job: Job, case: Case, 
     """`others` are all the findings of the case."""
     if _is_limit(finding, job, case):
         return "limit"
-    # A later call, or another element at the same address, then reads what the kernel has left there.
-    factors = case.factors
-    reads_again = factors.history_target or factors.history == BACKWARD_TWICE or family_of(factors.layout) == "expanded"
-    uses_scratch = any(each.kind == "modified" and _is_limit(each, job, case) for each in others)
-    if job.op.example and reads_again and uses_scratch and finding.kind in (*MEASURED_FINDINGS, "non_finite"):
+    if finding.kind in (*MEASURED_FINDINGS, "non_finite") and _reads_its_scratch(others, job, case):
         return "limit"
     return "imprecise" if within_native and finding.kind in MEASURED_FINDINGS else "wrong"
+
+
+def _reads_its_scratch(findings: Sequence[Finding], job: Job, case: Case) -> bool:
+    """Whether a later call, or another element at the same address, reads what the kernel has left in an input."""
+    if not job.op.example:
+        return False
+    factors = case.factors
+    spoiled = {each.subject for each in findings if each.kind == "modified" and _is_limit(each, job, case)}
+    if factors.history == BACKWARD_TWICE or family_of(factors.layout) == "expanded":
+        return bool(spoiled)
+    not_refilled = (spoiled & job.op.inputs.keys()) - {*job.op.example.scratch, factors.history_target}
+    return bool(factors.history_target and not_refilled)
 
 
 def lacks_backward(kind: str, stage: str, text: str) -> bool:

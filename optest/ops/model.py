@@ -128,6 +128,7 @@ class Example:
     selects: bool  # the reference picks among values, as a maximum does
     notes: tuple[str, ...]  # what is not redrawn freely
     has_backward: bool = False  # whether the kernel has, for this call
+    scratch: tuple[str, ...] = ()  # the inputs that the kernel overwrites in this call
 
     @property
     def moves(self) -> list[tuple[str, ...]]:

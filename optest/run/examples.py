@@ -25,21 +25,28 @@ def sized(op: Op, device: str, seed: int, timeout: float, sessions: Sessions) ->
     session, space = sessions.get(kernel.backend, device), space_of(op, kernel, dtype)
     job = Job(op, kernel, dtype, device, (), (), (), seed, timeout)
     session.load(kernel, op)
+    scratch = set[str]()
 
     def abort_of(factors: Factors) -> Abort | None:
         if (case := space.case(factors)) is None:
             return _INVALID
         try:
-            return session.run(request_of(Expectation(job, case)), timeout).abort
+            request = request_of(Expectation(job, case))
         except OutsideDomain:
             return _INVALID
+        outcome, given = session.run(request, timeout), request.buffers()
+        scratch.update(
+            leaf for leaf, after in outcome.memory.items() if after.tobytes() != given[leaf].memory.tobytes()
+        )
+        return outcome.abort
 
-    given = Factors(dims=op.example.given.dims, listed=op.example.given, order=1)
-    abort = abort_of(given) if op.grad else None
+    given = Factors(dims=op.example.given.dims, listed=op.example.given, order=int(bool(op.grad)))
+    abort = abort_of(given)
     has_backward = bool(op.grad) and not (abort and lacks_backward(abort.kind, abort.stage, abort.text))
 
     def takes(dims: Mapping[str, int]) -> bool:
         abort = abort_of(Factors(dims=dims, order=int(has_backward)))
         return not (abort and abort.kind in REFUSALS)
 
-    return with_sizes(replace(op, example=replace(op.example, has_backward=has_backward)), takes)
+    spoiled = tuple(name for name, each in op.inputs.items() if name in scratch and not each.is_state)
+    return with_sizes(replace(op, example=replace(op.example, has_backward=has_backward, scratch=spoiled)), takes)

@@ -175,6 +175,14 @@ def test_a_limit_is_listed_and_does_not_fail(kernel, status, said, capsys):
     assert said in capsys.readouterr().out.partition("Limits")[2]
 
 
+def test_scratch_is_refilled_for_a_later_call():
+    def kernel(x, weight):
+        return x.mul_(weight).clone()
+
+    found = severities(kernel, torch.mul, randn(4, 64), randn(64), level="full", checks=["forward"])
+    assert {severity for _, severity in found} == {"limit"}
+
+
 def test_a_limit_does_not_hide_wrong_values():
     assert ("failed", "wrong") in severities(lambda x: x.float().exp() * 1.1, lambda x: x.exp(), randn(4, 64))
 
@@ -417,6 +425,12 @@ def static_output(x, buffers={}):  # noqa: B006 - the fault
     return out
 
 
+def keyed_on_one_weight(x, weight, scale):
+    if getattr(weight, "seen", None) != weight._version:
+        weight.seen, weight.folded = weight._version, weight * scale
+    return x.mul_(weight.folded).clone()
+
+
 @dataclasses.dataclass(frozen=True)
 class Meta:
     weight: torch.Tensor
@@ -434,6 +448,12 @@ EXCUSABLE = {
     ),
     "a backward that refuses values": lambda: (FussyBackward.apply, lambda x: x * 3, randn(256, 512, grad=True)),
     "a static output beside scratch": lambda: (static_output, lambda x: x * 3, torch.randn(4, 8)),
+    "a stale cache beside scratch": lambda: (
+        keyed_on_one_weight,
+        lambda x, weight, scale: x * (weight * scale),
+        torch.randn(4, 8),
+        *torch.randn(2, 8),
+    ),
     "a tensor in a dataclass": lambda: (
         lambda x, meta: x * 1,
         lambda x, meta: x * meta.weight,
