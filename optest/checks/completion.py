@@ -21,8 +21,8 @@ def judge_completion(evidence: Evidence) -> Verdict:
     if (
         expectation.job.op.example
         and is_plain
-        and not expectation.trace.as_written({})
         and not expectation.case.factors.listed
+        and not expectation.trace.as_written({})
     ):
         return Verdict(skipped="the reference raises too, in its own dtypes")
     return failure(abort.kind, text=abort.text, stage=abort.stage, origin=abort.origin)
