@@ -10,8 +10,9 @@ from typing import NamedTuple
 import torch
 
 from optest.formats.elements import Array
+from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Operation
-from optest.ops.tracing.tensors import is_inexact, tensors_in, to_array, window
+from optest.ops.tracing.tensors import is_inexact, to_array, window
 
 
 class View(NamedTuple):

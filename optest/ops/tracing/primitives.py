@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import torch
 
+from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Kind
-from optest.ops.tracing.tensors import is_inexact, tensors_in
+from optest.ops.tracing.tensors import is_inexact
 
 Apply = Callable[[Sequence[torch.Tensor]], Any]
 Terms = Callable[[Apply, Sequence[torch.Tensor], torch.Tensor], tuple[Any, torch.Tensor]]

@@ -15,12 +15,13 @@ from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_mod
 
 from optest.errors import OptestError
 from optest.formats.elements import FORMATS, Format
+from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Kind, Operation, fits
 from optest.ops.tracing.composites import COMPOSITES
 from optest.ops.tracing.graph import Graph, Node, Reading, View
 from optest.ops.tracing.primitives import EXACT, MATRICES, STEP, TEMPLATED, Rule, rule_for
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of
-from optest.ops.tracing.tensors import dtype_of, is_inexact, tensors_in, whole, widened, with_tensors
+from optest.ops.tracing.tensors import dtype_of, is_inexact, whole, widened, with_tensors
 
 WIDE = FORMATS["float64"]
 _NARROWEST_FIRST = [

@@ -14,9 +14,10 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from optest.errors import OptestError, Place, described
 from optest.formats.elements import Array, Format, Shape
+from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, OutsideDomain, Tensor, Undefined, ordered_strides
 from optest.ops.tracing.shadows import Shadows
-from optest.ops.tracing.tensors import dtype_of, format_of, tensors_in, to_array, to_tensor, widened
+from optest.ops.tracing.tensors import dtype_of, format_of, to_array, to_tensor, widened
 from optest.ops.tracing.watching import Watcher
 
 Leaves = dict[str, torch.Tensor]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from optest.ops.tracing.tensors import tensors_in
+from optest.ops.recording.describing import tensors_in
 
 Operator = Any  # an overload in `torch.ops`
 # On a GPU these check their values with an assertion, which ruins the caller's CUDA context.

@@ -11,11 +11,12 @@ import torch
 
 from optest.errors import OptestError, described
 from optest.formats.elements import FORMATS, Format
+from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Undefined
 from optest.ops.tracing.primitives import EXACT, STEP
 from optest.ops.tracing.recorder import Recorder
 from optest.ops.tracing.schemas import Operator, schema_of
-from optest.ops.tracing.tensors import format_of, is_inexact, tensors_in, whole, widened, window, with_tensors
+from optest.ops.tracing.tensors import format_of, is_inexact, whole, widened, window, with_tensors
 from optest.ops.tracing.watching import Watcher
 
 _CASTS = ("_to_copy", "copy_")

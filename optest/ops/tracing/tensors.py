@@ -1,6 +1,6 @@
 """Between torch's tensors and dtypes, and optest's wide arrays and formats."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -45,15 +45,6 @@ def to_tensor(array: Array, dtype: torch.dtype, device: str, strides: Sequence[i
         return values
     held = values[tuple(slice(None if stride else 1) for stride in strides)]
     return torch.empty_strided(held.shape, strides, dtype=dtype, device=device).copy_(held).expand(values.shape)
-
-
-def tensors_in(values: Any) -> Iterator[torch.Tensor]:
-    """In the arguments or results of an operator, which nest only in lists and tuples."""
-    if isinstance(values, torch.Tensor):
-        yield values
-    elif isinstance(values, list | tuple):
-        for each in values:
-            yield from tensors_in(each)
 
 
 def with_tensors(values: Any, change: Callable[[torch.Tensor], Any]) -> Any:

@@ -12,10 +12,11 @@ from weakref import WeakSet
 import torch
 
 from optest.errors import OptestError
+from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import OutsideDomain
 from optest.ops.tracing.recorder import Mode
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of, written_by
-from optest.ops.tracing.tensors import tensors_in, whole, with_tensors
+from optest.ops.tracing.tensors import whole, with_tensors
 
 _OPERATOR_WORK = 10_000  # calling an operator takes as long as working on so many elements
 _PRODUCTS_PER_ELEMENT = 16  # and an element as long as so many multiplications in a matrix product
