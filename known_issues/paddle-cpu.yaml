@@ -3863,6 +3863,23 @@ issues:
       x, edges = paddle.ones([1], requires_grad=True), paddle.zeros([2], "int64")
       assert paddle.grad(paddle.geometric.send_u_recv(x, edges, edges, "max"), x)[0] == 1
 
+  send-ue-recv-extremes-race:
+    ops: [send_ue_recv]
+    where: reduce_op in ("max", "min") and dst_index.size > 1
+    findings: [inaccurate, non_finite, zero_sign, crashed, timeout]
+    ceiling: 1e300
+    sometimes: true
+    versions: ">=3.3"
+    cause: >-
+      Threads share the edges, and read the set of nodes that have a message without a lock. Where two take theirs for
+      the first, one overwrites the other. It needs OMP_NUM_THREADS above 1.
+    repro: |
+      import paddle
+      paddle.base.core.set_num_threads(2)
+      x, src, dst = paddle.rand([2, 4096]), paddle.to_tensor([0, 1]), paddle.to_tensor([0, 0])
+      for _ in range(1000):
+          assert (paddle.geometric.send_ue_recv(x, x * 0, src, dst, "add", "max")[0] == x.max(0)).all()
+
   send-ue-recv-gradient-out-size:
     ops: [send_ue_recv]
     where: grad and out_size and out_size != x.shape[0] and x.shape[1:] != y.shape[1:]
