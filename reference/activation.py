@@ -3,19 +3,12 @@ from functools import reduce
 import numpy as np
 from scipy import special
 
-from .arrays import Array, Mark, axes_of, unmarked
-
-
-def sigmoid_gradient(out: Array, grad_out: Array, inexact: Mark = unmarked, stored: Mark = unmarked) -> Array:
-    """From the rounded output, as a backward has it. That loses the upper tail, and keeps the lower one."""
-    rounded = stored(inexact(out))
-    return grad_out * rounded * (1 - rounded)
+from .arrays import Array, axes_of
 
 
 def gelu(x: Array, approximate: str = "none") -> Array:
-    """Written with erfc and the logistic function, which keep the negative tail."""
     if approximate == "tanh":
-        return x * special.expit(np.sqrt(8 / np.pi) * (x + 0.044715 * x * x * x))
+        return x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x * x * x)))
     return x * special.ndtr(x)
 
 
@@ -43,10 +36,10 @@ def softplus(x: Array, beta: float = 1.0, threshold: float = np.inf) -> Array:
     return np.where(scaled > threshold, x, np.maximum(x, 0) + np.log1p(np.exp(-np.abs(scaled))) / beta)
 
 
-def glu(x: Array, axis: int = -1, *, inexact: Mark = unmarked) -> Array:
-    """The second half gates the first. A gate may underflow before its value scales it up again."""
+def glu(x: Array, axis: int = -1) -> Array:
+    """The second half gates the first."""
     values, gates = np.split(x, 2, axis)
-    return values * inexact(special.expit(gates))
+    return values * special.expit(gates)
 
 
 def maxout(x: Array, groups: int, axis: int = 1) -> Array:

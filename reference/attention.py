@@ -57,37 +57,16 @@ def undecided(query: Array, key: Array, attn_mask: Array | None, is_causal: bool
 
 
 def attention(
-    query: Array,
-    key: Array,
-    value: Array,
-    attn_mask: Array | None,
-    is_causal: bool = False,
-    scale: float | None = None,
-    inexact: Mark = unmarked,
-    stored: Mark = unmarked,
+    query: Array, key: Array, value: Array, attn_mask: Array | None, is_causal: bool = False, scale: float | None = None
 ) -> Array:
     """Consecutive query heads share a key head. Causal query i sees keys 0 to i. A query that sees none gives zeros."""
     key, value = _per_query_head(key, query), _per_query_head(value, query)
-    usual = max(query.shape[3], 1) ** -0.5
-    scale = usual if scale is None else scale
-    logits = inexact(query @ key.mT * scale)
+    logits = query @ key.mT * (max(query.shape[3], 1) ** -0.5 if scale is None else scale)
     visible = _visible(logits.shape[2], logits.shape[3], attn_mask, is_causal)
-    if not visible.all():
-        logits += np.where(visible, 0.0, -np.inf)
-    empty = ~visible.any(-1, keepdims=True)
-    logits -= np.where(empty, 0.0, logits.max(-1, keepdims=True, initial=-np.inf))
-    weights = np.exp(logits, out=logits)
-    return stored(weights, abs(scale) / usual) @ value / (weights.sum(-1, keepdims=True) + empty)
-
-
-def cancelling(query: Array, key: Array, value: Array) -> float:
-    """The size of the terms that cancel in the gradients of query and key, where one key has all the weight.
-
-    Large logits add to it, as a fused backward recomputes the weights from their rounded log-sum-exp.
-    """
-    queries, keys, values = (np.abs(each).max(initial=0.0, where=np.isfinite(each)) for each in (query, key, value))
-    terms = max(queries, keys) * values * max(value.shape[3] / 64, 1)
-    return float(terms * np.clip(queries * keys / 100, 1, 32))
+    if visible.all():
+        return softmax(logits) @ value
+    sees_any = visible.any(-1, keepdims=True)
+    return (softmax(logits + np.where(visible | ~sees_any, 0.0, -np.inf)) * sees_any) @ value
 
 
 def causal_softmax(x: Array) -> Array:
@@ -110,7 +89,6 @@ def multi_head_attention(
     pre_layer_norm: bool,
     epsilon: float,
     add_residual: bool,
-    inexact: Mark = unmarked,
     stored: Mark = unmarked,
 ) -> Array:
     """Each pair is a weight and a bias. The qkv weight is [3, heads, head width, width], or [width, 3 * width]."""
@@ -121,11 +99,11 @@ def multi_head_attention(
 
     batch, length, width = x.shape
     weight = qkv[0] if qkv[0].ndim == 2 else qkv[0].reshape(3 * width, width).T
-    hidden = stored(layer_norm(x, *ln, epsilon, inexact)) if pre_layer_norm else x
+    hidden = stored(layer_norm(x, *ln, epsilon)) if pre_layer_norm else x
     heads = projected(hidden, weight, qkv[1]).reshape(batch, length, 3, num_heads, width // num_heads)
     query, key, value = heads.transpose(2, 0, 3, 1, 4)
-    logits = inexact(query @ key.mT * (width // num_heads) ** -0.5)
+    logits = query @ key.mT * (width // num_heads) ** -0.5
     weights = stored(softmax(logits if attn_mask is None else logits + attn_mask))
     out = projected(stored(weights @ value).swapaxes(1, 2).reshape(x.shape), *linear)
     out = stored(out + x) if add_residual else out
-    return out if pre_layer_norm else layer_norm(inexact(out), *ln, epsilon, inexact)
+    return out if pre_layer_norm else layer_norm(out, *ln, epsilon)

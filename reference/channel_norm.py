@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from .arrays import Array, Mark, unmarked
-from .norm import gain, layer_norm
+from .arrays import Array
+from .norm import layer_norm
 
 
 def _channels_first(x: Array, data_format: str) -> Array:
@@ -29,22 +29,12 @@ def _channel_rows(x: Array) -> Array:
 
 
 def group_norm(
-    x: Array,
-    weight: Array | None,
-    bias: Array | None,
-    num_groups: int,
-    eps: float,
-    data_format: str = "NCHW",
-    inexact: Mark = unmarked,
+    x: Array, weight: Array | None, bias: Array | None, num_groups: int, eps: float, data_format: str = "NCHW"
 ) -> Array:
     """Over each sample's runs of neighbouring channels, with the biased variance."""
     x = _channels_first(x, data_format)
-    normalised = layer_norm(_group_rows(x, num_groups), None, None, eps, inexact)
+    normalised = layer_norm(_group_rows(x, num_groups), None, None, eps)
     return _affine(normalised.reshape(x.shape), weight, bias, data_format)
-
-
-def group_gain(x: Array, weight: Array | None, num_groups: int, eps: float, data_format: str = "NCHW") -> float:
-    return gain(_group_rows(_channels_first(x, data_format), num_groups), weight, eps)
 
 
 def batch_norm(
@@ -57,7 +47,6 @@ def batch_norm(
     momentum: float,
     eps: float,
     data_format: str = "NCHW",
-    inexact: Mark = unmarked,
 ) -> tuple[Array, Array, Array]:
     """The result, and the running mean and variance afterwards.
 
@@ -68,13 +57,9 @@ def batch_norm(
     mean, variance = running_mean, running_var
     if training and x.size:
         rows = _channel_rows(x)
-        mean, variance, count = inexact(rows.mean(1)), rows.var(1), rows.shape[1]
+        mean, variance, count = rows.mean(1), rows.var(1), rows.shape[1]
         running_mean = (1 - momentum) * running_mean + momentum * mean
         running_var = (1 - momentum) * running_var + momentum * variance * count / (count - 1)
     shape = (-1,) + (1,) * (x.ndim - 2)
     normalised = (x - mean.reshape(shape)) / np.sqrt(variance + eps).reshape(shape)
     return _affine(normalised, weight, bias, data_format), running_mean, running_var
-
-
-def batch_gain(x: Array, weight: Array | None, eps: float, data_format: str = "NCHW") -> float:
-    return gain(_channel_rows(_channels_first(x, data_format)), weight, eps)

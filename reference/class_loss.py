@@ -42,7 +42,6 @@ def nll_loss(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
     axis: int = 1,
-    inexact: Mark = unmarked,
 ) -> Array:
     """A mean divides by the total weight of the targets that are not ignored."""
     counted = target != ignore_index
@@ -51,7 +50,7 @@ def nll_loss(
     if label_smoothing:
         losses = (1 - label_smoothing) * losses - label_smoothing * x.mean(axis)
     weights = counted if weight is None else np.where(counted, weight[classes], 0.0)
-    losses = np.where(counted, inexact(weights * losses), 0.0)
+    losses = np.where(counted, weights * losses, 0.0)
     return losses.sum() / weights.sum() if reduction == "mean" else reduced(losses, reduction)
 
 
@@ -63,16 +62,8 @@ def cross_entropy(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
     axis: int = 1,
-    inexact: Mark = unmarked,
 ) -> Array:
-    return nll_loss(log_softmax(x, axis), target, weight, ignore_index, reduction, label_smoothing, axis, inexact)
-
-
-def unit_loss(target: Array, weight: Array | None, ignore_index: int, reduction: str) -> Array:
-    """The result if each target's loss were 1: the size of the sum whose logarithm a cross entropy takes."""
-    counted = target != ignore_index
-    weights = 1.0 * counted if weight is None else counted * weight[np.where(counted, target, 0)]
-    return np.ones(()) if reduction == "mean" else reduced(weights, reduction)
+    return nll_loss(log_softmax(x, axis), target, weight, ignore_index, reduction, label_smoothing, axis)
 
 
 def _shares(target: Array, weight: Array | None, label_smoothing: float, axis: int) -> Array:
@@ -87,11 +78,6 @@ def soft_cross_entropy(
     """`target` holds probabilities. Each class's term has its weight, and a mean divides by the number of samples."""
     logs = np.moveaxis(log_softmax(x, axis), axis, -1)
     return reduced(-(_shares(target, weight, label_smoothing, axis) * logs).sum(-1), reduction)
-
-
-def soft_unit_loss(target: Array, weight: Array | None, reduction: str, label_smoothing: float, axis: int) -> Array:
-    """As `unit_loss`, for probabilities."""
-    return np.nan_to_num(reduced(_shares(target, weight, label_smoothing, axis).sum(-1), reduction))
 
 
 def linear_cross_entropy(
@@ -121,23 +107,16 @@ def softmax_with_cross_entropy(
 
 
 def margin_cross_entropy(
-    logits: Array,
-    label: Array,
-    margin1: float,
-    margin2: float,
-    margin3: float,
-    scale: float,
-    reduction: str,
-    inexact: Mark = unmarked,
+    logits: Array, label: Array, margin1: float, margin2: float, margin3: float, scale: float, reduction: str
 ) -> tuple[Array, Array]:
     """The logits are cosines, and the label's becomes cos(margin1 * angle + margin2) - margin3."""
     rows = np.arange(len(label))
     own = logits[rows, label]
     if (margin1, margin2) != (1, 0):
-        own = np.cos(inexact(margin1 * np.arccos(own) + margin2))
+        own = np.cos(margin1 * np.arccos(own) + margin2)
     scaled = scale * logits
     scaled[rows, label] = scale * (own - margin3)
-    logs = log_softmax(inexact(scaled))
+    logs = log_softmax(scaled)
     return reduced(-logs[rows, label, None], reduction), np.exp(logs)
 
 
@@ -182,10 +161,3 @@ def adaptive_log_softmax_with_loss(
         logits = stored(x[rows] @ tail_weights[2 * at]) @ tail_weights[2 * at + 1]
         output[rows] += _picked(log_softmax(stored(logits)), label[rows] - start, 1)
     return output, reduced(-output, "mean")
-
-
-def saturates(logits: Array, axis: int) -> bool:
-    """Whether some row gives one class nearly all of its probability."""
-    if not logits.size:
-        return False
-    return bool((np.exp(logits - logits.max(axis, keepdims=True)).sum(axis) < 1.01).any())

@@ -2,17 +2,16 @@ import numpy as np
 from scipy import special
 
 from .activation import gelu
-from .arrays import Array, Mark, unmarked
+from .arrays import Array
 from .matmul import matmul
 
 
-def swiglu(x: Array, y: Array, inexact: Mark = unmarked) -> Array:
-    """Either intermediate may underflow before `y` scales it up again."""
-    return inexact(x * inexact(special.expit(x))) * y
+def swiglu(x: Array, y: Array) -> Array:
+    return x * special.expit(x) * y
 
 
-def geglu(x: Array, y: Array, approximate: str, inexact: Mark = unmarked) -> Array:
-    return inexact(gelu(x, approximate)) * y
+def geglu(x: Array, y: Array, approximate: str) -> Array:
+    return gelu(x, approximate) * y
 
 
 def linear_activation(x: Array, y: Array, bias: Array, trans_x: bool, trans_y: bool, activation: str | None) -> Array:

@@ -64,11 +64,6 @@ def einsum_shape(equation: str, i: int, **lengths: int) -> list[int]:
     return [{**lengths, "2": 2}[letter] for letter in letters]
 
 
-def einsum_terms(equation: str, **lengths: int) -> int:
-    operands, result = _subscripts(equation)
-    return math.prod(lengths[letter] for letter in set("".join(operands)) - {".", *result})
-
-
 def einsum_overflows(equation: str, operands: Sequence[Array], dtype: str) -> bool:
     """As `chain_overflows`, where the equation is a chain of matrix products. Any other is judged whole."""
     subscripts, _ = _subscripts(equation)

@@ -10,18 +10,10 @@ def rms_norm(x: Array, weight: Array | None, eps: float, stored: Mark = unmarked
     return normalised if weight is None else stored(normalised) * weight
 
 
-def layer_norm(x: Array, weight: Array | None, bias: Array | None, eps: float, inexact: Mark = unmarked) -> Array:
+def layer_norm(x: Array, weight: Array | None, bias: Array | None, eps: float) -> Array:
     """Over the last axis, with the biased variance."""
-    scaled = rms_norm(x - inexact(mean(x, -1, keepdim=True)), weight, eps)
+    scaled = rms_norm(x - mean(x, -1, keepdim=True), weight, eps)
     return scaled if bias is None else scaled + bias
-
-
-def gain(x: Array, weight: Array | None, eps: float) -> float:
-    """The size of the terms that cancel in layer_norm's gradient, with the rounding of the mean that they carry."""
-    if not x.size:
-        return 1.0
-    scale = 1 / np.sqrt(x.var(-1) + eps)
-    return float(np.abs(1.0 if weight is None else weight).max() * np.max(scale * (1 + np.abs(x.mean(-1)) * scale)))
 
 
 def add_rms_norm(
@@ -49,10 +41,9 @@ def bias_dropout_residual_layer_norm(
     training: bool,
     mode: str,
     stored: Mark = unmarked,
-    inexact: Mark = unmarked,
 ) -> Array:
     total = stored(dropped_sum(x, residual, bias, dropout_rate, training, mode))
-    return layer_norm(total, ln_scale, ln_bias, ln_epsilon, inexact)
+    return layer_norm(total, ln_scale, ln_bias, ln_epsilon)
 
 
 def normalize(x: Array, p: float = 2.0, axis: int = -1, eps: float = 1e-12) -> Array:

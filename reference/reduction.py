@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from .arrays import Array, Axes, Mark, axes_of, unmarked
+from .arrays import Array, Axes, axes_of
 
 
 def as_rows(x: Array, axis: Axes) -> Array:
@@ -71,30 +71,24 @@ def logsumexp(x: Array, axis: Axes = None, keepdim: bool = False) -> Array:
     return result if keepdim else np.squeeze(result, axes)
 
 
-def variance(
-    x: Array, axis: Axes = None, correction: float = 1, keepdim: bool = False, inexact: Mark = unmarked
-) -> Array:
+def variance(x: Array, axis: Axes = None, correction: float = 1, keepdim: bool = False) -> Array:
     """Divides by the count less `correction`. NaN where that leaves nothing."""
     count = math.prod(x.shape[each] for each in axes_of(x, axis))
-    centre, freedom = mean(x, axis, keepdim=True), count - correction
-    # A long sum's rounding shifts the mean, and the square of that shift is all the variance of a constant slice.
-    deviations = x - (centre + (inexact(centre) - centre) * max(1.0, math.sqrt(count) / 4))
-    return np.abs(inexact(total(deviations * deviations, axis, keepdim))) / (freedom if freedom > 0 else np.nan)
+    deviations, freedom = x - mean(x, axis, keepdim=True), count - correction
+    return total(deviations * deviations, axis, keepdim) / (freedom if freedom > 0 else np.nan)
 
 
-def deviation(
-    x: Array, axis: Axes = None, correction: float = 1, keepdim: bool = False, inexact: Mark = unmarked
-) -> Array:
-    return np.sqrt(variance(_with_room(x), axis, correction, keepdim, inexact))
+def deviation(x: Array, axis: Axes = None, correction: float = 1, keepdim: bool = False) -> Array:
+    return np.sqrt(variance(_with_room(x), axis, correction, keepdim))
 
 
-def vector_norm(x: Array, p: float = 2, axis: Axes = None, keepdim: bool = False, inexact: Mark = unmarked) -> Array:
+def vector_norm(x: Array, p: float = 2, axis: Axes = None, keepdim: bool = False) -> Array:
     """p = 0 counts the elements that are not zero, NaN among them."""
     if p == 0:
         return total((x != 0).astype(float), axis, keepdim)
     if math.isinf(p):
         return (largest if p > 0 else smallest)(np.abs(x), axis, keepdim)
-    return np.abs(inexact(total(_with_room(np.abs(x)) ** p, axis, keepdim))) ** (1 / p)
+    return total(_with_room(np.abs(x)) ** p, axis, keepdim) ** (1 / p)
 
 
 def _with_room(x: Array) -> Array:

@@ -61,7 +61,7 @@ def scatter_nd_add(x: Array, index: Array, updates: Array) -> Array:
 
 
 def scatter_nd(index: Array, updates: Array, shape: tuple[int, ...]) -> Array:
-    return scatter_nd_add(np.zeros(shape, updates.dtype), index, updates)
+    return scatter_nd_add(np.zeros_like(updates, shape=shape), index, updates)
 
 
 def scatter(

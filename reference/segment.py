@@ -11,7 +11,7 @@ _MESSAGE = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.div
 
 def segment(data: Array, segment_ids: Array, reduce_op: str, count: int | None = None) -> Array:
     """By default the last group is the highest that is named. NaN spreads, and a mean of integers is truncated."""
-    zeros = np.zeros((segment_ids.max(initial=-1) + 1 if count is None else count, *data.shape[1:]), data.dtype)
+    zeros = np.zeros_like(data, shape=(segment_ids.max(initial=-1) + 1 if count is None else count, *data.shape[1:]))
     result = reduced(zeros, positions(zeros).take(segment_ids, 0), data, _REDUCE[reduce_op], include_self=False)
     if reduce_op != "mean":
         return result

@@ -32,7 +32,7 @@ def overlap_add(x: Array, hop_length: int, axis: int) -> Array:
         return overlap_add(x.T, hop_length, -1).T
     *batch, length, frames = x.shape
     hops = -(-length // hop_length)
-    out = np.zeros((*batch, frames + hops - 1, hop_length), x.dtype)
+    out = np.zeros_like(x, shape=(*batch, frames + hops - 1, hop_length))
     for hop in range(hops):
         part = x[..., hop * hop_length : (hop + 1) * hop_length, :].mT
         out[..., hop : hop + frames, : part.shape[-1]] += part

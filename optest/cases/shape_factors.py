@@ -11,6 +11,7 @@ from optest.cases.axes import fixed_rank
 from optest.cases.design import Factor, Level, Row
 from optest.cases.model import Axis, Factors
 from optest.cases.space import Space, size_of
+from optest.cases.traits import contracted_axis
 from optest.formats.elements import Shape
 from optest.ops import limits
 from optest.ops.leaves import owner
@@ -82,6 +83,7 @@ class Shapes:
         """The factor of the axis that the op loops over."""
         op, free = self.space.op, self.space.free
         summed = [each for each in free.axes if op.accumulates and each in op.accumulates.names]
+        summed = summed if op.accumulates else [*filter(None, [contracted_axis(op)])]
         axis = next(iter(summed or free.main_axes[::-1] or free.axes[::-1]), "")
         return INNER if isinstance(axis, int) else axis
 

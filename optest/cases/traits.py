@@ -14,10 +14,10 @@ import numpy as np
 from optest.cases.arrays import differentiated, generator, input_format, make_inputs
 from optest.cases.axes import FreeAxes, usual_batch_rank
 from optest.cases.geometry import resolve
-from optest.cases.model import Axis, Case
+from optest.cases.model import Axis, Case, Factors
 from optest.cases.special_values import MASKS
 from optest.errors import OptestError
-from optest.formats.elements import FORMATS, Array
+from optest.formats.elements import FORMATS, Array, Shape
 from optest.ops.leaves import flattened, nested, owner
 from optest.ops.marked import MARKS_NAME, UNMARKED, with_marks
 from optest.ops.marks import Marks
@@ -122,6 +122,29 @@ def _follows_elements(op: Op, case: Case, dtype: str) -> bool:
     moved = reference_outputs(op, case, {leaf: array.ravel()[picks] for leaf, array in inputs.items()})
     pairs = zip(moved.values(), outputs, strict=True)
     return all(np.allclose(after, before.ravel()[picks], 1e-12, 0, equal_nan=True) for after, before in pairs)
+
+
+@cache
+def contracted_axis(op: Op) -> Axis | None:
+    """One that several inputs share and no output has, as the inner one of a matrix product."""
+    free = FreeAxes(op, op.attrs, usual_batch_rank(op), {})
+    if not free.are_few or any(each.index_into for each in op.inputs.values()):
+        return None  # a convolution loops over its image, and a gather skips rows
+
+    def shapes(factors: Factors) -> tuple[Mapping[str, Shape], list[Shape]] | None:
+        with suppress(OptestError, TypeError, ValueError):
+            if (case := free.case(factors)) and _steps_to_draw(case) < _PROBING_STEPS:
+                inputs = make_inputs(op, case, op.dtypes[0], 0, elementwise=False)
+                return case.shapes, [each.shape for each in reference_outputs(op, case, inputs).values()]
+        return None
+
+    for axis in (each for each in free.axes[::-1] if isinstance(each, str)):
+        short, long = (shapes(free.sized(free.base(), {axis: length})) for length in (4, 6))
+        if short and long and short[1] == long[1]:
+            changed = {owner(leaf) for leaf, shape in short[0].items() if shape != long[0].get(leaf)}
+            if sum(each in free.tensors for each in changed) > 1:
+                return axis
+    return None
 
 
 @cache

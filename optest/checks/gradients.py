@@ -35,7 +35,8 @@ def judge_gradients(evidence: Evidence, forward: Verdict) -> Verdict:
         return Verdict()
     if outputs.findings and not outcome.gradients:
         return Verdict()
-    if expectation.is_traced:
+    # At the ends of the range, what matters is only that a gradient is finite, which needs no tape.
+    if expectation.is_traced and (expectation.trace.has_dtypes or expectation.case.factors.values != "extreme"):
         verdict = _judge_traced(evidence)
         if expectation.trace.has_dtypes or not verdict.findings or _tape_can_blame(evidence):
             return verdict

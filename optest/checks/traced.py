@@ -9,7 +9,7 @@ from optest.checks.evidence import Evidence
 from optest.formats.elements import Array
 from optest.oracle.budget import Budget
 from optest.oracle.comparison import Excuses, judge_traced
-from optest.oracle.undefined import undefined
+from optest.oracle.undefined import behind_lost_outputs, undefined
 from optest.oracle.verdict import Verdict
 
 
@@ -21,8 +21,13 @@ def judge_by_trace(
     case, is_native = expectation.case, budget.rule.accuracy == "native"
     evidence.differentiate()
 
+    sample = expectation.sample
+    open_elements = partial(undefined, sample, subject, expectation.trace.truth[subject], budget)
+    if subject not in sample.outputs and not expectation.trace.has_dtypes:
+        lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
+        ignored = behind_lost_outputs(sample, lost, subject, got)
+
     def judged(native: bool) -> Verdict:
-        open_elements = partial(undefined, expectation.sample, subject, expectation.trace.truth[subject], budget)
         excuses = Excuses(open_elements, lambda: evidence.as_written.get(subject) if native else None)
         return judge_traced(got, subject, expectation.spread(native, budget), budget, excuses, ignored)
 

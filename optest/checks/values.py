@@ -37,7 +37,7 @@ def judge_outputs(evidence: Evidence) -> Verdict:
             verdicts.append(_judge_invariant(expectation, output.invariant, leaf, got, fmt))
         if output.is_unique:
             budget = _budget(expectation, leaf, fmt, got[leaf].shape, fmt)
-            if expectation.is_traced:
+            if expectation.judges_by_trace(budget):
                 verdicts.append(judge_by_trace(evidence, leaf, got[leaf], budget, expectation.ignored(leaf)))
             else:
                 verdicts.append(judge_values(got[leaf], expectation.sample, leaf, budget, expectation.ignored(leaf)))

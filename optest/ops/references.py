@@ -50,16 +50,11 @@ def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[st
 
 @cache
 def needs_tape(op: Op) -> bool:
-    """A spec that has hints is held to those. So is the library, whose known issues measure by their budgets."""
-    settings = [(name, value) for _, each in op.tolerance.scoped for name, value in each.items()]
-    is_hinted = any(name != "keeps" and value not in ("strict", "native") for name, value in settings)
-    is_plain = not (op.accumulates or op.reference_grad or op.branch or marks_of(op.reference))
-    return (
-        is_plain
-        and not is_hinted
-        and op.reference.root != LIBRARY
-        and all(each.is_unique for each in op.outputs.values())
-    )
+    """A spec that says how large its errors are, or where its steps lie, is held to that."""
+    settings = {name for _, each in op.tolerance.scoped for name in each}
+    is_hinted = op.accumulates or op.reference_grad or settings - {"accuracy", "keeps"}
+    has_choices = op.branch or "step" in marks_of(op.reference)
+    return not (is_hinted or has_choices) and all(each.is_unique for each in op.outputs.values())
 
 
 def uses_torch(op: Op) -> bool:

@@ -49,6 +49,7 @@ class Operation:
     total: Tensor = None  # that of a sum in a backward
     tf32: bool = False  # the caller's switches let this product use TF32
     in_backward: bool = False
+    in_parts: bool = False  # a few partial sums may be held in 16 bits
 
 
 class Arithmetic:

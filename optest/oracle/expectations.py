@@ -20,7 +20,7 @@ from optest.ops.expressions import Expression, length
 from optest.ops.leaves import nested, owner
 from optest.ops.marks import Marks
 from optest.ops.references import as_reference, needs_tape
-from optest.ops.taping.references import taped
+from optest.ops.taping.references import NumpyTrace, taped
 from optest.ops.tolerances import Rule
 from optest.ops.traces import Trace
 from optest.oracle.budget import Budget
@@ -74,15 +74,20 @@ class Expectation:
     def is_traced(self) -> bool:
         return bool(tracer_of(self.job.op) or self._taped)
 
+    def judges_by_trace(self, budget: Budget) -> bool:
+        """Of an output. A tape adds nothing where that is exact, or is rounded only once."""
+        if tracer_of(self.job.op):
+            return True
+        return budget.rule.accuracy != "exact" and self._taped is not None and not self._taped.is_primitive
+
     @cached_property
     def trace(self) -> Trace:
         return self._taped or self._traced(self.inputs)
 
     @cached_property
-    def _taped(self) -> Trace | None:
-        """At the ends of the range, what matters is only that a gradient is finite, which needs no trace."""
+    def _taped(self) -> NumpyTrace | None:
         op = self.job.op
-        if not self.may_tape or not needs_tape(op) or tracer_of(op) or self.case.factors.values == "extreme":
+        if not self.may_tape or not needs_tape(op) or tracer_of(op):
             return None
         return taped(op, call_of(op, self.case, self.job.dtype, self.inputs), self.sample.outputs)
 

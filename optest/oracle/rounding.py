@@ -79,7 +79,9 @@ class Noisy(Arithmetic):
                 # A kernel may scale an input before it uses it, as for exp2. Other operands have their noise already.
                 count = len(operands) if kind == "difference" else 1
                 operands = [
-                    self._shaken(each, unit) if holds and holds != _WIDE and at < count else each
+                    self._shaken(each, unit)
+                    if holds and (holds != _WIDE or precision.compute == _WIDE) and at < count
+                    else each
                     for at, (each, holds) in enumerate(zip(operands, operation.holds, strict=True))
                 ]
                 level = constants.ARITHMETIC if kind == "difference" else constants.FUNCTION
@@ -126,6 +128,13 @@ class Noisy(Arithmetic):
         size = xp.hypot(magnitude * math.sqrt(1 / 2), total * (count / 3) ** 0.5)
         if self.precision.correlated:
             size = size + total * count * constants.DRIFT + magnitude * count**0.5 / 2
+        if operation.in_parts and (storage := self.precision.storage):
+            squares = [each * each if holds else each for each, holds in zip(operands, operation.holds, strict=True)]
+            parts = np.minimum(count, constants.PARTS) * (np.asarray(count) > 1)
+            norm = xp.hypot(operation.terms(squares, result)[1] ** 0.5, total)
+            size = (
+                size + norm * (parts / 12) ** 0.5 * storage.unit_roundoff / self.precision.of(operation).unit_roundoff
+            )
         return xp.nan_to_num(size, nan=0.0, posinf=0.0)
 
     def _uses_tf32(self, operation: Operation) -> bool:

@@ -1,5 +1,7 @@
 """Where NaN and infinities leave a result open."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from optest.formats.elements import Array
@@ -25,3 +27,14 @@ def undefined(sample: Sample, subject: str, truth: Array, budget: Budget, got: A
         spoiled = {name: np.where(np.isinf(each), np.nan, each) for name, each in sample.inexact.items()}
         found |= (np.isinf(truth) | breaks_down) & np.isnan(got) & np.isnan(sample.near(subject, spoiled, Marks()))
     return np.asarray(found)
+
+
+def behind_lost_outputs(sample: Sample, lost: Mapping[str, Array], subject: str, gradient: Array) -> Array:
+    """An output that is not finite gets no upstream gradient, but a backward multiplies that zero by it."""
+    found = np.zeros(gradient.shape, bool)
+    for leaf, mask in lost.items():
+        if subject == f"grad2_{leaf}" or (sample.elementwise and mask.shape == gradient.shape):
+            found |= mask
+        elif mask.any():
+            found |= ~np.isfinite(gradient)
+    return found

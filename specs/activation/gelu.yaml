@@ -4,9 +4,6 @@ attrs:
   approximate: ["none", tanh]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.activation.gelu(x, approximate)
-tolerance:
-  floor: np.clip(-x, 1, 6)        # 1 + erf cancels on the negative side, and x multiplies what is left
-  grad: {floor: 6}                # likewise 1 - tanh**2
 grad: [x]
 kernels:
   torch: torch.nn.functional.gelu(x, approximate=approximate)

@@ -5,7 +5,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 requires: length(x, axis) % 2 == 0
 reference: reference.activation.glu(x, axis)
-accumulates: 1
 cases:
   - {x: [3, 6, 5], axis: 1}
   - {x: [3, 5, 38, 7], axis: -2}

@@ -5,9 +5,7 @@ attrs:
   offset: [0.5, 0.25]
 dtypes: [float64, float32, float16, bfloat16]
 reference: np.clip(slope * x + offset, 0, 1)
-tolerance:
-  keeps: [limits]
-  floor: offset * (x < 0)         # the sum cancels at the lower corner
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch:

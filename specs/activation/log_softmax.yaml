@@ -5,7 +5,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.activation.log_softmax(x, axis)
 tolerance:
-  floor: 1                        # the logarithm of a sum near 1
   grad: native                    # a backward takes exp of the stored output, which magnifies its rounding
 grad: [x]
 kernels:

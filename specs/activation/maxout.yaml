@@ -5,7 +5,6 @@ attrs:
   axis: [1, -1, 3]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.activation.maxout(x, groups, axis)
-accumulates: 1
 tolerance: exact
 grad: [x]
 kernels:

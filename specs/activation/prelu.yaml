@@ -5,7 +5,6 @@ attrs:
   data_format: [NCHW, NHWC]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.activation.prelu(x, weight, data_format)
-accumulates: 1
 grad: [x, weight]
 kernels:
   torch: torch.nn.functional.prelu(x, weight)

@@ -2,7 +2,6 @@ inputs:
   x: {shape: any}
 dtypes: [float64, float32, float16, bfloat16]
 reference: scipy.special.expit(x)
-reference_grad: reference.activation.sigmoid_gradient(out, grad_out)
 tolerance: {keeps: [limits]}
 grad: [x]
 kernels:

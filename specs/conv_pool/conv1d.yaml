@@ -20,7 +20,6 @@ outputs:
   out:                            # a kernel may skip the padding, or multiply it by an infinite weight
     ignore: padding != 0 and not np.isfinite(weight).all()
 reference: reference.conv_pool.conv(x, weight, bias, stride, padding, dilation, groups, data_format)
-accumulates: np.prod(weight.shape[1:]) + 1
 cases:
   - {padding: same, dilation: 2, KW: 4}
   - {C: 1, F: 1, groups: 8, padding: 1}   # depthwise convolutions have kernels of their own

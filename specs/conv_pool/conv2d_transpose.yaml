@@ -24,7 +24,6 @@ outputs:
     ignore: np.isfinite(out) & ~np.isfinite(weight).all()
 reference: >-
   reference.conv_pool.conv_transpose(x, weight, bias, stride, padding, output_padding, groups, dilation, data_format)
-accumulates: len(weight) // groups * np.prod(weight.shape[2:]) + 1
 cases:                            # depthwise convolutions have kernels of their own
   - {C: 1, F: 1, groups: 8, padding: 1}
   - {C: 1, F: 2, groups: 5, stride: 2}

@@ -18,7 +18,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 reference: >-
   reference.pooling.average(x, kernel_size, stride, padding, ceil_mode, not exclusive, divisor_override, data_format)
-accumulates: np.prod(reference.arrays.per_axis(kernel_size, 3))
 cases:                            # windows past the padding, and one that would start in it, with no divisor to hide them
   - {H: 4, W: 5, kernel_size: 3, stride: 2, padding: 1, ceil_mode: true}
   - {H: 4, W: 5, kernel_size: 3, stride: 2, padding: 1, ceil_mode: true, exclusive: false}

@@ -13,7 +13,6 @@ attrs:
   stride: [1, 2, [1, 3]]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.conv_pool.unfold(x, kernel_size, dilation, padding, stride)
-accumulates: np.prod(reference.arrays.per_axis(kernel_size, 2))   # in the backward
 tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x]
 kernels:

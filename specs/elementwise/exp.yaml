@@ -2,9 +2,7 @@ inputs:
   x: {shape: any}
 dtypes: [float64, float32, float16, bfloat16, complex64]
 reference: np.exp(x)
-tolerance:
-  keeps: [limits]
-  grad: {floor: 0}
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.exp(x)

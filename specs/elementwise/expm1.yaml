@@ -2,10 +2,7 @@ inputs:
   x: {shape: any}
 dtypes: [float64, float32, float16, bfloat16]
 reference: np.expm1(x)
-reference_grad: grad_out * np.exp(x)
-tolerance:
-  keeps: [limits]
-  grad: {floor: 0}
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.expm1(x)

@@ -4,9 +4,7 @@ attrs:
   eps: [None, 1e-6, 0.125]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.special.logit(x, eps)
-tolerance:
-  keeps: [limits]
-  grad: {floor: 0}
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.logit(x, eps)

@@ -9,7 +9,6 @@ outputs:
   out:
   residual_out:
 reference: reference.norm.add_rms_norm(x, residual, weight, eps)
-accumulates: N
 tolerance:
   residual_out: exact
 grad: [x, residual, weight]

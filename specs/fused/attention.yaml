@@ -20,9 +20,6 @@ outputs:
       reference.attention.may_seem_masked(query, key)
       | reference.attention.undecided(query, key, attn_mask, is_causal, dtype)
 reference: reference.attention.attention(query, key, value, attn_mask, is_causal, scale)
-accumulates: S + D
-tolerance:
-  grad: {floor: reference.attention.cancelling(query, key, value)}
 cases:
   - {S: 263, H: 1, is_causal: true}
   - {S: 1031, L: 19, MASK: 3, values: x8}

@@ -14,12 +14,6 @@ requires: not training or dropout_rate in (0, 1)   # a random mask cannot be rea
 reference: >-
   reference.norm.bias_dropout_residual_layer_norm(x, residual, bias, ln_scale, ln_bias, dropout_rate, ln_epsilon,
   training, mode)
-accumulates: N
-tolerance:
-  grad:
-    floor: >-
-      reference.norm.gain(reference.norm.dropped_sum(x, residual, bias, dropout_rate, training, mode), ln_scale,
-      ln_epsilon)
 grad: [x, residual, bias, ln_scale, ln_bias]
 kernels:
   torch:

@@ -6,7 +6,6 @@ attrs:
   transpose_weight: [false, true]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.matmul.linear(x, weight, bias, transpose_weight)
-accumulates: K + 1
 grad: [x, weight, bias]
 kernels:
   torch:

@@ -8,10 +8,6 @@ attrs:
   activation: [None, relu, gelu]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.fused.linear_activation(x, y, bias, trans_x, trans_y, activation)
-accumulates: K + 1
-tolerance:
-  floor: float(activation == "gelu")   # 1 + tanh cancels on the negative side
-  grad: {floor: 1}                     # and so it does in the slope
 grad: [x, y, bias]
 kernels:
   torch: bindings.torch.fused.linear_activation(x, y, bias, trans_x, trans_y, activation)

@@ -29,9 +29,6 @@ dtypes: [float64, float32, float16, bfloat16]
 reference: >-
   reference.attention.multi_head_attention(x, (qkv_weight, qkv_bias), (linear_weight, linear_bias), (ln_scale, ln_bias),
   attn_mask, num_heads, pre_layer_norm, epsilon, add_residual)
-accumulates: S + num_heads * D
-tolerance:
-  grad: {floor: 1}                # a bias of the keys moves no weight: its gradient is terms that cancel
 zero_size:
   - {B: 0}
 grad: [x, qkv_weight, linear_weight, ln_scale, ln_bias, qkv_bias, linear_bias]

@@ -21,11 +21,6 @@ outputs:
 reference: >-
   reference.class_loss.linear_cross_entropy(x, linear_weight, target, linear_bias, ignore_index, reduction,
   label_smoothing)
-accumulates: D + C + (reduction != "none") * N
-tolerance:                        # the logarithm of a sum near 1
-  floor: reference.class_loss.unit_loss(target, None, ignore_index, reduction)
-  grad:                           # a saturated softmax, less its target
-    floor: 1 / max(N * C, 1)
 grad: [x, linear_weight, linear_bias]
 kernels:
   torch:

@@ -9,7 +9,6 @@ attrs:
   interleaved: [false, true]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.fused.rotary_embedding(x, cos, sin, position_ids, interleaved)
-accumulates: 2
 grad: [x]
 kernels:
   torch:

@@ -7,7 +7,6 @@ outputs:
   out:                            # in a row that is NaN, the masked places may be NaN or 0
     ignore: np.triu(np.isnan(out), 1)
 reference: reference.attention.causal_softmax(x)
-accumulates: S
 zero_size:
   - {B: 0}
 grad: [x]

@@ -6,7 +6,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.indexing.embedding(index, weight, padding_idx)
 requires: padding_idx is None or V > 0
-accumulates: reference.indexing.repeats(index)   # in the backward
 tolerance: exact
 grad: [weight]
 kernels:

@@ -6,7 +6,6 @@ attrs:
   axis: {axis_of: x, default: 0}
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.indexing.gather(x, index, axis)
-accumulates: reference.indexing.repeats(index)   # in the backward
 tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x]
 kernels:

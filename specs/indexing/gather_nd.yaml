@@ -12,7 +12,6 @@ inputs:
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.indexing.gather_nd(x, index)
 requires: x.ndim > 0
-accumulates: length(index, tuple(range(index.ndim - 1)))   # in the backward
 tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x]
 kernels:

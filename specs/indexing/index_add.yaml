@@ -8,7 +8,6 @@ attrs:
 requires: reference.creation.holds(dtype, alpha)
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.scatters.index_add(x, index, alpha * source, axis)
-accumulates: reference.indexing.repeats(index) + 1
 tolerance: {keeps: [limits]}
 grad: [x, source]
 kernels:

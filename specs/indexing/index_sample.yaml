@@ -3,7 +3,6 @@ inputs:
   index: {shape: [B, N], index_into: D, dtype: [int64, int32]}
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: np.take_along_axis(x, index, 1)
-accumulates: N                    # in the backward
 tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x]
 kernels:

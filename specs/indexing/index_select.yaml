@@ -6,7 +6,6 @@ attrs:
   axis: {axis_of: x, default: 0}
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: x.take(index, axis)
-accumulates: reference.indexing.repeats(index)   # in the backward
 tolerance: exact
 grad: [x]
 kernels:

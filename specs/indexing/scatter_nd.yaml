@@ -13,7 +13,6 @@ attrs:
   shape: {values: "[(V, 3, 2)[:R] + (D, 2)[:S]]"}
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.scatters.scatter_nd(index, updates, shape)
-accumulates: length(index, tuple(range(index.ndim - 1)))
 tolerance: {keeps: [limits]}
 grad: [updates]
 kernels:

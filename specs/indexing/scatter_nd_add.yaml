@@ -12,7 +12,6 @@ inputs:
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.scatters.scatter_nd_add(x, index, updates)
 requires: x.ndim > 0
-accumulates: length(index, tuple(range(index.ndim - 1))) + 1
 tolerance: {keeps: [limits]}
 grad: [x, updates]
 kernels:

@@ -12,7 +12,6 @@ attrs:
   broadcast: [true, false]
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.indexing.take_along_axis(x, indices, axis, broadcast)
-accumulates: length(indices, axis)   # in the backward
 tolerance: {accuracy: exact, keeps: [limits]}
 cases:                            # x is broadcast too
   - {x: [1, 5], indices: [3, 4]}

@@ -10,7 +10,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, complex64, int64]
 requires: -x.ndim <= axis < x.ndim
 reference: np.cross(x, y, axis=axis)
-accumulates: 2
 grad: [x, y]
 kernels:
   torch: torch.linalg.cross(x, y, dim=axis)

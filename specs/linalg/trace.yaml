@@ -9,7 +9,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, complex64, int64]
 requires: (axis1 - axis2) % x.ndim != 0
 reference: np.trace(x, offset, axis1, axis2)
-accumulates: min(x.shape[axis1], x.shape[axis2])
 tolerance: {keeps: [limits]}
 grad: [x]
 kernels:

@@ -18,9 +18,6 @@ outputs:
   output:
   loss:
 reference: reference.class_loss.adaptive_log_softmax_with_loss(x, label, head_weight, tail_weights, head_bias, cutoffs)
-accumulates: N + D + cutoffs[-1]
-tolerance:
-  floor: 1                        # the logarithm of a sum near 1
 grad: [x, head_weight, tail_weights, head_bias]
 kernels:
   torch:

@@ -7,9 +7,6 @@ attrs:
   reduction: [mean, sum, "none"]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.loss.binary_cross_entropy(x, target, weight, reduction)
-accumulates: 1 if reduction == "none" else x.size
-tolerance:                        # the logarithm of 1 - x
-  floor: reference.loss.weighted(np.ones_like(x), weight, reduction)
 grad: [x, target]
 kernels:
   torch:

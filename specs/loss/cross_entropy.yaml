@@ -23,12 +23,6 @@ outputs:
   out:                            # NaN in torch, 0 in Paddle
     ignore: reduction == "mean" and reference.class_loss.counts_nothing(target, weight, ignore_index)
 reference: reference.class_loss.cross_entropy(x, target, weight, ignore_index, reduction, label_smoothing, axis)
-accumulates: length(x, axis) + (reduction != "none") * target.size
-tolerance:                        # the logarithm of a sum near 1
-  floor: reference.class_loss.unit_loss(target, weight, ignore_index, reduction)
-  grad:                           # a saturated softmax, less its target
-    floor: >-
-      1 / max(x.size, 1) + reference.class_loss.saturates(x, axis) / max(target.size * (reduction == "mean"), 1)
 grad: [x]
 kernels:
   torch:

@@ -7,9 +7,6 @@ attrs:
   epsilon: [1e-5, 0.5]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.class_loss.dice_loss(x, label, epsilon)
-accumulates: N + x.size // max(N, 1)
-tolerance:
-  floor: 1                        # 1 less the overlap
 grad: [x]
 kernels:
   torch: bindings.torch.loss.dice_loss(x, label, epsilon)

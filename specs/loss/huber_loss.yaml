@@ -6,7 +6,6 @@ attrs:
   delta: [1.0, 0.5, 10.0]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.loss.huber_loss(x, target, reduction, delta)
-accumulates: 1 if reduction == "none" else x.size
 grad: [x, target]
 kernels:
   torch:

@@ -7,7 +7,6 @@ attrs:
   log_target: [false, true]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.loss.kl_div(x, target, reduction, log_target)
-accumulates: 1 if reduction == "none" else x.size
 grad: [x, target]
 kernels:
   torch:

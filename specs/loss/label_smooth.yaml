@@ -5,7 +5,6 @@ attrs:
   epsilon: [0.1, 0.0, 0.75, 1.0]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.loss.label_smooth(label, prior_dist, epsilon)
-accumulates: 1
 grad: [label]
 kernels:
   torch:

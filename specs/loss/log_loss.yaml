@@ -5,9 +5,6 @@ attrs:
   epsilon: [1e-4, 0.125]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.loss.log_loss(x, label, epsilon)
-accumulates: 1
-tolerance:
-  floor: 1                        # the logarithm of a sum near 1
 grad: [x]
 kernels:
   torch: bindings.torch.loss.log_loss(x, label, epsilon)

@@ -14,12 +14,6 @@ outputs:
   loss:
   softmax: {grad: false}
 reference: reference.class_loss.margin_cross_entropy(logits, label, margin1, margin2, margin3, scale, reduction)
-accumulates: C + (reduction != "none") * N
-tolerance:
-  loss:                           # the logarithm of a sum near 1
-    floor: N if reduction == "sum" else 1
-  grad:                           # a saturated softmax, less its target
-    floor: 1 / max(N * C, 1)
 grad: [logits]
 kernels:
   torch: bindings.torch.loss.margin_cross_entropy(logits, label, margin1, margin2, margin3, scale, reduction)

@@ -5,7 +5,6 @@ attrs:
   reduction: [mean, sum, "none"]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.loss.mse_loss(x, target, reduction)
-accumulates: 1 if reduction == "none" else x.size
 grad: [x, target]
 kernels:
   torch:

@@ -16,7 +16,6 @@ outputs:
   out:                            # NaN in torch, 0 in Paddle
     ignore: reduction == "mean" and reference.class_loss.counts_nothing(target, weight, ignore_index)
 reference: reference.class_loss.nll_loss(x, target, weight, ignore_index, reduction)
-accumulates: 1 if reduction == "none" else target.size
 grad: [x]
 kernels:
   torch:

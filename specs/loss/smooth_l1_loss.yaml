@@ -7,7 +7,6 @@ attrs:
   is_huber: [true, false]         # false divides by delta, as torch's function of this name does
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.loss.smooth_l1_loss(x, target, reduction, delta, is_huber)
-accumulates: 1 if reduction == "none" else x.size
 grad: [x, target]
 kernels:
   torch:

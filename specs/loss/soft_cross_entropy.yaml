@@ -11,11 +11,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 requires: length(x, axis) > 0
 reference: reference.class_loss.soft_cross_entropy(x, target, weight, reduction, label_smoothing, axis)
-accumulates: length(x, axis) if reduction == "none" else x.size
-tolerance:                        # the logarithm of a sum near 1
-  floor: reference.class_loss.soft_unit_loss(target, weight, reduction, label_smoothing, axis)
-  grad:                           # a saturated softmax, less its target
-    floor: 1 / max(x.size, 1)
 grad: [x, target]
 kernels:
   torch:

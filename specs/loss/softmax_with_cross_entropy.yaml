@@ -16,10 +16,6 @@ outputs:
   loss:
   softmax: {grad: false}
 reference: reference.class_loss.softmax_with_cross_entropy(logits, label, distribution, soft_label, ignore_index, axis)
-tolerance:
-  loss: {floor: 1}                # the logarithm of a sum near 1
-  grad:                           # a saturated softmax, less its target
-    floor: 1 / length(logits, axis) + reference.class_loss.saturates(logits, axis)
 grad: [logits]
 kernels:
   torch: bindings.torch.loss.softmax_with_cross_entropy(logits, label, distribution, soft_label, ignore_index, axis)

@@ -7,7 +7,6 @@ attrs:
   alpha: [1.0, -0.3]
 dtypes: [float64, float32, float16, bfloat16]
 reference: beta * input + alpha * (x @ y)
-accumulates: K + 1
 grad: [input, x, y]
 kernels:
   torch: torch.addmm(input, x, y, beta=beta, alpha=alpha)

@@ -7,7 +7,6 @@ attrs:
   alpha: [1.0, -0.3]
 dtypes: [float64, float32, float16, bfloat16]
 reference: beta * input + alpha * (mat @ vec)
-accumulates: K + 1
 grad: [input, mat, vec]
 kernels:
   torch: torch.addmv(input, mat, vec, beta=beta, alpha=alpha)

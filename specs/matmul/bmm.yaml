@@ -3,7 +3,6 @@ inputs:
   y: {shape: [B, K, N]}
 dtypes: [float64, float32, float16, bfloat16]
 reference: x @ y
-accumulates: K
 tolerance: {keeps: [limits]}
 grad: [x, y]
 kernels:

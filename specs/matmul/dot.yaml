@@ -5,7 +5,6 @@ inputs:
   y: {shape: x.shape}
 dtypes: [float64, float32, float16, bfloat16, complex64, int64]
 reference: (x * y).sum(-1)        # neither is conjugated
-accumulates: K
 tolerance: {keeps: [limits]}
 zero_size:
   - {x: [0, 3], K: 3}

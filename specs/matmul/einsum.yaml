@@ -25,7 +25,6 @@ outputs:
     may_alias: operands
     ignore: reference.matmul.einsum_overflows(equation, operands, dtype)
 reference: reference.matmul.einsum(equation, operands)
-accumulates: reference.matmul.einsum_terms(equation, b=B, m=M, k=K, n=N)
 grad: [operands]
 kernels:
   torch: torch.einsum(equation, *operands)

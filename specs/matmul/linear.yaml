@@ -5,7 +5,6 @@ inputs:
   bias: {shape: [N], optional: true}
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.matmul.linear(x, weight, bias)
-accumulates: K + 1
 grad: [x, weight, bias]
 kernels:
   torch:

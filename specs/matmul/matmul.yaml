@@ -17,7 +17,6 @@ dtypes: [float64, float32, float16, bfloat16, complex64, int8]
 outputs:
   out: {dtype: {int8: int32}}
 reference: reference.matmul.matmul(x, y, transpose_x, transpose_y)
-accumulates: K
 tolerance: {keeps: [limits]}
 cases:                            # in int8, sums past what float32 holds exactly
   - {M: 3, K: 4099, N: 2, values: offset}

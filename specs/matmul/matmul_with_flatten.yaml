@@ -10,7 +10,6 @@ dtypes: [float64, float32, float16, bfloat16, int8]
 outputs:
   out: {dtype: {int8: int32}}
 reference: reference.matmul.matmul_with_flatten(x, y, x_num_col_dims, y_num_col_dims)
-accumulates: K * J
 tolerance: {keeps: [limits]}
 cases:                            # in int8, sums past what float32 holds exactly
   - {M: 3, K: 4099, N: 2, values: offset}

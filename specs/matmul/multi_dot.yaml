@@ -10,7 +10,6 @@ dtypes: [float64, float32, float16, bfloat16]
 outputs:
   out: {ignore: reference.matmul.chain_overflows(x, dtype)}
 reference: reference.matmul.chain(x)
-accumulates: K + N + P
 tolerance: native                 # partial products are stored, in an order that the kernel chooses
 grad: [x]
 kernels:

@@ -3,7 +3,6 @@ inputs:
   y: {shape: [[N], [N, 3]]}
 dtypes: [float64, float32, float16, bfloat16, complex64, int64]
 reference: np.outer(x, y)
-accumulates: 1
 tolerance: {keeps: [limits]}
 grad: [x, y]
 kernels:

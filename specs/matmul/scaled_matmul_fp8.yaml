@@ -8,7 +8,6 @@ inputs:
 dtypes: [bfloat16, float16, float32, float8_e4m3fn]   # of the bias and the result
 # A float8 result saturates at 448, even from infinity. The others overflow to infinity.
 reference: reference.casts.saturated(reference.matmul.linear(a * scale_a, b * scale_b, bias), dtype)
-accumulates: K + 1
 cases:
   - {M: 5, K: 1031, N: 19, values: x8}
 kernels:

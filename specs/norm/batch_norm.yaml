@@ -20,10 +20,6 @@ outputs:
   new_var: {in_place: running_var, grad: false}
 reference: >-
   reference.channel_norm.batch_norm(x, running_mean, running_var, weight, bias, training, momentum, eps, data_format)
-accumulates: x.size // max(C, 1) if training else 1
-tolerance:
-  grad:
-    floor: reference.channel_norm.batch_gain(x, weight, eps, data_format) if training else 1
 grad: [x, weight, bias]
 kernels:
   torch:

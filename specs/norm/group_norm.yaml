@@ -12,10 +12,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 requires: x.size != num_groups    # torch refuses a single sample with one value in each group
 reference: reference.channel_norm.group_norm(x, weight, bias, num_groups, eps, data_format)
-accumulates: x.size // max(N * num_groups, 1)
-tolerance:
-  grad:
-    floor: reference.channel_norm.group_gain(x, weight, num_groups, eps, data_format)
 cases:                            # images far from 0, where a variance in one pass cancels
   - {x: [2, 6, 5, 7], weight: [6], bias: [6], C: 3, values: offset}
 grad: [x, weight, bias]

@@ -7,10 +7,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 requires: np.prod(x.shape[2:]) != 1   # torch refuses to normalise a single value
 reference: reference.channel_norm.group_norm(x, weight, bias, C, eps)
-accumulates: np.prod(x.shape[2:])
-tolerance:
-  grad:
-    floor: reference.channel_norm.group_gain(x, weight, C, eps)
 grad: [x, weight, bias]
 kernels:
   torch:

@@ -6,10 +6,6 @@ attrs:
   eps: [1e-5, 1e-2]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.norm.layer_norm(x, weight, bias, eps)
-accumulates: N
-tolerance:
-  grad:
-    floor: reference.norm.gain(x, weight, eps)
 grad: [x, weight, bias]
 kernels:
   torch:

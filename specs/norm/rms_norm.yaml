@@ -5,7 +5,6 @@ attrs:
   eps: [1e-6, 1e-2]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.norm.rms_norm(x, weight, eps)
-accumulates: N
 grad: [x, weight]
 kernels:
   torch:

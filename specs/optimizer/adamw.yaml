@@ -18,7 +18,6 @@ outputs:
   new_exp_avg_sq: {in_place: exp_avg_sq}
 reference: >-
   reference.optimizer.adamw(param, gradient, exp_avg, exp_avg_sq, step, lr, beta1, beta2, eps, weight_decay, maximize)
-accumulates: 1
 kernels:
   torch:
     forward: >-

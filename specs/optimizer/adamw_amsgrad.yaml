@@ -21,7 +21,6 @@ outputs:
 reference: >-
   reference.optimizer.adamw_amsgrad(param, gradient, exp_avg, exp_avg_sq, max_exp_avg_sq, step, lr, beta1, beta2, eps,
   weight_decay, maximize)
-accumulates: 1
 kernels:
   torch:
     forward: >-

@@ -15,7 +15,6 @@ dtypes: [int8, uint8]
 outputs:
   out: {dtype: to}
 reference: reference.quantized.dequantize(x, scale, zero_point, axis)
-accumulates: 1
 kernels:
   torch: bindings.torch.quantized.dequantize(x, scale, zero_point, axis).to(to)
   paddle:                         # symmetric

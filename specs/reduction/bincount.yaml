@@ -7,7 +7,6 @@ attrs:
   minlength: [0, 4, 300]
 dtypes: [float64, float32]        # torch and Paddle sum any other weights into float64
 reference: reference.histogram.bincount(x, weights, minlength)
-accumulates: np.bincount(x, minlength=1).max()
 tolerance: {keeps: [limits]}
 kernels:
   torch:

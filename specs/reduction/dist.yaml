@@ -6,7 +6,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.reduction.vector_norm(x - y, p)
 requires: x.size * y.size > 0 or 0 <= p < inf    # the other norms of nothing have no agreed value
-accumulates: np.broadcast(x, y).size
 tolerance: {keeps: [limits]}
 grad: [x, y]
 kernels:

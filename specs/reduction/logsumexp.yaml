@@ -5,9 +5,7 @@ attrs:
   keepdim: [false, true]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.reduction.logsumexp(x, axis, keepdim)
-tolerance:
-  floor: 1                        # the logarithm of a sum near 1
-  keeps: [limits]
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.logsumexp(x, bindings.torch.axes.dims(x, axis), keepdim)

@@ -7,7 +7,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, int32]
 reference: reference.reduction.median(x, axis, keepdim, mode)
 requires: length(x, axis) > 0 or mode == "avg" or dtype != "int32"    # NaN is no integer
-accumulates: 1
 tolerance: {keeps: [limits]}
 cases:                            # an even length takes a mean of two, which may overflow
   - {x: [132, 6]}

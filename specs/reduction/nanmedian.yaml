@@ -6,7 +6,6 @@ attrs:
   mode: [avg, min]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.reduction.median(x, axis, keepdim, mode, skip_nan=true)
-accumulates: 1
 tolerance: {keeps: [limits]}
 grad: [x]
 kernels:

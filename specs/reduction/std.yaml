@@ -6,9 +6,6 @@ attrs:
   keepdim: [false, true]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.reduction.deviation(x, axis, correction, keepdim)
-tolerance:
-  grad:                           # a constant slice is a kink, where slopes of size 1 cancel
-    floor: np.where(out == 0, 1, 1 / max(length(x, axis), 1))
 grad: [x]
 kernels:
   torch: torch.std(x, axis, correction=correction, keepdim=keepdim)

@@ -6,7 +6,6 @@ inputs:
   segment_ids: {shape: [N], index_into: K, dtype: [int64, int32], make: np.sort(segment_ids)}
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.segment.segment(data, segment_ids, "sum")
-accumulates: reference.indexing.repeats(segment_ids)
 tolerance: {keeps: [limits]}
 grad: [data]
 kernels:

@@ -7,7 +7,6 @@ attrs:
   out_size: {values: "[None, V + 2, V // 2, 0]"}
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.segment.send_u_recv(x, src_index, dst_index, reduce_op, out_size)
-accumulates: reference.indexing.repeats(dst_index)
 tolerance: {keeps: [limits]}
 cases:
   - {E: 19, values: ties, reduce_op: max}

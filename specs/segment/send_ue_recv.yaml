@@ -10,7 +10,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.segment.send_ue_recv(x, y, src_index, dst_index, message_op, reduce_op, out_size)
 requires: message_op != "div" or dtype != "int64"
-accumulates: reference.indexing.repeats(dst_index) + 1
 tolerance: {keeps: [limits]}
 cases:                            # ties, and broadcasting beyond a plain sum
   - {E: 19, values: ties, reduce_op: max}

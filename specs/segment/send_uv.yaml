@@ -8,7 +8,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.segment.send_uv(x, y, src_index, dst_index, message_op)
 requires: message_op != "div" or dtype != "int64"
-accumulates: 1
 tolerance: {keeps: [limits]}
 cases:
   - {x: [5, 3, 1], y: [5, 1, 4], message_op: mul}

@@ -8,7 +8,6 @@ dtypes: [float64, float32, float16, bfloat16, int64, bool]
 outputs:
   out: {may_alias: x}
 reference: reference.shape.unfold_window(x, axis, size, step)
-accumulates: size // step + 1     # in the backward
 tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x]
 kernels:

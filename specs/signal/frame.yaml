@@ -7,7 +7,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.signal.frame(x, frame_length, hop_length, axis)
 raises: frame_length > length(x, axis)
-accumulates: frame_length // hop_length + 1   # in the backward
 tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x]
 kernels:

@@ -6,7 +6,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16, int64]
 requires: x.shape[axis] > 0 and x.shape[1 if axis == 0 else -2] > 0   # there are frames, and they hold a hop
 reference: reference.signal.overlap_add(x, hop_length, axis)
-accumulates: x.shape[1 if axis == 0 else -2] // hop_length + 1
 tolerance: {keeps: [limits]}
 grad: [x]
 kernels:

@@ -9,7 +9,6 @@ attrs:
   data_format: [NCHW, NHWC]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.vision.pixel_unshuffle(x, downscale_factor, data_format)
-accumulates: 1
 tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x]
 kernels:

@@ -9,6 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from optest.formats.elements import Array, Shape
+from optest.ops.taping.einsum import einsum
 from optest.ops.taping.primitives import Primitives
 from optest.ops.taping.tape import Untraceable, Value
 
@@ -25,7 +26,7 @@ _MOVES = frozenset(
 _OF_FORM = ("shape", "ndim", "size", "zeros_like", "ones_like", "full_like", "empty_like", "iscomplexobj")
 _METHODS = (
     *("sum", "mean", "var", "std", "max", "min", "any", "all", "cumsum", "argmax", "argmin", "argsort", "clip", "dot"),
-    *("ravel", "swapaxes", "squeeze", "repeat", "take", "diagonal", "copy"),
+    *("ravel", "swapaxes", "squeeze", "repeat", "take", "diagonal", "copy", "conj", "trace"),
 )
 
 
@@ -105,6 +106,11 @@ class Taped(NDArrayOperatorsMixin):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, out: Any = None, **options: Any) -> Any:
         primitives = self._primitives
+        if (ufunc, method) == (np.add, "at") and isinstance(inputs[0], Taped):
+            places = np.arange(self.size).reshape(self.shape)[_replaced(inputs[1], np.asarray)]
+            terms = _value(primitives, np.broadcast_to(inputs[2], places.shape))
+            self.value = primitives.scattered(terms, primitives.lift(places), self.value)
+            return None
         if method != "__call__" or options or ufunc.nout != 1 or (out and not isinstance(out[0], Taped)):
             raise Untraceable
         value = _pointwise(primitives, ufunc, *(_value(primitives, each) for each in inputs))
@@ -118,6 +124,9 @@ class Taped(NDArrayOperatorsMixin):
         if name in _OF_FORM and isinstance(args[0], Taped):
             made = function(args[0].value.array, *args[1:], **kwargs)
             return Taped(primitives, primitives.lift(made)) if name.endswith("_like") else made
+        if name == "broadcast_arrays":
+            shape = np.broadcast_shapes(*map(np.shape, args))
+            return tuple(np.broadcast_to(each, shape) for each in args)
         if name in _MOVES or (name == "pad" and not args[2:] and not kwargs):
             return _moved(primitives, function, args[0], args[1:], kwargs)
         if name in ("split", "array_split"):
@@ -127,11 +136,28 @@ class Taped(NDArrayOperatorsMixin):
                 for at in parts
             ]
         if (spelled := getattr(_Functions(primitives), name, None)) is None:
-            raise Untraceable
+            args, kwargs = _replaced([args, kwargs], np.asarray)  # which only constants allow
+            return function(*args, **kwargs)
         try:
             return Taped(primitives, spelled(*_replaced(args, lambda each: each.value), **kwargs))
         except TypeError:  # an option that has no rule
             raise Untraceable from None
+
+
+class TapedMarks:
+    """A reference's marks, as further roundings."""
+
+    def __init__(self, primitives: Primitives) -> None:
+        self._primitives = primitives
+
+    def inexact(self, values: Any) -> Any:
+        if isinstance(values, Taped):  # whatever made it has its noise already
+            return values
+        tape = self._primitives.tape
+        return Taped(self._primitives, tape.record("rounded", np.positive, values))
+
+    def stored(self, values: Any, gain: float = 1.0) -> Taped:
+        return Taped(self._primitives, self._primitives.tape.held(_value(self._primitives, values)))
 
 
 def _value(primitives: Primitives, given: Any) -> Value:
@@ -180,6 +206,7 @@ def _pointwise(p: Primitives, ufunc: Any, *operands: Value) -> Value:
         "power": p.power,
         "matmul": p.matmul,
         "positive": lambda x: x,
+        "conjugate": lambda x: x,
         "square": lambda x: p.mul(x, x),
         "reciprocal": lambda x: p.div(1.0, x),
     }
@@ -189,6 +216,10 @@ def _pointwise(p: Primitives, ufunc: Any, *operands: Value) -> Value:
         from scipy.special import erf
 
         return p.mul(p.add(p.function(erf, p.mul(x, math.sqrt(0.5))), 1.0), 0.5)
+    if name == "xlogy":
+        return p.mul(x, p.function(np.log, p.where(p.step(np.equal, x, 0.0), 1.0, operands[1])))
+    if name == "logit":
+        return p.function(np.log, p.div(x, p.sub(1.0, x)))
     if name == "logaddexp":
         apart = p.neg(p.abs(p.sub(*operands)))
         return p.add(p.extreme(np.maximum, *operands), p.function(np.log1p, p.function(np.exp, apart)))
@@ -268,15 +299,25 @@ class _Functions:
         a, b = self._p.lift(first), self._p.lift(second)
         return self._p.mul(self._p.reshaped(a, (a.array.size, 1)), self._p.reshaped(b, (b.array.size,)))
 
-    def einsum(self, text: str, first: Any, second: Any, optimize: Any = False) -> Value:
-        """Of two operands, neither of which has a letter to itself, a repeated one or a broadcast axis."""
-        a, b = self._p.lift(first), self._p.lift(second)
-        operands, arrow, out = text.replace(" ", "").partition("->")
-        left, _, right = operands.partition(",")
-        batch = "ZYXWVUTS"[: len(a.shape) - len(left) + 3 if "..." in left else len(b.shape) - len(right) + 3]
-        left, right, out = (each.replace("...", batch) for each in (left, right, out))
-        lengths = {*zip(left, a.shape, strict=False), *zip(right, b.shape, strict=False)}
-        is_plain = (len({*left}), len({*right})) == (len(left), len(right)) == (len(a.shape), len(b.shape))
-        if not (arrow and is_plain and {*left} ^ {*right} <= {*out} and len(lengths) == len({*left, *right})):
-            raise Untraceable
-        return self._p.contracted(left, right, out, a, b)
+    def vdot(self, first: Any, second: Any) -> Value:
+        return self.sum(self._p.mul(*(self._p.moved(np.ravel, [self._p.lift(each)]) for each in (first, second))))
+
+    def trace(self, x: Value, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Value:
+        return self.sum(self._p.moved(lambda array: np.diagonal(array, offset, axis1, axis2), [x]), -1)
+
+    def cross(self, x: Value, y: Value, *, axis: int = -1) -> Value:
+        p = self._p
+        (x1, x2), (y1, y2) = (
+            [p.moved(lambda array, by=by: np.roll(array, -by, axis), [each]) for by in (1, 2)] for each in (x, y)
+        )
+        return p.sub(p.mul(x1, y2), p.mul(x2, y1))
+
+    def bincount(self, x: Any, weights: Any = None, minlength: int = 0) -> Value:
+        places = self._p.lift(x)
+        if weights is None:
+            return self._p.step(lambda array: np.bincount(array, minlength=minlength), places)
+        length = max(minlength, places.array.max(initial=-1) + 1)
+        return self._p.gathered(self._p.lift(weights), places, (length,))
+
+    def einsum(self, text: str, *given: Any, optimize: Any = False) -> Value:
+        return einsum(self._p, text, [*map(self._p.lift, given)])

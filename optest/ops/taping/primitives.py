@@ -19,7 +19,7 @@ _TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
 _FUNCTIONS: Mapping[str, Slope] = {
     "exp": lambda p, y, x: y,
     "exp2": lambda p, y, x: p.mul(y, math.log(2)),
-    "expm1": lambda p, y, x: p.add(y, 1.0),
+    "expm1": lambda p, y, x: p.function(np.exp, x),
     "log": lambda p, y, x: p.div(1.0, x),
     "log2": lambda p, y, x: p.div(1 / math.log(2), x),
     "log10": lambda p, y, x: p.div(1 / math.log(10), x),
@@ -52,8 +52,22 @@ class Primitives:
 
     def add(self, first: Any, second: Any) -> Value:
         a, b = self.lift(first), self.lift(second)
+        if logits := _logits_of(a, b):
+            return self._logsumexp(a, b, logits)
         total = self._binary("difference", np.add, a, b, lambda g, y: g, lambda g, y: g)
+        product, bias = (a, b) if a.count else (b, a)
+        if product.count:  # a kernel may start its sum from the bias
+            size = np.nan_to_num(np.abs(bias.array * 1.0), posinf=0.0) * math.sqrt(product.count / 3)
+            total = self.tape.unchanged("log_sum", total, size)
         return _like_a_product(total, a, b)
+
+    def _logsumexp(self, log: Value, shift: Value, logits: Value) -> Value:
+        """Its backward takes the weights from the result."""
+
+        def pull(g: Value, y: Value) -> Value:
+            return self.mul(g, self.function(np.exp, self.sub(logits, self.tape.saved(y))))
+
+        return self.tape.record("rounded", lambda a, b, _: a + b, log, shift, logits, pulls=[None, None, pull])
 
     def sub(self, first: Any, second: Any) -> Value:
         a, b = self.lift(first), self.lift(second)
@@ -78,7 +92,7 @@ class Primitives:
         if a.made_by[:1] == ("exp",) and b.made_by[:2] == ("sum", a) and b.array.ndim == a.array.ndim:
             return self._softmax(a, b)
         kind: Kind = "exact" if _changes_no_digit(b) else "rounded"
-        slopes = lambda g, y: self.div(g, b), lambda g, y: self.neg(self.div(self.mul(g, y), b))
+        slopes = lambda g, y: self.div(g, b), lambda g, y: self.neg(self.div(self.mul(g, self.tape.saved(y)), b))
         return _scaled(self._binary(kind, np.true_divide, a, b, *slopes), a, b, -1)
 
     def _softmax(self, powers: Value, total: Value) -> Value:
@@ -89,6 +103,7 @@ class Primitives:
         quotient = self.tape.record("exact", np.true_divide, powers, total)
 
         def pull(g: Value, y: Value) -> Value:
+            y = self.tape.saved(y)
             weighted = self.mul(g, y)
             weighted.made_by = ()  # no kernel stores these terms, whose sum has to cancel
             inner = self.sum(weighted, axes)
@@ -109,7 +124,7 @@ class Primitives:
     def function(self, ufunc: Any, x: Value) -> Value:
         if (slope := _FUNCTIONS.get(ufunc.__name__)) is None and x.wants_gradient:
             raise Untraceable
-        pull = slope and (lambda g, y: self.mul(g, slope(self, y, self.tape.saved(x))))
+        pull = slope and (lambda g, y: self.mul(g, slope(self, self.tape.saved(y), x)))
         result = self.tape.record("function", ufunc, x if x.is_float else self.mul(x, 1.0), pulls=[pull])
         result.made_by = ufunc.__name__, x
         return result
@@ -172,7 +187,9 @@ class Primitives:
         if x.shape == shape:
             return x
         pulls = [lambda g, y: self.reshaped(g, x.shape)]
-        return self.tape.record("exact", lambda array: array.reshape(shape), x, pulls=pulls)
+        result = self.tape.record("exact", lambda array: array.reshape(shape), x, pulls=pulls)
+        result.count = x.count
+        return result
 
     def top(self, function: Callable[..., Array], x: Value, axes: Axes) -> Value:
         """A maximum or a minimum. Equal elements share its gradient."""
@@ -210,12 +227,23 @@ class Primitives:
 
         def pull(at: int, g: Value) -> Value:
             places = self.tape.record("exact", lambda *chosen: sources(*chosen) - starts[at], *indices)
-            return self._gathered(g, places, data[at].shape)
+            return self.gathered(g, places, data[at].shape)
 
         pulls = [lambda g, y, at=at: pull(at, g) for at in range(len(data))]
-        return self.tape.record("exact", function, *data, *indices, pulls=pulls)
+        result = self.tape.record("exact", function, *data, *indices, pulls=pulls)
+        result.count = data[0].count
+        return result
 
-    def _gathered(self, x: Value, places: Value, shape: Shape) -> Value:
+    def scattered(self, x: Value, places: Value, start: Value) -> Value:
+        """As `gathered`, where `start` is one more term of each sum."""
+
+        def joined(*arrays: Array) -> Array:
+            return np.concatenate([each.ravel() for each in arrays])
+
+        everywhere = self.lift(joined(np.arange(start.array.size), places.array))
+        return self.gathered(self.moved(joined, [start, x]), everywhere, start.shape)
+
+    def gathered(self, x: Value, places: Value, shape: Shape) -> Value:
         """Each element is added at its place. One whose place is outside the shape is dropped."""
         size = math.prod(shape)
 
@@ -253,6 +281,7 @@ class Primitives:
             terms=lambda arrays, _: (count, product(*map(np.abs, arrays))),
         )
         result.terms = lambda: np.sqrt(product(np.square(a.array), np.square(b.array)))
+        result.count = count
         return result
 
     def matmul(self, a: Value, b: Value) -> Value:
@@ -273,6 +302,17 @@ class Primitives:
         return self.contracted(left, right, letters + "i" * ("i" in left) + "j" * ("j" in right), first, second)
 
 
+def _logits_of(log: Value, shift: Value) -> Value | None:
+    """The x of log(sum(exp(x - shift)))."""
+    inner = log
+    for name in ("log", "sum", "exp"):
+        if inner.made_by[:1] != (name,):
+            return None
+        inner = inner.made_by[1]
+    is_shifted = inner.made_by[::2] == ("sub", shift) and shift.shape == log.shape
+    return inner.made_by[1] if is_shifted and inner.made_by[1].shape == inner.shape else None
+
+
 def _changes_no_digit(factor: Value) -> bool:
     if factor.array.dtype == bool:
         return True
@@ -285,6 +325,6 @@ def _like_a_product(result: Value, *operands: Value) -> Value:
 
 
 def _scaled(result: Value, product: Value, factor: Value, power: int) -> Value:
-    if (terms := product.terms) and factor.is_constant and not factor.shape:
-        result.terms = lambda: terms() * np.abs(factor.array * 1.0) ** power
+    if (terms := product.terms) and factor.is_constant and result.shape == product.shape:
+        result.terms, result.count = lambda: terms() * np.abs(factor.array * 1.0) ** power, product.count
     return result

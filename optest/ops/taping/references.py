@@ -8,14 +8,14 @@ import numpy as np
 
 from optest.formats.elements import Array, Format, Shape
 from optest.ops.leaves import flattened, nested
+from optest.ops.marked import MARKS_NAME, with_marks
 from optest.ops.model import Op
-from optest.ops.taping.arrays import Taped
+from optest.ops.taping.arrays import Taped, TapedMarks
 from optest.ops.taping.primitives import Primitives
 from optest.ops.taping.tape import Tape, Untraceable, Value
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, Tensor
 
 _AGREEMENT = 1e-10  # of the largest result, between NumPy's own order of operations and the tape's
-_LEAST_ROUNDINGS = 2  # one alone is a primitive, which is as well seen from outside
 
 
 def taped(op: Op, call: Call, outputs: Mapping[str, Array]) -> "NumpyTrace | None":
@@ -24,7 +24,7 @@ def taped(op: Op, call: Call, outputs: Mapping[str, Array]) -> "NumpyTrace | Non
         trace = NumpyTrace(op, call, Arithmetic())
     except (Untraceable, Exception):  # NumPy itself has just taken these inputs
         return None
-    if trace.truth.keys() != outputs.keys() or trace.roundings < _LEAST_ROUNDINGS:
+    if trace.truth.keys() != outputs.keys():
         return None
     for leaf, due in outputs.items():
         size = np.max(np.abs(due * 1.0), initial=0.0, where=np.isfinite(due))
@@ -47,8 +47,12 @@ class NumpyTrace:
             leaf: self._tape.input(array, call.formats[leaf], leaf in call.wrt) for leaf, array in call.inputs.items()
         }
         arrays = {leaf: Taped(self._primitives, each) for leaf, each in self._inputs.items()}
+        scope = {**call.scalars, **nested(arrays), MARKS_NAME: TapedMarks(self._primitives)}
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            returned = flattened(list(op.outputs), op.reference.run({**call.scalars, **nested(arrays)}))
+            returned = flattened(list(op.outputs), with_marks(op.reference).run(scope))
+        kinds = [each.kind for each, _ in self._tape.steps.values() if each.kind not in ("exact", "stored")]
+        # Such a reference is as well seen from outside.
+        self.is_primitive = len(kinds) < 2 and not {"sum", "dot", "product"} & {*kinds}
         self._results = {
             leaf: each.value if isinstance(each, Taped) else self._tape.constant(each)
             for leaf, each in returned.items()
@@ -66,10 +70,6 @@ class NumpyTrace:
         decided = (operation.decided for operation, _ in self._tape.steps.values())
         return any(each is not None and each.dtype == np.int64 for each in decided)
 
-    @property
-    def roundings(self) -> int:
-        return sum(operation.kind not in ("exact", "stored") for operation, _ in self._tape.steps.values())
-
     @np.errstate(all="ignore")
     def differentiate(self, upstream: Mapping[str, Array], tangents: Mapping[str, Array]) -> None:
         if self._weights:
@@ -78,16 +78,11 @@ class NumpyTrace:
         wrt = {leaf: self._inputs[leaf] for leaf in self._call.wrt}
         narrowest = min((formats[leaf] for leaf in wrt), key=lambda fmt: fmt.precision)
         seeds = {leaf: tape.input(np.asarray(each), narrowest, bool(tangents)) for leaf, each in upstream.items()}
-        for leaf in upstream:
-            tape.save_output(self._results[leaf])
         first = self._pulled_back("grad_", {leaf: self._results[leaf] for leaf in upstream}, seeds, wrt)
         self.formats |= {
             f"{prefix}_{leaf}": formats.get(leaf, narrowest) for prefix in ("grad", "grad2") for leaf in (*wrt, *seeds)
         }
         if tangents:
-            # A second backward reads what the first has returned, and the steps that led to it.
-            for value in list(tape.values):
-                tape.save_output(value) if value.wants_gradient and value not in wrt.values() else None
             given = {leaf: tape.input(np.asarray(each), formats[leaf]) for leaf, each in tangents.items()}
             self._pulled_back("grad2_", first, given, wrt | seeds)
 

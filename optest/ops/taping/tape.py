@@ -30,6 +30,7 @@ class Value:
     made_by: tuple[Any, ...] = ()  # a name and the operands, where a later operation may look for a pattern
     # If it is a matrix product, perhaps scaled and masked: the root of the sum of each element's squared terms.
     terms: Callable[[], Array] | None = None
+    count: int = 0  # of the terms, if it is a matrix product that has at most been scaled or moved
 
     @property
     def shape(self) -> Shape:
@@ -81,7 +82,7 @@ class Tape:
         terms: Terms | None = None,
         size: Array | None = None,
     ) -> Value:
-        """Each of `pulls` takes the result's gradient and then the result, as the backward has it."""
+        """Each of `pulls` takes the result's gradient and then the result."""
         operands = [self.constant(each) for each in given]
         if not any(each.is_float for each in operands) and kind != "rounded":
             kind = "exact"
@@ -95,6 +96,7 @@ class Tape:
             terms,
             size,
             in_backward=self.in_backward,
+            in_parts=self.in_backward and bool(self.storage),
         )
         arrays = [each.array for each in operands]
         if (array := operation.apply(arrays)).dtype.kind != "f" and kind not in ("step", "ranking"):
@@ -111,15 +113,16 @@ class Tape:
             value.holds, value.kept = _widest(holds), _widest(kept)
         for operand, pull in zip(operands, pulls if value.is_float else (), strict=False):
             if pull and operand.wants_gradient:
-                value.pulls.append((operand, lambda gradient, pull=pull: pull(gradient, self.saved(value))))  # type: ignore[misc]
+                value.pulls.append((operand, lambda gradient, pull=pull: pull(gradient, value)))  # type: ignore[misc]
         value.wants_gradient = bool(value.pulls)
         return value if kind in ("exact", "step", "ranking", "stored", "saved") else self._stored(value)
 
     def _stored(self, value: Value) -> Value:
         if not self.storage:
             return value
-        stored = self.unchanged("stored", value)
-        stored.kept = self.storage
+        # Autograd composes a backward of several kernels, even where the forward is one.
+        stored = self.unchanged("saved" if self.in_backward else "stored", value)
+        stored.holds, stored.kept = self.storage if self.in_backward else stored.holds, self.storage
         self._saved[value] = stored
         return stored
 
@@ -128,15 +131,23 @@ class Tape:
         return self.record(kind, lambda array: array, value, pulls=[lambda gradient, _: gradient], size=size)
 
     def saved(self, value: Value) -> Value:
-        """As a backward finds it."""
+        """As a backward finds it: in 16 bits, if the case is."""
         while value in self._saved:
             value = self._saved[value]
-        return value
+        if self._is_wide(value) and not value.is_constant:
+            self._saved[value] = self.held(value)
+        return self._saved.get(value, value)
 
-    def save_output(self, value: Value) -> None:
-        """A backward may work from a rounded output."""
-        if self.storage and value.holds and not fits(value.holds, self.storage) and value not in self._saved:
-            self._saved[value] = self.unchanged("saved", value)
+    def _is_wide(self, value: Value) -> bool:
+        return bool(self.storage and value.holds and not fits(value.holds, self.storage))
+
+    def held(self, value: Value) -> Value:
+        """In 16 bits under `strict` too."""
+        if not self._is_wide(value):
+            return value
+        held = self.unchanged("saved", value)
+        held.holds, held.kept, held.terms = self.storage, self.storage, value.terms
+        return held
 
     def gradients(
         self, seeds: Mapping[Value, Value], by: Sequence[Value], add: Callable[[Value, Value], Value]
