@@ -29,7 +29,8 @@ def judge_by_trace(
 
     def judged(native: bool) -> Verdict:
         excuses = Excuses(open_elements, lambda: evidence.as_written.get(subject) if native else None)
-        return judge_traced(got, subject, expectation.spread(native, budget), budget, excuses, ignored)
+        spread = expectation.spread(native, budget, backward=subject not in sample.outputs)
+        return judge_traced(got, subject, spread, budget, excuses, ignored)
 
     # A listed call, and sums of one sign, which show a narrow accumulator best.
     is_plain = case.factors.listed or (case.factors.values == "positive" and case.quick)

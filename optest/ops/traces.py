@@ -20,6 +20,7 @@ Kind = Literal[
     "ranking",  # a step whose order of equal values is unspecified
     "stored",  # the reference holds this value in 16 bits
     "saved",  # a backward may read this value from a 16-bit copy
+    "statistic",  # a backward may subtract a 16-bit copy of this mean, as far as that is within this `size`
     "log_sum",  # another stable algorithm subtracts a log-sum-exp of this `size` here
     "row_sum",  # a flash backward takes this sum from its stored output, whose terms have this `size`
 ]
@@ -49,6 +50,7 @@ class Operation:
     total: Tensor = None  # that of a sum in a backward
     tf32: bool = False  # the caller's switches let this product use TF32
     in_backward: bool = False
+    repeats: bool = False  # the terms of a sum are alike
     in_parts: bool = False  # a few partial sums may be held in 16 bits
 
 

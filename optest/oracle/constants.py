@@ -8,7 +8,8 @@ AS_WRITTEN = 2  # times the reference's own error, for a kernel that errs in the
 MOST_AS_WRITTEN = 16  # of the budget: past this, the reference's own error is a fault and no guide to others
 
 # The noise, as a standard deviation.
-ARITHMETIC = 1.0  # u. One rounding has 0.42 u, and a kernel may spend five where the reference spends one
+ROUNDING = 0.42  # u: that of one rounding, over a binade
+ARITHMETIC = 1.0  # u. A kernel may spend five roundings where the reference spends one
 FUNCTION = 3.0  # u. CUDA's exp, log and tanh may be 2 ulp off, which is up to 4 u
 STORED = 1.2  # times a real rounding's error, so that four of them stay clear of the RMS limit
 DRIFT = 1 / 16  # u for each term, where terms repeat. Eight of these are the worst case of a serial sum
@@ -23,7 +24,7 @@ RANGE_MARGIN = 1 / 16  # of the exponents: a kernel's intermediates may be so mu
 OVERFLOW = 0.98  # of a 16-bit format's largest number, from which on a few roundings may overflow it
 
 # The sampling. It goes on only while an error is over the budget so far.
-RUNS = (4, 8, 16, 32, 64)  # with 64, an estimate of sigma is under half the true one less than once in 1e9
+RUNS = (2, 4, 8, 16, 32, 64)  # with 64, an estimate of sigma is under half the true one less than once in 1e9
 MISS = 1e-6  # the chance, for a tensor, that sampling stops although more runs would have let it pass
 SIDES = 24  # tries without progress, which miss a tie that flips in a third of them once in 17,000
 MOST_SIDES = 200

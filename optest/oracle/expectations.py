@@ -96,7 +96,7 @@ class Expectation:
         assert tracer
         return tracer.trace(call_of(self.job.op, self.case, self.job.dtype, inputs))
 
-    def spread(self, native: bool, budget: Budget) -> Spread:
+    def spread(self, native: bool, budget: Budget, backward: bool = False) -> Spread:
         """Of all the results at once, so the trace must have its gradients by now."""
         formats = (self.input_format(leaf) for leaf in self.inputs)
         storage = min(
@@ -105,7 +105,10 @@ class Expectation:
         given = bool(self.case.factors.listed and self.case.factors.listed.literals)  # it may well be all ones
         keeps = self.job.op.tolerance.for_output(self.job.dtype, next(iter(self.job.op.outputs))).keeps
         is_tf32 = self.job.kernel.compute == TF32.name
-        precision = Precision(budget.compute, storage, native, is_tf32, self._has_repeats or given, keeps)
+        backward = backward and storage is not None and not self.trace.has_dtypes
+        # An elementwise backward may compute the forward again, with a kernel for each step.
+        native = native or (backward and self.sample.elementwise)
+        precision = Precision(budget.compute, storage, native, is_tf32, self._has_repeats or given, keeps, backward)
         if precision not in self._spreads:
             self._spreads[precision] = Spread(self.trace, precision, self.formats)
         return self._spreads[precision]
@@ -249,6 +252,10 @@ class Expectation:
             if attr.is_axis and attr.of in self.inputs:
                 return length(self.inputs[attr.of], self.case.attrs[name])
         return max(self._longest_axis, self._largest(self.inputs) / max(self._largest(self.sample.outputs), 1))
+
+    @property
+    def longest_sum(self) -> float:
+        return self._taped.longest_sum if self._taped else self.terms
 
     def _count(self, expression: Expression) -> float:
         counts = self._value(expression, "iuf", "a count of terms")

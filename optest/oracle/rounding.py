@@ -35,6 +35,7 @@ class Precision:
     tf32: bool = False  # the kernel declares it
     correlated: bool = False  # the terms of a sum repeat, so their rounding errors add up
     keeps: tuple[str, ...] = ()
+    backward: bool = False  # it is for gradients, so the forward stands for what a backward recomputes
 
     def of(self, operation: Operation) -> Format:
         """The type that the kernel does an operation in. Under `native`, none is wider than the reference's."""
@@ -72,16 +73,19 @@ class Noisy(Arithmetic):
             case "row_sum":
                 storage = precision.operands(operation)
                 return self._blurred(operands[0], operation.size, storage.unit_roundoff / 2 if storage else 2 * unit)
+            case "statistic":
+                level = precision.storage.unit_roundoff / 2 if precision.storage and precision.backward else 0.0
+                return self._blurred(operands[0], operation.size, level) if level else operands[0]
             case "rounded":
                 result = self._shaken(operation.apply(operands), constants.ARITHMETIC * unit)
                 return self._weighted(operation, result) if operation.in_backward and precision.native else result
             case "difference" | "function":
                 # A kernel may scale an input before it uses it, as for exp2. Other operands have their noise already.
                 count = len(operands) if kind == "difference" else 1
+                # A fused backward gets its terms by other routes, and float64 does not show which are inputs.
+                spared = (None,) if operation.in_backward or precision.compute == _WIDE else (None, _WIDE)
                 operands = [
-                    self._shaken(each, unit)
-                    if holds and (holds != _WIDE or precision.compute == _WIDE) and at < count
-                    else each
+                    self._shaken(each, unit) if holds not in spared and at < count else each
                     for at, (each, holds) in enumerate(zip(operands, operation.holds, strict=True))
                 ]
                 level = constants.ARITHMETIC if kind == "difference" else constants.FUNCTION
@@ -126,15 +130,13 @@ class Noisy(Arithmetic):
         count, magnitude = operation.terms(operands, result)
         total, xp = abs(result), self.trace.xp
         size = xp.hypot(magnitude * math.sqrt(1 / 2), total * (count / 3) ** 0.5)
-        if self.precision.correlated:
+        if self.precision.correlated or operation.repeats:
             size = size + total * count * constants.DRIFT + magnitude * count**0.5 / 2
         if operation.in_parts and (storage := self.precision.storage):
             squares = [each * each if holds else each for each, holds in zip(operands, operation.holds, strict=True)]
             parts = np.minimum(count, constants.PARTS) * (np.asarray(count) > 1)
             norm = xp.hypot(operation.terms(squares, result)[1] ** 0.5, total)
-            size = (
-                size + norm * (parts / 12) ** 0.5 * storage.unit_roundoff / self.precision.of(operation).unit_roundoff
-            )
+            size = size + norm * (parts / 12) ** 0.5 * storage.unit_roundoff / self.precision.compute.unit_roundoff
         return xp.nan_to_num(size, nan=0.0, posinf=0.0)
 
     def _uses_tf32(self, operation: Operation) -> bool:
@@ -162,11 +164,18 @@ class Noisy(Arithmetic):
         """
         if _is_complex(values):
             return self._shaken(values, fmt.unit_roundoff / 2)
-        grid = fmt if ranged else _BFLOAT16
+        has_range = ranged and fmt.max_exponent < _BFLOAT16.max_exponent
+        if self.seed % 2 and not has_range:
+            return self._shaken(values, gain * constants.ROUNDING * fmt.unit_roundoff)
         stretch = self._drawn(values, _STRETCH) if self.seed % 2 else 2 ** -self.random.random()
-        error = self.trace.cast(values * stretch, grid) / stretch - values
-        gain *= self.gain * fmt.unit_roundoff / grid.unit_roundoff
-        return values + self.trace.xp.nan_to_num(error, nan=0.0, posinf=0.0, neginf=0.0) * gain
+        scaled, xp = values * stretch, self.trace.xp
+        if has_range:
+            rounded = self.trace.cast(scaled, fmt)
+        else:  # Veltkamp's splitting, which is several times faster than a cast
+            split = scaled * (2.0 ** (_WIDE.precision - fmt.precision) + 1)
+            rounded = split - (split - scaled)
+        error = (rounded - scaled) * (gain * self.gain) / stretch
+        return values + xp.where(xp.isfinite(error), error, 0.0)
 
     def _shaken(self, values: Tensor, level: float) -> Tensor:
         if _is_complex(values):
@@ -275,7 +284,8 @@ class Overflowing(Arithmetic):
 
     def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
         precision, result = self.precision, super().evaluate(operation, operands)
-        if operation.kind == "stored" and operation.written and precision.native:
+        is_held = precision.native if operation.kind == "stored" else not self.trace.has_dtypes
+        if operation.kind in ("stored", "saved") and operation.written and is_held:
             most = operation.written.largest * constants.OVERFLOW
         elif _is_computed(operation, result) and "full_range" not in precision.keeps:
             most = precision.of(operation).largest / _margin(precision.of(operation))
@@ -289,4 +299,6 @@ def _margin(fmt: Format) -> float:
 
 
 def _is_computed(operation: Operation, result: Any) -> bool:
-    return operation.kind not in ("exact", "stored", "saved", *_STEPS) and not isinstance(result, tuple | list)
+    return operation.kind not in ("exact", "stored", "saved", "statistic", *_STEPS) and not isinstance(
+        result, tuple | list
+    )

@@ -58,7 +58,8 @@ class Spread:
             raise OptestError("the reference raises under rounding noise, so it gives no budget for these values")
         self.runs = runs
         self.sigma = {name: each / math.sqrt(self._completed) for name, each in self._norms.items()}
-        self.widest = {name: np.maximum(each, self.sigma[name]) for name, each in self.widest.items()}
+        earlier = self.sigma if runs <= constants.RUNS[1] else self.widest  # the first estimate is too rough to keep
+        self.widest = {name: np.maximum(each, self.sigma[name]) for name, each in earlier.items()}
 
     def unit(self, name: str) -> Array:
         """The predicted error of each element, which is at least that of its last rounding."""
@@ -73,12 +74,20 @@ class Spread:
 
     @cached_property
     def out_of_range(self) -> dict[str, Array]:
-        """How far underflow moves each element. Infinite where something overflows on the way."""
-        moves = {name: np.zeros(each.shape) for name, each in self.trace.truth.items()}
-        for arithmetic in (Underflowing, Overflowing)[: 1 + self.trace.has_dtypes]:
+        """How far underflow moves each element. Infinite where something overflows on the way.
+
+        A reference with no dtypes excuses only a gradient that an overflow leaves finite, as in 1 / (1 + x * x).
+        """
+        moves, has_dtypes = (
+            {name: np.zeros(each.shape) for name, each in self.trace.truth.items()},
+            self.trace.has_dtypes,
+        )
+        for arithmetic in (Underflowing, Overflowing)[: 1 + (has_dtypes or self.precision.backward)]:
             for name, move in self._moves(self.trace.run(arithmetic(self.trace, self.precision))).items():
                 # A step is held while its operand is flushed, so a NaN after an underflow says nothing.
-                lost = math.inf * np.isfinite(self.trace.truth[name]) if arithmetic is Overflowing else 0.0
+                lost = (
+                    math.inf * np.isfinite(self.trace.truth[name]) if arithmetic is Overflowing and has_dtypes else 0.0
+                )
                 moves[name] = np.fmax(moves[name], np.where(np.isfinite(move), move, lost))
         return moves
 

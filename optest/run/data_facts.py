@@ -27,7 +27,7 @@ _FACTS: Mapping[str, Callable[[Expectation], Any]] = {
     "smallest": lambda case: min(
         (each.min(initial=np.inf, where=each > 0) for each in _magnitudes(case)), default=np.inf
     ),
-    "terms": lambda case: 0.0 if case.case.raises else case.terms,
+    "terms": lambda case: 0.0 if case.case.raises else case.longest_sum,
 }
 
 

@@ -13,6 +13,7 @@ from optest.ops.traces import Kind
 
 Axes = tuple[int, ...]
 Slope = Callable[..., Value]  # of the primitives, the result and the operands
+_FEW_TERMS = 32  # so few cannot drift far
 _TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
 
 # The derivative of each function of one value, by the name of its ufunc in NumPy or SciPy.
@@ -32,6 +33,8 @@ _FUNCTIONS: Mapping[str, Slope] = {
     "cosh": lambda p, y, x: p.function(np.sinh, x),
     "tanh": lambda p, y, x: p.sub(1.0, p.mul(y, y)),
     "arctan": lambda p, y, x: p.div(1.0, p.add(p.mul(x, x), 1.0)),
+    "arcsin": lambda p, y, x: p.power(p.sub(1.0, p.mul(x, x)), p.lift(-0.5)),
+    "arccos": lambda p, y, x: p.neg(p.power(p.sub(1.0, p.mul(x, x)), p.lift(-0.5))),
     "expit": lambda p, y, x: p.mul(y, p.sub(1.0, y)),
     "erf": lambda p, y, x: p.mul(p.function(np.exp, p.neg(p.mul(x, x))), _TWO_OVER_ROOT_PI),
     "erfc": lambda p, y, x: p.mul(p.function(np.exp, p.neg(p.mul(x, x))), -_TWO_OVER_ROOT_PI),
@@ -71,6 +74,12 @@ class Primitives:
 
     def sub(self, first: Any, second: Any) -> Value:
         a, b = self.lift(first), self.lift(second)
+        if b.array.size < a.array.size and self.tape.is_wide(b) and not (b.is_constant or self.tape.in_backward):
+            deviations = np.abs(a.array - b.array)
+            axes = _broadcast_axes(deviations.shape, b.shape)
+            b = self.tape.unchanged(
+                "statistic", b, np.fmin(np.abs(b.array), 4 * deviations.mean(axes).reshape(b.shape))
+            )
         difference = self._binary("difference", np.subtract, a, b, lambda g, y: g, lambda g, y: self.neg(g))
         difference.made_by = "sub", a, b
         return difference
@@ -174,13 +183,13 @@ class Primitives:
             x,
             pulls=[lambda g, y: self.moved(lambda array: np.broadcast_to(array, x.shape), [g])],
             terms=lambda arrays, _: (count, np.abs(arrays[0]).sum(axes, keepdims=True)),
+            repeats=bool(axes) and _repeats(x.array, axes),
         )
         total.made_by = "sum", x, axes
         return total
 
     def summed_to(self, x: Value, shape: Shape) -> Value:
-        padded = (1,) * (len(x.shape) - len(shape)) + shape
-        axes = tuple(axis for axis, length in enumerate(padded) if length != x.shape[axis])
+        axes = _broadcast_axes(x.shape, shape)
         return self.reshaped(self.sum(x, axes) if axes else x, shape)
 
     def reshaped(self, x: Value, shape: Shape) -> Value:
@@ -226,8 +235,11 @@ class Primitives:
             return np.asarray(function(*numbers, *chosen))
 
         def pull(at: int, g: Value) -> Value:
-            places = self.tape.record("exact", lambda *chosen: sources(*chosen) - starts[at], *indices)
-            return self.gathered(g, places, data[at].shape)
+            def places(*chosen: Array) -> Array:
+                own, size = sources(*chosen) - starts[at], data[at].array.size
+                return np.where((own >= 0) & (own < size), own, size)
+
+            return self.gathered(g, self.tape.record("exact", places, *indices), data[at].shape)
 
         pulls = [lambda g, y, at=at: pull(at, g) for at in range(len(data))]
         result = self.tape.record("exact", function, *data, *indices, pulls=pulls)
@@ -244,22 +256,20 @@ class Primitives:
         return self.gathered(self.moved(joined, [start, x]), everywhere, start.shape)
 
     def gathered(self, x: Value, places: Value, shape: Shape) -> Value:
-        """Each element is added at its place. One whose place is outside the shape is dropped."""
+        """Each element is added at its place. One whose place is just past the end is dropped."""
         size = math.prod(shape)
 
-        def added(array: Array, at: Array) -> Array:
-            inside = (at >= 0) & (at < size)
-            return np.bincount(at[inside], array[inside], size).astype(float).reshape(shape)
-
-        def taken(array: Array, at: Array) -> Array:
-            return np.append(array.ravel(), 0)[np.where((at >= 0) & (at < size), at, size)]
+        def added(array: Array | None, at: Array) -> Array:
+            weights = None if array is None else array.ravel()
+            return np.bincount(at.ravel(), weights, size + 1)[:size].astype(float, copy=False).reshape(shape)
 
         def terms(arrays: Sequence[Array], _: Array) -> tuple[Array, Array]:
-            return added(np.ones(x.shape), arrays[1]), added(np.abs(arrays[0]), arrays[1])
+            return counts, added(np.abs(arrays[0]), arrays[1])
 
-        is_sum = added(np.ones(x.shape), places.array).max(initial=0) > 1
-        pulls = [lambda g, y: self.moved(taken, [g], [places])]
-        return self.tape.record("sum" if is_sum else "exact", added, x, places, pulls=pulls, terms=terms)
+        counts = added(None, places.array)
+        pulls = [lambda g, y: self.moved(lambda array, at: np.append(array, 0)[at], [g], [places])]
+        kind: Kind = "sum" if counts.max(initial=0) > 1 else "exact"
+        return self.tape.record(kind, added, x, places, pulls=pulls, terms=terms)
 
     def contracted(self, left: str, right: str, out: str, a: Value, b: Value) -> Value:
         """As einsum, where each letter is in two or three of the strings, and has one length."""
@@ -300,6 +310,19 @@ class Primitives:
         if (a.shape[-1:], bool(a.shape)) != (b.shape[-2:][:1], True):
             raise ValueError("the inner lengths of a matrix product differ")
         return self.contracted(left, right, letters + "i" * ("i" in left) + "j" * ("j" in right), first, second)
+
+
+def _broadcast_axes(whole: Shape, part: Shape) -> Axes:
+    padded = (1,) * (len(whole) - len(part)) + part
+    return tuple(axis for axis, length in enumerate(padded) if length != whole[axis])
+
+
+def _repeats(terms: Array, axes: Axes) -> bool:
+    """Whether most equal their neighbours along the longest of these axes, by its start."""
+    if not terms.size or terms.shape[axis := max(axes, key=terms.shape.__getitem__)] < _FEW_TERMS:
+        return False
+    start = terms.swapaxes(0, axis)[:_FEW_TERMS]
+    return 2 * np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > start.size
 
 
 def _logits_of(log: Value, shift: Value) -> Value | None:

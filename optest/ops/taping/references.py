@@ -70,6 +70,16 @@ class NumpyTrace:
         decided = (operation.decided for operation, _ in self._tape.steps.values())
         return any(each is not None and each.dtype == np.int64 for each in decided)
 
+    @property
+    def longest_sum(self) -> float:
+        """Of the forward."""
+        values, longest = self._tape.values, 1.0
+        for number, (operation, operands) in self._tape.steps.items():
+            if operation.terms and not operation.in_backward:
+                counts = operation.terms([values[at].array for at in operands], values[number].array)[0]
+                longest = max(longest, float(np.max(counts, initial=0)))
+        return longest
+
     @np.errstate(all="ignore")
     def differentiate(self, upstream: Mapping[str, Array], tangents: Mapping[str, Array]) -> None:
         if self._weights:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import is_
 from typing import Any
 
 import numpy as np
@@ -81,25 +82,29 @@ class Tape:
         pulls: Sequence[Callable[..., Value] | None] = (),
         terms: Terms | None = None,
         size: Array | None = None,
+        repeats: bool = False,
     ) -> Value:
         """Each of `pulls` takes the result's gradient and then the result."""
         operands = [self.constant(each) for each in given]
         if not any(each.is_float for each in operands) and kind != "rounded":
             kind = "exact"
         holds, kept = (tuple(getattr(each, name) for each in operands) for name in ("holds", "kept"))
+        arrays = [each.array for each in operands]
+        array = traced = np.asarray(function(*arrays))
         operation = Operation(
             kind,
-            lambda arrays: np.asarray(function(*arrays)),
+            # No noise has reached the operands of many, such as the products and gathers of inputs.
+            lambda again: traced if all(map(is_, again, arrays)) else np.asarray(function(*again)),
             self.storage,
             holds,
             kept,
             terms,
             size,
             in_backward=self.in_backward,
+            repeats=repeats,
             in_parts=self.in_backward and bool(self.storage),
         )
-        arrays = [each.array for each in operands]
-        if (array := operation.apply(arrays)).dtype.kind != "f" and kind not in ("step", "ranking"):
+        if array.dtype.kind != "f" and kind not in ("step", "ranking"):
             operation.kind = kind = "exact"
         if type(self.arithmetic) is not Arithmetic:
             array = np.asarray(self.arithmetic.evaluate(operation, arrays))
@@ -115,7 +120,7 @@ class Tape:
             if pull and operand.wants_gradient:
                 value.pulls.append((operand, lambda gradient, pull=pull: pull(gradient, value)))  # type: ignore[misc]
         value.wants_gradient = bool(value.pulls)
-        return value if kind in ("exact", "step", "ranking", "stored", "saved") else self._stored(value)
+        return value if kind in ("exact", "step", "ranking", "stored", "saved", "statistic") else self._stored(value)
 
     def _stored(self, value: Value) -> Value:
         if not self.storage:
@@ -134,16 +139,16 @@ class Tape:
         """As a backward finds it: in 16 bits, if the case is."""
         while value in self._saved:
             value = self._saved[value]
-        if self._is_wide(value) and not value.is_constant:
+        if self.is_wide(value) and not value.is_constant:
             self._saved[value] = self.held(value)
         return self._saved.get(value, value)
 
-    def _is_wide(self, value: Value) -> bool:
+    def is_wide(self, value: Value) -> bool:
         return bool(self.storage and value.holds and not fits(value.holds, self.storage))
 
     def held(self, value: Value) -> Value:
         """In 16 bits under `strict` too."""
-        if not self._is_wide(value):
+        if not self.is_wide(value):
             return value
         held = self.unchanged("saved", value)
         held.holds, held.kept, held.terms = self.storage, self.storage, value.terms
