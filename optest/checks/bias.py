@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from optest.cases.jobs import is_ordinary
-from optest.cases.traits import tracer_of
 from optest.oracle.drift import judge_drifts
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict, combined
@@ -13,7 +12,7 @@ from optest.oracle.verdict import Verdict, combined
 def with_bias(verdict: Verdict, expectation: Expectation) -> Verdict:
     if not is_ordinary(expectation.case):
         return replace(verdict, drifts={})
-    if expectation.rounds_intermediates or tracer_of(expectation.job.op) or "stored" in expectation.sample.marks.used:
+    if not verdict.drifts or expectation.rounds_intermediates or expectation.may_store:
         return verdict  # one rounded factor leans a whole row, so only the pool of many cases can show a bias
     return replace(verdict, findings=verdict.findings + judge_drifts(verdict.drifts, one_case=True)[0])
 

@@ -23,6 +23,7 @@ from optest.oracle.budget import Budget
 from optest.oracle.expectations import Expectation
 from optest.oracle.gradients import Derivative
 from optest.oracle.sensitivity import Sample, evaluate
+from optest.oracle.undefined import behind_lost_outputs
 from optest.oracle.values import judge_values
 from optest.oracle.verdict import Finding, Verdict, combined, distinct, failure
 
@@ -35,8 +36,7 @@ def judge_gradients(evidence: Evidence, forward: Verdict) -> Verdict:
         return Verdict()
     if outputs.findings and not outcome.gradients:
         return Verdict()
-    # At the ends of the range, what matters is only that a gradient is finite, which needs no tape.
-    if expectation.is_traced and (expectation.trace.has_dtypes or expectation.case.factors.values != "extreme"):
+    if expectation.is_traced and (expectation.trace.has_dtypes or _tape_can_judge(evidence)):
         verdict = _judge_traced(evidence)
         if expectation.trace.has_dtypes or not verdict.findings or _tape_can_blame(evidence):
             return verdict
@@ -76,6 +76,21 @@ def _judge_traced(evidence: Evidence) -> Verdict:
             verdicts.append(verdict)
     verdict = combined(verdicts)
     return replace(verdict, findings=distinct(verdict.findings))
+
+
+def _tape_can_judge(evidence: Evidence) -> bool:
+    """Not at the ends of the range, where a gradient need only be finite, nor where the tape has met 0 * inf."""
+    expectation = evidence.expectation
+    if expectation.case.factors.values == "extreme":
+        return False
+    evidence.differentiate()
+    lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
+    sample, truth = expectation.sample, expectation.trace.truth
+    return all(
+        (np.isfinite(each) | (sample.elementwise and behind_lost_outputs(sample, lost, subject, each))).all()
+        for subject, each in truth.items()
+        if subject not in sample.outputs
+    )
 
 
 def _tape_can_blame(evidence: Evidence) -> bool:

@@ -9,7 +9,7 @@ from optest.checks.evidence import Evidence
 from optest.formats.elements import Array
 from optest.oracle.budget import Budget
 from optest.oracle.comparison import Excuses, judge_traced
-from optest.oracle.undefined import behind_lost_outputs, undefined
+from optest.oracle.undefined import behind_lost_outputs, undefined, within_contract
 from optest.oracle.verdict import Verdict
 
 
@@ -21,9 +21,11 @@ def judge_by_trace(
     case, is_native = expectation.case, budget.rule.accuracy == "native"
     evidence.differentiate()
 
-    sample = expectation.sample
-    open_elements = partial(undefined, sample, subject, expectation.trace.truth[subject], budget)
-    if subject not in sample.outputs and not expectation.trace.has_dtypes:
+    sample, truth = expectation.sample, expectation.trace.truth[subject]
+    open_elements = partial(undefined, sample, subject, truth, budget)
+    if subject in sample.outputs and not expectation.trace.has_dtypes:
+        open_elements = partial(within_contract, sample, subject, budget)
+    elif not expectation.trace.has_dtypes:
         lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
         ignored = behind_lost_outputs(sample, lost, subject, got)
 

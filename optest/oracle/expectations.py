@@ -80,6 +80,13 @@ class Expectation:
             return True
         return budget.rule.accuracy != "exact" and self._taped is not None and not self._taped.is_primitive
 
+    @property
+    def may_store(self) -> bool:
+        """Whether even a strict kernel may hold something in 16 bits."""
+        if tracer_of(self.job.op) or "stored" in self.sample.marks.used:
+            return True
+        return self._taped is not None and bool(self.case.factors.order or self._taped.has_products)
+
     @cached_property
     def trace(self) -> Trace:
         return self._taped or self._traced(self.inputs)

@@ -53,6 +53,7 @@ class NumpyTrace:
         kinds = [each.kind for each, _ in self._tape.steps.values() if each.kind not in ("exact", "stored")]
         # Such a reference is as well seen from outside.
         self.is_primitive = len(kinds) < 2 and not {"sum", "dot", "product"} & {*kinds}
+        self.has_products = bool({"dot", "product"} & {*kinds})
         self._results = {
             leaf: each.value if isinstance(each, Taped) else self._tape.constant(each)
             for leaf, each in returned.items()
