@@ -59,6 +59,7 @@ def _with_gradients(request: Request, job: Job, case: Case, due: Mapping[str, Du
         upstream=upstream,
         tangents={leaf: tangent(job, case, leaf, *given[leaf]) for leaf in wrt if case.factors.order == 2},
         backward_twice=case.factors.history == BACKWARD_TWICE,
+        undo_first_backward=bool(job.op.example),
         gradient_names=job.op.grad,
         destinations={**request.destinations, **written},
     )

@@ -1,10 +1,10 @@
 """A call writes no memory that is not its own."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from optest.backends.calls import Margins
+from optest.backends.calls import Margins, Outcome, Request
 from optest.checks.evidence import Evidence
 from optest.formats.buffers import Buffer
 from optest.formats.elements import FORMATS, Array
@@ -13,24 +13,29 @@ from optest.oracle.verdict import Finding, Verdict
 
 
 def judge_memory(evidence: Evidence) -> Verdict:
-    request, outcome = evidence.request, evidence.outcome
-    writable = {*request.in_place.values(), *map(owner, request.destinations)}
+    overruns = (each for margins in evidence.outcome.margins for each in _overruns(margins))
+    return Verdict((*buffer_changes(evidence.request, evidence.outcome), *overruns))
+
+
+def buffer_changes(request: Request, outcome: Outcome) -> Iterator[Finding]:
+    """The writes into the request's buffers that were not due."""
     buffers = request.buffers()
-    findings = [
-        each for name, after in outcome.memory.items() for each in _changes(name, buffers[name], after, writable)
-    ]
-    findings += [each for margins in outcome.margins for each in _overruns(margins)]
-    return Verdict(tuple(findings))
+    for name, after in outcome.memory.items():
+        yield from _changes(name, buffers[name], after, request)
 
 
-def _changes(name: str, buffer: Buffer, after: Array, writable: Collection[str]) -> Iterator[Finding]:
+def _changes(name: str, buffer: Buffer, after: Array, request: Request) -> Iterator[Finding]:
     if after.tobytes() == buffer.memory.tobytes():
         return
     changed = (after.view(np.uint8) != buffer.memory.view(np.uint8)).reshape(len(after), -1).any(1)
     inside = np.zeros(len(after), bool)
     buffer.view(inside)[...] = True
+    writable = {*request.in_place.values(), *map(owner, request.destinations)}
     if owner(name) not in writable and (count := int((changed & inside).sum())):
-        yield Finding("modified", name, facts={"count": count, "size": int(inside.sum())})
+        size = int(inside.sum())
+        # Elements that share an address overwrite each other, and one that is not refilled has the last call's scratch.
+        is_read_again = size < buffer.view().size or name in {*request.reused()} - {*request.refilled()}
+        yield Finding("modified", name, facts={"count": count, "size": size, "read_again": is_read_again})
     stray = np.flatnonzero(changed & ~inside) - buffer.offset
     yield from _strays(name, stray, int(np.flatnonzero(inside).max(initial=buffer.offset - 1)) + 1 - buffer.offset)
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from optest.cases.jobs import Job
-from optest.cases.layouts import family_of
-from optest.cases.model import BACKWARD_TWICE, GROWN, SHRUNK, Case
+from optest.cases.model import GROWN, SHRUNK, Case
 from optest.cases.special_values import PLACED, UNREAD
 from optest.formats.elements import FORMATS
 from optest.ops.leaves import owner
@@ -28,21 +27,18 @@ def severity(finding: Finding, others: Sequence[Finding], job: Job, case: Case, 
     """`others` are all the findings of the case."""
     if _is_limit(finding, job, case):
         return "limit"
-    if finding.kind in (*MEASURED_FINDINGS, "non_finite") and _reads_its_scratch(others, job, case):
+    scratch = (each for each in others if each.kind == "modified" and _is_limit(each, job, case))
+    if job.op.example and any(_explains(each, finding, job) for each in scratch):
         return "limit"
     return "imprecise" if within_native and finding.kind in MEASURED_FINDINGS else "wrong"
 
 
-def _reads_its_scratch(findings: Sequence[Finding], job: Job, case: Case) -> bool:
-    """Whether a later call, or another element at the same address, reads what the kernel has left in an input."""
-    if not job.op.example:
+def _explains(overwritten: Finding, finding: Finding, job: Job) -> bool:
+    """Whether a finding can follow from the kernel's use of one tensor as scratch."""
+    if finding.kind not in (*MEASURED_FINDINGS, "non_finite") or not overwritten.facts.get("read_again"):
         return False
-    factors = case.factors
-    spoiled = {each.subject for each in findings if each.kind == "modified" and _is_limit(each, job, case)}
-    if factors.history == BACKWARD_TWICE or family_of(factors.layout) == "expanded":
-        return bool(spoiled)
-    not_refilled = (spoiled & job.op.inputs.keys()) - {*job.op.example.scratch, factors.history_target}
-    return bool(factors.history_target and not_refilled)
+    # The outputs have been read before the kernel gets an upstream gradient.
+    return overwritten.subject in job.op.inputs or finding.subject not in job.op.outputs
 
 
 def lacks_backward(kind: str, stage: str, text: str) -> bool:

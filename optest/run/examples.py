@@ -9,6 +9,7 @@ from optest.cases.jobs import Job
 from optest.cases.model import Factors
 from optest.cases.sizing import with_sizes
 from optest.cases.space import space_of
+from optest.checks.memory import buffer_changes
 from optest.checks.severity import REFUSALS, lacks_backward
 from optest.ops.model import Op
 from optest.ops.traces import OutsideDomain
@@ -34,10 +35,8 @@ def sized(op: Op, device: str, seed: int, timeout: float, sessions: Sessions) ->
             request = request_of(Expectation(job, case))
         except OutsideDomain:
             return _INVALID
-        outcome, given = session.run(request, timeout), request.buffers()
-        scratch.update(
-            leaf for leaf, after in outcome.memory.items() if after.tobytes() != given[leaf].memory.tobytes()
-        )
+        outcome = session.run(request, timeout)
+        scratch.update(each.subject for each in buffer_changes(request, outcome) if each.kind == "modified")
         return outcome.abort
 
     given = Factors(dims=op.example.given.dims, listed=op.example.given, order=int(bool(op.grad)))

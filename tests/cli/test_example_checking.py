@@ -183,6 +183,49 @@ def test_scratch_is_refilled_for_a_later_call():
     assert {severity for _, severity in found} == {"limit"}
 
 
+def scaled_with_scratch(scratch, forgetful=False):
+    """Its backward overwrites a tensor that it is given, and may also spoil one of its own."""
+
+    class Scaled(torch.autograd.Function):
+        @staticmethod
+        def forward(context, x):
+            context.save_for_backward(x)
+            context.slope = torch.full_like(x, 2)
+            return x * x
+
+        @staticmethod
+        def backward(context, upstream):
+            (x,) = context.saved_tensors
+            gradient = upstream * x * context.slope
+            (upstream if scratch == "upstream" else x.data).zero_()
+            context.slope *= 1 + forgetful
+            return gradient
+
+    return Scaled.apply
+
+
+@pytest.mark.parametrize("scratch", ["upstream", "saved"])
+def test_scratch_in_a_backward_is_a_limit_that_hides_no_fault_of_a_second_one(scratch):
+    def found(**options):
+        kernel, x = scaled_with_scratch(scratch, **options), randn(4, 64, grad=True)
+        return severities(kernel, torch.square, x, level="full", case="4x64-backward_twice-grad")
+
+    assert found() == {("passed", "limit")}
+    assert found(forgetful=True) == {("failed", "wrong")}
+
+
+@pytest.mark.parametrize("is_faulty", [False, True])
+def test_scratch_excuses_only_an_expanded_tensor_that_was_itself_overwritten(is_faulty):
+    def kernel(x, y):
+        factor = y * 2 if is_faulty and 0 in y.stride() else y
+        for row, other in zip(x, factor, strict=True):
+            row.mul_(other)
+        return x.clone()
+
+    found = severities(kernel, lambda x, y: x * y, randn(4, 8), randn(4, 8), level="full", checks=["layout"])
+    assert found == {("passed", "limit"), ("skipped", "limit"), *[("failed", "wrong")] * is_faulty}
+
+
 def test_a_limit_does_not_hide_wrong_values():
     assert ("failed", "wrong") in severities(lambda x: x.float().exp() * 1.1, lambda x: x.exp(), randn(4, 64))
 

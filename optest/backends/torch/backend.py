@@ -170,7 +170,10 @@ class TorchBackend(Backend):
         if tangents:
             upstream = {leaf: each.requires_grad_() for leaf, each in upstream.items()}
         if request.backward_twice:
+            before = [(memory, memory.clone()) for memory, _ in self._placed.values() if request.undo_first_backward]
             _pull_back(outputs, upstream, wrt, keep_graph=False, retain=True)
+            for memory, contents in before:
+                memory.copy_(contents)
         gradients = _pull_back(outputs, upstream, wrt, keep_graph=bool(tangents))
         yield gradients
         yield _pull_back(gradients, tangents, wrt | upstream, keep_graph=False)
