@@ -347,6 +347,15 @@ def test_the_example_is_judged_in_its_own_layout():
     assert (x.shape, x.stride(), float(x.sum())) in seen
 
 
+def test_an_op_that_is_random_only_in_training_is_judged_in_evaluation():
+    x = torch.randn(4, 8, requires_grad=True)
+    check(nn.LeakyReLU(0.2), nn.RReLU(0.1, 0.3).eval(), x)
+    with pytest.raises(AssertionError):
+        check(nn.LeakyReLU(0.1), nn.RReLU(0.1, 0.3).eval(), x)
+    with pytest.raises(optest.OptestError, match="random numbers"):
+        check(nn.LeakyReLU(0.2), nn.RReLU(0.1, 0.3), x.abs())
+
+
 def test_keeps_adds_a_promise():
     check(lambda x: 0 - x, torch.neg, torch.randn(8, 8), level="full", checks=["special_values"])
     with pytest.raises(AssertionError, match="zeros of the wrong sign"):

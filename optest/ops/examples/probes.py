@@ -11,9 +11,9 @@ from optest.formats.elements import Array, Shape
 from optest.ops import limits
 from optest.ops.examples.contents import Contents, Shapes
 from optest.ops.traces import Call, OutsideDomain, ordered_strides
+from optest.ops.tracing.draws import RandomReference
 from optest.ops.tracing.references import TorchReference, unfused
 from optest.ops.tracing.tensors import is_inexact
-from optest.ops.tracing.watching import RandomReference
 
 # A probe is broken off past both of these. A backward takes a few times the forward's work.
 _MOST_WORK, _BEYOND_THE_EXAMPLE = 50_000_000, 16

@@ -18,6 +18,7 @@ ASSERTING = frozenset(
     repeat_interleave masked_scatter masked_scatter_ _assert_async
     """.split()  # noqa: SIM905
 )
+_FUSED_LAYERS = ("attention", "sdp", "rnn", "cudnn")
 
 
 class Schema(NamedTuple):
@@ -44,7 +45,8 @@ def schema_of(operator: Operator) -> Schema:
         tuple(each.name for each in arguments),
         {each.name: each.default_value for each in arguments if each.has_default_value()},
         () if torch.Tag.inplace_view in operator.tags else written,
-        torch.Tag.nondeterministic_seeded in operator.tags,
+        # A fused layer is traced in parts, among which its dropout shows.
+        torch.Tag.nondeterministic_seeded in operator.tags and not any(each in name for each in _FUSED_LAYERS),
         torch.Tag.dynamic_output_shape in operator.tags,
         torch._C._dispatch_has_kernel_for_dispatch_key(operator.name(), "CompositeImplicitAutograd"),
     )

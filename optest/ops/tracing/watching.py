@@ -11,9 +11,9 @@ from weakref import WeakSet
 
 import torch
 
-from optest.errors import OptestError
 from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import OutsideDomain
+from optest.ops.tracing.draws import without_chance
 from optest.ops.tracing.recorder import Mode
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of, written_by
 from optest.ops.tracing.tensors import whole, with_tensors
@@ -21,10 +21,6 @@ from optest.ops.tracing.tensors import whole, with_tensors
 _OPERATOR_WORK = 10_000  # calling an operator takes as long as working on so many elements
 _PRODUCTS_PER_ELEMENT = 16  # and an element as long as so many multiplications in a matrix product
 _PRODUCTS = ("mm", "bmm", "addmm", "baddbmm")
-
-
-class RandomReference(OptestError):
-    """The reference draws random numbers."""
 
 
 class Watcher(Mode):
@@ -48,8 +44,9 @@ class Watcher(Mode):
 
     def __torch_dispatch__(self, operator: Operator, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs, schema = kwargs or {}, schema_of(operator)
-        if schema.is_random and "attention" not in schema.name and "rnn" not in schema.name:
-            raise RandomReference(f"the reference draws random numbers ({schema.name}), so no kernel could match it")
+        if schema.is_random:
+            with self:
+                return without_chance(schema.name, by_name(schema, args, kwargs))()
         operands, written = list(tensors_in([*args, *kwargs.values()])), written_by(schema, args, kwargs)
         for each in written:
             self._before_writing(each)

@@ -43,6 +43,9 @@ FUNCTIONS = {
     "convolution": lambda x: F.conv2d(x, x[:, :, :3, :3], x[:, 0, 0, 0], padding=1),
     "attention": lambda x: F.scaled_dot_product_attention(x, x.flip(0), x.flip(1), is_causal=True),
     "selection": lambda x: F.max_pool2d(x, 2).sum() + x.topk(2).values.sum() * x.max(1).values + x.cumsum(2)[:, 0],
+    "idle draws": lambda x: (
+        F.rrelu(x) * F.rrelu(x * 3, inplace=True) + torch.native_dropout(x, 0.0, True)[0] * x.new_empty(6).bernoulli_(1)
+    ),
     "branching": lambda x: x[x > 0.3].sum() * x / x.detach().abs().sum().item(),
     "complex": lambda x: torch.view_as_real(torch.view_as_complex(wide(x).view(2, 4, 6, 3, 2)) ** 2).to(x.dtype),
 }
