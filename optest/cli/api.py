@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from optest.backends.caller.sessions import CallerSessions
 from optest.cli.checking import Outputs, check_op
 from optest.cli.choices import require_dtypes, selection, with_promises
 from optest.errors import OptestError, Place
+from optest.ops.deadlines import time_limit
 from optest.ops.model import Op
 from optest.ops.specs.settings import read_settings
 from optest.ops.specs.suites import open_suite
@@ -72,18 +74,21 @@ def check(
         keeps=keeps,
     )
     outputs = Outputs(suite, json, reproduce)
+    limited = nullcontext() if in_process else time_limit(chosen.timeout)  # a debugger may take any time
     if reference is not None:
         from optest.cli.example_checking import check_example  # which imports torch
 
         caller = sys._getframe(1)
         place = Place(str(Path(caller.f_code.co_filename).absolute()), caller.f_lineno)
-        return check_example(kernel, reference, of_example, place, chosen, device, outputs, in_process)
+        with limited:
+            return check_example(kernel, reference, of_example, place, chosen, device, outputs, in_process)
     assert isinstance(op, str) and kernel is not None
     loaded = with_promises(suite.resolve(op), chosen.keeps)
     require_dtypes([loaded], chosen)
     chosen = chosen.of_kernel(kernel if isinstance(kernel, str) else HeldKernel(kernel))
     function, calls = (None, _calls(loaded, kernel)) if isinstance(kernel, str) else (kernel, [])
-    return check_op(lambda _: loaded, chosen, CallerSessions(function, calls, in_process), outputs)
+    with limited:
+        return check_op(lambda _: loaded, chosen, CallerSessions(function, calls, in_process), outputs)
 
 
 def _require_form(op: object, kernel: object, reference: object, of_example: Mapping[str, object]) -> None:

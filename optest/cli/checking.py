@@ -1,7 +1,7 @@
 """What both forms of `optest.check` do once they have an op."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +9,6 @@ from optest.backends.caller.sessions import CallerSessions
 from optest.cases.jobs import Job
 from optest.cli.choices import nothing_to_run
 from optest.errors import OptestError
-from optest.ops.deadlines import time_limit
 from optest.ops.model import Op
 from optest.ops.specs.suites import Suite
 from optest.report import summary
@@ -39,14 +38,16 @@ class Outputs:
 
 
 def check_op(
-    op_of: Callable[[CallerSessions], Op], chosen: Selection, sessions: CallerSessions, outputs: Outputs
+    op_of: Callable[[CallerSessions], Op],
+    chosen: Selection,
+    sessions: CallerSessions,
+    outputs: Outputs,
+    late_notes: Callable[[], list[str]] = list,
 ) -> None:
     __tracebackhide__ = True
     if outputs.json:
         claim(Path(outputs.json))
-    with ExitStack() as stack:
-        stack.enter_context(sessions)
-        stack.enter_context(nullcontext() if sessions.in_process else time_limit(chosen.timeout))
+    with sessions:
         op = op_of(sessions)
         jobs, untried = select([op], chosen, sessions)
         if sessions.obstacle:  # before any case, as a crash would end this process
@@ -62,7 +63,7 @@ def check_op(
             else []
         )
     totals = summary.totals(records, len(records))
-    notes = op.example.notes if op.example else ()
+    notes = (*(op.example.notes if op.example else ()), *late_notes())
     lines = [*summary.table(records, in_python=True, reproducing=bool(scripts)), *summary.accuracy(records)]
     lines += [*summary.limits(records), *summary.untried(untried, records, notes), *scripts]
     show([*lines, *summary.whose_kernels([op], records), totals])

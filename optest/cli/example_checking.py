@@ -58,7 +58,7 @@ def check_example(
         return sized(replace(op, kernels=(own,)), reader.device, chosen.seed, chosen.timeout, sessions)
 
     try:
-        check_op(op_of, chosen, CallerSessions(reader.kernel, [], in_process), outputs)
+        check_op(op_of, chosen, CallerSessions(reader.kernel, [], in_process), outputs, reader.late_notes)
     finally:
         reader.close()
 

@@ -5,6 +5,7 @@ import dataclasses
 import json
 import subprocess
 import sys
+import time
 from collections import namedtuple
 
 import pytest
@@ -378,6 +379,36 @@ def test_keeps_adds_a_promise():
 def test_what_gives_no_verdict_names_its_cause(arguments, cause):
     with pytest.raises(optest.OptestError, match=cause):
         optest.check(torch.exp, in_process=True, **arguments)
+
+
+def sleep(x):
+    time.sleep(600)
+
+
+def spin(x):
+    while True:
+        x = x + 1
+
+
+@pytest.mark.parametrize("hang", [sleep, spin])
+def test_a_reference_that_hangs_on_the_example_gives_no_verdict(hang, monkeypatch):
+    monkeypatch.setattr("optest.ops.deadlines.LEAST_SECONDS", 0)
+    with pytest.raises(optest.OptestError, match=r"the reference gave no result in time \(at .*\n.*limit is 0.2 s"):
+        check(torch.exp, hang, torch.ones(4), timeout=0.2, in_process=False)
+    assert not torch._C._len_torch_dispatch_stack()
+
+
+def test_a_shape_or_values_on_which_the_reference_hangs_are_left_out(monkeypatch, capsys):
+    def reference(x):
+        if x.shape == (33,):
+            sleep(x)
+        return spin(x) if x.isnan().all() or x.abs().sum() == 0 else x.exp()
+
+    monkeypatch.setattr("optest.ops.deadlines.LEAST_SECONDS", 0)
+    found = results(torch.exp, reference, randn(8), timeout=1, in_process=False, level="full", checks=["forward"])
+    assert not any(each["case"].startswith("33-") for each in found)
+    assert {each["case"] for each in found if each["status"] != "passed"} == {"8-all_zero"}
+    assert "for which the reference gave no result in time" in capsys.readouterr().out
 
 
 PROJECT = """

@@ -1,6 +1,7 @@
 """From a kernel, a reference and one example call to an op."""
 
 import math
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ import torch
 from optest.errors import OptestError, Place, unknown
 from optest.formats.elements import FORMATS, Array
 from optest.ops import limits
+from optest.ops.deadlines import Patience
 from optest.ops.examples import lengths, modules
 from optest.ops.examples.arguments import identifier, read_call
 from optest.ops.examples.callables import ExampleKernel, ExampleReference
@@ -58,7 +60,9 @@ class ExampleReader:
         self.function = ExampleReference(call.reference, template, state, self.device)
         self.orders = {name: order for name in self.arguments if (order := _order(self.tensors[name]))}
         self.example = self._example()
+        start = time.monotonic()
         self.returned, aliases = self._first_call()
+        self.patience = Patience(time.monotonic() - start)
         by_plain_name = {modules.plain_name(at): name for at, name in state.items()}
         own, shared = modules.state_of(call.kernel), {at: self.tensors[name] for at, name in by_plain_name.items()}
         alike = (at for at, each in sources.items() if own[at].dtype == modules.value_of(each, shared).dtype)
@@ -82,6 +86,11 @@ class ExampleReader:
         self.example.inputs.clear()  # type: ignore[attr-defined]
         for holder in (self.function, self.kernel, *self._probes, self):
             vars(holder).clear()
+
+    def late_notes(self) -> list[str]:
+        """Those that are known only once the cases have run."""
+        missed = self.patience.missed
+        return [f"other shapes or values for which the reference gave no result in time: {missed}"] * bool(missed)
 
     def _add_state(self, sources: Mapping[str, modules.Source]) -> dict[str, str]:
         """Make an input of each of the reference's parameters and buffers that the kernel shares."""
@@ -154,7 +163,7 @@ class ExampleReader:
 
     def op(self, name: str, root: Path, dtypes: Sequence[str]) -> Op:
         """`dtypes` take the place of the example's own, in each tensor that has it."""
-        reference = TorchReference(self.function, self.device)
+        reference = TorchReference(self.function, self.device, patience=self.patience)
         self._probes.append(probe := Probe(reference, self.example, self.orders))
         probe.contents = {each: self._contents(probe, each) for each in self.tensors}
         idle = {each for each in self.scalars if self._is_idle(probe, each)}

@@ -14,6 +14,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from optest.errors import OptestError, Place, described
 from optest.formats.elements import Array, Format, Shape
+from optest.ops import deadlines
 from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, OutsideDomain, Tensor, Undefined, ordered_strides
 from optest.ops.tracing.shadows import Shadows
@@ -29,6 +30,7 @@ class TorchReference:
     function: Callable[[Leaves, Mapping[str, Any]], Leaves]  # of the tensors and the other arguments
     device: str = "cpu"
     branches: bool = False  # Python sees its values in a way that no operator shows, as through `tolist`
+    patience: deadlines.Patience | None = None  # with it, a call that takes too long is only left out
 
     def trace(self, call: Call) -> "TorchTrace":
         return TorchTrace(self, call, Arithmetic())
@@ -40,13 +42,30 @@ class TorchReference:
         with _with_autograd():
             inputs = _inputs(call, self.device)
             watcher = Watcher(list(inputs.values()), most_work)
-            with _blaming_the_call(), watcher.watching():
+            with self.running(watcher):
                 found = self.function(_writable(inputs), call.scalars)
             if weights:
                 given = _weights(weights[0], found), _weights(weights[1], inputs)
-                with _blaming_the_call(), watcher.watching():
+                with self.running(watcher):
                     found |= _derivatives(found, {leaf: inputs[leaf] for leaf in call.wrt}, *given)
         return inputs, found, watcher
+
+    @contextmanager
+    def running(self, watcher: Watcher) -> Iterator[None]:
+        """Around the user's code. What that raises is the fault of the call."""
+        try:
+            with watcher.watching(), deadlines.deadline(self.patience.seconds if self.patience else deadlines.limit()):
+                yield
+        except OptestError:
+            raise
+        except deadlines.Overdue as error:
+            cause = f"the reference gave no result in time{_origin(error)}"
+            if self.patience is None:
+                raise deadlines.Overdue(cause) from None
+            self.patience.missed += 1
+            raise Undefined(cause) from None
+        except Exception as error:
+            raise OutsideDomain(f"the reference raised {described(error)[:500]}{_origin(error)}") from error
 
 
 class TorchTrace:
@@ -83,7 +102,7 @@ class TorchTrace:
 
     @contextmanager
     def _tracing(self) -> Iterator[None]:
-        with _with_autograd(), unfused(), _blaming_the_call(), self._shadows.watching():
+        with _with_autograd(), unfused(), self._reference.running(self._shadows):
             yield
 
     def _read(self, results: Leaves) -> None:
@@ -244,14 +263,7 @@ def unfused() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _blaming_the_call() -> Iterator[None]:
-    try:
-        yield
-    except OptestError:
-        raise
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [each for each in frames if not {"site-packages", "optest", "lib"} & set(each.filename.split("/"))]
-        origin = f" (at {Place(own[-1].filename, own[-1].lineno or 0)})" if own else ""
-        raise OutsideDomain(f"the reference raised {described(error)[:500]}{origin}") from error
+def _origin(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [each for each in frames if not {"site-packages", "optest", "lib"} & set(each.filename.split("/"))]
+    return f" (at {Place(own[-1].filename, own[-1].lineno or 0)})" if own else ""

@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 import torch
 
+from optest.ops.deadlines import require_time_left
 from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import OutsideDomain
 from optest.ops.tracing.draws import without_chance
@@ -43,6 +44,7 @@ class Watcher(Mode):
         return tensor.untyped_storage() in self._written
 
     def __torch_dispatch__(self, operator: Operator, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        require_time_left()
         kwargs, schema = kwargs or {}, schema_of(operator)
         if schema.is_random:
             with self:
