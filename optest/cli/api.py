@@ -61,7 +61,7 @@ def check(
     chosen = selection(
         read_settings(suite.root),
         backends=[backend],
-        device=device,
+        device=str(device).partition(":")[0] if device and reference is not None else device,
         dtypes=dtypes,
         checks=checks,
         case=case,

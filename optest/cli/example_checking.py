@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -38,8 +39,7 @@ def check_example(
             raise OptestError(f"`{keyword}` must be a dict, not {type(given[keyword]).__name__}")
     args, kwargs = _arguments(given["inputs"], given["kwargs"] or {})
     call = ExampleCall(kernel, reference, args, kwargs, place, given["parameters"] or {}, given["ranges"] or {})
-    reader = ExampleReader(call, chosen.device if device else None)
-    chosen, root = replace(chosen, device=reader.device), project_of(outputs.suite)
+    root = project_of(outputs.suite)
 
     def op_of(sessions: CallerSessions) -> Op:
         sessions.get("torch", reader.device)  # it starts while the reference is being asked
@@ -57,10 +57,10 @@ def check_example(
         )
         return sized(replace(op, kernels=(own,)), reader.device, chosen.seed, chosen.timeout, sessions)
 
-    try:
+    with ExitStack() as stack:
+        reader = ExampleReader(call, str(device).lower() if device else None, stack)
+        chosen = replace(chosen, device=reader.device)
         check_op(op_of, chosen, CallerSessions(reader.kernel, [], in_process), outputs, reader.late_notes)
-    finally:
-        reader.close()
 
 
 def _arguments(inputs: Any, kwargs: Mapping[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:

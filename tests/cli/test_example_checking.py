@@ -1,6 +1,7 @@
 """`optest.check` with a reference and one example call."""
 
 import copy
+import ctypes
 import dataclasses
 import json
 import subprocess
@@ -14,6 +15,7 @@ import torch.nn.functional as F
 from torch import nn
 
 import optest
+from optest.ops.examples.devices import Placement
 
 BF16 = torch.bfloat16
 
@@ -379,6 +381,31 @@ def test_keeps_adds_a_promise():
 def test_what_gives_no_verdict_names_its_cause(arguments, cause):
     with pytest.raises(optest.OptestError, match=cause):
         optest.check(torch.exp, in_process=True, **arguments)
+
+
+def test_a_tensor_that_stays_on_the_host_is_passed_as_a_copy_and_its_update_is_judged(monkeypatch):
+    def step(x, count, by=1):
+        return x * count.add_(by)
+
+    monkeypatch.setattr("optest.ops.examples.reading.placement", lambda *_: Placement(on_host=frozenset({"count"})))
+    inputs = randn(4, 8, grad=True), torch.tensor(3.0)
+    check(step, step, *inputs)
+    with pytest.raises(AssertionError, match="new_count"):
+        check(lambda x, count: step(x, count.clone()), step, *inputs)
+
+
+def test_a_reference_with_compiled_code_is_refused_before_it_gets_another_shape():
+    seen = set()
+
+    def reference(x):
+        seen.add(x.shape)
+        out = torch.empty_like(x)
+        ctypes.memmove(out.data_ptr(), x.data_ptr(), x.nbytes)
+        return out
+
+    with pytest.raises(optest.OptestError, match="outside torch's operators"):
+        check(torch.clone, reference, torch.randn(4, 8))
+    assert seen == {(4, 8)}
 
 
 def sleep(x):

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from optest.ops.examples import modules
 from optest.ops.examples.arguments import Template, read_results, require_tensors
+from optest.ops.examples.devices import Placement
 
 
 @dataclass
@@ -18,7 +19,7 @@ class ExampleReference:
     function: Callable[..., Any]
     template: Template
     state: Mapping[str, str]  # the input that each of its parameters and buffers is, by the module's own name
-    device: str
+    placement: Placement
     keys: tuple[Any, ...] = ()  # of the dict that it last returned
     written: dict[str, str] = field(default_factory=dict)  # the input that each further output is the new value of
 
@@ -34,13 +35,15 @@ class ExampleReference:
         new = {id(state[at]): tensors[name] for at, name in self.state.items()}
 
         def replaced(tensor: Tensor) -> Tensor:
-            return new[id(tensor)] if id(tensor) in new else tensor.to(self.device)
+            if id(tensor) in new:
+                return new[id(tensor)]
+            return tensor.to(self.placement.device) if self.placement.moves else tensor
 
         with nullcontext() if module is None else modules.lent(module, replaced):
             value = self.template.call(self.function, {**scalars, **tensors})
             after = modules.state_of(self.function)  # a buffer may have been replaced, and not written into
         self.keys = tuple(value) if isinstance(value, dict) else ()
-        require_tensors(returned := read_results(value, {*tensors, *scalars}, self.device))
+        require_tensors(returned := read_results(value, {*tensors, *scalars}, self.placement.device))
         return returned, {**tensors, **{name: after[at] for at, name in self.state.items()}}
 
 
@@ -54,23 +57,29 @@ class ExampleKernel:
     keys: tuple[Any, ...]  # of the dict that the reference returns, if it does
     written: Mapping[str, str]
     aliases: Mapping[str, str]  # the returned outputs that are written inputs, which a kernel need not return
-    device: str
+    placement: Placement
+    host_results: frozenset[str]  # those that the reference leaves on the CPU
     alike: frozenset[str]  # its tensors that have their sources' dtypes, and so follow them into another
-    _home: int | None = field(default_factory=os.getpid)  # the process in which `function` is the caller's own
+    _home: int = field(default_factory=os.getpid)  # the process in which `function` is the caller's own
     _loan: ExitStack | None = None
+    _is_placed: bool = False
     _loaded: dict[str, tuple[Tensor, int, bool]] = field(default_factory=dict)
 
     def __call__(self, **values: Any) -> Any:
         torch.clear_autocast_cache()
-        if self._home == os.getpid() and (module := modules.module_of(self.function)) is not None:
-            self._home, self._loan = None, ExitStack()
-            self._loan.enter_context(modules.lent(module, modules.cloned))
+        self._place_module()
         if self.sources:
             self._load({at: values[name] for at, name in self.state.items()})
-        value = self.template.call(self.function, values)
+        # A backend has every tensor on one device, and expects every result there.
+        device, on_host = self.placement.device, self.placement.on_host - {*self.state.values()}
+        copies = {name: values[name].to("cpu", copy=True) for name in on_host}
+        value = self.template.call(self.function, values | copies)
+        for name in on_host & {*self.written.values()}:
+            values[name].copy_(copies[name])
         if isinstance(value, dict) and value.keys() == {*self.keys}:
             value = {key: value[key] for key in self.keys}
-        found = read_results(value, values, self.device)
+        found = read_results(value, values, device)
+        found |= {name: found[name].to(device) for name in self.host_results if isinstance(found.get(name), Tensor)}
         if self.sources:
             self._unload(values)
         if not found and self.aliases.keys() == {*self.returned}:
@@ -82,6 +91,16 @@ class ExampleKernel:
     def close(self) -> None:
         if self._loan:
             self._loan.close()
+
+    def _place_module(self) -> None:
+        if self._is_placed or (module := modules.module_of(self.function)) is None:
+            return
+        self._is_placed = True
+        if self._home == os.getpid():
+            self._loan = ExitStack()
+            self._loan.enter_context(modules.lent(module, modules.cloned))
+        if self.placement.moves:
+            module.to(self.placement.device)
 
     def _load(self, state: Mapping[str, Tensor]) -> None:
         """Only what has changed since the last call, so that a cache which is keyed on too little goes stale."""
@@ -98,8 +117,6 @@ class ExampleKernel:
         }
         own = modules.state_of(module)
         for name, value in values.items():
-            if own[name].device != value.device:
-                module.to(value.device)
             if name in self.alike and own[name].dtype != value.dtype:
                 own[name].detach_().data = own[name].data.to(value.dtype)
         if values:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,13 +19,14 @@ from optest.ops.examples import lengths, modules
 from optest.ops.examples.arguments import identifier, read_call
 from optest.ops.examples.callables import ExampleKernel, ExampleReference
 from optest.ops.examples.contents import Contents, held, is_banded
+from optest.ops.examples.devices import Placement, placement, selected
 from optest.ops.examples.floats import float_contents, with_domains
 from optest.ops.examples.integers import integer_contents
 from optest.ops.examples.probes import Probe
 from optest.ops.expressions import Expression
 from optest.ops.model import Attr, Dim, Example, Input, Listed, Op, Output
 from optest.ops.traces import Call, ordered_strides
-from optest.ops.tracing.references import TorchReference
+from optest.ops.tracing.references import TorchReference, unfused
 from optest.ops.tracing.tensors import format_of, is_inexact, to_array
 from optest.ops.tracing.validation import Exits, validated
 
@@ -48,7 +50,8 @@ class ExampleCall:
 class ExampleReader:
     """The kernel is ready at once, so that its process can start while the reference is being asked."""
 
-    def __init__(self, call: ExampleCall, device: str | None) -> None:
+    def __init__(self, call: ExampleCall, device: str | None, stack: ExitStack) -> None:
+        """Until `stack` is closed, the example's GPU is the current one."""
         self.call, self._probes = call, list[Probe]()
         template, values = read_call(call.reference, call.args, call.kwargs)
         self.tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
@@ -56,8 +59,10 @@ class ExampleReader:
         self.scalars = {name: each for name, each in values.items() if name not in self.tensors}
         sources = modules.paired(call.kernel, call.reference, call.parameters)
         state = self._add_state(sources)
-        self.device = self._device(device)
-        self.function = ExampleReference(call.reference, template, state, self.device)
+        self.placement = self._placement(device)
+        self.device = self.placement.device
+        stack.enter_context(selected(self.placement))
+        self.function = ExampleReference(call.reference, template, state, self.placement)
         self.orders = {name: order for name in self.arguments if (order := _order(self.tensors[name]))}
         self.example = self._example()
         start = time.monotonic()
@@ -75,12 +80,14 @@ class ExampleReader:
             self.function.keys,
             self.function.written,
             aliases,
-            self.device,
+            self.placement,
+            frozenset(name for name, each in self.returned.items() if each.device.type != self.device),
             frozenset(alike),
         )
         self.wrt = self._differentiated(sources, by_plain_name)
+        stack.callback(self._close)
 
-    def close(self) -> None:
+    def _close(self) -> None:
         """Let go of the example. An op outlives its check in the planner's caches."""
         self.kernel.close()
         self.example.inputs.clear()  # type: ignore[attr-defined]
@@ -103,7 +110,7 @@ class ExampleReader:
                 self.tensors[state[at]] = tensor
         return state
 
-    def _device(self, asked: str | None) -> str:
+    def _placement(self, asked: str | None) -> Placement:
         if not self.tensors:
             raise OptestError("`inputs` has no tensor: give the arguments of one call, as in inputs=(x, weight, 1e-6)")
         for name, tensor in self.tensors.items():
@@ -111,9 +118,9 @@ class ExampleReader:
                 raise OptestError(f"{name} is not a dense tensor on the CPU or a CUDA device")
         if (size := sum(each.numel() for each in self.tensors.values())) > limits.CASE_ELEMENTS:
             raise OptestError(f"the example has {size:,} elements; the limit is {limits.CASE_ELEMENTS:,}")
-        if asked == "cuda" and not torch.cuda.is_available():
-            raise OptestError(f"torch {torch.__version__} sees no GPU: install a CUDA build, or use device='cpu'")
-        return asked or ("cuda" if any(each.is_cuda for each in self.tensors.values()) else "cpu")
+        devices = {name: each.device for name, each in self.tensors.items()}
+        is_for_gpu = (asked or "").startswith("cuda") or any(each.is_cuda for each in self.tensors.values())
+        return placement(devices, asked, torch.cuda.device_count() if is_for_gpu else 0)
 
     def _example(self) -> Call:
         inputs = {name: to_array(each) for name, each in self.tensors.items()}
@@ -131,7 +138,9 @@ class ExampleReader:
             return returned
 
         wrt = tuple(name for name, each in self.tensors.items() if each.requires_grad and torch.is_grad_enabled())
-        inputs, returned, watcher = TorchReference(function, self.device).watched(replace(self.example, wrt=wrt))
+        reference = TorchReference(function, self.device, self.placement.on_host)
+        with unfused():  # cuDNN would move a recurrent layer's weights, which looks like a write
+            inputs, returned, watcher = reference.watched(replace(self.example, wrt=wrt))
         for at, name in self.function.state.items():
             if watcher.has_read(self.tensors[name]):
                 raise OptestError(f"the reference keeps a view of {at} or closes over it, so it cannot get new values")
@@ -148,6 +157,8 @@ class ExampleReader:
             if each.untyped_storage() in storages
         }
         self.unread -= {*self.views.values(), *map(storages.get, exits.listed)}
+        # Compiled code is called as a custom op, or is handed an empty tensor to fill.
+        self.may_be_compiled = any("." in each or "empty" in each for each in watcher.operators)
         self.is_searched = bool(watcher.operators & {"searchsorted", "bucketize"})
         self.with_gradients = {name for name, each in returned.items() if each.requires_grad}
         self.with_gradients |= {name for name, source in self.function.written.items() if after[source].requires_grad}
@@ -163,7 +174,9 @@ class ExampleReader:
 
     def op(self, name: str, root: Path, dtypes: Sequence[str]) -> Op:
         """`dtypes` take the place of the example's own, in each tensor that has it."""
-        reference = TorchReference(self.function, self.device, patience=self.patience)
+        reference = TorchReference(self.function, self.device, self.placement.on_host, patience=self.patience)
+        if self.may_be_compiled:  # refuse it now, as on other shapes it could ruin this process or its GPU context
+            validated(replace(reference, patience=None), replace(self.example, wrt=self.wrt))
         self._probes.append(probe := Probe(reference, self.example, self.orders))
         probe.contents = {each: self._contents(probe, each) for each in self.tensors}
         idle = {each for each in self.scalars if self._is_idle(probe, each)}

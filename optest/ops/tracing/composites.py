@@ -278,3 +278,64 @@ def distances_backward(recorder: "Recorder", grad: Tensor, x1: Tensor, x2: Tenso
 @_spells("_cdist_forward")
 def distances(recorder: "Recorder", x1: Tensor, x2: Tensor, p: float, **_: Any) -> Tensor:
     return torch.linalg.vector_norm(x1[..., :, None, :] - x2[..., None, :, :], p, -1)
+
+
+# Without cuDNN, a recurrent layer on a GPU takes each step in one of these. The last result is only for the backward.
+@_spells("_thnn_fused_lstm_cell")
+def lstm_cell(
+    recorder: "Recorder",
+    input_gates: Tensor,
+    hidden_gates: Tensor,
+    cx: Tensor,
+    input_bias: Tensor | None,
+    hidden_bias: Tensor | None,
+) -> tuple[Tensor, ...]:
+    gates = _biased(recorder, input_gates, input_bias) + _biased(recorder, hidden_gates, hidden_bias)
+    i, f, g, o = (each.tanh() if at == 2 else each.sigmoid() for at, each in enumerate(gates.chunk(4, 1)))
+    cy = recorder.store(f * cx + i * g)
+    return o * cy.tanh(), cy, recorder.store(torch.cat([i, f, g, o], 1))
+
+
+@_spells("_thnn_fused_lstm_cell_backward_impl")
+def lstm_cell_backward(
+    recorder: "Recorder",
+    grad_hy: Tensor | None,
+    grad_cy: Tensor | None,
+    cx: Tensor,
+    cy: Tensor,
+    workspace: Tensor,
+    has_bias: bool,
+) -> tuple[Tensor | None, ...]:
+    (i, f, g, o), squashed = workspace.chunk(4, 1), cy.tanh()
+    grad_hy, grad_cy = (torch.zeros_like(cx) if each is None else each for each in (grad_hy, grad_cy))
+    cell = grad_hy * o * (1 - squashed * squashed) + grad_cy
+    parts = cell * g * i * (1 - i), cell * cx * f * (1 - f), cell * i * (1 - g * g), grad_hy * squashed * o * (1 - o)
+    gates = recorder.store(torch.cat(parts, 1))
+    return gates, cell * f, gates.sum(0) if has_bias else None
+
+
+@_spells("_thnn_fused_gru_cell")
+def gru_cell(
+    recorder: "Recorder",
+    input_gates: Tensor,
+    hidden_gates: Tensor,
+    hx: Tensor,
+    input_bias: Tensor | None,
+    hidden_bias: Tensor | None,
+) -> tuple[Tensor, ...]:
+    input_r, input_z, input_n = _biased(recorder, input_gates, input_bias).chunk(3, 1)
+    hidden_r, hidden_z, hidden_n = _biased(recorder, hidden_gates, hidden_bias).chunk(3, 1)
+    r, z = (input_r + hidden_r).sigmoid(), (input_z + hidden_z).sigmoid()
+    n = (input_n + r * hidden_n).tanh()
+    return n + z * (hx - n), recorder.store(torch.cat([r, z, n, hx, hidden_n], 1))
+
+
+@_spells("_thnn_fused_gru_cell_backward")
+def gru_cell_backward(
+    recorder: "Recorder", grad_hy: Tensor, workspace: Tensor, has_bias: bool
+) -> tuple[Tensor | None, ...]:
+    r, z, n, hx, hidden_n = workspace.chunk(5, 1)
+    grad_n = grad_hy * (1 - z) * (1 - n * n)
+    shared = grad_n * hidden_n * r * (1 - r), grad_hy * (hx - n) * z * (1 - z)
+    gates = [recorder.store(torch.cat([*shared, last], 1)) for last in (grad_n, grad_n * r)]
+    return *gates, grad_hy * z, *(each.sum(0) if has_bias else None for each in gates)

@@ -29,6 +29,7 @@ Weights = tuple[Mapping[str, Array], Mapping[str, Array]]  # the upstream gradie
 class TorchReference:
     function: Callable[[Leaves, Mapping[str, Any]], Leaves]  # of the tensors and the other arguments
     device: str = "cpu"
+    on_host: frozenset[str] = frozenset()  # the inputs that stay on the CPU
     branches: bool = False  # Python sees its values in a way that no operator shows, as through `tolist`
     patience: deadlines.Patience | None = None  # with it, a call that takes too long is only left out
 
@@ -40,7 +41,7 @@ class TorchReference:
     ) -> tuple[Leaves, Leaves, Watcher]:
         """The inputs and results of a plain call, and what it did. Given weights, the results have the derivatives."""
         with _with_autograd():
-            inputs = _inputs(call, self.device)
+            inputs = _inputs(call, self)
             watcher = Watcher(list(inputs.values()), most_work)
             with self.running(watcher):
                 found = self.function(_writable(inputs), call.scalars)
@@ -79,7 +80,7 @@ class TorchTrace:
         self.formats: dict[str, Format] = {}
         self._own: Leaves = {}
         with _with_autograd():
-            self._inputs = _inputs(call, reference.device)
+            self._inputs = _inputs(call, reference)
             for leaf, tensor in self._inputs.items():
                 self._add_input(tensor, call.inputs[leaf])
         with self._tracing():
@@ -97,7 +98,7 @@ class TorchTrace:
         return self.recorder.selects
 
     def _add_input(self, tensor: torch.Tensor, values: Array) -> None:
-        wide = to_tensor(values, widened(tensor.dtype), self._reference.device, tensor.stride())
+        wide = to_tensor(values, widened(tensor.dtype), str(tensor.device), tensor.stride())
         self._shadows.add_input(tensor, wide)
 
     @contextmanager
@@ -191,9 +192,10 @@ def _dense(shape: Shape) -> tuple[int, ...]:
     return ordered_strides(shape, range(len(shape)))
 
 
-def _inputs(call: Call, device: str) -> Leaves:
+def _inputs(call: Call, reference: TorchReference) -> Leaves:
+    devices = {leaf: "cpu" if leaf in reference.on_host else reference.device for leaf in call.inputs}
     made = {
-        leaf: to_tensor(array, dtype_of(call.formats[leaf]), device, call.strides.get(leaf))
+        leaf: to_tensor(array, dtype_of(call.formats[leaf]), devices[leaf], call.strides.get(leaf))
         for leaf, array in call.inputs.items()
     }
     return {leaf: each.detach().requires_grad_(leaf in call.wrt) for leaf, each in made.items()}

@@ -15,7 +15,9 @@ ASSERTING = frozenset(
     index index_put index_put_ _index_put_impl_ index_select index_add index_add_ index_copy index_copy_ index_fill
     index_fill_ gather take scatter scatter_ scatter_add scatter_add_ scatter_reduce scatter_reduce_ embedding
     _embedding_bag _embedding_bag_forward_only nll_loss_forward nll_loss2d_forward binary_cross_entropy
-    repeat_interleave masked_scatter masked_scatter_ _assert_async
+    repeat_interleave masked_scatter masked_scatter_ _assert_async put put_ index_reduce index_reduce_ _unsafe_index
+    _unsafe_index_put embedding_renorm_ multi_margin_loss multilabel_margin_loss_forward max_unpool2d max_unpool3d
+    segment_reduce
     """.split()  # noqa: SIM905
 )
 _FUSED_LAYERS = ("attention", "sdp", "rnn", "cudnn")

@@ -10,7 +10,7 @@ from torch.overrides import TorchFunctionMode
 from optest.errors import OptestError
 from optest.ops.traces import Arithmetic, Call
 from optest.ops.tracing.recorder import no_rule
-from optest.ops.tracing.references import TorchReference
+from optest.ops.tracing.references import TorchReference, unfused
 
 _AGREEMENT = 1e-9  # between two float64 runs of one graph
 
@@ -40,7 +40,8 @@ def validated(reference: TorchReference, call: Call) -> tuple[TorchReference, bo
         with exits:
             return reference.function(*arguments)
 
-    replace(reference, function=function).watched(call)
+    with unfused():
+        replace(reference, function=function).watched(call)
     trace = reference.trace(call)
     outputs = {leaf: each for leaf, each in trace.truth.items() if trace.formats[leaf].inexact}
     if call.wrt:

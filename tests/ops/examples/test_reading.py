@@ -1,5 +1,6 @@
 """What is learnt from a reference and one example call."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ def seeded():
 
 def read(reference, *args, kernel=None, **options):
     call = ExampleCall(kernel or reference, reference, args, {}, Place("test.py", 1), **options)
-    return ExampleReader(call, "cpu").op("op", Path.cwd(), ())
+    return ExampleReader(call, "cpu", ExitStack()).op("op", Path.cwd(), ())
 
 
 def forms(op):

@@ -130,3 +130,46 @@ def test_a_probe_is_broken_off_before_an_operator_that_is_too_much_work(square):
     reference, call = traced(square, shape=(2**21,), gradient=False)
     with pytest.raises(OutsideDomain, match="too much work"):
         reference.watched(call, None, 1e8)
+
+
+@pytest.fixture
+def fused_cells():
+    """torch has these only for CUDA. A trace takes nothing but shapes and dtypes from them."""
+
+    def like(*tensors):
+        return tuple(map(torch.zeros_like, tensors))
+
+    stand_ins = {
+        "lstm_cell": lambda gates, _, cx, *biases: like(cx, cx, gates),
+        "lstm_cell_backward_impl": lambda h, c, cx, cy, gates, has_bias: like(gates, cx, gates[0]),
+        "gru_cell": lambda gates, _, hx, *biases: like(hx, hx.repeat(1, 5)),
+        "gru_cell_backward": lambda h, _, has_bias: like(gates := h.repeat(1, 3), gates, h, gates[0], gates[0]),
+    }
+    with torch.library._scoped_library("aten", "IMPL") as library:
+        for name, function in stand_ins.items():
+            library.impl(f"_thnn_fused_{name}", function, "CPU")
+        yield
+
+
+@pytest.mark.parametrize("cell", ["lstm", "gru"])
+def test_the_fused_cells_of_a_gpu_are_the_cells_of_the_cpu(cell, fused_cells):
+    def step(x, is_fused):
+        count = 4 if cell == "lstm" else 3
+        first, h, c = x[:3, :, 0]
+        weights = [each.reshape(-1, 6)[: 6 * count] for each in x[3:5]]
+        biases = [each.flatten()[: 6 * count] for each in x[5:]]
+        if is_fused:
+            fused, state = getattr(torch.ops.aten, f"_thnn_fused_{cell}_cell"), c if cell == "lstm" else h
+            return torch.cat(fused(first @ weights[0].T, h @ weights[1].T, state, *biases)[:-1])
+        if cell == "lstm":
+            return torch.cat(torch.lstm_cell(first, (h, c), *weights, *biases))
+        return torch.gru_cell(first, h, *weights, *biases)
+
+    found = []
+    for is_fused in (True, False):
+        reference, call = traced(lambda x, is_fused=is_fused: step(x, is_fused), shape=(7, 4, 6, 6))
+        trace = reference.trace(call)
+        trace.differentiate({"out": np.indices(trace.truth["out"].shape).sum(0) - 2.0}, {})
+        found.append(trace.replay(Arithmetic()))
+    for subject in ("out", "grad_x"):
+        np.testing.assert_allclose(found[0][subject], found[1][subject], rtol=1e-10, atol=1e-13, equal_nan=False)
