@@ -1,10 +1,13 @@
 """`optest.check` with a reference and an example call."""
 
+import gc
 import re
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from optest.backends.caller.held import HeldKernel
 from optest.backends.caller.sessions import CallerSessions
@@ -18,6 +21,8 @@ from optest.ops.model import Kernel, Op
 from optest.report.fingerprints import project_of
 from optest.run.examples import sized
 from optest.run.selection import Selection
+
+_LARGEST_REUSED = 2**25 - 2**16  # bytes, just under the most that glibc will take from its heap
 
 
 def check_example(
@@ -59,8 +64,30 @@ def check_example(
 
     with ExitStack() as stack:
         reader = ExampleReader(call, str(device).lower() if device else None, stack)
+        stack.enter_context(_cheap_memory(reader.preload))
         chosen = replace(chosen, device=reader.device)
         check_op(op_of, chosen, CallerSessions(reader.kernel, [], in_process), outputs, reader.late_notes)
+
+
+@contextmanager
+def _cheap_memory(preload: Callable[[], None]) -> Iterator[None]:
+    """A tenth of a short check would go to collecting among torch's objects, and to faulting in fresh pages."""
+    np.empty(_LARGEST_REUSED, np.uint8)  # once it has freed such a block, glibc keeps smaller ones for reuse
+    was_frozen, was_enabled = gc.get_freeze_count(), gc.isenabled()
+    gc.disable()
+    try:
+        preload()
+    finally:
+        if was_enabled:
+            gc.enable()
+    if was_frozen:  # by the caller, whose objects a thaw would release too
+        yield
+        return
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def _arguments(inputs: Any, kwargs: Mapping[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:

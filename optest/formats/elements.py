@@ -120,22 +120,23 @@ class Format:
         with np.errstate(all="ignore"):
             if self.is_native:
                 return np.asarray(values).astype(self.carrier)
-            # ml_dtypes converts by way of float32, which would round twice. Most arrays need no rounding.
-            cast = (values := np.asarray(values)).real.astype(self._dtype)
-            if not np.array_equal(cast.astype(np.longdouble if values.dtype.kind in "iu" else np.float64), values):
-                return self._with_payloads(self.round(values))
-            return cast.view(self.carrier)
+            # A conversion goes by way of float32, and would round twice. Most arrays need no rounding.
+            codes = self._codes((values := np.asarray(values)).real)
+            held = self.decode(codes).astype(np.longdouble if values.dtype.kind in "iu" else np.float64, copy=False)
+            return codes if np.array_equal(held, values) else self._with_payloads(self.round(values))
+
+    def _codes(self, values: Array) -> Array:
+        """Right for the numbers of this format. Others need not get the nearest."""
+        if not self._is_top_of_float32:
+            return values.astype(self._dtype).view(self.carrier)
+        return np.asarray(values.astype(np.float32).view(np.uint32) >> 16).astype(self.carrier)
 
     def _with_payloads(self, rounded: Array) -> Array:
         """ml_dtypes gives every NaN one code, and a kernel's fault may depend on which it gets."""
-        codes = rounded.astype(self._dtype).view(self.carrier)
-        if not (is_nan := np.isnan(rounded)).any():
+        codes = self._codes(rounded)
+        if self._is_top_of_float32 or not (is_nan := np.isnan(rounded)).any():
             return codes
-        if self.itemsize > 1:  # the top of a float32
-            own = rounded.astype(np.float32).view(np.uint32) >> (32 - 8 * self.itemsize)
-        else:
-            own = rounded.view(np.uint64) & 127 | codes & 128
-        own = np.asarray(own).astype(self.carrier)
+        own = np.asarray(rounded.view(np.uint64) & 127 | codes & 128).astype(self.carrier)
         return np.where(is_nan & np.isnan(self.decode(own)), own, codes)
 
     def decode(self, carried: Array) -> Array:
@@ -143,7 +144,15 @@ class Format:
         if self.itemsize == 1 and not self.is_native:
             return np.asarray(self._table.take(carried))
         with np.errstate(invalid="ignore"):  # a signalling NaN
-            return (carried if self.is_native else np.asarray(carried).view(self._dtype)).astype(self._wide)
+            if self._is_top_of_float32:
+                carried = np.asarray(np.left_shift(np.asarray(carried).view(self.carrier), 16, dtype=np.uint32))
+                carried = carried.view(np.float32)
+            return carried.astype(self._wide)
+
+    @cached_property
+    def _is_top_of_float32(self) -> bool:
+        """Its codes then need only a shift, and not ml_dtypes."""
+        return self.itemsize == 2 and self.max_exponent == FORMATS["float32"].max_exponent
 
     @cached_property
     @np.errstate(invalid="ignore")

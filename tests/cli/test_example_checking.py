@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import dataclasses
+import gc
 import json
 import subprocess
 import sys
@@ -406,6 +407,12 @@ def test_a_reference_with_compiled_code_is_refused_before_it_gets_another_shape(
     with pytest.raises(optest.OptestError, match="outside torch's operators"):
         check(torch.clone, reference, torch.randn(4, 8))
     assert seen == {(4, 8)}
+
+
+def test_the_collector_is_left_as_it_was():
+    before = gc.isenabled(), gc.get_freeze_count()
+    check(torch.exp, torch.exp, torch.randn(4, requires_grad=True), checks=["zero_size"])
+    assert (gc.isenabled(), gc.get_freeze_count()) == before
 
 
 def sleep(x):

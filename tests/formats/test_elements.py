@@ -1,6 +1,7 @@
 import math
 from fractions import Fraction
 
+import ml_dtypes
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -205,3 +206,10 @@ def test_the_table_agrees_with_ml_dtypes(fmt):
 def test_only_a_narrow_format_pays_for_importing_ml_dtypes(run_python):
     program = "import sys, optest.cli.run_command, optest.backends.isolation.server; print('ml_dtypes' in sys.modules)"
     assert run_python("-c", program).output == "False\n"
+
+
+def test_bfloat16_has_the_codes_of_ml_dtypes():
+    with np.errstate(invalid="ignore"):
+        values = PATTERNS.view(ml_dtypes.bfloat16).astype(np.float64)
+    assert BFLOAT16.decode(PATTERNS).tobytes() == values.tobytes()
+    assert (BFLOAT16.encode(values) == PATTERNS | 0x40 * np.isnan(values)).all()

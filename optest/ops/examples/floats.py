@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy import special
 
 from optest.formats.elements import Array, Format
 from optest.ops.examples.contents import Contents, Shapes, held, mask_like
@@ -79,7 +78,8 @@ def _forms(example: Array, fmt: Format, is_searched: bool) -> Iterator[tuple[For
             return np.abs(x) / np.abs(x).sum(axis, keepdims=True)
 
         def logs(x: Array, axis: int = axis) -> Array:
-            return x - special.logsumexp(x, axis, keepdims=True)
+            shifted = x - x.max(axis, keepdims=True)
+            return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
 
         def unit(x: Array, axis: int = axis) -> Array:
             return x / np.linalg.norm(x, axis=axis, keepdims=True)

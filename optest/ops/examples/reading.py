@@ -1,5 +1,6 @@
 """From a kernel, a reference and one example call to an op."""
 
+import importlib
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -93,6 +94,11 @@ class ExampleReader:
         self.example.inputs.clear()  # type: ignore[attr-defined]
         for holder in (self.function, self.kernel, *self._probes, self):
             vars(holder).clear()
+
+    def preload(self) -> None:
+        """Autograd loads sympy at its first backward. A fork that is made after this need not do so again."""
+        if self.wrt:
+            importlib.import_module("torch.fx.experimental.symbolic_shapes")
 
     def late_notes(self) -> list[str]:
         """Those that are known only once the cases have run."""

@@ -19,6 +19,7 @@ from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, OutsideDomain, Tensor, Undefined, ordered_strides
 from optest.ops.tracing.shadows import Shadows
 from optest.ops.tracing.tensors import dtype_of, format_of, to_array, to_tensor, widened
+from optest.ops.tracing.threads import threads_for
 from optest.ops.tracing.watching import Watcher
 
 Leaves = dict[str, torch.Tensor]
@@ -40,7 +41,7 @@ class TorchReference:
         self, call: Call, weights: Weights | None = None, most_work: float = math.inf
     ) -> tuple[Leaves, Leaves, Watcher]:
         """The inputs and results of a plain call, and what it did. Given weights, the results have the derivatives."""
-        with _with_autograd():
+        with _with_autograd(), threads_for(_size(call)):
             inputs = _inputs(call, self)
             watcher = Watcher(list(inputs.values()), most_work)
             with self.running(watcher):
@@ -79,7 +80,7 @@ class TorchTrace:
         self.truth: dict[str, Array] = {}
         self.formats: dict[str, Format] = {}
         self._own: Leaves = {}
-        with _with_autograd():
+        with _with_autograd(), threads_for(_size(call)):
             self._inputs = _inputs(call, reference)
             for leaf, tensor in self._inputs.items():
                 self._add_input(tensor, call.inputs[leaf])
@@ -103,7 +104,7 @@ class TorchTrace:
 
     @contextmanager
     def _tracing(self) -> Iterator[None]:
-        with _with_autograd(), unfused(), self._reference.running(self._shadows):
+        with _with_autograd(), threads_for(_size(self._call)), unfused(), self._reference.running(self._shadows):
             yield
 
     def _read(self, results: Leaves) -> None:
@@ -116,12 +117,13 @@ class TorchTrace:
         if self._weights:
             return
         self._weights = upstream, tangents
-        with _with_autograd():
+        with _with_autograd(), threads_for(_size(self._call)):
             weights = _weights(upstream, self._outputs), _weights(tangents, self._inputs)
-        for tensors, arrays in zip(weights, (upstream, tangents), strict=True):
-            for leaf, tensor in tensors.items():
-                self._add_input(tensor, arrays[leaf])
-        self._shadows.begin_backward()
+            for tensors, arrays in zip(weights, (upstream, tangents), strict=True):
+                for leaf, tensor in tensors.items():
+                    self._add_input(tensor, arrays[leaf])
+        with threads_for(_size(self._call)):
+            self._shadows.begin_backward()
         with self._tracing():
             found = _derivatives(self._outputs, {leaf: self._inputs[leaf] for leaf in self._call.wrt}, *weights)
         self._read(found)
@@ -146,7 +148,8 @@ class TorchTrace:
 
     def replay(self, arithmetic: Arithmetic) -> dict[str, Array]:
         try:
-            return self.recorder.graph.run(arithmetic)
+            with threads_for(_size(self._call)):
+                return self.recorder.graph.run(arithmetic)
         except torch.OutOfMemoryError:
             raise OptestError("the reference ran out of memory in float64") from None
         except (RuntimeError, IndexError):  # such as a matrix that is no longer positive definite
@@ -181,6 +184,10 @@ class TorchTrace:
 
     def window(self, pool: Tensor, start: int, shape: Shape) -> Tensor:
         return pool.as_strided(shape, _dense(shape), start)
+
+
+def _size(call: Call) -> int:
+    return sum(each.size for each in call.inputs.values())
 
 
 def _are_equal(first: Any, second: Any) -> bool:

@@ -9,6 +9,7 @@ import torch
 
 from optest.errors import OptestError
 from optest.formats.elements import FORMATS, Array, Format
+from optest.ops.traces import ordered_strides
 
 
 @cache
@@ -39,9 +40,10 @@ def to_array(tensor: torch.Tensor) -> Array:
 
 def to_tensor(array: Array, dtype: torch.dtype, device: str, strides: Sequence[int] | None = None) -> torch.Tensor:
     """A copy."""
-    values = torch.from_numpy(np.array(array, array.dtype if array.dtype != np.longdouble else float, order="C"))
-    values = values.to(device, dtype)
-    if strides is None or not values.numel():
+    host = np.require(array, array.dtype if array.dtype != np.longdouble else float, "CWE")
+    is_dense = host.strides == tuple(host.itemsize * each for each in ordered_strides(host.shape, range(host.ndim)))
+    values = torch.from_numpy(host if is_dense else host.copy()).to(device, dtype, copy=True)
+    if strides is None or not values.numel() or tuple(strides) == values.stride():
         return values
     held = values[tuple(slice(None if stride else 1) for stride in strides)]
     return torch.empty_strided(held.shape, strides, dtype=dtype, device=device).copy_(held).expand(values.shape)

@@ -173,3 +173,11 @@ def test_the_fused_cells_of_a_gpu_are_the_cells_of_the_cpu(cell, fused_cells):
         found.append(trace.replay(Arithmetic()))
     for subject in ("out", "grad_x"):
         np.testing.assert_allclose(found[0][subject], found[1][subject], rtol=1e-10, atol=1e-13, equal_nan=False)
+
+
+def test_a_small_call_runs_on_one_thread_and_leaves_the_callers_number():
+    before, seen = torch.get_num_threads(), []
+    for shape in ((8,), (2**19,)):
+        reference, call = traced(lambda x: seen.append(torch.get_num_threads()) or x + 1, shape, gradient=False)
+        reference.trace(call)
+    assert [*seen, torch.get_num_threads()] == [1, before, before]
