@@ -151,6 +151,16 @@ def test_a_near_tie_may_go_either_way_but_a_step_is_held_elsewhere():
         check(lambda x: (x / 0.301).round().clamp(-127, 127).to(torch.int8), reference, x)
 
 
+def test_nans_may_rank_in_any_order_but_only_above_the_numbers():
+    def reference(x):
+        return x.softmax(-1).topk(2).indices
+
+    options = {"level": "full", "checks": ["special_values"]}
+    check(lambda x: x.topk(2).indices, reference, torch.randn(4, 8), **options)
+    with pytest.raises(AssertionError):
+        check(lambda x: x.nan_to_num(-9).topk(2).indices, lambda x: x.topk(2).indices, torch.randn(4, 8), **options)
+
+
 def test_an_overflow_inside_the_reference_blames_no_kernel():
     def eager(x):
         return x / (x * x).sum(-1, keepdim=True).sqrt()

@@ -135,13 +135,22 @@ def read_call(
     return Template(tuple(positional), {name: slotted(name, each) for name, each in kwargs.items()}), values
 
 
-def _parameters(function: Callable[..., Any], count: int) -> list[str]:
+def _signature(function: Callable[..., Any]) -> list[inspect.Parameter]:
     try:
-        found = inspect.signature(getattr(function, "forward", function)).parameters.values()
+        return list(inspect.signature(getattr(function, "forward", function)).parameters.values())
     except (TypeError, ValueError):
-        found = {}.values()
-    names = [each.name for each in found if each.kind.name.startswith("POSITIONAL")]
+        return []
+
+
+def _parameters(function: Callable[..., Any], count: int) -> list[str]:
+    names = [each.name for each in _signature(function) if each.kind.name.startswith("POSITIONAL")]
     return [*names, *(f"arg{at}" for at in range(len(names), count))][:count]
+
+
+def settings_of(function: Callable[..., Any], module: torch.nn.Module | None) -> list[Any]:
+    """The defaults of its parameters, and the attributes of its module."""
+    attributes = (each for part in (module.modules() if module is not None else ()) for each in vars(part).values())
+    return [*(each.default for each in _signature(function)), *attributes]
 
 
 def read_results(returned: Any, taken: Collection[str], device: str) -> dict[str, Any]:

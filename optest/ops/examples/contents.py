@@ -18,6 +18,8 @@ class Contents:
     make: Make | None = None
     bound: Callable[[Shapes], int] | None = None  # of an index
     axes: tuple[tuple[str, int], ...] = ()  # of other inputs: those that an index is into, or that offsets end at
+    longest: int | None = None  # of the example's segments, if it has offsets or sizes
+    source: str = ""  # the input whose values `make` gets, in place of drawn ones
     range: tuple[float, float] | None = None
     scale: float = 1.0
     note: str = ""  # what it keeps of the example, for the summary

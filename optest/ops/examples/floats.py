@@ -14,6 +14,7 @@ from optest.ops.traces import OutsideDomain
 
 _HIDING = -1e4  # an additive mask has this or less
 _EVIDENCE = 8  # fewer elements have a pattern by chance
+_SIGNS = 10  # so many agree by chance once in a thousand
 _MOST_CODES = 16
 _DOMAINS = ((0.0, math.inf), (-1.0, 1.0), (0.0, 1.0), (1.0, math.inf))  # those of log, acos, logit and acosh
 Form = Callable[[Array], Array]
@@ -38,7 +39,7 @@ def float_contents(example: Array, fmt: Format, is_searched: bool) -> Contents:
         _, impose, note, own_scale = found
         return Contents(_imposing(impose, own_scale or scale), scale=own_scale or scale, note=note)
     # `torch.rand` is positive by accident, but nothing is negative throughout unless it must be, as a log of a decay.
-    if finite.size >= 4 * _EVIDENCE and (finite <= 0).all():
+    if (finite <= 0).all() and (finite.size >= 4 * _EVIDENCE or np.count_nonzero(finite) >= _SIGNS):
         return Contents(range=(-math.inf, 0.0), scale=scale, note="stays negative")
     return Contents(scale=scale)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -16,9 +17,30 @@ Axes = tuple[tuple[str, int], ...]  # of the inputs. They stand for the product 
 _CHANCE = 1e-3  # a pattern that is less likely than this is no accident
 _MOST_COUNT = 2**24  # anything larger is packed data
 _MOST_BOUNDS = 12
+_RELATIONS: dict[str, Callable[[Array], Array]] = {
+    "equal to": lambda values: values,
+    "the differences of": np.diff,
+    "the offsets of": lambda values: np.append(0, values.cumsum()),
+    "the running sum of": np.cumsum,
+}
 
 
-def integer_contents(probe: Probe, name: str) -> Contents:
+def unread_contents(probe: Probe, name: str, others: Sequence[str]) -> Contents:
+    """What only the kernel reads may restate another input, as offsets do lengths. It then has to follow that one."""
+    example = probe.example.inputs[name]
+    for source, (words, relation) in product(others, _RELATIONS.items()):
+        theirs = probe.example.inputs[source]
+        if theirs.size > 1 and example.any() and np.array_equal(relation(theirs), example):
+            return Contents(
+                lambda values, rng, shapes, of=relation: of(values),  # type: ignore[misc]
+                source=source,
+                note=f"stays {words} {source}",
+            )
+    return held(example)
+
+
+def integer_contents(probe: Probe, name: str, named: Sequence[int]) -> Contents:
+    """`named` are the negative whole numbers that the call or the kernel names, such as an ignore_index."""
     example, shapes = probe.example.inputs[name], probe.shapes
     if not example.size:
         return held(example)
@@ -35,7 +57,7 @@ def integer_contents(probe: Probe, name: str) -> Contents:
     if example.ndim == 1 and example[0] == 0 and (np.diff(example) >= 0).all() and ends and not _is_arange(example):
         return _offsets(example, ends, as_sizes=False)
     if bounds := _bounds(probe, name, extents):
-        return _indices(probe, name, bounds, markers)
+        return _indices(probe, name, bounds, markers if markers.size else _named_markers(probe, name, named))
     sums = [axes for axes, length in extents.items() if length == example.sum()]
     # A tokenizer's mask is all ones until something is padded.
     if example.size > 3 and example.max() == 1 and (example.min() == 0 or (example.min() == 1 and example.ndim > 1)):
@@ -84,7 +106,8 @@ def _offsets(example: Array, ends: Sequence[Axes], as_sizes: bool) -> Contents:
         return sizes if as_sizes else np.append(0, sizes.cumsum())
 
     note = "keeps its sum" if as_sizes else "stays sorted offsets"
-    return Contents(make, axes=tuple(axes[0] for axes in ends if len(axes) == 1), note=note)
+    at = tuple(axes[0] for axes in ends if len(axes) == 1)
+    return Contents(make, axes=at, longest=int(np.diff(example).max()), note=note)
 
 
 def _bounds(probe: Probe, name: str, extents: Mapping[Axes, int]) -> list[Axes]:
@@ -120,15 +143,13 @@ def _indices(probe: Probe, name: str, bounds: Sequence[Axes], markers: Array) ->
         make, note = _distinct(bound, per_row=True), "has no repeats in a row"
     elif must_differ and example.size == 1:
         make = _distinct(bound, per_row=False)
-    if not markers.size:
-        markers = _named_markers(probe, name)
     return _with_order(
         Contents(make, bound, tuple(axes[0] for axes in bounds if len(axes) == 1), note=note), example, markers
     )
 
 
-def _named_markers(probe: Probe, name: str) -> Array:
-    """A negative argument of the call, such as ignore_index, that the reference takes unlike its neighbour."""
+def _named_markers(probe: Probe, name: str, named: Sequence[int]) -> Array:
+    """One of these that the reference takes, unlike its neighbour."""
     example = probe.example.inputs[name]
 
     def takes(value: int) -> bool:
@@ -136,9 +157,8 @@ def _named_markers(probe: Probe, name: str) -> Array:
         changed.flat[0] = value
         return probe.observe(probe.shapes, {}, {name: changed}) is not None
 
-    negative = (each for each in probe.example.scalars.values() if type(each) is int and each < 0)
     is_signed = np.iinfo(probe.example.formats[name].carrier).min < -(2**7)
-    return np.array([each for each in negative if is_signed and takes(each) and not takes(each - 1)][:1], int)
+    return np.array([each for each in named if is_signed and takes(each) and not takes(each - 1)][:1], int)
 
 
 def _chance_of_distinct(count: int, length: int) -> float:

@@ -86,6 +86,10 @@ class Probe:
         if contents is None or shapes == self.shapes or (shape == example.shape and not is_integer):
             return example
         rng = np.random.default_rng(0)
+        if contents.source and contents.make:
+            if (made := contents.make(self.values(contents.source, shapes), rng, shapes)).shape != shape:
+                raise OutsideDomain(f"{name} no longer fits {contents.source}")
+            return made
         drawn = np.resize(example, shape)
         if contents.bound:
             if drawn.size and not contents.bound(shapes):

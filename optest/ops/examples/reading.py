@@ -17,12 +17,12 @@ from optest.formats.elements import FORMATS, Array
 from optest.ops import limits
 from optest.ops.deadlines import Patience
 from optest.ops.examples import lengths, modules
-from optest.ops.examples.arguments import identifier, read_call
+from optest.ops.examples.arguments import identifier, read_call, settings_of
 from optest.ops.examples.callables import ExampleKernel, ExampleReference
 from optest.ops.examples.contents import Contents, held, is_banded
 from optest.ops.examples.devices import Placement, placement, selected
 from optest.ops.examples.floats import float_contents, with_domains
-from optest.ops.examples.integers import integer_contents
+from optest.ops.examples.integers import integer_contents, unread_contents
 from optest.ops.examples.probes import Probe
 from optest.ops.expressions import Expression
 from optest.ops.model import Attr, Dim, Example, Input, Listed, Op, Output
@@ -204,9 +204,14 @@ class ExampleReader:
         example = self.example.inputs[name]
         if name not in self.arguments and is_banded(example):  # a buffer of which a kernel knows that it is causal
             return held(example)
-        if not is_inexact(self.tensors[name]):
-            return held(example) if name in self.unread else integer_contents(probe, name)
-        return float_contents(example, self.example.formats[name], self.is_searched)
+        if is_inexact(self.tensors[name]):
+            return float_contents(example, self.example.formats[name], self.is_searched)
+        if name in self.unread:
+            read = [each for each, tensor in self.tensors.items() if not (is_inexact(tensor) or each in self.unread)]
+            return unread_contents(probe, name, read)
+        # A kernel with an ignore_index of its own claims to handle it, whether or not the example has one.
+        numbers = *self.scalars.values(), *settings_of(self.call.kernel, modules.module_of(self.call.kernel))
+        return integer_contents(probe, name, [*dict.fromkeys(n for n in numbers if type(n) is int and n < 0)])
 
     def _given_ranges(self, probe: Probe) -> dict[str, Contents]:
         found = {}
@@ -281,12 +286,13 @@ class _Writer:
         outputs = {each: Output(may_alias=reader.views.get(each)) for each in reader.returned}
         outputs |= {each: Output(in_place=source) for each, source in reader.function.written.items()}
         given = {each: dim.given for each, dim in self.dims.items()}
+        sources_first = sorted(reader.tensors, key=lambda each: bool(self.probe.contents[each].source))
         return Op(
             name=name,
             family="",
             path=Path(self.place.file),
             root=self.root,
-            inputs={each: self._input(each, dtype) for each in reader.tensors},
+            inputs={each: self._input(each, dtype) for each in sources_first},
             dtypes=tuple(dtypes) or (dtype,),
             reference=self.expression(f"reference({', '.join((*reader.tensors, *reader.scalars))})"),
             dims={each: Dim(usual=length) for each, length in given.items()},
@@ -327,7 +333,7 @@ class _Writer:
             dtypes=() if fmt.name == dtype else (fmt.name,),
             range=contents.range,
             index_into=contents.bound and self.expression(f"bound({dims})", bound=bound),
-            make=contents.make and self.expression(f"made({name}, rng, {dims})", made=made),
+            make=contents.make and self.expression(f"made({contents.source or name}, rng, {dims})", made=made),
             scale=contents.scale,
             order=self.reader.orders.get(name, ()),
             is_state=name not in self.reader.arguments,
@@ -336,16 +342,13 @@ class _Writer:
     def _attr(self, name: str, is_idle: bool) -> Attr:
         value, probe = self.reader.scalars[name], self.probe
         text = self.texts.get(lengths.Place(name, None))
-        for each, contents in probe.contents.items():
+        for contents in probe.contents.values():
             # The length of the longest segment, as in max_seqlen. That of all of them together will always do.
-            if (
-                contents.axes
-                and not contents.bound
-                and type(value) is int
-                and value == np.diff(probe.example.inputs[each]).max(initial=0)
-            ):
+            # An idle number follows any axis of its length, which may be a coincidence.
+            if contents.axes and type(value) is int and value == contents.longest and (is_idle or not text):
                 ends = (self.texts.get(lengths.Place(of, at), str(probe.shapes[of][at])) for of, at in contents.axes)
-                text = text or f"min({', '.join(ends)}, inf)"
+                text = f"min({', '.join(ends)}, inf)"
+                break
         if text:
             return Attr("values", values=self.expression(f"[{text}]"))
         other = not value if type(value) is bool else value * _OTHER_NUMBER

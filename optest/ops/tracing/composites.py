@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
+from torch.utils._python_dispatch import _disable_current_modes
 
 from optest.ops.traces import Undefined
 from optest.ops.tracing.primitives import CONVOLUTION, EXACT, STEP, Rule
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from optest.ops.tracing.recorder import Recorder
 
 aten = torch.ops.aten
+_BELOW_NAN = torch.finfo(torch.float64).max
 COMPOSITES: dict[str, Callable[..., Any]] = {}
 
 
@@ -132,6 +134,23 @@ def scaled_product(
     return _biased(recorder, self @ mat2 * scale_a * scale_b, bias)
 
 
+@_spells("_grouped_mm")
+def grouped_product(recorder: "Recorder", self: Tensor, mat2: Tensor, offs: Tensor | None, **_: Any) -> Tensor:
+    """`offs` has the end of each group along the rows, the columns or, for two matrices, the terms."""
+    if offs is None:
+        return self @ mat2
+    recorder.is_dynamic |= not recorder.contents(offs).is_constant
+    ends = [0, *map(int, offs)]
+    groups = list(enumerate(map(slice, ends, ends[1:])))
+    if self.ndim == mat2.ndim:
+        return torch.stack([self[:, each] @ mat2[each] for _, each in groups])
+    if ends != sorted(ends) or ends[-1] != (len(self) if self.ndim == 2 else mat2.shape[1]):
+        raise Undefined("the reference's groups do not cover the result of their product")
+    if self.ndim == 2:
+        return torch.cat([self[each] @ mat2[at] for at, each in groups])
+    return torch.cat([self[at] @ mat2[:, each] for at, each in groups], 1)
+
+
 @_spells("convolution")
 def convolution(recorder: "Recorder", input: Tensor, weight: Tensor, bias: Tensor | None, **geometry: Any) -> Tensor:
     product = recorder.record(CONVOLUTION, partial(aten.convolution.default, bias=None, **geometry), input, weight)
@@ -226,10 +245,20 @@ def selection(recorder: "Recorder", self: Tensor, **options: Any) -> tuple[Tenso
     """The choice is a step, and the values follow it."""
     operator, dim = recorder.overload, options["dim"]
     is_ordered = recorder.operator in ("max", "min", "cummax", "cummin") or options.get("stable")
-    indices = recorder.record(STEP if is_ordered else Rule("ranking"), lambda each: operator(each, **options)[1], self)
+    ranks = self
+    if not is_ordered and _has_nan(self):  # NaNs rank above all, and tie with each other, as equal numbers do
+        ranks = recorder.record(
+            EXACT, lambda each: each.clamp(max=_BELOW_NAN).masked_fill(each.isnan(), math.inf), self
+        )
+    indices = recorder.record(STEP if is_ordered else Rule("ranking"), lambda each: operator(each, **options)[1], ranks)
     if indices.ndim == self.ndim:
         return self.gather(dim, indices), indices
     return self.gather(dim, indices.unsqueeze(dim)).squeeze(dim), indices
+
+
+def _has_nan(values: Tensor) -> bool:
+    with _disable_current_modes():
+        return bool(values.isnan().any())
 
 
 @_spells("max_pool2d_with_indices", "max_pool3d_with_indices", "adaptive_max_pool2d", "adaptive_max_pool3d")

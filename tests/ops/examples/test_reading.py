@@ -117,7 +117,7 @@ def test_offsets_stay_sorted_and_end_at_the_length(seed):
     def reference(x, starts, longest):
         return torch.stack([x[a:b].sum(0) for a, b in zip(starts.tolist(), starts.tolist()[1:], strict=False)])
 
-    op = read(reference, torch.randn(20, 3), torch.tensor([0, 4, 13, 20]), 9)
+    op = read(reference, torch.randn(20, 9), torch.tensor([0, 4, 13, 20]), 9)
     new = drawn(op, seed, x_0=33, starts_0=6)["starts"]
     assert (new[0], new[-1], len(new), (np.diff(new) > 0).all()) == (0, 33, 6, True)
     assert resolve(op, Factors(dims={"x_0": 33, "x_1": 3, "starts_0": 6}), op.attrs).attrs == {"longest": 33}
@@ -130,6 +130,32 @@ def test_slots_that_are_written_to_never_repeat(seed):
     )
     assert len(set(drawn(op, seed, at_0=8)["at"])) == 8
     assert op.outputs["new_cache"].in_place == "cache"
+
+
+def test_offsets_that_only_the_kernel_reads_follow_the_lengths():
+    def reference(x, starts, lengths):
+        return torch.stack([each.sum(0) for each in x.split(lengths.tolist())])
+
+    op = read(reference, torch.randn(20, 7), torch.tensor([0, 4, 13, 20]), torch.tensor([4, 9, 7]))
+    assert forms(op)["starts"] == ["starts_0 + 1"]
+    for dims in ({}, {"x_0": 33, "starts_0": 5}):
+        new = drawn(op, **dims)
+        assert list(new["starts"]) == [0, *new["lengths"].cumsum()] != [0, 4, 13, 20]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "is_marked"),
+    [(lambda x, labels: x, False), (lambda x, labels, ignore_index=-100: x, True), (nn.CrossEntropyLoss(), True)],
+)
+def test_labels_get_a_marker_that_the_kernel_names(kernel, is_marked):
+    op = read(
+        lambda x, labels: F.cross_entropy(x, labels), torch.randn(40, 50), torch.randint(50, (40,)), kernel=kernel
+    )
+    assert (-100 in drawn(op)["labels"]) == is_marked
+
+
+def test_a_short_tensor_of_decays_stays_negative():
+    assert read(lambda x: x.exp(), -torch.rand(12)).inputs["x"].range == (-np.inf, 0)
 
 
 def test_masks_keep_their_kind_at_another_length():

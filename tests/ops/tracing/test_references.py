@@ -132,6 +132,20 @@ def test_a_probe_is_broken_off_before_an_operator_that_is_too_much_work(square):
         reference.watched(call, None, 1e8)
 
 
+def test_a_grouped_product_is_that_of_each_group():
+    def grouped(x):
+        return torch._grouped_mm(x[0], x[1:], torch.tensor([3, 8], dtype=torch.int32))
+
+    found = []
+    for function in (grouped, lambda x: torch.cat([x[0, :3] @ x[1], x[0, 3:] @ x[2]])):
+        reference, call = traced(function, shape=(3, 8, 8))
+        trace = reference.trace(call)
+        trace.differentiate({"out": np.arange(64.0).reshape(8, 8)}, {})
+        found.append(trace.replay(Arithmetic()))
+    for subject in ("out", "grad_x"):
+        np.testing.assert_allclose(found[0][subject], found[1][subject], rtol=1e-12, equal_nan=False)
+
+
 @pytest.fixture
 def fused_cells():
     """torch has these only for CUDA. A trace takes nothing but shapes and dtypes from them."""
