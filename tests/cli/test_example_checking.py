@@ -295,6 +295,16 @@ def test_a_module_in_training_has_its_buffers_judged_and_is_left_alone():
     assert all(each.requires_grad and each.is_leaf and each.grad is None for each in kernel.parameters())
 
 
+def test_a_tied_weight_gets_the_sum_of_its_gradients():
+    def tied():
+        module = nn.Sequential(nn.Embedding(20, 8), nn.Linear(8, 20, bias=False))
+        module[1].weight = module[0].weight
+        return module
+
+    found = results(tied(), tied(), torch.randint(20, (5,)), checks=["gradient"])
+    assert {each["status"] for each in found} == {"passed"}
+
+
 class Gated(nn.Module):
     def __init__(self):
         super().__init__()

@@ -1,7 +1,7 @@
 """The integer inputs of an example, which keep their structure: indices, offsets, lengths or plain data."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -37,6 +37,37 @@ def unread_contents(probe: Probe, name: str, others: Sequence[str]) -> Contents:
                 note=f"stays {words} {source}",
             )
     return held(example)
+
+
+def with_metadata(probe: Probe, unread: Collection[str], integers: Sequence[str]) -> dict[str, Contents]:
+    """Integers that only the kernel reads, such as tokens sorted by expert, may be worked out from any of the others.
+
+    Then none of them can change. Positions that count up and a workspace of zeros depend on nothing.
+    """
+    examples = probe.example.inputs
+    free = [name for name in integers if examples[name].size and not probe.contents[name].source]
+    opaque = [name for name in free if name in unread and np.ptp(examples[name]) and not _is_arange(examples[name])]
+    if not opaque:
+        return {}
+    note = f"keeps the example's values and lengths, as only the kernel reads {opaque[0]}"
+    return {name: _pinned(probe, name, note) for name in free}
+
+
+def _pinned(probe: Probe, name: str, note: str) -> Contents:
+    """With the axes that it indexes or may count. No other axis gets too short for its values."""
+    example, given = probe.example.inputs[name], probe.shapes
+    most, counted = int(example.max()), {int(example.max()), int(example.sum())}
+    axes = [(of, at, length) for of, shape in given.items() for at, length in enumerate(shape)]
+    indexed = probe.contents[name].axes
+
+    def make(drawn: Array, rng: Generator, shapes: Shapes) -> Array:
+        for of, at, length in axes:
+            is_fixed = of == name or (of, at) in indexed or length in counted
+            if shapes[of][at] != length and (is_fixed or shapes[of][at] <= most < length):
+                raise OutsideDomain(f"{name} no longer fits {of}")
+        return example
+
+    return Contents(make, note=note)
 
 
 def integer_contents(probe: Probe, name: str, named: Sequence[int]) -> Contents:

@@ -140,5 +140,5 @@ def load(module: nn.Module, values: Mapping[str, Tensor]) -> None:
         own[name].detach_().requires_grad_(False)
     module.load_state_dict({name: each.detach() for name, each in values.items()}, strict=False)
     own = state_of(module)
-    for name, each in values.items():
-        own[name].requires_grad_(False).copy_(each)
+    for name in {id(own[name]): name for name in values}.values():  # a tied weight has several names
+        own[name].requires_grad_(False).copy_(values[name])

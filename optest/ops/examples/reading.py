@@ -22,7 +22,7 @@ from optest.ops.examples.callables import ExampleKernel, ExampleReference
 from optest.ops.examples.contents import Contents, held, is_banded
 from optest.ops.examples.devices import Placement, placement, selected
 from optest.ops.examples.floats import float_contents, with_domains
-from optest.ops.examples.integers import integer_contents, unread_contents
+from optest.ops.examples.integers import integer_contents, unread_contents, with_metadata
 from optest.ops.examples.probes import Probe
 from optest.ops.expressions import Expression
 from optest.ops.model import Attr, Dim, Example, Input, Listed, Op, Output
@@ -146,7 +146,7 @@ class ExampleReader:
         wrt = tuple(name for name, each in self.tensors.items() if each.requires_grad and torch.is_grad_enabled())
         reference = TorchReference(function, self.device, self.placement.on_host)
         with unfused():  # cuDNN would move a recurrent layer's weights, which looks like a write
-            inputs, returned, watcher = reference.watched(replace(self.example, wrt=wrt))
+            inputs, returned, watcher = reference.first_watched(replace(self.example, wrt=wrt))
         for at, name in self.function.state.items():
             if watcher.has_read(self.tensors[name]):
                 raise OptestError(f"the reference keeps a view of {at} or closes over it, so it cannot get new values")
@@ -185,6 +185,8 @@ class ExampleReader:
             validated(replace(reference, patience=None), replace(self.example, wrt=self.wrt))
         self._probes.append(probe := Probe(reference, self.example, self.orders))
         probe.contents = {each: self._contents(probe, each) for each in self.tensors}
+        integers = [each for each in self.arguments if self.example.formats[each].kind == "int"]
+        probe.contents |= with_metadata(probe, self.unread, integers)
         idle = {each for each in self.scalars if self._is_idle(probe, each)}
         search = lengths.Search(probe, self.arguments, self.unread | idle)
         found = search.lengths()

@@ -279,6 +279,22 @@ def remainder(recorder: "Recorder", self: Any, other: Any) -> Tensor:
     return self - whole(self / other) * other
 
 
+@_spells(
+    "fake_quantize_per_tensor_affine_cachemask",
+    "_fake_quantize_per_tensor_affine_cachemask_tensor_qparams",
+    "fake_quantize_per_channel_affine_cachemask",
+)
+def fake_quantised(
+    recorder: "Recorder", self: Tensor, scale: Any, zero_point: Any, quant_min: int, quant_max: int, **options: Any
+) -> tuple[Tensor, Tensor]:
+    """With the mask of the elements that were not clamped."""
+    if "axis" in options:
+        shape = -1, *[1] * (self.ndim - 1 - options["axis"] % self.ndim)
+        scale, zero_point = scale.reshape(shape), zero_point.reshape(shape)
+    codes = (self * (1 / scale)).round() + zero_point
+    return (codes.clamp(quant_min, quant_max) - zero_point) * scale, (codes >= quant_min) & (codes <= quant_max)
+
+
 @_spells("nan_to_num")
 def nan_to_num(recorder: "Recorder", self: Tensor, nan: Any, posinf: Any, neginf: Any) -> Tensor:
     """Its defaults depend on the dtype."""

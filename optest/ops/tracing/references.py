@@ -1,6 +1,7 @@
 """A torch function as a reference that can be traced."""
 
 import math
+import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -51,6 +52,16 @@ class TorchReference:
                 with self.running(watcher):
                     found |= _derivatives(found, {leaf: inputs[leaf] for leaf in call.wrt}, *given)
         return inputs, found, watcher
+
+    def first_watched(self, call: Call) -> tuple[Leaves, Leaves, Watcher]:
+        """A reference may load Dynamo as it runs, and only a later call can then be kept from compiling."""
+        had_dynamo = "torch._dynamo" in sys.modules
+        try:
+            return self.watched(call)
+        except OutsideDomain:
+            if had_dynamo or "torch._dynamo" not in sys.modules:
+                raise
+        return self.watched(call)
 
     @contextmanager
     def running(self, watcher: Watcher) -> Iterator[None]:

@@ -40,7 +40,7 @@ def to_array(tensor: torch.Tensor) -> Array:
 
 def to_tensor(array: Array, dtype: torch.dtype, device: str, strides: Sequence[int] | None = None) -> torch.Tensor:
     """A copy."""
-    host = np.require(array, array.dtype if array.dtype != np.longdouble else float, "CWE")
+    host = np.require(array, array.dtype if array.dtype != np.longdouble else float, ["C", "W", "E"])
     is_dense = host.strides == tuple(host.itemsize * each for each in ordered_strides(host.shape, range(host.ndim)))
     values = torch.from_numpy(host if is_dense else host.copy()).to(device, dtype, copy=True)
     if strides is None or not values.numel() or tuple(strides) == values.stride():

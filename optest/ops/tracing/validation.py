@@ -41,7 +41,7 @@ def validated(reference: TorchReference, call: Call) -> tuple[TorchReference, bo
             return reference.function(*arguments)
 
     with unfused():
-        replace(reference, function=function).watched(call)
+        replace(reference, function=function).first_watched(call)
     trace = reference.trace(call)
     outputs = {leaf: each for leaf, each in trace.truth.items() if trace.formats[leaf].inexact}
     if call.wrt:

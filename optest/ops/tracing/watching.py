@@ -10,12 +10,14 @@ from typing import Any
 from weakref import WeakSet
 
 import torch
+from torch._C import DispatchKey
+from torch._ops import HigherOrderOperator
 
 from optest.ops.deadlines import require_time_left
 from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import OutsideDomain
 from optest.ops.tracing.draws import without_chance
-from optest.ops.tracing.recorder import Mode
+from optest.ops.tracing.recorder import Mode, no_rule
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of, written_by
 from optest.ops.tracing.tensors import whole, with_tensors
 
@@ -26,6 +28,8 @@ _PRODUCTS = ("mm", "bmm", "addmm", "baddbmm")
 
 class Watcher(Mode):
     """For one call, and its backward."""
+
+    supports_higher_order_operators = True
 
     def __init__(self, given: Sequence[torch.Tensor], most_work: float = math.inf) -> None:
         super().__init__()
@@ -45,6 +49,8 @@ class Watcher(Mode):
 
     def __torch_dispatch__(self, operator: Operator, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         require_time_left()
+        if isinstance(operator, HigherOrderOperator):
+            return self._spelled_out(operator, args, kwargs or {})
         kwargs, schema = kwargs or {}, schema_of(operator)
         if schema.is_random:
             with self:
@@ -67,6 +73,13 @@ class Watcher(Mode):
             if self.work > self._most_work:
                 raise OutsideDomain("the call is too much work")
         return returned
+
+    def _spelled_out(self, operator: Operator, args: Any, kwargs: Any) -> Any:
+        """Of the operators that take functions, only these have an eager form that runs under a mode."""
+        if not operator.name().startswith("flex_attention"):
+            raise no_rule(operator.name())
+        with self:
+            return operator.py_kernels[DispatchKey.CompositeExplicitAutograd](*args, **kwargs)
 
     def call(self, operator: Operator, args: Any, kwargs: Any, operands: Any, written: Any) -> Any:
         return operator(*args, **kwargs)

@@ -154,6 +154,16 @@ def test_labels_get_a_marker_that_the_kernel_names(kernel, is_marked):
     assert (-100 in drawn(op)["labels"]) == is_marked
 
 
+def test_integers_stay_as_they_are_beside_others_that_only_the_kernel_reads():
+    experts = torch.randint(4, (14,))
+    inputs = torch.randn(14, 9), torch.randn(4, 9), experts
+    op = read(lambda x, w, experts, order: x * w[experts], *inputs, experts.argsort())
+    assert forms(op) == {"x": ["14", "x_1"], "w": ["4", "x_1"], "experts": ["14"], "order": ["14"]}
+    assert list(drawn(op, x_1=5)["experts"]) == experts.tolist()
+    op = read(lambda x, w, experts, positions: x * w[experts], *inputs, torch.arange(14))
+    assert list(drawn(op)["experts"]) != experts.tolist()
+
+
 def test_a_short_tensor_of_decays_stays_negative():
     assert read(lambda x: x.exp(), -torch.rand(12)).inputs["x"].range == (-np.inf, 0)
 

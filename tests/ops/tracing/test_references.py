@@ -1,5 +1,8 @@
 """A trace has the float64 truth of what a reference computes, whatever dtypes it is written in."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -130,6 +133,38 @@ def test_a_probe_is_broken_off_before_an_operator_that_is_too_much_work(square):
     reference, call = traced(square, shape=(2**21,), gradient=False)
     with pytest.raises(OutsideDomain, match="too much work"):
         reference.watched(call, None, 1e8)
+
+
+def test_fake_quantisation_is_that_of_torch():
+    scales, zeros = torch.tensor([0.25, 0.5, 0.125, 1]), torch.tensor([0, 3, 5, 7], dtype=torch.int32)
+
+    def quantised(x):
+        whole = torch.fake_quantize_per_tensor_affine(x, 0.25, 1, -4, 3)
+        return whole + torch.fake_quantize_per_channel_affine(x, scales, zeros, 1, 0, 7)
+
+    reference, call = traced(quantised, dtype="float32")
+    trace = reference.trace(call)
+    trace.differentiate({"out": np.ones((2, 4, 6, 6))}, {})
+    assert trace.has_steps
+    for subject, found in trace.replay(Arithmetic()).items():
+        np.testing.assert_array_equal(found, trace.as_written({})[subject])
+
+
+def test_flex_attention_is_followed_also_where_it_is_the_first_to_load_dynamo():
+    script = """
+import torch, optest
+from torch.nn.attention.flex_attention import flex_attention
+
+def kernel(q, gain):
+    return torch.nn.functional.scaled_dot_product_attention(q, q, q, scale=gain)
+
+def reference(q, gain):
+    return flex_attention(q, q, q, lambda score, *_: score * gain, scale=1.0)
+
+optest.check(kernel, reference=reference, inputs=(torch.randn(1, 2, 4, 8), 0.3), case="1x2x4x8-listed")
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "1 passed" in run.stdout, run.stderr
 
 
 def test_a_grouped_product_is_that_of_each_group():
