@@ -1,9 +1,13 @@
 """`optest.check` with a reference and an example call."""
 
+import gc
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from optest.backends.caller.held import HeldKernel
 from optest.backends.caller.sessions import CallerSessions
@@ -17,6 +21,8 @@ from optest.ops.model import Kernel, Op
 from optest.report.fingerprints import project_of
 from optest.run.examples import sized
 from optest.run.selection import Selection
+
+_LARGEST_REUSED = 2**25 - 2**16  # bytes, just under the most that glibc will take from its heap
 
 
 def check_example(
@@ -38,8 +44,7 @@ def check_example(
             raise OptestError(f"`{keyword}` must be a dict, not {type(given[keyword]).__name__}")
     args, kwargs = _arguments(given["inputs"], given["kwargs"] or {})
     call = ExampleCall(kernel, reference, args, kwargs, place, given["parameters"] or {}, given["ranges"] or {})
-    reader = ExampleReader(call, chosen.device if device else None)
-    chosen, root = replace(chosen, device=reader.device), project_of(outputs.suite)
+    root = project_of(outputs.suite)
 
     def op_of(sessions: CallerSessions) -> Op:
         sessions.get("torch", reader.device)  # it starts while the reference is being asked
@@ -57,10 +62,32 @@ def check_example(
         )
         return sized(replace(op, kernels=(own,)), reader.device, chosen.seed, chosen.timeout, sessions)
 
+    with ExitStack() as stack:
+        reader = ExampleReader(call, str(device).lower() if device else None, stack)
+        stack.enter_context(_cheap_memory(reader.preload))
+        chosen = replace(chosen, device=reader.device)
+        check_op(op_of, chosen, CallerSessions(reader.kernel, [], in_process), outputs, reader.late_notes)
+
+
+@contextmanager
+def _cheap_memory(preload: Callable[[], None]) -> Iterator[None]:
+    """A tenth of a short check would go to collecting among torch's objects, and to faulting in fresh pages."""
+    np.empty(_LARGEST_REUSED, np.uint8)  # once it has freed such a block, glibc keeps smaller ones for reuse
+    was_frozen, was_enabled = gc.get_freeze_count(), gc.isenabled()
+    gc.disable()
     try:
-        check_op(op_of, chosen, CallerSessions(reader.kernel, [], in_process), outputs)
+        preload()
     finally:
-        reader.close()
+        if was_enabled:
+            gc.enable()
+    if was_frozen:  # by the caller, whose objects a thaw would release too
+        yield
+        return
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def _arguments(inputs: Any, kwargs: Mapping[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:

@@ -1,10 +1,13 @@
 """`optest.check` with a reference and one example call."""
 
 import copy
+import ctypes
 import dataclasses
+import gc
 import json
 import subprocess
 import sys
+import time
 from collections import namedtuple
 
 import pytest
@@ -13,6 +16,7 @@ import torch.nn.functional as F
 from torch import nn
 
 import optest
+from optest.ops.examples.devices import Placement
 
 BF16 = torch.bfloat16
 
@@ -147,6 +151,16 @@ def test_a_near_tie_may_go_either_way_but_a_step_is_held_elsewhere():
         check(lambda x: (x / 0.301).round().clamp(-127, 127).to(torch.int8), reference, x)
 
 
+def test_nans_may_rank_in_any_order_but_only_above_the_numbers():
+    def reference(x):
+        return x.softmax(-1).topk(2).indices
+
+    options = {"level": "full", "checks": ["special_values"]}
+    check(lambda x: x.topk(2).indices, reference, torch.randn(4, 8), **options)
+    with pytest.raises(AssertionError):
+        check(lambda x: x.nan_to_num(-9).topk(2).indices, lambda x: x.topk(2).indices, torch.randn(4, 8), **options)
+
+
 def test_an_overflow_inside_the_reference_blames_no_kernel():
     def eager(x):
         return x / (x * x).sum(-1, keepdim=True).sqrt()
@@ -181,6 +195,49 @@ def test_scratch_is_refilled_for_a_later_call():
 
     found = severities(kernel, torch.mul, randn(4, 64), randn(64), level="full", checks=["forward"])
     assert {severity for _, severity in found} == {"limit"}
+
+
+def scaled_with_scratch(scratch, forgetful=False):
+    """Its backward overwrites a tensor that it is given, and may also spoil one of its own."""
+
+    class Scaled(torch.autograd.Function):
+        @staticmethod
+        def forward(context, x):
+            context.save_for_backward(x)
+            context.slope = torch.full_like(x, 2)
+            return x * x
+
+        @staticmethod
+        def backward(context, upstream):
+            (x,) = context.saved_tensors
+            gradient = upstream * x * context.slope
+            (upstream if scratch == "upstream" else x.data).zero_()
+            context.slope *= 1 + forgetful
+            return gradient
+
+    return Scaled.apply
+
+
+@pytest.mark.parametrize("scratch", ["upstream", "saved"])
+def test_scratch_in_a_backward_is_a_limit_that_hides_no_fault_of_a_second_one(scratch):
+    def found(**options):
+        kernel, x = scaled_with_scratch(scratch, **options), randn(4, 64, grad=True)
+        return severities(kernel, torch.square, x, level="full", case="4x64-backward_twice-grad")
+
+    assert found() == {("passed", "limit")}
+    assert found(forgetful=True) == {("failed", "wrong")}
+
+
+@pytest.mark.parametrize("is_faulty", [False, True])
+def test_scratch_excuses_only_an_expanded_tensor_that_was_itself_overwritten(is_faulty):
+    def kernel(x, y):
+        factor = y * 2 if is_faulty and 0 in y.stride() else y
+        for row, other in zip(x, factor, strict=True):
+            row.mul_(other)
+        return x.clone()
+
+    found = severities(kernel, lambda x, y: x * y, randn(4, 8), randn(4, 8), level="full", checks=["layout"])
+    assert found == {("passed", "limit"), ("skipped", "limit"), *[("failed", "wrong")] * is_faulty}
 
 
 def test_a_limit_does_not_hide_wrong_values():
@@ -236,6 +293,16 @@ def test_a_module_in_training_has_its_buffers_judged_and_is_left_alone():
         check(kernel, reference, torch.randn(8, 4))
     torch.testing.assert_close([each.state_dict() for each in (reference, kernel)], before, rtol=0, atol=0)
     assert all(each.requires_grad and each.is_leaf and each.grad is None for each in kernel.parameters())
+
+
+def test_a_tied_weight_gets_the_sum_of_its_gradients():
+    def tied():
+        module = nn.Sequential(nn.Embedding(20, 8), nn.Linear(8, 20, bias=False))
+        module[1].weight = module[0].weight
+        return module
+
+    found = results(tied(), tied(), torch.randint(20, (5,)), checks=["gradient"])
+    assert {each["status"] for each in found} == {"passed"}
 
 
 class Gated(nn.Module):
@@ -304,6 +371,15 @@ def test_the_example_is_judged_in_its_own_layout():
     assert (x.shape, x.stride(), float(x.sum())) in seen
 
 
+def test_an_op_that_is_random_only_in_training_is_judged_in_evaluation():
+    x = torch.randn(4, 8, requires_grad=True)
+    check(nn.LeakyReLU(0.2), nn.RReLU(0.1, 0.3).eval(), x)
+    with pytest.raises(AssertionError):
+        check(nn.LeakyReLU(0.1), nn.RReLU(0.1, 0.3).eval(), x)
+    with pytest.raises(optest.OptestError, match="random numbers"):
+        check(nn.LeakyReLU(0.2), nn.RReLU(0.1, 0.3), x.abs())
+
+
 def test_keeps_adds_a_promise():
     check(lambda x: 0 - x, torch.neg, torch.randn(8, 8), level="full", checks=["special_values"])
     with pytest.raises(AssertionError, match="zeros of the wrong sign"):
@@ -326,6 +402,67 @@ def test_keeps_adds_a_promise():
 def test_what_gives_no_verdict_names_its_cause(arguments, cause):
     with pytest.raises(optest.OptestError, match=cause):
         optest.check(torch.exp, in_process=True, **arguments)
+
+
+def test_a_tensor_that_stays_on_the_host_is_passed_as_a_copy_and_its_update_is_judged(monkeypatch):
+    def step(x, count, by=1):
+        return x * count.add_(by)
+
+    monkeypatch.setattr("optest.ops.examples.reading.placement", lambda *_: Placement(on_host=frozenset({"count"})))
+    inputs = randn(4, 8, grad=True), torch.tensor(3.0)
+    check(step, step, *inputs)
+    with pytest.raises(AssertionError, match="new_count"):
+        check(lambda x, count: step(x, count.clone()), step, *inputs)
+
+
+def test_a_reference_with_compiled_code_is_refused_before_it_gets_another_shape():
+    seen = set()
+
+    def reference(x):
+        seen.add(x.shape)
+        out = torch.empty_like(x)
+        ctypes.memmove(out.data_ptr(), x.data_ptr(), x.nbytes)
+        return out
+
+    with pytest.raises(optest.OptestError, match="outside torch's operators"):
+        check(torch.clone, reference, torch.randn(4, 8))
+    assert seen == {(4, 8)}
+
+
+def test_the_collector_is_left_as_it_was():
+    before = gc.isenabled(), gc.get_freeze_count()
+    check(torch.exp, torch.exp, torch.randn(4, requires_grad=True), checks=["zero_size"])
+    assert (gc.isenabled(), gc.get_freeze_count()) == before
+
+
+def sleep(x):
+    time.sleep(600)
+
+
+def spin(x):
+    while True:
+        x = x + 1
+
+
+@pytest.mark.parametrize("hang", [sleep, spin])
+def test_a_reference_that_hangs_on_the_example_gives_no_verdict(hang, monkeypatch):
+    monkeypatch.setattr("optest.ops.deadlines.LEAST_SECONDS", 0)
+    with pytest.raises(optest.OptestError, match=r"the reference gave no result in time \(at .*\n.*limit is 0.2 s"):
+        check(torch.exp, hang, torch.ones(4), timeout=0.2, in_process=False)
+    assert not torch._C._len_torch_dispatch_stack()
+
+
+def test_a_shape_or_values_on_which_the_reference_hangs_are_left_out(monkeypatch, capsys):
+    def reference(x):
+        if x.shape == (33,):
+            sleep(x)
+        return spin(x) if x.isnan().all() or x.abs().sum() == 0 else x.exp()
+
+    monkeypatch.setattr("optest.ops.deadlines.LEAST_SECONDS", 0)
+    found = results(torch.exp, reference, randn(8), timeout=1, in_process=False, level="full", checks=["forward"])
+    assert not any(each["case"].startswith("33-") for each in found)
+    assert {each["case"] for each in found if each["status"] != "passed"} == {"8-all_zero"}
+    assert "for which the reference gave no result in time" in capsys.readouterr().out
 
 
 PROJECT = """

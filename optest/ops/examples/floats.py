@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy import special
 
 from optest.formats.elements import Array, Format
 from optest.ops.examples.contents import Contents, Shapes, held, mask_like
@@ -15,6 +14,7 @@ from optest.ops.traces import OutsideDomain
 
 _HIDING = -1e4  # an additive mask has this or less
 _EVIDENCE = 8  # fewer elements have a pattern by chance
+_SIGNS = 10  # so many agree by chance once in a thousand
 _MOST_CODES = 16
 _DOMAINS = ((0.0, math.inf), (-1.0, 1.0), (0.0, 1.0), (1.0, math.inf))  # those of log, acos, logit and acosh
 Form = Callable[[Array], Array]
@@ -39,7 +39,7 @@ def float_contents(example: Array, fmt: Format, is_searched: bool) -> Contents:
         _, impose, note, own_scale = found
         return Contents(_imposing(impose, own_scale or scale), scale=own_scale or scale, note=note)
     # `torch.rand` is positive by accident, but nothing is negative throughout unless it must be, as a log of a decay.
-    if finite.size >= 4 * _EVIDENCE and (finite <= 0).all():
+    if (finite <= 0).all() and (finite.size >= 4 * _EVIDENCE or np.count_nonzero(finite) >= _SIGNS):
         return Contents(range=(-math.inf, 0.0), scale=scale, note="stays negative")
     return Contents(scale=scale)
 
@@ -79,7 +79,8 @@ def _forms(example: Array, fmt: Format, is_searched: bool) -> Iterator[tuple[For
             return np.abs(x) / np.abs(x).sum(axis, keepdims=True)
 
         def logs(x: Array, axis: int = axis) -> Array:
-            return x - special.logsumexp(x, axis, keepdims=True)
+            shifted = x - x.max(axis, keepdims=True)
+            return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
 
         def unit(x: Array, axis: int = axis) -> Array:
             return x / np.linalg.norm(x, axis=axis, keepdims=True)

@@ -11,9 +11,9 @@ from optest.formats.elements import Array, Shape
 from optest.ops import limits
 from optest.ops.examples.contents import Contents, Shapes
 from optest.ops.traces import Call, OutsideDomain, ordered_strides
+from optest.ops.tracing.draws import RandomReference
 from optest.ops.tracing.references import TorchReference, unfused
 from optest.ops.tracing.tensors import is_inexact
-from optest.ops.tracing.watching import RandomReference
 
 # A probe is broken off past both of these. A backward takes a few times the forward's work.
 _MOST_WORK, _BEYOND_THE_EXAMPLE = 50_000_000, 16
@@ -86,6 +86,10 @@ class Probe:
         if contents is None or shapes == self.shapes or (shape == example.shape and not is_integer):
             return example
         rng = np.random.default_rng(0)
+        if contents.source and contents.make:
+            if (made := contents.make(self.values(contents.source, shapes), rng, shapes)).shape != shape:
+                raise OutsideDomain(f"{name} no longer fits {contents.source}")
+            return made
         drawn = np.resize(example, shape)
         if contents.bound:
             if drawn.size and not contents.bound(shapes):

@@ -1,7 +1,10 @@
 """From a kernel, a reference and one example call to an op."""
 
+import importlib
 import math
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,17 +15,19 @@ import torch
 from optest.errors import OptestError, Place, unknown
 from optest.formats.elements import FORMATS, Array
 from optest.ops import limits
+from optest.ops.deadlines import Patience
 from optest.ops.examples import lengths, modules
-from optest.ops.examples.arguments import identifier, read_call
+from optest.ops.examples.arguments import identifier, read_call, settings_of
 from optest.ops.examples.callables import ExampleKernel, ExampleReference
 from optest.ops.examples.contents import Contents, held, is_banded
+from optest.ops.examples.devices import Placement, placement, selected
 from optest.ops.examples.floats import float_contents, with_domains
-from optest.ops.examples.integers import integer_contents
+from optest.ops.examples.integers import integer_contents, unread_contents, with_metadata
 from optest.ops.examples.probes import Probe
 from optest.ops.expressions import Expression
 from optest.ops.model import Attr, Dim, Example, Input, Listed, Op, Output
 from optest.ops.traces import Call, ordered_strides
-from optest.ops.tracing.references import TorchReference
+from optest.ops.tracing.references import TorchReference, unfused
 from optest.ops.tracing.tensors import format_of, is_inexact, to_array
 from optest.ops.tracing.validation import Exits, validated
 
@@ -46,7 +51,8 @@ class ExampleCall:
 class ExampleReader:
     """The kernel is ready at once, so that its process can start while the reference is being asked."""
 
-    def __init__(self, call: ExampleCall, device: str | None) -> None:
+    def __init__(self, call: ExampleCall, device: str | None, stack: ExitStack) -> None:
+        """Until `stack` is closed, the example's GPU is the current one."""
         self.call, self._probes = call, list[Probe]()
         template, values = read_call(call.reference, call.args, call.kwargs)
         self.tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
@@ -54,11 +60,15 @@ class ExampleReader:
         self.scalars = {name: each for name, each in values.items() if name not in self.tensors}
         sources = modules.paired(call.kernel, call.reference, call.parameters)
         state = self._add_state(sources)
-        self.device = self._device(device)
-        self.function = ExampleReference(call.reference, template, state, self.device)
+        self.placement = self._placement(device)
+        self.device = self.placement.device
+        stack.enter_context(selected(self.placement))
+        self.function = ExampleReference(call.reference, template, state, self.placement)
         self.orders = {name: order for name in self.arguments if (order := _order(self.tensors[name]))}
         self.example = self._example()
+        start = time.monotonic()
         self.returned, aliases = self._first_call()
+        self.patience = Patience(time.monotonic() - start)
         by_plain_name = {modules.plain_name(at): name for at, name in state.items()}
         own, shared = modules.state_of(call.kernel), {at: self.tensors[name] for at, name in by_plain_name.items()}
         alike = (at for at, each in sources.items() if own[at].dtype == modules.value_of(each, shared).dtype)
@@ -71,17 +81,29 @@ class ExampleReader:
             self.function.keys,
             self.function.written,
             aliases,
-            self.device,
+            self.placement,
+            frozenset(name for name, each in self.returned.items() if each.device.type != self.device),
             frozenset(alike),
         )
         self.wrt = self._differentiated(sources, by_plain_name)
+        stack.callback(self._close)
 
-    def close(self) -> None:
+    def _close(self) -> None:
         """Let go of the example. An op outlives its check in the planner's caches."""
         self.kernel.close()
         self.example.inputs.clear()  # type: ignore[attr-defined]
         for holder in (self.function, self.kernel, *self._probes, self):
             vars(holder).clear()
+
+    def preload(self) -> None:
+        """Autograd loads sympy at its first backward. A fork that is made after this need not do so again."""
+        if self.wrt:
+            importlib.import_module("torch.fx.experimental.symbolic_shapes")
+
+    def late_notes(self) -> list[str]:
+        """Those that are known only once the cases have run."""
+        missed = self.patience.missed
+        return [f"other shapes or values for which the reference gave no result in time: {missed}"] * bool(missed)
 
     def _add_state(self, sources: Mapping[str, modules.Source]) -> dict[str, str]:
         """Make an input of each of the reference's parameters and buffers that the kernel shares."""
@@ -94,7 +116,7 @@ class ExampleReader:
                 self.tensors[state[at]] = tensor
         return state
 
-    def _device(self, asked: str | None) -> str:
+    def _placement(self, asked: str | None) -> Placement:
         if not self.tensors:
             raise OptestError("`inputs` has no tensor: give the arguments of one call, as in inputs=(x, weight, 1e-6)")
         for name, tensor in self.tensors.items():
@@ -102,9 +124,9 @@ class ExampleReader:
                 raise OptestError(f"{name} is not a dense tensor on the CPU or a CUDA device")
         if (size := sum(each.numel() for each in self.tensors.values())) > limits.CASE_ELEMENTS:
             raise OptestError(f"the example has {size:,} elements; the limit is {limits.CASE_ELEMENTS:,}")
-        if asked == "cuda" and not torch.cuda.is_available():
-            raise OptestError(f"torch {torch.__version__} sees no GPU: install a CUDA build, or use device='cpu'")
-        return asked or ("cuda" if any(each.is_cuda for each in self.tensors.values()) else "cpu")
+        devices = {name: each.device for name, each in self.tensors.items()}
+        is_for_gpu = (asked or "").startswith("cuda") or any(each.is_cuda for each in self.tensors.values())
+        return placement(devices, asked, torch.cuda.device_count() if is_for_gpu else 0)
 
     def _example(self) -> Call:
         inputs = {name: to_array(each) for name, each in self.tensors.items()}
@@ -122,7 +144,9 @@ class ExampleReader:
             return returned
 
         wrt = tuple(name for name, each in self.tensors.items() if each.requires_grad and torch.is_grad_enabled())
-        inputs, returned, watcher = TorchReference(function, self.device).watched(replace(self.example, wrt=wrt))
+        reference = TorchReference(function, self.device, self.placement.on_host)
+        with unfused():  # cuDNN would move a recurrent layer's weights, which looks like a write
+            inputs, returned, watcher = reference.first_watched(replace(self.example, wrt=wrt))
         for at, name in self.function.state.items():
             if watcher.has_read(self.tensors[name]):
                 raise OptestError(f"the reference keeps a view of {at} or closes over it, so it cannot get new values")
@@ -139,6 +163,8 @@ class ExampleReader:
             if each.untyped_storage() in storages
         }
         self.unread -= {*self.views.values(), *map(storages.get, exits.listed)}
+        # Compiled code is called as a custom op, or is handed an empty tensor to fill.
+        self.may_be_compiled = any("." in each or "empty" in each for each in watcher.operators)
         self.is_searched = bool(watcher.operators & {"searchsorted", "bucketize"})
         self.with_gradients = {name for name, each in returned.items() if each.requires_grad}
         self.with_gradients |= {name for name, source in self.function.written.items() if after[source].requires_grad}
@@ -154,9 +180,13 @@ class ExampleReader:
 
     def op(self, name: str, root: Path, dtypes: Sequence[str]) -> Op:
         """`dtypes` take the place of the example's own, in each tensor that has it."""
-        reference = TorchReference(self.function, self.device)
+        reference = TorchReference(self.function, self.device, self.placement.on_host, patience=self.patience)
+        if self.may_be_compiled:  # refuse it now, as on other shapes it could ruin this process or its GPU context
+            validated(replace(reference, patience=None), replace(self.example, wrt=self.wrt))
         self._probes.append(probe := Probe(reference, self.example, self.orders))
         probe.contents = {each: self._contents(probe, each) for each in self.tensors}
+        integers = [each for each in self.arguments if self.example.formats[each].kind == "int"]
+        probe.contents |= with_metadata(probe, self.unread, integers)
         idle = {each for each in self.scalars if self._is_idle(probe, each)}
         search = lengths.Search(probe, self.arguments, self.unread | idle)
         found = search.lengths()
@@ -176,9 +206,14 @@ class ExampleReader:
         example = self.example.inputs[name]
         if name not in self.arguments and is_banded(example):  # a buffer of which a kernel knows that it is causal
             return held(example)
-        if not is_inexact(self.tensors[name]):
-            return held(example) if name in self.unread else integer_contents(probe, name)
-        return float_contents(example, self.example.formats[name], self.is_searched)
+        if is_inexact(self.tensors[name]):
+            return float_contents(example, self.example.formats[name], self.is_searched)
+        if name in self.unread:
+            read = [each for each, tensor in self.tensors.items() if not (is_inexact(tensor) or each in self.unread)]
+            return unread_contents(probe, name, read)
+        # A kernel with an ignore_index of its own claims to handle it, whether or not the example has one.
+        numbers = *self.scalars.values(), *settings_of(self.call.kernel, modules.module_of(self.call.kernel))
+        return integer_contents(probe, name, [*dict.fromkeys(n for n in numbers if type(n) is int and n < 0)])
 
     def _given_ranges(self, probe: Probe) -> dict[str, Contents]:
         found = {}
@@ -253,12 +288,13 @@ class _Writer:
         outputs = {each: Output(may_alias=reader.views.get(each)) for each in reader.returned}
         outputs |= {each: Output(in_place=source) for each, source in reader.function.written.items()}
         given = {each: dim.given for each, dim in self.dims.items()}
+        sources_first = sorted(reader.tensors, key=lambda each: bool(self.probe.contents[each].source))
         return Op(
             name=name,
             family="",
             path=Path(self.place.file),
             root=self.root,
-            inputs={each: self._input(each, dtype) for each in reader.tensors},
+            inputs={each: self._input(each, dtype) for each in sources_first},
             dtypes=tuple(dtypes) or (dtype,),
             reference=self.expression(f"reference({', '.join((*reader.tensors, *reader.scalars))})"),
             dims={each: Dim(usual=length) for each, length in given.items()},
@@ -299,7 +335,7 @@ class _Writer:
             dtypes=() if fmt.name == dtype else (fmt.name,),
             range=contents.range,
             index_into=contents.bound and self.expression(f"bound({dims})", bound=bound),
-            make=contents.make and self.expression(f"made({name}, rng, {dims})", made=made),
+            make=contents.make and self.expression(f"made({contents.source or name}, rng, {dims})", made=made),
             scale=contents.scale,
             order=self.reader.orders.get(name, ()),
             is_state=name not in self.reader.arguments,
@@ -308,16 +344,13 @@ class _Writer:
     def _attr(self, name: str, is_idle: bool) -> Attr:
         value, probe = self.reader.scalars[name], self.probe
         text = self.texts.get(lengths.Place(name, None))
-        for each, contents in probe.contents.items():
+        for contents in probe.contents.values():
             # The length of the longest segment, as in max_seqlen. That of all of them together will always do.
-            if (
-                contents.axes
-                and not contents.bound
-                and type(value) is int
-                and value == np.diff(probe.example.inputs[each]).max(initial=0)
-            ):
+            # An idle number follows any axis of its length, which may be a coincidence.
+            if contents.axes and type(value) is int and value == contents.longest and (is_idle or not text):
                 ends = (self.texts.get(lengths.Place(of, at), str(probe.shapes[of][at])) for of, at in contents.axes)
-                text = text or f"min({', '.join(ends)}, inf)"
+                text = f"min({', '.join(ends)}, inf)"
+                break
         if text:
             return Attr("values", values=self.expression(f"[{text}]"))
         other = not value if type(value) is bool else value * _OTHER_NUMBER

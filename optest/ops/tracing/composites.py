@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
+from torch.utils._python_dispatch import _disable_current_modes
 
 from optest.ops.traces import Undefined
 from optest.ops.tracing.primitives import CONVOLUTION, EXACT, STEP, Rule
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from optest.ops.tracing.recorder import Recorder
 
 aten = torch.ops.aten
+_BELOW_NAN = torch.finfo(torch.float64).max
 COMPOSITES: dict[str, Callable[..., Any]] = {}
 
 
@@ -132,6 +134,23 @@ def scaled_product(
     return _biased(recorder, self @ mat2 * scale_a * scale_b, bias)
 
 
+@_spells("_grouped_mm")
+def grouped_product(recorder: "Recorder", self: Tensor, mat2: Tensor, offs: Tensor | None, **_: Any) -> Tensor:
+    """`offs` has the end of each group along the rows, the columns or, for two matrices, the terms."""
+    if offs is None:
+        return self @ mat2
+    recorder.is_dynamic |= not recorder.contents(offs).is_constant
+    ends = [0, *map(int, offs)]
+    groups = list(enumerate(map(slice, ends, ends[1:])))
+    if self.ndim == mat2.ndim:
+        return torch.stack([self[:, each] @ mat2[each] for _, each in groups])
+    if ends != sorted(ends) or ends[-1] != (len(self) if self.ndim == 2 else mat2.shape[1]):
+        raise Undefined("the reference's groups do not cover the result of their product")
+    if self.ndim == 2:
+        return torch.cat([self[each] @ mat2[at] for at, each in groups])
+    return torch.cat([self[at] @ mat2[:, each] for at, each in groups], 1)
+
+
 @_spells("convolution")
 def convolution(recorder: "Recorder", input: Tensor, weight: Tensor, bias: Tensor | None, **geometry: Any) -> Tensor:
     product = recorder.record(CONVOLUTION, partial(aten.convolution.default, bias=None, **geometry), input, weight)
@@ -226,10 +245,20 @@ def selection(recorder: "Recorder", self: Tensor, **options: Any) -> tuple[Tenso
     """The choice is a step, and the values follow it."""
     operator, dim = recorder.overload, options["dim"]
     is_ordered = recorder.operator in ("max", "min", "cummax", "cummin") or options.get("stable")
-    indices = recorder.record(STEP if is_ordered else Rule("ranking"), lambda each: operator(each, **options)[1], self)
+    ranks = self
+    if not is_ordered and _has_nan(self):  # NaNs rank above all, and tie with each other, as equal numbers do
+        ranks = recorder.record(
+            EXACT, lambda each: each.clamp(max=_BELOW_NAN).masked_fill(each.isnan(), math.inf), self
+        )
+    indices = recorder.record(STEP if is_ordered else Rule("ranking"), lambda each: operator(each, **options)[1], ranks)
     if indices.ndim == self.ndim:
         return self.gather(dim, indices), indices
     return self.gather(dim, indices.unsqueeze(dim)).squeeze(dim), indices
+
+
+def _has_nan(values: Tensor) -> bool:
+    with _disable_current_modes():
+        return bool(values.isnan().any())
 
 
 @_spells("max_pool2d_with_indices", "max_pool3d_with_indices", "adaptive_max_pool2d", "adaptive_max_pool3d")
@@ -248,6 +277,22 @@ def whole_quotient(recorder: "Recorder", self: Tensor, other: Any, rounding_mode
 def remainder(recorder: "Recorder", self: Any, other: Any) -> Tensor:
     whole = torch.floor if recorder.operator == "remainder" else torch.trunc
     return self - whole(self / other) * other
+
+
+@_spells(
+    "fake_quantize_per_tensor_affine_cachemask",
+    "_fake_quantize_per_tensor_affine_cachemask_tensor_qparams",
+    "fake_quantize_per_channel_affine_cachemask",
+)
+def fake_quantised(
+    recorder: "Recorder", self: Tensor, scale: Any, zero_point: Any, quant_min: int, quant_max: int, **options: Any
+) -> tuple[Tensor, Tensor]:
+    """With the mask of the elements that were not clamped."""
+    if "axis" in options:
+        shape = -1, *[1] * (self.ndim - 1 - options["axis"] % self.ndim)
+        scale, zero_point = scale.reshape(shape), zero_point.reshape(shape)
+    codes = (self * (1 / scale)).round() + zero_point
+    return (codes.clamp(quant_min, quant_max) - zero_point) * scale, (codes >= quant_min) & (codes <= quant_max)
 
 
 @_spells("nan_to_num")
@@ -278,3 +323,64 @@ def distances_backward(recorder: "Recorder", grad: Tensor, x1: Tensor, x2: Tenso
 @_spells("_cdist_forward")
 def distances(recorder: "Recorder", x1: Tensor, x2: Tensor, p: float, **_: Any) -> Tensor:
     return torch.linalg.vector_norm(x1[..., :, None, :] - x2[..., None, :, :], p, -1)
+
+
+# Without cuDNN, a recurrent layer on a GPU takes each step in one of these. The last result is only for the backward.
+@_spells("_thnn_fused_lstm_cell")
+def lstm_cell(
+    recorder: "Recorder",
+    input_gates: Tensor,
+    hidden_gates: Tensor,
+    cx: Tensor,
+    input_bias: Tensor | None,
+    hidden_bias: Tensor | None,
+) -> tuple[Tensor, ...]:
+    gates = _biased(recorder, input_gates, input_bias) + _biased(recorder, hidden_gates, hidden_bias)
+    i, f, g, o = (each.tanh() if at == 2 else each.sigmoid() for at, each in enumerate(gates.chunk(4, 1)))
+    cy = recorder.store(f * cx + i * g)
+    return o * cy.tanh(), cy, recorder.store(torch.cat([i, f, g, o], 1))
+
+
+@_spells("_thnn_fused_lstm_cell_backward_impl")
+def lstm_cell_backward(
+    recorder: "Recorder",
+    grad_hy: Tensor | None,
+    grad_cy: Tensor | None,
+    cx: Tensor,
+    cy: Tensor,
+    workspace: Tensor,
+    has_bias: bool,
+) -> tuple[Tensor | None, ...]:
+    (i, f, g, o), squashed = workspace.chunk(4, 1), cy.tanh()
+    grad_hy, grad_cy = (torch.zeros_like(cx) if each is None else each for each in (grad_hy, grad_cy))
+    cell = grad_hy * o * (1 - squashed * squashed) + grad_cy
+    parts = cell * g * i * (1 - i), cell * cx * f * (1 - f), cell * i * (1 - g * g), grad_hy * squashed * o * (1 - o)
+    gates = recorder.store(torch.cat(parts, 1))
+    return gates, cell * f, gates.sum(0) if has_bias else None
+
+
+@_spells("_thnn_fused_gru_cell")
+def gru_cell(
+    recorder: "Recorder",
+    input_gates: Tensor,
+    hidden_gates: Tensor,
+    hx: Tensor,
+    input_bias: Tensor | None,
+    hidden_bias: Tensor | None,
+) -> tuple[Tensor, ...]:
+    input_r, input_z, input_n = _biased(recorder, input_gates, input_bias).chunk(3, 1)
+    hidden_r, hidden_z, hidden_n = _biased(recorder, hidden_gates, hidden_bias).chunk(3, 1)
+    r, z = (input_r + hidden_r).sigmoid(), (input_z + hidden_z).sigmoid()
+    n = (input_n + r * hidden_n).tanh()
+    return n + z * (hx - n), recorder.store(torch.cat([r, z, n, hx, hidden_n], 1))
+
+
+@_spells("_thnn_fused_gru_cell_backward")
+def gru_cell_backward(
+    recorder: "Recorder", grad_hy: Tensor, workspace: Tensor, has_bias: bool
+) -> tuple[Tensor | None, ...]:
+    r, z, n, hx, hidden_n = workspace.chunk(5, 1)
+    grad_n = grad_hy * (1 - z) * (1 - n * n)
+    shared = grad_n * hidden_n * r * (1 - r), grad_hy * (hx - n) * z * (1 - z)
+    gates = [recorder.store(torch.cat([*shared, last], 1)) for last in (grad_n, grad_n * r)]
+    return *gates, grad_hy * z, *(each.sum(0) if has_bias else None for each in gates)

@@ -1,6 +1,7 @@
 """A torch function as a reference that can be traced."""
 
 import math
+import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -14,10 +15,12 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from optest.errors import OptestError, Place, described
 from optest.formats.elements import Array, Format, Shape
+from optest.ops import deadlines
 from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, OutsideDomain, Tensor, Undefined, ordered_strides
 from optest.ops.tracing.shadows import Shadows
 from optest.ops.tracing.tensors import dtype_of, format_of, to_array, to_tensor, widened
+from optest.ops.tracing.threads import threads_for
 from optest.ops.tracing.watching import Watcher
 
 Leaves = dict[str, torch.Tensor]
@@ -28,7 +31,9 @@ Weights = tuple[Mapping[str, Array], Mapping[str, Array]]  # the upstream gradie
 class TorchReference:
     function: Callable[[Leaves, Mapping[str, Any]], Leaves]  # of the tensors and the other arguments
     device: str = "cpu"
+    on_host: frozenset[str] = frozenset()  # the inputs that stay on the CPU
     branches: bool = False  # Python sees its values in a way that no operator shows, as through `tolist`
+    patience: deadlines.Patience | None = None  # with it, a call that takes too long is only left out
 
     def trace(self, call: Call) -> "TorchTrace":
         return TorchTrace(self, call, Arithmetic())
@@ -37,16 +42,43 @@ class TorchReference:
         self, call: Call, weights: Weights | None = None, most_work: float = math.inf
     ) -> tuple[Leaves, Leaves, Watcher]:
         """The inputs and results of a plain call, and what it did. Given weights, the results have the derivatives."""
-        with _with_autograd():
-            inputs = _inputs(call, self.device)
+        with _with_autograd(), threads_for(_size(call)):
+            inputs = _inputs(call, self)
             watcher = Watcher(list(inputs.values()), most_work)
-            with _blaming_the_call(), watcher.watching():
+            with self.running(watcher):
                 found = self.function(_writable(inputs), call.scalars)
             if weights:
                 given = _weights(weights[0], found), _weights(weights[1], inputs)
-                with _blaming_the_call(), watcher.watching():
+                with self.running(watcher):
                     found |= _derivatives(found, {leaf: inputs[leaf] for leaf in call.wrt}, *given)
         return inputs, found, watcher
+
+    def first_watched(self, call: Call) -> tuple[Leaves, Leaves, Watcher]:
+        """A reference may load Dynamo as it runs, and only a later call can then be kept from compiling."""
+        had_dynamo = "torch._dynamo" in sys.modules
+        try:
+            return self.watched(call)
+        except OutsideDomain:
+            if had_dynamo or "torch._dynamo" not in sys.modules:
+                raise
+        return self.watched(call)
+
+    @contextmanager
+    def running(self, watcher: Watcher) -> Iterator[None]:
+        """Around the user's code. What that raises is the fault of the call."""
+        try:
+            with watcher.watching(), deadlines.deadline(self.patience.seconds if self.patience else deadlines.limit()):
+                yield
+        except OptestError:
+            raise
+        except deadlines.Overdue as error:
+            cause = f"the reference gave no result in time{_origin(error)}"
+            if self.patience is None:
+                raise deadlines.Overdue(cause) from None
+            self.patience.missed += 1
+            raise Undefined(cause) from None
+        except Exception as error:
+            raise OutsideDomain(f"the reference raised {described(error)[:500]}{_origin(error)}") from error
 
 
 class TorchTrace:
@@ -59,8 +91,8 @@ class TorchTrace:
         self.truth: dict[str, Array] = {}
         self.formats: dict[str, Format] = {}
         self._own: Leaves = {}
-        with _with_autograd():
-            self._inputs = _inputs(call, reference.device)
+        with _with_autograd(), threads_for(_size(call)):
+            self._inputs = _inputs(call, reference)
             for leaf, tensor in self._inputs.items():
                 self._add_input(tensor, call.inputs[leaf])
         with self._tracing():
@@ -78,12 +110,12 @@ class TorchTrace:
         return self.recorder.selects
 
     def _add_input(self, tensor: torch.Tensor, values: Array) -> None:
-        wide = to_tensor(values, widened(tensor.dtype), self._reference.device, tensor.stride())
+        wide = to_tensor(values, widened(tensor.dtype), str(tensor.device), tensor.stride())
         self._shadows.add_input(tensor, wide)
 
     @contextmanager
     def _tracing(self) -> Iterator[None]:
-        with _with_autograd(), unfused(), _blaming_the_call(), self._shadows.watching():
+        with _with_autograd(), threads_for(_size(self._call)), unfused(), self._reference.running(self._shadows):
             yield
 
     def _read(self, results: Leaves) -> None:
@@ -96,12 +128,13 @@ class TorchTrace:
         if self._weights:
             return
         self._weights = upstream, tangents
-        with _with_autograd():
+        with _with_autograd(), threads_for(_size(self._call)):
             weights = _weights(upstream, self._outputs), _weights(tangents, self._inputs)
-        for tensors, arrays in zip(weights, (upstream, tangents), strict=True):
-            for leaf, tensor in tensors.items():
-                self._add_input(tensor, arrays[leaf])
-        self._shadows.begin_backward()
+            for tensors, arrays in zip(weights, (upstream, tangents), strict=True):
+                for leaf, tensor in tensors.items():
+                    self._add_input(tensor, arrays[leaf])
+        with threads_for(_size(self._call)):
+            self._shadows.begin_backward()
         with self._tracing():
             found = _derivatives(self._outputs, {leaf: self._inputs[leaf] for leaf in self._call.wrt}, *weights)
         self._read(found)
@@ -126,7 +159,8 @@ class TorchTrace:
 
     def replay(self, arithmetic: Arithmetic) -> dict[str, Array]:
         try:
-            return self.recorder.graph.run(arithmetic)
+            with threads_for(_size(self._call)):
+                return self.recorder.graph.run(arithmetic)
         except torch.OutOfMemoryError:
             raise OptestError("the reference ran out of memory in float64") from None
         except (RuntimeError, IndexError):  # such as a matrix that is no longer positive definite
@@ -163,6 +197,10 @@ class TorchTrace:
         return pool.as_strided(shape, _dense(shape), start)
 
 
+def _size(call: Call) -> int:
+    return sum(each.size for each in call.inputs.values())
+
+
 def _are_equal(first: Any, second: Any) -> bool:
     return all(map(torch.equal, tensors_in(first), tensors_in(second)))
 
@@ -172,9 +210,10 @@ def _dense(shape: Shape) -> tuple[int, ...]:
     return ordered_strides(shape, range(len(shape)))
 
 
-def _inputs(call: Call, device: str) -> Leaves:
+def _inputs(call: Call, reference: TorchReference) -> Leaves:
+    devices = {leaf: "cpu" if leaf in reference.on_host else reference.device for leaf in call.inputs}
     made = {
-        leaf: to_tensor(array, dtype_of(call.formats[leaf]), device, call.strides.get(leaf))
+        leaf: to_tensor(array, dtype_of(call.formats[leaf]), devices[leaf], call.strides.get(leaf))
         for leaf, array in call.inputs.items()
     }
     return {leaf: each.detach().requires_grad_(leaf in call.wrt) for leaf, each in made.items()}
@@ -244,14 +283,7 @@ def unfused() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _blaming_the_call() -> Iterator[None]:
-    try:
-        yield
-    except OptestError:
-        raise
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [each for each in frames if not {"site-packages", "optest", "lib"} & set(each.filename.split("/"))]
-        origin = f" (at {Place(own[-1].filename, own[-1].lineno or 0)})" if own else ""
-        raise OutsideDomain(f"the reference raised {described(error)[:500]}{origin}") from error
+def _origin(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [each for each in frames if not {"site-packages", "optest", "lib"} & set(each.filename.split("/"))]
+    return f" (at {Place(own[-1].filename, own[-1].lineno or 0)})" if own else ""
