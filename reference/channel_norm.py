@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from .arrays import Array
-from .norm import layer_norm
 
 
 def _channels_first(x: Array, data_format: str) -> Array:
@@ -33,7 +32,8 @@ def group_norm(
 ) -> Array:
     """Over each sample's runs of neighbouring channels, with the biased variance."""
     x = _channels_first(x, data_format)
-    normalised = layer_norm(_group_rows(x, num_groups), None, None, eps)
+    rows = _group_rows(x, num_groups)
+    normalised = (rows - rows.mean(-1, keepdims=True)) / np.sqrt(rows.var(-1, keepdims=True) + eps)
     return _affine(normalised.reshape(x.shape), weight, bias, data_format)
 
 

@@ -7,32 +7,53 @@ import numpy as np
 
 from optest.checks.evidence import Evidence
 from optest.formats.elements import Array
-from optest.oracle.budget import Budget
+from optest.oracle.budget import Budget, distance
 from optest.oracle.comparison import Excuses, judge_traced
-from optest.oracle.undefined import behind_lost_outputs, undefined, within_contract
-from optest.oracle.verdict import Verdict
+from optest.oracle.undefined import behind_lost_outputs, undefined
+from optest.oracle.values import judge_values, underflow
+from optest.oracle.verdict import Verdict, combined
 
 
 def judge_by_trace(
     evidence: Evidence, subject: str, got: Array, budget: Budget, ignored: Array | None = None
 ) -> Verdict:
+    expectation, sample = evidence.expectation, evidence.expectation.sample
+    evidence.differentiate()
+    if expectation.trace.has_dtypes:
+        open_elements = partial(undefined, sample, subject, expectation.trace.truth[subject], budget)
+        excuses = Excuses(open_elements, lambda: evidence.as_written.get(subject))
+        return _at_its_accuracy(evidence, subject, got, budget, excuses, ignored)
+    if subject in sample.outputs:
+        return _judge_taped_output(evidence, subject, got, budget, ignored)
+    lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
+    excuses = Excuses(underflow=lambda: np.max(underflow(sample, budget)))
+    return _at_its_accuracy(evidence, subject, got, budget, excuses, behind_lost_outputs(sample, lost, subject, got))
+
+
+def _judge_taped_output(evidence: Evidence, leaf: str, got: Array, budget: Budget, ignored: Array | None) -> Verdict:
+    """A NumPy reference means its NaN and infinities, so they are judged as those of an opaque one."""
+    sample = evidence.expectation.sample
+    excuses = Excuses(underflow=partial(underflow, sample, budget))
+    non_finite = np.isinf(distance(got, sample.outputs[leaf], budget.format))
+    if not non_finite.any():
+        return _at_its_accuracy(evidence, leaf, got, budget, excuses, ignored)
+    skipped = False if ignored is None else ignored
+    finite = _at_its_accuracy(evidence, leaf, got, budget, excuses, non_finite | skipped)
+    verdict = combined([judge_values(got, sample, leaf, budget, ~non_finite | skipped), finite])
+    return replace(verdict, left_out=got.size - verdict.judged)
+
+
+def _at_its_accuracy(
+    evidence: Evidence, subject: str, got: Array, budget: Budget, excuses: Excuses, ignored: Array | None
+) -> Verdict:
     """Under `native`, a few plain cases also say whether `strict` is met."""
     expectation = evidence.expectation
     case, is_native = expectation.case, budget.rule.accuracy == "native"
-    evidence.differentiate()
-
-    sample, truth = expectation.sample, expectation.trace.truth[subject]
-    open_elements = partial(undefined, sample, subject, truth, budget)
-    if subject in sample.outputs and not expectation.trace.has_dtypes:
-        open_elements = partial(within_contract, sample, subject, budget)
-    elif not expectation.trace.has_dtypes:
-        lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
-        ignored = behind_lost_outputs(sample, lost, subject, got)
 
     def judged(native: bool) -> Verdict:
-        excuses = Excuses(open_elements, lambda: evidence.as_written.get(subject) if native else None)
-        spread = expectation.spread(native, budget, backward=subject not in sample.outputs)
-        return judge_traced(got, subject, spread, budget, excuses, ignored)
+        spread = expectation.spread(native, budget, backward=subject not in expectation.sample.outputs)
+        own = excuses if native else replace(excuses, as_written=lambda: None)
+        return judge_traced(got, subject, spread, budget, own, ignored)
 
     # A listed call, and sums of one sign, which show a narrow accumulator best.
     is_plain = case.factors.listed or (case.factors.values == "positive" and case.quick)

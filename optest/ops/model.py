@@ -190,6 +190,7 @@ class Op:
     grad: tuple[str, ...] = ()
     kernels: tuple[Kernel, ...] = ()
     lines: Mapping[str, int] = field(default_factory=dict)  # of each key in the file
+    parent: "Op | None" = None  # the built-in op whose reference it has inherited
     traced: Tracer | None = None  # stands for `reference`
     example: Example | None = None
 

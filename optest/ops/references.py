@@ -52,8 +52,9 @@ def as_reference(expression: Expression, names: Sequence[str], fixed: Mapping[st
 def needs_tape(op: Op) -> bool:
     """A spec that says how large its errors are, or where its steps lie, is held to that."""
     settings = {name for _, each in op.tolerance.scoped for name in each}
-    is_hinted = op.accumulates or op.reference_grad or settings - {"accuracy", "keeps"}
-    has_choices = op.branch or "step" in marks_of(op.reference)
+    # A traced parent lacks the hints that an opaque reference needs, so a child's own are added to the tape's budget.
+    is_hinted = not needs_tape(op.parent) if op.parent else op.accumulates or settings - {"accuracy", "keeps"}
+    has_choices = op.reference_grad or op.branch or "step" in marks_of(op.reference)
     return not (is_hinted or has_choices) and all(each.is_unique for each in op.outputs.values())
 
 

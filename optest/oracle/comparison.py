@@ -23,8 +23,10 @@ _DRIFT_SAMPLES = 256  # from each case. Errors in one row lean together, so no c
 class Excuses:
     """What a kernel may give instead of the truth. Each is worked out only if an element needs it."""
 
-    undefined: Callable[[Array], Array]  # of the kernel's values: the elements that the contract leaves open
-    as_written: Callable[[], Array | None]  # the reference's own result, where that counts
+    # Of the kernel's values: the elements that the contract leaves open.
+    undefined: Callable[[Array], Array] = lambda got: np.zeros(got.shape, bool)
+    as_written: Callable[[], Array | None] = lambda: None  # the reference's own result, where that counts
+    underflow: Callable[[], Array | float] = lambda: 0.0  # what another order of operations may lose to it
 
 
 class _Comparison:
@@ -33,6 +35,7 @@ class _Comparison:
     def __init__(self, got: Array, subject: str, spread: Spread, budget: Budget, judged: Array) -> None:
         self.got, self.subject, self.spread, self.budget, self.judged = got, subject, spread, budget, judged
         self.format, self.truth = budget.format, spread.trace.truth[subject]
+        self.is_gradient = subject.startswith(("grad_", "grad2_"))
         self.error = self.distance(got, self.truth)
         self.slack: Array | float = 0.0  # for jumps and underflow
         self.factor = 1.0  # by which the model falls short of the reference's own error
@@ -51,14 +54,16 @@ class _Comparison:
         budget, rule = self.budget, self.budget.rule
         if not self.format.inexact:
             return np.zeros(self.got.shape)
-        if rule.manual:
+        if rule.manual and not self.is_gradient:
             return budget.manual(self.truth)
         is_nearest = self.format.kind == "float" and not self.rounds_either_way  # complex parts round one by one
         last = self.format.real.ulp(np.abs(self.truth)) * (0.5 if is_nearest else 1.0)
         if rule.accuracy == "exact":
             return last
-        floor = 0.0 if budget.floor is None else budget.floor * budget.compute.unit_roundoff
-        return (last + constants.SIGMAS * (budget.shared(self.spread.widest[self.subject]) + floor)) * self.factor
+        derived = (last + constants.SIGMAS * budget.shared(self.spread.widest[self.subject])) * self.factor
+        if rule.manual:  # a gradient's terms cancel, so a tolerance is relative to at least a typical element
+            return derived + budget.manual(np.fmax(np.abs(self.truth), typical_size(self.truth)))
+        return derived if budget.floor is None else derived + budget.arithmetic * budget.floor
 
     def beyond(self, error: Array) -> Array:
         """What no jump accounts for."""
@@ -80,11 +85,16 @@ class _Comparison:
 
     @property
     def is_hopeless(self) -> bool:
-        """k runs put sigma f times too low with a chance of about f**-k."""
+        """k runs put sigma f times too low with a chance of about f**-k.
+
+        Noise is itself rounded, so in a few runs some elements get none of it.
+        """
         if not (runs := self.spread.runs):
             return False
-        bound = (self.got.size / constants.MISS) ** (1 / runs)
-        return self.share.max() > bound or (runs >= _FIRST_RUNS and self.rms > 2 * self.rms_limit)
+        beyond = np.count_nonzero(self.share > (self.got.size / constants.MISS) ** (1 / runs))
+        if runs < _FIRST_RUNS:
+            return bool(beyond > _FIRST_RUNS + self.got.size * 0.5**runs)
+        return bool(beyond) or self.rms > 2 * self.rms_limit
 
     def sample(self, most: int) -> None:
         for runs in (each for each in constants.RUNS if self.spread.runs < each <= most):
@@ -141,7 +151,7 @@ class _Comparison:
             self.leave_out(excuses.undefined(self.got))
         self.sample(_FIRST_RUNS)
         if self.fails:
-            self.widen(spread.out_of_range.get(self.subject, 0.0))
+            self.widen(spread.out_of_range.get(self.subject, 0.0) + excuses.underflow())
         if self.fails and (own := excuses.as_written()) is not None:
             own_error = self.accept(own)
         if self.fails and spread.trace.has_steps:
@@ -167,7 +177,7 @@ def judge_traced(
     if not fmt.inexact:
         return verdict
     smooth = judged & np.isfinite(error) & (found.slack == 0)
-    if not subject.startswith(("grad_", "grad2_")):
+    if not found.is_gradient:
         # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
         least = max(typical_size(truth), budget.compute.smallest_normal / fmt.epsilon)
         ulps = (error / fmt.real.ulp(np.fmax(np.abs(truth), least)))[smooth]

@@ -6,9 +6,8 @@ import numpy as np
 
 from optest.formats.elements import Array
 from optest.ops.marks import Marks
-from optest.oracle.budget import Budget, distance
+from optest.oracle.budget import Budget
 from optest.oracle.sensitivity import Sample, unmasked
-from optest.oracle.values import judge_values
 
 
 def undefined(sample: Sample, subject: str, truth: Array, budget: Budget, got: Array) -> Array:
@@ -27,14 +26,6 @@ def undefined(sample: Sample, subject: str, truth: Array, budget: Budget, got: A
         breaks_down = sample.elementwise or any(np.isnan(each).any() for each in sample.outputs.values())
         spoiled = {name: np.where(np.isinf(each), np.nan, each) for name, each in sample.inexact.items()}
         found |= (np.isinf(truth) | breaks_down) & np.isnan(got) & np.isnan(sample.near(subject, spoiled, Marks()))
-    return np.asarray(found)
-
-
-def within_contract(sample: Sample, leaf: str, budget: Budget, got: Array) -> Array:
-    """A NumPy reference means its NaN and infinities, so they are judged as those of an opaque one."""
-    found = np.isinf(distance(got, sample.outputs[leaf], budget.format))
-    for finding in judge_values(got, sample, leaf, budget, ignored=~found).findings:
-        found = found & ~finding.elements.wrong if finding.elements else found
     return np.asarray(found)
 
 

@@ -80,7 +80,7 @@ class _Comparison:
         self.got, self.budget = got, budget
         self.size = sample.outputs[leaf]
         self.error = np.where(judged, distance(got, self.size, budget.format), 0.0)
-        self.underflow = _underflow(sample, budget)
+        self.underflow = underflow(sample, budget)
         self.spread: tuple[Array | float, Array | float] = (0.0, 0.0)
         self.update()
 
@@ -163,7 +163,7 @@ def largest(values: Array) -> float:
     return float(np.max(values, initial=0.0, where=np.isfinite(values)))
 
 
-def _underflow(sample: Sample, budget: Budget) -> Array | float:
+def underflow(sample: Sample, budget: Budget) -> Array | float:
     """An intermediate may flush to zero before the other operands scale it up again."""
     if "subnormals" in budget.rule.keeps or budget.rule.manual:
         return 0.0

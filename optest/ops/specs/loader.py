@@ -72,9 +72,10 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Op
     if not re.match(r"\w", path.stem) or not all(re.match(r"[\w.-]", c) or f"_{c}".isidentifier() for c in path.stem):
         raise Place(str(path), 1).error("the file's name is the op's name: use letters, digits, _ and - only")
     if "extends" in keys:
-        op = replace(built_in(keys["extends"]), name=path.stem, family=family, path=path, root=root, aliases=())
+        op = built_in(keys["extends"])
+        op = replace(op, name=path.stem, family=family, path=path, root=root, aliases=(), parent=op)
         if "reference" in keys:
-            op = replace(op, reference_grad=None, branch=None)
+            op = replace(op, reference_grad=None, branch=None, parent=None)
         # The parent's kernels stay behind: they are the frameworks' own, not the user's.
         op = replace(op, kernels=())
     else:

@@ -248,7 +248,8 @@ class _Functions:
         return self._p.div(total, max(x.array.size / max(total.array.size, 1) - _less, 0.0))
 
     def var(self, x: Value, axis: Any = None, *, ddof: float = 0, keepdims: bool = False) -> Value:
-        centred = self._p.sub(x, self.mean(x, axis, keepdims=True))
+        with self._p.tape.fused():  # a rounded mean would raise the variance, and so hide its effect elsewhere
+            centred = self._p.sub(x, self.mean(x, axis, keepdims=True))
         return self.mean(self._p.mul(centred, centred), axis, keepdims=keepdims, _less=ddof)
 
     def std(self, x: Value, axis: Any = None, **options: Any) -> Value:

@@ -74,15 +74,19 @@ class Primitives:
 
     def sub(self, first: Any, second: Any) -> Value:
         a, b = self.lift(first), self.lift(second)
-        if b.array.size < a.array.size and self.tape.is_wide(b) and not (b.is_constant or self.tape.in_backward):
-            deviations = np.abs(a.array - b.array)
-            axes = _broadcast_axes(deviations.shape, b.shape)
-            b = self.tape.unchanged(
-                "statistic", b, np.fmin(np.abs(b.array), 4 * deviations.mean(axes).reshape(b.shape))
-            )
+        b = self._statistic(a, b)
         difference = self._binary("difference", np.subtract, a, b, lambda g, y: g, lambda g, y: self.neg(g))
         difference.made_by = "sub", a, b
         return difference
+
+    def _statistic(self, x: Value, centre: Value) -> Value:
+        """A backward may subtract a mean that was saved in 16 bits, unless the deviations are small beside it."""
+        is_computed = self.tape.is_wide(centre) and not (centre.is_constant or centre.is_extreme)
+        if self.tape.in_backward or not is_computed or centre.array.size >= x.array.size:
+            return centre
+        deviations = np.abs(x.array - centre.array)
+        typical = deviations.mean(_broadcast_axes(deviations.shape, centre.shape)).reshape(centre.shape)
+        return self.tape.unchanged("statistic", centre, np.nan_to_num(np.fmin(np.abs(centre.array), 4 * typical)))
 
     def neg(self, x: Value) -> Value:
         return self.tape.record("exact", np.negative, x, pulls=[lambda g, y: self.neg(g)])
@@ -210,7 +214,9 @@ class Primitives:
 
             return self.mul(g, self.step(shares, x))
 
-        return self.tape.record("exact", function, x, pulls=[pull])
+        top = self.tape.record("exact", function, x, pulls=[pull])
+        top.is_extreme = True
+        return top
 
     def cumsum(self, x: Value, axis: int) -> Value:
         def flipped(each: Value) -> Value:

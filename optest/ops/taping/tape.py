@@ -1,6 +1,7 @@
 """The values that a NumPy reference computes, how each was made, and their derivatives in reverse mode."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import is_
 from typing import Any
@@ -31,6 +32,7 @@ class Value:
     made_by: tuple[Any, ...] = ()  # a name and the operands, where a later operation may look for a pattern
     # If it is a matrix product, perhaps scaled and masked: the root of the sum of each element's squared terms.
     terms: Callable[[], Array] | None = None
+    is_extreme: bool = False  # it is a maximum or a minimum, which a stable formula subtracts only to add it again
     count: int = 0  # of the terms, if it is a matrix product that has at most been scaled or moved
 
     @property
@@ -116,6 +118,7 @@ class Tape:
             operation.total = array
         if value.is_float and kind in ("exact", "step"):
             value.holds, value.kept = _widest(holds), _widest(kept)
+            value.is_extreme = any(each.is_extreme for each in operands)
         for operand, pull in zip(operands, pulls if value.is_float else (), strict=False):
             if pull and operand.wants_gradient:
                 value.pulls.append((operand, lambda gradient, pull=pull: pull(gradient, value)))  # type: ignore[misc]
@@ -142,6 +145,15 @@ class Tape:
         if self.is_wide(value) and not value.is_constant:
             self._saved[value] = self.held(value)
         return self._saved.get(value, value)
+
+    @contextmanager
+    def fused(self) -> Iterator[None]:
+        """No kernel stores what is recorded meanwhile."""
+        storage, self.storage = self.storage, None
+        try:
+            yield
+        finally:
+            self.storage = storage
 
     def is_wide(self, value: Value) -> bool:
         return bool(self.storage and value.holds and not fits(value.holds, self.storage))
