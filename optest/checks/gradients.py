@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from optest.backends.calls import Outcome, Request, Stage, Tensor
-from optest.cases.values import TIED
 from optest.checks.evidence import Evidence, values_of
 from optest.checks.outputs import read_outputs
 from optest.checks.readings import Reading, read_as
@@ -94,18 +93,16 @@ def _tape_can_judge(evidence: Evidence) -> bool:
 
 
 def _tape_can_blame(evidence: Evidence) -> bool:
-    """Only with gradients that differences of the reference confirm, and that are the only right ones."""
-    expectation, request, trace = evidence.expectation, evidence.request, evidence.expectation.trace
-    if trace.has_steps and expectation.case.factors.values in TIED:
+    """Only with first derivatives that differences of the reference confirm, and that are the only right ones.
+
+    Frameworks factor a second derivative in too many ways for one tape to stand for them.
+    """
+    expectation, request, trace = evidence.expectation, evidence.request, evidence.expectation.tape
+    assert trace
+    if request.tangents or trace.has_ties:
         return False
-    if request.tangents and any(evidence.outcome.gradients.get(leaf) is None for leaf in request.wrt):
-        return False  # the second derivatives of the other inputs are then due as if that one were frozen
-    evidence.differentiate()
     derivative = _in_float64(derivative_of(expectation, request, evidence.outcome))
-    if not request.tangents:
-        return not derivative.judge({leaf: trace.truth[f"grad_{leaf}"] for leaf in request.wrt}).findings
-    second = {leaf: trace.truth[f"grad2_{leaf}"] for leaf in (*request.wrt, *request.upstream)}
-    return not derivative.judge_second(values_of(request.tangents), second).findings
+    return not derivative.judge({leaf: trace.truth[f"grad_{leaf}"] for leaf in request.wrt}).findings
 
 
 def _in_float64(derivative: Derivative) -> Derivative:

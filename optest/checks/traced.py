@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from optest.checks.evidence import Evidence
+from optest.checks.evidence import Evidence, values_of
 from optest.formats.elements import Array
 from optest.oracle.budget import Budget, distance
 from optest.oracle.comparison import Excuses, judge_traced
 from optest.oracle.undefined import behind_lost_outputs, undefined
-from optest.oracle.values import judge_values, underflow
+from optest.oracle.values import judge_values, largest, underflow
 from optest.oracle.verdict import Verdict, combined
 
 
@@ -26,8 +26,18 @@ def judge_by_trace(
     if subject in sample.outputs:
         return _judge_taped_output(evidence, subject, got, budget, ignored)
     lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
-    excuses = Excuses(underflow=lambda: np.max(underflow(sample, budget)))
+    excuses = Excuses(underflow=partial(_lost_in_a_backward, evidence, subject, budget))
     return _at_its_accuracy(evidence, subject, got, budget, excuses, behind_lost_outputs(sample, lost, subject, got))
+
+
+def _lost_in_a_backward(evidence: Evidence, subject: str, budget: Budget) -> float:
+    sample, truth = evidence.expectation.sample, evidence.expectation.trace.truth[subject]
+    if sample.elementwise:  # a slope may be a subnormal of the storage type, or the reciprocal of an overflow
+        upstream = (np.abs(each).max(initial=1.0) for each in values_of(evidence.request.upstream).values())
+        tail = budget.storage.smallest_normal * max(upstream) / 4
+    else:  # so far below the rest, an exponential has magnified its argument's rounding past any estimate
+        tail = budget.compute.unit_roundoff**2 * largest(np.abs(truth))
+    return float(np.max(underflow(sample, budget)) + tail)
 
 
 def _judge_taped_output(evidence: Evidence, leaf: str, got: Array, budget: Budget, ignored: Array | None) -> Verdict:

@@ -72,27 +72,27 @@ class Expectation:
 
     @property
     def is_traced(self) -> bool:
-        return bool(tracer_of(self.job.op) or self._taped)
+        return bool(tracer_of(self.job.op) or self.tape)
 
     def judges_by_trace(self, budget: Budget) -> bool:
         """Of an output. A tape adds nothing where that is exact, or is rounded only once."""
         if tracer_of(self.job.op):
             return True
-        return budget.rule.accuracy != "exact" and self._taped is not None and not self._taped.is_primitive
+        return budget.rule.accuracy != "exact" and self.tape is not None and not self.tape.is_primitive
 
     @property
     def may_store(self) -> bool:
         """Whether even a strict kernel may hold something in 16 bits."""
         if tracer_of(self.job.op) or "stored" in self.sample.marks.used:
             return True
-        return self._taped is not None and bool(self.case.factors.order or self._taped.has_products)
+        return self.tape is not None and bool(self.case.factors.order or self.tape.has_products)
 
     @cached_property
     def trace(self) -> Trace:
-        return self._taped or self._traced(self.inputs)
+        return self.tape or self._traced(self.inputs)
 
     @cached_property
-    def _taped(self) -> NumpyTrace | None:
+    def tape(self) -> NumpyTrace | None:
         op = self.job.op
         if not self.may_tape or not needs_tape(op) or tracer_of(op):
             return None
@@ -262,7 +262,7 @@ class Expectation:
 
     @property
     def longest_sum(self) -> float:
-        return self._taped.longest_sum if self._taped else self.terms
+        return self.tape.longest_sum if self.tape else self.terms
 
     def _count(self, expression: Expression) -> float:
         counts = self._value(expression, "iuf", "a count of terms")

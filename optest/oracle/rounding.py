@@ -117,6 +117,10 @@ class Noisy(Arithmetic):
             if self.seed >> self._sums % 2 & 1:
                 result = self.trace.xp.where(self.trace.xp.isfinite(result), 2 * operation.total - result, result)
         result = self._blurred(result, operation.size, constants.ARITHMETIC * unit)
+        if operation.in_parts and self.precision.storage and (operation.in_backward or self.precision.native):
+            if operation.parts_size is None:
+                operation.parts_size = self._parts_size(operation, given, result)
+            result = self._blurred(result, operation.parts_size, self.precision.storage.unit_roundoff)
         if self._uses_tf32(operation):  # truncated operands make the whole product a little too small
             result = result * (1 + self.gain * TF32.unit_roundoff * self.random.gauss(0, 1))
         return (result, *others) if others else result
@@ -132,12 +136,15 @@ class Noisy(Arithmetic):
         size = xp.hypot(magnitude * math.sqrt(1 / 2), total * (count / 3) ** 0.5)
         if self.precision.correlated or operation.repeats:
             size = size + total * count * constants.DRIFT + magnitude * count**0.5 / 2
-        if operation.in_parts and (storage := self.precision.storage):
-            squares = [each * each if holds else each for each, holds in zip(operands, operation.holds, strict=True)]
-            parts = np.minimum(count, constants.PARTS) * (np.asarray(count) > 1)
-            norm = xp.hypot(operation.terms(squares, result)[1] ** 0.5, total)
-            size = size + norm * (parts / 12) ** 0.5 * storage.unit_roundoff / self.precision.compute.unit_roundoff
         return xp.nan_to_num(size, nan=0.0, posinf=0.0)
+
+    def _parts_size(self, operation: Operation, operands: Sequence[Tensor], result: Tensor) -> Tensor:
+        """Partial sums are as large as the norm of the terms, or as the result."""
+        assert operation.terms
+        squares = [each * each if holds else each for each, holds in zip(operands, operation.holds, strict=True)]
+        count, norm = operation.terms(squares, result)
+        parts = np.minimum(count, constants.PARTS) * (np.asarray(count) > 1)
+        return np.nan_to_num(np.sqrt((norm + result * result) * parts / 12), nan=0.0, posinf=0.0)
 
     def _uses_tf32(self, operation: Operation) -> bool:
         return operation.kind == "product" and (self.precision.tf32 or (operation.tf32 and self.precision.native))
@@ -169,11 +176,12 @@ class Noisy(Arithmetic):
             return self._shaken(values, gain * constants.ROUNDING * fmt.unit_roundoff)
         stretch = self._drawn(values, _STRETCH) if self.seed % 2 else 2 ** -self.random.random()
         scaled, xp = values * stretch, self.trace.xp
+        # Veltkamp's splitting is several times faster than a cast, and does not overflow.
+        split = scaled * (2.0 ** (_WIDE.precision - fmt.precision) + 1)
+        rounded = split - (split - scaled)
         if has_range:
-            rounded = self.trace.cast(scaled, fmt)
-        else:  # Veltkamp's splitting, which is several times faster than a cast
-            split = scaled * (2.0 ** (_WIDE.precision - fmt.precision) + 1)
-            rounded = split - (split - scaled)
+            gap = fmt.smallest_subnormal
+            rounded = xp.where(abs(scaled) < fmt.smallest_normal, xp.round(scaled / gap) * gap, rounded)
         error = (rounded - scaled) * (gain * self.gain) / stretch
         return values + xp.where(xp.isfinite(error), error, 0.0)
 

@@ -87,6 +87,9 @@ class Taped(NDArrayOperatorsMixin):
         kind, primitives = np.dtype(dtype).kind, self._primitives
         if self.value.is_float and np.dtype(dtype) == float:
             return Taped(primitives, self.value)
+        if self.value.is_float and np.dtype(dtype) == np.longdouble:
+            longer = primitives.tape.record("exact", np.longdouble, self.value, pulls=[lambda gradient, _: gradient])
+            return Taped(primitives, longer)
         is_step = self.value.is_float and kind != "f"
         return Taped(
             primitives,
@@ -276,7 +279,9 @@ class _Functions:
 
     def sort(self, x: Value, axis: int = -1) -> Value:
         order = self._p.step(lambda array: np.argsort(array, axis), x, kind="ranking")
-        return self._p.moved(lambda array, at: np.take_along_axis(array, at, axis), [x], [order])
+        ordered = self._p.moved(lambda array, at: np.take_along_axis(array, at, axis), [x], [order])
+        self._p.tape.has_ties |= not np.diff(ordered.array, axis=axis).all()
+        return ordered
 
     def cumsum(self, x: Value, axis: int | None = None) -> Value:
         is_flat = axis is None or not x.shape

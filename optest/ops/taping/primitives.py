@@ -173,6 +173,7 @@ class Primitives:
         """The larger or the smaller of two."""
 
         def share(g: Value, is_first: bool) -> Value:
+            self.tape.has_ties |= bool((a.array == b.array).any())
             first = self.step(lambda a, b: ufunc(a, b) == a, a, b)
             return self.where(first, g, 0.0) if is_first else self.where(first, 0.0, g)
 
@@ -208,6 +209,8 @@ class Primitives:
         """A maximum or a minimum. Equal elements share its gradient."""
 
         def pull(g: Value, y: Value) -> Value:
+            self.tape.has_ties |= bool(np.count_nonzero(x.array == y.array) > y.array.size)
+
             def shares(array: Array) -> Array:
                 is_top = array == function(array)
                 return is_top / np.maximum(is_top.sum(axes, keepdims=True), 1)
@@ -275,7 +278,9 @@ class Primitives:
         counts = added(None, places.array)
         pulls = [lambda g, y: self.moved(lambda array, at: np.append(array, 0)[at], [g], [places])]
         kind: Kind = "sum" if counts.max(initial=0) > 1 else "exact"
-        return self.tape.record(kind, added, x, places, pulls=pulls, terms=terms)
+        fullest = x.array[places.array == counts.argmax()] if counts.max(initial=0) > _FEW_TERMS else np.zeros(0)
+        repeats = 4 * np.unique(fullest).size < fullest.size
+        return self.tape.record(kind, added, x, places, pulls=pulls, terms=terms, repeats=repeats)
 
     def contracted(self, left: str, right: str, out: str, a: Value, b: Value) -> Value:
         """As einsum, where each letter is in two or three of the strings, and has one length."""
@@ -295,6 +300,7 @@ class Primitives:
                 lambda g, y: self.contracted(left, out, right, saved(a), g),
             ],
             terms=lambda arrays, _: (count, product(*map(np.abs, arrays))),
+            repeats=all(each.holds and each.holds.itemsize == 1 for each in (a, b)),  # 8 bits have few values
         )
         result.terms = lambda: np.sqrt(product(np.square(a.array), np.square(b.array)))
         result.count = count

@@ -59,12 +59,17 @@ class NumpyTrace:
             for leaf, each in returned.items()
         }
         self._weights: tuple[Mapping[str, Array], Mapping[str, Array]] | None = None
-        self.truth = {leaf: each.array for leaf, each in self._results.items()}
+        self.truth = {leaf: _narrowed(each.array) for leaf, each in self._results.items()}
         self.formats: dict[str, Format] = {}
 
     @property
     def has_steps(self) -> bool:
         return self._tape.has_steps
+
+    @property
+    def has_ties(self) -> bool:
+        """Whether a gradient may be shared among equal values, in more ways than noise would find."""
+        return self._tape.has_ties
 
     @property
     def selects(self) -> bool:
@@ -105,12 +110,12 @@ class NumpyTrace:
             seeds[ends[leaf]] = self._primitives.add(seeds[ends[leaf]], weight) if ends[leaf] in seeds else weight
         found = dict(zip(by, self._tape.gradients(seeds, [*by.values()], self._primitives.add), strict=True))
         self._results |= {prefix + leaf: each for leaf, each in found.items()}
-        self.truth |= {prefix + leaf: each.array * 1.0 for leaf, each in found.items()}
+        self.truth |= {prefix + leaf: _narrowed(each.array * 1.0) for leaf, each in found.items()}
         return found
 
     def run(self, arithmetic: Arithmetic) -> dict[str, Array]:
         try:
-            return self._tape.run(arithmetic, self._results)
+            return {name: _narrowed(each) for name, each in self._tape.run(arithmetic, self._results).items()}
         except IndexError:  # noise has taken an index out of its range
             return {}
 
@@ -140,3 +145,8 @@ class NumpyTrace:
 
     def window(self, pool: Tensor, start: int, shape: Shape) -> Any:
         return pool[start : start + int(np.prod(shape))].reshape(shape)
+
+
+@np.errstate(all="ignore")
+def _narrowed(array: Array) -> Array:
+    return array.astype(float) if array.dtype == np.longdouble else array

@@ -53,11 +53,11 @@ class Tape:
         self.values: list[Value] = []
         self.steps: dict[int, tuple[Operation, tuple[int, ...]]] = {}
         self.inputs: dict[int, Array] = {}
-        self.has_steps = self.branches = self.in_backward = False
+        self.has_steps = self.has_ties = self.branches = self.in_backward = False
         self._saved: dict[Value, Value] = {}
 
     def _add(self, array: Array, holds: Format | None, is_constant: bool) -> Value:
-        if array.dtype.kind not in "biuf" or (array.dtype.kind == "f" and array.dtype != np.float64):
+        if array.dtype.kind not in "biuf" or (array.dtype.kind == "f" and array.itemsize < 8):
             raise Untraceable
         holds = holds if array.dtype.kind == "f" else None
         self.values.append(value := Value(array, len(self.values), holds, holds, is_constant))
@@ -104,7 +104,7 @@ class Tape:
             size,
             in_backward=self.in_backward,
             repeats=repeats,
-            in_parts=self.in_backward and bool(self.storage),
+            in_parts=bool(self.storage),
         )
         if array.dtype.kind != "f" and kind not in ("step", "ranking"):
             operation.kind = kind = "exact"
@@ -180,7 +180,10 @@ class Tape:
         arrays: list[Array] = []
         for value in self.values:
             if step := self.steps.get(value.number):
-                arrays.append(np.asarray(arithmetic.evaluate(step[0], [arrays[at] for at in step[1]])))
+                array = np.asarray(arithmetic.evaluate(step[0], [arrays[at] for at in step[1]]))
+                # Noise at the edge of a domain, as of arccos, would spoil every sum that the element is in.
+                is_outside = step[0].kind == "function" and np.isnan(array.sum())
+                arrays.append(np.where(np.isnan(array), value.array, array) if is_outside else array)
             elif value.number in self.inputs and value.is_float:
                 arrays.append(np.asarray(arithmetic.entering(self.inputs[value.number])))
             else:
