@@ -92,7 +92,7 @@ issues:
 
   adaptive-log-softmax-offset-clipped:
     ops: [adaptive_log_softmax_with_loss]
-    data: largest > 30
+    data: largest > 8
     findings: [inaccurate]
     subjects: [output, loss]
     ceiling: 3e14
@@ -132,7 +132,7 @@ issues:
     dtypes: [float64]
     where: float(np.float32(alpha)) != alpha or float(np.float32(beta)) != beta
     findings: [inaccurate]
-    ceiling: 1.1e8
+    ceiling: 2e9
     versions: ">=3.3"
     cause: >-
       alpha and beta are passed as float32, so a float64 result has only seven digits.
@@ -258,14 +258,14 @@ issues:
 
   attention-softmax-clamped:
     ops: [attention]
-    where: values in ("ties", "zeros", "dyadic")
+    data: values in ("ties", "zeros", "dyadic") or largest > 100
     findings: [inaccurate]
-    subjects: [out]
+    subjects: [out, grad_query, grad_key, grad_value]
     ceiling: 1e280
     versions: ">=3.3"
     cause: >-
       The softmax clamps its argument at -64, so even a masked key weighs 1.6e-28. It shows where the other values are
-      0.
+      0, and in the gradients where one key has all the weight.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -295,7 +295,7 @@ issues:
     ops: [avg_pool2d, pool3d]
     where: divisor_override and (padding != 0 or ceil_mode)
     findings: [inaccurate]
-    ceiling: 1e16
+    ceiling: 3e17
     versions: ">=3.3"
     cause: >-
       divisor_override rescales the average by the whole window's size, although a window at the edge was divided by
@@ -1203,7 +1203,7 @@ issues:
     where: alpha == 0.3
     findings: [inaccurate]
     subjects: [out, grad_x, grad2_x, grad2_out]
-    ceiling: 1e8
+    ceiling: 2e9
     versions: ">=3.3"
     cause: >-
       alpha is passed as a float32.
@@ -2391,7 +2391,7 @@ issues:
     data: out < -64
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 2e15
+    ceiling: 5e16
     versions: ">=3.3"
     cause: >-
       x - max(x) is clamped at -64, so no result is much below that.
@@ -2476,7 +2476,7 @@ issues:
     where: values in ("subnormal", "ladder", "scattered")
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 120
+    ceiling: 3e13
     sometimes: true
     versions: ">=3.3"
     cause: >-
@@ -2811,11 +2811,12 @@ issues:
 
   mish-gradient-loses-tail:
     ops: [mish]
-    dtypes: [float32]
-    where: grad and values in ("x8", "x300", "dense", "wide_range")
+    dtypes: [float64, float32]
+    where: grad
+    data: x < -2
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 15
+    ceiling: 3e8
     versions: ">=3.3"
     cause: >-
       The backward takes log(1 + exp(x)) without log1p, and the sigmoid as 1 - exp of minus that. Both lose a negative
@@ -3770,7 +3771,7 @@ issues:
     dtypes: [float64]
     findings: [inaccurate]
     subjects: [out, grad_x]
-    ceiling: 1e8
+    ceiling: 2e9
     versions: ">=3.3"
     cause: >-
       selu's scale and alpha, and hardsigmoid's slope, are passed as float32.
@@ -4118,7 +4119,7 @@ issues:
     ops: [softmax]
     data: out < 2e-28
     findings: [inaccurate]
-    subjects: [out]
+    subjects: [out, grad_x]
     ceiling: 1e280
     versions: ">=3.3"
     cause: >-

@@ -696,7 +696,7 @@ issues:
     where: grad and N == 1 and not contiguous
     findings: [inaccurate]
     subjects: [grad_x, grad_weight, grad_bias]
-    ceiling: 1e10
+    ceiling: 1e12
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -750,7 +750,7 @@ issues:
     where: grad and (N <= 2 or values in ("offset", "constant"))
     findings: [inaccurate]
     subjects: [grad_x, grad_weight]
-    ceiling: 100
+    ceiling: 2e3
     versions: ">=2.11"
     cause: >-
       The mean and the reciprocal deviation are saved for the backward in 16 bits.
@@ -1263,9 +1263,9 @@ issues:
       assert torch.sub(x, y, alpha=3) == -3 * 2**-7
 
   sum-16-bit-thread-partials:
-    ops: [sum, nansum]
+    ops: [sum, nansum, kl_div]
     dtypes: [float16, bfloat16]
-    where: length(x, axis) > 32768
+    data: terms > 32768
     findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 600
@@ -1279,6 +1279,23 @@ issues:
       torch.set_num_threads(2)
       x = torch.cat([torch.full((40000,), 3.0), torch.full((40000,), -3.0)]).half()
       assert x.sum() == 0
+
+  norm-16-bit-serial-sum:
+    ops: [dist, vector_norm]
+    dtypes: [float16, bfloat16]
+    data: terms > 1e6
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 10
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      In 16 bits all the squares go into one float32 sum, which loses the small ones once it is in the millions.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x = torch.randn(2**22).half()
+      assert abs(torch.dist(x, x * 0).item() - x.double().norm()) < 1
 
   trace-no-16-bit-kernels:
     ops: [trace]

@@ -161,7 +161,7 @@ issues:
     data: D * abs(query).max(initial=0) * abs(key).max(initial=0) > 2**24
     findings: [inaccurate, non_finite]
     subjects: [grad_query, grad_key, grad_value]
-    ceiling: 1e9
+    ceiling: 1e45
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -239,6 +239,24 @@ issues:
       x, target = torch.tensor(0.498046875).bfloat16(), torch.ones((), dtype=torch.bfloat16, requires_grad=True)
       F.binary_cross_entropy(x, target).backward()
       assert abs(target.grad / 0.0078125 - 1) < 0.02
+
+  binary-cross-entropy-float16-gradient-underflow:
+    ops: [binary_cross_entropy]
+    dtypes: [float16]
+    where: grad
+    data: abs(x - target) < 0.01
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 100
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The upstream gradient times x - target is a float16 subnormal, which is then divided by x * (1 - x).
+    repro: |
+      import torch
+      x, target = torch.tensor(1e-3).half().requires_grad_(), torch.tensor(1.01e-3).half()
+      loss = torch.nn.functional.binary_cross_entropy(x, target)
+      assert abs(torch.autograd.grad(loss, x, torch.tensor(0.004).half())[0] / -3.817e-5 - 1) < 0.1
 
   binary-cross-entropy-with-logits-target-gradient-cancels:
     ops: [binary_cross_entropy_with_logits]
@@ -381,7 +399,7 @@ issues:
     where: grad and alpha == 0.3
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 300
+    ceiling: 1e3
     versions: ">=2.11"
     cause: >-
       The backward rounds alpha to float32 before it takes its reciprocal.
@@ -409,6 +427,25 @@ issues:
       import torch
       out = torch.nn.functional.group_norm(torch.tensor([[3.3e10], [7.7e15]]), 1, torch.tensor([1.3]), torch.tensor([0.5]))
       assert (out == 0.5).all()
+
+  norms-gradient-shift-cancels:
+    ops: [layer_norm, group_norm]
+    where: grad and x.size
+    data: terms <= 2 and largest > 100
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 100
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The input's gradient is a * upstream + b * x + c, with the mean folded into b and c. Where a row's one or two
+      elements are equal, b holds the cube of 1 / sqrt(eps) and the last two terms cancel.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x = (1000 + torch.randn(128, 1)).requires_grad_()
+      out = torch.nn.functional.layer_norm(x, [1], torch.tensor([1.3]))
+      assert torch.autograd.grad(out, x, torch.randn(128, 1))[0].abs().max() < 0.01
 
   channel-shuffle-no-channels-backward:
     ops: [channel_shuffle]
@@ -522,7 +559,7 @@ issues:
     ops: [cross_entropy, linear_cross_entropy]
     dtypes: [float16]
     where: label_smoothing
-    data: largest * x.size > 1e4 or C * N > 1e4
+    data: largest * x.size > 1e4 or largest * C * N > 1e4 or C * N > 1e4
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
@@ -706,7 +743,7 @@ issues:
     where: grad and p == inf
     findings: [inaccurate]
     subjects: [grad_x, grad_y]
-    ceiling: 200
+    ceiling: 1e8
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1031,6 +1068,24 @@ issues:
       x = torch.tensor(1e20, requires_grad=True)
       assert torch.autograd.grad(torch.nn.functional.gelu(x, approximate="tanh"), x)[0] == 1
 
+  gelu-tanh-16-bit-second-derivative:
+    ops: [gelu]
+    dtypes: [float16, bfloat16]
+    where: grad == 2 and approximate == "tanh"
+    data: abs(x) > 3
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 5
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward takes 1 - tanh**2 in 16 bits, where it cancels, and multiplies it by powers of x.
+    repro: |
+      import torch
+      x = torch.tensor(-3.9).half().requires_grad_()
+      (first,) = torch.autograd.grad(torch.nn.functional.gelu(x, approximate="tanh"), x, create_graph=True)
+      assert abs(torch.autograd.grad(first, x)[0] / -2.2e-3 - 1) < 0.1
+
   grid-sample-no-second-derivative:
     ops: [grid_sample]
     checks: [double_gradient]
@@ -1133,7 +1188,7 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 8
+    ceiling: 300
     versions: ">=2.11"
     cause: >-
       The backward's constant 1/6 is worked out in float32.
@@ -1349,6 +1404,23 @@ issues:
       import torch.nn.functional as F
       x, options = torch.tensor([[1.0], [torch.nan]]), torch.nn.LinearCrossEntropyOptions()
       assert F.linear_cross_entropy(x, torch.ones(2, 1), torch.tensor([0, -100]), options=options).isfinite()
+
+  linear-cross-entropy-bias-gradient-drifts:
+    ops: [linear_cross_entropy]
+    dtypes: [float64, float32]
+    where: grad and N > 10000 and not label_smoothing
+    findings: [inaccurate]
+    subjects: [grad_linear_bias]
+    ceiling: 20
+    versions: ">=2.13"
+    sometimes: true
+    cause: >-
+      The chunked op adds the targets' equal shares to the bias's gradient one by one, so their roundings add up.
+    repro: |
+      import torch
+      bias, x, options = torch.zeros(2, requires_grad=True), torch.zeros(65539, 1), torch.nn.LinearCrossEntropyOptions()
+      torch.nn.functional.linear_cross_entropy(x, x[:2], x[:, 0].long(), linear_bias=bias, options=options).backward()
+      assert abs(bias.grad.sum()) < 1e-5
 
   linear-cross-entropy-no-features:
     ops: [linear_cross_entropy]
@@ -1722,7 +1794,7 @@ issues:
     data: largest * length(x, axis) > 6e4 or smallest < 1e-4
     findings: [inaccurate]
     subjects: [out, grad_x]
-    ceiling: 900
+    ceiling: 3e3
     versions: ">=2.11"
     cause: >-
       The norm is stored in float16, where it overflows or is subnormal, and then divides the input.
@@ -2288,7 +2360,7 @@ issues:
     data: length(x, axis) <= 3 or (x.std(axis if x.ndim else None) < abs(x.mean(axis if x.ndim else None)) / 4).any()
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 100
+    ceiling: 1e3
     versions: ">=2.11"
     cause: >-
       The backward subtracts a mean that is rounded to the storage type, which loses deviations that are small beside

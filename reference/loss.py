@@ -38,7 +38,7 @@ def smooth_l1_loss(x: Array, target: Array, reduction: str, delta: float, is_hub
 
 def binary_cross_entropy(x: Array, target: Array, weight: Array | None, reduction: str = "mean") -> Array:
     """Each logarithm stops at -100, so that a probability of 0 or 1 gives a finite loss."""
-    losses = (target - 1) * np.maximum(np.log1p(-x), -100) - target * np.maximum(np.log(x), -100)
+    losses = (target - 1) * np.maximum(np.log(1 - x), -100) - target * np.maximum(np.log(x), -100)
     return weighted(losses, weight, reduction)
 
 

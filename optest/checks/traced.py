@@ -7,6 +7,7 @@ import numpy as np
 
 from optest.checks.evidence import Evidence, values_of
 from optest.formats.elements import Array
+from optest.oracle import constants
 from optest.oracle.budget import Budget, distance
 from optest.oracle.comparison import Excuses, judge_traced
 from optest.oracle.undefined import behind_lost_outputs, undefined
@@ -26,7 +27,7 @@ def judge_by_trace(
     if subject in sample.outputs:
         return _judge_taped_output(evidence, subject, got, budget, ignored)
     lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
-    excuses = Excuses(underflow=partial(_lost_in_a_backward, evidence, subject, budget))
+    excuses = Excuses(negligible=partial(_lost_in_a_backward, evidence, subject, budget))
     return _at_its_accuracy(evidence, subject, got, budget, excuses, behind_lost_outputs(sample, lost, subject, got))
 
 
@@ -35,16 +36,17 @@ def _lost_in_a_backward(evidence: Evidence, subject: str, budget: Budget) -> flo
     if sample.elementwise:  # a slope may be a subnormal of the storage type, or the reciprocal of an overflow
         upstream = (np.abs(each).max(initial=1.0) for each in values_of(evidence.request.upstream).values())
         tail = budget.storage.smallest_normal * max(upstream) / 4
-    else:  # so far below the rest, an exponential has magnified its argument's rounding past any estimate
-        tail = budget.compute.unit_roundoff**2 * largest(np.abs(truth))
+    else:  # one rounding of the largest element. Far below that, an exponential magnifies any noise
+        tail = max(budget.compute.unit_roundoff, constants.CONFIRMED) * largest(np.abs(truth))
     return float(np.max(underflow(sample, budget)) + tail)
 
 
 def _judge_taped_output(evidence: Evidence, leaf: str, got: Array, budget: Budget, ignored: Array | None) -> Verdict:
     """A NumPy reference means its NaN and infinities, so they are judged as those of an opaque one."""
     sample = evidence.expectation.sample
-    excuses = Excuses(underflow=partial(underflow, sample, budget))
-    non_finite = np.isinf(distance(got, sample.outputs[leaf], budget.format))
+    excuses = Excuses(negligible=partial(underflow, sample, budget))
+    truth = sample.outputs[leaf]
+    non_finite = ~(np.isfinite(got) & np.isfinite(truth)) & (distance(got, truth, budget.format) > 0)
     if not non_finite.any():
         return _at_its_accuracy(evidence, leaf, got, budget, excuses, ignored)
     skipped = False if ignored is None else ignored

@@ -26,7 +26,7 @@ class Excuses:
     # Of the kernel's values: the elements that the contract leaves open.
     undefined: Callable[[Array], Array] = lambda got: np.zeros(got.shape, bool)
     as_written: Callable[[], Array | None] = lambda: None  # the reference's own result, where that counts
-    underflow: Callable[[], Array | float] = lambda: 0.0  # what another order of operations may lose to it
+    negligible: Callable[[], Array | float] = lambda: 0.0  # an error that any element may have, as from underflow
 
 
 class _Comparison:
@@ -38,6 +38,10 @@ class _Comparison:
         self.is_gradient = subject.startswith(("grad_", "grad2_"))
         self.error = self.distance(got, self.truth)
         self.slack: Array | float = 0.0  # for jumps and underflow
+        self.negligible: Array | float = 0.0
+        # A tape's gradient is known only as well as differences confirm it, which is coarser than float64.
+        is_confirmed = self.is_gradient and not spread.trace.has_dtypes
+        self.coarser = max(constants.CONFIRMED / budget.compute.unit_roundoff, 1.0) if is_confirmed else 1.0
         self.factor = 1.0  # by which the model falls short of the reference's own error
         self.own_rms = 0.0
         # With no dtypes, a reference does not say how its result is rounded. The bias tests then judge the last ulp.
@@ -60,7 +64,8 @@ class _Comparison:
         last = self.format.real.ulp(np.abs(self.truth)) * (0.5 if is_nearest else 1.0)
         if rule.accuracy == "exact":
             return last
-        derived = (last + constants.SIGMAS * budget.shared(self.spread.widest[self.subject])) * self.factor
+        derived = last + constants.SIGMAS * budget.shared(self.spread.widest[self.subject])
+        derived = derived * (self.factor * self.coarser) + self.negligible
         if rule.manual:  # a gradient's terms cancel, so a tolerance is relative to at least a typical element
             return derived + budget.manual(np.fmax(np.abs(self.truth), typical_size(self.truth)))
         return derived if budget.floor is None else derived + budget.arithmetic * budget.floor
@@ -75,6 +80,7 @@ class _Comparison:
         self.wrong = self.share > 1
         is_derived = not (rule.manual or rule.normwise or rule.accuracy == "exact") and self.budget.floor is None
         if is_derived and self.rounds_either_way:
+            error = np.where(error > self.negligible, error, 0.0) / self.coarser
             is_derived = bool((error > self.format.real.ulp(np.abs(self.truth))).any())
         self.rms = self.spread.rms(self.subject, np.where(self.wrong, 0.0, error)) if is_derived else 0.0
         self.rms_limit = constants.RMS * max(self.spread.widest_rms[self.subject], self.own_rms)
@@ -147,11 +153,14 @@ class _Comparison:
         ):  # which is at hand, and often the kernel's very result
             self.error = np.where(self.got == spread.trace.as_traced(self.subject), 0.0, self.error)
             self.update()
+        if self.fails and np.any(negligible := excuses.negligible()):
+            self.negligible = negligible
+            self.update()
         if np.isinf(self.error).any():
             self.leave_out(excuses.undefined(self.got))
         self.sample(_FIRST_RUNS)
         if self.fails:
-            self.widen(spread.out_of_range.get(self.subject, 0.0) + excuses.underflow())
+            self.widen(spread.out_of_range.get(self.subject, 0.0))
         if self.fails and (own := excuses.as_written()) is not None:
             own_error = self.accept(own)
         if self.fails and spread.trace.has_steps:

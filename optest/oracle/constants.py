@@ -6,6 +6,7 @@ RMS = 2  # a tensor's allowance, as a multiple of the predicted error: four roun
 JUMP = 2  # times the largest move that any near tie made, since a kernel may meet several at once
 AS_WRITTEN = 2  # times the reference's own error, for a kernel that errs in the same way but in another order
 MOST_AS_WRITTEN = 16  # of the budget: past this, the reference's own error is a fault and no guide to others
+CONFIRMED = 2.0**-33  # the least u for a tape's gradient: eight of these are what finite differences resolve
 
 # The noise, as a standard deviation.
 ROUNDING = 0.42  # u: that of one rounding, over a binade

@@ -2,7 +2,10 @@ inputs:
   x: {shape: any}
 dtypes: [float64, float32, float16, bfloat16]
 reference: np.expm1(x)
-tolerance: {keeps: [limits]}
+reference_grad: grad_out * np.exp(x)
+tolerance:
+  keeps: [limits]
+  grad: {floor: 0}
 grad: [x]
 kernels:
   torch: torch.expm1(x)

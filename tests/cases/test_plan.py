@@ -6,6 +6,7 @@ import pytest
 from optest.cases.layouts import LAYOUTS
 from optest.cases.model import Extent
 from optest.cases.plan import plan
+from optest.cases.traits import contracted_axis
 from optest.errors import OptestError
 from optest.ops import limits
 from optest.ops.expressions import length
@@ -230,3 +231,8 @@ def test_the_longest_last_axis_gets_equal_terms():
 def test_each_layout_meets_the_usual_axis():
     last = (case for case in cases_of("softmax", check="layout") if not case.factors.order)
     assert {case.factors.layout for case in last if case.attrs["axis"] in (-1, len(case.shapes["x"]) - 1)} >= {*LAYOUTS}
+
+
+@pytest.mark.parametrize(("name", "axis"), [("matmul", "K"), ("addmv", "K"), ("softmax", None), ("send_uv", None)])
+def test_the_summed_axis_of_a_product_is_found_without_a_hint(name, axis):
+    assert contracted_axis(library().resolve(name)) == axis

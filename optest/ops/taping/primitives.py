@@ -20,7 +20,7 @@ _TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
 _FUNCTIONS: Mapping[str, Slope] = {
     "exp": lambda p, y, x: y,
     "exp2": lambda p, y, x: p.mul(y, math.log(2)),
-    "expm1": lambda p, y, x: p.function(np.exp, x),
+    "expm1": lambda p, y, x: p.add(y, 1.0),
     "log": lambda p, y, x: p.div(1.0, x),
     "log2": lambda p, y, x: p.div(1 / math.log(2), x),
     "log10": lambda p, y, x: p.div(1 / math.log(10), x),
@@ -152,7 +152,10 @@ class Primitives:
             lower = self.tape.record("exact", lambda each: each - 1, exponent)
             return self.summed_to(self.mul(g, self.mul(self.power(x, lower), exponent)), x.shape)
 
-        return self.tape.record("function", np.power, x, exponent, pulls=[pull])
+        with self.tape.fused():  # a kernel rounds an exponent such as 1 / 3, and the base's logarithm magnifies that
+            is_short = exponent.is_constant and np.array_equal(np.float32(exponent.array), exponent.array)
+            taken = exponent if is_short else self.tape.record("rounded", np.positive, exponent)
+        return self.tape.record("function", np.power, x, taken, pulls=[pull])
 
     def step(self, function: Callable[..., Any], *operands: Any, kind: Kind = "step") -> Value:
         return self.tape.record(kind, function, *operands)
@@ -278,8 +281,7 @@ class Primitives:
         counts = added(None, places.array)
         pulls = [lambda g, y: self.moved(lambda array, at: np.append(array, 0)[at], [g], [places])]
         kind: Kind = "sum" if counts.max(initial=0) > 1 else "exact"
-        fullest = x.array[places.array == counts.argmax()] if counts.max(initial=0) > _FEW_TERMS else np.zeros(0)
-        repeats = 4 * np.unique(fullest).size < fullest.size
+        repeats = counts.max(initial=0) > _FEW_TERMS and _has_few_values(x.array[places.array == counts.argmax()])
         return self.tape.record(kind, added, x, places, pulls=pulls, terms=terms, repeats=repeats)
 
     def contracted(self, left: str, right: str, out: str, a: Value, b: Value) -> Value:
@@ -300,7 +302,7 @@ class Primitives:
                 lambda g, y: self.contracted(left, out, right, saved(a), g),
             ],
             terms=lambda arrays, _: (count, product(*map(np.abs, arrays))),
-            repeats=all(each.holds and each.holds.itemsize == 1 for each in (a, b)),  # 8 bits have few values
+            repeats=count > _FEW_TERMS and all(_has_few_values(each.array) for each in (a, b)),
         )
         result.terms = lambda: np.sqrt(product(np.square(a.array), np.square(b.array)))
         result.count = count
@@ -335,6 +337,12 @@ def _repeats(terms: Array, axes: Axes) -> bool:
         return False
     start = terms.swapaxes(0, axis)[:_FEW_TERMS]
     return 2 * np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > start.size
+
+
+def _has_few_values(array: Array) -> bool:
+    """As after a long gather from a few rows, or in an 8-bit format."""
+    start = array.flat[: _FEW_TERMS**2]
+    return 8 * np.unique(start).size < np.count_nonzero(start)
 
 
 def _logits_of(log: Value, shift: Value) -> Value | None:

@@ -27,6 +27,12 @@ def written(x):
     return out
 
 
+def scattered(x):
+    out = np.exp(x[0])
+    np.add.at(out, [0, 3, 0, 0], x[1] * x[0])
+    return out * np.bincount([4, 1, 1, 0, 4], x[0, 0] ** 2)
+
+
 def through_a_view(x):
     out = x * 3
     out.T[0] = 1
@@ -49,6 +55,11 @@ FUNCTIONS = {
     ),
     "masks": lambda x: np.exp(x[x > 0]).sum() * np.linalg.norm(x, axis=0) * np.split(x, 2)[1],
     "writes": written,
+    "scatters": scattered,
+    "logsumexp": lambda x: np.log(np.exp(x - (top := x.max(1, keepdims=True))).sum(1, keepdims=True)) + top,
+    "vectors": lambda x: np.cross(x[..., :3], x[..., 2:] ** 2) * np.vdot(x, x) * np.trace(x[0], 1),
+    "probabilities": lambda x: special.xlogy(p := special.expit(x), p) + special.logit(p / 2) * np.arccos(p),
+    "a wider type": lambda x: np.sqrt((x.astype(np.longdouble) ** 2).sum(-1)),
 }
 
 
@@ -78,10 +89,30 @@ def test_both_derivatives_agree_with_differences(name, seed):
     np.testing.assert_equal(trace.run(Arithmetic()), trace.truth)
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_any_einsum_is_followed(seed):
+    rng = np.random.default_rng(seed)
+    lengths = dict(zip("ijkl", rng.integers(1, 4, 4), strict=True))
+    subscripts = ["".join(rng.choice([*lengths], rng.integers(0, 4))) for _ in range(rng.integers(1, 4))]
+    used = sorted({*"".join(subscripts)})
+    out = "->..." + "".join(rng.permutation(used)[: rng.integers(0, len(used) + 1)]) if seed % 3 else ""
+    equation = ",".join("..." + each for each in subscripts) + out
+    shapes = [(*[(), (2,), (3, 1)][rng.integers(3)], *(lengths[letter] for letter in each)) for each in subscripts]
+
+    def function(x):
+        return np.einsum(equation, *(x[at, : np.prod(each, dtype=int)].reshape(each) for at, each in enumerate(shapes)))
+
+    x, tangent = rng.standard_normal((2, 3, 81))
+    trace = trace_of(function, x)
+    trace.differentiate({"out": np.ones_like(function(x))}, {})
+    slope = (function(x + 1e-6 * tangent) - function(x - 1e-6 * tangent)).sum() / 2e-6
+    assert np.vdot(trace.truth["grad_x"], tangent) == pytest.approx(slope, rel=1e-6, abs=1e-7), equation
+
+
 @pytest.mark.parametrize(
-    "function", [np.exp, lambda x: np.linalg.svdvals(x * 3) * 3, lambda x: np.asarray(x) * 3 + 1, through_a_view]
+    "function", [lambda x: np.linalg.svdvals(x * 3) * 3, lambda x: np.asarray(x) * 3 + 1, through_a_view]
 )
-def test_one_primitive_and_what_cannot_be_followed_are_left_opaque(function):
+def test_what_cannot_be_followed_is_left_opaque(function):
     assert trace_of(function, np.random.default_rng(0).standard_normal((3, 3))) is None
 
 

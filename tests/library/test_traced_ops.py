@@ -1,0 +1,57 @@
+"""The library's ops take their budgets from the tape, and so do the specs that extend them."""
+
+import pytest
+
+KERNELS = """
+    import torch
+    import torch.nn.functional as F
+
+    def with_gradient_times(x, factor):
+        return x.detach() + (x - x.detach()) * factor
+
+    def one_wrong_element(x, weight, bias, eps):
+        factor = torch.ones(x.shape).flatten()
+        factor[x.numel() // 3 :][:1] = 1.001 if x.numel() > 100 else 1
+        return F.layer_norm(with_gradient_times(x, factor.view(x.shape)), x.shape[-1:], weight, bias, eps)
+
+    def composed_backward(x):
+        return (x.float().detach().erf() + (x.erf() - x.erf().detach()).float()).to(x.dtype)
+
+    def mean_of_nothing_is_zero(x, axis, keepdim):
+        return x.mean(axis, keepdim).nan_to_num()
+"""
+
+
+@pytest.fixture
+def failures(make_suite, run_optest):
+    def run(op, kernel, check, dtype, more=""):
+        spec = f"extends: {op}\n{more}\nkernels: {{torch: '{kernel}'}}"
+        make_suite({"pyproject.toml": "[tool.optest]", "kernels.py": KERNELS, "specs/own.yaml": spec})
+        run = run_optest("run", "--device", "cpu", "--check", check, "--dtype", dtype, "--level", "quick")
+        assert any(each["status"] == "passed" for each in run.results), run.output
+        return {each["subject"] for result in run.results for each in result.get("findings", ())}
+
+    return run
+
+
+def test_one_wrong_element_of_a_gradient_is_found(failures):
+    assert failures("layer_norm", "kernels.one_wrong_element(x, weight, bias, eps)", "gradient", "float32") == {
+        "grad_x"
+    }
+
+
+def test_a_strict_kernel_may_compose_its_backward_of_16_bit_steps(failures):
+    assert failures("erf", "kernels.composed_backward(x)", "gradient", "bfloat16") == set()
+
+
+def test_a_nan_that_the_reference_makes_is_due(failures):
+    assert failures("mean", "kernels.mean_of_nothing_is_zero(x, axis, keepdim)", "zero_size", "float32") == {"out"}
+
+
+@pytest.mark.parametrize(
+    "hint",
+    ["accumulates: 1", "tolerance: {float16: {rtol: 0.01, atol: 0.01, reason: a table}}", "tolerance: {floor: 1e-30}"],
+)
+def test_a_hint_in_a_child_does_not_lose_what_the_tape_knows(hint, failures):
+    kernel = "torch.nn.functional.gelu(x, approximate=approximate)"
+    assert failures("gelu", kernel, "forward", "float32", hint) == set()
