@@ -258,14 +258,14 @@ issues:
 
   attention-softmax-clamped:
     ops: [attention]
-    data: values in ("ties", "zeros", "dyadic") or largest > 100
+    where: values in ("ties", "zeros", "dyadic")
     findings: [inaccurate]
-    subjects: [out, grad_query, grad_key, grad_value]
+    subjects: [out]
     ceiling: 1e280
     versions: ">=3.3"
     cause: >-
       The softmax clamps its argument at -64, so even a masked key weighs 1.6e-28. It shows where the other values are
-      0, and in the gradients where one key has all the weight.
+      0.
     repro: |
       import paddle
       import paddle.nn.functional as F
@@ -4119,7 +4119,7 @@ issues:
     ops: [softmax]
     data: out < 2e-28
     findings: [inaccurate]
-    subjects: [out, grad_x]
+    subjects: [out]
     ceiling: 1e280
     versions: ">=3.3"
     cause: >-

@@ -78,9 +78,9 @@ def _judge_traced(evidence: Evidence) -> Verdict:
 
 
 def _tape_can_judge(evidence: Evidence) -> bool:
-    """Not at the ends of the range, where a gradient need only be finite, nor where the tape has met 0 * inf."""
+    """Not where a gradient need only exist or be finite, nor where the tape has met 0 * inf."""
     expectation = evidence.expectation
-    if expectation.case.factors.values == "extreme":
+    if expectation.case.check == "zero_size" or expectation.case.factors.values == "extreme":
         return False
     evidence.differentiate()
     lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}

@@ -27,17 +27,19 @@ def judge_by_trace(
     if subject in sample.outputs:
         return _judge_taped_output(evidence, subject, got, budget, ignored)
     lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
-    excuses = Excuses(negligible=partial(_lost_in_a_backward, evidence, subject, budget))
+    has_ties = bool(expectation.tape and expectation.tape.has_ties)
+    excuses = Excuses(other_sides=not has_ties, negligible=partial(_lost_in_a_backward, evidence, subject, budget))
     return _at_its_accuracy(evidence, subject, got, budget, excuses, behind_lost_outputs(sample, lost, subject, got))
 
 
 def _lost_in_a_backward(evidence: Evidence, subject: str, budget: Budget) -> float:
     sample, truth = evidence.expectation.sample, evidence.expectation.trace.truth[subject]
+    upstream = max(np.abs(each).max(initial=1.0) for each in values_of(evidence.request.upstream).values())
     if sample.elementwise:  # a slope may be a subnormal of the storage type, or the reciprocal of an overflow
-        upstream = (np.abs(each).max(initial=1.0) for each in values_of(evidence.request.upstream).values())
-        tail = budget.storage.smallest_normal * max(upstream) / 4
-    else:  # one rounding of the largest element. Far below that, an exponential magnifies any noise
-        tail = max(budget.compute.unit_roundoff, constants.CONFIRMED) * largest(np.abs(truth))
+        tail = budget.storage.smallest_normal * upstream / 4
+    else:  # one rounding of the largest element, or of a rounding where all vanish. Below that, exp magnifies any noise
+        unit = max(budget.compute.unit_roundoff, constants.CONFIRMED)
+        tail = unit * max(largest(np.abs(truth)), unit * upstream)
     return float(np.max(underflow(sample, budget)) + tail)
 
 

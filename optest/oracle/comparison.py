@@ -26,6 +26,7 @@ class Excuses:
     # Of the kernel's values: the elements that the contract leaves open.
     undefined: Callable[[Array], Array] = lambda got: np.zeros(got.shape, bool)
     as_written: Callable[[], Array | None] = lambda: None  # the reference's own result, where that counts
+    other_sides: bool = True  # what the reference gives with its near ties broken in other ways
     negligible: Callable[[], Array | float] = lambda: 0.0  # an error that any element may have, as from underflow
 
 
@@ -163,7 +164,7 @@ class _Comparison:
             self.widen(spread.out_of_range.get(self.subject, 0.0))
         if self.fails and (own := excuses.as_written()) is not None:
             own_error = self.accept(own)
-        if self.fails and spread.trace.has_steps:
+        if self.fails and excuses.other_sides and spread.trace.has_steps:
             self.try_other_sides()
         self.sample(constants.RUNS[-1])
         if self.fails and own_error is not None and self.format.inexact:

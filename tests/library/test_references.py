@@ -24,7 +24,8 @@ def test_scalar_functions_agree_with_mpmath_into_their_tails(reference, op, attr
     x = np.concatenate([magnitudes, -magnitudes])
     with mp.workdps(60):
         expected = [float(exact(mp.mpf(each))) for each in x]
-    np.testing.assert_allclose(reference(op, x, **attrs), expected, rtol=1e-12, atol=1e-15 * (op == "lgamma"))
+    cancels = op == "lgamma" or exact is tanh_gelu  # at the zeros, and in 1 + tanh
+    np.testing.assert_allclose(reference(op, x, **attrs), expected, rtol=1e-12, atol=1e-15 * cancels)
 
 
 def test_row_functions_agree_with_mpmath_at_a_large_offset(reference):

@@ -118,7 +118,7 @@ WRONG = {
         cumsum_that_forgets_whole_blocks,
         "float32",
         "gradient",
-        "grad_x is over budget",
+        "elements of grad_x over budget",
     ),
     "a NaN's payload": ("cast", rounded_by_its_bits, "float32", "special_values", "pairs-to=bfloat16"),
     "squares that overflow": ("abs", lambda x: (x * x.conj()).real.sqrt(), "complex64", "special_values", "scattered"),

@@ -272,7 +272,7 @@ class Primitives:
         size = math.prod(shape)
 
         def added(array: Array | None, at: Array) -> Array:
-            weights = None if array is None else array.ravel()
+            weights = None if array is None else array.ravel().astype(float, copy=False)
             return np.bincount(at.ravel(), weights, size + 1)[:size].astype(float, copy=False).reshape(shape)
 
         def terms(arrays: Sequence[Array], _: Array) -> tuple[Array, Array]:

@@ -68,7 +68,7 @@ class NumpyTrace:
 
     @property
     def has_ties(self) -> bool:
-        """Whether a gradient may be shared among equal values, in more ways than noise would find."""
+        """Whether equal values may share a gradient. Their shares must add up, which no single element shows."""
         return self._tape.has_ties
 
     @property
