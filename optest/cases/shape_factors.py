@@ -83,7 +83,8 @@ class Shapes:
         """The factor of the axis that the op loops over."""
         op, free = self.space.op, self.space.free
         summed = [each for each in free.axes if op.accumulates and each in op.accumulates.names]
-        summed = summed if op.accumulates else [*filter(None, [contracted_axis(op)])]
+        if not op.accumulates and (contracted := contracted_axis(op)):
+            summed = [contracted]
         axis = next(iter(summed or free.main_axes[::-1] or free.axes[::-1]), "")
         return INNER if isinstance(axis, int) else axis
 

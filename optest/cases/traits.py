@@ -125,7 +125,7 @@ def _follows_elements(op: Op, case: Case, dtype: str) -> bool:
 
 
 @cache
-def contracted_axis(op: Op) -> Axis | None:
+def contracted_axis(op: Op) -> str | None:
     """One that several inputs share and no output has, as the inner one of a matrix product."""
     free = FreeAxes(op, op.attrs, usual_batch_rank(op), {})
     if not free.are_few or any(each.index_into for each in op.inputs.values()):

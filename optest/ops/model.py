@@ -96,6 +96,10 @@ class Output:
     in_place: str | None = None
     may_alias: str | None = None
 
+    def declared_in(self, dtype: str) -> str | None:
+        """The dtype or attr that the spec names for it, in cases of this dtype."""
+        return self.dtype.get(dtype) if isinstance(self.dtype, Mapping) else self.dtype
+
     @property
     def is_unique(self) -> bool:
         return not (self.invariant or self.cdf)

@@ -199,7 +199,8 @@ def judge_traced(
         and fmt.precision < budget.compute.precision
         and not (verdict.findings or budget.rule.manual)
     ):
-        return replace(verdict, drifts=_drifts(got, subject, spread, fmt, smooth))
+        sharp = 4 * found.allowed < np.abs(truth) if found.is_gradient else True  # a lean within noise is no bias
+        return replace(verdict, drifts=_drifts(got, subject, spread, fmt, smooth & sharp))
     return verdict
 
 

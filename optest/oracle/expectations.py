@@ -85,7 +85,7 @@ class Expectation:
         """Whether even a strict kernel may hold something in 16 bits."""
         if tracer_of(self.job.op) or "stored" in self.sample.marks.used:
             return True
-        return self.tape is not None and bool(self.case.factors.order or self.tape.has_products)
+        return self.tape is not None and bool(self.case.factors.order or self.tape.stores_operands)
 
     @cached_property
     def trace(self) -> Trace:
@@ -140,8 +140,7 @@ class Expectation:
 
     def _output_format(self, name: str, array: Array) -> Format:
         output = self.job.op.outputs[name]
-        declared = output.dtype.get(self.job.dtype) if isinstance(output.dtype, Mapping) else output.dtype
-        if declared:
+        if declared := output.declared_in(self.job.dtype):
             return FORMATS[self.case.attrs.get(declared, declared)]
         return self.input_format(output.in_place) if output.in_place else natural_format(array, FORMATS[self.job.dtype])
 

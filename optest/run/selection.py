@@ -155,7 +155,7 @@ def _poolable(op: Op, dtype: str, cases: Sequence[Case]) -> tuple[Case, ...]:
     check, tolerance = cases[0].check, op.tolerance
     if check not in ("forward", "gradient", "double_gradient") or not FORMATS[dtype].computed_in:
         return ()
-    plain = [name for name, output in op.outputs.items() if output.is_unique and not output.dtype]
+    plain = [name for name, output in op.outputs.items() if output.is_unique and not output.declared_in(dtype)]
     rules = [tolerance.for_output(dtype, name) for name in plain]
     rules = rules if check == "forward" else [tolerance.for_gradients(dtype)]
     if all(rule.manual or rule.accuracy == "exact" for rule in rules):

@@ -14,7 +14,7 @@ def test_logit_loss_agrees_with_mpmath_into_its_tails(reference, target):
     with mp.workdps(60):
         expected = [float(3 * target * mp.log1p(mp.exp(-v)) + (1 - target) * mp.log1p(mp.exp(v))) for v in x]
     got = reference("binary_cross_entropy_with_logits", x, np.full(60, target), None, [3.0], reduction="none")
-    assert_allclose(got, expected, rtol=1e-14, atol=2e-16)  # it takes the logarithm of 1 - x, as kernels may
+    assert_allclose(got, expected, rtol=1e-14)
 
 
 @pytest.mark.parametrize("target", [0.0, 0.25, 1.0])
@@ -23,7 +23,7 @@ def test_probability_loss_agrees_with_mpmath_into_its_tails(reference, target):
     with mp.workdps(60):
         expected = [float(-target * mp.log(v) - (1 - target) * mp.log1p(-v)) for v in x]
     got = reference("binary_cross_entropy", x, np.full(60, target), None, reduction="none")
-    assert_allclose(got, expected, rtol=1e-14)
+    assert_allclose(got, expected, rtol=1e-14, atol=2e-16)  # it takes the logarithm of 1 - x, as kernels may
 
 
 def softmax_loss(logits, label):

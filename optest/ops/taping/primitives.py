@@ -336,13 +336,13 @@ def _repeats(terms: Array, axes: Axes) -> bool:
     if not terms.size or terms.shape[axis := max(axes, key=terms.shape.__getitem__)] < _FEW_TERMS:
         return False
     start = terms.swapaxes(0, axis)[:_FEW_TERMS]
-    return 2 * np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > start.size
+    return bool(2 * np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > start.size)
 
 
 def _has_few_values(array: Array) -> bool:
     """As after a long gather from a few rows, or in an 8-bit format."""
     start = array.flat[: _FEW_TERMS**2]
-    return 8 * np.unique(start).size < np.count_nonzero(start)
+    return bool(8 * np.unique(start).size < np.count_nonzero(start))
 
 
 def _logits_of(log: Value, shift: Value) -> Value | None:

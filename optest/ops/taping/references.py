@@ -53,7 +53,8 @@ class NumpyTrace:
         kinds = [each.kind for each, _ in self._tape.steps.values() if each.kind not in ("exact", "stored")]
         # Such a reference is as well seen from outside.
         self.is_primitive = len(kinds) < 2 and not {"sum", "dot", "product"} & {*kinds}
-        self.has_products = bool({"dot", "product"} & {*kinds})
+        products = (ops for each, ops in self._tape.steps.values() if each.kind in ("dot", "product"))
+        self.stores_operands = any(self._tape.is_wide(self._tape.values[at]) for ops in products for at in ops)
         self._results = {
             leaf: each.value if isinstance(each, Taped) else self._tape.constant(each)
             for leaf, each in returned.items()
