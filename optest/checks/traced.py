@@ -29,7 +29,8 @@ def judge_by_trace(
     lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
     has_ties = bool(expectation.tape and expectation.tape.has_ties)
     excuses = Excuses(other_sides=not has_ties, negligible=partial(_lost_in_a_backward, evidence, subject, budget))
-    return _at_its_accuracy(evidence, subject, got, budget, excuses, behind_lost_outputs(sample, lost, subject, got))
+    ignored = behind_lost_outputs(sample, lost, subject, got) | ~np.isfinite(expectation.trace.truth[subject])
+    return _at_its_accuracy(evidence, subject, got, budget, excuses, ignored)
 
 
 def _lost_in_a_backward(evidence: Evidence, subject: str, budget: Budget) -> float:

@@ -195,7 +195,7 @@ def _moved(primitives: Primitives, function: Callable[..., Array], data: Any, ar
 
 def _pointwise(p: Primitives, ufunc: Any, *operands: Value) -> Value:
     name, x = ufunc.__name__, operands[0]
-    if name.startswith(("greater", "less")) and not any(each.is_constant for each in operands):
+    if name.endswith(("greater", "less", "equal")) and not all(each.is_constant for each in operands):
         p.tape.has_ties |= bool((x.array == operands[1].array).any())
     if name in _STEPS or name in _EXACT or (name != "divide" and not any(each.is_float for each in operands)):
         return p.step(ufunc, *operands, kind="step" if name in _STEPS else "exact")

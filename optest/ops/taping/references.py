@@ -69,7 +69,7 @@ class NumpyTrace:
 
     @property
     def has_ties(self) -> bool:
-        """Whether equal values may share a gradient. Their shares must add up, which no single element shows."""
+        """Whether it compares equal values. Noise cannot tell a kink there from a jump, or see that shares add up."""
         return self._tape.has_ties
 
     @property

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from optest.backends.calls import Outcome, Request, Tensor
+from optest.checks.evidence import values_of
 from optest.checks.gradients import analytic_sample, derivative_of
 from optest.formats.elements import Array, Format
 from optest.ops.marks import Marks
@@ -14,6 +15,8 @@ from optest.ops.references import as_reference
 from optest.oracle.expectations import Expectation
 from optest.run.audit.whole_gradients import whole_gradient
 from optest.run.trials import request_of
+
+_RESOLUTION = 2.0**-20  # of differences, for outputs of the usual size
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,20 @@ class Trial:
             exact = analytic_sample(analytic, derivative, self.expectation).outputs
             gradients = {leaf: exact[f"grad_{leaf}"] for leaf in self.request.wrt}
         else:
-            gradients = whole_gradient(derivative)
+            gradients = self._with_tails(whole_gradient(derivative))
         formats = {leaf: self.expectation.input_format(leaf) for leaf in self.request.wrt}
         return Answer(found.draws[:1], {**found.formats, **formats}, gradients) if gradients else None
+
+    def _with_tails(self, gradients: dict[str, Array] | None) -> dict[str, Array] | None:
+        """Differences lose what is far below the output's rounding. A tape has it, where it agrees with them."""
+        if not (gradients and (tape := self.expectation.tape)):
+            return gradients
+        tape.differentiate(values_of(self.request.upstream), {})
+        traced = {leaf: tape.truth[f"grad_{leaf}"] for leaf in gradients}
+        return {
+            leaf: np.where(np.abs(traced[leaf] - each) < _RESOLUTION, traced[leaf], each)
+            for leaf, each in gradients.items()
+        }
 
     def given(self, inputs: Mapping[str, Array | None] | None = None, **attrs: object) -> Answer:
         """The reference's answer to another question. An input of None is omitted."""
