@@ -219,7 +219,8 @@ def _findings(found: _Comparison) -> tuple[Finding, ...]:
 
 def _drifts(got: Array, subject: str, spread: Spread, fmt: Format, smooth: Array) -> drift.Drifts:
     truth = spread.trace.truth[subject]
-    clear = smooth & (np.abs(truth) >= typical_size(truth) / 2)
+    # A few results, as of a loss, are all needed.
+    clear = smooth & (np.abs(truth) >= typical_size(truth) / 2) if truth.size > _DRIFT_SAMPLES else smooth.copy()
     if (
         spread.precision.native and spread.trace.has_dtypes
     ):  # a constant that the reference rounds gives it a bias of its own

@@ -181,9 +181,9 @@ class Tape:
         for value in self.values:
             if step := self.steps.get(value.number):
                 array = np.asarray(arithmetic.evaluate(step[0], [arrays[at] for at in step[1]]))
-                # Noise at the edge of a domain, as of arccos, would spoil every sum that the element is in.
-                is_outside = step[0].kind == "function" and np.isnan(array.sum())
-                arrays.append(np.where(np.isnan(array), value.array, array) if is_outside else array)
+                # Noise that leaves a domain, or overflows exp, would spoil every sum that the element is in.
+                is_outside = step[0].kind == "function" and not np.isfinite(array.sum())
+                arrays.append(np.where(np.isfinite(array), array, value.array) if is_outside else array)
             elif value.number in self.inputs and value.is_float:
                 arrays.append(np.asarray(arithmetic.entering(self.inputs[value.number])))
             else:
