@@ -80,7 +80,10 @@ def _judge_traced(evidence: Evidence) -> Verdict:
 def _tape_can_judge(evidence: Evidence) -> bool:
     """Not where a gradient need only exist or be finite, nor where the tape has met 0 * inf."""
     expectation = evidence.expectation
-    if expectation.case.check == "zero_size" or expectation.case.factors.values == "extreme":
+    is_empty = expectation.case.check == "zero_size" or not any(
+        each.size for each in expectation.sample.outputs.values()
+    )
+    if is_empty or expectation.case.factors.values == "extreme":
         return False
     evidence.differentiate()
     lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}

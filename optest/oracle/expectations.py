@@ -78,7 +78,8 @@ class Expectation:
         """Of an output. A tape adds nothing where that is exact, or is rounded only once."""
         if tracer_of(self.job.op):
             return True
-        return budget.rule.accuracy != "exact" and self.tape is not None and not self.tape.is_primitive
+        is_exact = budget.rule.accuracy == "exact" or not (budget.format.inexact or self.sample.inexact)
+        return not is_exact and self.tape is not None and not self.tape.is_primitive
 
     @property
     def may_store(self) -> bool:

@@ -18,6 +18,7 @@ from optest.oracle.finite_differences import gaussian
 
 _BFLOAT16, _WIDE = FORMATS["bfloat16"], FORMATS["float64"]
 _STEPS = ("step", "ranking")
+_NO_ARITHMETIC = ("exact", "stored", "saved", "statistic", *_STEPS)
 _POOLS: dict[tuple[object, float], tuple[int, Tensor]] = {}  # by device and level, with their sizes
 _OFFSET_BITS = 17
 _LEAST_POOL = 2**_OFFSET_BITS
@@ -307,6 +308,4 @@ def _margin(fmt: Format) -> float:
 
 
 def _is_computed(operation: Operation, result: Any) -> bool:
-    return operation.kind not in ("exact", "stored", "saved", "statistic", *_STEPS) and not isinstance(
-        result, tuple | list
-    )
+    return operation.kind not in _NO_ARITHMETIC and not isinstance(result, tuple | list)

@@ -78,16 +78,12 @@ class Spread:
 
         A reference with no dtypes excuses only a gradient that an overflow leaves finite, as in 1 / (1 + x * x).
         """
-        moves, has_dtypes = (
-            {name: np.zeros(each.shape) for name, each in self.trace.truth.items()},
-            self.trace.has_dtypes,
-        )
-        for arithmetic in (Underflowing, Overflowing)[: 1 + (has_dtypes or self.precision.backward)]:
+        moves = {name: np.zeros(each.shape) for name, each in self.trace.truth.items()}
+        for arithmetic in (Underflowing, Overflowing)[: 1 + (self.trace.has_dtypes or self.precision.backward)]:
+            is_excused = arithmetic is Overflowing and self.trace.has_dtypes
             for name, move in self._moves(self.trace.run(arithmetic(self.trace, self.precision))).items():
                 # A step is held while its operand is flushed, so a NaN after an underflow says nothing.
-                lost = (
-                    math.inf * np.isfinite(self.trace.truth[name]) if arithmetic is Overflowing and has_dtypes else 0.0
-                )
+                lost = math.inf * np.isfinite(self.trace.truth[name]) if is_excused else 0.0
                 moves[name] = np.fmax(moves[name], np.where(np.isfinite(move), move, lost))
         return moves
 

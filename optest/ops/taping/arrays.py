@@ -222,7 +222,10 @@ def _pointwise(p: Primitives, ufunc: Any, *operands: Value) -> Value:
 
         return p.mul(p.add(p.function(erf, p.mul(x, math.sqrt(0.5))), 1.0), 0.5)
     if name == "xlogy":
-        return p.mul(x, p.function(np.log, p.where(p.step(np.equal, x, 0.0), 1.0, operands[1])))
+        logs = p.function(np.log, operands[1])
+        if ((x.array == 0) & ~np.isfinite(logs.array)).any():  # the value is 0 by convention, and the slope is not
+            raise Untraceable
+        return p.mul(x, logs)
     if name == "logit":
         return p.function(np.log, p.div(x, p.sub(1.0, x)))
     if name == "logaddexp":

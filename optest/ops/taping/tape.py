@@ -12,6 +12,7 @@ from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops.traces import Arithmetic, Kind, Operation, fits
 
 WIDE = FORMATS["float64"]
+_MOST_BYTES = 2**31  # of the forward. A loop that writes into one array puts a copy on the tape at each step
 Pull = Callable[["Value"], "Value"]  # from the gradient of a result to its share of an operand's
 Terms = Callable[[Sequence[Array], Array], tuple[Any, Array]]
 
@@ -55,9 +56,13 @@ class Tape:
         self.inputs: dict[int, Array] = {}
         self.has_steps = self.has_ties = self.branches = self.in_backward = False
         self._saved: dict[Value, Value] = {}
+        self._bytes = 0
 
     def _add(self, array: Array, holds: Format | None, is_constant: bool) -> Value:
         if array.dtype.kind not in "biuf" or (array.dtype.kind == "f" and array.itemsize < 8):
+            raise Untraceable
+        self._bytes += array.nbytes * array.flags.owndata
+        if self._bytes > _MOST_BYTES and not self.in_backward:
             raise Untraceable
         holds = holds if array.dtype.kind == "f" else None
         self.values.append(value := Value(array, len(self.values), holds, holds, is_constant))

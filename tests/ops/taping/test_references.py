@@ -110,10 +110,22 @@ def test_any_einsum_is_followed(seed):
 
 
 @pytest.mark.parametrize(
-    "function", [lambda x: np.linalg.svdvals(x * 3) * 3, lambda x: np.asarray(x) * 3 + 1, through_a_view]
+    "function",
+    [
+        lambda x: np.linalg.svdvals(x * 3) * 3,
+        lambda x: np.asarray(x) * 3 + 1,
+        lambda x: special.xlogy(x * 0, x * 0),
+        through_a_view,
+    ],
 )
 def test_what_cannot_be_followed_is_left_opaque(function):
     assert trace_of(function, np.random.default_rng(0).standard_normal((3, 3))) is None
+
+
+def test_a_tape_that_grows_too_long_is_given_up(monkeypatch):
+    monkeypatch.setattr("optest.ops.taping.tape._MOST_BYTES", 2**20)
+    assert trace_of(written, np.ones((10, 10))) is not None
+    assert trace_of(written, np.ones((200, 10))) is None
 
 
 SPEC = """
