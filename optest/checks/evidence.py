@@ -21,10 +21,19 @@ class Evidence:
     def outputs(self) -> Outputs:
         return read_outputs(self.expectation, self.outcome)
 
+    @cached_property
+    def upstream(self) -> dict[str, Array]:
+        return values_of(self.request.upstream)
+
+    @cached_property
+    def lost_outputs(self) -> dict[str, Array]:
+        """Of each output that has an upstream gradient: the elements that are not finite in its dtype."""
+        return {leaf: self.expectation.overflowed(leaf) for leaf in self.request.upstream}
+
     def differentiate(self) -> None:
         """Have a traced reference do the backward that the kernel did."""
         if self.request.wrt:
-            self.expectation.trace.differentiate(values_of(self.request.upstream), values_of(self.request.tangents))
+            self.expectation.trace.differentiate(self.upstream, values_of(self.request.tangents))
 
     @cached_property
     def as_written(self) -> dict[str, Array]:

@@ -58,7 +58,7 @@ def _judge_traced(evidence: Evidence) -> Verdict:
         stages.append(("backward", "grad_", outcome.gradients, buffers))
     if stages and request.tangents and (not abort or abort.kind == "no_backward"):
         stages.append(("double_backward", "grad2_", outcome.second, {**buffers, **request.upstream}))
-    if not any(each.any() for each in values_of(request.upstream).values()) and expectation.case.check != "zero_size":
+    if not any(each.any() for each in evidence.upstream.values()) and expectation.case.check != "zero_size":
         stages.clear()  # no output counts
     for stage, prefix, tensors, like in stages:
         readings = _readings(tensors, like, stage, expectation.job.device)
@@ -86,8 +86,7 @@ def _tape_can_judge(evidence: Evidence) -> bool:
     if is_empty or expectation.case.factors.values == "extreme":
         return False
     evidence.differentiate()
-    lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
-    sample, truth = expectation.sample, expectation.trace.truth
+    sample, truth, lost = expectation.sample, expectation.trace.truth, evidence.lost_outputs
     return all(
         (np.isfinite(each) | (sample.elementwise and behind_lost_outputs(sample, lost, subject, each))).all()
         for subject, each in truth.items()

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from optest.checks.evidence import Evidence, values_of
+from optest.checks.evidence import Evidence
 from optest.formats.elements import Array
 from optest.oracle import constants
 from optest.oracle.budget import Budget, distance
@@ -26,16 +26,16 @@ def judge_by_trace(
         return _at_its_accuracy(evidence, subject, got, budget, excuses, ignored)
     if subject in sample.outputs:
         return _judge_taped_output(evidence, subject, got, budget, ignored)
-    lost = {leaf: expectation.overflowed(leaf) for leaf in evidence.request.upstream}
     has_ties = bool(expectation.tape and expectation.tape.has_ties)
     excuses = Excuses(other_sides=not has_ties, negligible=partial(_lost_in_a_backward, evidence, subject, budget))
-    ignored = behind_lost_outputs(sample, lost, subject, got) | ~np.isfinite(expectation.trace.truth[subject])
+    undefined_truth = ~np.isfinite(expectation.trace.truth[subject])
+    ignored = behind_lost_outputs(sample, evidence.lost_outputs, subject, got) | undefined_truth
     return _at_its_accuracy(evidence, subject, got, budget, excuses, ignored)
 
 
 def _lost_in_a_backward(evidence: Evidence, subject: str, budget: Budget) -> float:
     sample, truth = evidence.expectation.sample, evidence.expectation.trace.truth[subject]
-    upstream = max(np.abs(each).max(initial=1.0) for each in values_of(evidence.request.upstream).values())
+    upstream = max(np.abs(each).max(initial=1.0) for each in evidence.upstream.values())
     if sample.elementwise:  # a slope may be a subnormal of the storage type, or the reciprocal of an overflow
         tail = budget.storage.smallest_normal * upstream / 4
     else:  # one rounding of the largest element, or of a rounding where all vanish. Below that, exp magnifies any noise
