@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from optest.backends.calls import Margins, Request, Tensor
+from optest.backends.streams import Streams
 from optest.cases.layouts import lay_out
 from optest.cases.model import Stretch
 from optest.formats.buffers import Buffer
@@ -93,7 +94,7 @@ class Backend(ABC):
 
     @abstractmethod
     def memory(self) -> dict[str, Array]:
-        """The present contents of each buffer that was placed in this call."""
+        """The present contents of each buffer of this call. A large input that is unchanged may be left out."""
 
     def margins(self) -> list[Margins]:
         """The guard bands of what the kernel allocated in this call."""
@@ -124,6 +125,18 @@ class Backend(ABC):
 
     def wait(self, results: Any) -> None:  # noqa: B027 - most calls return when they are done
         """Until the device has finished."""
+
+    def streams(self, kernel: Kernel) -> Streams | None:
+        """None unless the kernel can be put on another stream of a GPU."""
+        return None
+
+    def stream(self) -> Any:
+        """What the name `stream` stands for in a kernel's call."""
+        return None
+
+    def misregistered(self, call: Callable[[], object]) -> list[tuple[str, str, str]]:
+        """Of the framework's custom ops that a call uses: a name, a part of its registration, and what is wrong."""
+        return []
 
     def tf32_switch(self) -> str:
         """What lets float32 products use TF32 here, where the framework would not by default."""

@@ -1,5 +1,6 @@
 """What crosses between the engine and a backend: a Request, and its Outcome."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -10,7 +11,9 @@ from optest.formats.elements import FORMATS, Array, Shape
 from optest.ops.leaves import owner
 
 Stage = Literal["forward", "backward", "double_backward"]
+Trial = Literal["threads", "autotune", "stream", "graph", "repeats"]
 
+SPENT = ("crashed", "out_of_memory", "broken_capture")  # the aborts after which a process is of no more use
 OUT_OF_MEMORY = "the GPU ran out of memory"
 
 
@@ -39,6 +42,8 @@ class Request:
     draws: int = 1  # calls to make of a random op
     stretch: Stretch | None = None
     timed: bool = False  # time the forward call, with nothing of optest's in its way
+    trial: Trial | None = None  # another way to make the call
+    configuration: tuple[str, str] | None = None  # for the trial `autotune`: a Triton kernel, and the one to force
 
     def buffers(self) -> dict[str, Buffer]:
         """Every buffer of this call, under the name that expressions and messages know it by."""
@@ -87,7 +92,16 @@ class Abort:
     """Why a call gave no result, or only its forward result."""
 
     kind: Literal[
-        "raised", "unsupported", "malformed", "no_backward", "no_layout", "out_of_memory", "crashed", "timeout"
+        "raised",
+        "unsupported",
+        "malformed",
+        "no_backward",
+        "no_layout",
+        "out_of_memory",
+        "crashed",
+        "timeout",
+        "uncapturable",
+        "broken_capture",
     ]
     text: str
     stage: Stage = "forward"
@@ -127,7 +141,20 @@ class Outcome:
     abort: Abort | None = None
     tf32: str = ""  # the switch that let float32 products use TF32, if one did
     seconds: float | None = None  # of a timed call
+    # What the trials show.
+    repeats: list["Outcome"] = field(default_factory=list)
+    configurations: dict[str, list[str]] = field(default_factory=dict)  # of each autotuned kernel that was launched
+    misregistered: list[tuple[str, str, str]] = field(default_factory=list)  # an op, a part of it, and its fault
+    has_streams: bool = False
 
     @property
     def draws(self) -> list[dict[str, Tensor]]:
         return [self.outputs, *self.redrawn]
+
+    def digest(self) -> str:
+        """Of all the bits that the kernel returned."""
+        tensors = [each for group in (self.outputs, self.gradients, self.second) for each in group.values() if each]
+        hashed = hashlib.sha256(repr([(each.dtype, each.data.shape) for each in tensors]).encode())
+        for tensor in tensors:
+            hashed.update(tensor.data.tobytes())
+        return hashed.hexdigest()[:12] if tensors else ""

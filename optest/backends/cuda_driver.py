@@ -117,6 +117,13 @@ def has_started() -> bool:
     return not driver.cuDeviceGetCount(byref(c_int()))  # which fails until then
 
 
+def delay_stream(stream: int, seconds: float) -> None:
+    """The wait is on the host, so the device stays free for other processes."""
+    sleep = ctypes.cast(ctypes.CDLL(None).usleep, c_void_p)
+    if status := ctypes.CDLL("libcuda.so.1").cuLaunchHostFunc(c_void_p(stream), sleep, c_void_p(int(seconds * 1e6))):
+        raise CudaError(f"a stream cannot be delayed (CUDA error {status})")
+
+
 class WholeContext(_Driver):
     """Events that all of the current context's streams take part in."""
 

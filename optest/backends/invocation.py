@@ -14,10 +14,11 @@ from typing import Any
 import numpy as np
 
 from optest.backends.base import Backend, LayoutUnavailable, Leaves, NoBackward
-from optest.backends.calls import OUT_OF_MEMORY, Abort, Outcome, Request, Stage, Tensor
+from optest.backends.calls import OUT_OF_MEMORY, SPENT, Abort, Outcome, Request, Stage, Tensor
 from optest.backends.memory_errors import lacked_memory
 from optest.backends.stretching import read_ends, read_inner_tiles, read_input
 from optest.backends.substitutes import resolved
+from optest.backends.trials import Launch, Trials
 from optest.cases.model import Stretch
 from optest.errors import OptestError, Place, described
 from optest.formats.buffers import Buffer
@@ -57,13 +58,16 @@ class Loaded:
         try:
             with self.backend.call(request):
                 try:
-                    self._fill(outcome, request, self._placed(request), enter)
+                    if request.trial:
+                        Trials(self.backend, self.backend.streams(self.kernel), self._fill, request, enter).run(outcome)
+                    else:
+                        self._fill(outcome, request, self._placed(request), enter)
                 except (OptestError, LayoutUnavailable):
                     raise
                 except (Exception, SystemExit) as error:
                     outcome.abort = self._abort(error, request, stage, debug)
-                    if outcome.abort.kind in ("crashed", "out_of_memory"):
-                        raise _Spent from None
+                if outcome.abort and outcome.abort.kind in SPENT:
+                    raise _Spent
                 # Also after an exception, which a known issue may excuse.
                 outcome.tf32 = self.backend.tf32_switch()
                 if not (self.backend.sanitized or request.timed):
@@ -83,7 +87,7 @@ class Loaded:
         except Exception as error:
             outcome.abort = self._abort(error, request, stage, debug)
         # What was read from a device that has since failed may never have arrived.
-        spent = outcome.abort and outcome.abort.kind in ("crashed", "out_of_memory")
+        spent = outcome.abort and outcome.abort.kind in SPENT
         return Outcome(abort=outcome.abort) if spent else outcome
 
     def _abort(self, error: BaseException, request: Request, stage: Stage, debug: bool) -> Abort:
@@ -115,8 +119,11 @@ class Loaded:
         }
         if "dtype" not in scalars and "dtype" in self.kernel.names:
             scalars["dtype"] = backend.dtype(request.dtype)
-        if any("device" in each.variables for each in (self.kernel.forward, self.kernel.backward) if each):
+        named = {name for each in (self.kernel.forward, self.kernel.backward) if each for name in each.variables}
+        if "device" in named:
             scalars.setdefault("device", backend.device)
+        if "stream" in named:
+            scalars.setdefault("stream", backend.stream())
         scope = {**self.names, **scalars, **nested({name: placed[name] for name in request.destinations})}
         return {leaf: placed.get(leaf) for leaf in request.inputs} | request.python_numbers(), scope
 
@@ -141,7 +148,14 @@ class Loaded:
                 placed[name] = old[name]
         return placed
 
-    def _fill(self, outcome: Outcome, request: Request, placed: Leaves, enter: Callable[[Stage], None]) -> None:
+    def _fill(
+        self,
+        outcome: Outcome,
+        request: Request,
+        placed: Leaves,
+        enter: Callable[[Stage], None],
+        launch: Launch = lambda call: call(),
+    ) -> None:
         backend = self.backend
         inputs, scope = self._arguments(request, placed)
         if request.draws > 1:
@@ -154,7 +168,7 @@ class Loaded:
             if request.timed:
                 returned, outcome.seconds = backend.timed(call)
             else:
-                returned = call()
+                returned = launch(call)
             return _results(request.output_names, returned, arguments, request)
 
         def read_outputs(outputs: Mapping[str, Any]) -> dict[str, Tensor]:

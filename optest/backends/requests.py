@@ -8,11 +8,12 @@ import numpy as np
 from optest.backends.calls import Request
 from optest.cases.arrays import differentiated, hashed, input_format, input_layout, input_strides
 from optest.cases.jobs import Job
-from optest.cases.layouts import lay_out, poisoned
+from optest.cases.layouts import holding, lay_out, poisoned
 from optest.cases.model import BACKWARD_TWICE, REDRAWN, Case
+from optest.cases.splitting import Rows, lengths_of, taken
 from optest.cases.upstream import Due, tangent, upstream_gradients
 from optest.formats.buffers import Buffer
-from optest.formats.elements import Array
+from optest.formats.elements import FORMATS, Array, Shape
 from optest.ops.leaves import owner
 
 _MANY_DRAWS = 2048
@@ -62,4 +63,35 @@ def _with_gradients(request: Request, job: Job, case: Case, due: Mapping[str, Du
         undo_first_backward=bool(job.op.example),
         gradient_names=job.op.grad,
         destinations={**request.destinations, **written},
+    )
+
+
+def rearranged(job: Job, request: Request, case: Case, other: Case, rows: Rows) -> Request:
+    """The request of the `other` case, whose rows are these of `case`."""
+    lengths = lengths_of(job.op, case)
+
+    def shape_of(leaf: str, shape: Shape) -> Shape:
+        ratios = {split.positions.get(leaf): (len(each), lengths[split.axis]) for split, each in rows.items()}
+        return tuple(n // ratios[at][1] * ratios[at][0] if at in ratios else n for at, n in enumerate(shape))
+
+    def moved(leaf: str, buffer: Buffer) -> Buffer:
+        array = buffer.view()
+        for split, each in rows.items():
+            array = taken(array, split.positions.get(leaf), each, lengths[split.axis])
+        if leaf not in request.inputs:
+            return holding(array, FORMATS[buffer.dtype], "contiguous", None)
+        strides = input_strides(job.op, other, leaf, array.shape)
+        return holding(array, FORMATS[buffer.dtype], input_layout(job.op, other, leaf), strides)
+
+    def blank(name: str, buffer: Buffer) -> Buffer:
+        leaf = name if name in request.expected else name.removeprefix("grad_")
+        return poisoned(FORMATS[buffer.dtype], shape_of(leaf, buffer.shape))
+
+    return replace(
+        request,
+        inputs={leaf: each and moved(leaf, each) for leaf, each in request.inputs.items()},
+        scalars={**other.dims, **other.attrs},
+        expected={leaf: (dtype, shape_of(leaf, shape)) for leaf, (dtype, shape) in request.expected.items()},
+        destinations={name: blank(name, each) for name, each in request.destinations.items()},
+        upstream={leaf: moved(leaf, each) for leaf, each in request.upstream.items()},
     )

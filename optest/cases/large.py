@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 
 from optest.cases.arrays import make_inputs
 from optest.cases.geometry import with_length
@@ -24,6 +24,15 @@ def large_cases(space: Space, takes: Callable[[Case], bool]) -> list[Case]:
     first = _ragged_case(space, takes)
     aligned = _aligned_case(space, first, takes) if isinstance(first, Stretched) else None
     return list({case.name: replace(case, quick=False) for case in (first, aligned) if case}.values())
+
+
+def listed_large_cases(space: Space) -> Iterator[Case]:
+    """Each as inference makes it, and with gradients."""
+    for listed, order in product(space.op.large, range(1 + bool(space.op.grad))):
+        omitted = tuple(name for name in listed.omitted if name in space.omittable)
+        factors = replace(space.free.base("large"), values=listed.values, listed=listed, omitted=omitted, order=order)
+        if case := space.case(factors):
+            yield replace(case, quick=False)
 
 
 def _aligned_case(space: Space, ragged: Stretched, takes: Callable[[Case], bool]) -> Case | None:

@@ -141,8 +141,13 @@ def _filled(fmt: Format, shape: Shape, layout: str, filler: bytes, strides: tupl
 
 def lay_out(values: Array, fmt: Format, layout: str = "contiguous", strides: tuple[int, ...] | None = None) -> Buffer:
     """`strides`, if given, are used in place of the layout's own."""
-    buffer = _filled(fmt, values.shape, layout, fmt.guard, strides)
-    buffer.view()[...] = fmt.encode(values)
+    return holding(fmt.encode(values), fmt, layout, strides)
+
+
+def holding(carried: Array, fmt: Format, layout: str, strides: tuple[int, ...] | None) -> Buffer:
+    """As `lay_out`, of an array that is in the format's carrier already."""
+    buffer = _filled(fmt, carried.shape, layout, fmt.guard, strides)
+    buffer.view()[...] = carried
     return buffer
 
 

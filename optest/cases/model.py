@@ -97,7 +97,7 @@ class Case:
 
     @property
     def is_slow(self) -> bool:
-        return self.factors.history == REDRAWN or self.factors.values == HUGE or self.check == "large"
+        return self.factors.history == REDRAWN or self.factors.values == HUGE or self.check in ("large", "execution")
 
     @property
     def largest(self) -> int:
@@ -132,6 +132,11 @@ class Case:
 @dataclass(frozen=True)
 class Pooled(Case):
     """Makes no call: it looks for a bias in the errors of a job's ordinary cases together."""
+
+
+@dataclass(frozen=True)
+class Whole(Case):
+    """Of a model-sized example, at its own size. It is judged in slices."""
 
 
 @dataclass(frozen=True)

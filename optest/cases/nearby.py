@@ -12,9 +12,11 @@ from itertools import chain, cycle, islice, product, zip_longest
 from typing import Any
 
 from optest.cases import call_factors, value_factors
+from optest.cases.geometry import resolve
 from optest.cases.large import SIZE
 from optest.cases.layouts import LAYOUTS, ROW_MAJOR
-from optest.cases.model import UPSTREAM, Case, Factors
+from optest.cases.model import UPSTREAM, Case, Factors, Whole
+from optest.cases.names import case_name
 from optest.cases.rows import shows_layout
 from optest.cases.space import Space
 from optest.cases.special_values import MASKS, UNREAD
@@ -63,6 +65,23 @@ def nearby_cases(space: Space, check: str, takes: Callable[[Case], bool]) -> tup
     return cases, dropped
 
 
+def whole_cases(space: Space, check: str) -> Iterator[Case]:
+    """A model-sized example as it was given, and with other values. Terms of one sign show a narrow accumulator."""
+    op = space.op
+    if not (op.example and (whole := op.example.whole)) or (check == "gradient" and not op.grad):
+        return
+    order = int(check == "gradient" or (check == "large" and op.example.has_backward))
+    kinds = {"forward": ("",), "gradient": ("",), "large": ("normal", "positive", "x8")[: 2 + whole.is_all]}
+    for kind in kinds.get(check, ()):
+        given = Factors(check, dims=whole.given.dims, order=order, values=kind or "normal", listed=whole.given)
+        case = resolve(replace(op, requires=None), given, op.attrs)
+        assert case
+        factors = replace(given, listed=None, strides=None) if kind else replace(given, strides=whole.strides or None)
+        name = case_name(op, factors, case.shapes, {}, {})
+        name = name if kind else name.replace("-normal", "-listed")
+        yield Whole(**vars(replace(case, name=name, factors=factors, dims=whole.given.dims, quick=not kind)))
+
+
 class _Planner:
     def __init__(self, space: Space, check: str) -> None:
         assert space.op.example
@@ -81,6 +100,7 @@ class _Planner:
         if self.order and not self.op.grad:
             return iter(())
         plans = {"special_values": self.special_values, "zero_size": self.empty, "layout": self.layouts}
+        plans["execution"] = self.execution
         return plans[self.check]() if self.check in plans else self.values(self.order)
 
     def at(self, dims: Dims | None = None, **factors: Any) -> Case | None:
@@ -206,6 +226,13 @@ class _Planner:
             upstream = ("expanded_all", "transposed", "strided")
             yield (self.at(layout=layout, layout_target=UPSTREAM, order=1) for layout in upstream)
             yield (self.at(layout=layout, order=1) for layout in (*reordered, *reversed(shown.values())))
+
+    def execution(self) -> Iterator[Group]:
+        """At the example's own lengths where that is cheap, as the kernel may refuse any others."""
+        given = self.example.given.dims
+        dims = given if self.work(given) <= _CASE_WORK[0] else self.usual
+        yield [self.at(dims, order=1) if self.op.grad else None]
+        yield [self.at(dims), None, *map(self.at, islice(self.together(), 1))]
 
     def large(self, takes: Callable[[Case], bool]) -> Iterator[Case]:
         """Rows that are repeated, which keeps the reference cheap."""

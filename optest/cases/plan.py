@@ -11,11 +11,12 @@ from optest.cases.covering import Covering, cover
 from optest.cases.design import Row
 from optest.cases.designs import ELEMENTS, Part, parts
 from optest.cases.effort import Effort, steps_of
+from optest.cases.execution import execution_cases
 from optest.cases.jobs import holds
-from optest.cases.large import large_cases
+from optest.cases.large import large_cases, listed_large_cases
 from optest.cases.layouts import FAMILIES
 from optest.cases.model import REDRAWN, RESEEDED, Case, Factors
-from optest.cases.nearby import nearby_cases
+from optest.cases.nearby import nearby_cases, whole_cases
 from optest.cases.quick import quick_rows
 from optest.cases.rows import case_of, shows_layout
 from optest.cases.shape_factors import Shapes
@@ -79,6 +80,7 @@ def scope_of(op: Op, kernel: Kernel, dtype: str, device: str, wheres: Sequence[E
     typed = op.requires if op.requires and "dtype" in op.requires.names - op.attrs.keys() else None
     conditions = tuple(filter(None, (typed, kernel.where, *wheres)))
     names = {name for each in conditions for name in each.names}
+    names |= {"device"} if check == "large" and op.large else set()
     return Scope(
         space_of(op, kernel, dtype), check, conditions, dtype * ("dtype" in names), device * ("device" in names)
     )
@@ -102,15 +104,23 @@ def _planned(scope: Scope) -> Plan:
     if op.example:
         if scope.check == "double_gradient" and scope.space.derivatives < 2:
             return Plan((), Counter({(scope.check, "second", ""): 0} if op.grad else {}))
+        whole = [*filter(is_taken, whole_cases(scope.space, scope.check))]
+        if op.example.whole and (op.example.whole.is_all or scope.check == "large"):
+            return Plan(tuple(whole), Counter({(scope.check, "whole", ""): 0} if op.example.whole.is_all else {}))
         nearby, dropped = nearby_cases(scope.space, scope.check, is_taken)
         untried.update({(scope.check, "work", ""): dropped} if dropped else {})
         untried.update({("large", "no_rows", ""): 0} if scope.check == "large" and not nearby else {})
-        return Plan(_distinct(nearby), untried)
+        return Plan((*whole, *_distinct(nearby)), untried)  # one that cannot fit is then refused at once
     if scope.check == "large":
         large = large_cases(scope.space, scope.takes)
         for outside in large_cases(scope.space, lambda case: True) if scope.conditions and not large else ():
             is_taken(outside)
-        return Plan(tuple(large), untried)
+        listed = [*filter(is_taken, listed_large_cases(scope.space))] if scope.device == "cuda" else []
+        for case in listed:
+            require_size(op, case, limits.LISTED_ELEMENTS)
+        return Plan((*large, *listed), untried)
+    if scope.check == "execution":
+        return Plan(_distinct(execution_cases(scope.space, scope.takes)), untried)
     cases: list[Case] = []
     for part, covering in coverings(scope, is_taken):
         quick = quick_rows(part.design, covering.rows)
@@ -120,7 +130,7 @@ def _planned(scope: Scope) -> Plan:
         cause = f"the spec is over the limit of {limits.PLANNED_CASES:,} cases a check"
         raise Place(str(op.path), 1).error(f"{cause}; list fewer alternatives or inputs")
     for case in cases:
-        require_size(op, case)
+        require_size(op, case, limits.LISTED_ELEMENTS if case.factors.listed else limits.CASE_ELEMENTS)
     return Plan(_distinct(cases), untried)
 
 
@@ -195,6 +205,9 @@ def _distinct(cases: Iterable[Case]) -> tuple[Case, ...]:
 
 def _suits(op: Op, case: Case, dtype: str) -> bool:
     """Whether the dtype has this case's gradients, and can hold the elements that it lists."""
+    narrow = [each for each in op.dtypes if FORMATS[each].computed_in]
+    if case.check == "large" and case.factors.listed and narrow and dtype not in narrow:
+        return False  # models run in 16 bits or fewer
     if case.factors.order:
         declared = (case.attrs.get(str(op.outputs[name].dtype)) for name in op.differentiable)
         if not (differentiated(op, case, dtype) and any(not each or FORMATS[each].inexact for each in declared)):

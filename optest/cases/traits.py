@@ -158,30 +158,38 @@ def first_members(op: Op) -> list[str]:
     return [f"{name}[0]" for name in op.outputs if f"{name}[1]" in leaves]
 
 
+def peak_memory(op: Op, case: Case, dtype: str) -> float:
+    """The bytes that the reference needs beside its inputs. 0 if it does not take the case."""
+    tracing = tracemalloc.is_tracing()
+    try:
+        inputs = make_inputs(op, case, dtype, 0, elementwise=False)
+        if tracer := tracer_of(op):  # whose tensors Python's allocator does not see
+            present = {leaf: each for leaf, each in inputs.items() if owner(leaf) not in case.factors.omitted}
+            return tracer.survey(call_of(op, case, dtype, present), math.inf)[1]
+        tracemalloc.start()
+        tracemalloc.reset_peak()
+        before = tracemalloc.get_traced_memory()[0]
+        reference_outputs(op, case, inputs)
+        return tracemalloc.get_traced_memory()[1] - before
+    except (OptestError, TypeError, ValueError):
+        return 0
+    finally:
+        if not tracing:
+            tracemalloc.stop()
+
+
 @cache
 def costly_axes(op: Op, batch_rank: int) -> dict[Axis, int]:
     """A cap for each axis along which the reference's memory grows quadratically, as attention's does."""
     free = FreeAxes(op, op.attrs, batch_rank, {})
     least = free.sized(free.base(), dict.fromkeys(free.axes, 1))
 
-    def peak(axis: Axis, length: int, picks: Mapping[str, int]) -> int:
+    def peak(axis: Axis, length: int, picks: Mapping[str, int]) -> float:
         case = free.case(free.sized(replace(least, picks=picks), {axis: length}))
         if case is None or case.largest > 2**20:
             return 0
         free.effort.spend(_steps_to_draw(case))
-        tracing = tracemalloc.is_tracing()
-        try:
-            inputs = make_inputs(op, case, op.dtypes[0], 0, elementwise=False)
-            tracemalloc.start()
-            tracemalloc.reset_peak()
-            before = tracemalloc.get_traced_memory()[0]
-            reference_outputs(op, case, inputs)
-            return tracemalloc.get_traced_memory()[1] - before
-        except (OptestError, TypeError, ValueError):
-            return 0
-        finally:
-            if not tracing:
-                tracemalloc.stop()
+        return peak_memory(op, case, op.dtypes[0])
 
     def quadratic(axis: Axis) -> bool:
         peak(axis, 4, {})  # imports and caches are not the op's memory

@@ -15,7 +15,8 @@ from optest.oracle.verdict import Verdict, combined, failure
 
 def judge_aliasing(evidence: Evidence) -> Verdict:
     call = evidence.expectation, evidence.request, evidence.outcome
-    return combined(each for leaf in evidence.outputs.draws[0] for each in _judge_storage(*call, leaf))
+    due = (leaf for leaf in evidence.outcome.outputs if leaf in evidence.request.expected)
+    return combined(each for leaf in due for each in _judge_storage(*call, leaf))
 
 
 def _judge_storage(expectation: Expectation, request: Request, outcome: Outcome, leaf: str) -> Iterator[Verdict]:

@@ -28,7 +28,7 @@ def judge_case(expectation: Expectation, request: Request, outcome: Outcome) -> 
     verdict = with_tf32_named(judged(expectation), expectation, outcome.tf32, judged)
     if verdict.findings and not expectation.rounds_intermediates:
         job = replace(expectation.job, kernel=replace(expectation.job.kernel, accuracy="native"))
-        verdict = replace(verdict, natively=partial(judged, Expectation(job, expectation.case, expectation.inputs)))
+        verdict = replace(verdict, natively=partial(judged, replace(expectation, job=job, given=expectation.inputs)))
     if expectation.case.factors.history == RESEEDED and verdict.judged and not outcome.abort:
         return with_seeds(verdict, Evidence(expectation, request, outcome), partial(judge, expectation, request))
     return verdict

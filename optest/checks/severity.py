@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from optest.cases.jobs import Job
-from optest.cases.model import GROWN, SHRUNK, Case
+from optest.cases.model import GROWN, SHRUNK, Case, Whole
 from optest.cases.special_values import PLACED, UNREAD
 from optest.formats.elements import FORMATS
 from optest.ops.leaves import owner
@@ -78,5 +78,5 @@ def _is_like_the_example(job: Job, case: Case) -> bool:
         return False
     usual = {name: dim.usual for name, dim in job.op.dims.items()}
     is_same_call = not (factors.picks or factors.frozen or factors.unused or factors.history in (GROWN, SHRUNK))
-    is_taken = case.dims in (example.given.dims, usual)
+    is_taken = isinstance(case, Whole) or case.dims in (example.given.dims, usual)
     return is_same_call and is_taken and factors.layout == "contiguous" and factors.values not in (*PLACED, UNREAD)

@@ -65,7 +65,8 @@ def check_op(
     totals = summary.totals(records, len(records))
     notes = (*(op.example.notes if op.example else ()), *late_notes())
     lines = [*summary.table(records, in_python=True, reproducing=bool(scripts)), *summary.accuracy(records)]
-    lines += [*summary.limits(records), *summary.untried(untried, records, notes), *scripts]
+    lines += [*summary.model_sized(records), *summary.properties(records), *summary.limits(records)]
+    lines += [*summary.untried(untried, records, notes), *scripts]
     show([*lines, *summary.whose_kernels([op], records), totals])
     if failed:
         first = by_cause(records)[0][0]

@@ -149,6 +149,7 @@ class RunResults:
             untried.update({(op, rule, detail): count for op, rule, detail, count in share["untried"]})
         yield from filter(None, [self.remark])
         yield from summary.table(briefs) if briefs else ()
+        yield from summary.properties(briefs)
         yield from summary.untried(untried, briefs)
         partial = set(whole.narrowed) - {"ops"} or whole.shard or self.unfinished
         yield from () if partial else summary.stale_issues(briefs)

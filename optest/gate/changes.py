@@ -8,6 +8,7 @@ from typing import Any
 from optest.formats.elements import FORMATS
 from optest.gate.entries import DIRECTIONS, STATUSES, UNJUDGED, Entry, Errors, Key, combined
 from optest.gate.scopes import implies, scope_changes
+from optest.ops.tolerances import KEPT, RARELY_BROKEN
 
 # A factor, and a number of the dtype's epsilons. They cover what another CPU's order of summation and libm change.
 _HEADROOM = {"worst": (3.0, 2.0), "typical": (1.5, 0.1)}
@@ -61,6 +62,15 @@ def changes(key: Key, old: Entry | None, new: Entry | None, headroom: bool = Tru
             yield Change(key, "scope", narrower, {"name": name, "old": old.scope.get(name), "new": new.scope.get(name)})
     yield from issues
     yield from _unjudged_changes(key, old, new)
+    yield from _property_changes(key, old.properties, new.properties)
+
+
+def _property_changes(key: Key, old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Change]:
+    """One that is only rarely broken may have been seen kept by luck, so that is no change either way."""
+    for name in sorted({*old, *new}):
+        before, after = old.get(name), new.get(name)
+        if before != after and RARELY_BROKEN not in (before, after):
+            yield Change(key, "property", before == KEPT, {"name": name, "new": after})
 
 
 def _unjudged_changes(key: Key, old: Entry, new: Entry) -> Iterator[Change]:

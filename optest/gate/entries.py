@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from optest.cases.jobs import POOLED
+from optest.ops.tolerances import worst_standings
 from optest.report.contracts import Contract
 from optest.report.records import NOTHING_JUDGED, Record
 
@@ -42,6 +43,7 @@ class Entry:
     scope: Mapping[str, Any] | None = None  # None in a file that does not record it
     known_issues: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     unjudged: Mapping[str, Any] | None = None  # the hashes of each kind of case, the `seed`, and the hash of `all`
+    properties: Mapping[str, str] = field(default_factory=dict)  # such as `deterministic`, with its standing
     substitute: bool = False
     reason: str | None = None  # for its latest loosening; empty while one is owed
 
@@ -69,6 +71,7 @@ def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping
         scope=jobs[0].get("scope"),
         known_issues=dict(sorted(issues.items())),
         unjudged=_unjudged(records, seed),
+        properties=worst_standings(each.get("properties", {}) for each in records),
         substitute=jobs[0]["substitute"],
     )
 

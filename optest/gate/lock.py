@@ -13,8 +13,9 @@ from typing import Any
 from optest.errors import OptestError, Place
 from optest.files import write_atomically
 from optest.gate.entries import STATUSES, UNJUDGED, Entry, Key
+from optest.ops.tolerances import STANDINGS
 from optest.report.runs import KNOWN_ISSUES, SCOPE, TARGET, TOLERANCE
-from optest.report.stored import Optional, count, number, one_of, parse_json, read_json, require, rows, text
+from optest.report.stored import Optional, Values, count, number, one_of, parse_json, read_json, require, rows, text
 
 Lock = Mapping[Key, Entry]
 
@@ -37,6 +38,7 @@ _ENTRY = TARGET | {
     "unjudged": Optional(
         {"all": _hash, "seed": lambda value: type(value) is int, **dict.fromkeys(UNJUDGED, Optional([_hash]))}
     ),
+    "properties": Optional(Values(one_of(STANDINGS))),
     "substitute": Optional(one_of([True, False])),
     "reason": Optional(text),
 }
@@ -95,7 +97,9 @@ def _entries(document: Any, name: str) -> Lock:
 def write_lock(path: Path, lock: Lock) -> None:
     def row(key: Key) -> dict[str, Any]:
         entry = asdict(lock[key])
-        unset = [name for name in ("forward", "backward", "known_issues", "substitute") if not entry[name]]
+        unset = [
+            name for name in ("forward", "backward", "known_issues", "properties", "substitute") if not entry[name]
+        ]
         return key._asdict() | {name: value for name, value in entry.items() if name not in unset and value is not None}
 
     write_atomically(path, f'{{"version": 1, "entries": {rows(map(row, sorted(lock)))}}}\n')

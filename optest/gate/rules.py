@@ -8,6 +8,7 @@ from optest.formats.elements import FORMATS
 from optest.gate.changes import FEWER_VALUES, Change, changes, error_changes
 from optest.gate.entries import DIRECTIONS, Entry, Key, entry, grouped, worst_error
 from optest.gate.lock import Lock
+from optest.ops.tolerances import RARELY_BROKEN
 from optest.report.contracts import Contract
 from optest.report.ledger import job_key
 from optest.report.records import Record, is_failure, lacked_memory
@@ -200,6 +201,9 @@ def _steadied(key: Key, old: Entry, new: Entry) -> Entry:
         and not any(changes(key, old, new))
     ):
         new = replace(new, unjudged=old.unjudged)
+    # A property that comes and goes keeps its line.
+    wavering = (name for name, now in new.properties.items() if RARELY_BROKEN in (now, old.properties.get(name)))
+    new = replace(new, properties={**new.properties, **{n: old.properties[n] for n in wavering if n in old.properties}})
     near = old.values * FEWER_VALUES <= new.values <= old.values / FEWER_VALUES
     return replace(new, values=old.values) if near and not any(each.worse for each in changes(key, old, new)) else new
 

@@ -7,6 +7,7 @@ from typing import Any
 from optest.gate.changes import Change
 from optest.gate.differences import Difference, is_worse, state
 from optest.gate.entries import Errors, Key
+from optest.ops.tolerances import KEPT
 from optest.report.findings import counted
 from optest.report.markup import columns, one_line
 
@@ -74,6 +75,10 @@ def _sentence(change: Change) -> str:
             return (
                 f"the {facts['figure']} {facts['direction']} error {how} from {facts['old']:.1e} to {facts['new']:.1e}"
             )
+        case "property" if facts["new"] is None:
+            return f"it is no longer measured whether it is {facts['name']}"
+        case "property":
+            return f"it is {'now' if facts['new'] == KEPT else 'no longer' if worse else 'not'} {facts['name']}"
         case "tolerance":
             return f"the tolerance got {'looser' if worse else 'tighter'}: {_setting(facts)}"
         case "scope":

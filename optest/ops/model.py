@@ -7,12 +7,12 @@ from types import EllipsisType
 from typing import Any, Literal
 
 from optest.errors import Place
-from optest.formats.elements import Shape
+from optest.formats.elements import Array, Format, Shape
 from optest.ops.expressions import Expression
 from optest.ops.tolerances import Tolerance
 from optest.ops.traces import Tracer
 
-CHECKS = ("forward", "special_values", "zero_size", "layout", "gradient", "double_gradient", "large")
+CHECKS = ("forward", "special_values", "zero_size", "layout", "gradient", "double_gradient", "large", "execution")
 DEVICES = ("cpu", "cuda")
 OPT_INS = ("omitted_inputs", "negative_indices", "axis_none", "python_scalars")
 VALUE_KINDS = (
@@ -37,6 +37,7 @@ FINDINGS = (
     *("non_finite", "unwritten", "zero_sign", "distribution", "shape", "dtype", "device", "malformed"),
     *("modified", "not_in_place", "out_of_bounds", "aliased", "no_gradient", "no_backward"),
     *("raised", "not_raised", "unsupported", "crashed", "timeout", "sanitizer"),
+    *("registration", "unjoined", "property"),
 )
 
 # One way to shape an input: a length per axis, with `...` for the swept axes, or one expression for all of it.
@@ -116,7 +117,18 @@ class Listed:
     literals: Mapping[str, Any]
     values: str = "normal"
     raises: bool = False
+    omitted: tuple[str, ...] = ()  # where the kernel can do without them
     inherited: bool = False  # so the user cannot edit it, and it gives way to their own spec
+
+
+@dataclass(frozen=True)
+class WholeExample:
+    """A model-sized call. The op was read from a shorter one."""
+
+    given: Listed  # with its shapes, and without its elements
+    strides: Mapping[str, tuple[int, ...]]
+    values: Callable[[str, Format], Array]  # of one input, in the carrier of this format
+    is_all: bool  # the kernel takes no smaller call
 
 
 @dataclass(frozen=True)
@@ -133,6 +145,7 @@ class Example:
     notes: tuple[str, ...]  # what is not redrawn freely
     has_backward: bool = False  # whether the kernel has, for this call
     scratch: tuple[str, ...] = ()  # the inputs that the kernel overwrites in this call
+    whole: WholeExample | None = None  # if there is one, `given` was cut from it
 
     @property
     def moves(self) -> list[tuple[str, ...]]:
@@ -191,6 +204,7 @@ class Op:
     tolerance: Tolerance = field(default_factory=Tolerance)
     cases: tuple[Listed, ...] = ()
     zero_size: tuple[Listed, ...] = ()
+    large: tuple[Listed, ...] = ()  # for a GPU
     grad: tuple[str, ...] = ()
     kernels: tuple[Kernel, ...] = ()
     lines: Mapping[str, int] = field(default_factory=dict)  # of each key in the file

@@ -17,7 +17,7 @@ def where_names(op: Op) -> tuple[str, ...]:
 
 
 def forward_names(op: Op) -> tuple[str, ...]:
-    return (*op.inputs, *op.attrs, *op.dims, *op.outputs, "dtype", "device")
+    return (*op.inputs, *op.attrs, *op.dims, *op.outputs, "dtype", "device", "stream")
 
 
 def backward_names(op: Op) -> tuple[str, ...]:

@@ -1,13 +1,16 @@
 """How close a result must be: settings, each scoped to a dtype, an output or the gradients."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from optest.ops.expressions import Expression
 
 ACCURACIES = ("exact", "strict", "native")
-PROMISES = ("signed_zero", "subnormals", "limits", "full_range")
+PROPERTIES = ("deterministic", "batch_invariant", "capturable")  # measured whether or not they are promised
+PROMISES = ("signed_zero", "subnormals", "limits", "full_range", *PROPERTIES)
+# What was seen of a property, the best first. One that is only rarely broken may seem kept in another run.
+STANDINGS = KEPT, RARELY_BROKEN, BROKEN = ("kept", "rarely broken", "broken")
 
 
 @dataclass(frozen=True)
@@ -49,3 +52,8 @@ class Tolerance:
                     rule = replace(rule, rtol=None, atol=None)
                 rule = replace(rule, **settings)
         return rule
+
+
+def worst_standings(seen: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    pairs = sorted((pair for each in seen for pair in each.items()), key=lambda pair: STANDINGS.index(pair[1]))
+    return dict(sorted(dict(pairs).items()))

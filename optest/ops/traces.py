@@ -30,6 +30,12 @@ class OutsideDomain(OptestError):
     """The reference refuses this call."""
 
 
+class TooLarge(OutsideDomain):
+    def __init__(self, size: float) -> None:
+        super().__init__("the call needs too much memory")
+        self.bytes = size
+
+
 class Undefined(OutsideDomain):
     """The reference takes this call, but its result is an accident."""
 
@@ -101,6 +107,7 @@ class Call:
     scalars: Mapping[str, Any]
     strides: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # of those that are not contiguous
     wrt: tuple[str, ...] = ()
+    resident: bool = False  # inputs and results are the framework's tensors, and its indices are known to be valid
 
 
 class Trace(Protocol):
@@ -132,6 +139,9 @@ class Trace(Protocol):
     def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
         """What the reference gives when it is simply called on these layouts. Empty if it refuses them."""
 
+    def array(self, values: Tensor) -> Array:
+        """On the host."""
+
     def tensor(self, array: Array, like: Tensor) -> Tensor:
         """On the same device."""
 
@@ -144,6 +154,23 @@ class Trace(Protocol):
 
 class Tracer(Protocol):
     def trace(self, call: Call) -> Trace: ...
+
+    def survey(self, call: Call, most_bytes: float) -> tuple[dict[str, Shape], float]:
+        """The shapes of the results, and the bytes of all the forward's tensors in float64. May raise TooLarge."""
+
+    # For model-sized calls.
+
+    def unhurried(self) -> "Tracer":
+        """One that has the whole timeout for each call."""
+
+    def free_bytes(self) -> int | None:
+        """On its GPU, if it has one, once what is only cached there has been released."""
+
+    def wide(self, carried: Array, fmt: Format, like: Tensor = None) -> Tensor:
+        """An array that is in a format's carrier, on its device or on that of another tensor."""
+
+    def normal(self, shape: Shape, fmt: Format, seed: int, scale: float, positive: bool) -> Array:
+        """Drawn on its device, and given in the format's carrier."""
 
 
 def fits(narrow: Format, wide: Format) -> bool:

@@ -29,3 +29,9 @@ RUNS = (2, 4, 8, 16, 32, 64)  # with 64, an estimate of sigma is under half the 
 MISS = 1e-6  # the chance, for a tensor, that sampling stops although more runs would have let it pass
 SIDES = 24  # tries without progress, which miss a tie that flips in a third of them once in 17,000
 MOST_SIDES = 200
+
+# A model-sized result. Its elements are first screened where they are, and only those that are left go to the host.
+SCREENED_RUNS = (8, 16)  # after the first, a sound kernel has next to none left. The second is for when many are
+EXCERPT = 2**17  # elements that are judged at a time, with every excuse
+MOST_EXCERPTS = 32  # of one slice
+FAIR_SAMPLE = 2**14  # elements of each slice, for the RMS error, which they give to 1%

@@ -39,6 +39,7 @@ class Expectation:
     case: Case
     given: dict[str, Array] | None = None  # in place of the inputs that the case draws
     may_tape: bool = True  # if not, a NumPy reference is one opaque primitive
+    parts: int = 1  # the kernel's sums are so many times as long as this case's, which stands for a larger one
 
     @cached_property
     def inputs(self) -> dict[str, Array]:
@@ -106,6 +107,11 @@ class Expectation:
 
     def spread(self, native: bool, budget: Budget, backward: bool = False) -> Spread:
         """Of all the results at once, so the trace must have its gradients by now."""
+        if (precision := self.precision(native, budget, backward)) not in self._spreads:
+            self._spreads[precision] = Spread(self.trace, precision, self.formats)
+        return self._spreads[precision]
+
+    def precision(self, native: bool, budget: Budget, backward: bool = False) -> Precision:
         formats = (self.input_format(leaf) for leaf in self.inputs)
         storage = min(
             (each for each in formats if each.computed_in and each.itemsize == 2), key=_precision, default=None
@@ -116,10 +122,9 @@ class Expectation:
         backward = backward and storage is not None and not self.trace.has_dtypes
         # An elementwise backward may compute the forward again, with a kernel for each step.
         native = native or (backward and self.sample.elementwise)
-        precision = Precision(budget.compute, storage, native, is_tf32, self._has_repeats or given, keeps, backward)
-        if precision not in self._spreads:
-            self._spreads[precision] = Spread(self.trace, precision, self.formats)
-        return self._spreads[precision]
+        return Precision(
+            budget.compute, storage, native, is_tf32, self._has_repeats or given, keeps, backward, self.parts
+        )
 
     @cached_property
     def _spreads(self) -> dict[Precision, Spread]:
@@ -229,7 +234,17 @@ class Expectation:
             compute = min(compute, FORMATS[kernel.compute], key=_precision)
         rule = replace(rule, accuracy=kernel.accuracy) if kernel.accuracy else rule
         correlated = self._has_repeats or (direction == "forward" and self._repeats_terms)
-        return Budget(fmt, storage, compute, rule, terms, correlated, floor, operands, measured(self.case) == direction)
+        return Budget(
+            fmt,
+            storage,
+            compute,
+            rule,
+            terms * self.parts,
+            correlated,
+            floor,
+            operands,
+            measured(self.case) == direction,
+        )
 
     @property
     def _has_repeats(self) -> bool:

@@ -22,6 +22,7 @@ _NO_ARITHMETIC = ("exact", "stored", "saved", "statistic", *_STEPS)
 _POOLS: dict[tuple[object, float], tuple[int, Tensor]] = {}  # by device and level, with their sizes
 _OFFSET_BITS = 17
 _LEAST_POOL = 2**_OFFSET_BITS
+_MOST_SPARE = 2**22  # elements, by which a pool outgrows what is asked of it
 _PERIOD = 262_139  # of the noise: a prime, so that no stride meets it
 _STRETCH = 0.125  # many ulps in any format, and never near 0
 
@@ -37,6 +38,7 @@ class Precision:
     correlated: bool = False  # the terms of a sum repeat, so their rounding errors add up
     keeps: tuple[str, ...] = ()
     backward: bool = False  # it is for gradients, so the forward stands for what a backward recomputes
+    parts: int = 1  # the kernel's sums are so many times as long as the trace's
 
     def of(self, operation: Operation) -> Format:
         """The type that the kernel does an operation in. Under `native`, none is wider than the reference's."""
@@ -117,7 +119,7 @@ class Noisy(Arithmetic):
             self._sums += 1
             if self.seed >> self._sums % 2 & 1:
                 result = self.trace.xp.where(self.trace.xp.isfinite(result), 2 * operation.total - result, result)
-        result = self._blurred(result, operation.size, constants.ARITHMETIC * unit)
+        result = self._blurred(result, operation.size, constants.ARITHMETIC * unit * self.precision.parts**0.5)
         if operation.in_parts and self.precision.storage and (operation.in_backward or self.precision.native):
             if operation.parts_size is None:
                 operation.parts_size = self._parts_size(operation, given, result)
@@ -202,9 +204,15 @@ class Noisy(Arithmetic):
         key, count = (like.device, level), math.prod(like.shape)
         size, pool = _POOLS.get(key, (0, None))
         if size < count + _LEAST_POOL:
-            noise = np.resize(gaussian(0, _PERIOD), size := 2 ** (count + _LEAST_POOL).bit_length())
-            _POOLS[key] = size, (pool := self.trace.tensor(1 + level * noise if level else noise, like))
+            periods = (count + min(count, _MOST_SPARE) + _LEAST_POOL) // _PERIOD + 1
+            noise = gaussian(0, _PERIOD) * (level or 1) + bool(level)
+            _POOLS[key] = periods * _PERIOD, (pool := self.trace.xp.tile(self.trace.tensor(noise, like), (periods,)))
         return self.trace.window(pool, self.random.getrandbits(_OFFSET_BITS), like.shape)
+
+
+def forget_noise() -> None:
+    """After a model-sized case, whose pools are as large as its tensors."""
+    _POOLS.clear()
 
 
 def _is_complex(values: Tensor) -> bool:

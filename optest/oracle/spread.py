@@ -29,6 +29,9 @@ class Spread:
         self.widest = dict(self._norms)  # the largest estimate so far
         # Where a few roundings decide a whole tensor, single runs stray far from the predicted RMS error.
         self.widest_rms = defaultdict[str, float](lambda: 1.0)
+        self.fair: Mapping[
+            str, Array
+        ] = {}  # the elements that stand for a tensor, where others were picked as suspects
         self._jumps: dict[bool, dict[str, Array]] = {False: dict(self._norms), True: dict(self._norms)}
         self._sides = {False: 0, True: 0}
 
@@ -41,6 +44,12 @@ class Spread:
         # Another index may be any distance away, while a rounded value moves by a step.
         is_index = self.trace.selects and self.formats[name].itemsize >= 4
         return np.where(found != truth, math.inf if is_index else np.abs(found.astype(float) - truth), 0.0)
+
+    def start_from(self, sigma: Mapping[str, Array], runs: int) -> None:
+        """As if so many runs had been made here."""
+        self.runs = self._completed = runs
+        self._norms = {name: each * math.sqrt(runs) for name, each in sigma.items()}
+        self.sigma, self.widest = dict(sigma), dict(sigma)
 
     def sample(self, runs: int) -> None:
         """Until there are so many runs. One that leaves the reference's domain, and so gives NaN, shows nothing."""
@@ -69,7 +78,8 @@ class Spread:
         """As a multiple of the predicted one, over the elements that are rounded at all."""
         if not self.formats[name].inexact:
             return 0.0
-        shares = np.fmin(errors / self.unit(name), constants.SIGMAS)[(errors > 0) | (self.sigma[name] > 0)]
+        counts = ((errors > 0) | (self.sigma[name] > 0)) & self.fair.get(name, True)
+        shares = np.fmin(errors / self.unit(name), constants.SIGMAS)[counts]
         return math.sqrt(np.mean(np.square(shares))) if shares.size else 0.0
 
     @cached_property

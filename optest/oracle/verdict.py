@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from optest.formats.elements import Array
 from optest.ops.leaves import owner
+from optest.ops.tolerances import worst_standings
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Verdict:
     bits: str = ""  # a digest of all that the kernel returned
     skipped: str = ""  # why the case could not be put to the kernel
     meets_strict: bool | None = None  # where that was tried beside `native`
+    coverage: str = ""  # of a model-sized case: by what means it was judged
+    properties: Mapping[str, str] = field(default_factory=dict)  # such as `deterministic`, with its standing
     # Judges the same outcome under `native`, which tells an imprecise kernel from a wrong one.
     natively: "Callable[[], Verdict] | None" = field(default=None, compare=False, repr=False)
 
@@ -84,14 +87,15 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
         error=Error(max(each.worst for each in errors), max(each.mean for each in errors)) if errors else None,
         skipped=next((verdict.skipped for verdict in verdicts if verdict.skipped), ""),
         meets_strict=min((each.meets_strict for each in verdicts if each.meets_strict is not None), default=None),
+        properties=worst_standings(each.properties for each in verdicts),
     )
 
 
 def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The worst of each kind in each subject, in the order in which they first came."""
-    kept: dict[tuple[str, str, object], Finding] = {}
+    kept: dict[tuple[object, ...], Finding] = {}
     for each in findings:
-        key = each.kind, each.subject, each.facts.get("text")
+        key = each.kind, each.subject, *map(each.facts.get, ("text", "trial", "configuration"))
         if key not in kept or each.excess > kept[key].excess:
             kept[key] = each
     return tuple(kept.values())
@@ -103,6 +107,6 @@ def failure(kind: str, subject: str = "", **facts: object) -> Verdict:
 
 def manner(kind: str, subject: str, message: str) -> tuple[str, str, str]:
     """How a case fails, without the lengths and indices."""
-    by_text = kind in ("raised", "crashed", "malformed", "sanitizer")
+    by_text = kind in ("raised", "crashed", "malformed", "sanitizer", "registration", "property")
     text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", message.partition("\n")[0]) if by_text else ""
     return kind, owner(subject), text

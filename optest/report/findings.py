@@ -1,5 +1,6 @@
 """A finding in words. The first line says what is wrong; any others say where, or what to do."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -25,6 +26,21 @@ _HINTS = {
         "only if the op cannot avoid that, give its spec `floor: 1`, which leaves the smallest results unjudged"
     ),
 }
+_TRIALS = {
+    "stream": (
+        "on another stream, where the inputs arrive late",
+        "launch on the current stream, and make that wait for any other that the kernel uses",
+    ),
+    "threads": ("when its threads start late", "wait for each thread before the call returns"),
+    "autotune": ("in {configuration}", "the autotuner may pick this configuration on another GPU"),
+    "graph": ("in the replay of a CUDA graph", "look for a launch on another stream, or for a value read on the host"),
+    "repeats": ("in a repeat of the same call", "look for a race, or for state that outlives a call"),
+}
+_PROPERTIES = {
+    "deterministic": "the same call gave other bits",
+    "batch_invariant": "a row gave other bits in a batch of another size",
+    "capturable": "the call cannot be captured in a CUDA graph",
+}
 _SIDES = {"before": "before the start of", "between": "in the gaps of", "after": "past the end of"}
 _LINES = {
     "random": "along a random direction",
@@ -45,6 +61,10 @@ def counted(count: int, noun: str) -> str:
 
 
 def describe(finding: Finding) -> str:
+    if trial := finding.facts.get("trial"):
+        when, advice = _TRIALS[str(trial)]
+        head, _, rest = _described(finding).partition("\n")
+        return "\n".join(filter(None, (f"{when.format(**finding.facts)}: {head}", rest, advice)))
     if "tf32" not in finding.facts:
         return _described(finding)
     switch = finding.facts["tf32"]
@@ -94,6 +114,12 @@ def _described(finding: Finding) -> str:
             return f"the backward gave no {subject}"
         case "sanitizer":
             return _sanitizer(facts["tool"], facts["reports"])
+        case "registration":
+            return f"the {facts['part']} registration of the op {facts['op']} is wrong\n{facts['text']}"
+        case "unjoined":
+            return "the kernel leaves work on another stream, which the caller's stream does not wait for"
+        case "property":
+            return f"it does not keep `{facts['name']}`: {_PROPERTIES[facts['name']]}"
         case "not_raised":
             return "the call is invalid, but the kernel raised no error"
     text = "\n".join(filter(None, (facts["text"], facts.get("origin"))))
@@ -131,7 +157,8 @@ def _elements(finding: Finding, facts: Facts) -> str:
     size = int(np.prod(facts["shape"]))
     of = "" if finding.subject == "out" else f" of {finding.subject}"
     of = f" of the invariant of {finding.subject}" if facts.get("invariant") else of
-    lines = [f"{facts['count']:,} of {counted(size, 'element')}{of} {problem}{_pattern(facts, size)}"]
+    least = "at least " * facts.get("at_least", False)
+    lines = [f"{least}{facts['count']:,} of {counted(size, 'element')}{of} {problem}{_pattern(facts, size)}"]
     if finding.kind == "unwritten":
         lines.append(f"first at {list(facts['index'])}: it still holds the poison that was put there")
     else:
@@ -144,6 +171,12 @@ def _elements(finding: Finding, facts: Facts) -> str:
 
 
 def _pattern(facts: Facts, size: int) -> str:
+    if (
+        (box := facts.get("box"))
+        and 4 * math.prod(last - first + 1 for first, last in box) < size
+        and facts["count"] > 1
+    ):
+        return f", all within [{', '.join(f'{first}:{last + 1}' for first, last in box)}]"
     # The places in a tile or a chunk say nothing of the whole.
     if facts["count"] in (1, size) or not facts.get("whole", True):
         return ""

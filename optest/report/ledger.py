@@ -97,7 +97,12 @@ class Ledger:
         """One record stands for all of its job that a summary cannot tell apart, with the largest of their errors."""
         reason = record["message"] if record["status"] == "skipped" else ""
         issues = (tuple(record.get(name, ())) for name in ("known_issues", "named_by"))
-        kind = record.get("empty"), record.get("raises"), record["case"].startswith(POOLED)
+        kind: tuple[Any, ...] = record.get("empty"), record.get("raises"), record["case"].startswith(POOLED)
+        kind += (
+            record.get("meets_strict"),
+            "coverage" in record and record["case"],
+            *record.get("properties", {}).items(),
+        )
         brief = self._briefs.setdefault((*job_key(record), record["status"], reason, *issues, *kind), dict(record))
         brief["ulp"] = max((each for each in (brief.get("ulp"), record.get("ulp")) if each is not None), default=None)
         return brief

@@ -58,6 +58,10 @@ def record(result: Result) -> Record:
         found["severity"] = result.severity
     if verdict.meets_strict is not None:
         found["meets_strict"] = verdict.meets_strict
+    if verdict.coverage:
+        found["coverage"] = verdict.coverage
+    if verdict.properties:
+        found["properties"] = dict(verdict.properties)
     if result.findings:
         found["findings"] = [_finding(each) for each in result.findings]
     if result.limits:
@@ -81,6 +85,8 @@ def _is_empty(case: Case) -> bool:
 
 def _finding(finding: Finding) -> Record:
     found: Record = {"kind": finding.kind, "subject": finding.subject, "excess": _finite(finding.excess or None)}
+    if "trial" in finding.facts:
+        found["trial"] = finding.facts["trial"]
     if finding.kind == "sanitizer":
         facts: Mapping[str, Any] = finding.facts
         found |= {"tool": facts["tool"], "reports": list(facts["reports"][:_MOST_REPORTS])}
@@ -115,7 +121,8 @@ def is_failure(found: Record) -> bool:
 def cause(found: Record) -> tuple[str, ...]:
     """Equal for failures that probably share a cause."""
     first = found["findings"][0]
-    return found["op"], found["backend"], found["kernel"], *manner(first["kind"], first["subject"], found["message"])
+    target = found["op"], found["backend"], found["kernel"]
+    return *target, first.get("trial", ""), *manner(first["kind"], first["subject"], found["message"])
 
 
 def by_cause(records: Iterable[Record]) -> list[list[Record]]:

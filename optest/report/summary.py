@@ -9,6 +9,7 @@ from optest.errors import shortened
 from optest.formats.elements import FORMATS
 from optest.ops.imports import LIBRARY
 from optest.ops.model import Op
+from optest.ops.tolerances import KEPT, PROPERTIES
 from optest.oracle.verdict import manner
 from optest.report.findings import compact, counted
 from optest.report.markup import columns
@@ -28,6 +29,7 @@ _UNTRIED = {
     "no_kernel": "no {} kernel",
     "second": "second derivatives: ask for them with checks=['double_gradient']",
     "work": "cases that the reference is too slow for: give a smaller example",
+    "whole": "other shapes, layouts and special values, as the kernel takes no call that is smaller than the example",
     "no_rows": "a large tensor, as the op has no independent rows that are cheap to repeat",
 }
 
@@ -69,6 +71,34 @@ def accuracy(records: Iterable[Record]) -> Iterator[str]:
         missed = {each["check"] for each in group if not each["meets_strict"]}
         met = "also meets `strict`" if not missed else f"does not meet `strict` ({', '.join(sorted(missed))})"
         yield f"In {group[0]['dtype']} it was held to `native`, and {met}, on {counted(len(group), 'plain case')}"
+
+
+def model_sized(records: Iterable[Record]) -> Iterator[str]:
+    """How much of the largest such case of each op was judged, and by what means."""
+    groups = _grouped((each for each in records if "coverage" in each), _target)
+    for each in (max(group, key=lambda each: each["judged"] + each["left_out"]) for group in groups):
+        counts = f"{each['judged']:,} of {counted(each['judged'] + each['left_out'], 'element')}"
+        yield f"{each['op']} {each['case']}: judged {counts}, {each['coverage']}"
+
+
+def properties(records: Iterable[Record]) -> Iterator[str]:
+    """For one kernel, each property. For many, those that lack one."""
+    tried = (each for each in records if each["check"] == "execution")
+    groups = _grouped(tried, lambda each: (*_target(each), each["device"]))
+    lines = []
+    for name in PROPERTIES:
+        seen = [[each for each in group if name in each.get("properties", ())] for group in groups]
+        lacking = [each for group in seen for each in group if each["properties"][name] != KEPT]
+        if len(groups) > 1 and any(seen):
+            count = sum(bool(group) for group in seen)
+            kept = count - len({(*_target(each), each["device"]) for each in lacking})
+            others = f"; not {_some(each['op'] for each in lacking)}" * bool(lacking)
+            lines.append(f"{name}: {kept:,} of {counted(count, 'kernel')}{others}")
+        else:
+            dtypes = _some(each["dtype"] for each in lacking)
+            lines.append(f"{name}: {f'no ({dtypes})' if lacking else 'yes' if any(seen) else 'not measured'}")
+    if groups:
+        yield from ("", "Properties:", *(f"  {line}" for line in lines))
 
 
 def limits(records: Iterable[Record]) -> Iterator[str]:

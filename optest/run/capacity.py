@@ -13,6 +13,7 @@ from optest.run.gpus import free_memory, visible_gpus
 
 WORKER_BYTES = 2**30  # the reference's process and the kernel's, with a framework loaded
 GPU_WORKER_BYTES = 2 * 2**30  # on the device: a CUDA context, its libraries' workspaces and a case
+_COPIES = 6  # of a call's inputs, and of results as large, on their way between the processes
 _LEAST_THREADS = 2  # with one, a kernel's parallel code would go untried
 _MALLOC_OPTIONS = {-1: 2**28, -4: 0}  # M_TRIM_THRESHOLD and M_MMAP_MAX
 _PROCESS = Path("/proc/self")
@@ -30,6 +31,20 @@ def auto_workers(device: str | None) -> int:
     # Workers take the GPUs in turn, so the first to fill up ends the count.
     room = (at + len(free) * (each // GPU_WORKER_BYTES) for at, each in enumerate(free) if each is not None)
     return max(1, min([most, *room]))
+
+
+def shortage(tensors: float, reference: float, on_gpu: int | None = None) -> str:
+    """Why a model-sized call cannot fit, if it cannot. The figures are bytes: of its inputs, and for its reference.
+
+    `on_gpu` is what is free on the GPU, if the reference runs there.
+    """
+    on_host = _COPIES * tensors + reference * (on_gpu is None)
+    for place, needed, free in (("", on_host, available_memory()), (" on the GPU", reference, on_gpu)):
+        if free is not None and needed > free:
+            return (
+                f"out of memory: it would need about {needed / 2**30:,.1f} GiB{place}, and {free / 2**30:,.1f} are free"
+            )
+    return ""
 
 
 def thread_variables(workers: int, environment: Mapping[str, str]) -> dict[str, str]:

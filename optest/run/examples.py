@@ -22,6 +22,8 @@ _INVALID = Abort("raised", "the reference refuses the call")
 def sized(op: Op, device: str, seed: int, timeout: float, sessions: Sessions) -> Op:
     """Nothing is judged here. A kernel that crashes on a shape has not refused it, and a case will show that."""
     assert op.example
+    if op.example.whole and op.example.whole.is_all:
+        return _only_whole(op)
     kernel, dtype = op.kernels[0], op.dtypes[0]
     session, space = sessions.get(kernel.backend, device), space_of(op, kernel, dtype)
     job = Job(op, kernel, dtype, device, (), (), (), seed, timeout)
@@ -41,6 +43,8 @@ def sized(op: Op, device: str, seed: int, timeout: float, sessions: Sessions) ->
 
     given = Factors(dims=op.example.given.dims, listed=op.example.given, order=int(bool(op.grad)))
     abort = abort_of(given)
+    if op.example.whole and abort and abort.kind in REFUSALS and abort.stage == "forward":
+        return _only_whole(op)
     has_backward = bool(op.grad) and not (abort and lacks_backward(abort.kind, abort.stage, abort.text))
 
     def takes(dims: Mapping[str, int]) -> bool:
@@ -49,3 +53,9 @@ def sized(op: Op, device: str, seed: int, timeout: float, sessions: Sessions) ->
 
     spoiled = tuple(name for name, each in op.inputs.items() if name in scratch and not each.is_state)
     return with_sizes(replace(op, example=replace(op.example, has_backward=has_backward, scratch=spoiled)), takes)
+
+
+def _only_whole(op: Op) -> Op:
+    assert op.example and op.example.whole
+    whole = replace(op.example.whole, is_all=True)
+    return replace(op, example=replace(op.example, whole=whole, has_backward=bool(op.grad)))

@@ -20,7 +20,7 @@ from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Finding, Verdict
 from optest.run.data_facts import is_within, selected
 from optest.run.results import Result, conclude, naming
-from optest.run.trials import digest, request_of
+from optest.run.trials import request_of
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _try_codes(
     judged = len(codes) * (verdict.judged + verdict.left_out) // filled.size - left_out
     formed = verdict.judged and all("index" in each.facts for each in findings)
     worst = max(_worst(expectation, outcome, verdict, filled), key=lambda each: each.ulp) if formed else None
-    return Verdict(findings, judged, left_out, skipped=verdict.skipped, bits=digest(outcome)), worst, unexcused
+    return Verdict(findings, judged, left_out, skipped=verdict.skipped, bits=outcome.digest()), worst, unexcused
 
 
 def _by_input(finding: Finding, codes: Array) -> Finding:

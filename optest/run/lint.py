@@ -5,8 +5,10 @@ from itertools import product
 
 import numpy as np
 
+from optest.cases.footprints import is_too_large
 from optest.cases.jobs import Job, every_option
 from optest.cases.plan import plan
+from optest.cases.splitting import shortened
 from optest.cases.tiling import Stretched
 from optest.errors import OptestError, Place, unknown
 from optest.ops.known_issues import KnownIssue
@@ -22,7 +24,7 @@ from optest.run.selection import require_where
 from optest.run.trials import request_of
 
 _CASES_PER_CHECK = 3
-_SMALL_CHECKS = tuple(each for each in CHECKS if each != "large")
+_SMALL_CHECKS = tuple(each for each in CHECKS if each not in ("large", "execution"))
 _SUBJECTS = ("", "grad_", "grad2_", "tangent_")
 
 
@@ -45,7 +47,7 @@ def lint_spec(op: Op) -> None:
             *(case for case in cases if case.factors.listed and case.check in ("forward", "zero_size")),
         ):
             try:
-                _exercise(Expectation(job, case))
+                _exercise(Expectation(job, shortened(op, case) or case if is_too_large(op, case) else case))
             except OptestError as error:
                 raise OptestError(f"{error}\n  in the case {case.name}, in {dtype}") from error
     for (backend, device), issues in known_issues(op.root).items():
@@ -79,12 +81,14 @@ def _lint_issue(op: Op, issue: KnownIssue, backend: str, device: str) -> None:
             f"the known issue {issue.name} needs `kernels`, to choose among those of {op.name}: {names}"
         )
     for kernel, dtype in product(kernels, [each for each in op.dtypes if each in (issue.dtypes or op.dtypes)]):
-        for checks in (_SMALL_CHECKS, ("large",)):
+        for checks in (_SMALL_CHECKS, ("large", "execution")):
             cases = plan(op, kernel, dtype, device, checks=checks).cases
             # Every one of them, as a `where` may raise only for some shapes.
             if named := [each for each in cases if names_case(issue, each, dtype, device)]:
                 # An omitted input is None in `data`.
-                small = (each for each in reversed(named) if not isinstance(each, Stretched))
+                small = (
+                    each for each in reversed(named) if not (isinstance(each, Stretched) or is_too_large(op, each))
+                )
                 for case in {each.factors.omitted: each for each in small}.values() if issue.data else ():
                     selected(issue, Expectation(Job(op, kernel, dtype, device, (case,), (), (), 0, 0), case))
                 return

@@ -98,10 +98,9 @@ def naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:
 
 
 def names_case(issue: KnownIssue, case: Case, dtype: str, device: str) -> bool:
-    """As far as that is known without the arrays. A large case is a forward one too."""
-    checks = [
-        each for each in (*case.checks, *["forward"] * (case.check == "large")) if each in (issue.checks or CHECKS)
-    ]
+    """As far as that is known without the arrays. A case of the last two checks is a plain one too."""
+    plain = [("forward", "gradient")[bool(case.factors.order)]] * (case.check in ("large", "execution"))
+    checks = [each for each in (*case.checks, *plain) if each in (issue.checks or CHECKS)]
     if not (checks and issue.where):
         return bool(checks)
     facts = case.facts(dtype, device)

@@ -7,14 +7,19 @@ from optest.backends.calls import Outcome, Request
 from optest.backends.isolation.session import Session
 from optest.backends.sessions import Sessions
 from optest.cases.exhaustive import Chunk
+from optest.cases.footprints import is_too_large
 from optest.cases.jobs import Job
-from optest.cases.model import Case, Pooled
+from optest.cases.model import Case, Pooled, Whole
+from optest.cases.repeating import Tile
 from optest.cases.tiling import Stretched
 from optest.checks.bias import judge_pool
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict
+from optest.run.execution import run_execution
 from optest.run.exhaustive import run_chunk
+from optest.run.repeated import run_repeated
 from optest.run.results import Result, conclude, naming
+from optest.run.sliced import run_sliced
 from optest.run.stretched import run_stretched
 from optest.run.trials import naming_case, request_for, try_case, verdict_on, with_kernel_phases, with_other_seeds
 
@@ -24,11 +29,19 @@ def run_job(job: Job, sessions: Sessions) -> Iterator[Result]:
     session = sessions.get(job.kernel.backend, job.device)
     session.load(job.kernel, job.op)
     drifts: dict[str, Verdict] = {}
-    for kind, cases in groupby(job.cases, type):
-        if kind is Chunk:
+    for kind, cases in groupby(
+        job.cases, lambda case: Tile if type(case) is Case and is_too_large(job.op, case) else type(case)
+    ):
+        if kind is Whole:
+            yield from (run_sliced(job, case, session, version) for case in cases)
+        elif kind is Tile:
+            yield from (run_repeated(job, case, session, version) for case in cases)
+        elif kind is Chunk:
             yield from (run_chunk(job, case, session, version) for case in cases if isinstance(case, Chunk))
         elif kind is Stretched:
             yield from (run_stretched(job, case, session, version) for case in cases if isinstance(case, Stretched))
+        elif job.cases[0].check == "execution":
+            yield from (run_execution(job, case, session, version) for case in cases)
         elif kind is Pooled:
             pool = (drifts.get(case.name) or try_case(job, case, session) for case in job.pooled)
             yield conclude(job, next(cases), judge_pool(pool), version)

@@ -61,7 +61,7 @@ def run_sanitized(jobs: Sequence[Job], sessions: Sessions) -> Iterator[Result]:
 
 
 def _can_rerun(result: Result) -> bool:
-    invalid = result.case.raises or isinstance(result.case, Pooled | Stretched)
+    invalid = result.case.raises or isinstance(result.case, Pooled | Stretched) or result.verdict.coverage
     return not invalid and result.status not in ("skipped", "timeout", "unsupported")
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from optest.backends.sessions import Sessions
 from optest.cases.arrays import require_size
+from optest.cases.footprints import is_too_large
 from optest.cases.jobs import POOLED, Job, admits, is_ordinary
 from optest.cases.layouts import FAMILIES
 from optest.cases.model import Case, Pooled
@@ -15,6 +16,7 @@ from optest.cases.plan import plan
 from optest.cases.space import space_of
 from optest.errors import OptestError, unknown
 from optest.formats.elements import FORMATS, format_named
+from optest.ops import limits
 from optest.ops.expressions import Expression
 from optest.ops.imports import LIBRARY
 from optest.ops.known_issues import KnownIssue
@@ -160,7 +162,7 @@ def _poolable(op: Op, dtype: str, cases: Sequence[Case]) -> tuple[Case, ...]:
     rules = rules if check == "forward" else [tolerance.for_gradients(dtype)]
     if all(rule.manual or rule.accuracy == "exact" for rule in rules):
         return ()
-    return tuple(case for case in cases if is_ordinary(case))
+    return tuple(case for case in cases if is_ordinary(case) and not is_too_large(op, case))
 
 
 def _pooled_case(first: Case) -> Case:
@@ -191,7 +193,7 @@ def _unplanned(op: Op, kernel: Kernel, device: str, name: str, selection: Select
     for dtype in (each for each in op.dtypes if each in (kernel.dtypes or op.dtypes)):
         case = case_named(space_of(op, kernel, dtype), name) if dtype in (selection.dtypes or op.dtypes) else None
         if case and case.check in selection.chosen_checks and case.factors.order <= kernel.derivatives:
-            require_size(op, case)
+            require_size(op, case, limits.LISTED_ELEMENTS)
             job = Job(op, kernel, dtype, device, (case,), (), issues, selection.seed, selection.timeout)
             if admits(job, case, selection.where):
                 yield job

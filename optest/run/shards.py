@@ -23,6 +23,7 @@ _COSTS = {
     "gradient": 8,
     "double_gradient": 2,
     "large": 1,
+    "execution": 1,
 }
 
 Slot = tuple[str, str, str]  # op, dtype and check: a job for each kernel

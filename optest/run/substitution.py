@@ -85,7 +85,7 @@ def _arguments(op: Op, name: str, parameters: Sequence[Parameter] | None, typed:
     if shadowed or not all(each.optional for name, each in op.inputs.items() if name not in arguments):
         raise refusal(f"it must take the inputs first, in this order: {', '.join(op.inputs)}")
     for position, (parameter, kind, optional, _) in enumerate(named[len(taken) :], len(taken)):
-        required = parameter in (*op.outputs, *op.dims, "dtype", "device") and not optional
+        required = parameter in (*op.outputs, *op.dims, "dtype", "device", "stream") and not optional
         # With no tensor to take them from, a kernel has to be told these.
         wanted = parameter in op.attrs or required or (parameter in ("dtype", "device") and not op.inputs)
         if wanted and (kind != "POSITIONAL_ONLY" or position == len(arguments)):

@@ -1,6 +1,5 @@
 """One case, from its inputs to a verdict."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,6 +16,7 @@ from optest.cases.model import CALLED_TWICE, RESEEDED, Case
 from optest.checks.judging import judge_case
 from optest.checks.outputs import read_outputs
 from optest.errors import OptestError
+from optest.formats.buffers import Buffer
 from optest.ops.deadlines import Overdue
 from optest.ops.leaves import owner
 from optest.ops.traces import OutsideDomain, Undefined
@@ -44,14 +44,19 @@ def request_of(expectation: Expectation, with_outputs: bool = True) -> Request:
     if case.earlier:
         return replace(request, earlier=request_of(_earlier(expectation, case.earlier)))
     if case.factors.history == CALLED_TWICE and not (request.destinations or request.in_place or case.raises):
-        other = Expectation(replace(job, seed=job.seed + 1), case)
-        decoys = {
-            leaf: lay_out(each, other.input_format(leaf), strides=input_strides(job.op, case, leaf, each.shape))
-            for leaf, each in other.inputs.items()
-            if not job.op.inputs[owner(leaf)].is_state
-        }
-        return replace(request, decoys=decoys)
+        return replace(request, decoys=decoys_for(expectation))
     return request
+
+
+def decoys_for(expectation: Expectation) -> dict[str, Buffer]:
+    """Other values for the tensors of the call."""
+    job, case = expectation.job, expectation.case
+    other = Expectation(replace(job, seed=job.seed + 1), case)
+    return {
+        leaf: lay_out(each, other.input_format(leaf), strides=input_strides(job.op, case, leaf, each.shape))
+        for leaf, each in other.inputs.items()
+        if not job.op.inputs[owner(leaf)].is_state
+    }
 
 
 def _earlier(expectation: Expectation, case: Case) -> Expectation:
@@ -124,7 +129,7 @@ def with_other_seeds(outcome: Outcome, expectation: Expectation, request: Reques
 def verdict_on(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
     try:
         with naming_case(expectation.job, expectation.case), np.errstate(all="ignore"):
-            return replace(judge_case(expectation, request, outcome), bits=digest(outcome))
+            return replace(judge_case(expectation, request, outcome), bits=outcome.digest())
     except OutsideDomain as error:  # of a traced reference's backward
         return _outside_the_domain(error, expectation)
 
@@ -135,13 +140,3 @@ def naming_case(job: Job, case: Case) -> Iterator[None]:
         yield
     except (OptestError, Overdue) as error:
         raise type(error)(f"{error}\n  in the case {job.id(case)}") from error
-
-
-def digest(outcome: Outcome) -> str:
-    tensors = [
-        each for group in (outcome.outputs, outcome.gradients, outcome.second) for each in group.values() if each
-    ]
-    hashed = hashlib.sha256(repr([(each.dtype, each.data.shape) for each in tensors]).encode())
-    for tensor in tensors:
-        hashed.update(tensor.data.tobytes())
-    return hashed.hexdigest()[:12] if tensors else ""

@@ -3,6 +3,8 @@ inputs:
   y: {shape: any}
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.fused.swiglu(x, y)
+large:                            # Llama 3 8B's MLP
+  - {x: [2048, 14336], y: [2048, 14336]}
 grad: [x, y]
 kernels:
   torch:

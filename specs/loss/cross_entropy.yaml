@@ -23,6 +23,8 @@ outputs:
   out:                            # NaN in torch, 0 in Paddle
     ignore: reduction == "mean" and reference.class_loss.counts_nothing(target, weight, ignore_index)
 reference: reference.class_loss.cross_entropy(x, target, weight, ignore_index, reduction, label_smoothing, axis)
+large:                            # Llama 3's vocabulary
+  - {x: [1024, 128256], IGNORED: 0, weight: null}
 grad: [x]
 kernels:
   torch:

@@ -5,6 +5,9 @@ inputs:
   bias: {shape: [N], optional: true}
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.matmul.linear(x, weight, bias)
+large:                            # Qwen2.5 7B's q projection in prefill, and its MLP in decoding
+  - {x: [2, 1024, 3584], N: 3584}
+  - {x: [16, 1, 3584], N: 18944}
 grad: [x, weight, bias]
 kernels:
   torch:

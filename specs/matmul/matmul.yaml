@@ -23,6 +23,9 @@ cases:                            # in int8, sums past what float32 holds exactl
   - {M: 2, K: 4099, N: 3, values: negative_offset}
   # With its elements given, a case gets second derivatives too.
   - {x: {values: [1, -2]}, y: {values: [[[[1, 2], [3, -1]]], [[[-2, 1], [1, 4]]]]}, transpose_y: true}
+large:                            # Llama 3 8B's MLP, in prefill and in decoding
+  - {x: [2048, 4096], y: [14336, 4096], transpose_y: true}
+  - {x: [1, 14336], y: [4096, 14336], transpose_y: true}
 grad: [x, y]
 kernels:
   torch: bindings.torch.matmul.matmul(x, y, transpose_x, transpose_y)

@@ -6,6 +6,9 @@ attrs:
   eps: [1e-5, 1e-2]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.norm.layer_norm(x, weight, bias, eps)
+large:                            # StarCoder2 15B, in prefill and in decoding
+  - {x: [2, 2048, 6144]}
+  - {x: [64, 1, 6144]}
 grad: [x, weight, bias]
 kernels:
   torch:

@@ -41,6 +41,8 @@ def c_argument(value: Any, declared: CType | None) -> Any:
     target = declared.target if declared else None
     if value is None or (declared and isinstance(value, int) and value == 0):
         return ctypes.c_void_p()
+    if isinstance(value, ctypes.c_void_p):  # the stream
+        return value
     if isinstance(value, Pointer):
         return _tensor(value, target)
     if isinstance(value, str):
@@ -55,6 +57,8 @@ def c_argument(value: Any, declared: CType | None) -> Any:
 def _shown(value: Any) -> str:
     if isinstance(value, _Cast):
         return f"{value.dtype}({_shown(value.value)})"
+    if isinstance(value, ctypes.c_void_p):
+        return "the stream"
     if isinstance(value, Pointer):
         return f"the {value.dtype} tensor {value.name}"
     return repr(tuple(map(_shown, value))).replace("'", "") if isinstance(value, list | tuple) else repr(value)

@@ -4,6 +4,7 @@ import builtins
 import platform
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from ctypes import c_void_p
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -17,9 +18,11 @@ from optest.backends.c.arguments import CASTS, ArgumentError
 from optest.backends.c.builds import build
 from optest.backends.c.libraries import Library, StatusError
 from optest.backends.c.memory import HostMemory
+from optest.backends.c.streams import DriverStreams
 from optest.backends.c.tensors import Pointer
 from optest.backends.calls import Request, Tensor
 from optest.backends.cuda_driver import CudaError, DeviceMemory, Gpu, NoGpuError
+from optest.backends.streams import Streams
 from optest.cases.model import Stretch
 from optest.errors import OptestError, described, shortened
 from optest.formats.buffers import Buffer
@@ -43,6 +46,7 @@ class CBackend(Backend):
         self.device = "cuda" if self._gpu else "cpu"
         self._libraries: dict[tuple[object, ...], Library] = {}
         self._placed: dict[str, tuple[Pointer, HostMemory | DeviceMemory]] = {}
+        self._streams = self._gpu and DriverStreams(self._gpu, self._placed)
         self._blank: frozenset[str] = frozenset()
         self._stretched: frozenset[str] = frozenset()
 
@@ -96,17 +100,26 @@ class CBackend(Backend):
 
     def _call(self, library: Library, name: str, *values: Any) -> None:
         arguments = library.arguments(name, values)
-        if not self._gpu:
+        if not (self._gpu and self._streams):
             library.call(name, arguments)
             return
-        self._gpu.synchronize()  # the kernel may use a stream that does not wait for the copies
+        # In a trial, only the stream that it was given orders the kernel.
+        if not (is_ordered := bool(self._streams.current)):
+            self._gpu.synchronize()  # the kernel may use a stream that does not wait for the copies
         try:
             library.call(name, arguments)
         finally:
             refused = library.launch_error()
-        self._gpu.synchronize()
+        (self._streams.wait if is_ordered else self._gpu.synchronize)()
         if refused:
             raise CudaError(refused)
+
+    def streams(self, kernel: Kernel) -> Streams | None:
+        calls = filter(None, (kernel.forward, kernel.backward))
+        return self._streams if all("stream" in each.variables for each in calls) else None
+
+    def stream(self) -> c_void_p:
+        return self._streams.current if self._streams else c_void_p()
 
     def dtype(self, name: str) -> str:
         return name
@@ -115,6 +128,8 @@ class CBackend(Backend):
         pointer, memory = self._allocate(name, buffer, buffer.memory.nbytes)
         if name not in self._blank:
             memory.write(0, buffer.memory)
+        if self._gpu and self._streams and self._streams.current:
+            self._gpu.synchronize()  # that stream does not wait for the copy
         return pointer
 
     def refill(self, name: str, tensor: Pointer, buffer: Buffer) -> Pointer:
@@ -130,6 +145,8 @@ class CBackend(Backend):
 
     def _allocate(self, name: str, buffer: Buffer, size: int) -> tuple[Pointer, HostMemory | DeviceMemory]:
         memory = DeviceMemory(self._gpu, size) if self._gpu else HostMemory(size)
+        if name in self._placed:  # only now, so that the new one has another address
+            self._placed[name][1].free()
         self._placed[name] = Pointer(name, buffer, memory.address), memory
         return self._placed[name]
 

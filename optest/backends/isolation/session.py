@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 import cloudpickle
 
-from optest.backends.calls import Abort, Outcome, Request
+from optest.backends.calls import SPENT, Abort, Outcome, Request
 from optest.backends.isolation import progress, shared_memory
 from optest.backends.isolation.channel import Channel
 from optest.backends.isolation.host import Host
@@ -247,7 +247,7 @@ class IsolatedSession(Session):
                     self._hung.add(kernel)
             return Outcome(abort=abort), limit
         self._sent = None
-        if outcome.abort and outcome.abort.kind in ("crashed", "out_of_memory"):
+        if outcome.abort and outcome.abort.kind in SPENT:
             self.restart()  # a CUDA fault ruins the context for good
         return outcome, seconds
 
@@ -264,5 +264,6 @@ class IsolatedSession(Session):
         self._reap()
         os.close(self._lifeline)
         self._control.close()
+        self._shared.close()
         if self._worker:
             self._worker[1].close()

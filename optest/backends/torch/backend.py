@@ -4,6 +4,7 @@ import importlib
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,20 @@ import torch
 from optest.backends.base import CACHE_BYTES, Backend, Leaves, NoBackward
 from optest.backends.calls import Margins, Request, Tensor
 from optest.backends.cuda_driver import sleep_while_waiting, whole_context
+from optest.backends.streams import Streams
 from optest.backends.torch.allocations import GuardedAllocations, dirty_cache
 from optest.backends.torch.compilation import retry_skipped_frames, unlimited_recompiles
 from optest.backends.torch.refusals import refuses_dtype
+from optest.backends.torch.registrations import misregistered
 from optest.backends.torch.storages import inner_storage
-from optest.backends.torch.transfers import fetched, sent
+from optest.backends.torch.streams import TorchStreams
+from optest.backends.torch.transfers import LARGE_BYTES, fetched, sent
 from optest.cases.model import Stretch
 from optest.errors import UnavailableError
 from optest.formats.buffers import GUARD_BYTES, Buffer
 from optest.formats.elements import FORMATS, Array
 from optest.ops.leaves import owner
+from optest.ops.model import Kernel
 
 _MOST_CACHED = 2**30  # bytes that one worker may keep from the others on its GPU
 _TF32_OVERRIDE = "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"  # NVIDIA's containers set it
@@ -39,6 +44,7 @@ class TorchBackend(Backend):
         self._placed: dict[str, tuple[torch.Tensor, Buffer]] = {}
         self._stretched: dict[str, torch.Tensor] = {}  # the bytes of each
         self._destinations: set[str] = set()
+        self._written: set[str] = set()
         self._allocations = GuardedAllocations(self.device)
 
     @classmethod
@@ -109,21 +115,28 @@ class TorchBackend(Backend):
         return Tensor(name, data, value.device.type, shares)
 
     def memory(self) -> dict[str, Array]:
-        if not self._placed:
+        placed = {name: each for name, each in self._placed.items() if not self._is_large_and_unchanged(name)}
+        if not placed:
             return {}
-        whole = fetched(torch.cat([memory for memory, _ in self._placed.values()]))
-        parts = np.split(whole, np.cumsum([len(memory) for memory, _ in self._placed.values()])[:-1])
+        whole = fetched(torch.cat([memory for memory, _ in placed.values()]))
+        parts = np.split(whole, np.cumsum([len(memory) for memory, _ in placed.values()])[:-1])
         return {
             name: part.view(buffer.memory.dtype)
-            for (name, (_, buffer)), part in zip(self._placed.items(), parts, strict=True)
+            for (name, (_, buffer)), part in zip(placed.items(), parts, strict=True)
         }
+
+    def _is_large_and_unchanged(self, name: str) -> bool:
+        memory, buffer = self._placed[name]
+        if len(memory) < LARGE_BYTES or name in self._written:
+            return False
+        return torch.equal(memory, torch.from_numpy(buffer.memory.view(np.uint8)).to(self.device))
 
     def margins(self) -> list[Margins]:
         return self._allocations.margins()
 
     @contextmanager
     def call(self, request: Request) -> Iterator[None]:
-        self._destinations = set(request.destinations)
+        self._destinations, self._written = set(request.destinations), set(request.in_place.values())
         self._allocations = GuardedAllocations(self.device)
         try:
             with ExitStack() as stack:
@@ -202,6 +215,19 @@ class TorchBackend(Backend):
     def wait(self, results: Any) -> None:
         if self.device == "cuda":
             torch.cuda.synchronize()
+
+    def streams(self, kernel: Kernel) -> Streams | None:
+        return self._streams if self.device == "cuda" and torch.version.cuda else None
+
+    @cached_property
+    def _streams(self) -> Streams:
+        return TorchStreams(self._placed)
+
+    def stream(self) -> int:
+        return torch.cuda.current_stream().cuda_stream if self.device == "cuda" else 0
+
+    def misregistered(self, call: Callable[[], object]) -> list[tuple[str, str, str]]:
+        return misregistered(call)
 
     def tf32_switch(self) -> str:
         if self.device == "cpu" or torch.backends.cuda.matmul.fp32_precision != "tf32":

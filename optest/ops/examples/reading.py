@@ -24,11 +24,12 @@ from optest.ops.examples.devices import Placement, placement, selected
 from optest.ops.examples.floats import float_contents, with_domains
 from optest.ops.examples.integers import integer_contents, unread_contents, with_metadata
 from optest.ops.examples.probes import Probe
+from optest.ops.examples.shortening import Values, shortened
 from optest.ops.expressions import Expression
-from optest.ops.model import Attr, Dim, Example, Input, Listed, Op, Output
-from optest.ops.traces import Call, ordered_strides
+from optest.ops.model import Attr, Dim, Example, Input, Listed, Op, Output, WholeExample
+from optest.ops.traces import Call, OutsideDomain, ordered_strides
 from optest.ops.tracing.references import TorchReference, unfused
-from optest.ops.tracing.tensors import format_of, is_inexact, to_array
+from optest.ops.tracing.tensors import dtype_of, format_of, is_inexact, to_array, to_carrier
 from optest.ops.tracing.validation import Exits, validated
 
 _MOST_ASKED = 2**20  # elements. A larger case repeats a small one, or has had its work measured
@@ -64,7 +65,13 @@ class ExampleReader:
         self.device = self.placement.device
         stack.enter_context(selected(self.placement))
         self.function = ExampleReference(call.reference, template, state, self.placement)
+        self.whole = Values(self.tensors, self.scalars)
         self.orders = {name: order for name in self.arguments if (order := _order(self.tensors[name]))}
+        small = shortened(self.whole, self.arguments, self._takes)
+        if small.size > limits.CASE_ELEMENTS:
+            cause = f"the example has {small.size:,} elements, and its reference takes no shorter call"
+            raise OptestError(f"{cause}; the limit is then {limits.CASE_ELEMENTS:,}")
+        self.tensors, self.scalars = dict(small.tensors), dict(small.scalars)
         self.example = self._example()
         start = time.monotonic()
         self.returned, aliases = self._first_call()
@@ -122,11 +129,20 @@ class ExampleReader:
         for name, tensor in self.tensors.items():
             if tensor.layout != torch.strided or tensor.is_nested or tensor.device.type not in ("cpu", "cuda"):
                 raise OptestError(f"{name} is not a dense tensor on the CPU or a CUDA device")
-        if (size := sum(each.numel() for each in self.tensors.values())) > limits.CASE_ELEMENTS:
-            raise OptestError(f"the example has {size:,} elements; the limit is {limits.CASE_ELEMENTS:,}")
+        if (size := sum(each.numel() for each in self.tensors.values())) > limits.LISTED_ELEMENTS:
+            raise OptestError(f"the example has {size:,} elements; the limit is {limits.LISTED_ELEMENTS:,}")
         devices = {name: each.device for name, each in self.tensors.items()}
         is_for_gpu = (asked or "").startswith("cuda") or any(each.is_cuda for each in self.tensors.values())
         return placement(devices, asked, torch.cuda.device_count() if is_for_gpu else 0)
+
+    def _takes(self, values: Values) -> bool:
+        formats = {name: format_of(each.dtype) for name, each in values.tensors.items()}
+        call = Call(values.tensors, formats, values.scalars)  # type: ignore[arg-type]
+        try:
+            TorchReference(self.function, self.device, self.placement.on_host).first_watched(call)
+        except OutsideDomain:
+            return False
+        return True
 
     def _example(self) -> Call:
         inputs = {name: to_array(each) for name, each in self.tensors.items()}
@@ -306,7 +322,8 @@ class _Writer:
             example=Example(
                 dtype=dtype,
                 given=Listed(self.place, given, reader.scalars, {}, reader.example.inputs),
-                strides=self._strides(),
+                strides={} if (whole := self._whole()) else self._strides(reader.tensors),
+                whole=whole,
                 work=lambda dims, order: self.work(dims, {}, order),
                 smallest=(given,),
                 selects=selects,
@@ -358,11 +375,28 @@ class _Writer:
         is_read = seen is not None and (type(value) is float or not seen.is_like(probe.given))
         return Attr("listed", (value, other) if is_read else (value,))
 
-    def _strides(self) -> dict[str, tuple[int, ...]]:
+    def _whole(self) -> WholeExample | None:
+        reader, whole = self.reader, self.reader.whole
+        cut = [name for name, each in whole.tensors.items() if each.shape != reader.tensors[name].shape]
+        if not cut:
+            return None
+        lengths, dims = whole.lengths(whole.tensors), {}
+        for name, dim in self.dims.items():
+            place, (factor, more) = next(each for each in dim.places.items() if each[0].axis is not None)
+            dims[name] = (lengths[place] - more) // factor
+        shapes = {name: tuple(each.shape) for name, each in whole.tensors.items()}
+        return WholeExample(
+            Listed(self.place, dims, whole.scalars, shapes, {}),
+            self._strides(whole.tensors),
+            lambda name, fmt: to_carrier(reader.whole.tensors[name].to(dtype_of(fmt))),
+            is_all=any(name not in reader.arguments for name in cut),
+        )
+
+    def _strides(self, tensors: Mapping[str, torch.Tensor]) -> dict[str, tuple[int, ...]]:
         """Of the tensors of the call that have gaps or repeats."""
         reader, found = self.reader, {}
         for name in reader.arguments:
-            tensor = reader.tensors[name]
+            tensor = tensors[name]
             if (
                 tensor.numel()
                 and not tensor.permute(reader.orders.get(name, tuple(range(tensor.ndim)))).is_contiguous()

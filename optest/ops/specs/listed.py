@@ -1,4 +1,4 @@
-"""Reading the entries of `cases` and `zero_size`."""
+"""Reading the entries of `cases`, `zero_size` and `large`."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -27,7 +27,7 @@ LISTED = {
 }
 
 
-def read_listed(node: Node, op: Op) -> Listed:
+def read_listed(node: Node, op: Op, may_omit: bool) -> Listed:
     keys = node.mapping((*op.dims, *op.attrs, *op.inputs, *_KEYS), "dim, attr or input")
     attrs = {
         name: read_dtype(keys[name]) if attr.kind == "dtypes" else keys[name].value()
@@ -37,7 +37,9 @@ def read_listed(node: Node, op: Op) -> Listed:
     for name in attrs:
         if op.attrs[name].is_axis and isinstance(attrs[name], list):
             attrs[name] = tuple(attrs[name])
-    given = {name: keys[name] for name in op.inputs if name in keys}
+    optional = (name for name, each in op.inputs.items() if each.optional and name in keys and may_omit)
+    omitted = tuple(name for name in optional if not keys[name].is_mapping and keys[name].value() is None)
+    given = {name: keys[name] for name in op.inputs if name in keys and name not in omitted}
     literals = {name: _literal(child) for name, child in given.items() if child.is_mapping}
     shapes = {name: literals[name].shape if name in literals else _shape(child) for name, child in given.items()}
     dims = {name: keys[name].integer() for name in op.dims if name in keys}
@@ -53,6 +55,7 @@ def read_listed(node: Node, op: Op) -> Listed:
         literals=literals,
         values=keys["values"].choice(VALUE_KINDS, "kind of values") if has_kind else "normal",
         raises=raises,
+        omitted=omitted,
     )
 
 

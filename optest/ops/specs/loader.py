@@ -51,10 +51,12 @@ KEYS = {
     "tolerance": declare("How close a result must be. Default: strict.", TOLERANCE),
     "cases": declare("Cases to add. Their shapes also meet other values and layouts.", one_or_more(LISTED)),
     "zero_size": declare("Cases to add to the check of empty tensors.", one_or_more(LISTED)),
+    "large": declare("Model-sized cases to add to the check `large`, on a GPU.", one_or_more(LISTED)),
     "grad": declare("The inputs that have a gradient. Without it, none is checked.", word_list(TEXT)),
     "kernels": declare("The kernels to judge. One named after its backend can be just its call.", each_named(KERNEL)),
 }
 REQUIRED = ("inputs", "dtypes", "reference")  # of a spec that extends no other
+_LISTS = ("cases", "zero_size", "large")
 _EXPRESSIONS = ("reference_grad", "branch", "accumulates", "requires", "raises")
 
 
@@ -88,15 +90,16 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Op
     _check_names(op)
     _check_ranges(op)
     _check_clashes(op)
-    listed = {key: keys[key].items() for key in ("cases", "zero_size") if key in keys}
+    listed = {key: keys[key].items() for key in _LISTS if key in keys}
     if sum(map(len, listed.values())) > limits.LISTED_CASES:
         raise keys[next(iter(listed))].error(f"a spec is limited to {limits.LISTED_CASES:,} listed cases")
-    own = {key: [read_listed(node, op) for node in listed.get(key, ())] for key in ("cases", "zero_size")}
+    own = {key: [read_listed(node, op, key == "large") for node in listed.get(key, ())] for key in _LISTS}
     kernels = keys["kernels"].mapping() if "kernels" in keys else {}
     return replace(
         op,
         cases=(*inherited(parent.cases, parent, op), *own["cases"]),
         zero_size=(*inherited(parent.zero_size, parent, op), *own["zero_size"]),
+        large=(*inherited(parent.large, parent, op), *own["large"]),
         kernels=tuple(read_kernel(name, node, root, op) for name, node in kernels.items()),
         lines={key: node.key_line for key, node in keys.items()},
     )

@@ -138,6 +138,9 @@ class NumpyTrace:
     def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
         return {}
 
+    def array(self, values: Tensor) -> Array:
+        return np.asarray(values)
+
     def tensor(self, array: Array, like: Tensor) -> Tensor:
         return array
 

@@ -3,9 +3,9 @@
 An operand is a window on a numbered storage. So views need no record, and a write in place reaches every alias.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -59,7 +59,7 @@ class Graph:
     written: set[int] = field(default_factory=set)
     _expiring: list[list[int]] = field(default_factory=list)
 
-    def run(self, arithmetic: Arithmetic) -> dict[str, Array]:
+    def run(self, arithmetic: Arithmetic, read: Callable[[torch.Tensor], Any] = to_array) -> dict[str, Array]:
         storages = dict(self.constants)
         for number, values in self.inputs.items():
             storages[number] = arithmetic.entering(values) if is_inexact(values) else values
@@ -67,7 +67,7 @@ class Graph:
         found = {}
         for step, expiring in zip(self.steps, self._last_uses(), strict=True):
             if isinstance(step, Reading):
-                found[step.subject] = to_array(step.view.of(storages))
+                found[step.subject] = read(step.view.of(storages))
             else:
                 self._evaluate(step, storages, arithmetic)
             for number in expiring:

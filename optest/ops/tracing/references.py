@@ -1,5 +1,6 @@
 """A torch function as a reference that can be traced."""
 
+import gc
 import math
 import sys
 import traceback
@@ -9,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
@@ -19,7 +19,16 @@ from optest.ops import deadlines
 from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, OutsideDomain, Tensor, Undefined, ordered_strides
 from optest.ops.tracing.shadows import Shadows
-from optest.ops.tracing.tensors import dtype_of, format_of, to_array, to_tensor, widened
+from optest.ops.tracing.tensors import (
+    dtype_of,
+    format_of,
+    from_carrier,
+    to_array,
+    to_carrier,
+    to_tensor,
+    to_wide,
+    widened,
+)
 from optest.ops.tracing.threads import threads_for
 from optest.ops.tracing.watching import Watcher
 
@@ -38,13 +47,37 @@ class TorchReference:
     def trace(self, call: Call) -> "TorchTrace":
         return TorchTrace(self, call, Arithmetic())
 
+    def survey(self, call: Call, most_bytes: float) -> tuple[dict[str, Shape], float]:
+        with unfused():
+            _, found, watcher = self.watched(call, most_bytes=most_bytes)
+        return {leaf: tuple(each.shape) for leaf, each in found.items()}, watcher.bytes
+
+    def unhurried(self) -> "TorchReference":
+        return replace(self, patience=None)
+
+    def free_bytes(self) -> int | None:
+        if self.device == "cpu":
+            return None
+        gc.collect()  # a trace is in a cycle with its recorder
+        torch.cuda.empty_cache()
+        return torch.cuda.mem_get_info()[0]
+
+    def wide(self, carried: Array, fmt: Format, like: Tensor = None) -> Tensor:
+        return to_wide(from_carrier(carried, fmt, self.device if like is None else like.device))
+
+    def normal(self, shape: Shape, fmt: Format, seed: int, scale: float, positive: bool) -> Array:
+        generator = torch.Generator(self.device).manual_seed(seed % 2**63)
+        drawn = torch.empty(shape, dtype=dtype_of(fmt if fmt.itemsize > 1 else fmt.compute), device=self.device)
+        drawn.normal_(0.0, scale, generator=generator)
+        return to_carrier((drawn.abs_() if positive and fmt.kind == "float" else drawn).to(dtype_of(fmt)))
+
     def watched(
-        self, call: Call, weights: Weights | None = None, most_work: float = math.inf
+        self, call: Call, weights: Weights | None = None, most_work: float = math.inf, most_bytes: float = math.inf
     ) -> tuple[Leaves, Leaves, Watcher]:
         """The inputs and results of a plain call, and what it did. Given weights, the results have the derivatives."""
         with _with_autograd(), threads_for(_size(call)):
             inputs = _inputs(call, self)
-            watcher = Watcher(list(inputs.values()), most_work)
+            watcher = Watcher(list(inputs.values()), most_work, most_bytes, checks_indices=not call.resident)
             with self.running(watcher):
                 found = self.function(_writable(inputs), call.scalars)
             if weights:
@@ -85,7 +118,12 @@ class TorchTrace:
     xp, has_dtypes = torch, True
 
     def __init__(self, reference: TorchReference, call: Call, arithmetic: Arithmetic) -> None:
-        self._reference, self._call, self._shadows = reference, call, Shadows(arithmetic)
+        self._reference, self._call, self._shadows = (
+            reference,
+            call,
+            Shadows(arithmetic, checks_indices=not call.resident),
+        )
+        self._result: Callable[[torch.Tensor], Any] = to_wide if call.resident else to_array
         self.recorder = self._shadows.recorder
         self._weights: Weights | None = None
         self.truth: dict[str, Array] = {}
@@ -121,7 +159,7 @@ class TorchTrace:
     def _read(self, results: Leaves) -> None:
         for subject, tensor in results.items():
             self.recorder.read(subject, wide := self._shadows.shadow(tensor))
-            self.truth[subject], self.formats[subject] = to_array(wide), format_of(tensor.dtype)
+            self.truth[subject], self.formats[subject] = self._result(wide), format_of(tensor.dtype)
             self._own[subject] = tensor.detach()
 
     def differentiate(self, upstream: Mapping[str, Array], tangents: Mapping[str, Array]) -> None:
@@ -160,7 +198,7 @@ class TorchTrace:
     def replay(self, arithmetic: Arithmetic) -> dict[str, Array]:
         try:
             with threads_for(_size(self._call)):
-                return self.recorder.graph.run(arithmetic)
+                return self.recorder.graph.run(arithmetic, self._result)
         except torch.OutOfMemoryError:
             raise OptestError("the reference ran out of memory in float64") from None
         except (RuntimeError, IndexError):  # such as a matrix that is no longer positive definite
@@ -174,10 +212,10 @@ class TorchTrace:
         return self.replay(Decided(decisions.changed)) if decisions.changed else {}
 
     def as_traced(self, subject: str) -> Array:
-        return to_array(self._own[subject])
+        return self._result(self._own[subject])
 
     def as_written(self, strides: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
-        if not all(each.size for each in self._call.inputs.values()):
+        if any(0 in each.shape for each in self._call.inputs.values()):
             return {}  # some of torch's fused operators crash on an empty tensor
         try:
             _, found, _ = self._reference.watched(
@@ -185,7 +223,10 @@ class TorchTrace:
             )
         except OutsideDomain:
             return {}
-        return self._alike({name: to_array(each) for name, each in found.items()})
+        return self._alike({name: self._result(each) for name, each in found.items()})
+
+    def array(self, values: Tensor) -> Array:
+        return to_array(values)
 
     def tensor(self, array: Array, like: Tensor) -> Tensor:
         return torch.from_numpy(array).to(like.device)
@@ -198,7 +239,7 @@ class TorchTrace:
 
 
 def _size(call: Call) -> int:
-    return sum(each.size for each in call.inputs.values())
+    return sum(math.prod(each.shape) for each in call.inputs.values())
 
 
 def _are_equal(first: Any, second: Any) -> bool:
@@ -236,7 +277,7 @@ class _Alias(torch.autograd.Function):
 
 def _weights(arrays: Mapping[str, Array], like: Leaves) -> Leaves:
     return {
-        leaf: to_tensor(np.broadcast_to(each, like[leaf].shape), like[leaf].dtype, str(like[leaf].device))
+        leaf: to_tensor(each, like[leaf].dtype, str(like[leaf].device)).expand(like[leaf].shape).contiguous()
         for leaf, each in arrays.items()
     }
 

@@ -23,8 +23,8 @@ _CASTS = ("_to_copy", "copy_")
 
 
 class Shadows(Watcher):
-    def __init__(self, arithmetic: Arithmetic) -> None:
-        super().__init__(())
+    def __init__(self, arithmetic: Arithmetic, checks_indices: bool) -> None:
+        super().__init__((), checks_indices=checks_indices)
         self.recorder = Recorder(arithmetic)
         self.reads_floats = False  # whether Python has seen a value that has a rounding error
         self._shadows = WeakKeyDictionary[Any, torch.Tensor]()

@@ -32,17 +32,43 @@ def widened(dtype: torch.dtype) -> torch.dtype:
     return torch.float64 if dtype.is_floating_point else torch.complex128 if dtype.is_complex else dtype
 
 
+def _wide_dtype(tensor: torch.Tensor) -> torch.dtype:
+    return widened(tensor.dtype) if is_inexact(tensor) or tensor.dtype in (torch.bool, torch.uint64) else torch.int64
+
+
 def to_array(tensor: torch.Tensor) -> Array:
     """A wide copy."""
-    wide = widened(tensor.dtype) if is_inexact(tensor) or tensor.dtype in (torch.bool, torch.uint64) else torch.int64
-    return tensor.detach().to_dense().to("cpu", wide, copy=True).resolve_conj().resolve_neg().numpy()
+    return tensor.detach().to_dense().to("cpu", _wide_dtype(tensor), copy=True).resolve_conj().resolve_neg().numpy()
 
 
-def to_tensor(array: Array, dtype: torch.dtype, device: str, strides: Sequence[int] | None = None) -> torch.Tensor:
-    """A copy."""
+def to_wide(tensor: torch.Tensor) -> torch.Tensor:
+    """As `to_array`, but it stays on its device."""
+    return tensor.detach().to(_wide_dtype(tensor), copy=True).resolve_conj().resolve_neg()
+
+
+def to_carrier(tensor: torch.Tensor) -> Array:
+    """Its bits, on the host."""
+    flat = tensor.detach().resolve_conj().resolve_neg().contiguous().view(-1).view(torch.uint8)
+    return flat.cpu().numpy().view(format_of(tensor.dtype).carrier).reshape(tensor.shape)
+
+
+def from_carrier(carried: Array, fmt: Format, device: torch.device | str) -> torch.Tensor:
+    flat = torch.from_numpy(np.require(carried, requirements=["C", "W"]).reshape(-1).view(np.uint8))
+    return flat.to(device).view(dtype_of(fmt)).view(carried.shape)
+
+
+def _from_host(array: Array) -> torch.Tensor:
     host = np.require(array, array.dtype if array.dtype != np.longdouble else float, ["C", "W", "E"])
     is_dense = host.strides == tuple(host.itemsize * each for each in ordered_strides(host.shape, range(host.ndim)))
-    values = torch.from_numpy(host if is_dense else host.copy()).to(device, dtype, copy=True)
+    return torch.from_numpy(host if is_dense else host.copy())
+
+
+def to_tensor(
+    array: Array | torch.Tensor, dtype: torch.dtype, device: str, strides: Sequence[int] | None = None
+) -> torch.Tensor:
+    """A copy."""
+    given = array.detach().contiguous() if isinstance(array, torch.Tensor) else _from_host(array)
+    values = given.to(device, dtype, copy=True)
     if strides is None or not values.numel() or tuple(strides) == values.stride():
         return values
     held = values[tuple(slice(None if stride else 1) for stride in strides)]

@@ -15,7 +15,7 @@ from torch._ops import HigherOrderOperator
 
 from optest.ops.deadlines import require_time_left
 from optest.ops.recording.describing import tensors_in
-from optest.ops.traces import OutsideDomain
+from optest.ops.traces import OutsideDomain, TooLarge
 from optest.ops.tracing.draws import without_chance
 from optest.ops.tracing.recorder import Mode, no_rule
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of, written_by
@@ -23,6 +23,7 @@ from optest.ops.tracing.tensors import whole, with_tensors
 
 _OPERATOR_WORK = 10_000  # calling an operator takes as long as working on so many elements
 _PRODUCTS_PER_ELEMENT = 16  # and an element as long as so many multiplications in a matrix product
+_WIDE_BYTES = 8
 _PRODUCTS = ("mm", "bmm", "addmm", "baddbmm")
 
 
@@ -31,9 +32,16 @@ class Watcher(Mode):
 
     supports_higher_order_operators = True
 
-    def __init__(self, given: Sequence[torch.Tensor], most_work: float = math.inf) -> None:
+    def __init__(
+        self,
+        given: Sequence[torch.Tensor],
+        most_work: float = math.inf,
+        most_bytes: float = math.inf,
+        checks_indices: bool = True,
+    ) -> None:
         super().__init__()
-        self._most_work = most_work
+        self._most_work, self._most_bytes, self._checks_indices = most_work, most_bytes, checks_indices
+        self.bytes = float(_WIDE_BYTES * sum(each.numel() for each in given))  # of all its tensors, in float64
         self.work = 0.0  # in elements
         self.clashes = False  # whether it wrote twice to one element, in an order that is not defined
         self.operators: set[str] = set()
@@ -60,8 +68,12 @@ class Watcher(Mode):
             self._before_writing(each)
         if schema.name in ASSERTING:
             self._check_indices(operator, schema, args, kwargs, operands)
-        if self._most_work < math.inf and _foreseen(operator, schema, args, kwargs, operands) > self._most_work:
-            raise OutsideDomain("the call is too much work")
+        if min(self._most_work, self._most_bytes) < math.inf:
+            size, work = _foreseen(operator, schema, args, kwargs, operands)
+            if work > self._most_work:
+                raise OutsideDomain("the call is too much work")
+            if self.bytes + _WIDE_BYTES * size > self._most_bytes:
+                raise TooLarge(self.bytes + _WIDE_BYTES * size)
         returned = self.call(operator, args, kwargs, operands, written)
         if not operator.is_view:
             self.operators.add(schema.name)
@@ -69,6 +81,7 @@ class Watcher(Mode):
             self._read.update(known)
             results = list(tensors_in(returned))
             self._own.update(storage for each in results if (storage := each.untyped_storage()) not in known)
+            self.bytes += _WIDE_BYTES * sum(each.numel() for each in results if each.untyped_storage() not in known)
             self.work += _work(schema, operands, results)
             if self.work > self._most_work:
                 raise OutsideDomain("the call is too much work")
@@ -90,7 +103,7 @@ class Watcher(Mode):
             self._borrowed[storage] = whole(tensor), whole(tensor).clone()
 
     def _check_indices(self, operator: Operator, schema: Schema, args: Any, kwargs: Any, operands: Any) -> None:
-        if any(each.is_cuda for each in operands):
+        if self._checks_indices and any(each.is_cuda for each in operands):
             copies = with_tensors([args, list(kwargs.values())], lambda each: each.to("cpu", copy=True))
             operator(*copies[0], **dict(zip(kwargs, copies[1], strict=True)))
         self.clashes = self.clashes or _clashes(schema.name.strip("_"), by_name(schema, args, kwargs))
@@ -114,23 +127,28 @@ class Watcher(Mode):
             target.copy_(values)
 
 
-def _foreseen(operator: Operator, schema: Schema, args: Any, kwargs: Any, operands: Sequence[torch.Tensor]) -> float:
-    """The work of an operator, before it runs. One alone can take the square of a long length."""
+def _foreseen(
+    operator: Operator, schema: Schema, args: Any, kwargs: Any, operands: Sequence[torch.Tensor]
+) -> tuple[float, float]:
+    """The elements and the work of an operator, before it runs. One alone can take the square of a long length."""
     if operator.is_view:
-        return 0
+        return 0, 0
     if schema.name in _PRODUCTS:
         left, right = operands[-2:]
-        return left.shape[:-1].numel() * right.shape[-1] * (1 + left.shape[-1] / _PRODUCTS_PER_ELEMENT)
+        size = left.shape[:-1].numel() * right.shape[-1]
+        return size, size * (1 + left.shape[-1] / _PRODUCTS_PER_ELEMENT)
     if schema.name == "convolution" and not args[6]:  # a transposed one's padding only crops
         x, weight, _, stride, padding = args[:5]
         axes = zip(x.shape[2:], weight.shape[2:], cycle(stride), cycle(padding))
         places = math.prod(max(length + 2 * pad - taps, 0) // max(step, 1) + 1 for length, taps, step, pad in axes)
-        return len(x) * places * weight.numel() / _PRODUCTS_PER_ELEMENT
+        return len(x) * places * len(weight), len(x) * places * weight.numel() / _PRODUCTS_PER_ELEMENT
     if torch.Tag.pointwise in operator.tags:
-        return math.prod(max(axis) for axis in zip_longest(*(each.shape[::-1] for each in operands), fillvalue=1))
+        size = math.prod(max(axis) for axis in zip_longest(*(each.shape[::-1] for each in operands), fillvalue=1))
+        return size, size
     arguments = by_name(schema, args, kwargs)
-    size = [arguments["n"], arguments.get("m", arguments["n"])] if schema.name == "eye" else arguments.get("size")
-    return max([math.prod(size or ()), *(each.numel() for each in operands)])
+    shape = [arguments["n"], arguments.get("m", arguments["n"])] if schema.name == "eye" else arguments.get("size")
+    size = max([math.prod(shape or ()), *(each.numel() for each in operands)])
+    return size, size
 
 
 def _work(schema: Schema, operands: Sequence[torch.Tensor], results: Sequence[torch.Tensor]) -> float:

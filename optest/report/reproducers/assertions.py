@@ -20,6 +20,9 @@ _PATIENCE = 4  # times the timeout, as the call in a script may have to compile 
 _UNSCRIPTABLE = {
     "distribution": "it takes a statistical test against the spec's `cdf`",
     "sanitizer": "only compute-sanitizer sees it",
+    "registration": "`torch.library.opcheck` shows it, on the arguments of any call",
+    "unjoined": "it shows only while a CUDA graph is captured",
+    "property": "it takes several calls, whose bits are compared",
 }
 
 

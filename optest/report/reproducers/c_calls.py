@@ -65,7 +65,14 @@ def call_sources(job: Job, expression: Expression, request: Request, variables: 
         calls.append(checked if prototype and prototype.returns_status else call)
 
     omitted = {name: None for leaf, each in request.inputs.items() if each is None for name in (leaf, f"grad_{leaf}")}
-    scope = {"dtype": request.dtype, "device": job.device, **request.scalars, **omitted, **nested(pointers)}
+    scope = {
+        "dtype": request.dtype,
+        "device": job.device,
+        "stream": None,
+        **request.scalars,
+        **omitted,
+        **nested(pointers),
+    }
     scope |= request.python_numbers()
     scope |= {name: scope[target] for name, target in request.in_place.items()}
     functions = (name for name in expression.called - scope.keys() if name in prototypes or name not in _PYTHON)

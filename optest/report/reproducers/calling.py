@@ -75,6 +75,8 @@ class Call:
             return
         named = {name for each in (job.kernel.forward, job.kernel.backward) if each for name in each.names}
         yield from (f"{name} = None" for name, buffer in request.inputs.items() if buffer is None and name in named)
+        if "stream" in named - request.scalars.keys() - request.buffers().keys():
+            yield "stream = 0"
         for name, value in {"dtype": request.dtype, "device": job.device, **request.scalars}.items():
             is_dtype = name in request.dtype_attrs or (name == "dtype" and name not in request.scalars)
             if name in named:
@@ -182,7 +184,7 @@ class Call:
             text = function.replace(":", ".") + expression.text.removeprefix("kernel")
             expression = Expression(text, expression.place, expression.root)
         tensors = {*map(owner, request.buffers()), *request.inputs, *request.output_names}
-        return self.borrowed.source(expression, {*tensors, *request.scalars, "dtype", "device"})
+        return self.borrowed.source(expression, {*tensors, *request.scalars, "dtype", "device", "stream"})
 
     def _explicit_backward(self, backward: Expression) -> Iterator[str]:
         request = self.failure.request

@@ -72,7 +72,9 @@ def reproduce(
 def _starts(group: Sequence[Record]) -> list[Record]:
     """The best case to shrink, and then those that bring their own earlier call, in case it needs one."""
     # One small case that fails by itself is a better start than an average over many.
-    first = min(group, key=lambda each: (each["check"] == "large", each["case"].startswith(POOLED)))
+    first = min(
+        group, key=lambda each: (each["check"] == "large" or "coverage" in each, each["case"].startswith(POOLED))
+    )
     by_history = {match[0]: each for each in reversed(group) if (match := _EARLIER.search(each["case"]))}
     return [first, *[each for each in by_history.values() if each is not first][:_MOST_HISTORIES]]
 
@@ -95,6 +97,8 @@ def _reproduced(
     details: list[str] = []
     try:
         require_scriptable(found["findings"][0]["kind"])
+        if "trial" in found["findings"][0]:
+            raise Unscriptable("a plain call does not show it, but only the way in which optest made this one")
         job, case = _case_of(found, jobs)
         session = sessions.get(job.kernel.backend, job.device)
         session.restart()  # an earlier case may have damaged its memory
@@ -142,7 +146,7 @@ def _failed_again(harness: Harness, case: Case, found: Record, wheres: Sequence[
     if harness.pooled:
         cases = sorted(harness.job.pooled, key=lambda each: abs(each.largest - 500))
         reason = "no single case shows it, only their average"
-    elif case.check == "large":
+    elif case.check == "large" or "coverage" in found:
         cases = list(Reshaper(harness.job, wheres).scaled_down(case))
         reason = "it shows only in tensors that are too large to write into a script"
     for each in cases:

@@ -43,7 +43,7 @@ class Audit:
 def audit(op: Op, dtype: str, seed: int) -> Audit:
     every = list(mutants(op, dtype))
     found = Audit(op.name, dtype, {each.name: "untried" if each.backward else "equivalent" for each in every})
-    checks = tuple(each for each in CHECKS if each != "large")  # it has no fault of its own to find
+    checks = tuple(each for each in CHECKS if each not in ("large", "execution"))  # which add no budget
     selection = Selection(dtypes=(dtype,), checks=checks, seed=seed, known=False)
     # The reference need not take an option that no kernel does.
     accepted = tuple({option: None for kernel in op.kernels for option in kernel.accepts})

@@ -45,7 +45,7 @@ class Staged:
 
 def stage(call: Call) -> Staged:
     op = call.op
-    _require_size(call)
+    require_size(call, limits.LISTED_ELEMENTS)
     shapes = {leaf: call.operands[leaf].shape for name in op.inputs for leaf in call.operands if owner(leaf) == name}
     attrs = {name: attr.listed[0] for name, attr in op.attrs.items() if attr.listed} | dict(call.attrs)
     found = fit(op, shapes, attrs, call.dims)
@@ -77,7 +77,7 @@ def with_gradients(staged: Staged) -> Case:
     return replace(case, name=f"{case.name}-grad", factors=replace(case.factors, check=check, order=1, frozen=frozen))
 
 
-def _require_size(call: Call) -> None:
+def require_size(call: Call, most: int) -> None:
     elements = 0
     for leaf, operand in call.operands.items():
         if len(operand.shape) > limits.RANK:
@@ -85,8 +85,8 @@ def _require_size(call: Call) -> None:
         # An empty input still counts its other axes: they reappear in a reduction or a product.
         size = math.prod(length or 1 for length in operand.shape)
         elements += max(size, span(operand.shape, operand.strides) if operand.strides else 0)
-    if elements > limits.CASE_ELEMENTS:
-        raise Skip(f"too large: the inputs have {elements:,} elements; the limit is {limits.CASE_ELEMENTS:,}")
+    if elements > most:
+        raise Skip(f"too large: the inputs have {elements:,} elements; the limit is {most:,}")
 
 
 def _extents(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Any]:

@@ -6,15 +6,18 @@ import numpy as np
 from numpy.exceptions import AxisError
 
 from optest.backends.isolation.session import Session
+from optest.cases.footprints import elements_in
 from optest.cases.jobs import Job
+from optest.cases.repeating import tile_of
 from optest.errors import OptestError, described
 from optest.formats.elements import FORMATS, Array
 from optest.ops import limits
 from optest.ops.leaves import owner
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Finding, Verdict, combined
+from optest.run.repeated import run_repeated
 from optest.run.replay.allowance import allowance, is_exhaustion
-from optest.run.replay.cases import Caveat, Staged, with_gradients
+from optest.run.replay.cases import Caveat, Staged, require_size, with_gradients
 from optest.run.replay.inputs import make_inputs
 from optest.run.replay.model import Skip
 from optest.run.results import Result, conclude
@@ -54,6 +57,9 @@ class Trial:
 @np.errstate(all="ignore")
 def judge_call(trial: Trial) -> Judged:
     staged, job = trial.staged, trial.job
+    if judged := _judge_model_sized(trial):
+        return judged
+    require_size(staged.call, limits.CASE_ELEMENTS)
     with allowance(job.timeout):
         inputs, unmade = make_inputs(staged, job.seed)
         expectation = Expectation(job, staged.case, inputs)
@@ -77,6 +83,32 @@ def judge_call(trial: Trial) -> Judged:
     if outputs + sum(each.size for each in inputs.values()) > GRADIENT_ELEMENTS:
         return Judged(forward, f"gradients were not judged: the call has over {GRADIENT_ELEMENTS:,} elements")
     return _with_backward(trial, forward, inputs, caveats)
+
+
+def _judge_model_sized(trial: Trial) -> Judged | None:
+    """By a tile of repeated rows. None unless the call is large, has such rows, and is just what the spec describes."""
+    staged, job = trial.staged, trial.job
+    is_drawn = all(each.values is None for each in staged.call.operands.values())
+    if (
+        elements_in(staged.case) <= GRADIENT_ELEMENTS
+        or staged.invalid
+        or staged.caveats
+        or staged.contradictory
+        or not is_drawn
+    ):
+        return None
+    with allowance(job.timeout):
+        tile = tile_of(job.op, staged.case, job.dtype, job.seed)
+    if not tile.rows or elements_in(tile.case) > limits.CASE_ELEMENTS:
+        return None
+    forward, case = run_repeated(job, staged.case, trial.session, trial.version, tile), with_gradients(staged)
+    wanted = [leaf for leaf in staged.call.wrt if owner(leaf) in job.op.grad]
+    if forward.status != "passed" or not (wanted and job.kernel.derivatives):
+        return Judged(forward)
+    backward = run_repeated(job, case, trial.session, trial.version)
+    if backward.status == "skipped":
+        return Judged(forward, f"gradients were not judged: {backward.verdict.skipped or 'none is defined here'}")
+    return Judged(replace(backward, case=staged.case) if backward.status == "passed" else backward, gradients=True)
 
 
 def _verdict(trial: Trial, expectation: Expectation) -> Verdict:

@@ -1,0 +1,59 @@
+"""A model-sized call of a NumPy reference, as the rows of a small tile that are repeated in a random order.
+
+The reference runs on the tile alone, and every element of the kernel's result still has a known value. In a random
+order, a block that is read from or written to the wrong place shows.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from optest.cases.arrays import generator
+from optest.cases.footprints import footprint
+from optest.cases.model import Case
+from optest.cases.splitting import Rows, Split, lengths_of, resized, splits_of
+from optest.ops.model import Op
+
+# The fewest rows that a tile keeps along an axis, until its footprint in bytes is down to the figure beside that.
+_STEPS = ((16, 2**25), (3, 2**27), (2, 2**29), (1, 2**31))
+_UNEVEN_ROWS = 13
+
+
+@dataclass(frozen=True)
+class Tile:
+    case: Case
+    rows: Rows  # of the tile, that make up the whole
+    copies: Mapping[Split, int | None]  # of each row: a power of two, by which a sum scales exactly, or else None
+    footprint: float
+
+    def copies_in(self, leaf: str) -> int | None:
+        """How often a sum over the rows has each of the tile's terms, for a tensor that lacks some of the axes."""
+        lacking = [count for split, count in self.copies.items() if leaf not in split.positions]
+        return None if None in lacking else math.prod(each or 1 for each in lacking)
+
+
+def tile_of(op: Op, case: Case, dtype: str, seed: int) -> Tile:
+    whole, splits = lengths_of(op, case), splits_of(op, case, dtype)
+    # Rows that are only added up, as a product's terms are, would all err alike.
+    splits = [each for each in splits if not each.summed] or splits
+    lengths, tile, size = dict(whole), case, footprint(op, case, dtype)
+    for fewest, room in _STEPS:
+        while size > room:
+            options = []
+            for split in splits:
+                now = lengths[split.axis]
+                is_joined = split.summed or split.averaged
+                length = now // 2 if now % 2 == 0 else now if is_joined else max(now // 2, _UNEVEN_ROWS) | 1
+                changed = {each.axis: lengths[each.axis] for each in splits} | {split.axis: length}
+                if fewest <= length < now and (smaller := resized(op, case, changed)):
+                    options.append((footprint(op, smaller, dtype), smaller, {split.axis: length}))
+            if not options or (best := min(options, key=lambda each: each[0]))[0] > 0.9 * size:
+                break
+            size, tile = best[:2]
+            lengths |= best[2]
+    rows, copies = {}, dict[Split, int | None]()
+    for split in (each for each in splits if lengths[each.axis] < whole[each.axis]):
+        long, short = whole[split.axis], lengths[split.axis]
+        rows[split] = generator(seed, case.name, split.axis).permutation(long) % short
+        copies[split] = long // short if long % short == 0 and (long // short).bit_count() == 1 else None
+    return Tile(replace(tile, name=case.name), rows, copies, size)

@@ -1,0 +1,213 @@
+"""The axes along which an op keeps its rows independent. The reference shows them on a small call."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from optest.cases.arrays import make_inputs
+from optest.cases.axes import FreeAxes
+from optest.cases.geometry import resolve
+from optest.cases.model import Axis, Case, Factors
+from optest.cases.traits import reference_outputs
+from optest.errors import OptestError, Place
+from optest.formats.elements import Array, Shape
+from optest.ops.leaves import owner
+from optest.ops.model import Listed, Op, has_rank
+
+_PARTS = ([0], [1, 2], [3, 4, 5])  # the rows of a small call, in slices of unequal length
+_ROWS = 6
+_ANCHORS = 16
+Outputs = Callable[[Array], Mapping[str, Array]]  # of the call that has only these rows
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    axis: Axis
+    positions: Mapping[str, int]  # of the axis, in each input and output that has it
+    summed: frozenset[str]  # the outputs that add up over the slices
+    averaged: frozenset[str]  # and those that are a mean over them, perhaps with weights
+
+
+Rows = Mapping[Split, Array]  # which to take along each axis
+
+
+def lengths_of(op: Op, case: Case) -> dict[Axis, int]:
+    return dict([*enumerate(_batch(op, case)), *case.dims.items()])
+
+
+def _batch(op: Op, case: Case) -> Shape:
+    """A case that is given by its shapes has no batch among its factors."""
+    batches = []
+    for leaf, shape in case.shapes.items():
+        form = next((each for each in op.inputs[owner(leaf)].forms if has_rank(each, len(shape))), None)
+        if isinstance(form, tuple) and ... in form:
+            batches.append(shape[form.index(...) :][: len(shape) - len(form) + 1])
+    is_factor = case.factors.batch in batches or not batches
+    return case.factors.batch if is_factor else max(batches, key=len)
+
+
+def resized(op: Op, case: Case, lengths: Mapping[Axis, int]) -> Case | None:
+    """The same call at other lengths, under the same name. The kernel need not take it."""
+    factors, picks = case.factors, dict(case.factors.picks)
+    for name, input_ in op.inputs.items():
+        if len(input_.forms) > 1 and name in case.shapes and f"{name}.shape" not in picks:
+            ranks = [has_rank(form, len(case.shapes[name])) for form in input_.forms]
+            picks[f"{name}.shape"] = ranks.index(any(ranks))
+    attrs = {name: case.attrs[name] for name in case.changed}
+    listed = Listed(Place(str(op.path), 1), {}, attrs, {}, {}, inherited=True)
+    factors = replace(factors, batch=_batch(op, case), picks=picks, listed=listed, strides=None)
+    batch = tuple(lengths.get(at, length) for at, length in enumerate(factors.batch))
+    own = {
+        name: tuple(n if n == 1 else new for n, new in zip(each, batch[len(batch) - len(each) :], strict=True))
+        for name, each in factors.broadcast.items()
+    }
+    dims = {name: lengths.get(name, length) for name, length in case.dims.items()}
+    factors = replace(factors, batch=batch, dims=dims, broadcast=own)
+    if not (found := resolve(_unconditional(op), factors, op.attrs)):
+        return None
+    shapes = {leaf: shape for leaf, shape in found.shapes.items() if leaf in case.shapes}
+    return replace(found, name=case.name, shapes=shapes, dtypes=case.dtypes, factors=replace(factors, listed=None))
+
+
+@cache
+def _unconditional(op: Op) -> Op:
+    return replace(op, requires=None)
+
+
+def shortened(op: Op, case: Case) -> Case | None:
+    """At the lengths that most cases have."""
+    usual = FreeAxes(op, op.attrs, len(_batch(op, case)), {}).base().lengths
+    return resized(op, case, {axis: min(n, usual.get(axis, n)) for axis, n in lengths_of(op, case).items()})
+
+
+@np.errstate(all="ignore")
+def splits_of(op: Op, case: Case, dtype: str, axes: Sequence[Axis] | None = None) -> list[Split]:
+    """Those that add up the fewest outputs come first."""
+    same, small = resized(op, case, {}), shortened(op, case)
+    is_alike = same and same.shapes == case.shapes and repr(same.attrs) == repr(case.attrs)
+    if op.is_random or not (is_alike and small):
+        return []
+    found = []
+    lengths = lengths_of(op, case)
+    for axis in filter(lengths.__getitem__, lengths if axes is None else axes):
+        with suppress(OptestError, ValueError, IndexError):  # the reference need not take a slice
+            found += filter(None, [_split(op, small, dtype, axis)])
+    return sorted(found, key=lambda each: len(each.summed | each.averaged))
+
+
+def _split(op: Op, small: Case, dtype: str, axis: Axis) -> Split | None:
+    def at(length: int) -> Case:
+        if not (found := resized(op, small, {axis: length})) or found.raises:
+            raise ValueError
+        return found
+
+    def drawn(length: int, factors: Factors) -> dict[str, Array]:
+        made = make_inputs(op, replace(at(length), factors=factors), dtype, 0, elementwise=False)
+        return {leaf: each for leaf, each in made.items() if owner(leaf) not in factors.omitted}
+
+    found = None
+    plain = replace(small.factors, values="normal", target=None, layout="contiguous", order=0)
+    positions = _positions(drawn(1, plain), drawn(_ROWS, plain))
+    # A clamp of a sum shows only on large values.
+    for factors in (plain, replace(plain, values="x300")) if positions else ():
+        inputs = drawn(_ROWS, factors)
+
+        def outputs(rows: Array, inputs: Mapping[str, Array] = inputs, factors: Factors = factors) -> dict[str, Array]:
+            given = {leaf: taken(each, positions.get(leaf), rows, _ROWS) for leaf, each in inputs.items()}
+            return reference_outputs(op, replace(at(len(rows)), factors=factors), given)
+
+        earlier, found = found, _joining(axis, positions, outputs)
+        if not found or (earlier and vars(earlier) != vars(found)):
+            return None
+        if not (found.summed or found.averaged):
+            break
+    return found
+
+
+def _positions(one: Mapping[str, Array], whole: Mapping[str, Array]) -> dict[str, int]:
+    """Raises ValueError unless each tensor has the axis at most once, with so many elements for each row."""
+    positions = {}
+    for (leaf, row), rows in zip(one.items(), whole.values(), strict=True):
+        short, long = row.shape, rows.shape
+        grown = [at for at, (first, second) in enumerate(zip(short, long, strict=True)) if first != second]
+        if len(grown) > 1 or any(long[at] != _ROWS * short[at] for at in grown):
+            raise ValueError
+        if grown:
+            positions[leaf] = grown[0]
+    return positions
+
+
+def _joining(axis: Axis, positions: Mapping[str, int], outputs: Outputs) -> Split | None:
+    whole, parts = outputs(np.arange(_ROWS)), [outputs(np.array(rows)) for rows in _PARTS]
+    own, summed, averaged = _positions(parts[0], whole), set(), set()
+    for leaf, due in whole.items():
+        pieces = [each[leaf] for each in parts]
+        if not (due.size and np.isfinite(due).any()):
+            return None
+        if leaf in own:
+            if not _agree(np.concatenate(pieces, own[leaf]), due):
+                return None
+        elif due.dtype.kind != "f":
+            return None
+        elif _agree(sum(pieces), due):
+            summed.add(leaf)
+        else:
+            weights = shares(outputs, leaf, [np.array(rows) for rows in _PARTS], _ROWS)
+            if not _agree(sum(share * piece for share, piece in zip(weights, pieces, strict=True) if share), due):
+                return None
+            averaged.add(leaf)
+    return Split(axis, {**positions, **own}, frozenset(summed), frozenset(averaged))
+
+
+def _agree(found: Array, due: Array) -> bool:
+    size = np.max(np.abs(due * 1.0), initial=0.0, where=np.isfinite(due))
+    return found.shape == due.shape and np.allclose(found, due, 1e-9, 1e-12 * size, equal_nan=True)
+
+
+@np.errstate(all="ignore")
+def shares(outputs: Outputs, leaf: str, slices: Sequence[Array], length: int) -> Array:
+    """The weight of each slice in a mean. A loss that ignores some labels does not weigh them by their lengths.
+
+    One more row, the anchor, moves the mean of a slice the less, the more that slice weighs.
+    """
+    means = [outputs(rows)[leaf].ravel() for rows in slices]
+    usual = next((each for each in means if np.isfinite(each).all()), means[0])
+    rows = np.unique(np.linspace(0, length - 1, _ANCHORS).astype(int))
+    alone = np.array([outputs(row[None])[leaf].ravel() for row in rows])
+    row, at = np.unravel_index(np.nan_to_num(np.abs(alone - usual), posinf=0.0).argmax(), alone.shape)
+    anchor, weights = alone[row, at], []
+    for part, mean in zip(slices, means, strict=True):
+        joint = outputs(np.append(part, rows[row]))[leaf].ravel()[at]
+        if np.isnan(mean[at]) and np.isclose(joint, anchor, 1e-12, 0):  # the mean of nothing
+            weights.append(0.0)
+        elif np.isclose(mean[at], anchor, 1e-12, 0):
+            weights.append(len(part))
+        else:
+            weights.append((anchor - joint) / (joint - mean[at]))
+    return np.array(weights) / np.sum(weights)
+
+
+def taken(array: Array, position: int | None, rows: Array, length: int) -> Array:
+    """Those of its `length` rows. Each may be several elements wide, as a group of heads is."""
+    if position is None:
+        return array
+    return array.take(elements_of(rows, array.shape[position] // length), position)
+
+
+def elements_of(rows: Array, width: int) -> Array:
+    return (rows[:, None] * width + np.arange(width)).ravel()
+
+
+def batch_splits(op: Op, case: Case, dtype: str) -> list[Split]:
+    """Along the first two of the leading axes of the first input, if some output has rows there too."""
+    first, places = next(iter(case.shapes), None), dict[Axis, int]()
+    for axis, length in lengths_of(op, case).items():
+        if first and (longer := resized(op, case, {axis: length + 1})):
+            leading = zip(case.shapes[first][:-1] or case.shapes[first], longer.shapes[first], strict=False)
+            if grown := [at for at, (short, long) in enumerate(leading) if short != long]:
+                places[axis] = grown[0]
+    splits = splits_of(op, case, dtype, sorted(places, key=places.__getitem__)[:2])
+    return [each for each in splits if any(owner(leaf) in op.outputs for leaf in each.positions)]

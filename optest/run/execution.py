@@ -1,0 +1,127 @@
+"""Putting one case to a kernel in each of the ways that it may be called when it is deployed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from optest.backends.calls import Outcome, Request, Trial
+from optest.backends.isolation.session import IsolatedSession, Session
+from optest.backends.requests import rearranged
+from optest.cases.jobs import Job, admits
+from optest.cases.model import Case
+from optest.cases.splitting import Split, batch_splits, lengths_of, resized, taken
+from optest.checks import execution
+from optest.formats.elements import Array
+from optest.oracle.expectations import Expectation
+from optest.oracle.verdict import Verdict, combined, distinct
+from optest.run.results import Result, conclude, naming
+from optest.run.trials import decoys_for, naming_case, request_for, verdict_on, with_kernel_phases
+
+_LARGER_BATCH = 5  # times: past the number of SMs, where a split over a sum is no longer worth it
+_MOST_ELEMENTS = 2**24
+
+
+def run_execution(job: Job, case: Case, session: Session, version: str) -> Result:
+    expectation = Expectation(job, case)
+    request = with_kernel_phases(request_for(expectation), expectation, session)
+    if isinstance(request, Verdict):
+        return conclude(job, case, request, version, expectation)
+    with naming_case(job, case):
+        plain = session.run(request, job.timeout_of(case))
+    verdict = verdict_on(expectation, request, plain)
+    # A stray write would only do more damage in further calls.
+    if any("crashed" in issue.findings for issue in naming(job, case, version)):
+        session.restart()
+    elif verdict.judged and not plain.abort:
+        with naming_case(job, case):
+            verdict = _Execution(expectation, request, plain, verdict, session).verdict()
+    return conclude(job, case, verdict, version, expectation)
+
+
+@dataclass(frozen=True)
+class _Execution:
+    expectation: Expectation
+    request: Request
+    plain: Outcome
+    first: Verdict  # on the plain call
+    session: Session
+
+    def verdict(self) -> Verdict:
+        job, parts = self.expectation.job, [self.first, *self._trials()]
+        found, keeps = combined(parts), job.op.tolerance.for_output(job.dtype, next(iter(job.op.outputs))).keeps
+        findings = distinct((*found.findings, *execution.judge_promises(found.properties, keeps).findings))
+
+        def natively() -> Verdict:
+            return combined(each.natively() if each.natively else each for each in parts)
+
+        return replace(self.first, findings=findings, properties=found.properties, natively=natively)
+
+    def _run(self, trial: Trial, request: Request | None = None) -> Outcome:
+        timeout = self.expectation.job.timeout_of(self.expectation.case)
+        return self.session.run(replace(request or self.request, trial=trial), timeout)
+
+    def _judged(self, trial: Trial, outcome: Outcome, **facts: object) -> Verdict:
+        judged = partial(verdict_on, self.expectation, self.request)
+        return execution.judge_trial(trial, outcome, self.plain, self.first, judged, **facts)
+
+    def _trials(self) -> Iterator[Verdict]:
+        watched, op = self._run("threads"), self.expectation.job.op
+        yield from (self._judged("threads", watched), execution.judge_registrations(watched))
+        for name, configurations in watched.configurations.items():
+            for each in configurations:
+                outcome = self._run("autotune", replace(self.request, configuration=(name, each)))
+                yield self._judged("autotune", outcome, configuration=f"{name} with {each}")
+        if watched.has_streams:
+            yield self._judged("stream", self._run("stream"))
+        if op.is_random:
+            return
+        # A failed capture spoils its process, which must not be the caller's.
+        if watched.has_streams and not self.request.wrt and isinstance(self.session, IsolatedSession):
+            yield from self._graph()
+        yield from self._repeats()
+        if pairs := list(self._rows_in_other_batches()):
+            yield Verdict(properties={"batch_invariant": execution.batch_invariance(pairs)})
+
+    def _graph(self) -> Iterator[Verdict]:
+        given = self.request.buffers()
+        # A `make` may choose a shape by the values.
+        decoys = {leaf: each for leaf, each in decoys_for(self.expectation).items() if each.shape == given[leaf].shape}
+        outcome = self._run("graph", replace(self.request, decoys=decoys))
+        yield (capture := execution.judge_capture(outcome))
+        if not (outcome.abort and capture.properties):
+            yield self._judged("graph", outcome)
+
+    def _repeats(self) -> Iterator[Verdict]:
+        outcome = self._run("repeats")
+        if outcome.abort:
+            yield self._judged("repeats", outcome)
+            return
+        for each in {id(each): each for each in outcome.repeats}.values():
+            yield self._judged("repeats", each)
+        yield Verdict(properties={"deterministic": execution.determinism([self.plain, *outcome.repeats])})
+
+    def _rows_in_other_batches(self) -> Iterator[tuple[Array, Array]]:
+        job, case = self.expectation.job, self.expectation.case
+        for split in batch_splits(job.op, case, job.dtype):
+            every = np.arange(lengths_of(job.op, case)[split.axis])
+            batches = [every[:1], every[-1:], every[-2:], every[:16], every.repeat(_LARGER_BATCH)]
+            for rows in {each.tobytes(): each for each in batches if len(each) != len(every)}.values():
+                yield from self._in_batch(split, rows, len(every))
+
+    def _in_batch(self, split: Split, rows: Array, length: int) -> Iterator[tuple[Array, Array]]:
+        job, case = self.expectation.job, self.expectation.case
+        other = resized(job.op, case, {split.axis: len(rows)})
+        is_allowed = isinstance(split.axis, int) or job.op.dims[split.axis].admits(len(rows))
+        if not (other and is_allowed and other.largest <= _MOST_ELEMENTS and admits(job, other, None)):
+            return
+        outcome = self.session.run(rearranged(job, self.request, case, other, {split: rows}), job.timeout_of(case))
+        # The gradient of a mean depends on the size of the batch.
+        gradients = [] if split.averaged else [(self.plain.gradients, outcome.gradients)]
+        for whole, part in [(self.plain.outputs, outcome.outputs), *gradients] if not outcome.abort else ():
+            for leaf in whole.keys() & split.positions.keys():
+                before, after = whole[leaf], part.get(leaf)
+                if before and after and before.data.ndim > split.positions[leaf]:
+                    due = taken(before.data, split.positions[leaf], rows, length)
+                    yield from [(due, after.data)] * ((due.shape, due.dtype) == (after.data.shape, after.data.dtype))
