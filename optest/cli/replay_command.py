@@ -4,6 +4,7 @@ import json
 import tempfile
 from argparse import Namespace
 from contextlib import closing
+from dataclasses import replace
 from os.path import realpath
 
 from optest.backends.sessions import Sessions
@@ -65,7 +66,8 @@ def replay(arguments: Namespace) -> int:
             if counts.statuses:
                 if arguments.json:
                     spool.seek(0)
-                    write_run(arguments.json, _run(source, counts, chosen, sessions), map(str.rstrip, spool))
+                    run = replace(_run(source, counts, chosen, sessions), other_flags=_flags(arguments))
+                    write_run(arguments.json, run, map(str.rstrip, spool))
                     release(arguments.json)
                 show(counts.lines())
     if counts.failures:
@@ -85,6 +87,11 @@ def _run(source: Source, counts: ReplayCounts, chosen: Selection, sessions: Sess
     planned = max(counts.statuses.total(), 0 if source.finished else source.most_results)
     narrowed = ["ops", *["kernel"] * (chosen.kernel is not None), *["dtypes"] * bool(chosen.dtypes), "cases"]
     return Run([], planned, sessions.environments(), chosen.seed, narrowed)
+
+
+def _flags(arguments: Namespace) -> list[str]:
+    lists = [word for name in ("op", "dtype") for each in getattr(arguments, name) for word in (f"--{name}", each)]
+    return [*_command(arguments)[3:], *lists, *as_flags({"line": arguments.line}), *["-x"] * arguments.exit_first]
 
 
 def _command(arguments: Namespace) -> list[str]:

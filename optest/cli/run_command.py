@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> int:
     if arguments.kernel is not None and len(specs) > 1 and not arguments.ops:
         raise OptestError("--kernel needs the op that it stands in for: optest run OP --kernel ...")
     whole = Run((), 0, {}, chosen.seed, _narrowed(arguments), (), _rerun_flags(arguments), shard=shard)
-    whole = replace(whole, chosen_device=chosen.device)
+    whole = replace(whole, chosen_device=chosen.device, other_flags=_other_flags(arguments))
     with ExitStack() as stack:
         inventory = None
         if arguments.json:
@@ -153,6 +153,12 @@ def _modes(arguments: Namespace) -> list[str]:
 
 def _chooses_cases(arguments: Namespace) -> bool:
     return bool(arguments.check or arguments.case or arguments.where or arguments.exhaustive or arguments.huge)
+
+
+def _other_flags(arguments: Namespace) -> list[str]:
+    lists = [word for name in ("dtype", "check") for each in getattr(arguments, name) for word in (f"--{name}", each)]
+    switches = ["--in-process"] * arguments.in_process + ["-x"] * arguments.exit_first
+    return [*lists, *as_flags({"case": arguments.case}), *switches]
 
 
 def _narrowed(arguments: Namespace) -> list[str]:

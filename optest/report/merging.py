@@ -72,6 +72,7 @@ def _joined(files: Sequence[Named]) -> Run:
         jobs=[each for run in runs for each in run.jobs],
         caseless=sorted({each for run in runs for each in run.caseless}),
         shard=None,
+        lacks_shards=bool(_absent(files)),
     )
 
 

@@ -91,6 +91,7 @@ _RUN = {
     "planned": count,
     "narrowed": Optional([text]),
     "rerun_flags": Optional([text]),
+    "other_flags": Optional([text]),
     "fingerprint": Optional(Values(text)),
     "manifest": Optional(MANIFEST),
     "caseless": Optional([text]),
@@ -118,6 +119,8 @@ class Run:
     manifest: Manifest | None = None
     caseless: Sequence[str] = ()  # the ops that were asked for by name, and have no case
     chosen_device: str | None = None  # by a flag or a setting. Without one, a run takes what the machine has
+    other_flags: Sequence[str] = ()  # those beside `rerun_flags`, such as --dtype, which only a report shows
+    lacks_shards: bool = False  # of shards that were put together
 
     @property
     def missing(self) -> int:
@@ -139,6 +142,8 @@ def write_run(path: Path, run: Run, lines: Iterable[str] | None = None) -> None:
     }
     head = {"version": 1, "environment": environment, "planned": run.planned, "narrowed": list(run.narrowed)}
     head["rerun_flags"] = list(run.rerun_flags)
+    if run.other_flags:
+        head["other_flags"] = list(run.other_flags)
     if run.fingerprint:
         head["fingerprint"] = run.fingerprint
     if run.manifest:
@@ -199,6 +204,7 @@ def _run(found: Any, path: Path) -> Run:
         manifest_in(found),
         found.get("caseless", ()),
         found.get("chosen_device"),
+        found.get("other_flags", ()),
     )
 
 
