@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from optest.report.findings import compact
-from optest.report.harms import LOUD, Harm, findings_of, harm_of
+from optest.report.harms import LOUD, Harm, findings_of, harm_of, times
 from optest.report.ranking import ORDER, UNGRADED
 from optest.report.records import Record, is_failure
 
@@ -96,7 +96,7 @@ def _without_failures(parts: Sequence[CaseCounts], counts: Counter[str], unsuppo
         return Cell("unsupported", "n/a")
     if excused := counts["known"] + counts["unsupported"]:
         excess, harms = max(each.excess for each in parts), [each.harm for each in parts if each.harm]
-        words = [f"{compact(excess)}x"] * bool(excess) + ([max(harms).word] if harms else [])
+        words = [f"{times(excess)}x"] * bool(excess) + ([max(harms).word] if harms else [])
         return Cell("known", f"{', '.join(words)}*", f"{excused:,} known")
     ulp = max(each.ulp for each in parts)
     figure = "-" if not counts["passed"] else "ok" if ulp < 0 else compact(ulp)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from optest.ops.model import MEASURED_FINDINGS
+from optest.report.findings import compact
 from optest.report.records import Record
 
 SIGN, LOUD, MANNERS, MEASURED, GARBAGE, FATAL = range(6)  # from the least harm to the most
@@ -53,6 +54,11 @@ def harm_of(finding: Mapping[str, Any]) -> Harm:
     """A kind that this version does not know counts as a wrong result."""
     level, word, _ = _KINDS.get(finding["kind"], (GARBAGE, "wrong", ""))
     return Harm(level, finding.get("excess") or 0.0 if finding["kind"] in MEASURED_FINDINGS else 0.0, word)
+
+
+def times(excess: float) -> str:
+    """An error that is over its budget must not be rounded to one that is within it."""
+    return ">1" if excess > 1 and compact(excess) == "1" else compact(excess)
 
 
 def title_of(kind: str, subject: str) -> str:

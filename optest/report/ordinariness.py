@@ -37,7 +37,7 @@ _VALUES = {
     "limits": (_EXTREME, "integers at the ends of their range"),
     **{kind: (_NOT_FINITE, f"values with {'NaN' if 'nan' in kind else 'an infinity'}") for kind in PLACED},
     **dict.fromkeys(MASKS, (_MASKED, "a mask of -inf")),
-    "pairs": (_NOT_FINITE, "pairs of NaN, infinities and zeros"),
+    "pairs": (_NOT_FINITE + _MILD, "pairs of NaN, infinities and zeros"),
     UNREAD: (_NOT_FINITE, "NaN in unused elements"),
 }
 # For a name that does not spell its factors, such as that of an exhaustive run's chunk.

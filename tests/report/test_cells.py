@@ -23,6 +23,7 @@ def failed(**fields):
         ([PASSED | {"status": "skipped"}], "skipped", "-"),
         ([PASSED, known("inaccurate", 1.1), known("inaccurate", 1175)], "known", "1,175x* (2 known)"),
         ([PASSED, known("inaccurate", 3), known("raised"), known("non_finite")], "known", "3x, NaN* (3 known)"),
+        ([PASSED, known("inaccurate", 1.01)], "known", ">1x* (1 known)"),
         ([PASSED, known("crashed"), known("zero_sign")], "known", "crash* (2 known)"),
         ([PASSED, REFUSED | {"check": "gradient"}], "known", "refuses* (1 known)"),
         ([REFUSED, REFUSED, known("raised")], "unsupported", "n/a"),
