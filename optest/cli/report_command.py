@@ -14,8 +14,9 @@ from optest.seals import is_unedited, require_replaceable, sealed
 
 _FENCED = re.compile(r"(?ms)^(`{3,})$.*?^\1$")
 _MARKDOWN_LINE = re.compile(
-    r"|\|.*\||> .*|\*\*.*\.\*\*|## (Test results|Supported dtypes)|### (Failures|\S+-(cpu|cuda).*)"
-    r"|And [\d,]+ more \w+\.|A figure is the worst .*|\\\* has known issues.*|In .* such as:|The .* was not tried\."
+    r"|\|.*\||> .*|\*\*.*\.\*\*|## (Test results|Supported dtypes)|### \S+-(cpu|cuda).*"
+    r"|### (Failures|Wrong|Failed|Imprecise|Limits|Accuracy|Cases|Properties|Runs)|- In .*|A figure is the worst .*"
+    r"|And [\d,]+ more \w+\.|\\\* (has known issues|marks the worst).*|In .*:|The .* was not tried\."
 )
 
 

@@ -1,59 +1,63 @@
-// The board and its filters. The address holds both them and the open cell, so that a view can be linked to.
+// The board: a row for each kernel, drawn as it is scrolled to.
 
-const ROWS_AT_ONCE = 80;
-const FILTERS = ["search", "state", "target", "column"];
-const [form, table, panel, more] = ["filters", "board", "details", "more"].map(byId);
+const ROWS_AT_ONCE = 50;
+const [table, frame, more] = ["board", "frame", "more"].map(byId);
 const body = table.tBodies[0];
 
-index.rows.forEach((row, number) => {
-  row.number = number;
-  row.name = [row.op, row.target, row.kernel].filter(Boolean).join("/");
-  row.words = `${row.name} ${row.words}`.toLowerCase();
-});
+let view = { filters: NO_FILTERS, rows: [], columns: [], open: null };
 
-let view = { rows: [], columns: [] };
-let opened = null; // a row and a column, which is empty for the whole row
-
-function matching() {
-  const { search, state, target, column } = Object.fromEntries(new FormData(form));
-  const words = search.toLowerCase().split(/\s+/);
-  const columns = column ? [column] : index.columns;
-  const rows = index.rows.filter(
-    (row) =>
-      (!target || row.target === target) &&
-      words.every((word) => row.words.includes(word)) &&
-      columns.some((name) => row.cells[name] && (!state || row.cells[name][0] === state)),
-  );
+function matching(filters) {
+  const rows = index.rows.filter((row) => placeMatches(filters, row, ""));
   // The op of that very name goes before those that only mention it.
-  const named = (row) => words.includes(row.op.toLowerCase());
+  const named = (row) => filters.words.includes(row.op.toLowerCase());
   rows.sort((one, other) => named(other) - named(one));
-  return { rows, columns: columns.filter((name) => name === ZERO_SIZE || rows.some((row) => row.cells[name])) };
+  // A fault with empty tensors is not in its dtype's cell, so choosing a dtype must not hide it.
+  const hasEmptyFault = rows.some((row) => ["failed", "known"].includes(row.cells[ZERO_SIZE]?.[0]));
+  const isShown = (name) =>
+    name === ZERO_SIZE
+      ? hasEmptyFault || filters.columns.includes(name)
+      : filters.columns.includes(name) && rows.some((row) => row.cells[name]);
+  return { rows, columns: index.columns.filter(isShown) };
 }
 
 function opener(row, column, attributes, ...text) {
   const place = { "data-row": row.number, "data-column": column };
-  const onclick = () => {
-    openCell({ row, column });
-    panel.focus({ preventScroll: true });
-  };
+  // The filters would leave nothing to show of a cell that is only there because its row is.
+  const onclick = (event) =>
+    view.open({ row, column, unfiltered: !placeMatches(view.filters, row, column) }, event.currentTarget);
   return html("button", { type: "button", onclick, ...place, ...attributes }, ...text);
 }
 
+function cellButton(row, column) {
+  const [state, label, note, counts] = row.cells[column];
+  // A label does not count these, so the filter that asks for them adds their number.
+  const asked = ["skipped", "unsupported"].find((each) => each === view.filters.state && counts[each]);
+  const notes = [note, asked && `${grouped(counts[asked])} ${asked}`].filter(Boolean);
+  const description = `${row.name}, ${column}: ${[state, label, ...notes].join(", ")}`;
+  const attributes = { class: `cell ${state}`, title: description, "aria-label": description };
+  return opener(row, column, attributes, label, notes.map((each) => html("small", {}, ` ${each}`)));
+}
+
 function boardRow(row, previous) {
-  const cell = (column) => {
-    const [state, text] = row.cells[column];
-    const description = `${row.name}, ${column}: ${state}, ${text}`;
-    return opener(row, column, { class: `cell ${state}`, title: description, "aria-label": description }, text);
+  const cell = (name) => {
+    const attributes = { class: name === ZERO_SIZE ? "zero" : "", "data-name": name };
+    return html("td", attributes, row.cells[name] && cellButton(row, name));
   };
-  // The failing cell may be scrolled out of sight, which the op's name never is.
+  // A filter may hide the failing cell, but never the op's name.
   const failing = Object.values(row.cells).some(([state]) => state === "failed");
   return html(
     "tr",
     { class: `${row.op === previous?.op ? "same-op" : ""} ${failing ? "failing" : ""}` },
     html("th", { scope: "row" }, opener(row, "", {}, html("b", {}, row.op), html("small", {}, row.kernel))),
-    html("td", { class: "target" }, row.target),
-    view.columns.map((name) => html("td", { class: name === ZERO_SIZE ? "zero" : "" }, row.cells[name] && cell(name))),
+    html("td", { class: "target" }, row.target, row.flags && html("code", {}, ` ${row.flags}`)),
+    view.columns.map(cell),
   );
+}
+
+// The board never scrolls sideways, where a failing cell could hide.
+function fitBoard() {
+  table.classList.remove("stacked");
+  table.classList.toggle("stacked", table.offsetWidth > frame.clientWidth);
 }
 
 function drawMore() {
@@ -61,79 +65,23 @@ function drawMore() {
   const next = view.rows.slice(drawn, drawn + ROWS_AT_ONCE);
   body.append(...next.map((row, at) => boardRow(row, view.rows[drawn + at - 1])));
   more.hidden = body.rows.length === view.rows.length;
-  markOpened();
 }
 
-function draw() {
-  view = matching();
+function drawBoard(filters, open) {
+  view = { filters, open, ...matching(filters) };
   const heading = (name) => html("th", { scope: "col", class: name === ZERO_SIZE ? "zero" : "" }, name);
   table.tHead.replaceChildren(html("tr", {}, ["op", "backend", ...view.columns].map(heading)));
   body.replaceChildren();
-  byId("scroller").scrollTop = 0;
   byId("row-count").value = `${grouped(view.rows.length)} of ${counted(index.rows.length, "row")}`;
   byId("no-match").hidden = view.rows.length > 0;
+  if (filters.state === "skipped") byId("unplaced")?.setAttribute("open", "");
   drawMore();
 }
 
-function markOpened() {
+const buttonOf = (place) =>
+  place && body.querySelector(`[data-row="${place.row.number}"][data-column="${place.column}"]`);
+
+function markOpened(place) {
   body.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  const place = opened && `[data-row="${opened.row.number}"][data-column="${opened.column}"]`;
-  if (place) body.querySelector(place)?.setAttribute("aria-current", "true");
+  buttonOf(place)?.setAttribute("aria-current", "true");
 }
-
-function openCell(cell) {
-  opened = cell;
-  panel.hidden = !cell;
-  panel.replaceChildren(cell ? detailsOf(cell.row, cell.column, closeCell) : "");
-  panel.scrollTop = 0;
-  markOpened();
-  writeAddress();
-}
-
-function closeCell() {
-  const button = body.querySelector("[aria-current]");
-  openCell(null);
-  button?.focus();
-}
-
-function writeAddress() {
-  const parts = [...new FormData(form), ["row", opened?.row.name], ["cell", opened?.column]];
-  history.replaceState(null, "", `#${new URLSearchParams(parts.filter(([, value]) => value))}`);
-}
-
-function readAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  for (const name of FILTERS) {
-    const field = form.elements[name];
-    field.value = given.get(name) ?? "";
-    if (field.selectedIndex === -1) field.value = "";
-  }
-  draw();
-  const row = index.rows.find((each) => each.name === given.get("row"));
-  const column = index.columns.find((name) => name === given.get("cell") && row?.cells[name]) ?? "";
-  openCell(row ? { row, column } : firstFailure());
-}
-
-// Only where the panel sits beside the board, and so hides none of it.
-function firstFailure() {
-  if (getComputedStyle(panel).position === "fixed") return null;
-  for (const row of view.rows) {
-    const column = view.columns.find((name) => row.cells[name]?.[0] === "failed");
-    if (column) return { row, column };
-  }
-  return null;
-}
-
-form.onsubmit = (event) => event.preventDefault();
-form.oninput = () => {
-  draw();
-  writeAddress();
-};
-more.onclick = drawMore;
-new IntersectionObserver((entries) => entries.at(-1).isIntersecting && drawMore(), {
-  root: byId("scroller"),
-  rootMargin: "400px",
-}).observe(more);
-addEventListener("keydown", (event) => event.key === "Escape" && event.target.type !== "search" && closeCell());
-addEventListener("hashchange", readAddress);
-readAddress();

@@ -4,17 +4,28 @@ import gc
 from collections.abc import Sequence
 from pathlib import Path
 
+from optest.checks.severity import SEVERITIES
 from optest.errors import Place
 from optest.report.html.board import Board
 from optest.report.merging import Named, merge
 from optest.report.pictures import PICTURE
+from optest.report.properties import VERDICTS
 from optest.report.records import Record
 from optest.report.runs import Run, read_run
-from optest.report.stored import Optional, count, number, require, text
+from optest.report.stored import Optional, Values, count, number, one_of, require, text
 
-_DETAILS = {
-    "ulp": Optional(lambda value: value is None or number(value)),
-    "findings": Optional([{"kind": text, "subject": text}]),
+_MEASURE = Optional(lambda value: value is None or number(value))
+_SEVERITY = Optional(one_of(SEVERITIES))
+_FINDINGS = Optional([{"kind": text, "subject": text, "excess": _MEASURE, "severity": _SEVERITY}])
+_OF_A_PASS = {
+    "severity": _SEVERITY,
+    "limits": _FINDINGS,
+    "meets_strict": Optional(one_of((True, False))),
+    "properties": Optional(Values(one_of(VERDICTS))),
+}
+_DETAILS = _OF_A_PASS | {
+    "ulp": _MEASURE,
+    "findings": _FINDINGS,
     "picture": Optional(PICTURE),
     "line": Optional(count),
     "call": Optional(text),
@@ -44,8 +55,9 @@ def read_board(paths: Sequence[Path]) -> Board:
 def _checked_run(path: Path) -> Run:
     run, place = read_run(path), Place(str(path))
     for at, found in enumerate(run.records):
-        # Of a case that passed, only `ulp` is read.
-        if found["status"] != "passed" or not (found.get("ulp") is None or number(found["ulp"])):
+        # Most cases passed, and have nothing but `ulp` to check.
+        is_plain = found["status"] == "passed" and _OF_A_PASS.keys().isdisjoint(found)
+        if not (is_plain and _MEASURE.shape(found.get("ulp"))):
             require({f"results[{at}]": found}, {f"results[{at}]": _DETAILS}, place, "results file")
         if fault := _contradiction(found):
             raise place.error(f"the results file is damaged: `results[{at}]` is `{found['status']}`, and {fault}")

@@ -1,59 +1,61 @@
 """One kernel's row of the board: a cell for each dtype, and one for the 0-size cases."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from optest.report.findings import compact
+from optest.report.accuracies import Accuracy
+from optest.report.cells import CaseCounts, Cell, counted_cell
+from optest.report.contracts import Contract
 from optest.report.html.evidence import Evidence, Scope
+from optest.report.html.sources import Source
+from optest.report.properties import add_properties
+from optest.report.records import Record
 
 ZERO_SIZE = "0-size"
 
 
-@dataclass
-class StatusCounts:
-    """One check in one dtype."""
-
-    outcomes: Counter[str] = field(default_factory=Counter)
-    ulp: float = -1.0  # the worst among the cases that passed
-    cut: bool = False  # its run ended before it, or during it
-
-
-@dataclass(frozen=True)
-class Cell:
-    state: str  # failed, partial, unsupported, known, passed or skipped
-    label: str  # the worst error in ulp, or a word
+def column_of(scope: Scope) -> str:
+    dtype, check = scope
+    return ZERO_SIZE if check == "zero_size" else dtype
 
 
 @dataclass
 class Row:
-    tallies: defaultdict[Scope, StatusCounts] = field(default_factory=lambda: defaultdict(StatusCounts))
+    tallies: defaultdict[Scope, CaseCounts] = field(default_factory=lambda: defaultdict(CaseCounts))
     evidence: Evidence = field(default_factory=Evidence)
+    accuracies: defaultdict[str, Accuracy] = field(default_factory=lambda: defaultdict(Accuracy))  # by dtype
+    properties: dict[str, dict[str, str]] = field(default_factory=dict)  # by dtype
+    sources: list[Source] = field(default_factory=list)
+
+    def add(self, records: Sequence[Record], jobs: Sequence[Contract], source: Source, failures: int) -> Counter[str]:
+        """All of one run's records of this kernel, after so many `failures` of others. Returns their outcomes."""
+        self.sources.append(source)
+        outcomes = Counter(self.tallies[each["dtype"], each["check"]].add(each) for each in records)
+        for found in records:
+            self.accuracies[found["dtype"]].add(found)
+            if found.get("properties"):
+                add_properties(self.properties.setdefault(found["dtype"], {}), found["properties"])
+        for job in jobs:
+            self.accuracies[job["dtype"]].hold_to(job)
+        self.evidence.add(records, jobs, source, failures)
+        return outcomes
+
+    @property
+    def flags(self) -> str:
+        """Those of its runs that change a verdict."""
+        return " ".join(dict.fromkeys(flag for each in self.sources for flag in each.judging_flags))
+
+    def columns(self) -> dict[str, list[CaseCounts]]:
+        columns: dict[str, list[CaseCounts]] = defaultdict(list)
+        for (dtype, check), tally in self.tallies.items():
+            # That a dtype is unsupported says nothing about empty tensors.
+            if check != "zero_size" or tally.outcomes["failed"] or tally.silent or not self._is_unsupported(dtype):
+                columns[column_of((dtype, check))].append(tally)
+        return columns
 
     def cells(self) -> dict[str, Cell]:
-        columns: dict[str, list[StatusCounts]] = defaultdict(list)
-        for (dtype, check), tally in self.tallies.items():
-            if check != "zero_size":
-                columns[dtype].append(tally)
-            # That a dtype is unsupported says nothing about empty tensors.
-            elif tally.outcomes["failed"] or not self._is_unsupported(dtype):
-                columns[ZERO_SIZE].append(tally)
-        return {name: _cell(tallies, self._is_unsupported(name)) for name, tallies in columns.items()}
+        return {name: counted_cell(tallies, self._is_unsupported(name)) for name, tallies in self.columns().items()}
 
     def _is_unsupported(self, column: str) -> bool:
-        forward = self.tallies.get((column, "forward"), StatusCounts()).outcomes
-        return forward["unsupported"] > forward["passed"] + forward["known"]
-
-
-def _cell(tallies: list[StatusCounts], unsupported: bool) -> Cell:
-    counts = sum((each.outcomes for each in tallies), Counter[str]())
-    if counts["failed"]:
-        return Cell("failed", f"{counts['failed']:,} FAIL")
-    if any(each.cut for each in tallies):
-        return Cell("partial", "partial" if counts else "not run")
-    if unsupported or (counts["unsupported"] and not counts["passed"] + counts["known"]):
-        return Cell("unsupported", "n/a")
-    ulp = max(each.ulp for each in tallies)
-    figure = "-" if not counts["passed"] else "ok" if ulp < 0 else compact(ulp)
-    if counts["known"] or counts["unsupported"]:
-        return Cell("known", f"{figure}*")
-    return Cell("passed" if counts["passed"] else "skipped", figure)
+        return self.tallies.get((column, "forward"), CaseCounts()).mostly_unsupported

@@ -27,9 +27,18 @@ class Reports:
         return {"status": "failed", "message": message, "findings": [{"kind": "inaccurate", "subject": "out"}]} | fields
 
     @staticmethod
-    def known(**fields):
-        message = "3 of 15 elements over budget\nknown issue narrow-sum: The sum is kept in 16 bits."
-        return {"status": "known", "message": message, "known_issues": ["narrow-sum"]} | fields
+    def graded(severity, *findings, **fields):
+        """Each finding is a kind and a subject, and perhaps an excess."""
+        found = [dict(zip(("kind", "subject", "excess"), each, strict=False)) for each in findings]
+        return {"status": "failed", "severity": severity, "findings": found, "message": "it failed"} | fields
+
+    @staticmethod
+    def known(excess=3, **fields):
+        findings = [{"kind": "inaccurate", "subject": "out", "excess": excess}]
+        if fields.get("status") == "unsupported":
+            findings = [{"kind": "unsupported", "subject": ""}]
+        message = f"{excess}x the budget\nknown issue narrow-sum: The sum is kept in 16 bits."
+        return {"status": "known", "message": message, "known_issues": ["narrow-sum"], "findings": findings} | fields
 
     def write(self, changes, name="results.json", jobs=(), **head):
         """A record for each of `changes`, which say how it differs from one that passed."""
@@ -76,14 +85,15 @@ def open_page(chromium, reports):
     """open_page("results.json") shows the report. No page may log an error or ask for another file."""
     problems, pages = [], []
 
-    def show(*names, width=1400, scheme="light"):
+    def show(*names, width=1400, scheme="light", link=""):
         address = reports.made("--html", "report.html", names).as_uri()
         page = chromium.new_page(viewport={"width": width, "height": 900}, color_scheme=scheme)
         pages.append(page)
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: problems.append(message.text))
-        page.on("request", lambda request: request.url == address or problems.append(request.url))
-        page.goto(address)
+        page.on("request", lambda request: request.url.partition("#")[0] == address or problems.append(request.url))
+        page.set_default_timeout(10_000)
+        page.goto(address + f"#{link}" * bool(link))
         return page
 
     yield show

@@ -41,13 +41,13 @@ def test_the_board_tells_each_state_apart_and_keeps_0_size_to_its_own_column(ope
         "relu paddle-cpu float16": "unsupported n/a",
         "relu paddle-cpu 0-size": "passed ok",
         "relu torch-cpu float32": "passed 0.7",
-        "relu torch-cpu float16": "known 0.5*",
+        "relu torch-cpu float16": "known 3x* 1 known",
         "relu torch-cpu 0-size": "passed ok",
     }
     assert ops(page)[0] == "sum"
     totals = page.locator("#totals li").all_text_contents()
     assert totals == ["6 passed", "1 failed", "1 known", "2 unsupported", "1 skipped"]
-    assert not page.locator(".caveat").count()
+    assert not page.locator(".caveat:visible").count()
 
 
 def test_search_and_filters_combine_and_survive_a_reload(open_page, mixed):
@@ -125,7 +125,7 @@ def test_what_a_partial_run_did_not_reach_is_not_shown_as_passed(open_page, repo
     jobs = [*done, {"dtype": "float16", "check": "gradient"}, {"op": "sum"}]
     page = open_page(reports.write(done, jobs=jobs, planned=10))
     assert page.locator("h1").text_content() == "No verdict: 7 cases did not run"
-    assert "Partial: in results.json" in page.locator(".caveat").text_content()
+    assert "Partial: in results.json" in page.get_by_role("note").text_content()
     assert list(board(page).values()) == ["passed 0.5", "partial partial", "partial partial", "partial not run"]
 
 
@@ -133,11 +133,16 @@ def test_text_from_results_stays_text(open_page, reports):
     picture = {"subject": HOSTILE, "shape": [], "unit": "ulp", "map": ["x"]}
     picture["plots"] = [{"against": HOSTILE, "right": [], "wrong": [[None, None]]}]
     named = dict.fromkeys(("op", "backend", "device", "kernel", "check", "case"), HOSTILE)
+    named |= {"findings": [{"kind": HOSTILE, "subject": HOSTILE}], "properties": {HOSTILE: "kept"}}
     unread = {"dtype": "", "status": "skipped", "message": HOSTILE + "\ud800"}
     environment = {"seed": 0, "backends": {HOSTILE: {HOSTILE: HOSTILE}}}
-    page = open_page(
-        reports.write([reports.failed(HOSTILE, picture=picture, **named), unread], environment=environment)
-    )
+    records = [reports.failed(HOSTILE, picture=picture, **named), unread]
+    page = open_page(reports.write(records, environment=environment, other_flags=["--keeps", HOSTILE]))
+    page.locator("#lead li button").click()
+    page.reload()
+    assert shlex.split(page.locator("#runs code").text_content()) == ["--keeps", HOSTILE]
+    assert page.locator("#lead .title").text_content() == f"{HOSTILE}: {HOSTILE}"
+    assert page.locator(".properties .cell").text_content() == f"{HOSTILE}: kept"
     assert ops(page) == [HOSTILE]
     assert page.locator(".message").text_content() == HOSTILE
     assert shlex.split(page.locator(".rerun").text_content())[2] == HOSTILE
@@ -149,7 +154,7 @@ def test_rows_are_drawn_as_they_are_scrolled_to_and_search_finds_the_rest(open_p
     page = open_page(reports.write([{"op": f"op{at:03}"} for at in range(500)]))
     drawn = len(ops(page))
     assert drawn < 200
-    page.locator("#scroller").evaluate("(each) => each.scrollTo(0, each.scrollHeight)")
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
     page.locator("#board tbody tr").nth(drawn).wait_for()
     page.get_by_label("Search").fill("op499")
     assert ops(page) == ["op499"]

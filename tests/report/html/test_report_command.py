@@ -34,6 +34,9 @@ def test_wrong_arguments_write_nothing(reports, flags, complaint):
         ({"ulp": float("nan")}, "`results[1].ulp` cannot be NaN"),
         ({"status": "failed", "findings": [{}]}, "`results[1].findings[0].kind` is missing"),
         ({"status": "failed", "picture": PICTURE | {"map": ["<"]}}, "`results[1].picture.map[0]` cannot be"),
+        ({"status": "failed", "severity": "mild"}, "`results[1].severity` cannot be"),
+        ({"limits": [{"kind": "dtype", "subject": "", "excess": "1"}]}, "`results[1].limits[0].excess` cannot be"),
+        ({"properties": {"deterministic": True}}, "`results[1].properties.deterministic` cannot be"),
         ({"status": "known"}, "names no known issue"),
         ({"status": "failed", "known_issues": []}, "is `failed`, and has `known_issues`"),
     ],
@@ -57,7 +60,10 @@ def test_no_change_to_one_value_ends_in_a_traceback(reports):
             yield from places(value[key])
 
     changes = [{}, reports.failed(picture=PICTURE, line=1, rerun="x"), reports.known(), {"status": "skipped"}]
-    path = reports.folder / reports.write(changes, jobs=[{"check": "layout"}], planned=9, rerun_flags=["-x"])
+    changes += [reports.graded("imprecise", ("bias", "out", 2), ("raised", ""), meets_strict=False)]
+    changes += [{"limits": [{"kind": "dtype", "subject": "out"}], "properties": {"capturable": "kept"}}]
+    jobs = [{"check": "layout", "tolerance": {"out.accuracy": "strict"}}]
+    path = reports.folder / reports.write(changes, jobs=jobs, planned=9, rerun_flags=["-x"], other_flags=["--keeps"])
     sound, rng, codes = json.loads(path.read_text()), random.Random(0), set()
     for _ in range(300):
         document = copy.deepcopy(sound)

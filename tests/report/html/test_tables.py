@@ -8,7 +8,7 @@ def test_the_support_table_says_yes_only_where_cases_passed_and_nothing_was_wron
         "| Op | float32 | float16 | bfloat16 | int64 | int8 | 0-size |\n"
         "|---|---|---|---|---|---|---|\n"
         "| abs | yes |  |  |  |  |  |\n"
-        "| relu | yes | known issues | no | untested | fails | fails |\n"
+        "| relu | yes | known issues: 3x (1 known) | no | untested | fails | fails |\n"
     ) in text
 
 
@@ -41,7 +41,7 @@ def test_a_missing_shard_gives_no_verdict(reports):
         reports.write([{"id": f"id{index}"}], f"{index}.json", shard={"index": index, "count": 2, "devices": {}})
         for index in (1, 2)
     ]
-    assert "**No case failed.**\n\n| Backend" in reports.markdown(*names)
+    assert "**No case failed.**\n\n### Cases" in reports.markdown(*names)
     alone = reports.markdown(names[0])
     assert "**No verdict" in alone and "Shard 2/2 is missing" in alone
 
@@ -64,3 +64,59 @@ def test_text_from_results_stays_text(reports):
     text = reports.markdown(reports.write([reports.failed("a\n```\n# b", op="x|<b>\n@y")]))
     assert r"| x\|\<b\> \@y | fails |" in text
     assert "\n````\na\n```\n# b\n" in text
+
+
+def test_what_is_wrong_leads_and_each_limit_and_the_accuracy_have_a_line(reports):
+    scratch, rounded = ("modified", "x"), ("inaccurate", "out", 3)
+    changes = [reports.graded("limit", scratch), reports.graded("imprecise", scratch, rounded)]
+    changes += [reports.graded("wrong", ("non_finite", "out"), case="3-nan_body"), reports.failed(op="old")]
+    changes += [
+        reports.graded("wrong", scratch, ("inaccurate", "grad_x", each), case=f"{each}-normal") for each in (20, 900)
+    ]
+    changes += [{"op": "mine", "limits": [{"kind": "aliased", "subject": "out"}]}]
+    text = reports.markdown(reports.write(changes))
+    expected = [
+        "### Wrong",
+        "grad_x is over budget: 2 cases (float32), by up to 900x. The most ordinary input: normal contiguous values.",
+        "--case 900-normal",
+        "The most ordinary input: values with NaN.",
+        "### Failed",
+        "### Imprecise",
+        "### Limits\n\n- In relu on torch-cpu, the kernel changed its input x: 4 cases",
+        "It fails the run.\n- In mine on torch-cpu, out shares memory with an input: 1 case",
+        "It does not fail the run.\n\n### Accuracy",
+        "otherwise meets native accuracy but not strict in float32.",
+        "| relu | torch-cpu | 5 FAIL (3 wrong) |",
+        "| mine | with limits |",
+    ]
+    places = [text.index(each) for each in expected]
+    assert places == sorted(places)
+
+
+def test_a_cell_has_the_worst_known_case_and_a_row_has_the_flags_that_change_its_verdict(reports):
+    known = reports.write([{}, reports.known(1.1), reports.known(1175)], "a.json")
+    bare = reports.write([reports.failed(backend="jax")], "b.json", rerun_flags=["--seed", "3", "--no-known"])
+    results, support = reports.markdown(known, bare).split("## Supported dtypes")
+    assert r"| relu | torch-cpu | 1,175x\* (2 known) |" in results
+    assert "| relu | jax-cpu --no-known | 1 FAIL |" in results
+    assert "| a.json | 3 | 0 | none |\n| b.json | 1 | 0 | --seed 3 --no-known |" in results
+    assert "| relu | known issues: 1,175x (2 known) |" in support
+    assert "known issues count as failures in b.json" in support
+
+
+def test_both_sections_have_the_properties_of_each_dtype(reports):
+    def measured(dtype, **properties):
+        return {"check": "execution", "dtype": dtype, "properties": properties}
+
+    kept = [measured(dtype, deterministic="kept") for dtype in ("float32", "float16", "bfloat16")]
+    broken = [measured("bfloat16", deterministic="rarely broken", **{"a|b": "broken"})]
+    text = reports.markdown(reports.write(broken, "a.json"), reports.write(kept, "b.json"))
+    for part in text.split("## Supported dtypes"):
+        assert (
+            "| Op | Backend | Dtypes | a\\|b | deterministic |\n|---|---|---|---|---|\n"
+            "| relu | torch-cpu | bfloat16 | broken | rarely broken |\n"
+            "| relu | torch-cpu | float32, float16 |  | kept |\n"
+        ) in part
+    path = reports.folder / "report.md"
+    path.write_text(text[: text.rindex("<!--")])  # without its checksum, it is still known by its lines
+    assert reports.markdown("a.json", "b.json") == text
