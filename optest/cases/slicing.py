@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from optest.cases.splitting import Split
-from optest.formats.elements import Shape
+from optest.formats.elements import Array, Shape
 
 Slice = Mapping[Split, range]  # the rows along each axis that is cut
 _MOST_AXES = 3
@@ -36,6 +36,11 @@ def window(part: Slice, lengths: Mapping[Split, int], leaf: str, shape: Shape) -
             width = shape[at] // lengths[split]
             found[at] = slice(rows.start * width, rows.stop * width)
     return tuple(found)
+
+
+def within(array: Array, place: tuple[slice, ...]) -> Array:
+    """A view, also of an array that has no axes."""
+    return array[place] if place else array
 
 
 def slicing_of(lengths: Mapping[Split, int], measure: Callable[[Slice], float], room: float) -> Slicing:

@@ -9,6 +9,7 @@ import numpy as np
 
 from optest.cases.arrays import make_inputs
 from optest.cases.axes import FreeAxes
+from optest.cases.fitting import fit
 from optest.cases.geometry import resolve
 from optest.cases.model import Axis, Case, Factors
 from optest.cases.traits import reference_outputs
@@ -35,7 +36,15 @@ Rows = Mapping[Split, Array]  # which to take along each axis
 
 
 def lengths_of(op: Op, case: Case) -> dict[Axis, int]:
-    return dict([*enumerate(_batch(op, case)), *case.dims.items()])
+    return dict([*enumerate(_batch(op, case)), *_dims(op, case).items()])
+
+
+def _dims(op: Op, case: Case) -> Mapping[str, int]:
+    """A listed shape sets a dim only where that stands alone in the input's shape, and not in an expression."""
+    listed = case.factors.listed
+    if not (listed and listed.shapes) or op.example:
+        return case.dims
+    return {**case.dims, **fit(op, case.shapes, case.attrs, listed.dims).dims}
 
 
 def _batch(op: Op, case: Case) -> Shape:
@@ -64,7 +73,7 @@ def resized(op: Op, case: Case, lengths: Mapping[Axis, int]) -> Case | None:
         name: tuple(n if n == 1 else new for n, new in zip(each, batch[len(batch) - len(each) :], strict=True))
         for name, each in factors.broadcast.items()
     }
-    dims = {name: lengths.get(name, length) for name, length in case.dims.items()}
+    dims = {name: lengths.get(name, length) for name, length in _dims(op, case).items()}
     factors = replace(factors, batch=batch, dims=dims, broadcast=own)
     if not (found := resolve(_unconditional(op), factors, op.attrs)):
         return None
@@ -90,8 +99,7 @@ def splits_of(op: Op, case: Case, dtype: str, axes: Sequence[Axis] | None = None
     is_alike = same and same.shapes == case.shapes and repr(same.attrs) == repr(case.attrs)
     if op.is_random or not (is_alike and small):
         return []
-    found = []
-    lengths = lengths_of(op, case)
+    found, lengths = list[Split](), lengths_of(op, case)
     for axis in filter(lengths.__getitem__, lengths if axes is None else axes):
         with suppress(OptestError, ValueError, IndexError):  # the reference need not take a slice
             found += filter(None, [_split(op, small, dtype, axis)])
@@ -152,11 +160,12 @@ def _joining(axis: Axis, positions: Mapping[str, int], outputs: Outputs) -> Spli
                 return None
         elif due.dtype.kind != "f":
             return None
-        elif _agree(sum(pieces), due):
+        elif _agree(np.sum(pieces, 0), due):
             summed.add(leaf)
         else:
             weights = shares(outputs, leaf, [np.array(rows) for rows in _PARTS], _ROWS)
-            if not _agree(sum(share * piece for share, piece in zip(weights, pieces, strict=True) if share), due):
+            terms = [share * piece for share, piece in zip(weights, pieces, strict=True) if share]
+            if not _agree(np.sum(terms, 0), due):
                 return None
             averaged.add(leaf)
     return Split(axis, {**positions, **own}, frozenset(summed), frozenset(averaged))
@@ -173,20 +182,26 @@ def shares(outputs: Outputs, leaf: str, slices: Sequence[Array], length: int) ->
 
     One more row, the anchor, moves the mean of a slice the less, the more that slice weighs.
     """
-    means = [outputs(rows)[leaf].ravel() for rows in slices]
-    usual = next((each for each in means if np.isfinite(each).all()), means[0])
     rows = np.unique(np.linspace(0, length - 1, _ANCHORS).astype(int))
     alone = np.array([outputs(row[None])[leaf].ravel() for row in rows])
-    row, at = np.unravel_index(np.nan_to_num(np.abs(alone - usual), posinf=0.0).argmax(), alone.shape)
-    anchor, weights = alone[row, at], []
-    for part, mean in zip(slices, means, strict=True):
-        joint = outputs(np.append(part, rows[row]))[leaf].ravel()[at]
-        if np.isnan(mean[at]) and np.isclose(joint, anchor, 1e-12, 0):  # the mean of nothing
-            weights.append(0.0)
-        elif np.isclose(mean[at], anchor, 1e-12, 0):
-            weights.append(len(part))
-        else:
-            weights.append((anchor - joint) / (joint - mean[at]))
+    at = np.nan_to_num(np.fmax.reduce(alone) - np.fmin.reduce(alone), posinf=0.0).argmax()
+    # Of the lowest row and the highest, one is far from any slice's mean.
+    low, high = (np.nan_to_num(sign * alone[:, at], nan=np.inf).argmin() for sign in (1, -1))
+
+    def weight(part: Array, mean: float, anchor: np.intp) -> float:
+        """As a multiple of the anchor's."""
+        joint = outputs(np.append(part, rows[anchor]))[leaf].ravel()[at]
+        if np.isnan(mean) and np.isclose(joint, alone[anchor, at], 1e-12, 0):  # the mean of nothing
+            return 0.0
+        return (
+            len(part) if np.isclose(mean, alone[anchor, at], 1e-12, 0) else (alone[anchor, at] - joint) / (joint - mean)
+        )
+
+    units, weights = {low: 1.0, high: weight(rows[high][None], alone[high, at], low)}, []
+    for part in slices:
+        mean = outputs(part)[leaf].ravel()[at]
+        anchor = high if 2 * mean < alone[low, at] + alone[high, at] else low
+        weights.append(units[anchor] * weight(part, mean, anchor))
     return np.array(weights) / np.sum(weights)
 
 

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from optest.backends.calls import Tensor
 from optest.cases.arrays import generator
+from optest.cases.slicing import within
 from optest.checks.readings import read_as
 from optest.checks.whole import in_the_whole
 from optest.formats.elements import FORMATS, Array, Format, Shape
@@ -33,7 +34,7 @@ class Subject:
 
     @property
     def part(self) -> Array:
-        return self.tensor.data[(*self.window, ...)]
+        return within(self.tensor.data, self.window)
 
     def in_the_whole(self, places: Array) -> Array:
         """From flat places in the part."""
@@ -99,7 +100,7 @@ class SliceJudge:
             spread.fair = {name: np.isin(each, fair[name]) for name, each in places.items()}
             runs = min(estimates[name].runs for name in places)
             spread.start_from(excerpt.picked({name: estimates[name].sigma for name in places}), runs)
-            own = cache(lambda excerpt=excerpt: excerpt.as_written({}) if self.precision.native else {})
+            own = cache(partial(self._as_written, excerpt))
             verdicts += (self._judged(each, places[each.name], spread, own) for each in subjects)
             if any(each.findings for each in verdicts):
                 break
@@ -108,6 +109,9 @@ class SliceJudge:
         skipped = "too many of its elements are beyond the plain budget to look into each" * bool(unseen)
         left_out = min(found.left_out + unseen, size)
         return replace(found, judged=size - left_out, left_out=left_out, skipped=skipped, drifts={})
+
+    def _as_written(self, excerpt: Excerpt) -> dict[str, Array]:
+        return excerpt.as_written({}) if self.precision.native else {}
 
     def _judged(
         self, subject: Subject, places: Array, spread: Spread, own: Callable[[], Mapping[str, Array]]

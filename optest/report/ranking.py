@@ -22,6 +22,8 @@ _MARKS = {
     "sanitizer": "compute-sanitizer",
     "dtype": "{} has dtype ",
     "malformed": "",
+    "registration": " registration of the op ",
+    "property": "does not keep",
 }
 _LONGEST_TITLE = 200
 
@@ -36,6 +38,7 @@ class Cause(NamedTuple):
     kind: str
     subject: str
     wording: str  # of an error, without its numbers
+    trial: str  # the way in which the call was made, if a plain one does not show it
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,9 @@ class Member:
     @property
     def cause(self) -> Cause:
         found, how = self.record, manner(self.finding["kind"], self.finding["subject"], self.line)
-        return Cause(found["op"], found["backend"], found["kernel"], found["device"], *how)
+        return Cause(
+            found["op"], found["backend"], found["kernel"], found["device"], *how, self.finding.get("trial", "")
+        )
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,8 @@ class Group:
 
     @property
     def title(self) -> str:
-        return self.members[0].line[:_LONGEST_TITLE] or title_of(self.kind, self.subject)
+        title = self.members[0].line[:_LONGEST_TITLE] or title_of(self.kind, self.subject)
+        return title + f", in the trial `{self.cause.trial}`" * bool(self.cause.trial)
 
 
 def precedence(severity: str, input_: Ordinariness, harm: Harm, count: int) -> tuple[float, ...]:

@@ -64,6 +64,8 @@ def record(result: Result) -> Record:
         found["properties"] = dict(verdict.properties)
     if result.findings:
         found["findings"] = [_finding(each) for each in result.findings]
+        for finding, severity in zip(found["findings"], result.severities, strict=False):
+            finding["severity"] = severity
     if result.limits:
         found["limits"] = [_finding(each) for each in result.limits]
     if result.findings and not result.known:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -118,7 +119,7 @@ class _Execution:
             return
         outcome = self.session.run(rearranged(job, self.request, case, other, {split: rows}), job.timeout_of(case))
         # The gradient of a mean depends on the size of the batch.
-        gradients = [] if split.averaged else [(self.plain.gradients, outcome.gradients)]
+        gradients: list[Any] = [] if split.averaged else [(self.plain.gradients, outcome.gradients)]
         for whole, part in [(self.plain.outputs, outcome.outputs), *gradients] if not outcome.abort else ():
             for leaf in whole.keys() & split.positions.keys():
                 before, after = whole[leaf], part.get(leaf)

@@ -34,6 +34,7 @@ class Result:
     known: tuple[KnownIssue, ...] = ()  # the issues that account for every finding
     watching: tuple[KnownIssue, ...] = ()  # the issues that name this case, whether or not it failed
     severity: str = ""  # of the worst of those findings, or of the limits
+    severities: tuple[str, ...] = ()  # of each of the findings
     limits: tuple[Finding, ...] = ()  # what an example's kernel does not do, which is only listed
 
     @property
@@ -80,11 +81,11 @@ def _failed(job: Job, case: Case, verdict: Verdict, findings: tuple[Finding, ...
             is_judged = verdict.judged and not any(each.kind in (*REFUSALS, *MEASURED_FINDINGS) for each in limits)
             return Result(job, case, "passed" if is_judged else "skipped", verdict, (), severity="limit", limits=limits)
         findings = tuple(each for each, own in zip(findings, severities, strict=True) if own != "limit")
+        severities = [each for each in severities if each != "limit"]
     kinds = {finding.kind for finding in findings}
     status = next((kind for kind in ("crashed", "timeout") if kind in kinds), "failed")
-    return Result(
-        job, case, "unsupported" if kinds == {"unsupported"} else status, verdict, findings, severity=worst(severities)
-    )
+    status = "unsupported" if kinds == {"unsupported"} else status
+    return Result(job, case, status, verdict, findings, severity=worst(severities), severities=tuple(severities))
 
 
 def naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:

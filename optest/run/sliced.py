@@ -15,7 +15,7 @@ from optest.cases.arrays import hashed, input_format, input_strides
 from optest.cases.jobs import Job
 from optest.cases.layouts import holding
 from optest.cases.model import Case, Factors
-from optest.cases.slicing import Slice, Slicing, slicing_of, window
+from optest.cases.slicing import Slice, Slicing, slicing_of, window, within
 from optest.cases.space import space_of
 from optest.cases.splitting import Split, resized, shares, splits_of, taken
 from optest.checks.evidence import Evidence
@@ -108,12 +108,15 @@ class _Sliced:
     def _window(self, part: Slice, leaf: str, shape: Shape) -> tuple[slice, ...]:
         return window(part, self.lengths, leaf, shape)
 
+    def _part(self, array: Array, part: Slice, leaf: str) -> Array:
+        return within(array, self._window(part, leaf, array.shape))
+
     def _call(self, part: Slice, inputs: Mapping[str, Array] | None = None, with_gradients: bool = False) -> Call:
         job, case = self.job, self.case
-        inputs = inputs or {at: each[(*self._window(part, at, each.shape), ...)] for at, each in self.inputs.items()}
+        inputs = inputs or {at: self._part(each, part, at) for at, each in self.inputs.items()}
         formats = {leaf: input_format(case, leaf, job.dtype) for leaf in inputs}
         dims = {**case.dims, **{str(split.axis): len(rows) for split, rows in part.items()}}
-        sized = resized(job.op, self.small.case, {**dims}) if part else None
+        sized = resized(job.op, self.small.case, dict(dims.items())) if part else None
         lengths = {name: sized.attrs[name] for name, attr in job.op.attrs.items() if sized and attr.values}
         return Call(
             {leaf: self.tracer.wide(each, formats[leaf]) for leaf, each in inputs.items()},
@@ -172,8 +175,7 @@ class _Sliced:
         weights = {leaf: each[self.slices.index(part)] for leaf, each in self._shares.items()}
         trace = self.tracer.trace(self._call(part, with_gradients=with_gradients))
         upstream = {
-            leaf: self.tracer.wide(each.view()[(*self._window(part, leaf, each.shape), ...)], FORMATS[each.dtype])
-            * weights.get(leaf, 1.0)
+            leaf: self.tracer.wide(self._part(each.view(), part, leaf), FORMATS[each.dtype]) * weights.get(leaf, 1.0)
             for leaf, each in self.request.upstream.items()
         }
         if with_gradients:

@@ -1,7 +1,7 @@
 import pytest
 
+from optest.ops.tolerances import worst_standings
 from optest.report.cells import cell_of
-from optest.report.properties import properties_of
 
 PASSED = {"check": "forward", "status": "passed", "ulp": 1.8}
 REFUSED = PASSED | {"status": "unsupported", "known_issues": ["no-half"], "findings": [{"kind": "unsupported"}]}
@@ -46,4 +46,5 @@ def test_a_cell_shows_the_worst_of_its_cases_in_any_order(records, state, text):
 def test_a_property_is_kept_only_if_every_case_that_measured_it_kept_it():
     measured = [{"a": "kept", "b": "rarely broken", "c": "broken"}, {"b": "kept", "c": "rarely broken"}, {"a": "kept"}]
     records = [PASSED, *(PASSED | {"properties": each} for each in measured)]
-    assert properties_of(records) == properties_of(records[::-1]) == {"a": "kept", "b": "rarely broken", "c": "broken"}
+    seen = [each.get("properties", {}) for each in records]
+    assert worst_standings(seen) == worst_standings(seen[::-1]) == {"a": "kept", "b": "rarely broken", "c": "broken"}

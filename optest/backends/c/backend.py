@@ -46,7 +46,7 @@ class CBackend(Backend):
         self.device = "cuda" if self._gpu else "cpu"
         self._libraries: dict[tuple[object, ...], Library] = {}
         self._placed: dict[str, tuple[Pointer, HostMemory | DeviceMemory]] = {}
-        self._streams = self._gpu and DriverStreams(self._gpu, self._placed)
+        self._streams = DriverStreams(self._gpu, self._placed) if self._gpu else None
         self._blank: frozenset[str] = frozenset()
         self._stretched: frozenset[str] = frozenset()
 

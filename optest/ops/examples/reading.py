@@ -137,7 +137,7 @@ class ExampleReader:
 
     def _takes(self, values: Values) -> bool:
         formats = {name: format_of(each.dtype) for name, each in values.tensors.items()}
-        call = Call(values.tensors, formats, values.scalars)  # type: ignore[arg-type]
+        call = Call(values.tensors, formats, values.scalars)
         try:
             TorchReference(self.function, self.device, self.placement.on_host).first_watched(call)
         except OutsideDomain:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from optest.checks.severity import SEVERITIES
 from optest.errors import Place
+from optest.ops.tolerances import STANDINGS
 from optest.report.html.board import Board
 from optest.report.merging import Named, merge
 from optest.report.pictures import PICTURE
-from optest.report.properties import VERDICTS
 from optest.report.records import Record
 from optest.report.runs import Run, read_run
 from optest.report.stored import Optional, Values, count, number, one_of, require, text
@@ -21,7 +21,7 @@ _OF_A_PASS = {
     "severity": _SEVERITY,
     "limits": _FINDINGS,
     "meets_strict": Optional(one_of((True, False))),
-    "properties": Optional(Values(one_of(VERDICTS))),
+    "properties": Optional(Values(one_of(STANDINGS))),
 }
 _DETAILS = _OF_A_PASS | {
     "ulp": _MEASURE,

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from optest.ops.tolerances import worst_standings
 from optest.report.accuracies import Accuracy
 from optest.report.cells import CaseCounts, Cell, counted_cell
 from optest.report.contracts import Contract
 from optest.report.html.evidence import Evidence, Scope
 from optest.report.html.sources import Source
-from optest.report.properties import add_properties
 from optest.report.records import Record
 
 ZERO_SIZE = "0-size"
@@ -35,7 +35,8 @@ class Row:
         for found in records:
             self.accuracies[found["dtype"]].add(found)
             if found.get("properties"):
-                add_properties(self.properties.setdefault(found["dtype"], {}), found["properties"])
+                so_far = self.properties.get(found["dtype"], {})
+                self.properties[found["dtype"]] = worst_standings([so_far, found["properties"]])
         for job in jobs:
             self.accuracies[job["dtype"]].hold_to(job)
         self.evidence.add(records, jobs, source, failures)
