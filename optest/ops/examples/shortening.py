@@ -58,6 +58,8 @@ def _changes(values: Values, names: Collection[str], length: int, most: int) -> 
     own, ratio = [place for place, each in every.items() if each == length], 2 ** ((length - 1) // most).bit_length()
     short = -(-length // ratio)
     short += -short % _BLOCK if length % _BLOCK == 0 and most >= _BLOCK else 0
+    while short in every.values() and short > most // 2:  # two axes must not seem to be one
+        short -= _BLOCK if short % _BLOCK == 0 else 1
     if not own:
         return
     # Offsets have one more element than the rows that they part.
