@@ -86,12 +86,20 @@ class _Pickler(cloudpickle.Pickler):
             return value_at, (("torch", "ops", *str(value).split(".")),)
         if kind == "triton.runtime.jit.JITFunction":
             return _jitted, (value.fn, {name: getattr(value, name) for name in _TRITON_OPTIONS})
+        # A compiled class that its package has renamed, as torch has SDPBackend, is not found by its qualified name.
+        is_renamed = isinstance(value, type) and type(value).__name__ == "pybind11_type"
+        if is_renamed and getattr(sys.modules.get(value.__module__), value.__name__, None) is value:
+            return _class_named, (value.__module__, value.__name__)
         return super().reducer_override(value)
 
 
 class _Unpickler(pickle.Unpickler):
     def persistent_load(self, address: Address) -> Any:
         return value_at(address)
+
+
+def _class_named(module: str, name: str) -> Any:
+    return getattr(importlib.import_module(module), name)
 
 
 def _jitted(function: FunctionType, options: Mapping[str, Any]) -> Any:
