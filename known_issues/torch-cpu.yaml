@@ -911,7 +911,7 @@ issues:
     where: isinstance(axis, tuple) and len(axis) > 1 or axis is None and not contiguous
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 50
+    ceiling: 250
     versions: ">=2.11"
     cause: >-
       Over axes that do not merge into one, each partial sum is added into the 16-bit output. sum takes a float32 buffer

@@ -40,10 +40,11 @@ def clear_of_edges(x: Array, bins: int, low: float, high: float) -> Array:
         x = np.where(np.isfinite(x), x, 0)
         if x.size and x.min() == x.max():
             return np.rint(x).clip(-(2**23), 2**23)  # beyond that, 1 to either side is the same float32
+    lowest = x.min() if low == high and x.size else x.dtype.type(low)  # a float may lie past the last integer
     low, high = _span(x, low, high)
     width = (high - low) / bins
     nearest = np.rint((x - low) / width)
     distance = np.abs(x - (low + nearest * width))
     exact = math.frexp(width)[0] == math.frexp(bins)[0] == 0.5
     near = (distance <= 2.0**-20 * max(abs(low), abs(high), 2.0**-100)) & ~(exact & (distance == 0))
-    return np.where(near & (nearest > 0) & (nearest < bins), x.dtype.type(low), x)
+    return np.where(near & (nearest > 0) & (nearest < bins), lowest, x)

@@ -36,7 +36,6 @@ class Request:
     earlier: "Request | None" = None  # a call to make first, which leaves its mark on any cache
     scratch: tuple[str, ...] = ()  # the inputs that the earlier call is known to overwrite
     backward_twice: bool = False  # through the same graph
-    undo_first_backward: bool = False  # put back what that one overwrites in the buffers, which may be its scratch
     numbers: tuple[str, ...] = ()  # the inputs to pass as Python numbers
     seed: int = 0
     draws: int = 1  # calls to make of a random op

@@ -37,7 +37,7 @@ def build_request(job: Job, case: Case, arrays: Mapping[str, Array], due: Mappin
         destinations={
             leaf: poisoned(each.format, each.shape) for leaf, each in due.items() if owner(leaf) in job.kernel.names
         },
-        scratch=op.example.scratch if op.example else (),
+        scratch=op.example.scratch if op.example else job.kernel.scratch,
         numbers=case.factors.numbers,
         seed=hashed(job.seed, case.name) % 2**31,
         draws=_MANY_DRAWS if case.factors.history == REDRAWN else 2 if op.is_random else 1,
@@ -60,7 +60,6 @@ def _with_gradients(request: Request, job: Job, case: Case, due: Mapping[str, Du
         upstream=upstream,
         tangents={leaf: tangent(job, case, leaf, *given[leaf]) for leaf in wrt if case.factors.order == 2},
         backward_twice=case.factors.history == BACKWARD_TWICE,
-        undo_first_backward=bool(job.op.example),
         gradient_names=job.op.grad,
         destinations={**request.destinations, **written},
     )

@@ -12,7 +12,8 @@ from optest.backends.streams import Streams, Uncapturable
 from optest.backends.threads import slow_threads
 from optest.formats.buffers import Buffer
 
-REPEATS = 12
+REPEATS, _FEWEST_REPEATS = 12, 2
+_REPEAT_SECONDS = 5.0  # after which a slow kernel gets only the fewest
 _DELAY = 0.002, 0.5  # the least and the most seconds; in between, twice what the call takes
 Launch = Callable[[Callable[[], Any]], Any]  # makes the forward call
 
@@ -59,7 +60,8 @@ class Trials:
             return call()
 
         held, repeats = [], outcome.repeats  # the tensors of each call stay, so that the next gets other addresses
-        for _ in range(REPEATS):
+        deadline = time.monotonic() + _REPEAT_SECONDS
+        while len(repeats) < (REPEATS if time.monotonic() < deadline else _FEWEST_REPEATS):
             held.append(self._placed())
             self.fill(repeat := Outcome(), self.request, held[-1], self.enter, beside_load)
             repeats.append(repeat)

@@ -20,7 +20,7 @@ def execution_cases(space: Space, takes: Callable[[Case], bool]) -> list[Case]:
     """One with odd lengths, one with multiples of a block, and one with gradients."""
     kinds = [(_RAGGED, 0), (_ALIGNED, 0), *[((*_RAGGED[2:], *_ALIGNED[1:]), 1)] * bool(space.op.grad)]
     found = (next(filter(takes, _candidates(space, sizes, order)), None) for sizes, order in kinds)
-    return [replace(case, quick=not at) for at, case in enumerate(filter(None, found))]
+    return [replace(case, quick=sizes is _ALIGNED) for case, (sizes, _) in zip(found, kinds, strict=True) if case]
 
 
 def _candidates(space: Space, sizes: tuple[tuple[int, int, int], ...], order: int) -> Iterator[Case]:

@@ -10,7 +10,7 @@ import numpy as np
 from optest.cases.layouts import family_of
 from optest.cases.special_values import PLACED
 from optest.formats.elements import Array, Shape
-from optest.ops.leaves import nested
+from optest.ops.leaves import nested, owner
 from optest.ops.model import Listed
 
 Axis = int | str  # a position among the swept axes, or the name of a dim
@@ -107,6 +107,10 @@ class Case:
         """The scope of an expression that is evaluated before any array exists."""
         return {**self.dims, **self.attrs, **nested({leaf: Extent(shape) for leaf, shape in self.shapes.items()})}
 
+    def _laid_out(self) -> tuple[str, ...]:
+        every = (*dict.fromkeys(map(owner, self.shapes)), *[UPSTREAM] * bool(self.factors.order))
+        return (self.factors.layout_target,) if self.factors.layout_target else every
+
     def facts(self, dtype: str, device: str) -> dict[str, Any]:
         """The scope of a `where`. The op's own names come before the engine's."""
         factors, layout = self.factors, family_of(self.factors.layout)
@@ -117,6 +121,7 @@ class Case:
             "values": factors.history or factors.values,
             "layout": layout,
             "contiguous": layout in ("contiguous", "offset"),
+            "noncontiguous": self._laid_out() if layout not in ("contiguous", "offset") else (),
             "aligned": layout != "offset",
             "ndim": max(map(len, self.shapes.values()), default=0),
             "size": min((math.prod(shape) for shape in self.shapes.values()), default=1),

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from optest.backends.calls import Outcome
+from optest.backends.trials import REPEATS
 from optest.formats.elements import Array
 from optest.ops.tolerances import BROKEN, KEPT, RARELY_BROKEN
 from optest.oracle.verdict import Finding, Verdict
@@ -43,7 +44,7 @@ def judge_capture(outcome: Outcome) -> Verdict:
 def determinism(outcomes: Sequence[Outcome]) -> str:
     """If no result comes in more than half of the calls, another run will not see them all agree by luck."""
     most = max(Counter(each.digest() for each in outcomes).values())
-    return KEPT if most == len(outcomes) else RARELY_BROKEN if 2 * most > len(outcomes) else BROKEN
+    return KEPT if most == len(outcomes) else BROKEN if 2 * most <= len(outcomes) > REPEATS else RARELY_BROKEN
 
 
 def batch_invariance(pairs: Iterable[tuple[Array, Array]]) -> str:

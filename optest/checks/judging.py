@@ -12,6 +12,7 @@ from optest.checks.evidence import Evidence
 from optest.checks.forms import judge_forms
 from optest.checks.gradients import judge_gradients
 from optest.checks.memory import judge_memory
+from optest.checks.other_attrs import explaining_attr
 from optest.checks.seeds import with_seeds
 from optest.checks.tf32 import with_tf32_named
 from optest.checks.values import judge_outputs
@@ -29,7 +30,10 @@ def judge_case(expectation: Expectation, request: Request, outcome: Outcome) -> 
     if verdict.findings and not expectation.rounds_intermediates:
         job = replace(expectation.job, kernel=replace(expectation.job.kernel, accuracy="native"))
         verdict = replace(verdict, natively=partial(judged, replace(expectation, job=job, given=expectation.inputs)))
-    if expectation.case.factors.history == RESEEDED and verdict.judged and not outcome.abort:
+    job, case = expectation.job, expectation.case
+    if verdict.findings and case.quick and job.op.attrs and not job.op.example:  # a few small cases tell
+        verdict = replace(verdict, other_attr=partial(explaining_attr, expectation, judged))
+    if case.factors.history == RESEEDED and verdict.judged and not outcome.abort:
         return with_seeds(verdict, Evidence(expectation, request, outcome), partial(judge, expectation, request))
     return verdict
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from optest.cases.jobs import Job
@@ -11,10 +12,11 @@ from optest.formats.elements import FORMATS
 from optest.ops.leaves import owner
 from optest.ops.model import MEASURED_FINDINGS
 from optest.ops.traces import fits
-from optest.oracle.verdict import Finding
+from optest.oracle.verdict import Finding, Verdict
 
 SEVERITIES = ("wrong", "imprecise", "limit")  # the worst first
 REFUSALS = ("raised", "unsupported", "no_backward")
+OF_VALUES = (*MEASURED_FINDINGS, "non_finite")
 _DEVICE_ERROR = re.compile(r"CUDA error|Error \[CUDA\]|cudaError|CUBLAS_STATUS|CUDNN_STATUS_(?!NOT_SUPPORTED)")
 _NO_BACKWARD = re.compile(r"NotImplementedError|no autograd formula|derivative for .* is not implemented")
 
@@ -28,17 +30,38 @@ def severity(finding: Finding, others: Sequence[Finding], job: Job, case: Case, 
     if _is_limit(finding, job, case):
         return "limit"
     scratch = (each for each in others if each.kind == "modified" and _is_limit(each, job, case))
-    if job.op.example and any(_explains(each, finding, job) for each in scratch):
+    if any(_explains(each, finding, job) for each in scratch):
         return "limit"
     return "imprecise" if within_native and finding.kind in MEASURED_FINDINGS else "wrong"
 
 
 def _explains(overwritten: Finding, finding: Finding, job: Job) -> bool:
     """Whether a finding can follow from the kernel's use of one tensor as scratch."""
-    if finding.kind not in (*MEASURED_FINDINGS, "non_finite") or not overwritten.facts.get("read_again"):
+    if finding.kind not in OF_VALUES or not overwritten.facts.get("read_again"):
         return False
     # The outputs have been read before the kernel gets an upstream gradient.
     return overwritten.subject in job.op.inputs or finding.subject not in job.op.outputs
+
+
+def scratch_name(finding: Finding) -> str:
+    """Of the tensor that was overwritten, or whose memory was returned."""
+    return owner(str(finding.facts.get("input", finding.subject))).removeprefix("decoy_")
+
+
+def under_contract(verdict: Verdict, job: Job) -> Verdict:
+    """Without what the kernel's `scratch` and `wider` allow."""
+    kernel, facts = job.kernel, list[Any](each.facts for each in verdict.findings)
+    allowed = [
+        each
+        for each, own in zip(verdict.findings, facts, strict=True)
+        if (each.kind in ("modified", "aliased") and scratch_name(each) in kernel.scratch)
+        or (each.kind == "dtype" and owner(each.subject) in kernel.wider and _is_wider(own["got"], own["expected"]))
+    ]
+    left = [each for each in verdict.findings if not any(each is other for other in allowed)]
+    unexplained = tuple(each for each in left if not any(_explains(other, each, job) for other in allowed))
+    if left and not unexplained:
+        return Verdict(skipped="the kernel's scratch is a tensor whose elements share their memory")
+    return replace(verdict, findings=unexplained) if allowed else verdict
 
 
 def lacks_backward(kind: str, stage: str, text: str) -> bool:

@@ -14,11 +14,12 @@ from optest.ops.specs.suites import Suite
 from optest.report import summary
 from optest.report.contracts import contract
 from optest.report.destination import claim
+from optest.report.failures import failures, first_failure
 from optest.report.fingerprints import fingerprint, named_files, project_of
 from optest.report.inventory import Inventory
 from optest.report.ledger import key_of
 from optest.report.markup import show
-from optest.report.records import Record, by_cause, is_failure, record
+from optest.report.records import Record, is_failure, record
 from optest.report.reproducers.reproducing import reproduce
 from optest.report.resuming import open_ledger
 from optest.report.runs import Run, claims
@@ -64,14 +65,19 @@ def check_op(
         )
     totals = summary.totals(records, len(records))
     notes = (*(op.example.notes if op.example else ()), *late_notes())
-    lines = [*summary.table(records, in_python=True, reproducing=bool(scripts)), *summary.accuracy(records)]
-    lines += [*summary.model_sized(records), *summary.properties(records), *summary.limits(records)]
+    said = list(failures([records], None))
+    lines = [
+        *([] if failed else said),
+        *summary.table(records, in_python=True, reproducing=bool(scripts)),
+        *summary.accuracy(records),
+    ]
+    lines += [*summary.model_sized(records), *summary.properties(records)]
     lines += [*summary.untried(untried, records, notes), *scripts]
     show([*lines, *summary.whose_kernels([op], records), totals])
     if failed:
-        first = by_cause(records)[0][0]
+        first = first_failure(records)
         rerun = f"To rerun one case, add dtypes=[{first['dtype']!r}], case={first['case']!r}"
-        raise AssertionError("\n".join([totals, *summary.failures(records, None), *scripts, "", rerun]))
+        raise AssertionError("\n".join([totals, "", *said, *scripts, rerun]))
     require_verdict(records, [op.name], some_cases=chosen.chooses_cases)
     given = {job.id(case) for job in jobs for case in job.cases if op.example and case.factors.listed}
     for each in records:

@@ -25,6 +25,7 @@ from optest.ops.specs.suites import open_suite
 from optest.report import summary
 from optest.report.contracts import contract
 from optest.report.destination import claim
+from optest.report.failures import failures
 from optest.report.fingerprints import FACETS, differing, fingerprint, named_files
 from optest.report.inventory import Inventory
 from optest.report.ledger import key_of
@@ -209,7 +210,7 @@ class SuiteRun:
         totals = summary.totals(records, share["planned"])
         item.user_properties.append(("cases", totals))
         if any(map(is_failure, records)):
-            pytest.fail("\n".join([totals, *summary.failures(records, self.briefing["rerun_flags"])]), pytrace=False)
+            pytest.fail("\n".join([totals, "", *failures([records], self.briefing["rerun_flags"])]), pytrace=False)
         if not any(each["status"] == "passed" for each in records):
             if known := [name for each in records for name in each.get("known_issues", ())]:
                 pytest.xfail(f"known issue {known[0]}")

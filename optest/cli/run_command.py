@@ -10,8 +10,9 @@ from itertools import chain
 from optest.backends.isolation.sanitized import find_sanitizer
 from optest.backends.sessions import Sessions
 from optest.cases.jobs import Job
-from optest.cli.choices import as_flags, chosen_specs, require_dtypes, selection
+from optest.cli.choices import as_flags, chosen_specs, require_dtypes, selection, with_promises
 from optest.cli.run_planning import Planned, plan_run, require_compatible
+from optest.cli.spec_writing import claim_spec, write_spec
 from optest.errors import OptestError, UnavailableError
 from optest.ops.specs.settings import read_settings
 from optest.ops.specs.suites import open_suite
@@ -19,16 +20,19 @@ from optest.report import summary
 from optest.report.contracts import contract
 from optest.report.destination import claim
 from optest.report.exhaustive import chunk_record, worst_inputs
+from optest.report.failures import failures
 from optest.report.fingerprints import fingerprint, named_files, project_of
 from optest.report.inventory import Inventory
 from optest.report.ledger import Entry, Ledger, key_of
 from optest.report.markup import show
 from optest.report.progress import with_progress
-from optest.report.records import is_failure, record
+from optest.report.records import Record, is_failure, record
 from optest.report.reproducers.reproducing import reproduce
 from optest.report.resuming import open_ledger
 from optest.report.runs import Run, claims
 from optest.report.unjudged import require_verdict
+from optest.run.accepting.limits import Graded, graded
+from optest.run.results import Result
 from optest.run.scheduler import run_jobs
 from optest.run.shards import parse_shard, usual_devices
 
@@ -54,8 +58,12 @@ def run(arguments: Namespace) -> int:
         timeout=arguments.timeout,
         known=not arguments.no_known,
         level=arguments.level,
+        accuracy=arguments.accuracy,
+        keeps=arguments.keeps,
     )
-    specs = chosen_specs(suite, arguments.ops)
+    specs = [with_promises(op, chosen.keeps) for op in chosen_specs(suite, arguments.ops)]
+    if arguments.write_spec:
+        claim_spec(arguments.write_spec, specs)
     require_dtypes(specs, chosen)
     if arguments.kernel is not None and len(specs) > 1 and not arguments.ops:
         raise OptestError("--kernel needs the op that it stands in for: optest run OP --kernel ...")
@@ -76,7 +84,10 @@ def run(arguments: Namespace) -> int:
         with closing(ledger):
             if remark:
                 print(f"optest: {remark}", file=sys.stderr)
-            done = _run_planned(planned, whole, ledger, sessions, arguments, inventory)
+            grades: list[Graded] = []
+            done = _run_planned(planned, whole, ledger, sessions, arguments, inventory, grades)
+            if arguments.write_spec:
+                show(write_spec(arguments.write_spec, planned.jobs, grades, chosen, sessions, arguments.workers))
             if arguments.reproduce:
                 records = list(chain.from_iterable(ledger.of_failed_ops(done)))
                 show(reproduce(records, planned.jobs, sessions, arguments.reproduce, chosen.where))
@@ -104,13 +115,19 @@ def _require_sanitizer(arguments: Namespace) -> None:
 
 
 def _run_planned(
-    planned: Planned, whole: Run, ledger: Ledger, sessions: Sessions, arguments: Namespace, inventory: Inventory | None
+    planned: Planned,
+    whole: Run,
+    ledger: Ledger,
+    sessions: Sessions,
+    arguments: Namespace,
+    inventory: Inventory | None,
+    grades: list[Graded],
 ) -> list[Entry]:
     jobs = planned.jobs
     ledger.add_backends(sessions.environments())
     try:
         with inventory.log.listening() if inventory else nullcontext():
-            _collect(ledger, _unfinished(jobs, ledger), sessions, arguments, inventory)
+            _collect(ledger, _unfinished(jobs, ledger), sessions, arguments, inventory, grades)
     finally:
         ledger.add_files(inventory.news() if inventory else {})
         # Whatever ended the run, the results so far are kept.
@@ -134,14 +151,23 @@ def _unfinished(jobs: Sequence[Job], ledger: Ledger) -> list[Job]:
 
 
 def _collect(
-    ledger: Ledger, jobs: Sequence[Job], sessions: Sessions, arguments: Namespace, inventory: Inventory | None
+    ledger: Ledger,
+    jobs: Sequence[Job],
+    sessions: Sessions,
+    arguments: Namespace,
+    inventory: Inventory | None,
+    grades: list[Graded],
 ) -> None:
-    condense = chunk_record if arguments.exhaustive else record
+    def condense(result: Result) -> Record:
+        found = (chunk_record if arguments.exhaustive else record)(result)
+        return found | {"graded": graded(result)} if arguments.write_spec else found
+
     found = run_jobs(jobs, sessions, condense, arguments.workers, arguments.sanitize, log_libraries=bool(inventory))
     cases = sum(len(job.cases) for job in jobs)
     with closing(found), closing(with_progress(found, cases, live=not arguments.in_process)) as shown:
         for each in shown:
             ledger.add_files(inventory.news() if inventory else {})
+            grades += filter(None, [each.pop("graded", None)])
             ledger.add(each)
             if arguments.exit_first and is_failure(each):
                 break
@@ -171,9 +197,9 @@ def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run,
     briefs = ledger.briefs(done)
     narrowed = set(whole.narrowed) - {"ops"} or whole.shard or len(done) < whole.planned
     lines = [
+        *failures(ledger.of_failed_ops(done), whole.rerun_flags),
         *summary.table(briefs, reproducing=bool(arguments.reproduce)),
         *(worst_inputs(ledger.records(done)) if arguments.exhaustive else ()),
-        *(line for records in ledger.of_failed_ops(done) for line in summary.failures(records, whole.rerun_flags)),
         *summary.model_sized(briefs),
         *summary.properties(briefs),
         *summary.untried(planned.untried, briefs, planned.unswept),
@@ -188,6 +214,7 @@ def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run,
 def _rerun_flags(arguments: Namespace) -> list[str]:
     given = {name: getattr(arguments, name) for name in ("specs", "device", "kernel", "where", "seed", "timeout")}
     given["level"] = arguments.level  # it decides what a pooled case averages
-    flags = as_flags(given)
+    flags = as_flags(given | {"accuracy": arguments.accuracy})
+    flags += [word for name in arguments.keeps for word in ("--keeps", name)]
     flags += ["--no-known"] * arguments.no_known + [f"--{mode}" for mode in _modes(arguments)]
     return [*(word for name in arguments.backend for word in ("--backend", name)), *flags]

@@ -30,6 +30,15 @@ def require_compatible(arguments: Namespace) -> None:
         raise OptestError("--resume needs the results to go on from: give --json FILE, as the interrupted run did")
     if arguments.shard is not None and arguments.case is not None:
         raise OptestError("--case runs one case, so it cannot go with --shard")
+    partial = {
+        "--resume": arguments.resume,
+        "--shard": arguments.shard,
+        "--case": arguments.case,
+        "-x": arguments.exit_first,
+    }
+    partial |= {"--exhaustive": arguments.exhaustive, "--huge": arguments.huge}
+    if arguments.write_spec and (flag := next(filter(partial.get, partial), None)):
+        raise OptestError(f"--write-spec has to see all the ordinary cases, so it cannot go with {flag}")
     others = {"--check": arguments.check, "--sanitize": arguments.sanitize, "--reproduce": arguments.reproduce}
     others["--level quick"] = arguments.level == "quick"
     others["--huge"] = arguments.huge and arguments.exhaustive

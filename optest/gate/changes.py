@@ -120,7 +120,7 @@ def _is_looser(setting: str, old: Any, new: Any, subject: str) -> bool:
         # Numbers in place of a derived budget may be wider, and so may the reverse.
         ranks = [_ACCURACIES.index(each) if each in _ACCURACIES else len(_ACCURACIES) for each in (old, new)]
         return ranks[1] > ranks[0] or (old == "manual" and new != "exact")
-    if setting in ("keeps", "marks"):
+    if setting in ("keeps", "marks", "scratch", "wider"):
         kept, given = (set(each if isinstance(each, list) else ()) for each in (old, new))
         return bool(kept - given if setting == "keeps" else given - kept)
     if setting in ("reference_grad", "ceiling", "exact_if") and None in (old, new):

@@ -171,6 +171,8 @@ class Kernel:
     device: str | None = None
     compute: str | None = None
     accuracy: str | None = None
+    scratch: tuple[str, ...] = ()  # the inputs and upstream gradients whose memory it may overwrite or return
+    wider: tuple[str, ...] = ()  # the outputs and gradients that it may return in a wider dtype
     sources: tuple[Path, ...] = ()  # of a `c` kernel: files to compile, or one shared library
     flags: tuple[str, ...] = ()  # for its compiler
     # Stands in for the framework's kernel, under the name `kernel`: a callable, or "module:function".

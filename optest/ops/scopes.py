@@ -5,7 +5,7 @@ from optest.ops.model import Op
 # What a `where` can ask about a case, beside the spec's own inputs, attrs and dims.
 CASE_FACTS = (
     *("dtype", "device", "check", "values", "layout"),
-    *("contiguous", "aligned", "ndim", "size", "grad", "frozen", "unused", "omitted", "numbers"),
+    *("contiguous", "noncontiguous", "aligned", "ndim", "size", "grad", "frozen", "unused", "omitted", "numbers"),
 )
 # And what a known issue's `data` can, beside those and the arrays.
 DATA_FACTS = ("has_nan", "has_inf", "has_zero", "has_ties", "largest", "smallest", "terms")

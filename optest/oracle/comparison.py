@@ -85,6 +85,9 @@ class _Comparison:
             is_derived = bool((error > self.format.real.ulp(np.abs(self.truth))).any())
         self.rms = self.spread.rms(self.subject, np.where(self.wrong, 0.0, error)) if is_derived else 0.0
         self.rms_limit = constants.RMS * max(self.spread.widest_rms[self.subject], self.own_rms)
+        if self.rms > self.rms_limit and 2 * (values := np.unique(self.truth).size) < self.truth.size:
+            # Copies of a few values have only a few errors, and one of those may be as large as any element's.
+            self.rms_limit = max(self.rms_limit, constants.SIGMAS / math.sqrt(values))
 
     @property
     def fails(self) -> bool:

@@ -68,6 +68,8 @@ class Verdict:
     properties: Mapping[str, str] = field(default_factory=dict)  # such as `deterministic`, with its standing
     # Judges the same outcome under `native`, which tells an imprecise kernel from a wrong one.
     natively: "Callable[[], Verdict] | None" = field(default=None, compare=False, repr=False)
+    # Finds another value of an attr under which it would pass.
+    other_attr: Callable[[], str] | None = field(default=None, compare=False, repr=False)
 
 
 def combined(verdicts: Iterable[Verdict]) -> Verdict:
@@ -109,4 +111,4 @@ def manner(kind: str, subject: str, message: str) -> tuple[str, str, str]:
     """How a case fails, without the lengths and indices."""
     by_text = kind in ("raised", "crashed", "malformed", "sanitizer", "registration", "property")
     text = re.sub(r"[\[(][^\])]*[\])]|\d+|'\w+'", "", message.partition("\n")[0]) if by_text else ""
-    return kind, owner(subject), text
+    return kind, owner(subject).removeprefix("decoy_"), text

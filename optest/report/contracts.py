@@ -58,6 +58,7 @@ def _tolerance(job: Job) -> dict[str, Any]:
         rules["grad"] = op.tolerance.for_gradients(job.dtype)
     found: dict[str, Any] = {"accumulates": op.accumulates, "compute": kernel.compute, "branch": op.branch}
     found |= {"marks": marks_of(op.reference), "reference_grad": bool(op.reference_grad)}
+    found |= {"scratch": kernel.scratch, "wider": kernel.wider}
     for name, rule in rules.items():
         found |= {f"{name}.{key}": value for key, value in _settings(rule, kernel.accuracy).items()}
     for name, output in op.outputs.items():

@@ -1,7 +1,7 @@
 """A finding in words. The first line says what is wrong; any others say where, or what to do."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -58,6 +58,11 @@ _DRAWS = {
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(words: Iterable[str], most: int = 8) -> str:
+    distinct = list(dict.fromkeys(words))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
 
 
 def describe(finding: Finding) -> str:

@@ -26,9 +26,10 @@ def fingerprint(ops: Sequence[Op], chosen: Selection, choices: Sequence[str] = (
     """`choices` are those that a selection does not hold. Each facet is the same on every machine."""
     listed = map(sorted, ((op.name for op in ops), chosen.backends, chosen.dtypes, chosen.checks))
     single = chosen.device, chosen.kernel, chosen.case, chosen.where and chosen.where.canonical, chosen.level
+    held_to = filter(None, (chosen.accuracy, chosen.compute, *chosen.keeps))
     return {
         "seed": str(chosen.seed),
-        "choice": digest([repr((*listed, *single, float(chosen.timeout), chosen.known, *choices))]),
+        "choice": digest([repr((*listed, *single, float(chosen.timeout), chosen.known, *choices, *held_to))]),
         "optest": of_optest(),
         "specs": _contents(spec_files(ops)),
         "sources": _contents(kernel_files(ops, chosen)),

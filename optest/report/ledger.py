@@ -15,6 +15,7 @@ from optest.cases.jobs import POOLED, Job
 from optest.errors import OptestError
 from optest.files import is_stream
 from optest.report.destination import journal_of, release, scratch_of
+from optest.report.harms import harm_of
 from optest.report.manifests import File, News, joined
 from optest.report.records import Record, is_failure
 from optest.report.runs import Run, write_run
@@ -98,6 +99,8 @@ class Ledger:
         reason = record["message"] if record["status"] == "skipped" else ""
         issues = (tuple(record.get(name, ())) for name in ("known_issues", "named_by"))
         kind: tuple[Any, ...] = record.get("empty"), record.get("raises"), record["case"].startswith(POOLED)
+        # A cell shows the worst that is excused, and the worst severity.
+        kind += record.get("severity"), "limits" in record, max(map(harm_of, record.get("findings", ())), default=None)
         kind += (
             record.get("meets_strict"),
             "coverage" in record and record["case"],

@@ -14,6 +14,7 @@ from optest.cases.layouts import FAMILIES, LAYOUTS, family_of
 from optest.cases.values import ORDINARY
 from optest.formats.elements import FORMATS
 from optest.ops.leaves import owner
+from optest.report.contrasts import order_of
 from optest.report.records import Record, is_failure
 
 _ABOUT_VALUES = ("inaccurate", "non_finite", "unwritten")
@@ -63,9 +64,9 @@ def suggestions(group: Sequence[Record], records: Sequence[Record]) -> list[str]
     if len(failed) < max(len(related), _AGREEING) or first["kind"] in ("bias", "scale", "unsupported"):
         return []
     dtypes = {each.dtype for each in failed}
-    orders = {_order(each) for each in related}
+    orders = {order_of(each) for each in related}
     peers = (each for each in records if each["status"] == "passed" and each["dtype"] in dtypes)
-    passed = [seen for each in peers if _order(each) >= min(orders) and (seen := _seen(each))]
+    passed = [seen for each in peers if order_of(each) >= min(orders) and (seen := _seen(each))]
     where = _layout(failed, passed) or _tail(failed)
     how = _accumulation(failed) or _factor(failed) or _toward_zero(failed)
     return [each for each in (where or (None if how else _length(failed, passed)), how) if each]
@@ -73,11 +74,6 @@ def suggestions(group: Sequence[Record], records: Sequence[Record]) -> list[str]
 
 def _is_like(finding: Record, other: Record) -> bool:
     return finding["kind"] in _ABOUT_VALUES and owner(finding["subject"]) == owner(other["subject"])
-
-
-def _order(found: Record) -> int:
-    """Of the derivative: a case that takes no gradient says nothing about one."""
-    return int(match[1] or 1) if (match := re.search(r"-grad(2)?(?:-|$)", found["case"])) else 0
 
 
 def _layout(failed: Sequence[_Seen], passed: Sequence[_Seen]) -> str | None:
@@ -149,7 +145,9 @@ def _factor(failed: Sequence[_Seen]) -> str | None:
     if len(factors) < _AGREEING:
         return None
     factor = statistics.median(factors)
-    if sum(abs(each - factor) <= min(abs(factor - 1) / 4, abs(factor) / 50) for each in factors) < 0.9 * len(tried):
+    if factor == 1 or sum(
+        abs(each - factor) <= min(abs(factor - 1) / 4, abs(factor) / 50) for each in factors
+    ) < 0.9 * len(tried):
         return None
     digits = max(3, 2 - math.floor(math.log10(abs(factor - 1))))
     return f"results are {factor:.{digits}g} times what they should be, whatever the input: check a constant"

@@ -26,6 +26,8 @@ _MARKS = {
     "property": "does not keep",
 }
 _LONGEST_TITLE = 200
+_NARROW_MISS = 100  # times the budget
+_READABLE_ELEMENTS = 1000
 
 
 class Cause(NamedTuple):
@@ -63,11 +65,28 @@ class Member:
         return -harm.level, -harm.excess, self.input.rank, _elements(self.record["case"])
 
     @property
+    def text(self) -> str:
+        """The only finding of a case has the whole message."""
+        return (
+            self.finding.get("text")
+            or self.record["message"]
+            or title_of(self.finding["kind"], self.finding["subject"])
+        )
+
+    @property
+    def is_narrow_miss(self) -> bool:
+        return 0 < self.harm.excess < _NARROW_MISS
+
+    @property
+    def is_large(self) -> bool:
+        return _elements(self.record["case"]) > _READABLE_ELEMENTS
+
+    @property
     def line(self) -> str:
         """Its own line of the record's message, or nothing for a kind whose title says as much."""
         if (mark := _MARKS.get(self.finding["kind"])) is None:
             return ""
-        lines, mark = self.record["message"].splitlines(), mark.format(self.finding["subject"])
+        lines, mark = self.text.splitlines(), mark.format(self.finding["subject"])
         return next((each for each in lines if mark in each), "")
 
     @property
@@ -118,6 +137,11 @@ class Group:
     @property
     def input(self) -> Ordinariness:
         return ordinariness(self.most_ordinary["case"], self.most_ordinary["check"])
+
+    @property
+    def in_order_of_showing(self) -> list[Member]:
+        """A narrow miss may be the spec's fault, so it does not speak for a wide one, nor a large case for a small."""
+        return sorted(self.members, key=lambda each: (each.is_narrow_miss, each.is_large, each.input.rank))
 
     @property
     def title(self) -> str:
@@ -183,3 +207,10 @@ def _members(found: Record, findings: Iterable[Mapping[str, Any]]) -> dict[Cause
 def _elements(case: str) -> int:
     shapes = re.findall(r"\d{1,9}(?:x\d{1,9})*", case.partition("-")[0])
     return max((math.prod(map(int, each.split("x"))) for each in shapes), default=0)
+
+
+def by_cause(records: Iterable[Record]) -> list[list[Record]]:
+    """The failures by their first findings, the worst group first, each with the case to show at its head."""
+    groups = (group.in_order_of_showing for group in ranked(records) if group.fails)
+    leading = ([each.record for each in group if each.finding is findings_of(each.record)[0]] for group in groups)
+    return [each for each in leading if each]

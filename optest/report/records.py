@@ -2,10 +2,8 @@
 
 import math
 import os
-import re
 import sys
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from optest.backends.calls import OUT_OF_MEMORY
@@ -22,8 +20,6 @@ from optest.run.results import Result
 Record = dict[str, Any]
 STATUSES = ("passed", "failed", "crashed", "timeout", "unsupported", "known", "skipped")
 NOTHING_JUDGED = "nothing could be judged: every element is ignored, or at a pole, jump or overflow"
-_NARROW_MISS = 100  # times the budget
-_READABLE_ELEMENTS = 1000
 _MOST_REPORTS = 5  # compute-sanitizer makes one for each thread
 
 
@@ -66,8 +62,13 @@ def record(result: Result) -> Record:
         found["findings"] = [_finding(each) for each in result.findings]
         for finding, severity in zip(found["findings"], result.severities, strict=False):
             finding["severity"] = severity
+    if result.explained_by is not None:
+        found["explained_by"] = result.explained_by
     if result.limits:
         found["limits"] = [_finding(each) for each in result.limits]
+    for key, own in {"findings": () if result.known else result.findings, "limits": result.limits}.items():
+        for finding, each in zip(found.get(key, ()), own, strict=False) if len(own) > 1 else ():
+            finding["text"] = harmless(describe(each))
     if result.findings and not result.known:
         found |= pictures(result)
         if seen := symptoms(result):
@@ -123,25 +124,4 @@ def is_failure(found: Record) -> bool:
 def cause(found: Record) -> tuple[str, ...]:
     """Equal for failures that probably share a cause."""
     first = found["findings"][0]
-    target = found["op"], found["backend"], found["kernel"]
-    return *target, first.get("trial", ""), *manner(first["kind"], first["subject"], found["message"])
-
-
-def by_cause(records: Iterable[Record]) -> list[list[Record]]:
-    """The failures, in groups. A narrow miss may be the spec's fault, so it does not speak for a wide one.
-
-    Nor does a large case for a small one, which is easier to read and to shrink.
-    """
-    groups = defaultdict(list)
-    for each in filter(is_failure, records):
-        groups[cause(each)].append(each)
-    return [sorted(group, key=lambda each: (_is_narrow_miss(each), _is_large(each))) for group in groups.values()]
-
-
-def _is_large(found: Record) -> bool:
-    shapes = re.findall(r"\d{1,9}(?:x\d{1,9})*", found["case"].partition("-")[0])
-    return any(math.prod(map(int, each.split("x"))) > _READABLE_ELEMENTS for each in shapes)
-
-
-def _is_narrow_miss(found: Record) -> bool:
-    return (found["findings"][0].get("excess") or math.inf) < _NARROW_MISS
+    return found["op"], found["backend"], found["kernel"], *manner(first["kind"], first["subject"], found["message"])

@@ -1,20 +1,17 @@
 """What a person reads after a run: the table, the failures by cause, and what was left untried."""
 
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 
 from optest.errors import shortened
 from optest.formats.elements import FORMATS
 from optest.ops.imports import LIBRARY
 from optest.ops.model import Op
 from optest.ops.tolerances import KEPT, PROPERTIES
-from optest.oracle.verdict import manner
-from optest.report.findings import compact, counted
+from optest.report.cells import LEGEND, cell_of
+from optest.report.findings import counted, some
 from optest.report.markup import columns
-from optest.report.patterns import suggestions
-from optest.report.records import STATUSES, Record, by_cause, is_failure
+from optest.report.records import STATUSES, Record, is_failure
 
 _UNTRIED = {
     "derivative": "`{}: none`",
@@ -41,11 +38,6 @@ def _grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> li
     return list(groups.values())
 
 
-def _some(words: Iterable[str], most: int = 8) -> str:
-    distinct = list(dict.fromkeys(words))
-    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
-
-
 def table(records: Sequence[Record], reproducing: bool = False, in_python: bool = False) -> Iterator[str]:
     """Op by dtype, with the worst forward error among the cases that passed."""
     present = {each["dtype"] for each in records}
@@ -53,12 +45,12 @@ def table(records: Sequence[Record], reproducing: bool = False, in_python: bool 
     several = len({(each["kernel"], each["device"]) for each in records}) > 1
     rows = [["worst ulp", *dtypes]]
     for group in _grouped(records, lambda each: (each["op"], each["kernel"], each["device"])):
-        cells = {same[0]["dtype"]: _cell(same) for same in _grouped(group, lambda each: each["dtype"])}
+        cells = {same[0]["dtype"]: cell_of(same).text for same in _grouped(group, lambda each: each["dtype"])}
         name = f"{group[0]['op']} ({group[0]['kernel']})" if several else group[0]["op"]
         rows.append([name, *(cells.get(dtype, "") for dtype in dtypes)])
     yield from columns(rows)
     if any("known_issues" in each for each in records):
-        yield "* has known issues, which the figure leaves out    n/a: known to be unsupported"
+        yield from LEGEND
     if not reproducing and any(map(is_failure, records)):
         option = "reproduce=DIR" if in_python else "optest run ... --reproduce DIR"
         yield f"`{option}` shrinks each failure to a script that shows it without optest"
@@ -92,68 +84,17 @@ def properties(records: Iterable[Record]) -> Iterator[str]:
         if len(groups) > 1 and any(seen):
             count = sum(bool(group) for group in seen)
             kept = count - len({(*_target(each), each["device"]) for each in lacking})
-            others = f"; not {_some(each['op'] for each in lacking)}" * bool(lacking)
+            others = f"; not {some(each['op'] for each in lacking)}" * bool(lacking)
             lines.append(f"{name}: {kept:,} of {counted(count, 'kernel')}{others}")
         else:
-            dtypes = _some(each["dtype"] for each in lacking)
+            dtypes = some(each["dtype"] for each in lacking)
             lines.append(f"{name}: {f'no ({dtypes})' if lacking else 'yes' if any(seen) else 'not measured'}")
     if groups:
         yield from ("", "Properties:", *(f"  {line}" for line in lines))
 
 
-def limits(records: Iterable[Record]) -> Iterator[str]:
-    """A line for each thing that an example's kernel does not do."""
-    limited = (each for each in records if "limits" in each)
-    groups = _grouped(
-        limited, lambda each: manner(each["limits"][0]["kind"], each["limits"][0]["subject"], each["message"])
-    )
-    if groups:
-        yield from ("", "Limits, which do not fail it:")
-    for first, *others in groups:
-        cases = f"{counted(1 + len(others), 'case')}, such as {first['case']}"
-        yield f"  {first['message'].splitlines()[0][:200]} ({cases})"
-
-
-def _cell(records: Sequence[Record]) -> str:
-    if failures := [each for each in records if is_failure(each)]:
-        return "REFUSED" if all(each["status"] == "unsupported" for each in failures) else f"{len(failures)} FAIL"
-    forward = Counter(each["status"] for each in records if each["check"] == "forward")
-    if forward["unsupported"] > forward["passed"] + forward["known"]:
-        return "n/a"
-    passed = [each for each in records if each["status"] == "passed"]
-    errors = [each["ulp"] for each in passed if each["ulp"] is not None]
-    figure = compact(max(errors)) if errors else "ok" if passed else "-"
-    return figure + "*" * any("known_issues" in each for each in records)
-
-
-def failures(records: Iterable[Record], flags: Sequence[str] | None) -> Iterator[str]:
-    """One case for each cause. `flags` are those that a rerun needs, if the command line can make one."""
-    by_target = {_target(group[0]): group for group in _grouped(records, _target)}
-    for group in by_cause(chain.from_iterable(by_target.values())):
-        first, *others = group
-        yield ""
-        yield "  ".join(first[key] for key in ("op", "dtype", "check", "case")) + _kernel_label(first)
-        yield from (f"  {line}" for line in first["message"].splitlines())
-        if others:
-            where = "; ".join(_some(each[key] for each in others) for key in ("dtype", "check"))
-            yield f"  and {counted(len(others), 'more case')} like it ({where}), such as {others[-1]['case']}"
-        yield from (f"  pattern: {line}" for line in suggestions(group, by_target[_target(first)]))
-        if flags is not None:
-            yield f"  rerun: {rerun_command(first, flags)}"
-
-
 def _target(found: Record) -> tuple[str, ...]:
     return found["op"], found["backend"], found["kernel"]
-
-
-def _kernel_label(found: Record) -> str:
-    return "" if found["kernel"] == "torch" else f"  ({found['kernel']})"
-
-
-def rerun_command(found: Record, flags: Sequence[str]) -> str:
-    own = [] if "--kernel" in flags or found["kernel"] == "torch" else ["--kernel", found["kernel"]]
-    case = [f"--case={found['case']}"] if found["case"].startswith("-") else ["--case", found["case"]]
-    return shlex.join(["optest", "run", found["op"], *own, *flags, "--dtype", found["dtype"], *case])
 
 
 def untried(
@@ -171,7 +112,7 @@ def untried_reasons(counts: Mapping[tuple[str, str, str], int], records: Iterabl
         if each["status"] == "skipped" and "limits" not in each:
             reasons[f"skipped, as {each['message']}"][each["op"]] += 1
     for reason, ops in reasons.items():
-        yield f"{reason} ({_some(ops)}{': ' + counted(ops.total(), 'case') if ops.total() else ''})"
+        yield f"{reason} ({some(ops)}{': ' + counted(ops.total(), 'case') if ops.total() else ''})"
 
 
 def stale_issues(records: Sequence[Record]) -> Iterator[str]:
@@ -196,7 +137,7 @@ def whose_kernels(specs: Iterable[Op], records: Iterable[Record]) -> Iterator[st
         elif op:
             groups[op.root, any(each.name == kernel for each in op.kernels)].append((op_name, kernel, device))
     for (root, is_own), judged in groups.items():
-        ops, kernels, devices = (_some(column, 4) for column in zip(*judged, strict=True))
+        ops, kernels, devices = (some(column, 4) for column in zip(*judged, strict=True))
         folder = "this folder" if shortened(root) == "." else shortened(root)
         suite = "the built-in library" if root == LIBRARY else f"the suite in {folder}"
         what = f"kernel{'s' * (len({each[1] for each in judged}) > 1)} {kernels}"

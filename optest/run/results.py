@@ -12,7 +12,7 @@ from packaging.version import InvalidVersion
 from optest.backends.calls import Stage
 from optest.cases.jobs import Job, measured
 from optest.cases.model import Case, Pooled
-from optest.checks.severity import REFUSALS, severity, worst
+from optest.checks.severity import OF_VALUES, REFUSALS, severity, under_contract, worst
 from optest.formats.elements import Array
 from optest.ops.known_issues import WORDED_FINDINGS, KnownIssue
 from optest.ops.leaves import owner
@@ -35,6 +35,7 @@ class Result:
     watching: tuple[KnownIssue, ...] = ()  # the issues that name this case, whether or not it failed
     severity: str = ""  # of the worst of those findings, or of the limits
     severities: tuple[str, ...] = ()  # of each of the findings
+    explained_by: str | None = None  # another value of an attr that would pass, where that was tried
     limits: tuple[Finding, ...] = ()  # what an example's kernel does not do, which is only listed
 
     @property
@@ -50,6 +51,7 @@ class Result:
 
 def conclude(job: Job, case: Case, verdict: Verdict, version: str, expectation: Expectation | None = None) -> Result:
     """`expectation` has the case's arrays, if they are at hand."""
+    verdict = under_contract(verdict, job)
     masks = {issue: _selected(issue, job, case, verdict, expectation) for issue in naming(job, case, version)}
     watching = tuple(issue for issue, mask in masks.items() if mask.any())
     if not verdict.findings:
@@ -82,10 +84,19 @@ def _failed(job: Job, case: Case, verdict: Verdict, findings: tuple[Finding, ...
             return Result(job, case, "passed" if is_judged else "skipped", verdict, (), severity="limit", limits=limits)
         findings = tuple(each for each, own in zip(findings, severities, strict=True) if own != "limit")
         severities = [each for each in severities if each != "limit"]
+    else:  # wrong values that only follow from its scratch are no finding of their own
+        pairs = [
+            each
+            for each in zip(findings, severities, strict=True)
+            if each[1] != "limit" or each[0].kind not in OF_VALUES
+        ]
+        findings, severities = tuple(each for each, _ in pairs), [each for _, each in pairs]
     kinds = {finding.kind for finding in findings}
     status = next((kind for kind in ("crashed", "timeout") if kind in kinds), "failed")
     status = "unsupported" if kinds == {"unsupported"} else status
-    return Result(job, case, status, verdict, findings, severity=worst(severities), severities=tuple(severities))
+    with np.errstate(all="ignore"):
+        setting = verdict.other_attr() if measured and verdict.other_attr else None
+    return Result(job, case, status, verdict, findings, (), (), worst(severities), tuple(severities), setting)
 
 
 def naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:

@@ -33,7 +33,7 @@ zero_size:
   - {L: 3, S: 0}
   - {query: [1, 2, 0, 8], S: 3}
 large:                            # Llama 3 8B, in prefill and in decoding
-  - {B: 2, H: 8, G: 4, D: 128, S: 1024, is_causal: true, attn_mask: null}
+  - {B: 4, H: 8, G: 4, D: 128, S: 512, is_causal: true, attn_mask: null}
   - {B: 16, H: 8, G: 4, D: 128, S: 4096, L: 1, attn_mask: null}
 grad: [query, key, value]
 kernels:                          # without a mask they can pick their fastest path

@@ -1,6 +1,7 @@
 import shlex
 
 from optest.report import summary
+from optest.report.failures import failures
 
 
 def record(status="passed", kind="inaccurate", **fields):
@@ -8,7 +9,43 @@ def record(status="passed", kind="inaccurate", **fields):
     found |= {"check": "forward", "case": "3x5-normal", "status": status, "message": "what\nwhere", "ulp": None}
     if status not in ("passed", "skipped"):
         found["findings"] = [{"kind": kind, "subject": "out", "excess": None}]
-    return found | fields
+    found |= fields
+    return {"id": "/".join(found[key] for key in ("op", "dtype", "check", "case")), **found}
+
+
+def said(records, flags=()):
+    return list(filter(None, failures([records], flags)))
+
+
+def fault(case, *findings, **fields):
+    graded = [
+        {"kind": kind, "subject": subject, "severity": severity, "text": f"{kind} {subject}"}
+        for kind, subject, severity in findings
+    ]
+    return record("failed", case=case, findings=graded, severity=findings[-1][2], **fields)
+
+
+def test_what_is_wrong_on_ordinary_values_leads_and_no_finding_hides_behind_another():
+    scratch, lost, off = ("modified", "x", "limit"), ("non_finite", "grad_x", "wrong"), ("inaccurate", "out", "wrong")
+    records = [fault(f"{n}-normal-grad", scratch) for n in range(30)]
+    records += [fault("4-nan_body-grad", scratch, lost), *(fault(f"{n}x3-normal-transposed.x", off) for n in (2, 3, 4))]
+    lines = said(records)
+    assert lines[:5] == [
+        "Wrong:",
+        "  softmax: out is over budget (3 cases in float32)",
+        "    on normal values, with x not contiguous (transposed); only when x is not contiguous",
+        "  softmax: grad_x has a wrong or missing NaN or infinity (1 case in float32)",
+        "    on values with NaN; only when an input has a NaN",
+    ]
+    assert [line for line in lines if "modified x" in line] == [
+        "  softmax: modified x (31 cases in float32, such as 0-normal-grad)"
+    ]
+    assert "  non_finite grad_x" in lines
+
+
+def test_a_factor_that_most_passes_have_too_is_not_named():
+    records = [record(case=f"{n}x3-x8") for n in range(20)] + [record(case=f"{n}-normal") for n in range(6)]
+    assert "only when" not in "".join(said([*records, fault("9x9-x8", ("inaccurate", "out", "wrong"))]))
 
 
 def test_the_table_shows_the_worst_passing_error_and_never_a_figure_for_a_failure():
@@ -21,13 +58,13 @@ def test_the_table_shows_the_worst_passing_error_and_never_a_figure_for_a_failur
         record("known", op="sum", ulp=900, known_issues=["slip"]),
         record("unsupported", op="sum", dtype="bfloat16"),
         record("skipped", op="max"),
-        record("unsupported", op="max", dtype="bfloat16", known_issues=["absent"]),
+        record("unsupported", "unsupported", op="max", dtype="bfloat16", known_issues=["absent"]),
     ]
-    assert list(summary.table(records))[:4] == [
-        "worst ulp  float32  bfloat16",
-        "softmax      1,250    1 FAIL",
-        "sum             2*   REFUSED",
-        "max              -       n/a",
+    assert [" ".join(line.split()) for line in summary.table(records)][:4] == [
+        "worst ulp float32 bfloat16",
+        "softmax 1,250 1 FAIL",
+        "sum wrong* (1 known) REFUSED",
+        "max - n/a",
     ]
 
 
@@ -35,14 +72,13 @@ def test_a_wide_miss_speaks_for_its_group():
     misses = {"2-x300": 3.8, "1031-normal": 1100, "4099-normal": 2e14}
     findings = {case: [{"kind": "inaccurate", "subject": "out", "excess": by}] for case, by in misses.items()}
     records = [record("failed", case=case, findings=each) for case, each in findings.items()]
-    assert list(summary.failures(records, []))[1].endswith("1031-normal")
+    assert "softmax  float32  forward  4099-normal" in said(records)
 
 
 def test_failures_are_grouped_by_cause():
     records = [record("failed"), record("failed", dtype="float16", case="9-x8"), record("failed", "modified"), record()]
-    lines = list(summary.failures(records, []))
-    assert lines[:6] == [
-        "",
+    lines = said(records)
+    assert lines[lines.index("softmax  float32  forward  3x5-normal") :][:5] == [
         "softmax  float32  forward  3x5-normal",
         "  what",
         "  where",
@@ -54,12 +90,12 @@ def test_failures_are_grouped_by_cause():
 
 def test_a_rerun_line_survives_the_shell():
     flags = ["--kernel", "f(x, 'a b') $HOME"]
-    *_, line = summary.failures([record("failed", kernel="expression")], flags)
+    *_, line = said([record("failed", kernel="expression")], flags)
     assert shlex.split(line)[3:6] == ["softmax", *flags]
 
 
 def test_a_rerun_line_names_a_kernel_other_than_torch():
-    *_, line = summary.failures([record("failed", kernel="flash")], [])
+    *_, line = said([record("failed", kernel="flash")], [])
     assert "--kernel flash" in line
 
 
@@ -80,7 +116,7 @@ def test_an_issue_is_stale_for_each_op_that_it_no_longer_excuses():
 
 def test_only_a_run_with_failures_points_to_reproduce_and_does_so_once():
     records = [record("failed"), record("failed", "modified"), record()]
-    assert "\n".join([*summary.table(records), *summary.failures(records, [])]).count("--reproduce") == 1
+    assert "\n".join([*summary.table(records), *said(records, [])]).count("--reproduce") == 1
     assert "--reproduce" not in "\n".join(summary.table([record()]))
 
 

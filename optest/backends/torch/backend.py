@@ -183,7 +183,7 @@ class TorchBackend(Backend):
         if tangents:
             upstream = {leaf: each.requires_grad_() for leaf, each in upstream.items()}
         if request.backward_twice:
-            before = [(memory, memory.clone()) for memory, _ in self._placed.values() if request.undo_first_backward]
+            before = [(memory, memory.clone()) for memory, _ in self._placed.values()]  # they may be its scratch
             _pull_back(outputs, upstream, wrt, keep_graph=False, retain=True)
             for memory, contents in before:
                 memory.copy_(contents)

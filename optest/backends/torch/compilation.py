@@ -24,7 +24,9 @@ def unlimited_recompiles() -> Iterator[None]:
         return
     limited, compiler.exceeds_recompile_limit = compiler.exceeds_recompile_limit, lambda *_: (False, "")
     try:
-        yield
+        # Or it would miss that a parameter has begun to require a gradient.
+        with compiler.config.patch(skip_tensor_guards_with_matching_dict_tags=False):
+            yield
     finally:
         compiler.exceeds_recompile_limit = limited
 

@@ -25,7 +25,11 @@ class TorchStreams(Streams):
     def other(self) -> Iterator[None]:
         torch.cuda.synchronize()
         with torch.cuda.stream(self._stream):
-            yield
+            try:
+                yield
+            finally:
+                with suppress(RuntimeError):  # the call's own error, or `fault`, tells
+                    torch.cuda.synchronize()
 
     def arrive_late(self, names: Collection[str], seconds: float) -> None:
         right = [(memory, memory.clone()) for name, (memory, _) in self._placed.items() if name in names]

@@ -70,7 +70,7 @@ def _forms(example: Array, fmt: Format, is_searched: bool) -> Iterator[tuple[For
         ):
             yield _symmetric, lambda x: _symmetric(x @ x.mT / _order(x) + _eye(x)), "stays positive definite", 1.0
         yield _symmetric, _symmetric, "stays symmetric", 0.0
-    if example.shape[-1] > 2:
+    if example.shape[-1] > 2 and example.shape[-1] % 2 == 0:
         yield _halves, _halves, "repeats its first half", 0.0
         yield _pairs, _pairs, "repeats each element", 0.0
     for axis in (at for at in dict.fromkeys((example.ndim - 1, min(1, example.ndim - 1))) if example.shape[at] > 1):
@@ -120,11 +120,17 @@ def _symmetric(x: Array) -> Array:
 
 
 def _halves(x: Array) -> Array:
-    return x[..., np.arange(x.shape[-1]) % max(x.shape[-1] // 2, 1)]
+    return x[..., np.arange(_even(x)) % max(x.shape[-1] // 2, 1)]
 
 
 def _pairs(x: Array) -> Array:
-    return x[..., np.arange(x.shape[-1]) // 2 * 2]
+    return x[..., np.arange(_even(x)) // 2 * 2]
+
+
+def _even(x: Array) -> int:
+    if x.shape[-1] % 2:
+        raise OutsideDomain("the rows no longer have an even length")
+    return x.shape[-1]
 
 
 def with_domains(probe: Probe, shapes: Shapes, scalars: Mapping[str, object], names: list[str]) -> dict[str, Contents]:

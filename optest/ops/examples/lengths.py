@@ -49,7 +49,7 @@ class Search:
     def lengths(self) -> list[Length]:
         found: list[Length] = []
         for length in sorted({each for each in self.given.values() if each > 1}, reverse=True):
-            found += self._of_one_length(length)
+            found += self._joined(list(self._of_one_length(length)))
         found += self._related({place for each in found for place in each.places})
         found += self._of_length_one()
         order = list(self.given)
@@ -65,6 +65,40 @@ class Search:
                 yield Length(length, dict.fromkeys(group, (1, 0)))
                 left = [place for place in left if place not in group]
                 self.shortened |= dict.fromkeys(group, min(length, other))
+
+    def _joined(self, found: Sequence[Length]) -> list[Length]:
+        """Equal lengths of the same axis stay equal if no output has both, as the batches of a rope's q and k.
+
+        The reference then never relates them, so it is no evidence that a kernel takes them apart.
+        """
+        joined: list[tuple[Length, set[str]]] = []
+        for each in found:
+            moved, axes = self._moved_by(each) if len(found) > 1 else set(), {place.axis for place in each.places}
+            alike = (
+                at
+                for at, (other, its) in enumerate(joined)
+                if moved and its and not moved & its and axes == {place.axis for place in other.places}
+            )
+            if (at := next(alike, None)) is None:
+                joined.append((each, moved))
+            else:
+                other, its = joined[at]
+                joined[at] = Length(each.given, {**other.places, **each.places}), its | moved
+        return [each for each, _ in joined]
+
+    def _moved_by(self, dim: Length) -> set[str]:
+        """The outputs whose shapes follow it."""
+        if len(self.probe.given.outputs) < 2:
+            return set()
+        short = self.shortened[next(iter(dim.places))]
+        first, second = (
+            self.probe.observe(*resized(self.probe, {**self.shortened, **dim.at(n)})) for n in (short, 2 * short)
+        )
+        return (
+            {name for name, each in first.outputs.items() if each.shape != second.outputs[name].shape}
+            if first and second
+            else set()
+        )
 
     def _of_length_one(self) -> Iterator[Length]:
         """A batch of one hides every fault in a batch stride, and one head of keys every fault in grouping.

@@ -29,6 +29,8 @@ _KEYS = {
     "device": declare("The device, if it runs on only one.", choice(DEVICES)),
     "compute": declare("The type that it computes in, if narrower than usual.", choice([TF32.name]), DTYPE),
     "accuracy": declare("Its accuracy, in place of the spec's.", choice(_ACCURACIES)),
+    "scratch": declare("Inputs and upstream gradients, such as grad_out, that it may overwrite.", word_list(TEXT)),
+    "wider": declare("Outputs and gradients that it may return in a wider dtype.", word_list(TEXT)),
     **C_KEYS,
 }
 KERNEL = either(mapping(_KEYS, "forward"), EXPRESSION)
@@ -74,6 +76,8 @@ def read_kernel(name: str, node: Node, root: Path, op: Op) -> Kernel:
         device=keys["device"].choice(DEVICES, "device") if "device" in keys else None,
         compute=_compute(keys["compute"]) if "compute" in keys else None,
         accuracy=keys["accuracy"].choice(_ACCURACIES, "accuracy") if "accuracy" in keys else None,
+        scratch=_tensors(keys.get("scratch"), "input or upstream gradient", op.inputs, op.outputs),
+        wider=_tensors(keys.get("wider"), "output or gradient", op.outputs, op.grad),
     )
     if backend == "c":
         return with_sources(kernel, node, keys, root, op)
@@ -90,6 +94,11 @@ def _backend(name: str, node: Node, keys: Mapping[str, Node]) -> str:
         cause = unknown("backend", name, backend_names())
         raise node.key_error(f"{cause} (a kernel with a name of its own needs `backend:` and `forward:`)")
     return name.lower()
+
+
+def _tensors(node: Node | None, what: str, plain: Collection[str], differentiated: Collection[str]) -> tuple[str, ...]:
+    choices = (*plain, *(f"grad_{name}" for name in differentiated))
+    return tuple(word.choice(choices, what) for word in node.words()) if node else ()
 
 
 def _absent(node: Node) -> bool:

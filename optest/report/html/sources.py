@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from optest.report.failures import rerun_command
 from optest.report.records import Record
 from optest.report.runs import Run
-from optest.report.summary import rerun_command
 
 # With these flags the same kernel gets another verdict. Each is followed by this many words.
 _JUDGING = {"--no-known": 0, "--accuracy": 1, "--keeps": 1, "--sanitize": 0, "--exhaustive": 0, "--huge": 0}

@@ -22,7 +22,8 @@ from optest.formats.elements import FORMATS
 from optest.ops.expressions import Expression
 from optest.oracle.expectations import Expectation
 from optest.report.findings import counted
-from optest.report.records import Record, by_cause
+from optest.report.ranking import by_cause
+from optest.report.records import Record
 from optest.report.reproducers.assertions import STOPPING, require_scriptable
 from optest.report.reproducers.dialects import Unscriptable
 from optest.report.reproducers.literals import array_source

@@ -1,0 +1,1 @@
+"""The spec that accepts the limits and the accuracy that a run has seen."""
