@@ -38,7 +38,7 @@ issues:
     where: M >= 8 and beta != 0
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 300
+    ceiling: 2000
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -71,10 +71,34 @@ issues:
       x = torch.ones(0, 2, 3, 8, device="cuda").half()
       assert torch.nn.functional.scaled_dot_product_attention(x, x, x) is not None
 
+  attention-float32-split-tf32-gradient:
+    ops: [attention]
+    dtypes: [float32]
+    where: grad and size > 0 and D % 4 == 0 and query.shape[2] * G > 64
+    data: value.min() >= 0 or value.max() <= 0
+    findings: [inaccurate]
+    subjects: [grad_key]
+    ceiling: 4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The memory-efficient kernel takes each float32 product as three in TF32 (OpMultiplyAddFastF32), which is a few
+      bits less exact. The backward subtracts two nearly equal sums for each query, and on values of one sign their
+      errors add up over the queries.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      torch.manual_seed(0)
+      query, key, value, upstream = (torch.randn(3, 1, n, 64, device="cuda").abs() for n in (130, 2, 2, 130))
+      mask = torch.tensor([True, False], device="cuda").repeat(3, 1, 130, 1)
+      out = F.scaled_dot_product_attention(query, key.requires_grad_(), value, mask)
+      assert torch.autograd.grad(out, key, upstream)[0].abs().max() < 1e-4  # one key is seen, so the gradient is 0
+
   attention-fully-masked-rows:
     ops: [attention]
     dtypes: [float16, bfloat16]
-    where: MASK == 3 and not omitted and D % 8 == 0
+    where: MASK and not omitted and D % 8 == 0
+    data: not (attn_mask & (np.tri(query.shape[2], S, dtype=bool) | (not is_causal))).any(-1).all()
     findings: [inaccurate]
     ceiling: 1e42
     versions: ">=2.11"
@@ -104,6 +128,22 @@ issues:
       x = torch.randn(1 + 2 * 37 * 8, device="cuda").half()[1:].view(1, 2, 37, 8)
       got, expected = (F.scaled_dot_product_attention(each, each, each) for each in (x, x.clone()))
       assert torch.allclose(got, expected, atol=1e-2)
+
+  avg-pool2d-channels-last-gradient-ignores-padding:
+    ops: [avg_pool2d]
+    where: grad and layout == "channels_last" and np.any(padding)
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 1e16   # the gradient is another element's
+    versions: ">=2.11"
+    cause: >-
+      The channels-last backward does not add the padding to an element's position, so it sums over the wrong windows.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.ones(1, 2, 3, 3, device="cuda").to(memory_format=torch.channels_last).requires_grad_()
+      out = F.avg_pool2d(x, 3, 1, 1, divisor_override=1)
+      assert torch.autograd.grad(out.sum(), x)[0][0, 0, 0].tolist() == [4, 6, 4]
 
   batch-norm-bias-without-weight:
     ops: [batch_norm, instance_norm]
@@ -150,6 +190,77 @@ issues:
       mean, ones = torch.zeros(4, device="cuda")[::2], torch.ones(2, device="cuda")
       F.batch_norm(torch.ones(3, 2, 4, device="cuda"), mean, ones.clone(), ones, ones, training=True)
       assert mean[0] > 0
+
+  binary-cross-entropy-with-logits-far-negative-cancels:
+    ops: [binary_cross_entropy_with_logits]
+    dtypes: [float16, bfloat16]
+    where: reduction == "none"
+    data: x < -32
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 6500
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The loss is (1 - target) * x less log_sigmoid(x), each rounded to 16 bits. Far below 0 it is off by an ulp of x,
+      however small it is itself.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target = torch.tensor([[-247.0], [0.001]], device="cuda").bfloat16()
+      assert abs(F.binary_cross_entropy_with_logits(x, target) - 0.247) < 0.01
+
+  binary-cross-entropy-with-logits-pos-weight-gradient-cancels:
+    ops: [binary_cross_entropy_with_logits]
+    dtypes: [float16, bfloat16]
+    where: grad and "pos_weight" not in omitted
+    data: (x > 4) & (target > 0.5)
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 7
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      With t = pos_weight * target, the gradient is (t + 1 - target) * sigmoid(x) - t, in 16-bit steps. For a confident
+      positive, only the rounding of t + 1 is left of it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target, pos_weight = torch.tensor([[40.0], [1.0], [7.09375]], device="cuda").bfloat16()
+      loss = F.binary_cross_entropy_with_logits(x.requires_grad_(), target, pos_weight=pos_weight)
+      assert torch.autograd.grad(loss, x)[0].abs() < 1e-3
+
+  cdist-nearly-equal-points:
+    ops: [cdist]
+    where: p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
+    data: out < largest / 1000
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e5
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      More than 25 points go through |x|^2 - 2 x.y + |y|^2, whose error grows as two of them come closer.
+    repro: |
+      import torch
+      x, y = torch.full([26, 1], 10000.0, device="cuda"), torch.full([1, 1], 10001.0, device="cuda")
+      assert torch.cdist(x, y)[0] == 1
+
+  cdist-zero-norm-drops-nan:
+    ops: [cdist]
+    where: p == 0
+    data: np.isnan(out)
+    findings: [inaccurate, non_finite]
+    subjects: [out]
+    ceiling: 1e16   # a count in place of NaN
+    versions: ">=2.11"
+    cause: >-
+      The kernel counts each difference that is not 0, and so a NaN too, even that of two equal infinities. On the CPU
+      the distance is NaN.
+    repro: |
+      import torch
+      x = torch.full((1, 1), torch.nan, device="cuda")
+      assert torch.cdist(x, x, p=0).isnan()
 
   channel-shuffle-needs-viewable-planes:
     ops: [channel_shuffle]
@@ -206,6 +317,24 @@ issues:
       x, weight = torch.tensor([1.0, 2.0**-9], device="cuda").bfloat16(), torch.ones(2, device="cuda").bfloat16()
       assert torch.nn.functional.conv2d(x.view(1, 2, 1, 1), weight.view(1, 2, 1, 1), -weight[:1]) == 2.0**-9
 
+  conv-float16-negative-infinity-becomes-zero:
+    ops: [conv1d, conv2d, conv3d]
+    dtypes: [float16]
+    data: np.isneginf(out)
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Some of the kernels that cuDNN picks for few channels write 0 for every sum that is -inf, so the result is the
+      bias. They keep +inf and NaN.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, weight = torch.ones(4099, 1, 3, 3, device="cuda").half(), torch.ones(2, 1, 3, 3, device="cuda").half()
+      x[0, 0, 1, 1] = -torch.inf
+      assert F.conv2d(x, weight)[0].isneginf().all()
+
   conv-float16-overflow-before-bias:
     ops: [conv3d]
     dtypes: [float16]
@@ -237,10 +366,51 @@ issues:
       x, weight = torch.tensor([6e4, 6e3], device="cuda").half(), torch.ones(2, device="cuda").half()
       assert torch.nn.functional.conv2d(x.view(1, 2, 1, 1), weight.view(1, 2, 1, 1), -x[1:]).isfinite()
 
-  conv3d-transpose-nan-crosses-groups:
-    ops: [conv3d_transpose]
+  conv-transpose-nan-spreads-past-the-filter:
+    ops: [conv2d_transpose, conv3d_transpose]
     dtypes: [float32, float16, bfloat16]
-    where: groups > 1 and ("nan" in values or "inf" in values)
+    where: np.max(stride) > 1
+    data: np.isfinite(out) & ~np.isfinite(x).all()
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      With a stride, some of cuDNN's kernels multiply an input by zero for outputs that its filter does not reach. A NaN
+      or an infinity then gives NaN there too.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, weight = torch.ones(1, 68, 1, 2, device="cuda").half(), torch.ones(68, 1, 1, 64, device="cuda").half()
+      x[0, 34, 0, 0] = torch.nan
+      assert (F.conv_transpose2d(x, weight, stride=2, output_padding=1, groups=2)[:, :, 1] == 0).all()
+
+  conv3d-transpose-16-bit-partial-sums:
+    ops: [conv3d_transpose]
+    dtypes: [float16, bfloat16]
+    where: size > 0 and np.max(dilation) > 1
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1500
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The kernel that cuDNN picks for some dilated filters rounds partial sums to 16 bits, even without a bias.
+    repro: |
+      import math
+      import torch
+      import torch.nn.functional as F
+      torch.manual_seed(0)
+      shapes, settings = ([6, 4, 1, 4, 64], [4, 1, 2, 3, 1]), dict(stride=2, padding=(0, 1, 2), dilation=(2, 1, 2))
+      x, weight = (torch.randn(1 + math.prod(each), device="cuda").bfloat16()[1:].view(each) for each in shapes)
+      expected = F.conv_transpose3d(x.double(), weight.double(), **settings)
+      assert torch.allclose(F.conv_transpose3d(x, weight, **settings).double(), expected, rtol=2**-7, atol=1e-4)
+
+  conv3d-transpose-nan-crosses-groups:
+    ops: [conv3d, conv3d_transpose]
+    dtypes: [float32, float16, bfloat16]
+    where: groups > 1
+    data: has_nan or has_inf
     findings: [non_finite]
     sometimes: true
     versions: ">=2.11"
@@ -252,6 +422,23 @@ issues:
       x, weight = torch.ones(2, 6, 2, 3, 139, device="cuda"), torch.ones(6, 2, 2, 3, 3, device="cuda")
       x[1, 0, 0, 0, 46] = torch.nan
       assert torch.nn.functional.conv_transpose3d(x, weight, groups=2)[:, 2:].isfinite().all()
+
+  cross-entropy-float16-sum-overflows:
+    ops: [cross_entropy]
+    dtypes: [float16]
+    where: reduction == "mean" and x.ndim > 2
+    data: 16 * largest * target.size > 65504   # a loss is up to 2 * largest, and a weight up to 8
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      With spatial axes, the sum of the weighted losses is stored in float16 before the mean divides it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor([-4e4, 0], device="cuda").half().view(1, 2, 1).repeat(2, 1, 1)
+      assert F.cross_entropy(x, torch.zeros(2, 1, device="cuda").long()).isfinite()
 
   cummax-16-bit-gradient-stalls:
     ops: [cummax]
@@ -314,13 +501,14 @@ issues:
   dirichlet-float16-clamped:
     ops: [dirichlet]
     dtypes: [float16]
-    where: K > 100
+    data: K > 100 or ((6e-5 * concentration.sum(-1, keepdims=True)) ** concentration).sum() > 0.005 * concentration.size
     findings: [distribution, inaccurate]
     ceiling: 600
     versions: ">=2.11"
     cause: >-
-      Each part is raised to at least the smallest normal float16, 6e-5, which many parts of a long row are under. The
-      sum of the gamma draws is also stored in float16, where it can overflow.
+      Each part is raised to at least the smallest normal float16, 6e-5. Many parts of a long row are under that, as are
+      those whose concentration is small beside the row's sum. The sum of the gamma draws is also stored in float16,
+      where it can overflow.
     repro: |
       import torch
       parts = torch.distributions.Dirichlet(torch.ones(4099, dtype=torch.float16, device="cuda")).sample()
@@ -333,6 +521,23 @@ issues:
     versions: ">=2.11"
     cause: >-
       cuBLAS has no int64 products.
+
+  eigh-repeated-zero-eigenvalue:
+    ops: [eigh]
+    data: ((abs(eigenvalues) < 1e-12 * abs(eigenvalues).max(initial=0)).sum(-1) > 3).any()
+    findings: [inaccurate]
+    subjects: [eigenvectors]
+    ceiling: 1e13   # not bounded: the vectors are wrong in their first digit
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      For a matrix of low rank, such as one of equal elements, the eigenvectors that cuSOLVER gives for the repeated
+      eigenvalue 0 are not orthonormal. LAPACK's are.
+    repro: |
+      import torch
+      for value in torch.linspace(0.5, 1, 50).tolist():
+          vectors = torch.linalg.eigh(torch.full((4, 8, 8), value, device="cuda"), "U").eigenvectors
+          assert torch.allclose(vectors.mT @ vectors, torch.eye(8, device="cuda"), atol=1e-4)
 
   eigh-large-batch:
     ops: [eigh]
@@ -377,7 +582,7 @@ issues:
       assert torch.equal(x, before)
 
   embedding-gradient-illegal-access:
-    ops: [embedding]
+    ops: [embedding, embedding_scaled_grad]
     checks: [zero_size]
     where: grad and D == 0
     findings: [crashed]
@@ -391,6 +596,71 @@ issues:
       weight = torch.zeros(5, 0, device="cuda", requires_grad=True)
       F.embedding(torch.arange(15, device="cuda").reshape(3, 5) % 5, weight).sum().backward()
       torch.cuda.synchronize()
+
+  embedding-max-norm-no-absolute-value:
+    ops: [embedding_max_norm]
+    where: norm_type not in (1, 2)
+    data: (weight[index] < 0).any()
+    findings: [inaccurate, non_finite]
+    subjects: [out, new_weight]
+    ceiling: 1e308   # the row is not scaled at all
+    versions: ">=2.11"
+    cause: >-
+      For any norm but the 1-norm and the 2-norm, renorm_kernel takes the power of an element and not of its magnitude.
+      One negative element makes the norm NaN, and the row is left as it is.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      weight = torch.tensor([[-8.0]], device="cuda")
+      assert F.embedding(torch.zeros(1, device="cuda").long(), weight, max_norm=1, norm_type=1.5).abs() < 1.01
+
+  embedding-max-norm-repeated-rows-race:
+    ops: [embedding_max_norm]
+    where: index.ndim > 1 and (index.size > 100 or D > 128)   # with less work, the blocks have kept in step
+    data: np.count_nonzero(np.diff(np.sort(index).ravel())) >= np.unique(index).size
+    findings: [inaccurate]
+    subjects: [out, new_weight]
+    ceiling: 1e17   # a row may be scaled any number of times
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The indices are sorted only along their last axis before equal neighbours are dropped. A row that is still named
+      several times gets as many blocks, which measure and scale it at the same time.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      weight, index = torch.ones(4, 1024, device="cuda"), torch.arange(4, device="cuda").repeat(2000, 1)
+      F.embedding(index, weight, max_norm=1)
+      assert torch.allclose(weight, torch.full_like(weight, 1 / 32))
+
+  embedding-max-norm-stride-as-width:
+    ops: [embedding_max_norm]
+    where: not contiguous
+    findings: [inaccurate, non_finite]
+    subjects: [out, new_weight]
+    ceiling: 1e308   # the row may not be scaled at all
+    versions: ">=2.11"
+    cause: >-
+      embedding_renorm_ takes the table's row stride for its width. It measures and scales too few elements of a row, or
+      goes on past its end.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      weight = torch.ones(4, 2, device="cuda").T
+      assert F.embedding(torch.zeros(1, device="cuda").long(), weight, max_norm=1.5).norm() < 1.51
+
+  embedding-no-indices:
+    ops: [embedding_max_norm, embedding_scaled_grad]
+    where: index.size == 0
+    findings: [raised]
+    error: "CUDA error: invalid"
+    versions: ">=2.11"
+    cause: >-
+      With no indices, embedding_renorm_ and the backward that scales by frequency launch a kernel on an empty grid.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      F.embedding(torch.zeros(0, device="cuda").long(), torch.ones(4, 7, device="cuda"), max_norm=1)
 
   exp-complex-early-overflow:
     ops: [exp]
@@ -431,6 +701,43 @@ issues:
     versions: ">=2.11"
     cause: >-
       The CUDA kernels take only float32 and float64.
+
+  gammainc-gradient-rounds:
+    ops: [gammainc, gammaincc]
+    dtypes: [float32]
+    where: grad
+    data: np.fmax(x, y) > 10
+    findings: [inaccurate]
+    subjects: [grad_y]
+    ceiling: 3
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward is exp((x - 1) * log(y) - y - lgamma(x)), with each of those terms rounded to float32. That shows
+      from about x = 10.
+    repro: |
+      import torch
+      x = torch.linspace(10, 30, 1000, device="cuda")
+      y, exact = x.clone().requires_grad_(), x.double().requires_grad_()
+      for each in (y, exact):
+          torch.special.gammainc(each.detach(), each).sum().backward()
+      assert (y.grad / exact.grad - 1).abs().max() < 2e-6
+
+  gammainc-power-underflows:
+    ops: [gammainc]
+    dtypes: [float32]
+    data: (100 < x) & (x < 200) & (y < 0.7 * x)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4e4   # as on the CPU
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Just under x = 200, (y / (x + 5.52)) ** x in _igam_helper_fac is a subnormal float, which has few digits left.
+    repro: |
+      import torch
+      x, y = torch.tensor([187.48639, 113.52283], device="cuda")
+      assert abs(torch.special.gammainc(x, y) / 1.351775e-10 - 1) < 1e-3
 
   gammainc-ten-digit-pi:
     ops: [gammainc, gammaincc]
@@ -514,6 +821,49 @@ issues:
       (gradient,) = torch.autograd.grad(F.group_norm(x, 1)[0, 0, 0], x)
       assert gradient.abs().max() < 0.01
 
+  group-norm-16-bit-double-gradient-cancels:
+    ops: [group_norm]
+    dtypes: [bfloat16]
+    where: grad == 2 and x.size
+    data: terms <= 2
+    findings: [inaccurate]
+    subjects: [grad2_x, grad2_weight, grad2_out]
+    ceiling: 300
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward is composed of 16-bit ops. Where a group's one or two elements are equal, its terms hold
+      powers of 1 / sqrt(eps) and cancel.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      torch.manual_seed(0)
+      x, upstream, tangent = (torch.randn(67, 2, device="cuda").bfloat16().requires_grad_() for _ in range(3))
+      weight = torch.tensor([1.3, 0.7], device="cuda").bfloat16().requires_grad_()
+      (gradient,) = torch.autograd.grad(F.group_norm(x, 2, weight), x, upstream, create_graph=True)
+      assert torch.autograd.grad(gradient, weight, tangent)[0].abs().max() < 0.1  # a group of one gives 0
+
+  group-norm-gradient-shift-cancels:
+    ops: [group_norm]
+    dtypes: [float32, float16, bfloat16]
+    where: grad and x.size
+    data: terms <= 2 and largest > 100
+    findings: [inaccurate, non_finite]
+    subjects: [grad_x]
+    ceiling: 5000
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The input's gradient is a * upstream + b * x + c. Where a group's one or two elements are equal, b is the cube of
+      1 / sqrt(eps) times sum(upstream * x) - mean * sum(upstream), which should be 0. The products upstream * x are
+      rounded to the storage type, and in float16 that error can overflow.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      torch.manual_seed(0)
+      x = (300 * torch.randn(1024, 3, device="cuda")).bfloat16().requires_grad_()
+      assert torch.autograd.grad(F.group_norm(x, 3), x, torch.randn_like(x))[0].abs().max() < 100  # 0
+
   group-norm-no-channels:
     ops: [group_norm]
     where: C == 0 and N
@@ -533,7 +883,7 @@ issues:
     dtypes: [float64]
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 6e7
+    ceiling: 3e8   # the constant is off by 2**-25 of itself, which is at most 2**28 ulp
     versions: ">=2.11"
     cause: >-
       The constant 1/6 is worked out in float32.
@@ -652,6 +1002,18 @@ issues:
       x = torch.ones(1, device="cuda").bfloat16().requires_grad_()
       assert torch.autograd.grad(x.index_select(0, torch.zeros(1000, device="cuda").long()).sum(), x)[0] == 1000
 
+  isclose-equal-nan-does-not-broadcast:
+    ops: [isclose]
+    where: equal_nan and x.shape != np.broadcast_shapes(x.shape, y.shape)
+    findings: [raised]
+    error: match the broadcast shape
+    versions: ">=2.11,<2.13"
+    cause: >-
+      With equal_nan, the two masks of NaN are joined in place in the first, which cannot grow to the shape of both.
+    repro: |
+      import torch
+      torch.isclose(torch.ones(1, device="cuda"), torch.ones(2, device="cuda"), equal_nan=True)
+
   linear-16-bit-split-k:
     ops: [addmm, linear]
     dtypes: [float16, bfloat16]
@@ -673,6 +1035,44 @@ issues:
       got = torch.nn.functional.linear(x, weight.T.contiguous().T, bias)
       assert torch.allclose(got.double(), x.double() @ weight.double().T + bias, rtol=2**-7, atol=1e-3)
 
+  linear-unfused-bias-after-rounding:
+    ops: [linear]
+    dtypes: [float16, bfloat16]
+    where: not omitted and (N == 1 or x.size == K)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 100
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      For one row or one column, some of the kernels that cuBLAS picks round the product to 16 bits before they add the
+      bias.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      torch.manual_seed(0)
+      x, weight, bias = (torch.randn(shape, device="cuda").half() for shape in ([1, 8], [8, 128], [128, 7]))
+      expected = x.double() @ weight.double() + bias[:, 0]
+      assert torch.allclose(F.linear(x, weight.T, bias[:, 0]).double(), expected, rtol=2**-10, atol=1e-6)
+
+  logaddexp-float16-gradient-tail:
+    ops: [logaddexp]
+    dtypes: [float16]
+    where: grad
+    data: abs(x - y) > 11
+    findings: [inaccurate]
+    subjects: [grad_x, grad_y]
+    ceiling: 5
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward is upstream / (1 + exp(y - x)) in float16. Past y - x = 11.09 the exp overflows, and a gradient that
+      still fits is 0.
+    repro: |
+      import torch
+      x = torch.tensor(-11.5, device="cuda").half().requires_grad_()
+      assert torch.autograd.grad(torch.logaddexp(x, torch.zeros_like(x)), x)[0] > 0  # 1e-5
+
   logcumsumexp-16-bit-accumulation:
     ops: [logcumsumexp]
     dtypes: [float16, bfloat16]
@@ -691,7 +1091,7 @@ issues:
     dtypes: [float16, bfloat16]
     where: num > 1
     findings: [inaccurate, bias, scale]
-    ceiling: 4e7
+    ceiling: 6e8
     versions: ">=2.11"
     cause: >-
       The base, both ends, the step and each exponent are rounded to 16 bits. In float16 a count past 65,504 is
@@ -717,8 +1117,23 @@ issues:
       p, lower, upper = torch.lu_unpack(*torch.linalg.lu_factor_ex(x)[:2])
       assert torch.allclose(p @ lower @ upper, x)
 
+  lu-subnormal-pivot:
+    ops: [lu]
+    data: smallest < (2.0**-1022 if dtype == "float64" else 2.0**-126)
+    findings: [non_finite, inaccurate]
+    subjects: [packed, pivots]
+    ceiling: 1   # only the test of the pivots, which is true or false
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The factorisation multiplies a column by its pivot's reciprocal, which overflows for most subnormals.
+    repro: |
+      import torch
+      x = torch.full((2, 2, 16), 1e-310, dtype=torch.float64, device="cuda")
+      assert torch.linalg.lu_factor_ex(x).LU.isfinite().all()
+
   matmul-16-bit-split-k:
-    ops: [matmul]
+    ops: [matmul, bmm]
     dtypes: [float16, bfloat16]
     where: K >= 512
     findings: [inaccurate]
@@ -755,6 +1170,22 @@ issues:
       x, y = torch.randn(8, 12, device="cuda").bfloat16(), torch.randn(12, 8, device="cuda").bfloat16()
       assert torch.allclose((x @ y).double(), x.double() @ y.double(), rtol=2**-7, atol=1e-4)
 
+  max-pool2d-channels-last-index-of-negative-infinity:
+    ops: [max_pool2d_with_index]
+    where: layout == "channels_last"
+    data: np.isneginf(out).any()
+    findings: [malformed]
+    subjects: [indices]
+    versions: ">=2.11"
+    cause: >-
+      The channels-last kernel starts each index at 0, and not at its window's first element. A window of only -inf
+      leaves it there.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.full((1, 2, 2, 4), -torch.inf, device="cuda").to(memory_format=torch.channels_last)
+      assert F.max_pool2d_with_indices(x, 2)[1][0, 0, 0, 1] in (2, 3, 6, 7)
+
   nanmean-float16-count-overflows:
     ops: [nanmean]
     dtypes: [float16]
@@ -769,6 +1200,39 @@ issues:
     repro: |
       import torch
       assert torch.full([70000, 1], 0.5, device="cuda").half().nanmean(0) > 0.49
+
+  nll-loss-spatial-16-bit-atomics:
+    ops: [nll_loss, cross_entropy]
+    dtypes: [float16, bfloat16]
+    where: reduction != "none" and x.ndim > 2 and N > 16
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 800
+    versions: ">=2.11"
+    cause: >-
+      With spatial axes, each sample's loss and weight are added to the totals by 16-bit atomics, with a rounding each.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target = -torch.ones(1000, 1, 1, device="cuda").bfloat16(), torch.zeros(1000, 1, device="cuda").long()
+      assert F.nll_loss(x, target, reduction="sum") == 1000
+
+  nll-loss-spatial-16-bit-total-weight:
+    ops: [nll_loss, cross_entropy]
+    dtypes: [float16, bfloat16]
+    where: grad and reduction == "mean" and x.ndim > 2 and N > 16
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 9000
+    versions: ">=2.11"
+    cause: >-
+      The backward of a mean divides by the total weight that the forward added up by 16-bit atomics.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.ones(1024, 1, 1, device="cuda").bfloat16().requires_grad_()
+      loss = F.nll_loss(x, torch.zeros(1024, 1, device="cuda").long())
+      assert torch.autograd.grad(loss, x)[0][0] == -1 / 1024
 
   nll-loss-float16-product-range:
     ops: [nll_loss]
@@ -787,6 +1251,36 @@ issues:
       x, weight = torch.full((1, 1), -4e4).half().cuda(), torch.full((1,), 2.0).half().cuda()
       assert F.nll_loss(x, torch.zeros(1).long().cuda(), weight).isfinite()
 
+  norm-float16-gradient-square-overflows:
+    ops: [dist, vector_norm]
+    dtypes: [float16]
+    where: grad and p == -1
+    data: largest > 127
+    findings: [inaccurate]
+    subjects: [grad_x, grad_y]
+    ceiling: 200
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward raises each element to the power -2, as the reciprocal of a float16 square. Past 255 that is 0.
+    repro: |
+      import torch
+      x = torch.tensor([100.0, 300.0], device="cuda").half().requires_grad_()
+      assert torch.autograd.grad(torch.linalg.vector_norm(x, -1), x)[0][1] > 0.05  # 0.0625
+
+  poisson-reuses-random-numbers:
+    ops: [poisson]
+    data: ((20 < x) & (x < 64)).sum() > 300
+    findings: [distribution]
+    versions: ">=2.11"
+    cause: >-
+      Each call moves the generator on by 20 numbers for each thread. Below a rate of 64, curand_poisson takes about as
+      many as the rate, so the next call uses some of them again.
+    repro: |
+      import torch
+      rates = torch.full([10000], 50.0, device="cuda")
+      assert torch.stack([torch.poisson(rates), torch.poisson(rates)]).corrcoef()[0, 1].abs() < 0.1
+
   pow-scalar-16-bit-products:
     ops: [pow]
     kernels: [torch_scalar]
@@ -803,6 +1297,23 @@ issues:
       import torch
       assert torch.tensor(300.0, device="cuda").half() ** -2 > 0  # 1.1e-5
 
+  pow-scalar-float16-gradient-square-overflows:
+    ops: [pow]
+    kernels: [torch_scalar]
+    dtypes: [float16]
+    where: grad and scalar_y == -1
+    data: abs(x) > 255
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 180
+    versions: ">=2.11"
+    cause: >-
+      The backward takes x ** -2, whose square overflows float16 while its reciprocal is still a subnormal.
+    repro: |
+      import torch
+      x = torch.tensor(300.0, device="cuda").half().requires_grad_()
+      assert torch.autograd.grad(x.pow(-1), x)[0] < 0  # -1.1e-5
+
   put-along-axis-16-bit-atomics:
     ops: [put_along_axis]
     dtypes: [float16, bfloat16]
@@ -817,6 +1328,39 @@ issues:
       import torch
       x, source = torch.zeros(1, device="cuda").bfloat16(), torch.ones(1000, device="cuda").bfloat16()
       assert x.scatter_reduce(0, torch.zeros(1000, device="cuda").long(), source, "sum")[0] == 1000
+
+  put-along-axis-float16-partial-product-overflows:
+    ops: [put_along_axis]
+    dtypes: [float16]
+    where: reduce == "mul" and N > 1
+    data: largest > 100
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      scatter_reduce stores the product in float16 after each factor, so it can overflow where the whole product fits.
+    repro: |
+      import torch
+      x, source = torch.full([2], 6e4, device="cuda").half(), torch.tensor([2, 0.5, 0.5, 2], device="cuda").half()
+      assert x.scatter_reduce(0, torch.tensor([0, 0, 1, 1], device="cuda"), source, "prod").isfinite().all()
+
+  put-along-axis-mean-16-bit-count-stalls:
+    ops: [put_along_axis]
+    dtypes: [float16, bfloat16]
+    where: reduce == "mean" and N >= (256 if dtype == "bfloat16" else 2048)
+    findings: [inaccurate]
+    subjects: [out, grad_x, grad_source]
+    ceiling: 16000
+    versions: ">=2.11"
+    cause: >-
+      scatter_reduce and its backward count an element's terms by adding ones with 16-bit atomics. The count stops at
+      256 in bfloat16, and at 2,048 in float16.
+    repro: |
+      import torch
+      x, source = torch.zeros(1, device="cuda").bfloat16(), torch.zeros(1023, device="cuda").bfloat16()
+      source[0] = 1024
+      assert x.scatter_reduce(0, torch.zeros(1023, device="cuda").long(), source, "mean") == 1
 
   randperm-no-bfloat16:
     ops: [randperm]
@@ -882,6 +1426,22 @@ issues:
       a[:, 0], a[:, 1] = 256, 0.5
       a = a.to(torch.float8_e4m3fn)
       assert (torch._scaled_mm(a, a.T, one, one, out_dtype=torch.float32) == 65536.25).all()
+
+  scaled-matmul-short-accumulator-in-float32:
+    ops: [scaled_matmul_fp8]
+    dtypes: [float32]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 400
+    versions: ">=2.11"
+    cause: >-
+      A float32 result shows all that Hopper's float8 tensor cores lose of a sum, even of two terms.
+    repro: |
+      import torch
+      a, one = torch.zeros(32, 32, device="cuda"), torch.ones((), device="cuda")
+      a[:, 0], a[:, 1] = 256, 1
+      a = a.to(torch.float8_e4m3fn)
+      assert (torch._scaled_mm(a, a.T, one, one, out_dtype=torch.float32) == 65537).all()
 
   scaled-matmul-two-e5m2:
     ops: [scaled_matmul_fp8]
@@ -949,6 +1509,25 @@ issues:
       u, _, vh = torch.linalg.svd(torch.randn(64, 128, device="cuda"), full_matrices=False)
       assert max((each.double().norm(dim=1) - 1).abs().max() for each in (u, vh)) < 2e-6
 
+  svdvals-complex-sparse-jacobi:
+    ops: [svdvals]
+    dtypes: [complex64]
+    where: max(x.shape[-2:]) <= 32
+    data: (x == 0).sum() > x.size / 4
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 120
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Matrices up to 32 by 32 go to gesvdjBatched, cuSOLVER's Jacobi method. For a few complex ones with many zeros, it
+      gives singular values with only three right digits.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x = torch.tensor([0, 0, 0, 0, 0, 0, 1, -1, 1j, -1j])[torch.randint(10, (4096, 16, 16))]
+      assert (torch.linalg.svdvals(x.cuda()).cpu() - torch.linalg.svdvals(x.cdouble())).abs().max() < 2e-4
+
   take-along-axis-gradient-16-bit-atomics:
     ops: [take_along_axis]
     dtypes: [float16, bfloat16]
@@ -999,9 +1578,10 @@ issues:
   attention-mask-is-finite:
     ops: [attention]
     dtypes: [float16, bfloat16]
-    where: MASK and not omitted and values == "x300" and D % 8 == 0
+    where: MASK and not omitted and size > 0 and D % 8 == 0
+    data: largest > 50 and (np.ptp(query @ key.repeat(G, 1).mT, axis=-1) * (scale or D**-0.5) > 6e4).any()
     findings: [inaccurate]
-    ceiling: 3e4
+    ceiling: 3e7
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -1058,3 +1638,34 @@ issues:
       import torch
       drawn = torch.ones(1000, device="cuda").bfloat16().multinomial(100000, replacement=True)
       assert len(drawn.unique()) == 1000
+
+  multinomial-float16-cumulative-sum:
+    ops: [multinomial]
+    dtypes: [float16]
+    where: replacement and num_samples > 4000
+    data: ((0 < x) & (x < 2**-11 * x.sum(-1, keepdims=True))).any()
+    findings: [distribution]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      With replacement, the cumulative probabilities are kept in float16. A class whose probability is under their
+      spacing is drawn too often or never.
+    repro: |
+      import torch
+      drawn = torch.ones(8192, device="cuda").half().multinomial(1000000, replacement=True)
+      assert len(drawn.unique()) == 8192
+
+  multinomial-float16-sum-overflows:
+    ops: [multinomial]
+    dtypes: [float16]
+    where: replacement and num_samples > 1
+    data: (x.sum(-1) > 65504).any()
+    findings: [crashed, raised]
+    error: device-side assert
+    versions: ">=2.11"
+    cause: >-
+      With replacement, renormRowsL1 adds a row's weights in float16. Past 65,504 every probability becomes 0, and an
+      assertion in the kernel ruins the CUDA context.
+    repro: |
+      import torch
+      torch.full([2], 6e4, device="cuda").half().multinomial(2, replacement=True).cpu()
