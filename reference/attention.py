@@ -31,11 +31,13 @@ def _per_query_head(shared: Array, query: Array) -> Array:
     return shared if groups == 1 else shared.repeat(groups, 1)
 
 
-def may_seem_masked(query: Array, key: Array) -> Array:
-    """A row whose logits are all -inf may count as fully masked."""
+def may_seem_masked(query: Array, key: Array, attn_mask: Array | None, is_causal: bool) -> Array:
+    """A row whose visible logits are all -inf may count as fully masked."""
     rows = np.asarray(np.isinf(query).any(-1, keepdims=True))
     if np.isinf(key).any():
-        rows |= (query @ _per_query_head(key, query).mT == -np.inf).all(-1, keepdims=True)
+        visible = _visible(query.shape[2], key.shape[2], attn_mask, is_causal)
+        is_low = query @ _per_query_head(key, query).mT == -np.inf
+        rows |= (is_low | ~visible).all(-1, keepdims=True) & (is_low & visible).any(-1, keepdims=True)
     return rows
 
 

@@ -17,7 +17,7 @@ dtypes: [float64, float32, float16, bfloat16]
 outputs:
   out:
     ignore: >-
-      reference.attention.may_seem_masked(query, key)
+      reference.attention.may_seem_masked(query, key, attn_mask, is_causal)
       | reference.attention.undecided(query, key, attn_mask, is_causal, dtype)
 reference: reference.attention.attention(query, key, value, attn_mask, is_causal, scale)
 cases:

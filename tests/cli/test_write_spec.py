@@ -36,10 +36,10 @@ def test_the_fault_leads_the_limits_follow_and_the_spec_leaves_only_the_fault(ru
     assert first.code == 1
     assert "out is over budget" in lines[1]
     assert "only when weight is not contiguous" in lines[2]
-    assert first.output.index("Wrong:") < first.output.index("Imprecise") < first.output.index("Limits")
+    assert first.output.index("Wrong:") < first.output.index("Limits")
     assert first.output.count("changed its input x") == first.output.count("has dtype float32") == 1
     written = (tmp_path / "specs/my_norm.yaml").read_text()
-    for line in ("scratch: [x]", "wider: [out]", "accuracy: native", "backward: none"):
+    for line in ("scratch: [x]", "wider: [out]", "backward: none"):
         assert f"    {line}\n" in written
     later = run_optest("run", "my_norm", "--dtype", "bfloat16", *CHECKS)
     failed = [each for each in later.results if each["status"] == "failed"]
@@ -79,9 +79,11 @@ def test_another_value_of_an_attr_that_explains_the_failures_is_named(run_optest
     assert "its results are those for approximate=" in finished.output
 
 
-def test_accuracy_and_promises_can_be_chosen_on_the_command_line(run_optest):
+def test_accuracy_and_promises_can_be_chosen_on_the_command_line(run_optest, tmp_path):
     rounding = "run", "silu", "--kernel", "x * x.sigmoid()", "--dtype", "bfloat16", "--check", "forward"
-    assert "Imprecise" in run_optest(*rounding).output
+    assert "Imprecise" in run_optest(*rounding, "--write-spec", "specs/rounding.yaml").output
+    assert "    accuracy: native\n" in (tmp_path / "specs/rounding.yaml").read_text()
+    (tmp_path / "specs/rounding.yaml").unlink()
     assert run_optest(*rounding, "--accuracy", "native").code == 0
     unsigned = "run", "neg", "--kernel", "0 - x", "--dtype", "float32", "--check", "special_values"
     finished = run_optest(*unsigned, "--keeps", "signed_zero")
