@@ -1,14 +1,19 @@
 """Reading a text file, and writing one so that it is either whole or untouched."""
 
+import errno
+import gzip
 import os
 import stat
 import uuid
-from collections.abc import Iterable
-from contextlib import suppress
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from optest.errors import OptestError, Place
 
+_GZIP = ".gz"
 _ACL = "system.posix_acl_access"
 
 
@@ -32,6 +37,16 @@ def decoded(data: bytes, file: str, first_line: int = 1) -> str:
     raise Place(file, first_line + line).error(f"this is not UTF-8 text ({cause}); save the file as UTF-8")
 
 
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    """For reading, through gzip if its name says so. Any trouble is an OSError."""
+    try:
+        with (gzip.open if path.suffix == _GZIP else open)(path, "rb") as file:
+            yield cast(BinaryIO, file)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise OSError(errno.EIO, f"it is not whole gzip data, although its name ends in {_GZIP}") from None
+
+
 def write_atomically(path: Path, text: str) -> None:
     write_pieces(path, [text])
 
@@ -44,18 +59,19 @@ def write_pieces(path: Path, pieces: Iterable[str]) -> None:
                 file.writelines(pieces)
         else:
             _require_unprotected(path)
-            _replace(Path(os.path.realpath(path)), pieces)
+            _replace(Path(os.path.realpath(path)), pieces, path.suffix == _GZIP)
     except OSError as error:
         raise OptestError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _replace(path: Path, pieces: Iterable[str]) -> None:
+def _replace(path: Path, pieces: Iterable[str], is_compressed: bool) -> None:
     scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
     # The file that it replaces may be private, so the new one is until it has that one's rights.
     descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if os.path.lexists(path) else 0o666)
     try:
-        with open(descriptor, "w", encoding="utf-8", errors="backslashreplace") as file:
-            file.writelines(pieces)
+        with open(descriptor, "wb") as file:
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_compressed else nullcontext(file) as target:
+                target.writelines(each.encode(errors="backslashreplace") for each in pieces)
             file.flush()
             copy_rights(path, descriptor)
         scratch.replace(path)

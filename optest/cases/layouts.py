@@ -129,13 +129,24 @@ def nearest_layout(shape: Shape, strides: tuple[int, ...]) -> str:
     return "padded" if strides[long[-1]] == 1 else "strided"
 
 
-def _filled(fmt: Format, shape: Shape, layout: str, filler: bytes, strides: tuple[int, ...] | None = None) -> Buffer:
+def _filled(
+    fmt: Format,
+    shape: Shape,
+    layout: str,
+    filler: bytes,
+    strides: tuple[int, ...] | None = None,
+    is_overwritten: bool = False,
+) -> Buffer:
     if strides is None:
         strides = strides_of(shape, layout)
         layout = "contiguous" if strides == _dense(shape) and family_of(layout) != "offset" else layout
     guard = GUARD_BYTES // fmt.itemsize
     offset = guard + (LAYOUTS[layout].offset if layout in LAYOUTS else 0)
-    memory = np.frombuffer(bytearray(filler) * (offset + span(shape, strides) + guard), fmt.carrier)
+    memory, filling = np.empty(offset + span(shape, strides) + guard, fmt.carrier), np.frombuffer(filler, fmt.carrier)
+    if is_overwritten and strides == _dense(shape):
+        memory[:offset] = memory[-guard:] = filling
+    else:
+        memory[:] = filling
     return Buffer(fmt.name, memory, offset, shape, strides, layout)
 
 
@@ -146,7 +157,7 @@ def lay_out(values: Array, fmt: Format, layout: str = "contiguous", strides: tup
 
 def holding(carried: Array, fmt: Format, layout: str, strides: tuple[int, ...] | None) -> Buffer:
     """As `lay_out`, of an array that is in the format's carrier already."""
-    buffer = _filled(fmt, carried.shape, layout, fmt.guard, strides)
+    buffer = _filled(fmt, carried.shape, layout, fmt.guard, strides, is_overwritten=True)
     buffer.view()[...] = carried
     return buffer
 

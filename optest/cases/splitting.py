@@ -209,7 +209,10 @@ def taken(array: Array, position: int | None, rows: Array, length: int) -> Array
     """Those of its `length` rows. Each may be several elements wide, as a group of heads is."""
     if position is None:
         return array
-    return array.take(elements_of(rows, array.shape[position] // length), position)
+    elements = elements_of(rows, array.shape[position] // length)
+    if elements.size and (np.diff(elements) == 1).all():  # a view saves a copy of gigabytes
+        return array[(*[slice(None)] * position, slice(elements[0], elements[-1] + 1))]
+    return array.take(elements, position)
 
 
 def elements_of(rows: Array, width: int) -> Array:

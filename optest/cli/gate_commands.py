@@ -8,7 +8,7 @@ from pathlib import Path
 
 from optest.errors import OptestError, Place
 from optest.gate import report
-from optest.gate.differences import differences
+from optest.gate.differences import Packed, differences
 from optest.gate.entries import Key
 from optest.gate.freshness import freshness
 from optest.gate.lock import Lock, held, read_lock, read_lock_at, write_lock
@@ -21,7 +21,7 @@ from optest.report.findings import counted
 from optest.report.fingerprints import project_of
 from optest.report.markup import add_to_job_summary, show, show_annotations
 from optest.report.merging import merge
-from optest.report.runs import Run, read_run
+from optest.report.runs import Run, read_run, stream_run
 
 _LOCK = "precision.lock"
 _MOST_LISTED = 50
@@ -163,16 +163,24 @@ def _notes(
 
 
 def diff(arguments: Namespace) -> int:
-    before, after = read_run(arguments.before), read_run(arguments.after)
+    (before, old), (after, new) = map(_packed, (arguments.before, arguments.after))
     if before.seed != after.seed:
         raise OptestError(f"the runs have different inputs, from the seeds {before.seed} and {after.seed}")
     if before.shard != after.shard:
         parts = (f"shard {run.shard}" if run.shard else "a whole run" for run in (before, after))
         raise OptestError(f"the runs have different cases: they are {' and '.join(parts)}")
-    found = list(differences(before, after))
-    if not any(each.shared for each in found) and not after.missing:
+    found, missing = (
+        list(differences(old, new)),
+        [max(run.planned - own.count(), 0) for run, own in ((before, old), (after, new))],
+    )
+    if not any(each.shared for each in found) and not missing[1]:
         raise OptestError("the runs have no case in common")
-    runs = ((arguments.before, before), (arguments.after, after))
-    partial = [f"{path} is partial: {run.missing:,} planned cases are missing" for path, run in runs if run.missing]
+    runs = zip((arguments.before, arguments.after), missing, strict=True)
+    partial = [f"{path} is partial: {count:,} planned cases are missing" for path, count in runs if count]
     show([*difference_lines(found), *partial])
-    return int(any(each.is_worse for each in found) or after.missing > before.missing)
+    return int(any(each.is_worse for each in found) or missing[1] > missing[0])
+
+
+def _packed(path: Path) -> tuple[Run, Packed]:
+    run, records = stream_run(path)
+    return run, Packed(records)

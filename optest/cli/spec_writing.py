@@ -47,7 +47,8 @@ def _accepted(
     jobs: Sequence[Job], results: Sequence[Graded], chosen: Selection, sessions: Sessions, workers: int
 ) -> Accepted:
     op, device, cases = jobs[0].op, jobs[0].device, dict(_cases(jobs))
-    found, results = Accepted(jobs[0].kernel), [each for each in results if each.id in cases]
+    ran = tuple(dict.fromkeys(job.dtype for job in jobs))  # it claims no dtype that was not tried
+    found, results = Accepted(replace(jobs[0].kernel, dtypes=ran if ran != op.dtypes else ())), [each for each in results if each.id in cases]
     for left in reversed(range(_ROUNDS + 1)):
         before, found = found, accepting(op, found, results, cases)
         if found.kernel.where is before.kernel.where or not left:

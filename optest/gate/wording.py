@@ -96,8 +96,8 @@ def difference_lines(found: Sequence[Difference]) -> Iterator[str]:
         ["", "cases", "bit-identical", "moved", "changed status", "worst forward error", "worst backward error", ""]
     ]
     for each in found:
-        counts = (len(each.pairs), each.identical, each.moved, len(each.restated))
-        errors = (_moved(*each.errors(direction)) for direction in ("forward", "backward"))
+        counts = (each.cases, each.identical, each.moved, len(each.restated))
+        errors = (_moved(*each.errors[direction]) for direction in ("forward", "backward"))
         rows.append([target(each.key), *(f"{n:,}" for n in counts), *errors, "WORSE" * each.is_worse])
     yield from columns(rows)
     for each in found:

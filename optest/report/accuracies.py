@@ -55,7 +55,7 @@ def accuracy_line(by_dtype: Mapping[str, Accuracy]) -> str:
         return ""
     met = "; ".join(f"{words} in {', '.join(own)}" for words, own in dtypes.items())
     if beyond := sum(each.beyond for each in by_dtype.values()):
-        return f"misses its budget in {counted(beyond, 'case')}, and otherwise meets {met}"
+        return f"has wrong values in {counted(beyond, 'case')}, and otherwise meets {met}"
     return f"meets {met}"
 
 

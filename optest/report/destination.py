@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from optest.errors import OptestError
-from optest.files import is_stream, require_writable, write_atomically
+from optest.files import is_stream, opened, require_writable, write_atomically
 
 _RESULTS = re.compile(rb'\W*"version": \d+,\s*"environment": \{')  # also of a file that was cut short
 _JOURNAL = re.compile(rb'\{"version": \d+, "fingerprint": |\Z')
@@ -49,7 +49,7 @@ def require_results_path(results: Path) -> None:
 
 
 def _start(path: Path) -> bytes:
-    with path.open("rb") as file:
+    with opened(path) as file:
         return file.read(200)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from optest.report.accuracies import accuracy_met
 from optest.report.contrasts import only_when
-from optest.report.findings import counted, some
+from optest.report.findings import compact, counted, some
 from optest.report.harms import times
 from optest.report.patterns import suggestions
 from optest.report.ranking import UNGRADED, Group, Member, precedence, ranked
@@ -71,8 +71,10 @@ def _entry(group: Group, records: Sequence[Record], flags: Sequence[str] | None)
         words = ", ".join(filter(None, (cases, when, f"such as {shown.record['case']}")))
         line = f"  {_subject(shown.record)}: {shown.text.splitlines()[0][:_LONGEST_LIMIT]} ({words})"
         return _Entry(group.severity, group.fails, order, [line], [])
-    size = f", by up to {times(group.excess)}x" * bool(group.excess)
-    remarks = "; ".join(filter(None, (f"on {group.input.phrase}", when, _other_attr(group))))
+    size = f", by up to {compact(group.excess)}x" * (group.excess >= 2)
+    plainest = min(group.members, key=lambda each: each.input.rank).harm.excess
+    less = f" (by {times(plainest)}x there)" * (2 * plainest < group.excess)
+    remarks = "; ".join(filter(None, (f"on {group.input.phrase}{less}", when, _other_attr(group))))
     lead = [f"  {_subject(shown.record)}: {group.title}{size} ({cases})", f"    {remarks}"]
     return _Entry(group.severity, group.fails, order, lead, list(_details(group, shown, records, flags)))
 

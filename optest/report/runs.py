@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from optest.errors import OptestError, Place
-from optest.files import write_pieces
+from optest.files import opened, write_pieces
 from optest.formats.elements import FORMATS
 from optest.ops.model import Op
 from optest.report.contracts import Contract
@@ -167,7 +167,7 @@ def read_run(path: Path) -> Run:
 
 def stream_run(path: Path) -> tuple[Run, Iterable[Record]]:
     """A run and its records, which are read one at a time if the file is still as `write_run` laid it out."""
-    with suppress(OSError, ValueError, OptestError), path.open("rb") as file:
+    with suppress(OSError, ValueError, OptestError), opened(path) as file:
         head = b"".join(takewhile(lambda line: line != _RESULTS_OPEN, file))
         run, start = _run(parse_json(head + _RESULTS_OPEN + b"]}", str(path), _WHAT), path), file.tell()
         for each in _records(path, start):
@@ -178,7 +178,7 @@ def stream_run(path: Path) -> tuple[Run, Iterable[Record]]:
 
 
 def _records(path: Path, start: int) -> Iterator[Record]:
-    with path.open("rb") as file:
+    with opened(path) as file:
         file.seek(start)
         while (line := file.readline()) != b"]}\n":
             yield json.loads(line.rstrip(b",\n"))

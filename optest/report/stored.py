@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from optest.errors import Place
+from optest.files import opened
 
 # A shape is a test of one value, a dict of shapes by key, a list of one shape, or one of the two classes below.
 
@@ -49,7 +50,9 @@ def rows(items: Iterable[Any]) -> str:
 
 def read_json(path: Path, what: str) -> Any:
     try:
-        return parse_json(path.read_bytes(), str(path), what)
+        with opened(path) as file:
+            content = file.read()
+        return parse_json(content, str(path), what)
     except OSError as error:
         raise Place(str(path)).error(f"cannot read the {what}: {error.strerror}") from None
 

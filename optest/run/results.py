@@ -70,6 +70,11 @@ def conclude(job: Job, case: Case, verdict: Verdict, version: str, expectation: 
     )
 
 
+def unexcused(result: Result) -> Result:
+    """As it would be without known issues."""
+    return _failed(result.job, result.case, result.verdict, result.findings) if result.known else result
+
+
 def _failed(job: Job, case: Case, verdict: Verdict, findings: tuple[Finding, ...]) -> Result:
     measured = {each.subject for each in findings if each.kind in MEASURED_FINDINGS}
     with np.errstate(all="ignore"):

@@ -57,9 +57,10 @@ def test_a_spec_of_ones_own_is_copied_and_an_edited_file_is_not_replaced(run_opt
     spec = (
         "aliases: [dup]\ninputs:\n  x: {shape: [N]}\ndtypes: [float32]\nkernels:\n  torch: x.double()\nreference: x\n"
     )
-    make_suite({"specs/same.yaml": spec})
+    known = "issues:\n  widens: {ops: [same], findings: [dtype], versions: '>=2', cause: It returns float64.}\n"
+    make_suite({"specs/same.yaml": spec, "known_issues/torch.yaml": known})
     writing = "run", "same", "--level", "quick", "--write-spec", "specs/wide.yaml"
-    assert run_optest(*writing).code == 1
+    assert run_optest(*writing).code == 0
     assert run_optest("run", "wide", "--level", "quick").code == 0
     (path := tmp_path / "specs/wide.yaml").write_text(edited := path.read_text().replace("[N]", "[M]"))
     refused = run_optest(*writing)

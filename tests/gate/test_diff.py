@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 
@@ -34,3 +36,13 @@ def test_exhaustive_runs_are_compared_by_their_bits_and_worst_errors(project):
     project.spec(tolerance=loose, kernels="{numpy: (np.exp(x.astype(float)) * 1.005).astype(dtype)}")
     code, output = project.command("diff", before, project.run(*flags, to="after.json"))
     assert (code, "1 moved" in output, "the worst forward error grew" in output) == (1, True, True), output
+
+
+def test_results_whose_name_ends_in_gz_are_compressed_and_serve_as_any_others(project):
+    packed, plain = project.run(to="after.json.gz"), project.run(to="after.json")
+    assert project.command("diff", plain, packed) == project.command("diff", plain, plain)
+    assert project.command("gate", project.run("--resume", to="after.json.gz"), "--update")[0] == 0
+    assert 4 * Path(packed).stat().st_size < Path(plain).stat().st_size
+    Path(packed).write_bytes(Path(packed).read_bytes()[:-50])
+    code, output = project.command("diff", plain, packed)
+    assert (code, "not whole gzip data" in output) == (2, True)

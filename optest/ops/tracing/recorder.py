@@ -24,6 +24,7 @@ from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, sch
 from optest.ops.tracing.tensors import dtype_of, is_inexact, whole, widened, with_tensors
 
 WIDE = FORMATS["float64"]
+_OUTER = Rule("product", lambda apply, operands, result: (1, result.abs()))
 _NARROWEST_FIRST = [
     FORMATS[name] for name in ("float8_e5m2", "float8_e4m3fn", "bfloat16", "float16", "float32", "float64")
 ]
@@ -111,6 +112,7 @@ class Recorder(Mode):
         if schema.is_dynamic and self._may_change_shape(schema, tensors):
             self.is_dynamic = True
         if rule := rule_for(schema.name, named):
+            rule = _OUTER if schema.name == "mul" and rule is not EXACT and self._is_outer(tensors) else rule
             return self.record(rule, operator, *args, **kwargs)
         return self._unlisted(operator, schema, args, kwargs, has_floats)
 
@@ -281,6 +283,15 @@ class Recorder(Mode):
             found.product = product._replace(scale=product.scale * abs(args[1]) ** (1 if name == "mul" else -1))
         elif product and name in ("_to_copy", "clone", "masked_fill", "where", "add"):
             found.product = product
+
+    def _is_outer(self, factors: Sequence[torch.Tensor]) -> bool:
+        """A column times a row. A kernel gathers many of those into one matrix product, as a chunked scan does."""
+        if len(factors) != 2 or factors[0].ndim != factors[1].ndim or not all(map(self._varies, factors)):
+            return False
+        pairs = [*zip(factors[0].shape, factors[1].shape, strict=True)]
+        return any(first == 1 < second for first, second in pairs) and any(
+            second == 1 < first for first, second in pairs
+        )
 
     def _varies(self, tensor: torch.Tensor) -> bool:
         return is_inexact(tensor) and not self.contents(tensor).is_constant

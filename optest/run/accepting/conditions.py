@@ -13,6 +13,7 @@ from optest.ops.model import Op
 
 _MOST_TERMS = 8
 _MOST_LOST = 1 / 4  # of the cases that were taken, unless a term leaves out more refused ones than that
+_COST_OF_A_LOSS = 1 / 8  # low, so that one plain term wins over several that fit by chance
 _MOST_LISTED = 4
 _MULTIPLES = (128, 64, 32, 16, 8, 4, 2)
 _PLAIN = (
@@ -55,7 +56,7 @@ def terms_against(refused: Sequence[Seen], taken: Sequence[Seen], wrong: Sequenc
             if False in met and None not in met and all(each.meets(condition) for each in wrong):
                 lost = [each.meets(condition) for each in taken]
                 if None not in lost and lost.count(False) < max(met.count(False), len(taken) * _MOST_LOST):
-                    scores[text] = met.count(False) - 2 * lost.count(False)
+                    scores[text] = met.count(False) - lost.count(False) * _COST_OF_A_LOSS
         if not scores:
             break
         terms.append(best := max(scores, key=scores.__getitem__))
@@ -84,7 +85,9 @@ def _terms(op: Op, taken: Sequence[Seen], refused: Sequence[Seen]) -> Iterator[s
         yield from _patterns(text, values) if values else ()
     yield from (f"{first} == {second}" for first in op.dims for second in op.dims if first < second)
     for name in (*op.attrs, "values", "dtype"):
-        yield from (f"{name} != {each!r}" for each in _distinct(each.value(name) for each in refused))
+        ever_taken = {repr(each.value(name)) for each in taken}
+        never = (each for each in _distinct(each.value(name) for each in refused) if repr(each) not in ever_taken)
+        yield from (f"{name} != {each!r}" for each in never)
 
 
 def _is_whole(value: Any) -> bool:

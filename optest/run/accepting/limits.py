@@ -12,7 +12,7 @@ from optest.ops.leaves import owner
 from optest.ops.model import Kernel, Op
 from optest.oracle.verdict import Finding
 from optest.run.accepting.conditions import Seen, terms_against
-from optest.run.results import Result
+from optest.run.results import Result, unexcused
 
 _FACTS = ("text", "stage", "input")  # that a contract is made from
 
@@ -33,6 +33,7 @@ class Graded:
 
 
 def graded(result: Result) -> Graded:
+    result = unexcused(result)  # a known issue names its op, and so will not hold for the new spec
     plain = (
         replace(each, elements=None, facts={key: each.facts[key] for key in _FACTS if key in each.facts})
         for each in result.findings
