@@ -24,8 +24,14 @@ from optest.ops.specs.schema import schema
 from optest.ops.specs.suites import Suite
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/README.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/README.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+RUN_AS_SHOWN = {
+    "README": ["torch"],
+    "docs/tutorial": ["torch"],
+    "docs/failures": ["torch"],
+    "docs/migrating": ["torch", "paddle"],
+}
 
 
 def tokens(page):
@@ -70,13 +76,13 @@ def apply_diff(text, paths):
     path.write_text(path.read_text().replace(old, new))
 
 
-@pytest.mark.parametrize(("name", "frameworks"), [("tutorial", ["torch"]), ("migrating", ["torch", "paddle"])])
+@pytest.mark.parametrize(("name", "frameworks"), RUN_AS_SHOWN.items())
 def test_a_page_runs_as_shown_in_an_empty_folder(name, frameworks, tmp_path, monkeypatch):
     if missing := [each for each in frameworks if not find_spec(each)]:
         pytest.skip(f"{missing[0]} is not installed")
     # An edit that keeps a file's size, within a second, would be hidden by its cached bytecode.
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    written, shown = [], blocks(ROOT / f"docs/{name}.md")
+    written, shown = [], blocks(ROOT / f"{name}.md")
     assert "console" in dict(shown)
     for language, text in shown:
         if language == "console":
