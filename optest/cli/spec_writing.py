@@ -48,7 +48,10 @@ def _accepted(
 ) -> Accepted:
     op, device, cases = jobs[0].op, jobs[0].device, dict(_cases(jobs))
     ran = tuple(dict.fromkeys(job.dtype for job in jobs))  # it claims no dtype that was not tried
-    found, results = Accepted(replace(jobs[0].kernel, dtypes=ran if ran != op.dtypes else ())), [each for each in results if each.id in cases]
+    found, results = (
+        Accepted(replace(jobs[0].kernel, dtypes=ran if ran != op.dtypes else ())),
+        [each for each in results if each.id in cases],
+    )
     for left in reversed(range(_ROUNDS + 1)):
         before, found = found, accepting(op, found, results, cases)
         if found.kernel.where is before.kernel.where or not left:

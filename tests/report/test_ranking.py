@@ -128,7 +128,7 @@ def test_the_accuracy_that_is_met_names_its_exceptions():
     met = "meets strict accuracy in float32; native accuracy but not strict in bfloat16"
     assert accuracy_met(records, [job]) == met
     wrong = failed("wrong", finding("non_finite"))
-    assert accuracy_met([*records, wrong], [job]) == f"misses its budget in 1 case, and otherwise {met}"
+    assert accuracy_met([*records, wrong], [job]) == f"has wrong values in 1 case, and otherwise {met}"
     assert accuracy_met([wrong]) == ""
     assert accuracy_met([PASSED]) == "meets its budget in bfloat16"
     assert "not strict" in accuracy_met([PASSED | {"meets_strict": each} for each in (False, True)])

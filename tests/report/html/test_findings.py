@@ -53,7 +53,7 @@ def test_the_page_leads_with_what_is_wrong_on_the_most_ordinary_input(open_page,
             "limit",
             ["the kernel changed its input x 10 cases in float32", "most ordinary input: normal contiguous values"],
         ),
-        ("accuracy", ["misses its budget in 1 case, and otherwise meets native accuracy but not strict in float32"]),
+        ("accuracy", ["has wrong values in 1 case, and otherwise meets native accuracy but not strict in float32"]),
     ]
     assert cells(page) == ["10 FAIL 1 wrong", "1 FAIL wrong"]
     assert page.locator("#details h3").all_text_contents()[:3] == ["Wrong", "Imprecise", "Limits"]
