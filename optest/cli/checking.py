@@ -69,7 +69,7 @@ def check_op(
     lines = [
         *([] if failed else said),
         *summary.table(records, in_python=True, reproducing=bool(scripts)),
-        *summary.accuracy(records),
+        *(() if failed else summary.accuracy(records)),
     ]
     lines += [*summary.model_sized(records), *summary.properties(records)]
     lines += [*summary.untried(untried, records, notes), *scripts]

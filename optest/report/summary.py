@@ -26,6 +26,7 @@ _UNTRIED = {
     "no_kernel": "no {} kernel",
     "second": "second derivatives: ask for them with checks=['double_gradient']",
     "work": "cases that the reference is too slow for: give a smaller example",
+    "stream": "other streams and CUDA graphs, as the kernel's call does not name `stream`",
     "whole": "other shapes, layouts and special values, as the kernel takes no call that is smaller than the example",
     "no_rows": "a large tensor, as the op has no independent rows that are cheap to repeat",
 }

@@ -133,6 +133,8 @@ def jobs_of(op: Op, kernel: Kernel, device: str, selection: Selection, untried: 
     unnamed = (name for name, each in op.inputs.items() if each.optional and name not in kernel.names)
     untried.update({(op.name, "input", name): 0 for name in unnamed})
     checks = selection.chosen_checks
+    if kernel.sources and device == "cuda" and "execution" in checks and "stream" not in kernel.names:
+        untried[op.name, "stream", ""] = 0
     for dtype in op.dtypes:
         if selection.dtypes and dtype not in selection.dtypes:
             continue
