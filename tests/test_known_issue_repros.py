@@ -64,8 +64,22 @@ def test_each_repro_fails_without_optest(backend, device):
     assert {issue.name: endings[issue.name] for issue in issues if not fits(issue)} == {}
 
 
+def snippets():
+    """Those of the frameworks' own ops, and those of other kernels."""
+    parts = (LIBRARY / "docs/faults.md").read_text().split("\n## Liger")
+    return [re.findall(r"```python\n(.*?)```", each, re.DOTALL) for each in parts]
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not importlib.util.find_spec("liger_kernel"), reason="liger-kernel is not installed")
+@pytest.mark.parametrize("snippet", snippets()[1], ids=range(len(snippets()[1])))
+def test_the_manuals_faults_of_other_kernels_show_without_optest(snippet):
+    errors = subprocess.run([sys.executable, "-c", snippet], capture_output=True, text=True).stderr
+    assert "AssertionError" in errors or "CUDA error" in errors
+
+
 def test_the_manual_shows_only_repros_that_are_run_here():
-    shown = re.findall(r"```python\n(.*?)```", (LIBRARY / "docs/faults.md").read_text(), re.DOTALL)
+    shown = snippets()[0]
     repros = {issue.repro.strip() for issues in known_issues(LIBRARY).values() for issue in issues}
     assert shown
     assert [each for each in shown if each.strip() not in repros] == []
