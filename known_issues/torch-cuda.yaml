@@ -471,6 +471,46 @@ issues:
       x = torch.full((4096, 2), 1 + 2**-7, device="cuda").bfloat16()
       assert abs(x.cumprod(0)[-1, 0].item() / (1 + 2**-7) ** 4096 - 1) < 0.01
 
+  deform-conv2d-torchvision-channels-last-pointwise-weight:
+    ops: [deform_conv2d]
+    where: grad and layout == "channels_last" and KH == KW == 1 and weight.shape[1] > 1
+    findings: [raised]
+    error: refer to a single memory location
+    versions: ">=2.11"
+    cause: >-
+      A channels-last weight of 1 by 1 counts as contiguous, so its gradient keeps its strides. torchvision's
+      backward_gradient_parameters then assigns to that gradient a view of itself, whose strides differ on the axes of
+      length 1. copy_ takes that for a partial overlap.
+    repro: |
+      import torch
+      from torchvision.ops import deform_conv2d
+      x, offset = torch.ones(2, 3, 1, 6, device="cuda"), torch.zeros(2, 2, 1, 6, device="cuda")
+      weight = torch.ones(6, 1, 1, 3, device="cuda").permute(0, 3, 1, 2).requires_grad_()
+      deform_conv2d(x, offset, weight).sum().backward()
+
+  deform-conv2d-torchvision-default-stream:
+    ops: [deform_conv2d]
+    checks: [execution]
+    findings: [inaccurate, non_finite, modified, out_of_bounds]
+    ceiling: 1e300   # any number
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      torchvision launches its im2col and col2im kernels with no stream, and so on the default one, while the fills and
+      products around them run on the current one. On any other stream they read inputs that are not ready, and write to
+      memory that the allocator has handed out while earlier work still uses it.
+    repro: |
+      import torch
+      from torchvision.ops import deform_conv2d
+      x, offset, weight = (torch.ones(1, n, 1, 1, device="cuda") for n in (1, 2, 1))
+      offset.zero_()
+      torch.cuda.synchronize()
+      with torch.cuda.stream(torch.cuda.Stream()):
+          for _ in range(2):  # the first call allocates, which may wait for the device
+              torch.cuda._sleep(10**8)
+              out = deform_conv2d(x, offset, weight).item()
+      assert out == 1
+
   det-drops-nan:
     ops: [det]
     kernels: [torch, through_float32]
@@ -675,6 +715,26 @@ issues:
       import torch
       assert torch.tensor(88.9 + 0.8j, device="cuda").exp().isfinite()  # 2.8e38 + 2.9e38j
 
+  fft-odd-length-rounding-leaks-into-neighbours:
+    ops: [fft, rfft]
+    dtypes: [float32]
+    where: size > 0 and (n or length(x, axis)) in range(3, 128, 2)
+    data: abs(out).max(axis, keepdims=True) < abs(out).max() / 10
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 8e5
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      At some short odd lengths, such as 19, cuFFT appears to pack each pair of real signals into one complex signal.
+      The smaller one then gets the rounding error of the larger, and may vanish in it.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x = torch.randn(67, 37, device="cuda")
+      x[::2] *= 1e9
+      assert torch.allclose(torch.fft.rfft(x, 19)[1::2].cpu(), torch.fft.rfft(x.cpu(), 19)[1::2], atol=1e-3)
+
   fft-real-signals-leak-into-neighbours:
     ops: [fft, rfft]
     dtypes: [float64, float32]
@@ -777,7 +837,7 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x, grad_grid]
-    ceiling: 500
+    ceiling: 2700
     versions: ">=2.11"
     cause: >-
       The backward computes positions in the storage type and adds in it, so it can credit other pixels than the forward read.
@@ -794,15 +854,32 @@ issues:
     where: mode == "bicubic" and (padding_mode == "reflection" or W > 256)
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 1000
+    ceiling: 15000
     versions: ">=2.11"
     cause: >-
-      Each tap's position is passed in the storage type, which in bfloat16 holds whole numbers only up to 256.
+      get_value_bounded takes each tap's position in the storage type, and reflects it in that type. bfloat16 holds
+      whole numbers only up to 256, and float16 the halves that a reflection needs only up to 1,024.
     repro: |
       import torch
       x = (torch.arange(3000, device="cuda") % 2).view(1, 1, 1, -1).bfloat16()
       grid = torch.tensor([[[[0.5, 0]]]], device="cuda").bfloat16()
       assert torch.nn.functional.grid_sample(x, grid, "bicubic", align_corners=False) == 0.5
+
+  grid-sample-volume-no-second-derivative:
+    ops: [grid_sample]
+    checks: [double_gradient]
+    where: x.ndim == 5
+    findings: [raised]
+    error: grid_sampler_3d_backward is not implemented
+    versions: ">=2.11,<2.13"
+    cause: >-
+      The backward for volumes has no derivative of its own.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, grid = torch.ones(1, 1, 2, 2, 2, device="cuda"), torch.zeros(1, 1, 1, 1, 3, device="cuda", requires_grad=True)
+      (first,) = torch.autograd.grad(F.grid_sample(x, grid, align_corners=True).sum(), grid, create_graph=True)
+      first.sum().backward()
 
   group-norm-16-bit-statistics:
     ops: [group_norm]
@@ -1086,6 +1163,43 @@ issues:
       import torch
       assert torch.zeros(1000, 2, device="cuda").bfloat16().logcumsumexp(0)[-1, 0] > 6.8  # log(1000)
 
+  logcumsumexp-bfloat16-double-gradient-cancels:
+    ops: [logcumsumexp]
+    dtypes: [bfloat16]
+    where: grad == 2 and length(x, axis) <= 2   # a longer row has logcumsumexp-16-bit-accumulation
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The second derivative is a difference of two terms, of which one has twice more been through a logarithm and an
+      exp in bfloat16. Where they should cancel, those roundings are left.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x, upstream, tangent = torch.randn(3, 1000, 1, device="cuda").bfloat16()
+      (gradient,) = torch.autograd.grad(x.requires_grad_().logcumsumexp(1), x, upstream, create_graph=True)
+      assert torch.autograd.grad(gradient, x, tangent)[0].abs().max() < 0.01  # a row of one gives 0
+
+  logcumsumexp-gradient-from-rounded-result:
+    ops: [logcumsumexp]
+    dtypes: [float32, float16, bfloat16]
+    where: grad
+    data: largest > (500 if dtype == "float32" else 6)
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 80
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in the storage type.
+      The rounding of a large result so becomes a factor, and along a row those of the running logarithm add up.
+    repro: |
+      import torch
+      x = torch.tensor([300.0], device="cuda").bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.logcumsumexp(0), x, torch.full_like(x, 0.5))[0] == 0.5
+
   logspace-in-16-bits:
     ops: [logspace]
     dtypes: [float16, bfloat16]
@@ -1201,6 +1315,23 @@ issues:
       import torch
       assert torch.full([70000, 1], 0.5, device="cuda").half().nanmean(0) > 0.49
 
+  nanmedian-negative-nan-shifts-the-middle:
+    ops: [nanmedian]
+    where: axis is None and size > 128
+    data: (np.isnan(x) & np.signbit(x)).any()
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e19   # the result is another element
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Without an axis, median_impl sorts the tensor and takes every NaN to be at the end. The radix sort puts one with
+      the sign bit set first, so an element below the median is picked.
+    repro: |
+      import math
+      import torch
+      assert torch.tensor([*range(139), -math.nan]).cuda().nanmedian() == 69
+
   nll-loss-spatial-16-bit-atomics:
     ops: [nll_loss, cross_entropy]
     dtypes: [float16, bfloat16]
@@ -1274,8 +1405,8 @@ issues:
     findings: [distribution]
     versions: ">=2.11"
     cause: >-
-      Each call moves the generator on by 20 numbers for each thread. Below a rate of 64, curand_poisson takes about as
-      many as the rate, so the next call uses some of them again.
+      Each call moves the generator on by 20 numbers for each thread. Below a rate of 64, curand_poisson uses Knuth's
+      method, which takes one more than the count that it returns. The next call then uses some of them again.
     repro: |
       import torch
       rates = torch.full([10000], 50.0, device="cuda")
@@ -1313,6 +1444,23 @@ issues:
       import torch
       x = torch.tensor(300.0, device="cuda").half().requires_grad_()
       assert torch.autograd.grad(x.pow(-1), x)[0] < 0  # -1.1e-5
+
+  prod-float16-gradient-quotient-overflows:
+    ops: [prod]
+    dtypes: [float16]
+    where: grad and ndim > 0
+    data: abs(np.prod(x, axis, keepdims=True)) > 65000 * abs(x)
+    findings: [non_finite]
+    subjects: [grad_x]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward is upstream * (result / x). The quotient overflows float16 before a small upstream gradient brings it
+      back into range.
+    repro: |
+      import torch
+      x = torch.tensor([2.0**-8, 512, 512], device="cuda").half().requires_grad_()
+      assert torch.autograd.grad(x.prod() / 16, x)[0][0] == 16384
 
   put-along-axis-16-bit-atomics:
     ops: [put_along_axis]
@@ -1368,6 +1516,24 @@ issues:
     findings: [unsupported]
     versions: ">=2.11"
     cause: No bfloat16 kernel is registered for CUDA.
+
+  roi-align-torchvision-float16-sample-crosses-the-cut:
+    ops: [roi_align]
+    dtypes: [float16]
+    data: out == 0
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4e5
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      A sample counts as 0 if it is more than a pixel outside the image. torchvision computes its position in float16,
+      which can round it across that limit, so a bin that should be 0 gets the value of the edge.
+    repro: |
+      import torch
+      from torchvision.ops import roi_align
+      x, box = torch.ones(1, 1, 8, 8, device="cuda").half(), torch.tensor([[0, 0.001, 0, 16, 4]], device="cuda").half()
+      assert roi_align(x, box, 1, sampling_ratio=1) == 0  # the sample is at 8.0005
 
   round-decimals-in-16-bits:
     ops: [round]
@@ -1480,13 +1646,14 @@ issues:
   scan-float16-partial-overflow:
     ops: [cumsum]
     dtypes: [float16]
-    where: values in ("ladder", "scattered")
+    data: np.ptp(np.append(out[np.isfinite(out)], 0)) > 6e4   # bounds the sum of any run of neighbours
     findings: [non_finite]
     subjects: [out]
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      A partial result in float16 overflows where the running value fits.
+      A partial result in float16 overflows where the running value fits. Two that overflow with opposite signs give
+      NaN.
     repro: |
       import torch
       assert torch.tensor([[6e4] * 2, [6e4] * 2, [-6e4] * 2], device="cuda").half().cumsum(0)[-1].isfinite().all()
@@ -1594,9 +1761,9 @@ issues:
       assert (torch.nn.functional.scaled_dot_product_attention(key.abs(), key, key, mask) < 0).all()
 
   sort-negative-nan-first:
-    ops: [sort, argsort, unique]
+    ops: [sort, argsort, unique, unique_with_index]
     dtypes: [float64, float32, float16, bfloat16]
-    where: values == "nan_tail"
+    data: (np.isnan(x) & np.signbit(x)).any()
     findings: [inaccurate, non_finite]
     ceiling: 1e308   # ulp, as the op is exact: the whole row is one place off
     sometimes: true
