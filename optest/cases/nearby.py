@@ -70,7 +70,8 @@ def whole_cases(space: Space, check: str) -> Iterator[Case]:
     op = space.op
     if not (op.example and (whole := op.example.whole)) or (check == "gradient" and not op.grad):
         return
-    order = int(check == "gradient" or (check == "large" and op.example.has_backward))
+    may_have_backward = bool(op.grad) and (op.example.has_backward or whole.is_all)
+    order = int(check == "gradient" or (check == "large" and may_have_backward))
     kinds = {"forward": ("",), "gradient": ("",), "large": ("normal", "positive", "x8")[: 2 + whole.is_all]}
     for kind in kinds.get(check, ()):
         given = Factors(check, dims=whole.given.dims, order=order, values=kind or "normal", listed=whole.given)

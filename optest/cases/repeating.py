@@ -8,6 +8,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from optest.cases.arrays import generator
 from optest.cases.footprints import footprint
 from optest.cases.model import Case
@@ -23,17 +25,17 @@ _UNEVEN_ROWS = 13
 class Tile:
     case: Case
     rows: Rows  # of the tile, that make up the whole
-    copies: Mapping[Split, int | None]  # of each row: a power of two, by which a sum scales exactly, or else None
+    copies: Mapping[Split, int]  # of each row: a power of two, by which a sum scales exactly
+    doubled: Rows  # of the whole: they count twice in a gradient, to make up that number
     footprint: float
 
-    def copies_in(self, leaf: str) -> int | None:
+    def copies_in(self, leaf: str) -> int:
         """How often a sum over the rows has each of the tile's terms, for a tensor that lacks some of the axes."""
-        lacking = [count for split, count in self.copies.items() if leaf not in split.positions]
-        return None if None in lacking else math.prod(each or 1 for each in lacking)
+        return math.prod(count for split, count in self.copies.items() if leaf not in split.positions)
 
 
 def tile_of(op: Op, case: Case, dtype: str, seed: int) -> Tile:
-    whole, splits = lengths_of(op, case), splits_of(op, case, dtype)
+    splits = splits_of(op, case, dtype, whole := lengths_of(op, case))
     # Rows that are only added up, as a product's terms are, would all err alike.
     splits = [each for each in splits if not each.summed] or splits
     lengths, tile, size = dict(whole), case, footprint(op, case, dtype)
@@ -51,9 +53,11 @@ def tile_of(op: Op, case: Case, dtype: str, seed: int) -> Tile:
                 break
             size, tile = best[:2]
             lengths |= best[2]
-    rows, copies = {}, dict[Split, int | None]()
+    rows, copies, doubled = {}, {}, {}
     for split in (each for each in splits if lengths[each.axis] < whole[each.axis]):
         long, short = whole[split.axis], lengths[split.axis]
-        rows[split] = generator(seed, case.name, split.axis).permutation(long) % short
-        copies[split] = long // short if long % short == 0 and (long // short).bit_count() == 1 else None
-    return Tile(replace(tile, name=case.name), rows, copies, size)
+        copy, rows[split] = np.divmod(generator(seed, case.name, split.axis).permutation(long), short)
+        copies[split] = 1 << (math.ceil(long / short) - 1).bit_length()
+        if copies[split] * short > long:
+            doubled[split] = np.flatnonzero(copy < copies[split] - long // short - (rows[split] < long % short))
+    return Tile(replace(tile, name=case.name), rows, copies, doubled, size)

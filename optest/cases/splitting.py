@@ -18,8 +18,8 @@ from optest.formats.elements import Array, Shape
 from optest.ops.leaves import owner
 from optest.ops.model import Listed, Op, has_rank
 
-_PARTS = ([0], [1, 2], [3, 4, 5])  # the rows of a small call, in slices of unequal length
-_ROWS = 6
+_ROWS = 6  # of a small call
+_LONG_PROBE = 2**19  # elements of its inputs
 _ANCHORS = 16
 Outputs = Callable[[Array], Mapping[str, Array]]  # of the call that has only these rows
 
@@ -93,20 +93,20 @@ def shortened(op: Op, case: Case) -> Case | None:
 
 
 @np.errstate(all="ignore")
-def splits_of(op: Op, case: Case, dtype: str, axes: Sequence[Axis] | None = None) -> list[Split]:
-    """Those that add up the fewest outputs come first."""
+def splits_of(op: Op, case: Case, dtype: str, lengths: Mapping[Axis, int]) -> list[Split]:
+    """Among these axes, up to these lengths. Those that add up the fewest outputs come first."""
     same, small = resized(op, case, {}), shortened(op, case)
     is_alike = same and same.shapes == case.shapes and repr(same.attrs) == repr(case.attrs)
     if op.is_random or not (is_alike and small):
         return []
-    found, lengths = list[Split](), lengths_of(op, case)
-    for axis in filter(lengths.__getitem__, lengths if axes is None else axes):
+    found = list[Split]()
+    for axis in filter(lengths.__getitem__, lengths):
         with suppress(OptestError, ValueError, IndexError):  # the reference need not take a slice
-            found += filter(None, [_split(op, small, dtype, axis)])
+            found += filter(None, [_split(op, small, dtype, axis, lengths[axis])])
     return sorted(found, key=lambda each: len(each.summed | each.averaged))
 
 
-def _split(op: Op, small: Case, dtype: str, axis: Axis) -> Split | None:
+def _split(op: Op, small: Case, dtype: str, axis: Axis, longest: int) -> Split | None:
     def at(length: int) -> Case:
         if not (found := resized(op, small, {axis: length})) or found.raises:
             raise ValueError
@@ -116,41 +116,57 @@ def _split(op: Op, small: Case, dtype: str, axis: Axis) -> Split | None:
         made = make_inputs(op, replace(at(length), factors=factors), dtype, 0, elementwise=False)
         return {leaf: each for leaf, each in made.items() if owner(leaf) not in factors.omitted}
 
-    found = None
-    plain = replace(small.factors, values="normal", target=None, layout="contiguous", order=0)
-    positions = _positions(drawn(1, plain), drawn(_ROWS, plain))
-    # A clamp of a sum shows only on large values.
-    for factors in (plain, replace(plain, values="x300")) if positions else ():
-        inputs = drawn(_ROWS, factors)
-
-        def outputs(rows: Array, inputs: Mapping[str, Array] = inputs, factors: Factors = factors) -> dict[str, Array]:
-            given = {leaf: taken(each, positions.get(leaf), rows, _ROWS) for leaf, each in inputs.items()}
+    def outputs_of(inputs: Mapping[str, Array], length: int, factors: Factors) -> Outputs:
+        def outputs(rows: Array) -> dict[str, Array]:
+            given = {leaf: taken(each, positions.get(leaf), rows, length) for leaf, each in inputs.items()}
             return reference_outputs(op, replace(at(len(rows)), factors=factors), given)
 
-        earlier, found = found, _joining(axis, positions, outputs)
-        if not found or (earlier and vars(earlier) != vars(found)):
+        return outputs
+
+    def holds(split: Split, length: int, factors: Factors) -> bool:
+        other = _joining(axis, positions, outputs_of(drawn(length, factors), length, factors), length)
+        return other is not None and vars(other) == vars(split)
+
+    plain = replace(small.factors, values="normal", target=None, layout="contiguous", order=0)
+    inputs = drawn(_ROWS, plain)
+    positions = _positions(drawn(1, plain), inputs, _ROWS)
+    if not (found := _joining(axis, positions, outputs_of(inputs, _ROWS, plain), _ROWS) if positions else None):
+        return None
+    # A clamp of a sum shows only on large values.
+    if (found.summed or found.averaged) and not holds(found, _ROWS, replace(plain, values="x300")):
+        return None
+    # A slice's gradient would miss how a weight moves the whole mean.
+    moved = {leaf: each * 0.75 if owner(leaf) in op.grad else each for leaf, each in inputs.items()}
+    for leaf in found.averaged if small.factors.order else ():
+        before, after = (shares(outputs_of(each, _ROWS, plain), leaf, _parts(_ROWS), _ROWS) for each in (inputs, moved))
+        if not np.allclose(before, after, equal_nan=True):
             return None
-        if not (found.summed or found.averaged):
-            break
-    return found
+    # A dilation, a shift or a rule that goes by the position shows only on many rows.
+    length = min(longest, _LONG_PROBE * _ROWS // max(sum(inputs[leaf].size for leaf in positions), 1))
+    return found if length <= _ROWS or holds(found, length, plain) else None
 
 
-def _positions(one: Mapping[str, Array], whole: Mapping[str, Array]) -> dict[str, int]:
+def _parts(length: int) -> list[Array]:
+    """Of unequal lengths."""
+    return np.split(np.arange(length), [1, length // 2])
+
+
+def _positions(one: Mapping[str, Array], whole: Mapping[str, Array], length: int) -> dict[str, int]:
     """Raises ValueError unless each tensor has the axis at most once, with so many elements for each row."""
     positions = {}
     for (leaf, row), rows in zip(one.items(), whole.values(), strict=True):
         short, long = row.shape, rows.shape
         grown = [at for at, (first, second) in enumerate(zip(short, long, strict=True)) if first != second]
-        if len(grown) > 1 or any(long[at] != _ROWS * short[at] for at in grown):
+        if len(grown) > 1 or any(long[at] != length * short[at] for at in grown):
             raise ValueError
         if grown:
             positions[leaf] = grown[0]
     return positions
 
 
-def _joining(axis: Axis, positions: Mapping[str, int], outputs: Outputs) -> Split | None:
-    whole, parts = outputs(np.arange(_ROWS)), [outputs(np.array(rows)) for rows in _PARTS]
-    own, summed, averaged = _positions(parts[0], whole), set(), set()
+def _joining(axis: Axis, positions: Mapping[str, int], outputs: Outputs, length: int) -> Split | None:
+    whole, parts = outputs(np.arange(length)), [outputs(rows) for rows in _parts(length)]
+    own, summed, averaged = _positions(parts[0], whole, length), set(), set()
     for leaf, due in whole.items():
         pieces = [each[leaf] for each in parts]
         if not (due.size and np.isfinite(due).any()):
@@ -163,7 +179,7 @@ def _joining(axis: Axis, positions: Mapping[str, int], outputs: Outputs) -> Spli
         elif _agree(np.sum(pieces, 0), due):
             summed.add(leaf)
         else:
-            weights = shares(outputs, leaf, [np.array(rows) for rows in _PARTS], _ROWS)
+            weights = shares(outputs, leaf, _parts(length), length)
             terms = [share * piece for share, piece in zip(weights, pieces, strict=True) if share]
             if not _agree(np.sum(terms, 0), due):
                 return None
@@ -219,13 +235,16 @@ def elements_of(rows: Array, width: int) -> Array:
     return (rows[:, None] * width + np.arange(width)).ravel()
 
 
-def batch_splits(op: Op, case: Case, dtype: str) -> list[Split]:
-    """Along the first two of the leading axes of the first input, if some output has rows there too."""
-    first, places = next(iter(case.shapes), None), dict[Axis, int]()
-    for axis, length in lengths_of(op, case).items():
+def batch_splits(op: Op, case: Case, dtype: str, times: int) -> list[Split]:
+    """Along the first two of the leading axes of the first input, if some output has rows there too.
+
+    They hold for a batch so many `times` as large.
+    """
+    first, places, lengths = next(iter(case.shapes), None), dict[Axis, int](), lengths_of(op, case)
+    for axis, length in lengths.items():
         if first and (longer := resized(op, case, {axis: length + 1})):
             leading = zip(case.shapes[first][:-1] or case.shapes[first], longer.shapes[first], strict=False)
             if grown := [at for at, (short, long) in enumerate(leading) if short != long]:
                 places[axis] = grown[0]
-    splits = splits_of(op, case, dtype, sorted(places, key=places.__getitem__)[:2])
+    splits = splits_of(op, case, dtype, {at: times * lengths[at] for at in sorted(places, key=places.__getitem__)[:2]})
     return [each for each in splits if any(owner(leaf) in op.outputs for leaf in each.positions)]

@@ -24,7 +24,7 @@ def folded(whole: Array, fmt: Format, sources: Mapping[int, Array]) -> Folded:
     if not whole.ndim:
         return Folded(whole, whole, (np.zeros((), int),) * 2)
     indices = [sources.get(at, np.arange(length)) for at, length in enumerate(whole.shape)]
-    firsts = np.ix_(*(np.unique(each, return_index=True)[1] for each in indices))
+    firsts = np.ix_(*map(_first_places, indices))
     first, places = whole[firsts], np.ravel_multi_index(firsts, whole.shape)
     farthest, far_places, gaps = first.copy(), places.copy(), np.zeros(first.size)
     row = math.prod(whole.shape[1:])
@@ -46,6 +46,12 @@ def folded(whole: Array, fmt: Format, sources: Mapping[int, Array]) -> Folded:
             start * row + differing[top],
         )
     return Folded(first, farthest, (places, far_places))
+
+
+def _first_places(indices: Array) -> Array:
+    places = np.full(indices.max(initial=-1) + 1, len(indices))
+    np.minimum.at(places, indices, np.arange(len(indices)))
+    return places
 
 
 def _bits(array: Array) -> Array:

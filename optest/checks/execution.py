@@ -8,10 +8,12 @@ import numpy as np
 
 from optest.backends.calls import Outcome
 from optest.backends.trials import REPEATS
+from optest.checks.batches import differing
 from optest.formats.elements import Array
 from optest.ops.tolerances import BROKEN, KEPT, RARELY_BROKEN
 from optest.oracle.verdict import Finding, Verdict
 
+_SAME_ERROR = 2.0  # times: another order of summation moves an error that far
 _MANY_ELEMENTS = 16  # so many do not all agree by chance on other values
 
 
@@ -23,10 +25,14 @@ def judge_trial(
         return Verdict()
     if not outcome.abort and outcome.digest() == plain.digest() and trial != "autotune":
         return Verdict()
-    verdict, known = judged(outcome), {(each.kind, each.subject) for each in first.findings}
-    new = (each for each in verdict.findings if (each.kind, each.subject) not in known)
+    verdict = judged(outcome)
+    new = (each for each in verdict.findings if not any(_is_like(each, known) for known in first.findings))
     findings = tuple(replace(each, facts={**each.facts, "trial": trial, **facts}) for each in new)
     return Verdict(findings, natively=verdict.natively if findings else None)
+
+
+def _is_like(found: Finding, known: Finding) -> bool:
+    return (found.kind, found.subject) == (known.kind, known.subject) and found.excess <= _SAME_ERROR * known.excess
 
 
 def judge_registrations(outcome: Outcome) -> Verdict:
@@ -49,11 +55,8 @@ def determinism(outcomes: Sequence[Outcome]) -> str:
 
 def batch_invariance(pairs: Iterable[tuple[Array, Array]]) -> str:
     """Each pair has the same rows of a result, from two batches."""
-    differing = 0
-    for first, second in pairs:
-        bits = (np.ascontiguousarray(each).view(f"V{each.itemsize}") for each in (first, second))
-        differing = max(differing, int(np.count_nonzero(next(bits) != next(bits))))
-    return KEPT if not differing else RARELY_BROKEN if differing < _MANY_ELEMENTS else BROKEN
+    most = max((np.count_nonzero(differing(*pair)) for pair in pairs), default=0)
+    return KEPT if not most else RARELY_BROKEN if most < _MANY_ELEMENTS else BROKEN
 
 
 def judge_promises(properties: Mapping[str, str], keeps: Iterable[str]) -> Verdict:

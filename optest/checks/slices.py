@@ -121,11 +121,18 @@ class SliceJudge:
         due: Format = subject.budget.format
         reading = read_as(name, replace(subject.tensor, data=data), due, data.shape, self.device)
         assert reading.values is not None
-        excuses = Excuses(lambda got: ~np.isfinite(spread.trace.truth[name]), lambda: own().get(name))
+        excuses = Excuses(partial(_undefined, name, spread.trace.truth[name]), lambda: own().get(name))
         verdict = judge_traced(reading.values, name, spread, subject.budget, excuses)
         shapes: dict[str, Shape] = {name: subject.tensor.data.shape}
         placed = (in_the_whole(each, shapes, {name: subject.in_the_whole(places)}) for each in verdict.findings)
         return replace(verdict, findings=(*reading.findings, *placed))
+
+
+def _undefined(name: str, truth: Array, got: Array) -> Array:
+    """0 / 0 has no value, and a pole has either sign. But a mask's -inf is due in an output."""
+    return np.asarray(
+        ~np.isfinite(truth) if name.startswith("grad_") else np.isnan(truth) | np.isinf(truth) & np.isinf(got)
+    )
 
 
 def _fair_sample(size: int) -> Array:

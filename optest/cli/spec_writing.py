@@ -24,6 +24,8 @@ def claim_spec(path: Path, specs: Sequence[Op]) -> None:
         raise OptestError("--write-spec is for one op: optest run OP --write-spec FILE")
     if path.suffix not in (".yaml", ".yml"):
         raise OptestError(f"--write-spec: a spec is a .yaml file in specs/, such as specs/my_{specs[0].name}.yaml")
+    if path.resolve() == Path(specs[0].path).resolve():
+        raise OptestError(f"--write-spec: the new spec extends {shortened(path)}, so it needs a file of its own")
     try:
         path.parent.mkdir(exist_ok=True)
     except OSError as error:

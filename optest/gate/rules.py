@@ -201,8 +201,8 @@ def _steadied(key: Key, old: Entry, new: Entry) -> Entry:
         and not any(changes(key, old, new))
     ):
         new = replace(new, unjudged=old.unjudged)
-    # A property that comes and goes keeps its line.
-    wavering = (name for name, now in new.properties.items() if RARELY_BROKEN in (now, old.properties.get(name)))
+    # Weak evidence leaves a property's line as it is.
+    wavering = (name for name, now in new.properties.items() if now == RARELY_BROKEN)
     new = replace(new, properties={**new.properties, **{n: old.properties[n] for n in wavering if n in old.properties}})
     near = old.values * FEWER_VALUES <= new.values <= old.values / FEWER_VALUES
     return replace(new, values=old.values) if near and not any(each.worse for each in changes(key, old, new)) else new

@@ -58,4 +58,4 @@ def sized(op: Op, device: str, seed: int, timeout: float, sessions: Sessions) ->
 def _only_whole(op: Op) -> Op:
     assert op.example and op.example.whole
     whole = replace(op.example.whole, is_all=True)
-    return replace(op, example=replace(op.example, whole=whole, has_backward=bool(op.grad)))
+    return replace(op, example=replace(op.example, whole=whole))

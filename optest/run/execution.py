@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -12,8 +11,10 @@ from optest.backends.isolation.session import IsolatedSession, Session
 from optest.backends.requests import rearranged
 from optest.cases.jobs import Job, admits
 from optest.cases.model import Case
-from optest.cases.splitting import Split, batch_splits, lengths_of, resized, taken
+from optest.cases.splitting import Split, batch_splits, lengths_of, resized
 from optest.checks import execution
+from optest.checks.batches import Batch
+from optest.checks.severity import REFUSALS
 from optest.formats.elements import Array
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict, combined, distinct
@@ -37,7 +38,7 @@ def run_execution(job: Job, case: Case, session: Session, version: str) -> Resul
         session.restart()
     elif verdict.judged and not plain.abort:
         with naming_case(job, case):
-            verdict = _Execution(expectation, request, plain, verdict, session).verdict()
+            verdict = _Execution(expectation, request, plain, verdict, session, version).verdict()
     return conclude(job, case, verdict, version, expectation)
 
 
@@ -48,6 +49,7 @@ class _Execution:
     plain: Outcome
     first: Verdict  # on the plain call
     session: Session
+    version: str
 
     def verdict(self) -> Verdict:
         job, parts = self.expectation.job, [self.first, *self._trials()]
@@ -82,8 +84,7 @@ class _Execution:
         if watched.has_streams and not self.request.wrt and isinstance(self.session, IsolatedSession):
             yield from self._graph()
         yield from self._repeats()
-        if pairs := list(self._rows_in_other_batches()):
-            yield Verdict(properties={"batch_invariant": execution.batch_invariance(pairs)})
+        yield from self._batches()
 
     def _graph(self) -> Iterator[Verdict]:
         given = self.request.buffers()
@@ -103,26 +104,34 @@ class _Execution:
             yield self._judged("repeats", each)
         yield Verdict(properties={"deterministic": execution.determinism([self.plain, *outcome.repeats])})
 
-    def _rows_in_other_batches(self) -> Iterator[tuple[Array, Array]]:
-        job, case = self.expectation.job, self.expectation.case
-        for split in batch_splits(job.op, case, job.dtype):
+    def _batches(self) -> Iterator[Verdict]:
+        job, case, pairs, is_whole = self.expectation.job, self.expectation.case, list[tuple[Array, Array]](), True
+        for split in batch_splits(job.op, case, job.dtype, _LARGER_BATCH):
             every = np.arange(lengths_of(job.op, case)[split.axis])
             batches = [every[:1], every[-1:], every[-2:], every[:16], every.repeat(_LARGER_BATCH)]
             for rows in {each.tobytes(): each for each in batches if len(each) != len(every)}.values():
-                yield from self._in_batch(split, rows, len(every))
+                if not (other := self._with_batch(split, len(rows))):
+                    continue
+                known = {kind for issue in naming(job, other, self.version) for kind in issue.findings}
+                if "crashed" in known:
+                    continue
+                request = rearranged(job, self.request, case, other, {split: rows})
+                outcome = self.session.run(request, job.timeout_of(case))
+                if outcome.abort and outcome.abort.kind in REFUSALS:  # other checks judge which shapes it takes
+                    continue
+                if outcome.abort:
+                    is_whole = False
+                else:
+                    batch = Batch(self.plain, outcome, split, rows, len(every))
+                    pairs += batch.pairs()
+                    outcome = batch.in_the_plain_call()
+                if not known:
+                    yield self._judged("batch", outcome, rows=len(rows))
+        if pairs and is_whole:
+            yield Verdict(properties={"batch_invariant": execution.batch_invariance(pairs)})
 
-    def _in_batch(self, split: Split, rows: Array, length: int) -> Iterator[tuple[Array, Array]]:
-        job, case = self.expectation.job, self.expectation.case
-        other = resized(job.op, case, {split.axis: len(rows)})
-        is_allowed = isinstance(split.axis, int) or job.op.dims[split.axis].admits(len(rows))
-        if not (other and is_allowed and other.largest <= _MOST_ELEMENTS and admits(job, other, None)):
-            return
-        outcome = self.session.run(rearranged(job, self.request, case, other, {split: rows}), job.timeout_of(case))
-        # The gradient of a mean depends on the size of the batch.
-        gradients: list[Any] = [] if split.averaged else [(self.plain.gradients, outcome.gradients)]
-        for whole, part in [(self.plain.outputs, outcome.outputs), *gradients] if not outcome.abort else ():
-            for leaf in whole.keys() & split.positions.keys():
-                before, after = whole[leaf], part.get(leaf)
-                if before and after and before.data.ndim > split.positions[leaf]:
-                    due = taken(before.data, split.positions[leaf], rows, length)
-                    yield from [(due, after.data)] * ((due.shape, due.dtype) == (after.data.shape, after.data.dtype))
+    def _with_batch(self, split: Split, length: int) -> Case | None:
+        job = self.expectation.job
+        other = resized(job.op, self.expectation.case, {split.axis: length})
+        is_allowed = isinstance(split.axis, int) or job.op.dims[split.axis].admits(length)
+        return other if other and is_allowed and other.largest <= _MOST_ELEMENTS and admits(job, other, None) else None

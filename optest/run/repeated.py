@@ -12,7 +12,7 @@ from optest.backends.requests import rearranged
 from optest.cases.arrays import input_format, input_layout, input_strides, make_inputs
 from optest.cases.footprints import elements_in
 from optest.cases.jobs import Job
-from optest.cases.layouts import lay_out, strides_of
+from optest.cases.layouts import holding, lay_out, strides_of
 from optest.cases.model import Case
 from optest.cases.repeating import Tile, tile_of
 from optest.cases.splitting import elements_of
@@ -21,7 +21,8 @@ from optest.checks.copies import Folded, folded
 from optest.checks.evidence import Evidence
 from optest.checks.judging import judge_case
 from optest.checks.whole import in_the_whole, judge_whole, results_of, shapes_of
-from optest.formats.elements import FORMATS, Array
+from optest.formats.buffers import Buffer
+from optest.formats.elements import FORMATS, Array, Format
 from optest.ops import limits
 from optest.ops.leaves import owner
 from optest.oracle.expectations import Expectation
@@ -30,6 +31,7 @@ from optest.run.capacity import shortage
 from optest.run.results import Result, conclude
 from optest.run.trials import naming_case, request_for
 
+_CHUNK = 2**22  # elements that are wide at a time
 _FOOTPRINTS = 2, 4  # without and with gradients: a tape keeps every value, and its backward makes as many again
 
 
@@ -54,7 +56,7 @@ def _expectation(job: Job, case: Case, tile: Tile) -> Expectation:
             held = array[tuple(slice(None if stride else 1) for stride in strides)]
             inputs[leaf] = array if held.size == array.size else np.broadcast_to(held, array.shape).copy()
     summed = [*job.op.grad] * bool(case.factors.order) + [*job.op.outputs]
-    return Expectation(job, tile.case, inputs, parts=max(tile.copies_in(name) or 1 for name in summed))
+    return Expectation(job, tile.case, inputs, parts=max(tile.copies_in(name) for name in summed))
 
 
 @np.errstate(all="ignore")
@@ -63,6 +65,8 @@ def _try(expectation: Expectation, case: Case, tile: Tile, session: Session) -> 
     if isinstance(small := request_for(expectation), Verdict):
         return small
     request = rearranged(job, _for_the_whole(small, tile), tile.case, case, tile.rows)
+    if tile.doubled:
+        request = replace(request, upstream={at: _doubled(at, each, tile) for at, each in request.upstream.items()})
     outcome = session.run(request, 10 * job.timeout)
     whole, is_readable = judge_whole(Evidence(expectation, request, outcome))
     if not is_readable:
@@ -71,10 +75,9 @@ def _try(expectation: Expectation, case: Case, tile: Tile, session: Session) -> 
     folds = {subject: _folded(subject, leaf, each, small, tile) for subject, (leaf, each) in results.items() if each}
     if any(folds[leaf] is None for leaf in outcome.outputs):
         return replace(whole, skipped="a sum of the repeated rows overflows")
-    # A gradient that adds up over rows with unequal numbers of copies has no known value.
     small = replace(small, wrt=tuple(leaf for leaf in small.wrt if folds.get(f"grad_{leaf}", True)))
     if case.factors.order and not small.wrt:
-        return replace(whole, skipped="no gradient of this size has a known value: give it an even length")
+        return replace(whole, skipped="each gradient of the repeated rows overflows")
     shapes = {subject: due[leaf] for subject, (leaf, _) in results.items()}
     parts = [*_judged(expectation, small, outcome, {name: each for name, each in folds.items() if each}, shapes)]
     found, sizes = combined([whole, *parts]), {name: math.prod(shapes[name]) for name in shapes}
@@ -96,24 +99,37 @@ def _for_the_whole(small: Request, tile: Tile) -> Request:
     for split, copies in tile.copies.items():
         for leaf in split.averaged & upstream.keys():
             fmt = FORMATS[upstream[leaf].dtype]
-            upstream[leaf] = lay_out(fmt.decode(upstream[leaf].view()) * (copies or 1), fmt)
+            upstream[leaf] = lay_out(fmt.decode(upstream[leaf].view()) * copies, fmt)
     return replace(small, upstream=upstream)
 
 
+def _doubled(leaf: str, upstream: Buffer, tile: Tile) -> Buffer:
+    fmt = FORMATS[upstream.dtype]
+    return holding(_scaled(leaf, upstream.view(), fmt, tile, 2.0), fmt, "contiguous", None)
+
+
+def _scaled(leaf: str, whole: Array, fmt: Format, tile: Tile, factor: float) -> Array:
+    """In the rows that count twice."""
+    for split, rows in tile.doubled.items():
+        if (at := split.positions.get(leaf)) is not None:
+            whole, elements = whole.copy(), elements_of(rows, whole.shape[at] // len(tile.rows[split]))
+            for some in np.array_split(elements, whole.size // _CHUNK + 1):
+                whole.swapaxes(0, at)[some] = fmt.encode(fmt.decode(whole.swapaxes(0, at)[some]) * factor)
+    return whole
+
+
 def _folded(subject: str, leaf: str, tensor: Tensor, small: Request, tile: Tile) -> Folded | None:
-    """None where the tile does not tell its value."""
+    """None where a sum of the copies overflows."""
     if tensor.dtype not in FORMATS:
         return folded(tensor.data, FORMATS["float64"], {})
     fmt, shape, sources = FORMATS[tensor.dtype], shapes_of(small)[leaf], dict[int, Array]()
     for split, rows in tile.rows.items():
         if (at := split.positions.get(leaf)) is not None:
             sources[at] = elements_of(rows, shape[at] // (int(rows.max()) + 1))
-    found = folded(tensor.data, fmt, sources)
+    found = folded(tensor.data if subject == leaf else _scaled(leaf, tensor.data, fmt, tile, 0.5), fmt, sources)
     is_mean = subject == leaf and any(leaf in each.averaged for each in tile.rows)
-    means = math.prod(count or 1 for split, count in tile.copies.items() if is_mean and leaf in split.averaged)
-    if (copies := tile.copies_in(leaf)) is None:
-        return None
-    if copies == means:
+    means = math.prod(count for split, count in tile.copies.items() if is_mean and leaf in split.averaged)
+    if (copies := tile.copies_in(leaf)) == means:
         return found
     first, farthest = (fmt.decode(each) * means / copies for each in (found.first, found.farthest))
     is_narrow = fmt.max_exponent < fmt.compute.max_exponent

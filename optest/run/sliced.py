@@ -71,7 +71,7 @@ class _Sliced:
         self.small_request = request_of(self.small)
         self.lengths = {
             split: length
-            for split in splits_of(op, small, job.dtype)
+            for split in splits_of(op, small, job.dtype, dict(case.dims.items()))
             if (length := case.dims[str(split.axis)])
             if all(case.shapes[leaf][at] % length == 0 for leaf, at in split.positions.items() if leaf in case.shapes)
         }
@@ -196,7 +196,7 @@ class _Sliced:
         return replace(
             found,
             findings=distinct(found.findings),
-            judged=0 if found.skipped and not found.findings else found.judged,
+            judged=0 if found.skipped else found.judged,
             natively=None if is_native else partial(self._values, outcome, True),
             coverage=f"in float64 on {self.job.device}, {cut}",
         )

@@ -49,7 +49,8 @@ def test_a_missing_backward_fails_and_says_how_to_declare_it(make_suite, run_opt
     make_suite({"specs/scale.yaml": SPEC, "scale.c": SCALE})
     finished = run_optest("run", "--check", "gradient")
     assert (finished.code, finished.statuses) == (1, {"failed"}), finished.output
-    assert "say `backward: none`" in finished.output
+    assert "`--write-spec FILE` writes a spec that accepts them" in finished.output
+    assert "say `backward: none`" in finished.results[0]["message"]
 
 
 def test_a_compiler_error_is_no_verdict(make_suite, run_optest):

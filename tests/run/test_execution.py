@@ -37,6 +37,11 @@ def steady_sum(x):
 def split_sum(x):
     return steady_sum(x) if len(x) > 4 else x[..., ::2].sum(-1) + x[..., 1::2].sum(-1)
 
+def short_grid(x, crashes):
+    if len(x) > 300 and crashes:
+        os.abort()
+    return torch.cat([x[:300], torch.zeros_like(x[300:])])
+
 calls = 0
 def sometimes_wrong(x):
     global calls
@@ -161,6 +166,12 @@ def test_each_result_of_a_repeated_call_is_judged(execute):
     found, _ = execute(torch_kernels(flaky="k.sometimes_wrong(x)"), "x.sum(-1)")
     assert trials(found["flaky"]) == {"repeats"}
     assert found["flaky"]["properties"]["deterministic"] == "rarely broken"
+
+
+def test_a_wrong_result_or_a_crash_in_a_larger_batch_fails(execute):
+    found, _ = execute(torch_kernels(wrong="k.short_grid(x, False)", crash="k.short_grid(x, True)"))
+    assert [trials(found[name]) for name in ("wrong", "crash")] == [{"batch"}] * 2
+    assert "batch_invariant" not in found["crash"]["properties"]
 
 
 def test_a_wrong_registration_fails_and_a_missing_one_does_not(execute):

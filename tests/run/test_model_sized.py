@@ -176,3 +176,51 @@ def test_folding_keeps_the_first_copy_and_the_farthest_with_their_places(seed, m
     np.testing.assert_array_equal(both, whole.ravel()[places])
     np.testing.assert_array_equal(both[~np.isclose(both, tile, atol=1e-3)][:1], [spoiled])
     assert place in places
+
+
+@pytest.mark.parametrize(("lost", "subjects"), [(0, set()), (30, {"grad_weight"})])
+def test_a_weights_gradient_is_judged_where_rows_have_unequal_numbers_of_copies(make_suite, lost, subjects):
+    def kernel(x, weight):
+        return torch.cat([x[:lost] * weight.detach(), x[lost:] * weight])
+
+    spec = "inputs: {x: {shape: [M, N]}, weight: {shape: [N]}}\ngrad: [x, weight]\ndtypes: [float32]\n"
+    spec += "reference: x * weight\nkernels: {torch: x * weight}\nlarge: [{M: 1001, N: 101}]\n"
+    make_suite({"specs/big.yaml": spec, "pyproject.toml": "[tool.optest]"})
+    records = judged("big", kernel, specs="specs", checks=["large"])
+    assert {each["subject"] for record in records for each in record.get("findings", ())} == subjects
+    assert {each["judged"] for each in records} == {2 * 1001 * 101 + 101}
+
+
+def test_a_mask_that_the_whole_call_loses_is_found():
+    def kernel(x, mask):
+        return (x + mask).nan_to_num(neginf=0.0) if len(x) > 400 else x + mask
+
+    mask = torch.zeros(520, 128).index_fill(1, torch.arange(100, 128), -torch.inf)
+    inputs = normal(520, 128, dtype=torch.float32), mask
+    (record,) = judged(kernel, reference=torch.add, inputs=inputs, case="520x128-listed")
+    assert record["severity"] == "wrong"
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        lambda x, w: (x + F.pad(x, (0, 0, 8, 0))[: len(x)]) * w[:, None],
+        lambda x, w: torch.where(torch.arange(len(x))[:, None] < 1500, x, 2 * x).softmax(-1) * w[:, None],
+        lambda x, w: (x.square().mean(-1) * w.sigmoid()).sum() / w.sigmoid().sum(),
+    ],
+    ids=["shift", "position", "weighted_mean"],
+)
+def test_rows_that_only_seem_independent_are_not_sliced(reference):
+    inputs = normal(2000, 24, dtype=torch.float32), normal(2000, dtype=torch.float32)
+    records = judged(reference, reference=reference, inputs=inputs, checks=["large"])
+    assert {each["status"] for each in records} == {"passed"}
+
+
+def test_a_large_module_need_not_have_a_backward():
+    class Inference(torch.nn.Linear):
+        forward = torch.no_grad()(torch.nn.Linear.forward)
+
+    kernel, reference = Inference(96, 700), torch.nn.Linear(96, 700)
+    kernel.load_state_dict(reference.state_dict())
+    records = judged(kernel, reference=reference, inputs=(normal(200, 96, dtype=torch.float32).detach(),))
+    assert {each["status"] for each in records} == {"passed", "skipped"}

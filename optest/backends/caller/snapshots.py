@@ -87,9 +87,10 @@ class _Pickler(cloudpickle.Pickler):
         if kind == "triton.runtime.jit.JITFunction":
             return _jitted, (value.fn, {name: getattr(value, name) for name in _TRITON_OPTIONS})
         # A compiled class that its package has renamed, as torch has SDPBackend, is not found by its qualified name.
-        is_renamed = isinstance(value, type) and type(value).__name__ == "pybind11_type"
-        if is_renamed and getattr(sys.modules.get(value.__module__), value.__name__, None) is value:
-            return _class_named, (value.__module__, value.__name__)
+        if isinstance(value, type) and type(value).__name__ == "pybind11_type":
+            module, name = value.__module__, value.__name__
+            if getattr(sys.modules.get(module), name, None) is value:
+                return _class_named, (module, name)
         return super().reducer_override(value)
 
 

@@ -34,7 +34,7 @@ class _Calls(TorchDispatchMode):
 
 
 def _copied(tensor: torch.Tensor) -> tuple[torch.Tensor, bool]:
-    return _Saved((tensor.detach().clone(), tensor.requires_grad))
+    return _Saved((tensor.detach().clone(), tensor.requires_grad and torch.is_grad_enabled()))
 
 
 class _Saved(tuple[torch.Tensor, bool]):

@@ -91,4 +91,5 @@ def _changed(values: Values, lengths: Mapping[Place, int]) -> Iterator[Values]:
 def _thinned(name: str, tensor: torch.Tensor, lengths: Mapping[Place, int]) -> torch.Tensor:
     """Evenly, as its start may be all padding."""
     pairs = ((old, lengths.get(Place(name, at), old)) for at, old in enumerate(tensor.shape))
-    return tensor.detach()[tuple(slice(0, old // new * new, old // new) if new else slice(0) for old, new in pairs)]
+    steps = ((max((old - 1) // max(new - 1, 1), 1), new) for old, new in pairs)
+    return tensor.detach()[tuple(slice(0, step * new, step) for step, new in steps)]

@@ -70,7 +70,7 @@ def accepting(op: Op, so_far: Accepted, results: Sequence[Graded], cases: Mappin
                 if severity == "imprecise"
                 else {}
             )
-            kernel = replace(kernel, **changes)  # type: ignore[arg-type]
+            kernel = replace(kernel, **changes)
             keys |= changes.keys()
         counts.update(keys)
     taken = [cases[each.id] for each in results if each.is_judged and each.id not in refusals]

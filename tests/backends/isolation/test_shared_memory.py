@@ -8,7 +8,7 @@ from optest.backends.isolation import shared_memory
 
 @pytest.mark.parametrize("seed", range(5))
 def test_arrays_of_any_size_arrive_whole_and_outlive_the_next_message(seed, monkeypatch):
-    monkeypatch.setattr(shared_memory, "_BYTES", 2**18)  # so that some do not fit
+    monkeypatch.setattr(shared_memory, "_MOST_KEPT", 2**18)  # so that the memory is given back
     descriptor = shared_memory.new_descriptor()
     sender, receiver = shared_memory.SharedMemory(descriptor), shared_memory.SharedMemory(descriptor)
     os.close(descriptor)

@@ -62,7 +62,7 @@ def test_a_suite_that_is_planned_and_run_in_large_parts_gives_the_same_file(proj
 def test_a_spec_that_cannot_be_planned_is_refused_alike_with_workers(project):
     spec = (project.folder / "specs/a.yaml").read_text()
     project.write({f"specs/op{number}.yaml": spec for number in range(8)})
-    project.write({"specs/op3.yaml": spec + "cases: [{N: 100000000}]"})
+    project.write({"specs/op3.yaml": spec + "cases: [{N: 100000000000}]"})
     alone, two = project.optest("run"), project.optest("run", "-n", "2")
     assert (two.code, two.output) == (2, alone.output)
     assert "op3.yaml" in two.output
