@@ -39,7 +39,7 @@ def poisson_cdf(out: Array, x: Array) -> Array:
 
 
 def dirichlet(rng: Generator, concentration: Array) -> Array:
-    gammas = rng.gamma(np.nan_to_num(concentration, nan=1.0))
+    gammas = rng.gamma(np.where(np.isnan(concentration), 1.0, concentration))
     return gammas / gammas.sum(-1, keepdims=True)
 
 

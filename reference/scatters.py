@@ -1,7 +1,7 @@
 """Writing by index.
 
 Where several values are assigned to one element, any of them may stay. These functions keep the last, or, given
-a kernel's result as `chosen`, the one that it kept.
+`kept`, the one that it picks out.
 """
 
 from collections.abc import Callable
@@ -11,6 +11,8 @@ import numpy as np
 
 from .arrays import Array, Mark, unmarked
 from .indexing import gather, gather_nd, take_along_axis
+
+Kept = Callable[[Array, Array], Array] | None  # from places and values to a mask of those that stay
 
 _COMBINE = {"add": np.add, "mean": np.add, "mul": np.multiply, "amax": np.maximum, "amin": np.minimum}
 
@@ -31,12 +33,12 @@ def reduced(x: Array, places: Array, values: Array, reduce: str, include_self: b
     return result.reshape(x.shape)
 
 
-def assigned(x: Array, places: Array, values: Array, chosen: Array | None, step: Mark) -> Array:
+def assigned(x: Array, places: Array, values: Array, kept: Kept) -> Array:
     result, values, places = x.flatten(), np.broadcast_to(values, places.shape).ravel(), places.ravel()
     result[places] = values
-    if chosen is not None:
-        kept = _same(step(values), chosen.ravel()[places])
-        places, values = places[kept], values[kept]
+    if kept is not None:
+        stays = kept(places, values)
+        places, values = places[stays], values[stays]
         # Equal values hide which of them stayed. As a maximum they may share its gradient in any way.
         result[places] = values
         np.maximum.at(result, places, values)
@@ -47,9 +49,14 @@ def _same(x: Array, y: Array) -> Array:
     return (x == y) | ((x != x) & (y != y))
 
 
+def as_chosen(out: Array, op: Callable[..., Array], *arguments: Any, step: Mark = unmarked) -> Array:
+    """The result of `op`, if it keeps the values that a kernel kept in `out`."""
+    return op(*arguments, kept=lambda places, values: _same(step(values), out.ravel()[places]))
+
+
 def settled(out: Array, op: Callable[..., Array], *arguments: Any) -> Array:
     """`out`, with the last value that `op` assigns to an element in the place of any other that it assigns there."""
-    return np.where(_same(out, op(*arguments, chosen=out)), op(*arguments), out)
+    return np.where(_same(out, as_chosen(out, op, *arguments)), op(*arguments), out)
 
 
 def index_add(x: Array, index: Array, source: Array, axis: int = 0) -> Array:
@@ -64,24 +71,15 @@ def scatter_nd(index: Array, updates: Array, shape: tuple[int, ...]) -> Array:
     return scatter_nd_add(np.zeros_like(updates, shape=shape), index, updates)
 
 
-def scatter(
-    x: Array, index: Array, updates: Array, overwrite: bool = True, chosen: Array | None = None, step: Mark = unmarked
-) -> Array:
+def scatter(x: Array, index: Array, updates: Array, overwrite: bool = True, kept: Kept = None) -> Array:
     """Without `overwrite`, a row that is named becomes the sum of its updates alone."""
     places = gather(positions(x), index)
-    return assigned(x, places, updates, chosen, step) if overwrite else reduced(x, places, updates, "add", False)
+    return assigned(x, places, updates, kept) if overwrite else reduced(x, places, updates, "add", False)
 
 
-def index_put(
-    x: Array,
-    indices: list[Array],
-    value: Array,
-    accumulate: bool = False,
-    chosen: Array | None = None,
-    step: Mark = unmarked,
-) -> Array:
+def index_put(x: Array, indices: list[Array], value: Array, accumulate: bool = False, kept: Kept = None) -> Array:
     places = positions(x)[tuple(indices)]
-    return reduced(x, places, value, "add") if accumulate else assigned(x, places, value, chosen, step)
+    return reduced(x, places, value, "add") if accumulate else assigned(x, places, value, kept)
 
 
 def put_along_axis(
@@ -92,10 +90,9 @@ def put_along_axis(
     reduce: str = "assign",
     include_self: bool = True,
     broadcast: bool = True,
-    chosen: Array | None = None,
-    step: Mark = unmarked,
+    kept: Kept = None,
 ) -> Array:
     places = take_along_axis(positions(x), indices, axis, broadcast)
     if reduce == "assign":
-        return assigned(x, places, values, chosen, step)
+        return assigned(x, places, values, kept)
     return reduced(x, places, values, reduce, include_self)

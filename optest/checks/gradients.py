@@ -78,12 +78,12 @@ def _judge_traced(evidence: Evidence) -> Verdict:
 
 
 def _tape_can_judge(evidence: Evidence) -> bool:
-    """Not where a gradient need only exist or be finite, nor where the tape has met 0 * inf."""
+    """Not where a gradient need only exist or be finite, nor for a branch, nor where the tape has met 0 * inf."""
     expectation = evidence.expectation
     is_empty = expectation.case.check == "zero_size" or not any(
         each.size for each in expectation.sample.outputs.values()
     )
-    if is_empty or expectation.case.factors.values == "extreme":
+    if is_empty or expectation.job.op.branch or expectation.case.factors.values == "extreme":
         return False
     evidence.differentiate()
     sample, truth, lost = expectation.sample, expectation.trace.truth, evidence.lost_outputs

@@ -54,7 +54,7 @@ def needs_tape(op: Op) -> bool:
     settings = {name for _, each in op.tolerance.scoped for name in each}
     # A traced parent lacks the hints that an opaque reference needs, so a child's own are added to the tape's budget.
     is_hinted = not needs_tape(op.parent) if op.parent else op.accumulates or settings - {"accuracy", "keeps"}
-    has_choices = op.reference_grad or op.branch or "step" in marks_of(op.reference)
+    has_choices = op.reference_grad or "step" in marks_of(op.reference)
     return not (is_hinted or has_choices) and all(each.is_unique for each in op.outputs.values())
 
 

@@ -270,10 +270,21 @@ class Expectation:
             return self._count(op.accumulates)
         if self.sample.elementwise:
             return 1.0
+        if counted := self._counted_terms():
+            return counted
         for name, attr in op.attrs.items():
             if attr.is_axis and attr.of in self.inputs:
                 return length(self.inputs[attr.of], self.case.attrs[name])
         return max(self._longest_axis, self._largest(self.inputs) / max(self._largest(self.sample.outputs), 1))
+
+    def _counted_terms(self) -> float | None:
+        """A tape cannot judge an invariant, but it shows how long the sums behind it are."""
+        op, dtype = self.job.op, self.job.dtype
+        rules = (op.tolerance.for_output(dtype, name) for name, each in op.outputs.items() if each.invariant)
+        if not self.sample.inexact or all(each.accuracy == "exact" for each in rules):
+            return None
+        trace = taped(op, replace(call_of(op, self.case, dtype, self.inputs), wrt=()), self.sample.outputs)
+        return trace.longest_sum if trace else None
 
     @property
     def longest_sum(self) -> float:

@@ -21,7 +21,6 @@ outputs:
     invariant: reference.pooling.chosen(x, indices, kernel_size, stride, padding, dilation, ceil_mode)
 reference: reference.pooling.maximum(x, kernel_size, stride, padding, dilation, ceil_mode)
 branch: (reference.pooling.at(x, indices), indices)
-accumulates: np.prod(reference.arrays.per_axis(kernel_size, 3))   # in the backward
 tolerance: exact
 cases:                            # a last window that would start in the padding
   - {H: 4, padding: 1, ceil_mode: true}

@@ -5,7 +5,6 @@ inputs:
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.indexing.embedding(index, weight)
 branch: reference.indexing.embedding_scaled_grad(index, weight)
-accumulates: reference.indexing.repeats(index)   # in the backward
 tolerance: exact
 grad: [weight]
 kernels:

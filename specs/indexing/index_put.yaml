@@ -17,9 +17,8 @@ dtypes: [float64, float32, float16, bfloat16, int64]
 outputs:
   out: {invariant: reference.scatters.settled(out, reference.scatters.index_put, x, indices, value, accumulate)}
 reference: reference.scatters.index_put(x, indices, value, accumulate)
-branch: reference.scatters.index_put(x, indices, value, accumulate, chosen=out)
+branch: reference.scatters.as_chosen(out, reference.scatters.index_put, x, indices, value, accumulate)
 requires: x.shape[0] > 0 or N == 0
-accumulates: indices[0].size * accumulate + 1
 tolerance: {keeps: [limits]}
 grad: [x, value]
 kernels:

@@ -14,7 +14,6 @@ attrs:
   accumulate: [false, true]
 dtypes: [float64, float32, float16, bfloat16, int64]
 reference: reference.scatters.index_put(x, [mask], value, accumulate)
-accumulates: mask.size            # in the backward of a broadcast value
 tolerance: {accuracy: exact, keeps: [limits]}
 grad: [x, value]
 kernels:

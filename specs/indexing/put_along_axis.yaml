@@ -26,7 +26,9 @@ outputs:
       reference.scatters.settled(
       out, reference.scatters.put_along_axis, x, indices, source, axis, reduce, include_self, broadcast)
 reference: reference.scatters.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast)
-branch: reference.scatters.put_along_axis(x, indices, source, axis, reduce, include_self, broadcast, chosen=out)
+branch: >-
+  reference.scatters.as_chosen(
+  out, reference.scatters.put_along_axis, x, indices, source, axis, reduce, include_self, broadcast)
 requires: reduce != "mul" or N <= 9   # a long product leaves the range on its way
 accumulates: 1 if reduce in ("assign", "amax", "amin") else N + 1
 tolerance: {keeps: [limits]}

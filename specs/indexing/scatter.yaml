@@ -14,8 +14,7 @@ dtypes: [float64, float32, float16, bfloat16, int64]
 outputs:
   out: {invariant: reference.scatters.settled(out, reference.scatters.scatter, x, index, updates, overwrite)}
 reference: reference.scatters.scatter(x, index, updates, overwrite)
-branch: reference.scatters.scatter(x, index, updates, overwrite, chosen=out)
-accumulates: 1 if overwrite else reference.indexing.repeats(index)
+branch: reference.scatters.as_chosen(out, reference.scatters.scatter, x, index, updates, overwrite)
 tolerance: {keeps: [limits]}
 cases:                            # enough short sums to show a bias
   - {x: [67, 37], N: 131, overwrite: false}

@@ -9,7 +9,6 @@ outputs:
     cdf: reference.random.dirichlet_cdf(out, drawn_out, concentration)
     invariant: reference.random.on_simplex(out, -1)
 reference: reference.random.dirichlet(rng, concentration)
-accumulates: K
 kernels:
   torch:
     forward: torch.distributions.Dirichlet(concentration, validate_args=False).sample()

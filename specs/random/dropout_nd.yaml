@@ -14,7 +14,6 @@ outputs:
     may_alias: x
 reference: reference.dropout.dropout(rng, x, p, axis, training, mode)
 branch: reference.dropout.under_mask(x, out, p, training, mode)
-accumulates: 1
 cases:                            # enough draws to show a small lean
   - {x: [131, 259], p: 0.1}
   - {x: [4099, 3], p: 0.9, axis: [0]}

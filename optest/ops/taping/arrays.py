@@ -163,6 +163,20 @@ class TapedMarks:
         return Taped(self._primitives, self._primitives.tape.held(_value(self._primitives, values)))
 
 
+class TapedDraws:
+    """A generator whose draws are constants on the tape."""
+
+    def __init__(self, primitives: Primitives, rng: np.random.Generator) -> None:
+        self._primitives, self._rng = primitives, rng
+
+    def __getattr__(self, name: str) -> Callable[..., Taped]:
+        def draw(*args: Any, **kwargs: Any) -> Taped:
+            args, kwargs = _replaced([args, kwargs], lambda each: each.value.array)
+            return Taped(self._primitives, self._primitives.lift(getattr(self._rng, name)(*args, **kwargs)))
+
+        return draw
+
+
 def _value(primitives: Primitives, given: Any) -> Value:
     return given.value if isinstance(given, Taped) else primitives.lift(given)
 

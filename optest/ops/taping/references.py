@@ -10,7 +10,7 @@ from optest.formats.elements import Array, Format, Shape
 from optest.ops.leaves import flattened, nested
 from optest.ops.marked import MARKS_NAME, with_marks
 from optest.ops.model import Op
-from optest.ops.taping.arrays import Taped, TapedMarks
+from optest.ops.taping.arrays import Taped, TapedDraws, TapedMarks
 from optest.ops.taping.primitives import Primitives
 from optest.ops.taping.tape import Tape, Untraceable, Value
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, Tensor
@@ -48,6 +48,8 @@ class NumpyTrace:
         }
         arrays = {leaf: Taped(self._primitives, each) for leaf, each in self._inputs.items()}
         scope = {**call.scalars, **nested(arrays), MARKS_NAME: TapedMarks(self._primitives)}
+        if "rng" in op.reference.names:  # seeded as for the reference's own outputs
+            scope["rng"] = TapedDraws(self._primitives, np.random.default_rng(0))
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             returned = flattened(list(op.outputs), with_marks(op.reference).run(scope))
         kinds = [each.kind for each, _ in self._tape.steps.values() if each.kind not in ("exact", "stored")]
