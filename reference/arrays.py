@@ -16,6 +16,11 @@ def unmarked(values: Array, scale: Array | float | None = None) -> Array:
     return values
 
 
+def scalar_like(x: Array, number: float) -> Array:
+    """A number as a kernel holds it beside `x`. Arithmetic on it is traced, which that on a Python number is not."""
+    return np.full_like(x, number, float, shape=())
+
+
 def axes_of(x: Array, axis: Axes) -> tuple[int, ...]:
     """None means every axis. A 0-d array takes axis 0 or -1, and has nothing to reduce."""
     if axis is None or not x.ndim:

@@ -206,7 +206,8 @@ class Expectation:
         if rule.exact_if and rule.exact_if.holds(self.scope):
             rule = replace(rule, accuracy="exact")
         floor = self._floor(rule.floor, shape) if rule.floor else None
-        return self._budget(fmt, rule, self.terms, floor, "forward")
+        only_moves = rule.accuracy != "exact" and not self.job.op.accumulates and self.tape and self.tape.only_moves
+        return self._budget(fmt, rule, 1.0 if only_moves else self.terms, floor, "forward")
 
     def largest_floor(self, leaf: str) -> float:
         floor = self.job.op.tolerance.for_output(self.job.dtype, owner(leaf)).floor

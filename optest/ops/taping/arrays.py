@@ -9,12 +9,15 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from optest.formats.elements import Array, Shape
+from optest.ops.taping import linalg
 from optest.ops.taping.einsum import einsum
 from optest.ops.taping.primitives import Primitives
+from optest.ops.taping.scans import logcumsumexp
 from optest.ops.taping.tape import Untraceable, Value
 
 _STEPS = frozenset("greater greater_equal less less_equal equal not_equal floor ceil trunc rint sign".split())  # noqa: SIM905
 _EXACT = frozenset("isnan isinf isfinite signbit logical_and logical_or logical_not logical_xor".split())  # noqa: SIM905
+_COMPLEX = ("add", "subtract", "multiply", "divide", "negative", "conjugate", "matmul")  # the ufuncs with a rule for it
 # Each only moves the elements of its first argument, or of the arrays in it, and may fill in zeros.
 _MOVES = frozenset(
     """
@@ -42,7 +45,11 @@ class Taped(NDArrayOperatorsMixin):
     dtype = property(lambda self: self.value.array.dtype)
     T = property(np.transpose)
     mT = property(lambda self: np.swapaxes(self, -1, -2))
-    real = property(lambda self: self)
+
+    @property
+    def real(self) -> "Taped":
+        _require_real(self.value)
+        return self
 
     def __array__(self, *args: Any, **kwargs: Any) -> Array:
         if not self.value.is_constant:
@@ -85,12 +92,15 @@ class Taped(NDArrayOperatorsMixin):
 
     def astype(self, dtype: Any, **_: Any) -> "Taped":
         kind, primitives = np.dtype(dtype).kind, self._primitives
+        _require_real(self.value)
+        if kind == "c":
+            raise Untraceable
         if self.value.is_float and np.dtype(dtype) == float:
             return Taped(primitives, self.value)
         if self.value.is_float and np.dtype(dtype) == np.longdouble:
             longer = primitives.tape.record("exact", np.longdouble, self.value, pulls=[lambda gradient, _: gradient])
             return Taped(primitives, longer)
-        is_step = self.value.is_float and kind != "f"
+        is_step = self.value.is_float and kind != "f" and self.value.made_by != ("whole",)
         return Taped(
             primitives,
             primitives.step(lambda array: array.astype(dtype), self.value, kind="step" if is_step else "exact"),
@@ -114,6 +124,12 @@ class Taped(NDArrayOperatorsMixin):
             terms = _value(primitives, np.broadcast_to(inputs[2], places.shape))
             self.value = primitives.scattered(terms, primitives.lift(places), self.value)
             return None
+        if (ufunc, method, options, out) == (np.divmod, "__call__", {}, None):
+            return tuple(
+                Taped(primitives, each) for each in primitives.divmod(*(_value(primitives, each) for each in inputs))
+            )
+        if (ufunc, method, out) == (np.logaddexp, "accumulate", None) and options.keys() <= {"axis"}:
+            return Taped(primitives, logcumsumexp(primitives, self.value, options.get("axis", 0)))
         if method != "__call__" or options or ufunc.nout != 1 or (out and not isinstance(out[0], Taped)):
             raise Untraceable
         value = _pointwise(primitives, ufunc, *(_value(primitives, each) for each in inputs))
@@ -138,6 +154,13 @@ class Taped(NDArrayOperatorsMixin):
                 _moved(primitives, lambda *a, at=at, **k: function(*a, **k)[at], args[0], args[1:], kwargs)
                 for at in parts
             ]
+        if rule := linalg.RULES.get(function):
+            try:
+                return Taped(primitives, rule(primitives, *_replaced(args, lambda each: each.value), **kwargs))
+            except TypeError:  # an option that has no rule
+                raise Untraceable from None
+        if name not in ("sum", "where"):
+            _replaced([args, kwargs], lambda each: _require_real(each.value))
         if (spelled := getattr(_Functions(primitives), name, None)) is None:
             args, kwargs = _replaced([args, kwargs], np.asarray)  # which only constants allow
             return function(*args, **kwargs)
@@ -181,6 +204,11 @@ def _value(primitives: Primitives, given: Any) -> Value:
     return given.value if isinstance(given, Taped) else primitives.lift(given)
 
 
+def _require_real(*values: Value) -> None:
+    if any(each.is_complex for each in values):
+        raise Untraceable
+
+
 def _replaced(values: Any, change: Callable[[Taped], Any]) -> Any:
     if isinstance(values, Taped):
         return change(values)
@@ -209,6 +237,8 @@ def _moved(primitives: Primitives, function: Callable[..., Array], data: Any, ar
 
 def _pointwise(p: Primitives, ufunc: Any, *operands: Value) -> Value:
     name, x = ufunc.__name__, operands[0]
+    if name not in _COMPLEX:
+        _require_real(*operands)
     if name.endswith(("greater", "less", "equal")) and not all(each.is_constant for each in operands):
         p.tape.has_ties |= bool((x.array == operands[1].array).any())
     if name in _STEPS or name in _EXACT or (name != "divide" and not any(each.is_float for each in operands)):
@@ -225,7 +255,7 @@ def _pointwise(p: Primitives, ufunc: Any, *operands: Value) -> Value:
         "power": p.power,
         "matmul": p.matmul,
         "positive": lambda x: x,
-        "conjugate": lambda x: x,
+        "conjugate": p.conj,
         "square": lambda x: p.mul(x, x),
         "reciprocal": lambda x: p.div(1.0, x),
     }

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from optest.formats.elements import Array, Shape
+from optest.ops.taping import special
 from optest.ops.taping.tape import Tape, Untraceable, Value
 from optest.ops.traces import Kind
 
@@ -38,7 +39,17 @@ _FUNCTIONS: Mapping[str, Slope] = {
     "expit": lambda p, y, x: p.mul(y, p.sub(1.0, y)),
     "erf": lambda p, y, x: p.mul(p.function(np.exp, p.neg(p.mul(x, x))), _TWO_OVER_ROOT_PI),
     "erfc": lambda p, y, x: p.mul(p.function(np.exp, p.neg(p.mul(x, x))), -_TWO_OVER_ROOT_PI),
+    "erfinv": lambda p, y, x: p.mul(p.function(np.exp, p.mul(y, y)), 1 / _TWO_OVER_ROOT_PI),
+    "gammaln": lambda p, y, x: p.function(special.psi, x),
+    "psi": lambda p, y, x: p.function(special.trigamma, x),
+    "trigamma": lambda p, y, x: p.function(special.tetragamma, x),
+    "i0": lambda p, y, x: p.function(special.i1, x),
+    "i1": lambda p, y, x: p.function(special.i1_slope, x),
+    "i1_slope": lambda p, y, x: p.function(special.i1_curvature, x),
+    "i0e": lambda p, y, x: p.sub(p.function(special.i1e, x), p.mul(y, p.step(np.sign, x))),
+    "i1e": lambda p, y, x: p.sub(p.function(special.i0e, x), p.mul(y, p.add(p.step(np.sign, x), p.div(1.0, x)))),
 }
+_LAST = ("tetragamma", "i1_curvature")  # second derivatives, which need no slope of their own
 
 
 class Primitives:
@@ -91,8 +102,15 @@ class Primitives:
     def neg(self, x: Value) -> Value:
         return self.tape.record("exact", np.negative, x, pulls=[lambda g, y: self.neg(g)])
 
+    def conj(self, x: Value) -> Value:
+        return self.tape.record("exact", np.conj, x, pulls=[lambda g, y: self.conj(g)]) if x.is_complex else x
+
+    def _factor(self, x: Value) -> Value:
+        """What a backward multiplies by."""
+        return self.conj(self.tape.saved(x))
+
     def mul(self, first: Any, second: Any) -> Value:
-        a, b, saved = self.lift(first), self.lift(second), self.tape.saved
+        a, b, saved = self.lift(first), self.lift(second), self._factor
         kind: Kind = "exact" if _changes_no_digit(a) or _changes_no_digit(b) else "rounded"
         product = self._binary(
             kind, np.multiply, a, b, lambda g, y: self.mul(g, saved(b)), lambda g, y: self.mul(g, saved(a))
@@ -102,10 +120,12 @@ class Primitives:
 
     def div(self, first: Any, second: Any) -> Value:
         a, b = self.lift(first), self.lift(second)
+        if b.is_complex:
+            raise Untraceable
         if a.made_by[:1] == ("exp",) and b.made_by[:2] == ("sum", a) and b.array.ndim == a.array.ndim:
             return self._softmax(a, b)
         kind: Kind = "exact" if _changes_no_digit(b) else "rounded"
-        slopes = lambda g, y: self.div(g, b), lambda g, y: self.neg(self.div(self.mul(g, self.tape.saved(y)), b))
+        slopes = lambda g, y: self.div(g, b), lambda g, y: self.neg(self.div(self.mul(g, self._factor(y)), b))
         return _scaled(self._binary(kind, np.true_divide, a, b, *slopes), a, b, -1)
 
     def _softmax(self, powers: Value, total: Value) -> Value:
@@ -135,7 +155,7 @@ class Primitives:
         )
 
     def function(self, ufunc: Any, x: Value) -> Value:
-        if (slope := _FUNCTIONS.get(ufunc.__name__)) is None and x.wants_gradient:
+        if (slope := _FUNCTIONS.get(ufunc.__name__)) is None and x.wants_gradient and ufunc.__name__ not in _LAST:
             raise Untraceable
         pull = slope and (lambda g, y: self.mul(g, slope(self, self.tape.saved(y), x)))
         result = self.tape.record("function", ufunc, x if x.is_float else self.mul(x, 1.0), pulls=[pull])
@@ -156,6 +176,14 @@ class Primitives:
             is_short = exponent.is_constant and np.array_equal(np.float32(exponent.array), exponent.array)
             taken = exponent if is_short else self.tape.record("rounded", np.positive, exponent)
         return self.tape.record("function", np.power, x, taken, pulls=[pull])
+
+    def divmod(self, x: Value, divisor: Value) -> tuple[Value, Value]:
+        """Not a step. Both parts are taken anew under noise, so an interpolation shows its slope on either side."""
+        if not divisor.is_constant or divisor.shape:
+            raise Untraceable
+        whole = self.tape.record("exact", np.floor_divide, x, divisor)
+        whole.made_by = ("whole",)
+        return whole, self.tape.record("exact", np.remainder, x, divisor, pulls=[lambda g, y: g])
 
     def step(self, function: Callable[..., Any], *operands: Any, kind: Kind = "step") -> Value:
         return self.tape.record(kind, function, *operands)
@@ -272,6 +300,8 @@ class Primitives:
         size = math.prod(shape)
 
         def added(array: Array | None, at: Array) -> Array:
+            if array is not None and array.dtype.kind == "c":
+                return added(array.real, at) + 1j * added(array.imag, at)
             weights = None if array is None else array.ravel().astype(float, copy=False)
             return np.bincount(at.ravel(), weights, size + 1)[:size].astype(float, copy=False).reshape(shape)
 
@@ -290,7 +320,7 @@ class Primitives:
         def product(first: Array, second: Array) -> Array:
             return np.einsum(f"{left},{right}->{out}", first, second, optimize=first.size * second.size > 2**14)
 
-        saved = self.tape.saved
+        saved = self._factor
         count = math.prod(length for letter, length in zip(left, a.shape, strict=True) if letter not in out)
         result = self.tape.record(
             "product",
@@ -359,7 +389,7 @@ def _logits_of(log: Value, shift: Value) -> Value | None:
 def _changes_no_digit(factor: Value) -> bool:
     if factor.array.dtype == bool:
         return True
-    return factor.is_constant and not factor.shape and abs(math.frexp(factor.array)[0]) == 0.5
+    return factor.is_constant and not (factor.shape or factor.is_complex) and abs(math.frexp(factor.array)[0]) == 0.5
 
 
 def _like_a_product(result: Value, *operands: Value) -> Value:

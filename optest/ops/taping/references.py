@@ -52,9 +52,13 @@ class NumpyTrace:
             scope["rng"] = TapedDraws(self._primitives, np.random.default_rng(0))
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             returned = flattened(list(op.outputs), with_marks(op.reference).run(scope))
+        # Kernels multiply complex numbers in too many ways for a tape to stand for them, unless errors are normwise.
+        if not self._tape.is_normwise and any(each.is_complex for each in self._tape.values):
+            raise Untraceable
         kinds = [each.kind for each, _ in self._tape.steps.values() if each.kind not in ("exact", "stored")]
         # Such a reference is as well seen from outside.
-        self.is_primitive = len(kinds) < 2 and not {"sum", "dot", "product"} & {*kinds}
+        self.is_primitive = len(kinds) < 2 and not {"sum", "dot", "product", "log_sum"} & {*kinds}
+        self.only_moves = not kinds
         products = (ops for each, ops in self._tape.steps.values() if each.kind in ("dot", "product"))
         self.stores_operands = any(self._tape.is_wide(self._tape.values[at]) for ops in products for at in ops)
         self._results = {

@@ -42,7 +42,12 @@ class Value:
 
     @property
     def is_float(self) -> bool:
-        return self.array.dtype.kind == "f"
+        """Real or complex."""
+        return self.array.dtype.kind in "fc"
+
+    @property
+    def is_complex(self) -> bool:
+        return self.array.dtype.kind == "c"
 
 
 class Tape:
@@ -54,17 +59,17 @@ class Tape:
         self.values: list[Value] = []
         self.steps: dict[int, tuple[Operation, tuple[int, ...]]] = {}
         self.inputs: dict[int, Array] = {}
-        self.has_steps = self.has_ties = self.branches = self.in_backward = False
+        self.has_steps = self.has_ties = self.branches = self.is_normwise = self.in_backward = False
         self._saved: dict[Value, Value] = {}
         self._bytes = 0
 
     def _add(self, array: Array, holds: Format | None, is_constant: bool) -> Value:
-        if array.dtype.kind not in "biuf" or (array.dtype.kind == "f" and array.itemsize < 8):
+        if array.dtype.kind not in "biufc" or (array.dtype.kind in "fc" and array.real.itemsize < 8):
             raise Untraceable
         self._bytes += array.nbytes * array.flags.owndata
         if self._bytes > _MOST_BYTES and not self.in_backward:
             raise Untraceable
-        holds = holds if array.dtype.kind == "f" else None
+        holds = holds if array.dtype.kind in "fc" else None
         self.values.append(value := Value(array, len(self.values), holds, holds, is_constant))
         return value
 
@@ -111,14 +116,15 @@ class Tape:
             repeats=repeats,
             in_parts=bool(self.storage),
         )
-        if array.dtype.kind != "f" and kind not in ("step", "ranking"):
+        if array.dtype.kind not in "fc" and kind not in ("step", "ranking"):
             operation.kind = kind = "exact"
         if type(self.arithmetic) is not Arithmetic:
             array = np.asarray(self.arithmetic.evaluate(operation, arrays))
         value = self._add(array, WIDE, all(each.is_constant for each in operands))
         self.steps[value.number] = operation, tuple(each.number for each in operands)
         if kind in ("step", "ranking"):
-            operation.decided, self.has_steps = array, self.has_steps or not value.is_constant
+            operation.decided = array
+            self.has_steps |= not value.is_constant or WIDE in holds  # a computed constant has noise too
         if self.in_backward and kind in ("sum", "dot"):
             operation.total = array
         if value.is_float and kind in ("exact", "step"):
@@ -178,6 +184,8 @@ class Tape:
         for value in reversed(self.values[: max((each.number for each in seeds), default=0) + 1]):
             for operand, pull in value.pulls if value in found else ():
                 share = pull(found[value])
+                if share.is_complex and not operand.is_complex:
+                    share = self.record("exact", np.real, share, pulls=[lambda gradient, _: gradient])
                 found[operand] = add(found[operand], share) if operand in found else share
         return [found[each] if each in found else self.constant(np.zeros(each.shape)) for each in by]
 

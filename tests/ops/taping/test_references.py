@@ -39,6 +39,12 @@ def through_a_view(x):
     return np.exp(out)
 
 
+def interpolated(x):
+    whole, fraction = np.divmod(3 * x[0], 1.0)
+    first = whole.astype(int)
+    return x[1].take(first, mode="wrap") * (1 - fraction) + x[1].take(first + 1, mode="wrap") * fraction
+
+
 FUNCTIONS = {
     "norm": lambda x: (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True, ddof=1) + 1e-5) * x[0, 0],
     "attention": lambda x: softmax(np.where(np.tri(4, dtype=bool), x @ x.mT / 3, -np.inf)) @ x,
@@ -59,14 +65,22 @@ FUNCTIONS = {
     "logsumexp": lambda x: np.log(np.exp(x - (top := x.max(1, keepdims=True))).sum(1, keepdims=True)) + top,
     "vectors": lambda x: np.cross(x[..., :3], x[..., 2:] ** 2) * np.vdot(x, x) * np.trace(x[0], 1),
     "probabilities": lambda x: special.xlogy(p := special.expit(x), p) + special.logit(p / 2) * np.arccos(p),
+    "gamma functions": lambda x: special.gammaln(3 * x) + special.digamma(x * x + 0.5),
+    "inverse erf": lambda x: special.erfinv(np.tanh(x)),
+    "Bessel functions": lambda x: special.i0(x) * special.i1(x) + special.i0e(x) * special.i1e(x),
+    "running logsumexp": lambda x: np.logaddexp.accumulate(3 * x, axis=2) * np.logaddexp.accumulate(x),
+    "interpolation": interpolated,
+    "solvers": lambda x: np.linalg.solve(a := x[..., :4] + 4 * np.eye(4), x[0]) @ x[1].T * np.linalg.inv(a),
+    "a solver of one vector": lambda x: np.linalg.solve(x[..., :4] + 4 * np.eye(4), x[0, :, 4]),
+    "cholesky": lambda x: np.linalg.cholesky(x @ x.mT + np.eye(4) + np.triu(x[..., :4], 1)),
     "a wider type": lambda x: np.sqrt((x.astype(np.longdouble) ** 2).sum(-1)),
 }
 
 
-def trace_of(function, x):
+def trace_of(function, x, dtype="bfloat16"):
     reference = Expression("function(x)", Place("spec"), Path.cwd(), given={"function": function})
-    op = Op("op", "", Path("spec"), Path.cwd(), {}, ("bfloat16",), reference)
-    return taped(op, Call({"x": x}, {"x": FORMATS["bfloat16"]}, {}, wrt=("x",)), {"out": function(x)})
+    op = Op("op", "", Path("spec"), Path.cwd(), {}, (dtype,), reference)
+    return taped(op, Call({"x": x}, {"x": FORMATS[dtype]}, {}, wrt=("x",)), {"out": function(x)})
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -87,6 +101,46 @@ def test_both_derivatives_agree_with_differences(name, seed):
     np.testing.assert_allclose(trace.truth["grad2_out"], slopes["out"], rtol=1e-5, atol=1e-6)
     np.testing.assert_allclose(trace.truth["grad2_x"], slopes["grad_x"], rtol=1e-5, atol=1e-6)
     np.testing.assert_equal(trace.run(Arithmetic()), trace.truth)
+
+
+COMPLEX = {
+    "fft": lambda x: np.fft.fft(x, 7, 1, "ortho") * 1j,
+    "a shorter inverse": lambda x: np.fft.ifft(x * x.conj(), 3),
+    "solve": lambda x: np.linalg.solve(x[..., :4] + 5 * np.eye(4), x[0] / 3),
+    "cholesky": lambda x: np.linalg.cholesky(x @ x.conj().mT + np.eye(4)),
+}
+
+
+@pytest.mark.parametrize(
+    ("function", "unit"), [*((each, unit) for each in COMPLEX.values() for unit in (0, 1j)), (np.fft.rfft, 0)]
+)
+def test_complex_derivatives_agree_with_differences(function, unit):
+    rng = np.random.default_rng(0)
+    x, tangent = rng.standard_normal((2, 2, 4, 5)) + unit * rng.standard_normal((2, 2, 4, 5))
+    out = function(x)
+    upstream = rng.standard_normal(out.shape) * (np.exp(1j * rng.random(out.shape)) if np.iscomplexobj(out) else 1)
+
+    def truth(at):
+        trace = trace_of(function, at, "complex64" if unit else "float32")
+        trace.differentiate({"out": upstream}, {"x": tangent})
+        return trace.truth
+
+    found, ahead, behind = (truth(x + way * 1e-6 * tangent) for way in (0, 1, -1))
+    slopes = {subject: (ahead[subject] - behind[subject]) / 2e-6 for subject in ("out", "grad_x")}
+    assert np.iscomplexobj(found["grad_x"]) == bool(unit)
+    assert np.vdot(found["grad_x"], tangent).real == pytest.approx(np.vdot(slopes["out"], upstream).real, rel=1e-6)
+    np.testing.assert_allclose(found["grad2_out"], slopes["out"], rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(found["grad2_x"], slopes["grad_x"], rtol=1e-5, atol=1e-6)
+
+
+def test_a_random_reference_shows_its_longest_sum():
+    def function(rng, x):
+        return (draws := rng.gamma(x)) / draws.sum(-1, keepdims=True)
+
+    reference = Expression("function(rng, x)", Place("spec"), Path.cwd(), given={"function": function})
+    op, x = Op("op", "", Path("spec"), Path.cwd(), {}, ("float32",), reference), np.ones((9, 4))
+    trace = taped(op, Call({"x": x}, {"x": FORMATS["float32"]}, {}), {"out": function(np.random.default_rng(0), x)})
+    assert trace.longest_sum == 4
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -115,6 +169,9 @@ def test_any_einsum_is_followed(seed):
         lambda x: np.linalg.svdvals(x * 3) * 3,
         lambda x: np.asarray(x) * 3 + 1,
         lambda x: special.xlogy(x * 0, x * 0),
+        lambda x: x * 1j * x,
+        lambda x: np.abs(np.fft.fft(x)),
+        lambda x: np.fft.fft(x).real,
         through_a_view,
     ],
 )
