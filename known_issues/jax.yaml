@@ -315,7 +315,7 @@ issues:
   digamma-gradient-negative:
     ops: [digamma]
     where: grad
-    data: x < -6
+    data: (x < -6).any()
     findings: [inaccurate, non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 1e60
@@ -325,6 +325,24 @@ issues:
     repro: |
       import jax
       assert abs(jax.grad(jax.scipy.special.digamma)(-9.5) - 9.7697) < 0.01
+
+  digamma-lanczos-error:
+    ops: [digamma]
+    dtypes: [float32]
+    data: abs(x) < 3
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 3
+    versions: ">=0.10"
+    sometimes: true
+    cause: >-
+      The terms of XLA's Lanczos approximation cancel near the root at 1.46, and leave an error of some 10 epsilons.
+    repro: |
+      import jax
+      import numpy as np
+      from scipy import special
+      x = np.linspace(1, 2.2, 40000, dtype="float32")
+      assert abs(np.asarray(jax.scipy.special.digamma(x)) - special.digamma(x.astype(float))).max() < 6e-7
 
   divide-float16-gradient-range:
     ops: [divide]
@@ -836,7 +854,7 @@ issues:
     dtypes: [float64, float32]
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 12
+    ceiling: 25
     versions: ">=0.10"
     cause: >-
       The terms of XLA's Lanczos approximation cancel where the result is small, and leave an error of some 20

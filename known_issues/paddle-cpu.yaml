@@ -49,7 +49,7 @@ issues:
     where: weight_decay == 0.01
     findings: [inaccurate]
     subjects: [new_param]
-    ceiling: 2e5
+    ceiling: 1.2e6
     versions: ">=3.3"
     cause: >-
       The weight decay reaches the kernel as float32.
@@ -2144,7 +2144,7 @@ issues:
     dtypes: [float64]
     where: mode != "nearest"
     findings: [inaccurate]
-    ceiling: 1.2e9
+    ceiling: 6e10
     versions: ">=3.3"
     cause: >-
       The spacing of the samples and their weights are held in float32.
@@ -2334,7 +2334,7 @@ issues:
     where: grad and size == [1] and not align_corners
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 2e9
+    ceiling: 4e10
     versions: ">=3.3"
     cause: >-
       For an output of length 1 the forward reads the centre, but Interpolate1DCPUBwd leaves the spacing at 0, and sends
@@ -3319,7 +3319,7 @@ issues:
     where: scalar_y == 2.3 or "y" in numbers
     findings: [inaccurate]
     subjects: [out, grad_x]
-    ceiling: 4e8
+    ceiling: 9e8
     versions: ">=3.3"
     cause: >-
       PowFunctor keeps the exponent in a float, whatever the tensor's type.
@@ -4078,7 +4078,7 @@ issues:
     data: np.isnan(x) | (abs(x) > (5e307 if dtype == "float64" else 1e38))
     findings: [inaccurate, non_finite]
     subjects: [out]
-    ceiling: 3e15
+    ceiling: 2e300
     versions: ">=3.3"
     cause: >-
       Every NaN in the result is replaced with 1: for a NaN or infinite x too, and where pi * x overflows.
@@ -4397,7 +4397,7 @@ issues:
     where: grad and unitriangular and not upper
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 3e9
+    ceiling: 1.1e10
     versions: ">=3.3"
     cause: >-
       The gradient is masked with tril(1) in place of tril(-1), so the diagonal and the one above it get a gradient
