@@ -1,12 +1,13 @@
 """Functions of one real or complex number that NumPy and SciPy lack, get wrong in a tail, or compute slowly."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
 from scipy import special
 
-from .arrays import Array, Mark, unmarked
+from .arrays import Array, Mark, scalar_like, unmarked
 
 _LARGEST = {name: float(np.finfo(name).max) for name in ("float64", "float32", "float16")}
 _LARGEST["bfloat16"] = (2 - 2.0**-7) * 2.0**127
@@ -48,7 +49,7 @@ def nan_to_num(x: Array, nan: float, posinf: float | None, neginf: float | None,
 def digamma(x: Array) -> Array:
     """NaN at the negative integers. At 0, the sign of the zero picks the side of the pole."""
     # SciPy's own reflection loses accuracy beside a pole.
-    positive, offset = np.where(x < 0, 1 - x, x), x - np.rint(x)
+    positive, offset = np.where(x < 0, 1 - x, x), np.where(x < 0, x - np.rint(x), 0.5)
     reflection = np.where(x < 0, np.pi / np.tan(np.pi * np.where(offset == 0, np.nan, offset)), 0.0)
     # It also sums a slow series about the root, which one step of the recurrence leaves behind.
     near = np.abs(positive - 1.46) < 0.51
@@ -60,27 +61,38 @@ def erfinv(x: Array) -> Array:
     return special.erfinv(np.where(np.abs(x) > 1, np.nan, x))
 
 
-def logit(x: Array, eps: float | None = None, *, inexact: Mark = unmarked) -> Array:
+def logit(x: Array, eps: float | None = None) -> Array:
     """With `eps`, x is first clipped to [eps, 1 - eps]."""
-    return special.logit(x if eps is None else np.clip(x, eps, inexact(np.full_like(x, 1 - eps))))
+    return special.logit(x if eps is None else np.clip(x, eps, 1 - scalar_like(x, eps)))
 
 
 def sinc(x: Array) -> Array:
     """sin(pi x) / (pi x). The sine is taken about the nearest integer, so that its zeros are exact."""
-    nearest = np.rint(x)
-    sine = np.sin(np.pi * (x - nearest))
-    return np.where(np.abs(x) < 1e-10, 1.0, np.where(nearest / 2 == np.rint(nearest / 2), sine, -sine) / np.pi / x)
+    # Near 0 the quotient's derivative cancels, and that of the series does not.
+    is_small = np.abs(x) < 0.1
+    small, other = np.where(is_small, x, 0.0), np.where(is_small, 0.25, x)
+    square, series = small * small, 0.0
+    for n in range(7, 0, -1):
+        series = (series + (-(np.pi**2)) ** n / math.factorial(2 * n + 1)) * square
+    nearest = np.rint(other)
+    # From 2**52 on the distance is 0 and its noise is whole, which pi would take to another zero of the sine.
+    sine = np.sin(np.where(np.abs(other) < 2.0**52, np.pi, 1.0) * (other - nearest))
+    return np.where(is_small, 1 + series, np.where(np.divmod(nearest, 2.0)[1] > 0.5, -sine, sine) / np.pi / other)
 
 
-def _unscaled(scaled: Array, x: Array) -> Array:
-    """Times exp(|x|), in two halves, as that overflows before the product does."""
-    half = np.exp(np.abs(x) / 2)
-    return np.where(np.isinf(half), np.copysign(np.inf, scaled), scaled * half * half)
+def _bessel(plain: Callable[[Array], Array], scaled: Callable[[Array], Array], x: Array) -> Array:
+    """SciPy's exp(|x|) overflows before the result does, so near there it is applied in two halves."""
+    is_near = np.abs(x) < 700
+    if is_near.all():
+        return plain(x)
+    far = np.where(is_near, 700.0, np.clip(x, -999.9, 999.9))
+    half = np.exp(np.abs(far) / 2)
+    return np.where(is_near, plain(np.where(is_near, x, 0.0)), scaled(far) * half * half)
 
 
 def i0(x: Array) -> Array:
-    return _unscaled(special.i0e(x), x)
+    return _bessel(special.i0, special.i0e, x)
 
 
 def i1(x: Array) -> Array:
-    return _unscaled(special.i1e(x), x)
+    return _bessel(special.i1, special.i1e, x)

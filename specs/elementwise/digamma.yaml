@@ -2,8 +2,6 @@ inputs:
   x: {shape: any}
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.special.digamma(x)
-tolerance:
-  grad: {floor: 0}
 grad: [x]
 kernels:
   torch: torch.digamma(x)

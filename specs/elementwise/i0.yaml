@@ -2,9 +2,6 @@ inputs:
   x: {shape: any}
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.special.i0(x)
-reference_grad: grad_out * reference.special.i1(x)
-tolerance:
-  grad: {floor: 0}
 grad: [x]
 kernels:
   torch: torch.i0(x)

@@ -2,9 +2,6 @@ inputs:
   x: {shape: any}
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.special.sinc(x)
-tolerance:
-  floor: 1                        # the rounding of pi * x moves the zeros
-  grad: {floor: 0}
 grad: [x]
 kernels:
   torch: torch.sinc(x)
