@@ -58,11 +58,10 @@ def exponents(rng: Generator, x: Array, y: Array, dtype: str) -> Array:
     return np.where(base > 1, np.minimum(y, np.maximum(fitting.astype(np.int64), 1)), y)
 
 
-def power(x: Array, y: Array, scalar_y: float | None = None, inexact: Mark = unmarked) -> Array:
+def power(x: Array, y: Array, scalar_y: float | None = None) -> Array:
     """The exponents are written out, as NumPy takes a single 0.5 for a square root, which differs at -inf and -0."""
     if scalar_y is not None:
         y = np.full(x.shape, float(scalar_y))
-        y = y if np.float32(scalar_y).item() == scalar_y else inexact(y)  # a kernel rounds it to its compute type
     x, y = np.broadcast_arrays(x, y)
     return np.power(x.ravel(), y.flatten()).reshape(x.shape)
 
@@ -110,6 +109,11 @@ def scale(x: Array, scale: float, bias: float, bias_after_scale: bool) -> Array:
     return scale * x + bias if bias_after_scale else scale * (x + bias)
 
 
-def copysign(x: Array, y: Array, step: Mark = unmarked) -> Array:
+def copysign(x: Array, y: Array) -> Array:
     """A zero or a NaN in `y` has a sign too."""
+    return np.copysign(x, y)
+
+
+def copysign_branch(x: Array, y: Array, step: Mark = unmarked) -> Array:
+    """The sign is held, so that differences do not cross its jump at 0."""
     return np.copysign(x, step(np.copysign(1.0, y)))

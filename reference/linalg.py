@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from .arrays import Array, Mark, unmarked
+from .arrays import Array
 from .matrices import adjoint, finite, hermitian, largest, triangle
 
 
-def cdist(x: Array, y: Array, p: float, step: Mark = unmarked, inexact: Mark = unmarked) -> Array:
+def cdist(x: Array, y: Array, p: float) -> Array:
     """With p = 0, the number of coordinates that differ."""
     gaps = np.abs(x[..., :, None, :] - y[..., None, :, :])
     if p == 0:
-        return np.sign(step(gaps)).sum(-1)
+        return np.sign(gaps).sum(-1)
     if p == np.inf:
         return gaps.max(-1, initial=0.0)
-    return inexact((gaps**p).sum(-1)) ** (1 / p)
+    return (gaps**p).sum(-1) ** (1 / p)
 
 
 def with_triple(lengths: tuple[int, ...], axis: int) -> tuple[int, ...]:

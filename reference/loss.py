@@ -61,11 +61,19 @@ def partly_hard(rng: Generator, target: Array) -> Array:
     return np.where(rng.random(target.shape) < 0.5, np.round(target), target)
 
 
-def gaussian_nll_loss(
+def gaussian_nll_loss(x: Array, target: Array, var: Array, full: bool, eps: float, reduction: str) -> Array:
+    """`var` may lack the last axis. It is raised to `eps`."""
+    return _gaussian_nll(x, target, np.maximum(var, eps), full, reduction)
+
+
+def gaussian_nll_branch(
     x: Array, target: Array, var: Array, full: bool, eps: float, reduction: str, step: Mark = unmarked
 ) -> Array:
-    """`var` may lack the last axis. It is raised to `eps`, and its gradient passes straight through that."""
-    var = var + step(np.maximum(eps - var, 0), 0.0)
+    """The gradient of `var` passes straight through its raising."""
+    return _gaussian_nll(x, target, var + step(np.maximum(eps - var, 0), 0.0), full, reduction)
+
+
+def _gaussian_nll(x: Array, target: Array, var: Array, full: bool, reduction: str) -> Array:
     var = var if var.ndim == x.ndim else var[..., None]
     return reduced((np.log(2 * np.pi * var if full else var) + np.square(x - target) / var) / 2, reduction)
 

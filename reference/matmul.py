@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Array, Mark, unmarked
+from .arrays import Array
 
 
 def matmul(x: Array, y: Array, transpose_x: bool = False, transpose_y: bool = False) -> Array:
@@ -73,9 +73,7 @@ def einsum_overflows(equation: str, operands: Sequence[Array], dtype: str) -> bo
     return chained and fit and chain_overflows(operands, dtype)
 
 
-def einsum(equation: str, operands: Sequence[Array], stored: Mark = unmarked) -> Array:
-    """A kernel may round between steps: with three operands, or where it can first sum one of two on its own."""
-    subscripts, result = _subscripts(equation)
-    if len(operands) > 2 or (len(operands) == 2 and (set(subscripts[0]) ^ set(subscripts[1])) - set(result)):
-        return stored(np.einsum(equation, *map(stored, operands), optimize=len(operands) > 2))
-    return np.einsum(equation, *operands, optimize=math.prod(each.size for each in operands) > 10**6)
+def einsum(equation: str, operands: Sequence[Array]) -> Array:
+    return np.einsum(
+        equation, *operands, optimize=len(operands) > 2 or math.prod(each.size for each in operands) > 10**6
+    )

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from .arrays import Array, Mark, unmarked
+from .arrays import Array, scalar_like
 
 _LARGEST_SCALE = float(np.finfo(np.float32).max)
 
@@ -18,10 +18,9 @@ def adamw(
     eps: float,
     weight_decay: float,
     maximize: bool = False,
-    inexact: Mark = unmarked,
 ) -> tuple[Array, Array, Array]:
     """The parameter and both moments after this step, which counts from 1. Eps is added to the corrected root."""
-    settings = (step, lr, beta1, beta2, eps, weight_decay, maximize, inexact)
+    settings = (step, lr, beta1, beta2, eps, weight_decay, maximize)
     return adamw_amsgrad(param, gradient, exp_avg, exp_avg_sq, None, *settings)[:3]
 
 
@@ -38,11 +37,10 @@ def adamw_amsgrad(
     eps: float,
     weight_decay: float,
     maximize: bool = False,
-    inexact: Mark = unmarked,
 ) -> tuple[Array, Array, Array, Array]:
     """The step divides by the largest second moment so far, before its bias is corrected. None keeps no maximum."""
     # A kernel may take the betas in its compute type, and subtracting them from 1 magnifies that rounding.
-    first, second = inexact(np.array([beta1, beta2]))
+    first, second = scalar_like(param, beta1), scalar_like(param, beta2)
     exp_avg = first * exp_avg + (1 - first) * (-gradient if maximize else gradient)
     exp_avg_sq = second * exp_avg_sq + (1 - second) * gradient * gradient
     largest = exp_avg_sq if max_exp_avg_sq is None else np.maximum(max_exp_avg_sq, exp_avg_sq)

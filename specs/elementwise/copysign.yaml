@@ -3,6 +3,7 @@ inputs:
   y: {shape: any, broadcast: true}
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.elementwise.copysign(x, y)
+branch: reference.elementwise.copysign_branch(x, y)
 tolerance: {accuracy: exact, keeps: [limits, signed_zero, subnormals]}
 grad: [x, y]
 kernels:

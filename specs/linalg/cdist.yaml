@@ -9,7 +9,6 @@ attrs:
   compute_mode: [use_mm_for_euclid_dist_if_necessary, donot_use_mm_for_euclid_dist]
 dtypes: [float64, float32]
 reference: reference.linalg.cdist(x, y, p)
-accumulates: K
 cases:                            # the differences have one more axis, which may pass a framework's limit
   - {x: [1, 2, 1, 1, 1, 2, 3, 4], y: [1, 2, 1, 1, 1, 2, 5, 4]}
 grad: [x, y]

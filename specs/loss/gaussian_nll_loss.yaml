@@ -11,7 +11,7 @@ attrs:
   reduction: [mean, sum, "none"]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.loss.gaussian_nll_loss(x, target, var, full, eps, reduction)
-accumulates: 1 if reduction == "none" else x.size
+branch: reference.loss.gaussian_nll_branch(x, target, var, full, eps, reduction)
 grad: [x, target, var]
 kernels:
   torch:
