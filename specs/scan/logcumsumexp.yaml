@@ -4,9 +4,7 @@ attrs:
   axis: {axis_of: x, flatten: true}
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.scan.logcumsumexp(x, axis)
-tolerance:
-  floor: 1                        # the logarithm of a sum near 1
-  keeps: [limits]
+tolerance: {keeps: [limits]}
 grad: [x]
 kernels:
   torch: torch.logcumsumexp(x, axis)
