@@ -1,5 +1,6 @@
 """Ops that read an image between its pixels. A position counts pixels from the centre of the first."""
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Mark, per_axis, unmarked
+from .arrays import Array, per_axis, scalar_like
 from .conv_pool import with_bias
 from .images import channels_first, in_format
 from .patches import PerAxis
@@ -17,31 +18,23 @@ Taps = tuple[Array, Array]  # pixels and their weights, each with the taps on a 
 Factor = float | Sequence[float] | None
 
 _FLOAT32_DOUBT = 2.0**-21
-# Keys's cubic with a = -3/4: each tap's weight as a polynomial in the fraction, from the constant up.
-_CUBIC = np.array([[0, -3, 6, -3], [4, 0, -9, 5], [0, 3, 6, -5], [0, 0, -3, 3]]) / 4
+_KEYS = -0.75  # the parameter of his cubic
 
 
 def linear(position: Array) -> Taps:
-    whole = np.floor(position)
-    fraction = position - whole
-    return np.array([whole, whole + 1]), np.array([1 - fraction, fraction])
+    whole, fraction = np.divmod(position, 1.0)
+    first = whole.astype(np.intp)
+    return np.stack([first, first + 1]), np.stack([1 - fraction, fraction])
 
 
 def cubic(position: Array) -> Taps:
-    whole = np.floor(position)
-    t = position - whole
-    a, b, c, d = _CUBIC.T.reshape(4, 4, *(1,) * t.ndim)
-    return np.add.outer(np.arange(-1, 3), whole), a + t * (b + t * (c + t * d))
-
-
-def _near_whole(position: Array, scale: Array | float) -> Array:
-    return np.abs(position - np.rint(position)) < _FLOAT32_DOUBT * scale
-
-
-def _floor(position: Array, doubtful: Array, step: Mark) -> Array:
-    """Either side is right where it is doubtful. A mark on the position itself would span whole pixels in 16 bits."""
-    upper = step(np.where(doubtful, np.rint(position), np.floor(position)), 0.0)
-    return upper - (step(np.zeros(position.shape), doubtful * 1.0) < 0)
+    """Each weight is a polynomial in the tap's distance."""
+    whole, fraction = np.divmod(position, 1.0)
+    near, far = np.stack([fraction, 1 - fraction]), np.stack([1 + fraction, 2 - fraction])
+    inner = ((_KEYS + 2) * near - (_KEYS + 3)) * near * near + 1
+    outer = ((_KEYS * far - 5 * _KEYS) * far + 8 * _KEYS) * far - 4 * _KEYS
+    first = whole.astype(np.intp)
+    return np.stack([first + by for by in range(-1, 3)]), np.concatenate([outer[:1], inner, outer[1:]])
 
 
 def floor(x: Array, data_format: str = "NCHW") -> float:
@@ -62,13 +55,12 @@ def interpolate(
     align_corners: bool,
     align_mode: int,
     data_format: str,
-    *,
-    inexact: Mark = unmarked,
-    step: Mark = unmarked,
+    stretches: Sequence[float] = (1.0, 1.0, 1.0),
 ) -> Array:
     """A `scale_factor` sets the spacing of the samples, even where the length that it gives is rounded down.
 
     Nearest takes the pixel under a sample's leading edge, as does a linear mode with an `align_mode` of 1.
+    `stretches` stand for the rounding of each axis's spacing.
     """
     x = channels_first(x, data_format)
     factors = scale_factor if isinstance(scale_factor, Sequence) else [scale_factor or 0.0] * (x.ndim - 2)
@@ -80,16 +72,16 @@ def interpolate(
     for axis, (count, factor) in enumerate(zip(size, factors, strict=True), 2):
         length, at = x.shape[axis], np.arange(count)
         spacing = (length - 1) / max(count - 1, 1) if align_corners else 1 / factor if factor else length / count
+        held = scalar_like(x, spacing * stretches[axis - 2])
         if mode == "nearest":
-            position = at * spacing
-            doubtful = _near_whole(position, position) & (float(np.float32(spacing)) != spacing)
-            pixels = _floor(position, doubtful, step) if doubtful.any() else position
-            x = x.take(pixels.astype(np.intp), axis, mode="clip")
+            # With a spacing that float32 holds, a sample on a pixel's edge is exactly there.
+            position = at * (spacing if float(np.float32(spacing)) == spacing else held)
+            x = x.take(position.astype(np.intp), axis, mode="clip")
             continue
         half = 0.0 if align_corners or (align_mode and mode != "bicubic") else 0.5
-        position = inexact((at + half) * spacing) - half
+        position = (at + half) * held - half
         pixels, weights = cubic(position) if mode == "bicubic" else linear(np.maximum(position, 0))
-        terms = x.take(pixels.astype(np.intp), axis, mode="clip")
+        terms = x.take(pixels, axis, mode="clip")
         x = (terms * weights.reshape(*weights.shape, *(1,) * (x.ndim - 1 - axis))).sum(axis)
     return in_format(x, data_format)
 
@@ -98,8 +90,8 @@ def undecided(x: Array, *attrs: Any) -> Array | bool:
     """The results of `interpolate` that take in a NaN or an infinity, or not, by the rounding of their position."""
     if np.isfinite(x).all():
         return False
-    each_axis = map(iter, itertools.product((0.0, -_FLOAT32_DOUBT, _FLOAT32_DOUBT), repeat=x.ndim - 2))
-    results = np.array([interpolate(x, *attrs, inexact=lambda at, by=by: at * (1 + next(by))) for by in each_axis])
+    each_axis = itertools.product((1.0, 1 - _FLOAT32_DOUBT, 1 + _FLOAT32_DOUBT), repeat=x.ndim - 2)
+    results = np.array([interpolate(x, *attrs, stretches=each) for each in each_axis])
     kinds = np.nan_to_num(np.where(np.isfinite(results), 0.0, results), nan=1.0)
     return np.asarray((kinds != kinds[0]).any(0))
 
@@ -119,46 +111,41 @@ def sizes(lengths: Sequence[int]) -> list[list[int]]:
 def _sampled(x: Array, axes: Sequence[Taps]) -> Array:
     """[batch, channels, places], from taps of [taps, batch, places] along each axis. Zero lies outside x."""
     batch, channels, *lengths = x.shape
-    bordered = np.zeros((channels, batch, *(length + 2 for length in lengths)))
-    bordered[(slice(None),) * 2 + (slice(1, -1),) * len(lengths)] = x.swapaxes(0, 1)
+    bordered = np.pad(x.swapaxes(0, 1), [(0, 0)] * 2 + [(1, 1)] * len(lengths))
     indices, weights = np.arange(batch)[None, :, None], np.ones((1, 1, 1))
     for length, (pixels, shares) in zip(lengths, axes, strict=True):
         shape = (len(indices) * len(pixels), *pixels.shape[1:])
-        pixels = np.fmin(np.fmax(pixels, -1), length).astype(np.intp)
+        pixels = pixels.clip(-1, length)
         indices = (indices[:, None] * (length + 2) + 1 + pixels).reshape(shape)
         weights = (weights[:, None] * shares).reshape(shape)
     table = bordered.reshape(channels, math.prod(bordered.shape[1:]))
-    return np.einsum("ctbp,tbp->bcp", table.take(indices, 1, mode="clip"), weights)
+    terms = (table.take(at, 1, mode="clip") * weight for at, weight in zip(indices, weights, strict=True))
+    # Tap by tap, since a sum of products would let a kernel hold its weights in 16 bits.
+    return functools.reduce(np.add, terms).swapaxes(0, 1)
 
 
-def grid_sample(
-    x: Array,
-    grid: Array,
-    mode: str,
-    padding_mode: str,
-    align_corners: bool,
-    *,
-    inexact: Mark = unmarked,
-    step: Mark = unmarked,
-) -> Array:
+def _padded(position: Array, length: int, span: int, start: float, padding_mode: str) -> Array:
+    """Whole pixels stay integers."""
+    if padding_mode == "reflection" and span:
+        twice, edge = 2 * position, int(2 * start)
+        twice = edge + 2 * span - np.abs(np.divmod(twice - edge, 4 * span)[1] - 2 * span)
+        position = twice / 2 if position.dtype.kind == "f" else twice // 2
+    return position if padding_mode == "zeros" else position.clip(0, length - 1)
+
+
+def grid_sample(x: Array, grid: Array, mode: str, padding_mode: str, align_corners: bool) -> Array:
     """The grid's last axis starts with the width's coordinate. Halfway between two pixels, either is nearest."""
     points = grid.reshape(len(grid), math.prod(grid.shape[1:-1]), grid.shape[-1])
     axes = []
     for axis, length in enumerate(x.shape[2:], 1):
         span, start = (length - 1, 0.0) if align_corners else (length, -0.5)
-
-        def padded(position: Array, length: int = length, span: int = span, start: float = start) -> Array:
-            if padding_mode == "reflection" and span:
-                position = start + span - np.abs((position - start) % (2 * span) - span)
-            return position if padding_mode == "zeros" else position.clip(0, length - 1)
-
-        position = inexact((points[..., -axis] + 1) * (span / 2)) + start
+        padded = functools.partial(_padded, length=length, span=span, start=start, padding_mode=padding_mode)
+        position = (points[..., -axis] + 1) * (span / 2) + start
         if mode == "bicubic":
             pixels, weights = cubic(position)
             axes.append((padded(pixels), weights))
         elif mode == "nearest":
-            edge = padded(position) + 0.5
-            pixels = _floor(edge, _near_whole(edge, np.minimum(np.abs(position) + length, 2.0**19)), step)[None]
+            pixels = np.floor(padded(position) + 0.5).astype(np.intp)[None]
             axes.append((pixels, np.ones(pixels.shape)))
         else:
             axes.append(linear(padded(position)))
@@ -176,9 +163,6 @@ def deform_conv2d(
     dilation: PerAxis,
     deformable_groups: int,
     groups: int,
-    *,
-    inexact: Mark = unmarked,
-    stored: Mark = unmarked,
 ) -> Array:
     """Each tap moves by its own (down, across) pair of `offset`, and reads x bilinearly, with zeros outside."""
     kernel, places = weight.shape[2:], offset.shape[2:]
@@ -188,12 +172,12 @@ def deform_conv2d(
     axes = []
     for axis, (hop, pad, gap) in enumerate(zip(*(per_axis(e, 2) for e in (stride, padding, dilation)), strict=True)):
         position = indices[axis] * gap - pad + indices[2 + axis] * hop + moves[:, :, :, axis]
-        axes.append(linear(inexact(position).reshape(images, samples)))
+        axes.append(linear(position.reshape(images, samples)))
     columns = _sampled(x.reshape(images, x.shape[1] // deformable_groups, *x.shape[2:]), axes)
     if mask is not None:
         columns = columns * mask.reshape(images, 1, samples)
     filters, terms = len(weight), math.prod(weight.shape[1:])
-    columns = stored(columns).reshape(len(x), groups, terms, math.prod(places))
+    columns = columns.reshape(len(x), groups, terms, math.prod(places))
     result = weight.reshape(groups, filters // groups, terms) @ columns
     return with_bias(result.reshape(len(x), filters, *places), bias)
 

@@ -27,7 +27,6 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 reference: >-
   reference.resampling.deform_conv2d(x, offset, weight, bias, mask, stride, padding, dilation, deformable_groups, groups)
-accumulates: 4 * np.prod(weight.shape[1:]) + 1
 cases:
   - {B: 1, C: 1, F: 1, H: 9, W: 131}
 grad: [x, offset, weight, bias, mask]

@@ -16,10 +16,6 @@ outputs:
   out:
     ignore: reference.resampling.undecided(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 reference: reference.resampling.interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
-accumulates: 2
-tolerance:
-  floor: reference.resampling.floor(x, data_format)
-  grad: {floor: W ** 0.5}         # a weight is as inexact as its position
 zero_size:
   - {W: 0, scale_factor: 2.0}
 grad: [x]

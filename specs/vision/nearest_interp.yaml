@@ -9,8 +9,9 @@ attrs:
   scale_factor: [None, 2.0, 1.5, 0.75, 1.0]
 requires: W > 0 and (not scale_factor or W * scale_factor >= 1)
 dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out: {ignore: 'reference.resampling.undecided(x, size, scale_factor, "nearest", false, 0, "NCW")'}
 reference: reference.resampling.interpolate(x, size, scale_factor, "nearest", false, 0, "NCW")
-accumulates: 4                    # in the backward
 grad: [x]
 kernels:
   torch: torch.nn.functional.interpolate(x, size, scale_factor, "nearest")

@@ -19,10 +19,6 @@ outputs:
   out:
     ignore: reference.resampling.undecided(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 reference: reference.resampling.interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
-accumulates: H * W if mode == "area" else 16
-tolerance:
-  floor: reference.resampling.floor(x, data_format)
-  grad: {floor: max(H, W) ** 0.5} # a weight is as inexact as its position
 cases:
   - {H: 19, W: 67, mode: bilinear}
   - {size: [1, 3], mode: bilinear}
