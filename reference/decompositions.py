@@ -172,9 +172,15 @@ def lu(x: Array, pivots: Array | None = None) -> tuple[Array, Array]:
 
 
 def lu_no_pivot(x: Array) -> Array:
-    """L below the diagonal and U, where x is L @ U."""
-    steps = min(x.shape[-2:])
-    return lu(x, np.broadcast_to(np.arange(1, steps + 1), (*x.shape[:-2], steps)))[0]
+    """L below the diagonal and U, where x is L @ U. By halves, as LAPACK computes it."""
+    if x.shape[-2] < 2 or not x.size:
+        return x
+    half = max(min(x.shape[-2:]) // 2, 1)
+    corner = lu_no_pivot(x[..., :half, :half])
+    right = np.linalg.solve(np.tril(corner, -1) + np.eye(half), x[..., :half, half:])
+    below = np.linalg.solve(np.triu(corner).mT, x[..., half:, :half].mT).mT
+    rest = lu_no_pivot(x[..., half:, half:] - below @ right)
+    return np.concatenate([np.concatenate([corner, right], -1), np.concatenate([below, rest], -1)], -2)
 
 
 def lu_unpack(packed: Array, pivots: Array) -> tuple[Array, Array, Array]:

@@ -9,11 +9,6 @@ def transform_lengths(length: int) -> list[int | None]:
     return [None, length + 3, length // 2 + 1, 2 * length + 2, 1]
 
 
-def peak(spectrum: Array, axis: int) -> Array:
-    """Every output of a transform sums the same terms, and so shares the scale of the largest."""
-    return np.abs(spectrum).max(axis, keepdims=True, initial=0.0)
-
-
 def spoiled(spectrum: Array, axis: int) -> Array:
     """The transforms of signals with NaN or infinity. Which of their parts stay finite depends on the butterflies."""
     return np.asarray(~np.isfinite(spectrum).all(axis, keepdims=True))

@@ -6,8 +6,6 @@ attrs:
   upper: [false, true]
 dtypes: [float64, float32, complex64]
 reference: reference.linalg.cholesky(x, upper)
-accumulates: N
-tolerance: {normwise: 2}
 grad: [x]
 kernels:
   torch: torch.linalg.cholesky(x, upper=upper)

@@ -4,8 +4,6 @@ inputs:
   x: {shape: [..., N, N], make: reference.matrices.invertible(rng, x)}
 dtypes: [float64, float32, complex64]
 reference: np.linalg.inv(x)
-accumulates: N
-tolerance: {normwise: 2}
 grad: [x]
 kernels:
   torch: torch.linalg.inv(x)

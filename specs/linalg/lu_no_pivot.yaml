@@ -5,8 +5,6 @@ inputs:
   x: {shape: [[..., M, N], [..., N, N]], make: reference.matrices.eliminable(rng, x)}
 dtypes: [float64, float32, complex64]
 reference: reference.decompositions.lu_no_pivot(x)
-accumulates: min(x.shape[-2:])
-tolerance: {normwise: 2}
 grad: [x]
 kernels:
   torch: bindings.torch.linalg.lu_no_pivot(x)

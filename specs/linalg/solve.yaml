@@ -13,8 +13,6 @@ dtypes: [float64, float32, complex64]
 # Frameworks differ on whether a y that is shaped like the rows of x is a matrix or a batch of vectors.
 requires: left if y.ndim == 1 else y.shape != x.shape[:-1]
 reference: reference.linalg.solve(x, y, left)
-accumulates: N
-tolerance: {normwise: 2}
 grad: [x, y]
 kernels:
   torch: torch.linalg.solve(x, y, left=left)

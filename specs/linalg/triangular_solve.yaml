@@ -10,8 +10,6 @@ attrs:
   unitriangular: [false, true]
 dtypes: [float64, float32, complex64]
 reference: reference.linalg.triangular_solve(x, y, upper, transpose, unitriangular)
-accumulates: N
-tolerance: {normwise: 2}
 grad: [x, y]
 kernels:
   torch: bindings.torch.linalg.triangular_solve(x, y, upper, transpose, unitriangular)

@@ -9,9 +9,6 @@ outputs:
   out: {ignore: reference.signal.spoiled(out, axis)}
 reference: np.fft.fft(x, n, axis, norm)
 requires: bool(n or length(x, axis))   # a transform of no points is an error to some, and empty to others
-accumulates: (n or length(x, axis)).bit_length()   # the stages of butterflies
-tolerance:
-  out: {floor: reference.signal.peak(out, axis)}
 grad: [x]
 kernels:
   torch: torch.fft.fft(x, n, axis, norm)
