@@ -796,7 +796,7 @@ issues:
     data: largest > 16 or dtype != "float32"
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 1e6
+    ceiling: 11000
     versions: ">=2.11"
     cause: >-
       The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in the storage type.

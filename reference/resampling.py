@@ -55,6 +55,7 @@ def interpolate(
     align_corners: bool,
     align_mode: int,
     data_format: str,
+    *,
     stretches: Sequence[float] = (1.0, 1.0, 1.0),
 ) -> Array:
     """A `scale_factor` sets the spacing of the samples, even where the length that it gives is rounded down.
