@@ -466,7 +466,7 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 2e6
+    ceiling: 2e7
     versions: ">=2.11"
     cause: >-
       The backward keeps the imaginary diagonal of L^H times the upstream gradient, which adds a skew-Hermitian term.

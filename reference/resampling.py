@@ -92,7 +92,19 @@ def undecided(x: Array, *attrs: Any) -> Array | bool:
     if np.isfinite(x).all():
         return False
     each_axis = itertools.product((1.0, 1 - _FLOAT32_DOUBT, 1 + _FLOAT32_DOUBT), repeat=x.ndim - 2)
-    results = np.array([interpolate(x, *attrs, stretches=each) for each in each_axis])
+    return _differ_in_kind(np.array([interpolate(x, *attrs, stretches=each) for each in each_axis]))
+
+
+def undecided_nearest(x: Array, grid: Array, mode: str, padding_mode: str, align_corners: bool) -> Array | bool:
+    """The results of `grid_sample` that are halfway between two pixels, of which one is a NaN or an infinity."""
+    if mode != "nearest" or np.isfinite(x).all():
+        return False
+    doubt = _FLOAT32_DOUBT * np.minimum(np.abs(grid) + 3, 2.0**12)
+    grids = (grid + doubt * ways for ways in itertools.product((-1, 1), repeat=x.ndim - 2))
+    return _differ_in_kind(np.array([grid_sample(x, each, mode, padding_mode, align_corners) for each in grids]))
+
+
+def _differ_in_kind(results: Array) -> Array:
     kinds = np.nan_to_num(np.where(np.isfinite(results), 0.0, results), nan=1.0)
     return np.asarray((kinds != kinds[0]).any(0))
 

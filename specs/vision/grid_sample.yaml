@@ -16,6 +16,9 @@ attrs:
   align_corners: [false, true]
 requires: x.ndim == 4 or mode != "bicubic"
 dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out:
+    ignore: reference.resampling.undecided_nearest(x, grid, mode, padding_mode, align_corners)
 reference: reference.resampling.grid_sample(x, grid, mode, padding_mode, align_corners)
 cases:                            # enough points to reflect off every edge
   - {H: 5, P: 9, Q: 5, mode: bicubic, padding_mode: reflection, align_corners: true}
