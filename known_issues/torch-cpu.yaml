@@ -593,7 +593,7 @@ issues:
     dtypes: [float16, bfloat16]
     where: size > 0
     findings: [inaccurate, non_finite, bias, scale]
-    ceiling: 1e40
+    ceiling: 1.1e6
     versions: ">=2.11"
     cause: >-
       Positions are computed in the storage type, and so can be whole pixels off, or overflow float16 and give NaN

@@ -369,7 +369,7 @@ issues:
     data: (out < largest / 8).any()
     findings: [inaccurate]
     subjects: [grad_x, grad_y]
-    ceiling: 1000
+    ceiling: 5000
     versions: ">=2.11"
     sometimes: true
     cause: >-

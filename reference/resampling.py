@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, per_axis, scalar_like
+from .arrays import Array, Mark, per_axis, scalar_like, unmarked
 from .conv_pool import with_bias
 from .images import channels_first, in_format
 from .patches import PerAxis
@@ -35,6 +35,16 @@ def cubic(position: Array) -> Taps:
     outer = ((_KEYS * far - 5 * _KEYS) * far + 8 * _KEYS) * far - 4 * _KEYS
     first = whole.astype(np.intp)
     return np.stack([first + by for by in range(-1, 3)]), np.concatenate([outer[:1], inner, outer[1:]])
+
+
+def _near_whole(position: Array, scale: Array | float) -> Array:
+    return np.abs(position - np.rint(position)) < _FLOAT32_DOUBT * scale
+
+
+def _floor(position: Array, doubtful: Array, step: Mark) -> Array:
+    """Either side is right where it is doubtful. A mark on the position itself would span whole pixels in 16 bits."""
+    upper = step(np.where(doubtful, np.rint(position), np.floor(position)), 0.0)
+    return upper - (step(np.zeros(position.shape), doubtful * 1.0) < 0)
 
 
 def floor(x: Array, data_format: str = "NCHW") -> float:
@@ -92,19 +102,7 @@ def undecided(x: Array, *attrs: Any) -> Array | bool:
     if np.isfinite(x).all():
         return False
     each_axis = itertools.product((1.0, 1 - _FLOAT32_DOUBT, 1 + _FLOAT32_DOUBT), repeat=x.ndim - 2)
-    return _differ_in_kind(np.array([interpolate(x, *attrs, stretches=each) for each in each_axis]))
-
-
-def undecided_nearest(x: Array, grid: Array, mode: str, padding_mode: str, align_corners: bool) -> Array | bool:
-    """The results of `grid_sample` that are halfway between two pixels, of which one is a NaN or an infinity."""
-    if mode != "nearest" or np.isfinite(x).all():
-        return False
-    doubt = _FLOAT32_DOUBT * np.minimum(np.abs(grid) + 3, 2.0**12)
-    grids = (grid + doubt * ways for ways in itertools.product((-1, 1), repeat=x.ndim - 2))
-    return _differ_in_kind(np.array([grid_sample(x, each, mode, padding_mode, align_corners) for each in grids]))
-
-
-def _differ_in_kind(results: Array) -> Array:
+    results = np.array([interpolate(x, *attrs, stretches=each) for each in each_axis])
     kinds = np.nan_to_num(np.where(np.isfinite(results), 0.0, results), nan=1.0)
     return np.asarray((kinds != kinds[0]).any(0))
 
@@ -128,7 +126,7 @@ def _sampled(x: Array, axes: Sequence[Taps]) -> Array:
     indices, weights = np.arange(batch)[None, :, None], np.ones((1, 1, 1))
     for length, (pixels, shares) in zip(lengths, axes, strict=True):
         shape = (len(indices) * len(pixels), *pixels.shape[1:])
-        pixels = pixels.clip(-1, length)
+        pixels = pixels.clip(-1, length).astype(np.intp)
         indices = (indices[:, None] * (length + 2) + 1 + pixels).reshape(shape)
         weights = (weights[:, None] * shares).reshape(shape)
     table = bordered.reshape(channels, math.prod(bordered.shape[1:]))
@@ -137,28 +135,34 @@ def _sampled(x: Array, axes: Sequence[Taps]) -> Array:
     return functools.reduce(np.add, terms).swapaxes(0, 1)
 
 
-def _padded(position: Array, length: int, span: int, start: float, padding_mode: str) -> Array:
-    """Whole pixels stay integers."""
-    if padding_mode == "reflection" and span:
-        twice, edge = 2 * position, int(2 * start)
-        twice = edge + 2 * span - np.abs(np.divmod(twice - edge, 4 * span)[1] - 2 * span)
-        position = twice / 2 if position.dtype.kind == "f" else twice // 2
-    return position if padding_mode == "zeros" else position.clip(0, length - 1)
-
-
-def grid_sample(x: Array, grid: Array, mode: str, padding_mode: str, align_corners: bool) -> Array:
+def grid_sample(
+    x: Array,
+    grid: Array,
+    mode: str,
+    padding_mode: str,
+    align_corners: bool,
+    *,
+    inexact: Mark = unmarked,
+    step: Mark = unmarked,
+) -> Array:
     """The grid's last axis starts with the width's coordinate. Halfway between two pixels, either is nearest."""
     points = grid.reshape(len(grid), math.prod(grid.shape[1:-1]), grid.shape[-1])
     axes = []
     for axis, length in enumerate(x.shape[2:], 1):
         span, start = (length - 1, 0.0) if align_corners else (length, -0.5)
-        padded = functools.partial(_padded, length=length, span=span, start=start, padding_mode=padding_mode)
-        position = (points[..., -axis] + 1) * (span / 2) + start
+
+        def padded(position: Array, length: int = length, span: int = span, start: float = start) -> Array:
+            if padding_mode == "reflection" and span:
+                position = start + span - np.abs((position - start) % (2 * span) - span)
+            return position if padding_mode == "zeros" else position.clip(0, length - 1)
+
+        position = inexact((points[..., -axis] + 1) * (span / 2)) + start
         if mode == "bicubic":
             pixels, weights = cubic(position)
             axes.append((padded(pixels), weights))
         elif mode == "nearest":
-            pixels = np.floor(padded(position) + 0.5).astype(np.intp)[None]
+            edge = padded(position) + 0.5
+            pixels = _floor(edge, _near_whole(edge, np.minimum(np.abs(position) + length, 2.0**19)), step)[None]
             axes.append((pixels, np.ones(pixels.shape)))
         else:
             axes.append(linear(padded(position)))

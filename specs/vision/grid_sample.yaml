@@ -16,10 +16,11 @@ attrs:
   align_corners: [false, true]
 requires: x.ndim == 4 or mode != "bicubic"
 dtypes: [float64, float32, float16, bfloat16]
-outputs:
-  out:
-    ignore: reference.resampling.undecided_nearest(x, grid, mode, padding_mode, align_corners)
 reference: reference.resampling.grid_sample(x, grid, mode, padding_mode, align_corners)
+accumulates: 16 if mode == "bicubic" else 2 ** (x.ndim - 2)
+tolerance:
+  floor: reference.resampling.floor(x)
+  grad: {floor: "abs(x).max(initial=0)"}   # past a border every tap reads one pixel, and their slopes cancel
 cases:                            # enough points to reflect off every edge
   - {H: 5, P: 9, Q: 5, mode: bicubic, padding_mode: reflection, align_corners: true}
   - {H: 5, P: 9, Q: 5, mode: nearest, padding_mode: reflection}
