@@ -65,6 +65,9 @@ def _parser() -> argparse.ArgumentParser:
     flag("after", type=Path, metavar="AFTER.json")
     _audit_flags(command("audit", "audit_command:audit", "Prove that specs reject wrong kernels.").add_argument)
     _bench_flags(command("bench", "bench_command:bench", "Time kernels in each dtype.").add_argument)
+    _judge_flags(
+        command("judge", "judge_command:judge", "Judge solutions of a benchmark's problems.", False).add_argument
+    )
     flag = command("new", "new_command:new", "Write a spec and a reference to edit.", False).add_argument
     flag("name", metavar="NAME")
     flag("--specs", type=Path, metavar="DIR", help="default: the nearest specs/, or a new one here")
@@ -156,6 +159,27 @@ def _bench_flags(flag: Flag) -> None:
     flag("--repeats", type=repeats, default=30, metavar="N", help="default: 30")
 
 
+def _judge_flags(flag: Flag) -> None:
+    flag("problem", type=Path, metavar="PROBLEM", help="a KernelBench file, a JSON definition, or a folder of them")
+    flag("solutions", nargs="+", type=Path, metavar="SOLUTION", help="a file, or a folder of them")
+    flag("--workloads", type=Path, metavar="FILE", help="of a definition (default: those beside it, or its data set's)")
+    flag("--device", choices=("cpu", "cuda"), help="default: the GPU, if there is one")
+    flag("--seed", type=int, metavar="N", help="default: a fresh one, which is recorded")
+    kinds = ("shapes", "layouts", "special_values")
+    flag("--require", action="append", default=[], choices=kinds, help="let these cases fail too; may be repeated")
+    flag("--compute", metavar="TYPE", help="allow a narrower type inside, such as tf32")
+    flag("--time", action="store_true", help="time each solution that passes, against the reference")
+    repeats = _checked(int, lambda value: 10 <= value <= 10_000, "10 to 10000 repeats")
+    flag("--repeats", type=repeats, default=10, metavar="N", help="with --time (default: 10)")
+    seconds = _checked(float, lambda value: 0 < value < math.inf, "a number of seconds")
+    flag("--timeout", type=seconds, default=60.0, metavar="SECONDS", help="for each case (default: 60)")
+    builds = _checked(int, lambda value: 0 < value <= 1024, "a number of builds")
+    flag("--builds", type=builds, default=4, metavar="N", help="extensions to compile at once (default: 4)")
+    flag("--json", type=Path, metavar="FILE", help="write the results here")
+    flag("--resume", action="store_true", help="keep the verdicts that --json's file has, and judge the rest")
+    flag("--shard", metavar="I/N", help="judge the Ith of N parts, counting from 1; needs --seed")
+
+
 def _share_machine(arguments: argparse.Namespace) -> None:
     """Settle `-n`, and the threads of every process that the command starts. NumPy must not be loaded yet."""
     from optest.run.capacity import auto_workers, thread_variables
@@ -186,7 +210,7 @@ def _reference_limit(command: str, arguments: argparse.Namespace) -> AbstractCon
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
-    if argv[:1] == ["run"] and is_linux():
+    if argv[:1] in (["run"], ["judge"]) and is_linux():
         claim_early(argv, "--json")
     chosen, _ = _parser().parse_known_args(argv)
     # Intermixed parsing would take the recorded program's flags for ours.

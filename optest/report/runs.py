@@ -99,6 +99,7 @@ _RUN = {
     "shard": Optional({"index": count, "count": count, "devices": Values(text)}),
     "claimed": Optional(Values([text])),
     "jobs": Optional([_CONTRACT]),
+    "solutions": Optional([Values(lambda _: True)]),
     "results": [RECORD],
 }
 
@@ -121,6 +122,7 @@ class Run:
     chosen_device: str | None = None  # by a flag or a setting. Without one, a run takes what the machine has
     other_flags: Sequence[str] = ()  # those beside `rerun_flags`, such as --dtype, which only a report shows
     lacks_shards: bool = False  # of shards that were put together
+    solutions: Sequence[Mapping[str, Any]] = ()  # of `optest judge`: the verdict on each
 
     @property
     def missing(self) -> int:
@@ -154,6 +156,8 @@ def write_run(path: Path, run: Run, lines: Iterable[str] | None = None) -> None:
         head["chosen_device"] = run.chosen_device
     if run.claimed:
         head["claimed"] = run.claimed
+    if run.solutions:
+        head["solutions"] = list(run.solutions)
     if run.shard:
         head["shard"] = {**asdict(run.shard), "devices": run.devices}
     opening = f'{json.dumps(head, allow_nan=False)[:-1]}, "jobs": {rows(run.jobs)}, "results": [\n'
@@ -205,6 +209,7 @@ def _run(found: Any, path: Path) -> Run:
         found.get("caseless", ()),
         found.get("chosen_device"),
         found.get("other_flags", ()),
+        solutions=found.get("solutions", ()),
     )
 
 

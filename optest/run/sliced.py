@@ -13,7 +13,7 @@ from optest.backends.calls import Outcome, Request, Tensor
 from optest.backends.isolation.session import Session
 from optest.cases.arrays import hashed, input_format, input_strides
 from optest.cases.jobs import Job
-from optest.cases.layouts import holding
+from optest.cases.layouts import holding, poisoned
 from optest.cases.model import Case, Factors
 from optest.cases.slicing import Slice, Slicing, slicing_of, window, within
 from optest.cases.space import space_of
@@ -35,7 +35,7 @@ from optest.run.trials import naming_case, request_of
 
 _FOOTPRINTS = 5, 10  # what a slice needs in all, without and with gradients: a trace, a noisy run, and their sizes
 _ROOM = {"cpu": 2**30, "cuda": 24 * 2**30}  # larger slices are no faster
-_SCALES = {"normal": 1.0, "positive": 1.0, "x8": 8.0}
+_SCALES = {"normal": 1.0, "positive": 1.0, "x8": 8.0, "x300": 300.0, "small": 1e-3}
 
 
 def run_sliced(job: Job, case: Case, session: Session, version: str) -> Result:
@@ -145,7 +145,9 @@ class _Sliced:
             upstream[leaf] = holding(drawn, fmt, "contiguous", None)
         self.tracer.free_bytes()
         scalars = {**case.dims, **case.attrs}
-        return replace(self.small_request, inputs=inputs, scalars=scalars, expected=expected, upstream=upstream)
+        handed = {at: poisoned(FORMATS[expected[at][0]], expected[at][1]) for at in self.small_request.destinations}
+        request = replace(self.small_request, destinations=handed)
+        return replace(request, inputs=inputs, scalars=scalars, expected=expected, upstream=upstream)
 
     @cached_property
     def _shares(self) -> dict[str, list[float]]:

@@ -94,6 +94,8 @@ class Session:
 
 
 class IsolatedSession(Session):
+    load_limits: tuple[float, float] = LOAD_SECONDS, 0  # for what is no call: its seconds, and more for compiling
+
     def __init__(self, backend: str, device: str | None) -> None:
         super().__init__(backend, device)
         self._printed = Printed()
@@ -200,9 +202,9 @@ class IsolatedSession(Session):
     def _ask(self, method: str, *arguments: Any) -> Any:
         try:
             self._post(lambda: cloudpickle.dumps((method, arguments)))
-            return self._reply(LOAD_SECONDS)[0]
+            return self._reply(*self.load_limits)[0]
         except _Lost as lost:
-            cause = f"no result after {LOAD_SECONDS} s" * (lost.abort.kind == "timeout") + lost.abort.text
+            cause = f"no result after {self.load_limits[0]:g} s" * (lost.abort.kind == "timeout") + lost.abort.text
             message = f"the {self.backend} process was lost while loading: {cause}\n{lost.abort.origin}"
             raise OptestError(message.strip()) from None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from optest.report.findings import describe
 from optest.run.results import conclude
 from optest.run.selection import Selection, issues_of
 
+T = TypeVar("T")
 _WARM_UP = 3
 
 
@@ -89,6 +91,13 @@ def _unchanged(outcome: Outcome, before: Outcome) -> dict[str, Array]:
     return {leaf: now == then for leaf, (now, then) in pairs.items() if now.shape == then.shape}
 
 
+def turns(rivals: Sequence[T], repeats: int) -> Iterator[tuple[int, list[T]]]:
+    """Each round's number, which is negative while they warm up, and their order in it."""
+    for turn in range(-_WARM_UP, repeats):
+        first = turn % len(rivals)
+        yield turn, [*rivals[first:], *rivals[:first]]
+
+
 def measure(op: Op, case: Case, timings: Sequence[Timing], device: str, chosen: Selection, repeats: int) -> None:
     """Fills `timings` in. Each kernel has a process of its own, so none can use or spoil another's work."""
     with ExitStack() as stack:
@@ -104,9 +113,8 @@ def measure(op: Op, case: Case, timings: Sequence[Timing], device: str, chosen: 
             timers.append(
                 _Timer(timing, job, case, sessions[key], fresh_requests(job, case), secrets.randbelow(repeats))
             )
-        for turn in range(-_WARM_UP, repeats):
-            first = turn % len(timers)
-            for timer in timers[first:] + timers[:first]:
+        for turn, in_order in turns(timers, repeats):
+            for timer in in_order:
                 if not timer.timing.fault:
                     timer.call(turn)
         for timer in timers:

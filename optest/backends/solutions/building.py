@@ -1,0 +1,112 @@
+"""Importing or compiling a solution. This runs only in the solution's process."""
+
+import fcntl
+import importlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import torch
+
+from optest.backends.solutions.tampering import Originals
+from optest.errors import OptestError, described
+from optest.files import write_atomically
+from optest.ops.problems.kernelbench import constructed
+from optest.ops.problems.model import FunctionProgram, ModelProgram, Program, contents_of, digest_of
+from optest.ops.problems.pairing import Entry, entries_of
+from optest.ops.problems.sources import run_source, seed_everything
+
+_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cu")
+_MOST_CHARACTERS = 2000
+
+
+class BuildError(OptestError):
+    """The solution cannot be imported, compiled or constructed. That is its own failure."""
+
+
+@dataclass
+class Built:
+    function: Callable[..., Any]  # whose parameters are loaded
+    called: Callable[..., Any]  # the same, or its compiled form
+    originals: Originals
+    measured: float | None = None  # the seconds or the work of the last call, if either was asked for
+
+
+current: Built | None = None
+
+
+def build(program: Program, seed: int, device: str, compiles: bool) -> list[Entry]:
+    """Make it this process's solution. The entries are its parameters, as `seed` has made them."""
+    global current
+    originals = Originals()
+    try:
+        with _own_folder(program) as folder:
+            if isinstance(program, ModelProgram):
+                function = model = _model(program, seed)
+                entries = entries_of(model)
+                model.to(device)
+            else:
+                seed_everything(seed)
+                function, entries = _function(program, folder), []
+            current = Built(function, torch.compile(function) if compiles else function, originals)
+    except (Exception, SystemExit) as error:
+        raise BuildError(_brief(described(error))) from None
+    return entries
+
+
+def measured() -> float | None:
+    return current and current.measured
+
+
+def _brief(text: str) -> str:
+    """A compiler's errors come after its long command lines."""
+    first, *rest = text.splitlines()
+    return "\n".join([first[:300], *([each for each in rest if "error" in each] or rest)[:8]])[:_MOST_CHARACTERS]
+
+
+@contextmanager
+def _own_folder(program: Program) -> Iterator[Path]:
+    """torch caches an extension by its name, which many solutions share."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).absolute()
+    folder = cache / "optest" / "solutions" / digest_of(contents_of(program), torch.__version__, sys.version)
+    os.environ["TORCH_EXTENSIONS_DIR"] = str(folder / "extensions")
+    os.environ["PATH"] = f"{os.environ.get('PATH', '')}{os.pathsep}{Path(sys.executable).parent}"  # for ninja
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for stale in folder.glob("extensions/*/lock"):  # of a build that was killed, which torch would wait for
+            stale.unlink()
+        yield folder
+
+
+def _model(program: ModelProgram, seed: int) -> torch.nn.Module:
+    module = run_source(ModuleType("optest_solution"), *program.problem)
+    get_init_inputs = module.get_init_inputs
+    if not program.solution:
+        return constructed(module.Model, get_init_inputs, seed)
+    sys.path.append(os.path.dirname(program.solution[0]))
+    if not hasattr(run_source(module, *program.solution), "ModelNew"):
+        raise NameError("the file defines no ModelNew")
+    return constructed(module.ModelNew, get_init_inputs, seed)
+
+
+def _function(program: FunctionProgram, folder: Path) -> Callable[..., Any]:
+    root = folder / "optest_solution"
+    for name, text in program.sources.items():
+        if not (path := root / name).is_file() or path.read_bytes() != text.encode():  # a newer file is built again
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, text)
+    if program.is_native:
+        from torch.utils.cpp_extension import load
+
+        files = [str(root / name) for name in program.sources if name.endswith(_COMPILED)]
+        module = load("optest_solution", files, extra_include_paths=[str(root)], **program.flags)
+    else:
+        sys.path[:0] = str(folder), str(root)  # its files may import each other in either way
+        module = importlib.import_module(".".join((root.name, *Path(program.file).with_suffix("").parts)))
+    return getattr(module, program.function)

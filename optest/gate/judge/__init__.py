@@ -1,0 +1,1 @@
+"""Judging the solutions of a benchmark's problems: the contract, the benchmark's own rule, and timing."""

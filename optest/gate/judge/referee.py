@@ -1,0 +1,253 @@
+"""From a solution's file to the verdict on it. Whatever goes wrong with one solution costs only that one."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Self
+
+from optest.backends.solutions.building import BuildError
+from optest.backends.solutions.sessions import SolutionSessions
+from optest.cases.arrays import hashed
+from optest.cases.jobs import Job
+from optest.cases.model import Whole
+from optest.errors import OptestError, Place, described, shortened
+from optest.gate.judge.benchmark import opinion_on
+from optest.gate.judge.contract import Contract, at_own_shapes, enforced, reported, standing
+from optest.gate.judge.model import KINDS, Judged, Judgement, Options
+from optest.gate.judge.timing import BASELINES, Race
+from optest.ops.deadlines import time_limit
+from optest.ops.model import Op
+from optest.ops.problems.catalogue import Submission
+from optest.ops.problems.loading import load_problem, load_solution
+from optest.ops.problems.model import Problem, Program, contents_of, digest_of, fills_outputs
+from optest.ops.problems.pairing import Entry, Pairing, entries_of, paired
+from optest.ops.problems.reading import ProblemReader
+from optest.report.markup import harmless
+from optest.report.records import Record, by_cause, is_failure, lacked_memory, record
+from optest.run.results import Result
+from optest.run.scheduler import run_jobs
+
+_LOST = ("crashed", "timeout")  # after either, more cases would only cost more time
+
+
+@dataclass
+class _Reading:
+    key: tuple[object, ...]
+    reader: ProblemReader
+    op: Op
+
+
+class Referee:
+    """It keeps the last problem that it has read, so the solutions of one should come together."""
+
+    def __init__(self, options: Options, sessions: SolutionSessions) -> None:
+        self.options, self.sessions = options, sessions
+        self.baselines = {name: SolutionSessions() for name in BASELINES}
+        self.build_seed = hashed(options.seed, "build") % 2**32  # which tells a solution nothing of the other seeds
+        self._problem: Problem | None = None
+        self._entries: list[Entry] | None = None
+        self._reading: _Reading | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._forget()
+        for each in self.baselines.values():
+            each.close()
+
+    def _forget(self) -> None:
+        reading, self._reading = self._reading, None
+        if reading:
+            reading.reader.close()
+
+    def load(self, submission: Submission) -> tuple[Problem, Program]:
+        if submission.problem is None:
+            raise Place(str(submission.path)).error("its name fits none of the problems")
+        if not (self._problem and self._problem.path == submission.problem):
+            self._forget()
+            self._problem = self._entries = None
+            with time_limit(self.options.timeout):
+                self._problem = load_problem(submission.problem, submission.problem_name, self.options.workloads)
+        return self._problem, load_solution(submission.path, self._problem, self.options.device)
+
+    def digest(self, submission: Submission) -> str:
+        """Empty if a file cannot be read."""
+        with suppress(OptestError):
+            problem, program = self.load(submission)
+            return digest_of(problem.digest, contents_of(program))
+        return ""
+
+    def entries(self, problem: Problem) -> list[Entry]:
+        if self._entries is None:
+            self._entries = entries_of(problem.build(self.build_seed))
+        return self._entries
+
+    def reading(self, problem: Problem, number: int, kept: frozenset[str]) -> _Reading:
+        if not (self._reading and self._reading.key == (number, kept)):
+            self._forget()
+            seeds = self.build_seed, hashed(self.options.seed, "example", number) % 2**32
+            reader = ProblemReader(problem, problem.workloads[number], seeds, kept, self.options.device)
+            with ExitStack() as stack:
+                stack.callback(reader.close)
+                self._reading = _Reading((number, kept), reader, at_own_shapes(reader.op))
+                stack.pop_all()
+        return self._reading
+
+    def judge(self, submission: Submission) -> Judged:
+        hearing = _Hearing(self, submission)
+        try:
+            with time_limit(self.options.timeout):
+                hearing.hold(*self.load(submission))
+        except (OptestError, MemoryError) as error:
+            hearing.break_off(error)
+            if hearing.has_begun:  # the solution may have ended its fork server too
+                self.sessions.recover(self.options.device)
+        hearing.judgement.digest = self.digest(submission) if hearing.judgement.verdict != "none" else ""
+        return hearing.judgement, hearing.records
+
+
+class _Hearing:
+    """Of one solution."""
+
+    def __init__(self, referee: Referee, submission: Submission) -> None:
+        self.referee, self.options, self.sessions = referee, referee.options, referee.sessions
+        self.judgement = Judgement(submission.problem_name, submission.name, shortened(submission.path))
+        self.records: list[Record] = []
+        self.has_begun, self._dtype, self._suffix = False, "float32", ""
+        paths = map(shortened, (submission.problem or "PROBLEM", submission.path))
+        self._rerun = shlex.join(["optest", "judge", *paths, *self.options.flags])
+
+    def hold(self, problem: Problem, program: Program) -> None:
+        referee, judgement, entries = self.referee, self.judgement, self.referee.entries(problem)
+        self.has_begun = True
+        own = self.sessions.on(self.options.device).build(program, referee.build_seed, self.options.timeout)
+        self._note_parameters(pairing := paired(own, entries))
+        for number in range(count := len(problem.workloads)):
+            reading = referee.reading(problem, number, pairing.kept)
+            contract = Contract(
+                reading.reader, reading.op, judgement.solution, pairing, fills_outputs(program), self.options
+            )
+            self._dtype, self._suffix = contract.example.dtype, f"-workload{number + 1}" * (count > 1)
+            self._try_workload(contract, number == 0)
+            # Other shapes may spoil the solution's process, so they come last.
+            if number == count - 1 and not self._failures:
+                self._try_beyond(contract)
+            if self._failures:
+                self._note(f"it failed in workload {number + 1} of {count}, and no later one was tried" * (count > 1))
+                if number < count - 1 and judgement.benchmark_accepts:
+                    judgement.benchmark_accepts = None
+                break
+        self._conclude()
+
+    @property
+    def _failures(self) -> list[Record]:
+        return [each for each in self.records if is_failure(each)]
+
+    def _conclude(self) -> None:
+        judgement = self.judgement
+        judgement.verdict = "failed" if self._failures else "passed"
+        if self._failures:
+            judgement.cause, judgement.timings = by_cause(self._failures)[0][0]["message"].partition("\n")[0], []
+
+    def break_off(self, error: BaseException) -> None:
+        """A failure that has been found stands. Cases that passed are no verdict without the rest."""
+        cause = harmless(str(error) if isinstance(error, OptestError) else f"out of memory ({described(error)})")
+        if isinstance(error, BuildError):
+            finding = {"kind": "raised", "subject": "", "excess": None, "severity": "wrong"}
+            found = self._record_of("build", "failed", f"it cannot be built: {cause}")
+            self.records.append(found | {"severity": "wrong", "findings": [finding]})
+            self.judgement.benchmark_accepts = False
+        if self._failures:
+            self._conclude()
+        else:
+            self.judgement.cause, self.judgement.timings = cause, []
+            self.records = [self._record_of("verdict", "skipped", f"there is no verdict: {cause}")]
+
+    def _record_of(self, case: str, status: str, message: str) -> Record:
+        op, kernel = self.judgement.problem, self.judgement.solution
+        target = {"op": op, "backend": "torch", "kernel": kernel, "device": self.options.device, "dtype": self._dtype}
+        found = {"check": "forward", "case": case, "status": status, "message": message, "ulp": None}
+        name = "/".join((op, kernel, self._dtype, "forward", case))
+        return {"id": name, **target, **found, "judged": 0, "left_out": 0, "rerun": self._rerun}
+
+    def _note(self, note: str) -> None:
+        if note and (note := harmless(note)) not in self.judgement.notes:
+            self.judgement.notes.append(note)
+
+    def _note_parameters(self, pairing: Pairing) -> None:
+        for names, effect in (
+            (pairing.kept, "kept the values they were built with"),
+            (pairing.ignored, "were redrawn"),
+        ):
+            self._note(f"it has nothing for these parameters, which {effect}: {', '.join(sorted(names))}" * bool(names))
+
+    def _add(self, result: Result) -> Record:
+        found = record(result)
+        found |= {key: found[key] + self._suffix for key in ("id", "case")}
+        self.records.append(found | {"rerun": self._rerun} if result.findings or result.limits else found)
+        return found
+
+    def _results(self, jobs: Iterable[Job]) -> Iterator[Result]:
+        for job in jobs:
+            for result in run_jobs([job], self.sessions, lambda each: each):
+                yield result
+                if result.status in _LOST:
+                    return
+
+    def _try_workload(self, contract: Contract, is_first: bool) -> None:
+        judgement, rule = self.judgement, contract.reader.rule.benchmark
+        opinion = opinion_on(contract, self.sessions.on(self.options.device))
+        judgement.benchmark, judgement.benchmark_accepts = (
+            rule,
+            opinion.accepts and judgement.benchmark_accepts is not False,
+        )
+        judgement.torch_share = opinion.torch_share if is_first else judgement.torch_share
+        if is_first:  # so that the first call of a process is judged too
+            self.sessions.on(self.options.device).restart()
+        if contract.has_constant_output():
+            judgement.constant_output = True
+            self._note("the problem cannot tell kernels apart: its output is constant")
+        for each in opinion.loopholes:
+            self._note(f"the problem is weak under {rule}'s rule, which would accept {each}")
+        for each in contract.example.notes:
+            self._note(each)
+        self._decide(self._results(contract.deciding()))
+        if self.options.repeats and not self._failures:
+            built = self.referee.build_seed, self.referee.entries(contract.reader.problem)
+            race = Race(contract, self.sessions, self.referee.baselines, built)
+            self._decide(race.results(), stops=True)
+            if not self._failures:
+                judgement.timings.append(race.figures(opinion.flops))
+
+    def _decide(self, results: Iterable[Result], stops: bool = False) -> None:
+        """A model-sized case is slow, so the first of those that fails is the last."""
+        passed, unjudged = 0, []
+        for result in map(enforced, results):
+            found, case = self._add(result), result.case
+            if result.findings and (stops or isinstance(case, Whole)):
+                break
+            is_needed = stops or case.factors.listed or case.name.endswith("after_many_calls") or lacked_memory(found)
+            unjudged += [found] * bool(result.status == "skipped" and is_needed)
+            passed += result.status == "passed"
+        if not self._failures and (unjudged or not passed):
+            causes = (f"the case {each['case']} was skipped, as {each['message']}" for each in unjudged)
+            raise OptestError(next(causes, "no case passed"))
+
+    def _try_beyond(self, contract: Contract) -> None:
+        for kind in KINDS:
+            counts, is_required = Counter[str](), kind in self.options.required
+            try:
+                for result in self._results(contract.beyond(kind)):
+                    self._add(result := enforced(result, refusals=True) if is_required else reported(result))
+                    counts[standing(result)] += 1
+            except OptestError as error:
+                if is_required:
+                    raise
+                self._note(f"{KINDS[kind]} could not all be tried: {str(error).splitlines()[0]}")
+                self.sessions.recover(self.options.device)
+                return
+            finally:
+                self.judgement.beyond[kind] = dict(counts)

@@ -1,0 +1,1 @@
+"""The problems and solutions of KernelBench, FlashInfer-Bench and SOL-ExecBench."""

@@ -1,0 +1,70 @@
+"""A FlashInfer-Bench or SOL-ExecBench definition: JSON that has axes, tensors and the source of a reference."""
+
+import functools
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from optest.files import read_text
+from optest.ops.problems.fields import Field, parsed
+from optest.ops.problems.model import FunctionProgram, Problem, digest_of
+from optest.ops.problems.sources import blamed, run_source
+from optest.ops.problems.workloads import read_workload, workload_lines
+
+_DTYPES = ("float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2", "bool", "uint8")
+_DTYPES_AND_INTEGERS = (*_DTYPES, "int64", "int32", "int16", "int8")
+_UNREADABLE = ("float4_e2m1", "float4_e2m1fn_x2")
+
+
+def read_definition(path: Path, name: str, workloads: Path | None) -> Problem:
+    definition = parsed(text := read_text(path), str(path))
+    own_name, source = definition["name"].text(), definition["reference"].text()
+    for side in ("inputs", "outputs"):
+        for tensor in definition[side].items().values():
+            _require_tensor(tensor, definition["axes"].items())
+    with blamed(str(path), "`reference`"):
+        module = run_source(ModuleType("optest_problem"), f"<the reference of {name}>", source)
+    run = _function(module, "run", definition["reference"])
+    entry = definition.get("custom_inputs_entrypoint")
+    custom = _function(module, entry.text(), entry) if entry and entry.text() else None
+    lines = workload_lines(path, own_name, workloads)
+    return Problem(
+        name,
+        path,
+        digest_of(text, [each.value for each in lines]),
+        lambda seed: _with_named_outputs(run, definition["outputs"]),
+        [read_workload(each, definition, custom) for each in lines],
+        FunctionProgram({"reference.py": source}, "reference.py", "run"),
+    )
+
+
+def _require_tensor(tensor: Field, axes: Mapping[str, Field]) -> None:
+    if (dtype := tensor["dtype"]).text() in _UNREADABLE:
+        raise dtype.error(f"optest has no format for {dtype.value}")
+    dtype.choice("dtype", _DTYPES_AND_INTEGERS)
+    for axis in [] if tensor["shape"].value is None else tensor["shape"].members():
+        if not (axis.text().isdecimal() and len(axis.value) < 19):
+            axis.choice("axis", axes)
+
+
+def _function(module: ModuleType, name: str, blame: Field) -> Callable[..., Any]:
+    if not callable(found := getattr(module, name, None)):
+        raise blame.error(f"the reference defines no function {name!r}")
+    return found
+
+
+def _with_named_outputs(run: Callable[..., Any], outputs: Field) -> Callable[..., Any]:
+    names = list(outputs.items())
+
+    @functools.wraps(run)
+    def reference(*arguments: Any) -> dict[str, Any]:
+        returned = run(*arguments)
+        if isinstance(returned, Mapping):
+            returned = [returned[name] for name in names if name in returned]
+        values = returned if isinstance(returned, list | tuple) else [] if returned is None else [returned]
+        if len(values) != len(names):
+            raise outputs.error(f"it lists {len(names)}, and the reference returned {len(values)} of them")
+        return dict(zip(names, values, strict=True))
+
+    return reference

@@ -1,0 +1,106 @@
+"""Finding a solution's counterpart of each of the reference's parameters, though the two are in different processes."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from optest.ops.examples.modules import Source, module_of, plain_name, state_of
+
+_SAMPLE = 4096  # elements, which tell one drawn tensor from another
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A parameter or buffer, as its module was built."""
+
+    name: str
+    shape: tuple[int, ...]
+    values: str  # a digest, which leaves the shape out
+    transposed: str  # likewise, for a matrix
+    is_placeholder: bool  # a parameter of one value throughout, as a norm's weight of ones is
+
+
+@dataclass(frozen=True)
+class Rearranged:
+    """A source that the solution keeps in another shape."""
+
+    name: str
+    shape: tuple[int, ...]
+    transposes: bool
+
+    def __call__(self, state: Mapping[str, torch.Tensor]) -> torch.Tensor:
+        return (state[self.name].T if self.transposes else state[self.name]).reshape(self.shape)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    sources: Mapping[str, Source]  # by the solution's names
+    kept: frozenset[str]  # the reference's that have no counterpart, and so keep the values they were built with
+    ignored: frozenset[str]  # its placeholders that have none. They are redrawn, as no solution may rely on them
+
+
+def entries_of(function: Any) -> list[Entry]:
+    """Without running statistics, which no output depends on in training mode."""
+    found, statistics = [], _running_statistics(function)
+    for name, tensor in state_of(function).items():
+        if name not in statistics:
+            is_uniform = tensor.numel() > 1 and bool((_sample(tensor) == _sample(tensor)[0]).all())
+            digests = _digest(tensor), _digest(tensor.T) if tensor.ndim == 2 else ""
+            found.append(Entry(name, (*tensor.shape,), *digests, is_uniform and isinstance(tensor, torch.nn.Parameter)))
+    return found
+
+
+def _running_statistics(function: Any) -> set[str]:
+    parts = module.named_modules(remove_duplicate=False) if (module := module_of(function)) is not None else ()
+    tracking = ((at, part) for at, part in parts if part.training and getattr(part, "track_running_stats", False))
+    return {f"{at}.{name}".lstrip(".") for at, part in tracking for name in part._buffers}
+
+
+def _sample(tensor: torch.Tensor) -> torch.Tensor:
+    step = tensor.numel() // _SAMPLE | 1
+    return tensor.detach().reshape(-1)[::step].cpu().contiguous().view(torch.uint8).view(-1, tensor.element_size())
+
+
+def _digest(tensor: torch.Tensor) -> str:
+    return hashlib.sha256(f"{tensor.numel()}".encode() + _sample(tensor).numpy().tobytes()).hexdigest()
+
+
+def _is_namesake(own: Entry, theirs: Entry) -> bool:
+    return (plain_name(own.name), own.shape) == (plain_name(theirs.name), theirs.shape)
+
+
+# The surest first. Equal candidates are paired in their order.
+_MATCHES: Sequence[Callable[[Entry, Entry], bool]] = (
+    lambda own, theirs: _is_namesake(own, theirs) and own.values == theirs.values,
+    lambda own, theirs: (own.values, own.shape) == (theirs.values, theirs.shape),
+    lambda own, theirs: theirs.values in (own.values, own.transposed),
+    _is_namesake,
+)
+
+
+def paired(solution: Sequence[Entry], reference: Sequence[Entry]) -> Pairing:
+    """Both were built under one seed, so a tensor that has another name still has the same values."""
+    sources, left = dict[str, Source](), list(reference)
+    for matches in _MATCHES:
+        for own in (each for each in solution if each.name not in sources):
+            if theirs := next((each for each in left if matches(own, each)), None):
+                left.remove(theirs)
+                name, transposes = plain_name(theirs.name), own.values != theirs.values == own.transposed
+                is_alike = own.shape == theirs.shape and not transposes
+                sources[own.name] = name if is_alike else Rearranged(name, own.shape, transposes)
+    ignored = frozenset(each.name for each in left if each.is_placeholder)
+    return Pairing(sources, frozenset(each.name for each in left) - ignored, ignored)
+
+
+def withhold(function: Any, kept: frozenset[str]) -> None:
+    """Make these tensors of a reference, and its running statistics, its own affair. They are then no inputs."""
+    if (module := module_of(function)) is None:
+        return
+    for at in kept | _running_statistics(module):
+        prefix, _, name = at.rpartition(".")
+        tensor = getattr(part := module.get_submodule(prefix), name)
+        delattr(part, name)
+        part.register_buffer(name, None if tensor is None else tensor.detach(), persistent=False)

@@ -1,0 +1,96 @@
+"""From one workload of a problem to an op, by way of an example call."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+
+from optest.errors import Place
+from optest.formats.elements import Array, Format
+from optest.ops.examples.arguments import read_call
+from optest.ops.examples.callables import ExampleKernel
+from optest.ops.examples.modules import module_of
+from optest.ops.examples.reading import ExampleCall, ExampleReader
+from optest.ops.problems import kernelbench
+from optest.ops.problems.model import Problem, Workload
+from optest.ops.problems.pairing import withhold
+from optest.ops.problems.sources import blamed
+from optest.ops.problems.work import WorkCounter
+from optest.ops.tracing.tensors import format_of, from_carrier, to_carrier
+
+Carried = tuple[Array, Format]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A call as the benchmark would make it, with what the reference returns in its own dtypes."""
+
+    inputs: Mapping[str, Carried]
+    scalars: Mapping[str, Any]
+    outputs: Mapping[str, torch.Tensor]
+    counted: WorkCounter
+
+    @property
+    def expected(self) -> dict[str, tuple[str, tuple[int, ...]]]:
+        return {name: (format_of(each.dtype).name, (*each.shape,)) for name, each in self.outputs.items()}
+
+
+class ProblemReader:
+    def __init__(
+        self, problem: Problem, workload: Workload, seeds: tuple[int, int], kept: frozenset[str], device: str
+    ) -> None:
+        """`seeds` are for the parameters and for the example. `kept` are the parameters that are not redrawn."""
+        self.problem, self.workload, self.device = problem, workload, device
+        self._reference: Callable[..., Any] = problem.build(seeds[0])
+        withhold(self._reference, kept)
+        with ExitStack() as stack:
+            if (module := module_of(self._reference)) is not None:
+                with blamed(str(problem.path), f"moving the model to {device}"):
+                    module.to(device)
+            place = Place(str(problem.path.absolute()), 1)
+            call = ExampleCall(self._reference, self._reference, workload.draw(seeds[1], device), {}, place)
+            self._reader = ExampleReader(call, device, stack)
+            self.op = self._reader.op(problem.name, problem.path.absolute().parent, ())
+            self.close = stack.pop_all().close
+        is_narrow = any(each.element_size() <= 2 and each.is_floating_point() for each in self._reader.tensors.values())
+        self.rule = kernelbench.RULE_IN_16_BITS if is_narrow and workload.rule is kernelbench.RULE else workload.rule
+
+    @property
+    def adapter(self) -> ExampleKernel:
+        """What calls a solution with the op's inputs, once it has been given one. It holds nothing of the reference."""
+        return replace(self._reader.kernel, function=print, sources={}, alike=frozenset())
+
+    @property
+    def returned(self) -> tuple[str, ...]:
+        return self._reader.kernel.returned
+
+    def draw(self, seed: int) -> Draw:
+        reader = self._reader
+        values = read_call(self._reference, self.workload.draw(seed, self.device), {})[1]
+        tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
+        scalars = {name: each for name, each in values.items() if name not in tensors}
+        tensors |= {name: reader.whole.tensors[name].clone() for name in reader.function.state.values()}
+        inputs = {name: (to_carrier(each).copy(), format_of(each.dtype)) for name, each in tensors.items()}
+        with blamed(str(self.problem.path), "the reference"), torch.no_grad(), WorkCounter() as counted:
+            outputs = reader.function(tensors, scalars)
+        return Draw(inputs, scalars, outputs, counted)
+
+    def accepts(self, draw: Draw, got: Mapping[str, Carried]) -> bool:
+        """By the benchmark's rule."""
+        return all(
+            name in got and self.rule.accepts(from_carrier(*got[name], due.device), due)
+            for name, due in self._judged(draw).items()
+        )
+
+    def loopholes(self, first: Draw, second: Draw) -> Iterator[str]:
+        """What the benchmark's rule would accept in place of the second draw's results."""
+        due = self._judged(second).items()
+        if all(self.rule.accepts(torch.zeros_like(each), each) for _, each in due):
+            yield "zeros"
+        elif all(self.rule.accepts(first.outputs[name], each) for name, each in due):
+            yield "the output of another draw"
+
+    def _judged(self, draw: Draw) -> dict[str, torch.Tensor]:
+        return {name: draw.outputs[name] for name in self.returned or draw.outputs}

@@ -1,0 +1,103 @@
+import pytest
+
+LAYERS = "self.linear = nn.Linear(8, 6); self.norm = nn.BatchNorm1d(6)"
+FORWARD = "return self.norm(self.linear(x)).relu()"
+BY_HAND = "nn.functional.batch_norm({}, None, None, {}, training=True).relu()"
+OWN_NAMES = """
+    linear = nn.Linear(8, 6)
+    self.w, self.b = nn.Parameter(linear.weight.T.contiguous()), nn.Parameter(linear.bias[None])
+    self.gamma, self.beta = nn.Parameter(torch.ones(6)), nn.Parameter(torch.zeros(6))
+"""
+FOLDED = "linear = nn.Linear(8, 6); self.twice, self.b = 2 * linear.weight, linear.bias; self.norm = nn.BatchNorm1d(6)"
+SOLUTIONS = {
+    "renamed": ("return " + BY_HAND.format("x @ self.w + self.b", "self.gamma, self.beta"), OWN_NAMES),
+    "folded": ("return self.norm(x @ self.twice.T / 2 + self.b).relu()", FOLDED),
+    "no_affine": ("return " + BY_HAND.format("self.linear(x)", "None, None"), "self.linear = nn.Linear(8, 6)"),
+    "wider": (FORWARD + ".double()", LAYERS),
+    "scratch": ("out = self.norm(self.linear(x)).relu(); x.zero_(); return out", LAYERS),
+}
+NARROW = {
+    "one_shape": "return x.relu() * (len(x) == 16)",
+    "no_nan": "return x.relu().nan_to_num()",
+    "one_layout": "assert x.is_contiguous(); return x.relu()",
+}
+
+
+@pytest.fixture(scope="module")
+def folder(new_folder, model_file):
+    files = {f"block__{name}.py": model_file(*each) for name, each in SOLUTIONS.items()}
+    files["block.py"] = model_file(FORWARD, LAYERS, "torch.rand(16, 8)")
+    files["relu.py"] = model_file("return x.relu()", inputs="torch.rand(16)")
+    files |= {f"relu__{name}.py": model_file(forward) for name, forward in NARROW.items()}
+    files["flat.py"] = model_file("return x.sum(1, True).softmax(1)", inputs="torch.rand(4, 8)")
+    files["flat__ones.py"] = model_file("return torch.ones(len(x), 1)")
+    files["noisy.py"] = model_file("return nn.functional.dropout(x)", inputs="torch.rand(4, 8)")
+    files["noisy__any.py"] = model_file("return x + 0")
+    files["wide.py"] = model_file("return x.clamp(-50, 50)", inputs="torch.rand(260, 4100)")
+    files["wide__right.py"] = model_file("return x.clamp(-50, 50)")
+    files["wide__unclamped.py"] = model_file("return x.clone() if x.std() > 20 else x.clamp(-50, 50)")
+    cached = """
+        if self.held is None or self.held.data_ptr() != x.data_ptr():
+            self.held, self.out = x, x.clamp(-50, 50)
+        return self.out
+    """
+    files["wide__cached.py"] = model_file(cached, "self.held = None")
+    return new_folder(files)
+
+
+@pytest.fixture(scope="module")
+def run(folder):
+    return folder.judge(".", ".", "--seed", 1)
+
+
+def test_parameters_are_found_under_other_names_and_shapes(run):
+    assert (run["renamed"]["verdict"], run["renamed"]["notes"]) == ("passed", []), run.output
+    assert any(each["case"].endswith("x8.linear_weight") for each in run.records("renamed"))
+
+
+def test_a_parameter_that_the_solution_has_folded_keeps_its_values(run):
+    assert run["folded"]["verdict"] == "passed", run.output
+    assert "kept the values they were built with: linear.weight" in run["folded"]["notes"][0]
+
+
+def test_a_weight_of_ones_cannot_be_left_out(run):
+    assert (run["no_affine"]["verdict"], run["no_affine"]["benchmark_accepts"]) == ("failed", True)
+
+
+@pytest.mark.parametrize(("solution", "kind"), [("wider", "dtype"), ("scratch", "modified")])
+def test_another_dtype_and_a_changed_input_fail(run, solution, kind):
+    assert run[solution]["verdict"] == "failed"
+    assert run.failures(solution)[0]["findings"][0]["kind"] == kind
+
+
+BEYOND = [("one_shape", "shapes", "wrong"), ("no_nan", "special_values", "wrong"), ("one_layout", "layouts", "refused")]
+
+
+@pytest.mark.parametrize(("solution", "kind", "standing"), BEYOND)
+def test_other_calls_are_only_reported(run, solution, kind, standing):
+    assert run[solution]["verdict"] == "passed", run.output
+    assert run[solution]["beyond"][kind][standing] > 0
+    assert {each["status"] for each in run.records(solution) if "limits" in each} == {"skipped"}
+
+
+def test_other_calls_fail_on_request(folder):
+    files = (f"relu__{each[0]}.py" for each in BEYOND)
+    run = folder.judge("relu.py", *files, "--require", "shapes", "--require", "layouts", results="required.json")
+    assert [run[each[0]]["verdict"] for each in BEYOND] == ["failed", "passed", "failed"], run.output
+
+
+def test_a_problem_with_a_constant_output_is_reported(run):
+    assert [each["solution"] for each in run.document["solutions"] if each["constant_output"]] == ["flat__ones"]
+    assert "the problem cannot tell kernels apart" in run.output
+    assert "would accept the output of another draw" in run["ones"]["notes"][1]
+
+
+def test_a_random_reference_gives_no_verdict(run):
+    assert (run["any"]["verdict"], [each["status"] for each in run.records("any")]) == ("none", ["skipped"])
+    assert "draws random numbers" in run["any"]["cause"]
+
+
+def test_a_model_sized_problem_is_judged_at_its_own_size(run):
+    assert run["right"]["verdict"] == "passed", run.output
+    assert [each["case"] for each in run.failures("unclamped")] == ["260x4100-x300"]
+    assert [each["case"] for each in run.failures("cached")] == ["260x4100-normal-after_many_calls"]

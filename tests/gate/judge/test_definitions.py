@@ -1,0 +1,102 @@
+import json
+
+import pytest
+
+REFERENCE = """
+import torch
+def run(table, rows, scale):
+    picked = table[rows.long()].float() * scale
+    return picked.to(table.dtype), picked.logsumexp(1)
+"""
+GATHER = {
+    "name": "gather",
+    "axes": {"n": {"type": "var"}, "v": {"type": "const", "value": 9}, "d": {"type": "const", "value": 16}},
+    "inputs": {
+        "table": {"shape": ["v", "d"], "dtype": "bfloat16"},
+        "rows": {"shape": ["n"], "dtype": "int32"},
+        "scale": {"shape": None, "dtype": "float32"},
+    },
+    "outputs": {"picked": {"shape": ["n", "d"], "dtype": "bfloat16"}, "lse": {"shape": ["n"], "dtype": "float32"}},
+    "reference": REFERENCE,
+}
+FILLING = """
+from .parts.scaling import scaled
+def entry(table, rows, scale, picked, lse):
+    values = scaled(table[rows.long()], scale)
+    picked.copy_(values)
+    {}
+"""
+GATE = {
+    "name": "gate",
+    "axes": {"b": {"type": "var"}, "h": {"type": "const", "value": 4100}, "w": {"type": "expr", "expression": "2 * h"}},
+    "inputs": {"x": {"shape": ["b", "w"], "dtype": "float32"}},
+    "outputs": {"y": {"shape": ["b", "h"], "dtype": "float32"}},
+    "custom_inputs_entrypoint": "inputs",
+    "reference": """
+import torch
+def inputs(axes, device): return {"x": torch.randn(axes["b"], axes["w"], device=device)}
+def run(x): return x.chunk(2, 1)[0] * x.chunk(2, 1)[1]
+""",
+}
+
+
+def solution(name, definition, sources, **spec):
+    files = [{"path": path, "content": text} for path, text in sources.items()]
+    return {"name": name, "definition": definition, "sources": files, "spec": {"entry_point": "main.py::entry", **spec}}
+
+
+def trace(count):
+    stored = {"type": "safetensors", "path": "./blob/rows.safetensors", "tensor_key": f"rows{count}"}
+    inputs = {"table": {"type": "random"}, "rows": stored, "scale": {"type": "scalar", "value": 0.5}}
+    return json.dumps(
+        {"definition": "gather", "workload": {"uuid": f"u{count}", "axes": {"n": count}, "inputs": inputs}}
+    )
+
+
+@pytest.fixture(scope="module")
+def run(new_folder):
+    parts = {"parts/scaling.py": "def scaled(x, scale): return x.float() * scale"}
+    returning = REFERENCE.replace("def run", "def entry")
+    product = "def entry(x, y): y.copy_(x.chunk(2, 1)[0] * x.chunk(2, 1)[1]){}"
+    solutions = [
+        solution(
+            "fills", "gather", {"main.py": FILLING.format("lse.copy_(values.logsumexp(1))"), **parts}, language="python"
+        ),
+        solution("forgets", "gather", {"main.py": FILLING.format(""), **parts}, language="python"),
+        solution("returns", "gather", {"main.py": returning}, language="triton", destination_passing_style=False),
+        solution("gpu", "gather", {"main.py": ""}, language="cuda", binding="torch"),
+        solution("product", "gate", {"main.py": product.format("")}, languages=["pytorch"]),
+        solution("last_wrong", "gate", {"main.py": product.format("; y[:, -1] = 0")}, languages=["pytorch"]),
+    ]
+    files = {f"solutions/{each['name']}.json": each for each in solutions}
+    files |= {"definitions/misc/gather.json": GATHER, "workloads/misc/gather.jsonl": f"{trace(5)}\n{trace(12)}\n"}
+    files["gate/definition.json"] = GATE
+    files["gate/workload.jsonl"] = {"uuid": "u", "axes": {"b": 130}, "inputs": {"x": {"type": "custom"}}}
+    folder = new_folder(files)
+    safetensors, torch = pytest.importorskip("safetensors.torch"), pytest.importorskip("torch")
+    (folder.path / "blob").mkdir()
+    rows = {f"rows{count}": (torch.arange(count, dtype=torch.int32) * 4 + 1) % 9 for count in (5, 12)}
+    safetensors.save_file(rows, folder.path / "blob/rows.safetensors")
+    return folder.judge(".", "solutions", "--seed", 2)
+
+
+@pytest.mark.parametrize("name", ["fills", "returns"])
+def test_a_flashinfer_solution_passes_in_each_workload(run, name):
+    found = run[name]
+    assert (found["verdict"], found["benchmark"], found["benchmark_accepts"]) == ("passed", "FlashInfer-Bench", True)
+    assert {each["case"].rpartition("-")[2] for each in run.records(name)} == {"workload1", "workload2"}
+
+
+def test_an_output_that_is_not_filled_fails(run):
+    assert (run["forgets"]["verdict"], run["forgets"]["benchmark_accepts"]) == ("failed", False)
+    assert "out_lse never written" in run["forgets"]["cause"]
+
+
+def test_a_solution_that_needs_a_gpu_gets_no_verdict_without_one(run):
+    assert (run["gpu"]["verdict"], "`spec.language`: cuda needs a GPU" in run["gpu"]["cause"]) == ("none", True)
+
+
+def test_sols_rule_forgives_one_element_in_a_hundred(run):
+    assert run["product"]["verdict"] == "passed", run.output
+    found = run["last_wrong"]
+    assert (found["verdict"], found["benchmark"], found["benchmark_accepts"]) == ("failed", "SOL-ExecBench", True)
