@@ -41,7 +41,7 @@ class Request:
     seed: int = 0
     draws: int = 1  # calls to make of a random op
     stretch: Stretch | None = None
-    timed: bool = False  # time the forward call, with nothing of optest's in its way
+    timed: bool = False  # time the forward call, or given `wrt` the backward, with nothing of optest's in its way
     trial: Trial | None = None  # another way to make the call
     configuration: tuple[str, str] | None = None  # for the trial `autotune`: a Triton kernel, and the one to force
 

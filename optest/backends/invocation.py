@@ -199,7 +199,9 @@ class Loaded:
         if any(got.get(leaf) != form(each.view()) for leaf, each in request.upstream.items()):
             return
         enter("backward")
-        outcome.gradients = self._read_optional(next(stages))
+        if request.timed:
+            gradients, outcome.seconds = backend.timed(partial(next, stages))
+        outcome.gradients = self._read_optional(gradients if request.timed else next(stages))
         if request.tangents:
             enter("double_backward")
             outcome.second = self._read_optional(next(stages))

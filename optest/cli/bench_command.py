@@ -6,7 +6,9 @@ from dataclasses import replace
 from optest.backends.sessions import Sessions
 from optest.cli.choices import chosen_specs, nothing_to_run, require_dtypes, selection
 from optest.errors import OptestError
+from optest.formats.elements import FORMATS
 from optest.gate.bench import wording
+from optest.gate.bench.rates import flops_of
 from optest.gate.bench.rules import comparisons
 from optest.gate.bench.timings import Timing, measure
 from optest.gate.bench.workloads import ELEMENTS, Workload
@@ -25,6 +27,8 @@ def bench(arguments: Namespace) -> int:
     require_dtypes(specs, chosen)
     if (arguments.kernel or arguments.against) and len(specs) > 1 and not arguments.ops:
         raise OptestError("--kernel and --against need the op that they stand in for")
+    if arguments.flops and len(specs) > 1:
+        raise OptestError("--flops is the count of one op, so name that op alone")
     rows: list[tuple[str, ...]] = []
     untried, failed, timed = Untried(), False, False
     with Sessions() as sessions:
@@ -37,7 +41,8 @@ def bench(arguments: Namespace) -> int:
         ]
     if not rows:
         raise nothing_to_run(untried)
-    calls = f"{arguments.repeats} interleaved forward calls, with fresh values and cold caches"
+    direction = "backward" if arguments.backward else "forward"
+    calls = f"{arguments.repeats} interleaved {direction} calls, with fresh values and cold caches"
     method = f"{'; '.join(machines)}. Medians of {calls}."
     lines = [*markdown_table(wording.HEADER, rows), "", escaped(method)]
     show(lines)
@@ -61,26 +66,32 @@ def _bench_op(
         against = rivals[0][0]
     if len({device for _, device in placed}) > 1:
         raise OptestError(f"the kernels of {op.name} run on different devices; choose one with --device")
+    if arguments.backward:
+        lacking = [kernel for kernel, _ in placed if not (op.grad and kernel.derivatives)]
+        untried.update({(op.name, "derivative", "backward"): 0} if lacking else {})
+        placed = [each for each in placed if each[0] not in lacking]
     if not placed:
         return [], False, False
     device = placed[0][1]
-    workload = Workload(op, [kernel for kernel, _ in placed], device, arguments.set)
+    workload = Workload(op, [kernel for kernel, _ in placed], device, arguments.set, int(arguments.backward))
     elements = arguments.size or ELEMENTS[device]
     kernels = workload.kernels if against else workload.willing_kernels(elements)
     for kernel in (each for each in workload.kernels if each not in kernels):
         show([escaped(f"{op.name} ({kernel.name}) is left out, as it does not take this call."), ""])
     dtypes = [each for each in op.dtypes if each in (chosen.dtypes or op.dtypes)]
+    dtypes = [each for each in dtypes if FORMATS[each].inexact or not arguments.backward]
     timings = [Timing(kernel, dtype) for kernel in kernels for dtype in dtypes if dtype in (kernel.dtypes or dtypes)]
     if not timings:
         return [], False, False
     case = replace(workload, kernels=kernels).case(elements)
+    flops = flops_of(arguments.flops, op, case)
     sessions.close()  # which frees the device
     measure(op, case, timings, device, chosen, arguments.repeats)
     found = list(comparisons(timings, against))
     broken = any(each.fault and not each.refused for each in timings)
     slower = any(each.verdict == "slower" for each in found)
     return (
-        list(wording.rows(op.name, case.name, timings, found)),
+        list(wording.rows(op.name, case.name, timings, found, flops)),
         broken or slower,
         any(each.seconds and not each.fault for each in timings),
     )

@@ -156,6 +156,8 @@ def _bench_flags(flag: Flag) -> None:
     )
     flag("--set", action="append", default=[], metavar="NAME=VALUE", help="a dim, an attr or an input's layout")
     repeats = _checked(int, lambda value: 10 <= value <= 10_000, "10 to 10000 repeats")
+    flag("--backward", action="store_true", help="time the backward pass in place of the forward one")
+    flag("--flops", metavar="EXPRESSION", help="of one call, such as '2 * M * N * K', for TFLOP/s")
     flag("--repeats", type=repeats, default=30, metavar="N", help="default: 30")
 
 

@@ -23,6 +23,8 @@ def fresh_requests(job: Job, case: Case) -> Iterator[Request]:
     first, second = (_drawn(job, case, seed) for seed in (0, 1))
     yield from (first, second)
     structured = any(each.make for each in job.op.inputs.values()) or first.expected != second.expected
+    # An upstream gradient is 0 where its output is on a step, which other values would move.
+    structured |= any(not each.view().all() for each in first.upstream.values())
     del second
     for seed in count(2):
         if structured:
@@ -30,13 +32,15 @@ def fresh_requests(job: Job, case: Case) -> Iterator[Request]:
         else:
             rng = np.random.default_rng(seed)
             inputs = {leaf: buffer and _resampled(buffer, rng) for leaf, buffer in first.inputs.items()}
-            yield replace(first, inputs=inputs, seed=seed)
+            upstream = {leaf: _resampled(buffer, rng) for leaf, buffer in first.upstream.items()}
+            yield replace(first, inputs=inputs, upstream=upstream, seed=seed)
 
 
 def _drawn(job: Job, case: Case, seed: int) -> Request:
+    job = replace(job, seed=seed)
     inputs = make_inputs(job.op, case, job.dtype, seed, elementwise=False, most=limits.TIMED_ELEMENTS)
-    # Only a kernel that is handed its outputs needs the reference, for their shapes.
-    handed = bool(job.kernel.names & job.op.outputs.keys())
+    # Only a kernel that is handed its outputs, or their gradients, needs the reference, for their shapes.
+    handed = bool(job.kernel.names & job.op.outputs.keys() or case.factors.order)
     return replace(request_of(Expectation(job, case, inputs), with_outputs=handed), seed=seed, timed=True)
 
 

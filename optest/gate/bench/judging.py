@@ -15,6 +15,7 @@ from optest.errors import OptestError
 from optest.formats.elements import FORMATS, Array
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict, combined
+from optest.run.trials import verdict_on
 
 _LEAST_ROWS = 8
 _LEAST_ELEMENTS = 2**12  # in a sample: with fewer, rows can seem independent by chance
@@ -26,6 +27,8 @@ _MOST_GUESSES = 16
 def judge_timed(job: Job, case: Case, request: Request, outcome: Outcome, unchanged: Mapping[str, Array]) -> Verdict:
     """Some rows, along each axis that the op keeps independent. `unchanged` marks what the last call gave too."""
     inputs = {leaf: FORMATS[each.dtype].decode(each.view()) for leaf, each in request.inputs.items() if each}
+    if request.wrt:  # a weight's gradient adds up over all the rows, so none can be left out
+        return verdict_on(Expectation(job, case, inputs), request, outcome)
     outputs = {leaf: replace(each, shares=()) for leaf, each in outcome.outputs.items()}
     for axis in range(0 if job.op.is_random else min((each.data.ndim for each in outputs.values()), default=0)):
         lengths = {each.data.shape[axis] for each in outputs.values()}

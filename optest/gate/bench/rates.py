@@ -3,6 +3,10 @@
 import math
 
 from optest.backends.calls import Outcome, Request
+from optest.cases.model import Case
+from optest.errors import Place
+from optest.ops.expressions import Expression
+from optest.ops.model import Op
 
 
 def bytes_moved(request: Request, outcome: Outcome) -> int:
@@ -15,6 +19,17 @@ def bytes_moved(request: Request, outcome: Outcome) -> int:
         for each in read
     )
     return sum(stored) + sum(each.data.nbytes for each in written)
+
+
+def flops_of(text: str | None, op: Op, case: Case) -> float:
+    """By the user's formula in the op's dims, attrs and inputs, as in `5 * x.size`. 0 without one."""
+    if text is None:
+        return 0.0
+    formula = Expression(text, Place("--flops"), op.root)
+    value = formula.evaluate(case.extents())
+    if not (isinstance(value, int | float) and 0 < value < 1e30):
+        raise formula.place.error(f"it gave {value!r:.40}, where a positive number was expected")
+    return float(value)
 
 
 def rate(amount: float, seconds: float, unit: float) -> str:

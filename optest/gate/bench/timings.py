@@ -17,6 +17,7 @@ from optest.cases.model import Case
 from optest.formats.elements import Array
 from optest.gate.bench.fresh_values import fresh_requests
 from optest.gate.bench.judging import judge_timed
+from optest.gate.bench.rates import bytes_moved
 from optest.ops.model import Kernel, Op
 from optest.report.findings import describe
 from optest.run.results import conclude
@@ -33,6 +34,7 @@ class Timing:
     seconds: list[float] = field(default_factory=list)  # one for each round
     fault: str = ""  # why its times do not count
     refused: bool = False  # the dtype, which is no failure
+    bytes: int = 0  # that one call reads and writes
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,13 @@ class _Timer:
     def call(self, turn: int) -> None:
         timing, request = self.timing, next(self.requests)
         outcome = self.session.run(request, self.job.timeout)
+        if self.case.factors.order and not (request.wrt or outcome.abort):
+            timing.fault, timing.refused = "no output has a gradient", True
+            return
         if outcome.abort:
             timing.fault, timing.refused = outcome.abort.text, outcome.abort.kind == "unsupported"
             return
+        timing.bytes = bytes_moved(request, outcome)
         self.last = call = _Call(request, outcome, _unchanged(outcome, self.last.outcome) if self.last else {})
         if turn >= 0 and outcome.seconds is not None:
             timing.seconds.append(outcome.seconds)
@@ -85,9 +91,8 @@ class _Timer:
 
 
 def _unchanged(outcome: Outcome, before: Outcome) -> dict[str, Array]:
-    pairs = {
-        leaf: (each.data, before.outputs[leaf].data) for leaf, each in outcome.outputs.items() if leaf in before.outputs
-    }
+    results, earlier = (each.gradients or each.outputs for each in (outcome, before))
+    pairs = {leaf: (each.data, old.data) for leaf, each in results.items() if each and (old := earlier.get(leaf))}
     return {leaf: now == then for leaf, (now, then) in pairs.items() if now.shape == then.shape}
 
 

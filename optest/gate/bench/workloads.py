@@ -14,6 +14,7 @@ from optest.errors import OptestError, Place, unknown
 from optest.ops.model import Kernel, Listed, Op
 
 ELEMENTS = {"cuda": 2**24, "cpu": 2**22}  # in the largest input
+_CHECKS = "forward", "gradient"
 _FLAG = Place("--set")
 
 
@@ -23,6 +24,7 @@ class Workload:
     kernels: Sequence[Kernel]
     device: str
     settings: Sequence[str]  # each NAME=VALUE
+    order: int = 0  # 1 for the backward pass
 
     def case(self, elements: int) -> Case:
         """With every free axis equally long, as far as `dims` and the kernels' `where` allow."""
@@ -30,7 +32,7 @@ class Workload:
         named = set(op.attrs).intersection(*(kernel.names for kernel in self.kernels))
         for rank in (2, 1, 3, 4):
             free = FreeAxes(op, named, 0 if fixed is None else max(rank - fixed, 0), {})
-            base, best = self._adjusted(free.base(), named), None
+            base, best = replace(self._adjusted(free.base(_CHECKS[self.order]), named), order=self.order), None
             # The result may be the product of two axes, as an outer product's is.
             for power in range((elements.bit_length() - 1) // min(max(len(free.axes), 1), 2) + 1):
                 case = resolve(op, free.sized(base, dict.fromkeys(free.axes, 2**power)), named)
