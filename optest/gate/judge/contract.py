@@ -11,7 +11,7 @@ from optest.cases.jobs import Job
 from optest.cases.model import GROWN, SHRUNK, Case, Factors, Pooled, Whole
 from optest.cases.nearby import whole_cases
 from optest.cases.sizing import with_sizes
-from optest.cases.space import space_of
+from optest.cases.space import Space, space_of
 from optest.checks.severity import REFUSALS
 from optest.errors import Place
 from optest.gate.judge.model import Options
@@ -24,16 +24,23 @@ from optest.oracle.expectations import Expectation
 from optest.run.results import Result
 from optest.run.selection import Selection, Untried, jobs_of
 
+WORN = "after_many_calls"
 _BREACHES = ("modified", "dtype")  # limits of an example's kernel, which a solution may not have
-_WHOLE_VALUES = ("x8", "x300", "small")  # beside the usual ones, against a path that is chosen by magnitude
-_CHECKS = {"forward": "shapes", "zero_size": "shapes", "large": "shapes", "layout": "layouts"}
-_CHECKS["special_values"] = "special_values"
+_MOST_WORK = 10_000_000  # in elements. Past this, a problem gets only the few cases that tell the most
+_FEW_VALUES = ("x8", "positive", "x300", "small")  # the worn case has normal ones
+_CHECKS = {"shapes": ("forward", "zero_size", "large"), "layouts": ("layout",), "special_values": ("special_values",)}
 _SAME = 1e-9, 1e-12  # relative and absolute, between two float64 results that differ only by rounding
 
 
+def _is_heavy(example: Example) -> bool:
+    return bool(example.whole) or example.work(example.given.dims, 0) > _MOST_WORK
+
+
 def at_own_shapes(op: Op) -> Op:
-    """An example's cases mostly run at smaller lengths. A problem's run at its own."""
-    return replace(with_sizes(op, lambda dims: True), dims=op.dims)
+    """An example's cases mostly run at smaller lengths. A problem's run at its own, unless that is too much work."""
+    assert op.example
+    smaller = with_sizes(op, lambda dims: True)
+    return smaller if _is_heavy(op.example) else replace(smaller, dims=op.dims)
 
 
 class Contract:
@@ -84,41 +91,46 @@ class Contract:
         chosen = Selection(checks=(*checks,), seed=self.options.seed, timeout=self.options.timeout, level=level)
         return jobs_of(self.op, kernel, self.options.device, chosen, Untried())
 
-    def _whole(self, check: str) -> list[Case]:
-        return [*whole_cases(space_of(self.op, self.kernel(), self.example.dtype), check)]
+    @cached_property
+    def _space(self) -> Space:
+        return space_of(self.op, self.kernel(), self.example.dtype)
 
-    def _small(self, values: str) -> Case:
-        space = space_of(self.op, self.kernel(), self.example.dtype)
-        case = space.case(Factors(dims=self.example.given.dims, values=values))
+    def _case(self, factors: Factors) -> Case:
+        case = self._space.case(factors)
         assert case
         return case
 
     @cached_property
-    def plain(self) -> Case:
-        """Normal values at the problem's own shapes."""
-        return self._whole("large")[0] if self.example.whole else self._small("normal")
+    def listed(self) -> Case:
+        """The benchmark's own draw."""
+        example = self.example
+        if example.whole:
+            return next(whole_cases(self._space, "forward"))
+        return self._case(Factors(dims=example.given.dims, listed=example.given, strides=example.strides or None))
+
+    def redrawn(self, values: str = "normal", label: str = "") -> Case:
+        """At the problem's own shapes. Each label gives other values."""
+        if self.example.whole:
+            case = next(whole_cases(self._space, "large"))
+            name = case.name.replace("-normal", f"-{values}")
+            case = replace(case, name=name, factors=replace(case.factors, values=values))
+        else:
+            case = self._case(Factors(dims=self.example.given.dims, values=values))
+        return replace(case, name=f"{case.name}-{label}") if label else case
 
     def deciding(self) -> Iterator[Job]:
-        """The benchmark's own draw comes first."""
-        if self.example.whole:
-            scaled = (
-                replace(self.plain, name=self.plain.name.replace("-normal", f"-{kind}"), factors=factors)
-                for kind in _WHOLE_VALUES
-                for factors in [replace(self.plain.factors, values=kind)]
-            )
-            cases = {each.name: each for each in (*self._whole("forward"), *self._whole("large")[1:], *scaled)}
-            yield from map(self.job, cases.values())
+        if _is_heavy(self.example):
+            yield from map(self.job, (self.listed, *map(self.redrawn, _FEW_VALUES)))
         else:
             own = " and ".join(f"{name} == {length}" for name, length in self.example.given.dims.items())
             yield from self._planned(
                 replace(self.kernel(), where=self._expression(own or "True")), ["forward", "execution"]
             )
-        yield self.job(replace(self.plain, name=f"{self.plain.name}-after_many_calls"), "worn")
+        yield self.job(self.redrawn(label=WORN), "worn")
 
     def beyond(self, kind: str) -> Iterator[Job]:
         """A kind that is only reported gets its most telling cases."""
-        checks = [check for check, each in _CHECKS.items() if each == kind]
-        for job in self._planned(self.kernel(), checks, "full" if kind in self.options.required else "quick"):
+        for job in self._planned(self.kernel(), _CHECKS[kind], "full" if kind in self.options.required else "quick"):
             if cases := tuple(each for each in job.cases if self._is_beyond(each)):
                 yield replace(job, cases=cases, pooled=())
 
@@ -130,11 +142,10 @@ class Contract:
 
     def has_constant_output(self) -> bool:
         """Whatever its inputs and its parameters are."""
+        usual = self._space.free.base()
+        cases = (self._case(replace(usual, values=each)) for each in ("normal", "x8", "positive"))
         try:
-            first, *others = (
-                Expectation(self.job(case), case).sample.outputs
-                for case in map(self._small, ("normal", "x8", "positive"))
-            )
+            first, *others = (Expectation(self.job(case), case).sample.outputs for case in cases)
         except OutsideDomain:
             return False
         pairs = ((first[leaf], other[leaf]) for other in others for leaf in first)

@@ -14,7 +14,7 @@ from optest.cases.jobs import Job
 from optest.cases.model import Whole
 from optest.errors import OptestError, Place, described, shortened
 from optest.gate.judge.benchmark import opinion_on
-from optest.gate.judge.contract import Contract, at_own_shapes, enforced, reported, standing
+from optest.gate.judge.contract import WORN, Contract, at_own_shapes, enforced, reported, standing
 from optest.gate.judge.model import KINDS, Judged, Judgement, Options
 from optest.gate.judge.timing import BASELINES, Race
 from optest.ops.deadlines import time_limit
@@ -229,7 +229,7 @@ class _Hearing:
             found, case = self._add(result), result.case
             if result.findings and (stops or isinstance(case, Whole)):
                 break
-            is_needed = stops or case.factors.listed or case.name.endswith("after_many_calls") or lacked_memory(found)
+            is_needed = stops or case.factors.listed or case.name.endswith(WORN) or lacked_memory(found)
             unjudged += [found] * bool(result.status == "skipped" and is_needed)
             passed += result.status == "passed"
         if not self._failures and (unjudged or not passed):

@@ -91,7 +91,7 @@ class Race:
         for turn, order in turns([self._solution, *self._baselines.values()], contract.options.repeats):
             label = f"timed{turn + 1}" if turn >= 0 else f"warm_up{-turn}"
             current = _Round(self._solution, order, counts=turn >= 0)
-            job = contract.job(replace(contract.plain, name=f"{contract.plain.name}-{label}"))  # the name seeds it
+            job = contract.job(contract.redrawn(label=label))
             yield from run_job(job, _Rounds(self._sessions, current))
             self._bytes = current.bytes
 

@@ -44,7 +44,8 @@ class Pairing:
 
 def entries_of(function: Any) -> list[Entry]:
     """Without running statistics, which no output depends on in training mode."""
-    found, statistics = [], _running_statistics(function)
+    statistics = {f"{at}.{name}".lstrip(".") for at, part in _tracking(function).items() for name in part._buffers}
+    found = []
     for name, tensor in state_of(function).items():
         if name not in statistics:
             is_uniform = tensor.numel() > 1 and bool((_sample(tensor) == _sample(tensor)[0]).all())
@@ -53,10 +54,9 @@ def entries_of(function: Any) -> list[Entry]:
     return found
 
 
-def _running_statistics(function: Any) -> set[str]:
+def _tracking(function: Any) -> dict[str, torch.nn.Module]:
     parts = module.named_modules(remove_duplicate=False) if (module := module_of(function)) is not None else ()
-    tracking = ((at, part) for at, part in parts if part.training and getattr(part, "track_running_stats", False))
-    return {f"{at}.{name}".lstrip(".") for at, part in tracking for name in part._buffers}
+    return {at: part for at, part in parts if part.training and getattr(part, "track_running_stats", False)}
 
 
 def _sample(tensor: torch.Tensor) -> torch.Tensor:
@@ -96,11 +96,14 @@ def paired(solution: Sequence[Entry], reference: Sequence[Entry]) -> Pairing:
 
 
 def withhold(function: Any, kept: frozenset[str]) -> None:
-    """Make these tensors of a reference, and its running statistics, its own affair. They are then no inputs."""
+    """Make these tensors of a reference constants, which are no inputs, and stop its running statistics."""
     if (module := module_of(function)) is None:
         return
-    for at in kept | _running_statistics(module):
+    for part in _tracking(module).values():
+        part.track_running_stats = False
+        part._buffers.update(dict.fromkeys(part._buffers))
+    for at in kept:
         prefix, _, name = at.rpartition(".")
         tensor = getattr(part := module.get_submodule(prefix), name)
         delattr(part, name)
-        part.register_buffer(name, None if tensor is None else tensor.detach(), persistent=False)
+        part.register_buffer(name, tensor.detach(), persistent=False)

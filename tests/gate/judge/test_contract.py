@@ -29,6 +29,8 @@ def folder(new_folder, model_file):
     files["block.py"] = model_file(FORWARD, LAYERS, "torch.rand(16, 8)")
     files["relu.py"] = model_file("return x.relu()", inputs="torch.rand(16)")
     files |= {f"relu__{name}.py": model_file(forward) for name, forward in NARROW.items()}
+    files["heavy.py"] = model_file("return (x @ x.T).sum(1).clamp(max=1e6)", inputs="torch.rand(420, 1000)")
+    files["heavy__unclamped_sum.py"] = model_file("return (x @ x.T).sum(1)")
     files["flat.py"] = model_file("return x.sum(1, True).softmax(1)", inputs="torch.rand(4, 8)")
     files["flat__ones.py"] = model_file("return torch.ones(len(x), 1)")
     files["noisy.py"] = model_file("return nn.functional.dropout(x)", inputs="torch.rand(4, 8)")
@@ -101,3 +103,8 @@ def test_a_model_sized_problem_is_judged_at_its_own_size(run):
     assert run["right"]["verdict"] == "passed", run.output
     assert [each["case"] for each in run.failures("unclamped")] == ["260x4100-x300"]
     assert [each["case"] for each in run.failures("cached")] == ["260x4100-normal-after_many_calls"]
+
+
+def test_a_problem_that_is_much_work_gets_the_few_cases_that_tell_the_most(run):
+    assert len(run.records("unclamped_sum")) == 6
+    assert any(each["case"].endswith("-x300") for each in run.failures("unclamped_sum"))
