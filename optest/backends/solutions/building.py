@@ -60,7 +60,7 @@ def build(program: Program, seed: int, device: str, compiles: bool) -> list[Entr
 
 
 def measured() -> float | None:
-    return current and current.measured
+    return current.measured if current else None
 
 
 def _brief(text: str) -> str:

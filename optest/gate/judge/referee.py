@@ -101,7 +101,7 @@ class Referee:
         try:
             with time_limit(self.options.timeout):
                 hearing.hold(*self.load(submission))
-        except (OptestError, MemoryError) as error:
+        except Exception as error:  # even a fault in optest must not cost the other solutions their verdicts
             hearing.break_off(error)
             if hearing.has_begun:  # the solution may have ended its fork server too
                 self.sessions.recover(self.options.device)
@@ -154,7 +154,9 @@ class _Hearing:
 
     def break_off(self, error: BaseException) -> None:
         """A failure that has been found stands. Cases that passed are no verdict without the rest."""
-        cause = harmless(str(error) if isinstance(error, OptestError) else f"out of memory ({described(error)})")
+        cause = harmless(
+            str(error) if isinstance(error, OptestError) else f"optest itself failed, with {described(error)}"
+        )
         if isinstance(error, BuildError):
             finding = {"kind": "raised", "subject": "", "excess": None, "severity": "wrong"}
             found = self._record_of("build", "failed", f"it cannot be built: {cause}")

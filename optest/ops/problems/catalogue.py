@@ -52,7 +52,7 @@ def submissions(problem: Path, solutions: Sequence[Path]) -> list[Submission]:
         raise OptestError(f"found no solution of {shortened(problem)} in {', '.join(map(shortened, solutions))}")
     pairs = zip(_distinct([file for file, _ in found.values()]), found.values(), strict=True)
     made = (
-        Submission(name, file.path, names[own.path] if own else "unknown", own and own.path)
+        Submission(name, file.path, names[own.path] if own else "unknown", own.path if own else None)
         for name, (file, own) in pairs
     )
     return sorted(made, key=lambda each: each.problem_name)

@@ -1,8 +1,9 @@
 """Finding a solution's counterpart of each of the reference's parameters, though the two are in different processes."""
 
 import hashlib
+import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -20,7 +21,8 @@ class Entry:
     shape: tuple[int, ...]
     values: str  # a digest, which leaves the shape out
     transposed: str  # likewise, for a matrix
-    is_placeholder: bool  # a parameter of one value throughout, as a norm's weight of ones is
+    is_uniform: bool  # it has one value throughout, as a norm's weight of ones has
+    is_parameter: bool
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Rearranged:
 class Pairing:
     sources: Mapping[str, Source]  # by the solution's names
     kept: frozenset[str]  # the reference's that have no counterpart, and so keep the values they were built with
-    ignored: frozenset[str]  # its placeholders that have none. They are redrawn, as no solution may rely on them
+    ignored: frozenset[str]  # its uniform parameters that have none. They are redrawn, as no solution may rely on them
 
 
 def entries_of(function: Any) -> list[Entry]:
@@ -50,7 +52,7 @@ def entries_of(function: Any) -> list[Entry]:
         if name not in statistics:
             is_uniform = tensor.numel() > 1 and bool((_sample(tensor) == _sample(tensor)[0]).all())
             digests = _digest(tensor), _digest(tensor.T) if tensor.ndim == 2 else ""
-            found.append(Entry(name, (*tensor.shape,), *digests, is_uniform and isinstance(tensor, torch.nn.Parameter)))
+            found.append(Entry(name, (*tensor.shape,), *digests, is_uniform, isinstance(tensor, torch.nn.Parameter)))
     return found
 
 
@@ -75,7 +77,7 @@ def _is_namesake(own: Entry, theirs: Entry) -> bool:
 # The surest first. Equal candidates are paired in their order.
 _MATCHES: Sequence[Callable[[Entry, Entry], bool]] = (
     lambda own, theirs: _is_namesake(own, theirs) and own.values == theirs.values,
-    lambda own, theirs: (own.values, own.shape) == (theirs.values, theirs.shape),
+    lambda own, theirs: replace(own, name=theirs.name) == theirs,
     lambda own, theirs: theirs.values in (own.values, own.transposed),
     _is_namesake,
 )
@@ -88,11 +90,18 @@ def paired(solution: Sequence[Entry], reference: Sequence[Entry]) -> Pairing:
         for own in (each for each in solution if each.name not in sources):
             if theirs := next((each for each in left if matches(own, each)), None):
                 left.remove(theirs)
-                name, transposes = plain_name(theirs.name), own.values != theirs.values == own.transposed
-                is_alike = own.shape == theirs.shape and not transposes
-                sources[own.name] = name if is_alike else Rearranged(name, own.shape, transposes)
-    ignored = frozenset(each.name for each in left if each.is_placeholder)
+                sources[own.name] = _source(own, theirs)
+    drawn = {each.values: each for each in reference if math.prod(each.shape) > 1 and not each.is_uniform}
+    for own in (each for each in solution if each.name not in sources):  # a second copy follows the same source
+        if theirs := drawn.get(own.values) or drawn.get(own.transposed):
+            sources[own.name] = _source(own, theirs)
+    ignored = frozenset(each.name for each in left if each.is_uniform and each.is_parameter)
     return Pairing(sources, frozenset(each.name for each in left) - ignored, ignored)
+
+
+def _source(own: Entry, theirs: Entry) -> Source:
+    name, transposes = plain_name(theirs.name), own.values != theirs.values == own.transposed
+    return name if own.shape == theirs.shape and not transposes else Rearranged(name, own.shape, transposes)
 
 
 def withhold(function: Any, kept: frozenset[str]) -> None:

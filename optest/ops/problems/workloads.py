@@ -82,8 +82,9 @@ def read_workload(line: Field, definition: Field, custom: Custom | None) -> Work
 
 def _shape(tensor: Field, lengths: Mapping[str, int]) -> tuple[int, ...] | None:
     """None for a Python number."""
-    axes = tensor.get("shape")
-    return axes and tuple(lengths[each.value] if each.value in lengths else int(each.value) for each in axes.members())
+    if not (axes := tensor.get("shape")):
+        return None
+    return tuple(lengths[each.value] if each.value in lengths else int(each.value) for each in axes.members())
 
 
 def _custom_inputs(made: Any, definition: Field, scalars: Mapping[str, Any]) -> Mapping[str, Any]:
