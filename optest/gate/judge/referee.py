@@ -25,7 +25,8 @@ from optest.ops.problems.model import Problem, Program, contents_of, digest_of, 
 from optest.ops.problems.pairing import Entry, Pairing, entries_of, paired
 from optest.ops.problems.reading import ProblemReader
 from optest.report.markup import harmless
-from optest.report.records import Record, by_cause, is_failure, lacked_memory, record
+from optest.report.ranking import by_cause
+from optest.report.records import Record, is_failure, lacked_memory, record
 from optest.run.results import Result
 from optest.run.scheduler import run_jobs
 
@@ -241,6 +242,8 @@ class _Hearing:
     def _try_beyond(self, contract: Contract) -> None:
         for kind in KINDS:
             counts, is_required = Counter[str](), kind in self.options.required
+            if is_required and contract.example.whole and contract.example.whole.is_all:
+                raise OptestError(f"{KINDS[kind]} cannot be tried, as the parameters are too large for shorter calls")
             try:
                 for result in self._results(contract.beyond(kind)):
                     self._add(result := enforced(result, refusals=True) if is_required else reported(result))

@@ -8,7 +8,8 @@ from optest.gate.bench.rates import rate
 from optest.gate.judge.model import KINDS, Judgement
 from optest.report.findings import counted
 from optest.report.markup import columns, one_line
-from optest.report.records import Record, by_cause
+from optest.report.ranking import by_cause
+from optest.report.records import Record
 
 _VERDICTS = {"passed": "passed", "failed": "FAILED", "none": "no verdict"}
 _OPINIONS = {True: "accepts", False: "rejects", None: "-"}
