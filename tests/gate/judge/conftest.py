@@ -45,7 +45,10 @@ class Folder:
     def optest(self, *words, **variables):
         """In this process, which has torch already, and which no solution may reach."""
         variables |= {"XDG_CACHE_HOME": str(self.path / ".cache"), "OMP_NUM_THREADS": "1"}
+        torch = pytest.importorskip("torch")
         with ExitStack() as stack:
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)  # more would spin on the cores that the solution needs
             stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
             for each in (chdir(self.path), patch.dict(os.environ, variables), redirect_stdout(output := StringIO())):
                 stack.enter_context(each)
