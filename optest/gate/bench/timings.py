@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,11 +17,13 @@ from optest.cases.model import Case
 from optest.formats.elements import Array
 from optest.gate.bench.fresh_values import fresh_requests
 from optest.gate.bench.judging import judge_timed
+from optest.gate.bench.rates import bytes_moved
 from optest.ops.model import Kernel, Op
 from optest.report.findings import describe
 from optest.run.results import conclude
 from optest.run.selection import Selection, issues_of
 
+T = TypeVar("T")
 _WARM_UP = 3
 
 
@@ -31,6 +34,7 @@ class Timing:
     seconds: list[float] = field(default_factory=list)  # one for each round
     fault: str = ""  # why its times do not count
     refused: bool = False  # the dtype, which is no failure
+    bytes: int = 0  # that one call reads and writes
 
 
 @dataclass(frozen=True)
@@ -58,9 +62,13 @@ class _Timer:
     def call(self, turn: int) -> None:
         timing, request = self.timing, next(self.requests)
         outcome = self.session.run(request, self.job.timeout)
+        if self.case.factors.order and not (request.wrt or outcome.abort):
+            timing.fault, timing.refused = "no output has a gradient", True
+            return
         if outcome.abort:
             timing.fault, timing.refused = outcome.abort.text, outcome.abort.kind == "unsupported"
             return
+        timing.bytes = bytes_moved(request, outcome)
         self.last = call = _Call(request, outcome, _unchanged(outcome, self.last.outcome) if self.last else {})
         if turn >= 0 and outcome.seconds is not None:
             timing.seconds.append(outcome.seconds)
@@ -83,10 +91,16 @@ class _Timer:
 
 
 def _unchanged(outcome: Outcome, before: Outcome) -> dict[str, Array]:
-    pairs = {
-        leaf: (each.data, before.outputs[leaf].data) for leaf, each in outcome.outputs.items() if leaf in before.outputs
-    }
+    results, earlier = (each.gradients or each.outputs for each in (outcome, before))
+    pairs = {leaf: (each.data, old.data) for leaf, each in results.items() if each and (old := earlier.get(leaf))}
     return {leaf: now == then for leaf, (now, then) in pairs.items() if now.shape == then.shape}
+
+
+def turns(rivals: Sequence[T], repeats: int) -> Iterator[tuple[int, list[T]]]:
+    """Each round's number, which is negative while they warm up, and their order in it."""
+    for turn in range(-_WARM_UP, repeats):
+        first = turn % len(rivals)
+        yield turn, [*rivals[first:], *rivals[:first]]
 
 
 def measure(op: Op, case: Case, timings: Sequence[Timing], device: str, chosen: Selection, repeats: int) -> None:
@@ -104,9 +118,8 @@ def measure(op: Op, case: Case, timings: Sequence[Timing], device: str, chosen: 
             timers.append(
                 _Timer(timing, job, case, sessions[key], fresh_requests(job, case), secrets.randbelow(repeats))
             )
-        for turn in range(-_WARM_UP, repeats):
-            first = turn % len(timers)
-            for timer in timers[first:] + timers[:first]:
+        for turn, in_order in turns(timers, repeats):
+            for timer in in_order:
                 if not timer.timing.fault:
                     timer.call(turn)
         for timer in timers:
