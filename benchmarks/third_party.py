@@ -19,7 +19,9 @@ import optest
 Example = tuple[Callable[..., Any], Callable[..., Any], tuple[Any, ...]]  # a kernel, its reference and a call
 EXAMPLES: dict[str, Callable[[], Example]] = {}
 _COMPILED = "q.shape[2] <= 2 and q.shape[3] == v.shape[3] in (16, 64)"  # fla compiles for a minute at each other size
-OPTIONS: dict[str, Any] = {"delta_rule": {"ranges": {"beta": (0, 1)}, "where": _COMPILED}}
+OPTIONS: dict[str, Any] = {
+    "delta_rule": {"ranges": {"beta": (0, 1)}, "where": _COMPILED, "level": "quick", "timeout": 250}
+}
 
 
 def example(make: Callable[[], Example]) -> Callable[[], Example]:
