@@ -35,7 +35,7 @@ def test_a_wrong_closure():
     scale = 1.01
     with pytest.raises(AssertionError, match="over budget") as failure:
         check("softmax", lambda x, axis: softmax(x, axis, scale))
-    assert "add dtypes=['float32'], case='3x5-normal'" in str(failure.value)
+    assert "add dtypes=['float32'], case='1x2x3-normal-axis=0'" in str(failure.value)
 """
 SCRIPT = """
 import optest

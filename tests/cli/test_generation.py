@@ -83,7 +83,7 @@ def test_a_users_text_stays_text(generate, text):
     assert [type(node) for node in ast.parse(path.read_bytes()).body] == [
         ast.Import,
         ast.Assign,
-        *[ast.FunctionDef] * 6,
+        *[ast.FunctionDef] * 7,
     ]
 
 

@@ -33,7 +33,7 @@ def test_an_empty_folder_becomes_a_suite_that_pytest_passes(command, run_python,
     assert code == 0 and "optest run my_op, or pytest" in output and "extends" not in output
     assert "generated_tests/" in (tmp_path / ".gitignore").read_text().split()
     finished = run_python("-m", "pytest")
-    assert finished.code == 0 and "21 passed" in finished.output, finished.output
+    assert finished.code == 0 and "24 passed" in finished.output, finished.output
 
 
 @pytest.mark.parametrize("backend", ["paddle", "jax", "c"])

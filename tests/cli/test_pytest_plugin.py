@@ -54,7 +54,7 @@ def test_plain_pytest_generates_once_runs_and_lists_other_backends(numpy_suite, 
     document = json.loads((suite / "out.json").read_text())
     assert document["planned"] == len(document["results"]) > 50
     assert f"{document['planned']} cases: {document['planned']} passed\n" in run.output
-    checks = ("forward", "special_values", "zero_size", "layout")
+    checks = ("forward", "special_values", "zero_size", "layout", "execution")
     due = {f"test_{check}[numpy-float32]": set() for check in checks}
     assert outcomes(suite / "out.xml") == due | {"test_large[numpy-float32]": {"skipped"}}  # `dims` forbid it
 

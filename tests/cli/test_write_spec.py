@@ -54,9 +54,8 @@ def test_the_spec_of_a_kernel_that_only_has_limits_is_green(run_optest, tmp_path
 
 
 def test_a_spec_of_ones_own_is_copied_and_an_edited_file_is_not_replaced(run_optest, make_suite, tmp_path):
-    spec = (
-        "aliases: [dup]\ninputs:\n  x: {shape: [N]}\ndtypes: [float32]\nkernels:\n  torch: x.double()\nreference: x\n"
-    )
+    spec = "aliases: [dup]\ninputs:\n  x: {shape: [N]}\ndtypes: [float32]\n"
+    spec += "kernels:\n  torch: x.double() if len(x) > 1 else x * 1\nreference: x\n"
     known = "issues:\n  widens: {ops: [same], findings: [dtype], versions: '>=2', cause: It returns float64.}\n"
     make_suite({"specs/same.yaml": spec, "known_issues/torch.yaml": known})
     writing = "run", "same", "--level", "quick", "--write-spec", "specs/wide.yaml"

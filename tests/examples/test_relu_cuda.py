@@ -70,7 +70,7 @@ def test_plain_pytest_passes(copy, kernel, tmp_path):
     passed = [each for each in json.loads(results.read_text())["results"] if each["status"] == "passed"]
     assert {each["device"] for each in passed} == {"cpu", kernel}
     checks = {each["check"] for each in passed if each["kernel"] == kernel}
-    assert checks == {"forward", "special_values", "zero_size", "layout", "gradient", "large"}
+    assert checks == {"forward", "special_values", "zero_size", "layout", "gradient", "execution", "large"}
     assert ("the kernel cuda needs cuda" in finished.stdout) == (kernel == "cpu")
 
 

@@ -145,6 +145,7 @@ def test_one_command_gives_a_plain_softmax_a_fair_verdict(device, make_suite, ru
         "special_values",
         "zero_size",
         "layout",
+        "execution",
     }
 
 

@@ -184,9 +184,9 @@ def test_a_weights_gradient_is_judged_where_rows_have_unequal_numbers_of_copies(
         return torch.cat([x[:lost] * weight.detach(), x[lost:] * weight])
 
     spec = "inputs: {x: {shape: [M, N]}, weight: {shape: [N]}}\ngrad: [x, weight]\ndtypes: [float32]\n"
-    spec += "reference: x * weight\nkernels: {torch: x * weight}\nlarge: [{M: 1001, N: 101}]\n"
+    spec += "reference: x * weight\nkernels: {torch: x * weight}\ncases: [{M: 1001, N: 101}]\n"
     make_suite({"specs/big.yaml": spec, "pyproject.toml": "[tool.optest]"})
-    records = judged("big", kernel, specs="specs", checks=["large"])
+    records = judged("big", kernel, specs="specs", case="1001x101_101-normal-grad")
     assert {each["subject"] for record in records for each in record.get("findings", ())} == subjects
     assert {each["judged"] for each in records} == {2 * 1001 * 101 + 101}
 

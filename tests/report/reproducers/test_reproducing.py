@@ -53,7 +53,7 @@ def test_faults_in_c(make_suite, run_optest, run_python, tmp_path, monkeypatch):
     assert scripts["twice_crash_float32_crashed"] == "x of shape [5]"
     assert scripts["twice_zero_float32_zero_sign"] == "x = [-0.0]"
     for name in ("overrun_float32_out_of_bounds", "clobber_float32_x_modified", "overread_float32_non_finite"):
-        assert scripts[f"twice_{name}"] == "x = [1.0]"
+        assert scripts[f"twice_{name}"] in ("x = 1.0", "x = [1.0]")
     assert all(run_python(f"scripts/{name}.py").code for name in scripts)
     make_suite({"k.c": c_source(dict.fromkeys(C_FAULTS, "out[i] = 2 * x[i];"))})
     assert run_python("-c", RUN_SCRIPTS).output.splitlines() == [f"passes {name}" for name in sorted(scripts)]
@@ -117,7 +117,7 @@ def test_faults_in_torch(make_suite, run_optest, run_python):
     finished = run_optest("run", "--device", "cpu", "--reproduce", "scripts")
     scripts = scripts_in(finished.output)
     assert scripts["copy_torch_float32_inaccurate"] == "x = [[1.0, 2.0], [3.0, 4.0]] (transposed)"
-    assert scripts["product_torch_bfloat16_grad_w_inaccurate"].startswith("x = [[1.0], [1.0], [1.0]], w = [")
+    assert scripts["product_torch_bfloat16_grad_w_inaccurate"] == "x = [[1.0], [2.0], [3.0]], w = [3.0]"
     assert any(name.startswith("largest_torch_float32_indices") for name in scripts)
     assert run_python("-c", RUN_SCRIPTS).output.splitlines() == [f"fails {name}" for name in sorted(scripts)]
     make_suite({"kernels.py": TORCH_KERNELS.format(False)})
