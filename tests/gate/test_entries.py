@@ -27,7 +27,7 @@ def test_part_of_an_entry_never_makes_a_new_lock(project, flags):
 
 def test_runs_that_make_up_an_entry_between_them_are_taken(project):
     project.run("--check", "forward,layout")
-    project.run("--check", "special_values,zero_size", to="rest.json")
+    project.run("--check", "special_values,zero_size,execution", to="rest.json")
     assert (project.gate()[0], project.gate("rest.json")[0]) == (1, 0)
 
 

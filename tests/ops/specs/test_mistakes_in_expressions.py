@@ -40,7 +40,7 @@ def test_a_wrong_reference(make_spec, source, cause):
         ({"outputs": "{a: , b: }"}, "4: .*returned one value where 2 were expected"),
         (x("{shape: [N / 2]}"), "2: .*whole numbers"),
         (x("{shape: range(10**6)}"), "2: a shape is limited to 16 axes"),
-        (x("{shape: [10**6, 10**6]}"), "2: .*has 1,000,000,000,000 elements; the limit is 8,589,934,592"),
+        (x("{shape: [10**6, 10**6]}"), "2: .*has 1,000,000,000,000 elements; the limit is 67,108,864"),
         (x("{shape: [N]}") | {"cases": "[{N: 1e12}]"}, "5: .*the limit is 8,589,934,592"),
         (x("{shape: [M, N]}") | {"zero_size": "[{M: 0, N: 1e12}]"}, "5: .*the limit is 8,589,934,592"),
         (x("{shape: [N]}") | {"cases": "[{N: 9}]", "requires": "N < 9"}, "5: this case breaks `requires: N < 9`"),
@@ -77,7 +77,7 @@ def test_a_wrong_expression(make_spec, keys, message):
 def test_a_later_alternative_over_the_limit_is_refused_before_it_is_drawn(make_spec, monkeypatch):
     drawn = []
     monkeypatch.setattr(values, "floats", lambda kind, rng, shape, fmt: drawn.append(shape) or np.ones(5))
-    with pytest.raises(OptestError, match="the limit is 8,589,934,592"):
+    with pytest.raises(OptestError, match="the limit is 67,108,864"):
         lint_spec(make_spec(**x("{shape: [N]}"), dims="{N: [5, 1e9]}"))
     assert set(drawn) == {(5,)}
 

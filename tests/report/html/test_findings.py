@@ -171,7 +171,7 @@ def test_properties_are_in_the_panel_and_found_by_search(open_page, reports):
     changes += [measured("sum", "float16", batch_invariant="kept", capturable="kept")]
     changes += [measured("scatter", "float32", deterministic="rarely broken", batch_invariant="kept")]
     page = open_page(reports.write(changes), link="row=sum/torch-cpu&cell=float32")
-    assert page.locator(".properties .cell").all_text_contents() == ["deterministic: kept", "batch_invariant: broken"]
+    assert page.locator(".properties .cell").all_text_contents() == ["batch_invariant: broken", "deterministic: kept"]
     for words, found in {"batch invariant broken": ["sum"], "rarely": ["scatter"], "capturable float32": []}.items():
         page.get_by_label("Search").fill(words)
         assert page.locator("#board tbody th b").all_text_contents() == found
