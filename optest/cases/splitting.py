@@ -187,6 +187,19 @@ def _joining(axis: Axis, positions: Mapping[str, int], outputs: Outputs, length:
     return Split(axis, {**positions, **own}, frozenset(summed), frozenset(averaged))
 
 
+@np.errstate(all="ignore")
+def holds_for(split: Split, op: Op, case: Case, other: Case, inputs: Mapping[str, Array], rows: Array) -> bool:
+    """Whether the reference gives these very rows the same results in the `other` call.
+
+    A probe can agree by chance where values are few, as booleans are.
+    """
+    length = lengths_of(op, case)[split.axis]
+    given = {leaf: taken(each, split.positions.get(leaf), rows, length) for leaf, each in inputs.items()}
+    whole, part = reference_outputs(op, case, inputs), reference_outputs(op, other, given)
+    own = whole.keys() & split.positions.keys()
+    return all(_agree(part[leaf], taken(whole[leaf], split.positions[leaf], rows, length)) for leaf in own)
+
+
 def _agree(found: Array, due: Array) -> bool:
     size = np.max(np.abs(due * 1.0), initial=0.0, where=np.isfinite(due))
     return found.shape == due.shape and np.allclose(found, due, 1e-9, 1e-12 * size, equal_nan=True)

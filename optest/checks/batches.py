@@ -33,7 +33,8 @@ class Batch:
         """With each element that differs in place of its own, so that the plain call's budget judges it."""
         outputs = self._changed(self.plain.outputs, self.other.outputs)
         gradients = self._changed(self.plain.gradients, self._gradients)
-        return replace(self.plain, outputs=self.plain.outputs | outputs, gradients=self.plain.gradients | gradients)
+        changed = replace(self.plain, outputs=self.plain.outputs | outputs, gradients=self.plain.gradients | gradients)
+        return replace(changed, memory={})  # which still has the plain call's results
 
     @property
     def _gradients(self) -> Mapping[str, Tensor | None]:

@@ -11,11 +11,10 @@ from optest.backends.isolation.session import IsolatedSession, Session
 from optest.backends.requests import rearranged
 from optest.cases.jobs import Job, admits
 from optest.cases.model import Case
-from optest.cases.splitting import Split, batch_splits, lengths_of, resized
+from optest.cases.splitting import Split, batch_splits, holds_for, lengths_of, resized
 from optest.checks import execution
 from optest.checks.batches import Batch
 from optest.checks.severity import REFUSALS
-from optest.formats.elements import Array
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict, combined, distinct
 from optest.run.results import Result, conclude, naming
@@ -105,30 +104,34 @@ class _Execution:
         yield Verdict(properties={"deterministic": execution.determinism([self.plain, *outcome.repeats])})
 
     def _batches(self) -> Iterator[Verdict]:
-        job, case, pairs, is_whole = self.expectation.job, self.expectation.case, list[tuple[Array, Array]](), True
-        for split in batch_splits(job.op, case, job.dtype, _LARGER_BATCH):
-            every = np.arange(lengths_of(job.op, case)[split.axis])
-            batches = [every[:1], every[-1:], every[-2:], every[:16], every.repeat(_LARGER_BATCH)]
-            for rows in {each.tobytes(): each for each in batches if len(each) != len(every)}.values():
-                if not (other := self._with_batch(split, len(rows))):
-                    continue
-                known = {kind for issue in naming(job, other, self.version) for kind in issue.findings}
-                if "crashed" in known:
-                    continue
-                request = rearranged(job, self.request, case, other, {split: rows})
-                outcome = self.session.run(request, job.timeout_of(case))
-                if outcome.abort and outcome.abort.kind in REFUSALS:  # other checks judge which shapes it takes
-                    continue
-                if outcome.abort:
-                    is_whole = False
-                else:
-                    batch = Batch(self.plain, outcome, split, rows, len(every))
-                    pairs += batch.pairs()
-                    outcome = batch.in_the_plain_call()
-                if not known:
-                    yield self._judged("batch", outcome, rows=len(rows))
-        if pairs and is_whole:
+        job, case = self.expectation.job, self.expectation.case
+        tried = [each for split in batch_splits(job.op, case, job.dtype, _LARGER_BATCH) for each in self._along(split)]
+        yield from (verdict for verdict, _ in tried)
+        batches = [batch for _, batch in tried if batch]
+        if len(batches) == len(tried) and (pairs := [pair for batch in batches for pair in batch.pairs()]):
             yield Verdict(properties={"batch_invariant": execution.batch_invariance(pairs)})
+
+    def _along(self, split: Split) -> list[tuple[Verdict, Batch | None]]:
+        """A call that did not end has no batch."""
+        job, case, tried = self.expectation.job, self.expectation.case, list[tuple[Verdict, Batch | None]]()
+        every = np.arange(lengths_of(job.op, case)[split.axis])
+        batches = [every[:1], every[-1:], every[-2:], every[:16], every.repeat(_LARGER_BATCH)]
+        for rows in {each.tobytes(): each for each in batches if len(each) != len(every)}.values():
+            if not (other := self._with_batch(split, len(rows))):
+                continue
+            known = {kind for issue in naming(job, other, self.version) for kind in issue.findings}
+            if "crashed" in known:
+                continue
+            outcome = self.session.run(rearranged(job, self.request, case, other, {split: rows}), job.timeout_of(case))
+            if outcome.abort and outcome.abort.kind in REFUSALS:  # other checks judge which shapes it takes
+                continue
+            batch = None if outcome.abort else Batch(self.plain, outcome, split, rows, len(every))
+            judged = batch.in_the_plain_call() if batch else outcome
+            verdict = Verdict() if known else self._judged("batch", judged, rows=len(rows))
+            if batch and verdict.findings and not holds_for(split, job.op, case, other, self.expectation.inputs, rows):
+                return []
+            tried.append((verdict, batch))
+        return tried
 
     def _with_batch(self, split: Split, length: int) -> Case | None:
         job = self.expectation.job

@@ -174,6 +174,12 @@ def test_a_wrong_result_or_a_crash_in_a_larger_batch_fails(execute):
     assert "batch_invariant" not in found["crash"]["properties"]
 
 
+@pytest.mark.parametrize(("op", "dtype"), [("roll", "bool"), ("adamw", "float32")])
+def test_other_batches_do_not_blame_rows_that_agreed_by_chance_or_an_update_in_place(run_optest, op, dtype):
+    finished = run_optest("run", op, "--dtype", dtype, "--check", "execution", "--device", "cpu")
+    assert (finished.code, finished.statuses) == (0, {"passed"}), finished.output
+
+
 def test_a_wrong_registration_fails_and_a_missing_one_does_not(execute):
     names = ("registered", "without_fake", "wrong_fake", "undeclared")
     found, _ = execute(torch_kernels(**{name: f"k.{name}(x.clone())" for name in names}))
