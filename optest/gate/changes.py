@@ -62,13 +62,16 @@ def changes(key: Key, old: Entry | None, new: Entry | None, headroom: bool = Tru
             yield Change(key, "scope", narrower, {"name": name, "old": old.scope.get(name), "new": new.scope.get(name)})
     yield from issues
     yield from _unjudged_changes(key, old, new)
-    yield from _property_changes(key, old.properties, new.properties)
+    yield from _property_changes(key, old, new)
 
 
-def _property_changes(key: Key, old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Change]:
+def _property_changes(key: Key, old: Entry, new: Entry) -> Iterator[Change]:
     """One that is only rarely broken may have been seen kept by luck, so that is no change either way."""
-    for name in sorted({*old, *new}):
-        before, after = old.get(name), new.get(name)
+    names = {*old.properties, *new.properties}
+    if old.hardware != new.hardware and new.properties:  # a library picks its blocks and vectors by the hardware
+        names -= {"batch_invariant"}
+    for name in sorted(names):
+        before, after = old.properties.get(name), new.properties.get(name)
         if before != after and RARELY_BROKEN not in (before, after):
             yield Change(key, "property", before == KEPT, {"name": name, "new": after})
 

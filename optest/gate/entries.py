@@ -12,6 +12,7 @@ from optest.cases.jobs import POOLED
 from optest.ops.tolerances import worst_standings
 from optest.report.contracts import Contract
 from optest.report.records import NOTHING_JUDGED, Record
+from optest.report.runs import Run
 
 STATUSES = ("removed", "unsupported", "partial", "supported")  # from worst to best
 DIRECTIONS = {"forward": "forward", "backward": "gradient"}  # with the check that measures each
@@ -44,6 +45,7 @@ class Entry:
     known_issues: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     unjudged: Mapping[str, Any] | None = None  # the hashes of each kind of case, the `seed`, and the hash of `all`
     properties: Mapping[str, str] = field(default_factory=dict)  # such as `deterministic`, with its standing
+    hardware: str = ""  # on which those were measured
     substitute: bool = False
     reason: str | None = None  # for its latest loosening; empty while one is owed
 
@@ -55,11 +57,13 @@ def grouped(rows: Iterable[Mapping[str, Any]]) -> dict[Key, list[Any]]:
     return groups
 
 
-def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping[str, float], seed: int) -> Entry:
+def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping[str, float], run: Run) -> Entry:
     issues: dict[str, dict[str, Any]] = {}
     for job in jobs:
         for name, issue in job["known_issues"].items():
             issues[name] = {**issue, "cases": issue["cases"] + issues.get(name, {}).get("cases", 0)}
+    properties = worst_standings(each.get("properties", {}) for each in records)
+    backend = run.backends.get(f"{jobs[0]['backend']}-{jobs[0]['device']}", {})
     return Entry(
         status=_support(records),
         # Only 16-bit dtypes have the pooled cases, which must not make up for others.
@@ -70,8 +74,9 @@ def entry(records: Sequence[Record], jobs: Sequence[Contract], ceilings: Mapping
         tolerance={**jobs[0]["tolerance"], **{f"{direction}.ceiling": most for direction, most in ceilings.items()}},
         scope=jobs[0].get("scope"),
         known_issues=dict(sorted(issues.items())),
-        unjudged=_unjudged(records, seed),
-        properties=worst_standings(each.get("properties", {}) for each in records),
+        unjudged=_unjudged(records, run.seed),
+        properties=properties,
+        hardware=str(backend.get("hardware", "")) if properties else "",
         substitute=jobs[0]["substitute"],
     )
 

@@ -39,6 +39,7 @@ _ENTRY = TARGET | {
         {"all": _hash, "seed": lambda value: type(value) is int, **dict.fromkeys(UNJUDGED, Optional([_hash]))}
     ),
     "properties": Optional(Values(one_of(STANDINGS))),
+    "hardware": Optional(text),
     "substitute": Optional(one_of([True, False])),
     "reason": Optional(text),
 }
@@ -97,9 +98,8 @@ def _entries(document: Any, name: str) -> Lock:
 def write_lock(path: Path, lock: Lock) -> None:
     def row(key: Key) -> dict[str, Any]:
         entry = asdict(lock[key])
-        unset = [
-            name for name in ("forward", "backward", "known_issues", "properties", "substitute") if not entry[name]
-        ]
+        optional = "forward", "backward", "known_issues", "properties", "hardware", "substitute"
+        unset = [name for name in optional if not entry[name]]
         return key._asdict() | {name: value for name, value in entry.items() if name not in unset and value is not None}
 
     write_atomically(path, f'{{"version": 1, "entries": {rows(map(row, sorted(lock)))}}}\n')

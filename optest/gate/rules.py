@@ -48,9 +48,9 @@ class Gate:
 
     @cached_property
     def found(self) -> Lock:
-        seeds = {Key.of(job): run.seed for run in self.runs for job in run.jobs}
+        runs = {Key.of(job): run for run in self.runs for job in run.jobs}
         return {
-            key: entry(records, self.jobs[key], self.ceilings.get(key.dtype, {}), seeds[key])
+            key: entry(records, self.jobs[key], self.ceilings.get(key.dtype, {}), runs[key])
             for key, records in self._whole.items()
         }
 
