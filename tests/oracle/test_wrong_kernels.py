@@ -169,7 +169,7 @@ WRONG = {
         "zero_size",
         "no error",
     ),
-    "no backward": ("erf", lambda x: x.detach().erf(), "float32", "gradient", "backward: none"),
+    "no backward": ("erf", lambda x: x.detach().erf(), "float32", "gradient", "the backward is missing"),
     "gradient 2% high": (
         "erf",
         wide(lambda x: with_gradient(x.erf(), 1.02 * x.erf())),
