@@ -7,13 +7,8 @@ import numpy as np
 
 from optest.backends.calls import Outcome, Tensor
 from optest.cases.splitting import Split, elements_of, taken
+from optest.checks.copies import differing
 from optest.formats.elements import Array
-
-
-def differing(first: Array, second: Array) -> Array:
-    """The elements with other bits."""
-    bits = (np.ascontiguousarray(each).view(f"V{each.itemsize}") for each in (first, second))
-    return np.asarray(next(bits) != next(bits))
 
 
 @dataclass(frozen=True)

@@ -32,18 +32,18 @@ def folded(whole: Array, fmt: Format, sources: Mapping[int, Array]) -> Folded:
         part, due = np.ascontiguousarray(whole[start : start + step]), first.take(indices[0][start : start + step], 0)
         for at in sources.keys() - {0}:
             due = due.take(indices[at], at)
-        if not (differing := np.flatnonzero(_bits(part) != _bits(due))).size:
+        if not (changed := np.flatnonzero(differing(part, due))).size:
             continue
-        homes = _homes(start * row + differing, whole.shape, indices, first.shape)
-        got, usual = (fmt.decode(each.ravel()[differing]) * 1.0 for each in (part, due))
+        homes = _homes(start * row + changed, whole.shape, indices, first.shape)
+        got, usual = (fmt.decode(each.ravel()[changed]) * 1.0 for each in (part, due))
         apart = np.where(
             np.isnan(got) & np.isnan(usual), 0.0, np.nan_to_num(np.abs(got - usual), nan=np.inf, posinf=np.inf)
         )
         np.maximum.at(gaps, homes, apart)
         top = apart == gaps[homes]
         farthest.flat[homes[top]], far_places.flat[homes[top]] = (
-            part.ravel()[differing[top]],
-            start * row + differing[top],
+            part.ravel()[changed[top]],
+            start * row + changed[top],
         )
     return Folded(first, farthest, (places, far_places))
 
@@ -54,8 +54,10 @@ def _first_places(indices: Array) -> Array:
     return places
 
 
-def _bits(array: Array) -> Array:
-    return array.view(f"u{array.itemsize}" if array.itemsize <= 8 else f"V{array.itemsize}")
+def differing(first: Array, second: Array) -> Array:
+    """The elements with other bits."""
+    bits = f"u{first.itemsize}" if first.itemsize <= 8 else f"V{first.itemsize}"
+    return np.asarray(first.view(bits) != second.view(bits))
 
 
 def _homes(places: Array, shape: Shape, indices: list[Array], tile: Shape) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from optest.backends.calls import Outcome
 from optest.backends.trials import REPEATS
-from optest.checks.batches import differing
+from optest.checks.copies import differing
 from optest.formats.elements import Array
 from optest.ops.tolerances import BROKEN, KEPT, RARELY_BROKEN
 from optest.oracle.verdict import Finding, Verdict

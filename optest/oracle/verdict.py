@@ -93,6 +93,10 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
     )
 
 
+def combined_natively(verdicts: Iterable[Verdict]) -> Verdict:
+    return combined(each.natively() if each.natively else each for each in verdicts)
+
+
 def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The worst of each kind in each subject, in the order in which they first came."""
     kept: dict[tuple[object, ...], Finding] = {}

@@ -16,7 +16,7 @@ from optest.checks import execution
 from optest.checks.batches import Batch
 from optest.checks.severity import REFUSALS
 from optest.oracle.expectations import Expectation
-from optest.oracle.verdict import Verdict, combined, distinct
+from optest.oracle.verdict import Verdict, combined, combined_natively, distinct
 from optest.run.results import Result, conclude, naming
 from optest.run.trials import decoys_for, naming_case, request_for, verdict_on, with_kernel_phases
 
@@ -54,10 +54,7 @@ class _Execution:
         job, parts = self.expectation.job, [self.first, *self._trials()]
         found, keeps = combined(parts), job.op.tolerance.for_output(job.dtype, next(iter(job.op.outputs))).keeps
         findings = distinct((*found.findings, *execution.judge_promises(found.properties, keeps).findings))
-
-        def natively() -> Verdict:
-            return combined(each.natively() if each.natively else each for each in parts)
-
+        natively = partial(combined_natively, parts)
         return replace(self.first, findings=findings, properties=found.properties, natively=natively)
 
     def _run(self, trial: Trial, request: Request | None = None) -> Outcome:

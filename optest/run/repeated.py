@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from optest.formats.elements import FORMATS, Array, Format
 from optest.ops import limits
 from optest.ops.leaves import owner
 from optest.oracle.expectations import Expectation
-from optest.oracle.verdict import Verdict, combined, distinct
+from optest.oracle.verdict import Verdict, combined, combined_natively, distinct
 from optest.run.capacity import shortage
 from optest.run.results import Result, conclude
 from optest.run.trials import naming_case, request_for
@@ -84,10 +85,7 @@ def _try(expectation: Expectation, case: Case, tile: Tile, session: Session) -> 
     lost = sum(size for name, size in sizes.items() if not folds.get(name, True))
     share = parts[0].judged / max(parts[0].judged + parts[0].left_out, 1)
     judged = round((sum(sizes.values()) - lost) * share)
-
-    def natively() -> Verdict:
-        return combined(each.natively() if each.natively else each for each in parts)
-
+    natively = partial(combined_natively, parts)
     counts = {"judged": judged, "left_out": sum(sizes.values()) - judged}
     coverage = f"by a tile of {elements_in(tile.case):,} of its {elements_in(case):,} inputs, repeated"
     return replace(found, findings=distinct(found.findings), natively=natively, coverage=coverage, **counts)  # type: ignore[arg-type]
