@@ -34,7 +34,7 @@ class FreeAxes:
     @cached_property
     def tensors(self) -> tuple[str, ...]:
         """The inputs whose values the engine sweeps, those of the case's dtype first."""
-        swept = {name: each for name, each in self.op.inputs.items() if each.forms and not each.index_into}
+        swept = {name: each for name, each in self.op.inputs.items() if each.is_swept}
         return tuple(sorted(swept, key=lambda name: bool(swept[name].dtypes)))
 
     @cached_property
@@ -74,10 +74,7 @@ class FreeAxes:
 
     def nearest(self, axis: Axis, length: int) -> int:
         length = min(length, self.caps.get(axis, length))
-        if isinstance(axis, int):
-            return length
-        dim = self.op.dims[axis]
-        return max(dim.least, length if dim.most is None else min(length, dim.most))
+        return length if isinstance(axis, int) else self.op.dims[axis].nearest(length)
 
     @cached_property
     def main_axes(self) -> list[Axis]:

@@ -138,6 +138,8 @@ class _Resolver:
         for name, input_ in op.inputs.items():
             if input_.index_into and not self.bound(input_.index_into) and math.prod(shapes.get(name, ())):
                 raise _Impossible
+            if input_.needs and not self.value(input_.needs):
+                raise _Impossible
         attrs = {name: self.scope[name] for name in op.attrs}
         dtypes = {name: self.picked(f"{name}.dtype", each.dtypes) for name, each in op.inputs.items() if each.dtypes}
         changed = tuple(name for name in op.attrs if name in self.changed)

@@ -211,6 +211,8 @@ def _keeps_what_is_made(
 
     inputs = {leaf: tiled(each) if leaf in grown else each for leaf, each in small.items()}
     for leaf, make in made.items():
+        if leaf in grown and (structure := op.inputs[owner(leaf)].structure) and not structure.is_by_row:
+            return False
         if leaf not in grown or ("rng" in make.names and owner(leaf) in make.names):
             continue  # a random change of drawn elements has no structure to test
         if "rng" in make.names or leaf != owner(leaf):

@@ -95,7 +95,7 @@ class Expression:
     def require_names(self, known: Collection[str], functions: bool = False) -> "Expression":
         """Refuse a name that means nothing here. With `functions`, a backend supplies the called ones."""
         for name in sorted(self.variables if functions else self.variables | self.called):
-            if name not in known and name not in GIVEN and not hasattr(builtins, name):
+            if name not in known and name not in (*GIVEN, *self.given) and not hasattr(builtins, name):
                 hint = " (name a function with its module)" if name in self.called else ""
                 hint = f" (a dtype is text: {name!r})" if name in FORMATS else hint
                 raise self.place.error(unknown("name", name, known) + hint)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from optest.errors import Place
 from optest.formats.elements import Array, Format, Shape
 from optest.ops.expressions import Expression
+from optest.ops.structures import Structure
 from optest.ops.tolerances import Tolerance
 from optest.ops.traces import Tracer
 
@@ -50,11 +51,18 @@ class Dim:
     least: int = 0
     most: int | None = None
     usual: int | None = None  # in most cases, if a short one will not do
+    multiple: int = 1
 
     def admits(self, length: int) -> bool:
         if self.lengths:
             return length in self.lengths
-        return self.least <= length and (self.most is None or length <= self.most)
+        return self.least <= length and (self.most is None or length <= self.most) and not length % self.multiple
+
+    def nearest(self, length: int) -> int:
+        """Of those between its bounds. A multiple is rounded up to, if there is room."""
+        step = self.multiple
+        above = -(-max(self.least, length) // step) * step
+        return above if self.most is None else min(above, self.most // step * step)
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,13 @@ class Input:
     scale: float = 1.0  # of its ordinary values
     order: tuple[int, ...] = ()  # of its axes in memory, if they are usually not contiguous
     is_state: bool = False  # a module's parameter or buffer, which has one shape and one layout
+    structure: Structure | None = None  # which its `make` gives it
+    needs: Expression | None = None  # a condition on the shapes, without which it cannot be made
+
+    @property
+    def is_swept(self) -> bool:
+        """Whether the kinds of values make a difference to it."""
+        return bool(self.forms) and not self.index_into and (not self.structure or self.structure.keeps_values)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ def scope_of(op: Op, kernel: Kernel) -> dict[str, object]:
         found[f"{name}.values"] = tuple(_kinds(input_)) or None
     for name, dim in op.dims.items():
         found |= {f"{name}.lengths": dim.lengths or None, f"{name}.least": dim.least or None, f"{name}.most": dim.most}
+        found[f"{name}.multiple"] = dim.multiple if dim.multiple > 1 else None
     for name, attr in op.attrs.items():
         found[f"{name}.values"] = _alternatives(attr, name in kernel.names)
     if op.grad:

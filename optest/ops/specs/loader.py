@@ -106,7 +106,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Op
 
 
 def _with_operands(op: Op, keys: Mapping[str, Node], root: Path) -> Op:
-    inputs = {**op.inputs, **{name: read_input(node, root) for name, node in named(keys.get("inputs"))}}
+    inputs = {**op.inputs, **{name: read_input(name, node, root) for name, node in named(keys.get("inputs"))}}
     attrs = {**op.attrs, **{name: read_attr(node, root, inputs) for name, node in named(keys.get("attrs"))}}
     outputs = {name: read_output(node, root, inputs, attrs) for name, node in named(keys.get("outputs"))}
     taken = dict.fromkeys(inputs, "an input")
@@ -198,6 +198,8 @@ def _check_names(op: Op) -> None:
         if input_.make:
             own = [name] if input_.forms else []
             input_.make.require_names((*earlier, *own, *op.attrs, *op.dims, "dtype", "rng"))
+        if input_.needs:
+            input_.needs.require_names(shaped)
         earlier.append(name)
     on_shapes = (op.requires, op.raises, *(attr.values for attr in op.attrs.values()))
     upstream = [f"grad_{name}" for name in op.outputs]

@@ -1,11 +1,13 @@
 """Reading `dims`, `inputs`, `attrs` and `outputs`."""
 
 import keyword
+import math
 import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from optest.errors import unknown
+from optest.errors import Place, unknown
 from optest.formats.elements import FORMATS, format_named
 from optest.ops import limits
 from optest.ops.expressions import Expression
@@ -27,10 +29,13 @@ from optest.ops.specs.keys import (
     one_or_more,
     word_list,
 )
+from optest.ops.specs.structured import with_structure
 
+_USUAL_BLOCKS = 3
 _DIM_KEYS = {
     "min": declare("The shortest length to try.", NUMBER),
     "max": declare("The longest length to try.", NUMBER),
+    "multiple": declare("Try only multiples of this.", NUMBER),
 }
 _INPUT_KEYS = {
     "shape": declare(
@@ -44,6 +49,7 @@ _INPUT_KEYS = {
     "broadcast": declare("Also try it broadcast along the axes under `any` or `...`.", FLAG),
     "index_into": declare("It holds indices below this length. Its dtype defaults to int64.", EXPRESSION),
     "make": declare("An expression that gives the array. Randomness comes from `rng`.", EXPRESSION),
+    "holds": declare("A structure, such as offsets(T), pages(N, lengths, PAGE), experts(E) or slots(N).", TEXT),
     "optional": declare("Also try None, on kernels that accept omitted_inputs.", FLAG),
     "count": declare("It is a list of tensors, of one of these lengths.", one_or_more(NUMBER)),
 }
@@ -109,21 +115,34 @@ def _alternatives(node: Node) -> list[Node]:
 def read_dim(node: Node) -> Dim:
     if not node.is_mapping:
         return Dim(lengths=tuple(item.integer() for item in _alternatives(node)))
-    bounds = {key: child.integer() for key, child in node.mapping(_DIM_KEYS).items()}
+    bounds = {key: child.integer(key == "multiple") for key, child in node.mapping(_DIM_KEYS).items()}
     if bounds.get("min", 0) > bounds.get("max", bounds.get("min", 0)):
         raise node.error("min is above max")
-    return Dim(least=bounds.get("min", 0), most=bounds.get("max"))
+    return in_multiples(Dim(least=bounds.get("min", 0), most=bounds.get("max")), bounds.get("multiple", 1), node.place)
 
 
-def read_input(node: Node, root: Path) -> Input:
+def in_multiples(dim: Dim, multiple: int, place: Place) -> Dim:
+    """Most cases then get a few of them, as one block hides any mix-up between blocks."""
+    if (multiple := math.lcm(dim.multiple, multiple)) == dim.multiple or dim.lengths:
+        return dim
+    dim = replace(dim, multiple=multiple, usual=_USUAL_BLOCKS * multiple)
+    if not dim.admits(dim.nearest(0)):
+        raise place.error(f"no multiple of {multiple} lies between min and max")
+    return dim
+
+
+def read_input(name: str, node: Node, root: Path) -> Input:
     if not node.is_mapping and not node.is_null:
         raise node.error("describe an input with keys, such as {shape: any} or {shape: [M, K]}")
     keys = node.mapping(_INPUT_KEYS)
     if "shape" not in keys and "make" not in keys:
         raise node.key_error("an input needs a `shape` or a `make`")
-    for key in ("range", "index_into", "broadcast", "count"):
+    for key in ("range", "index_into", "broadcast", "count", "holds"):
         if key in keys and "shape" not in keys:
             raise keys[key].key_error(f"`{key}` needs a `shape`")
+    for key in ("make", "index_into", "broadcast", "count"):
+        if key in keys and "holds" in keys:
+            raise keys[key].key_error(f"an input cannot have both `holds` and `{key}`")
     forms = _read_forms(keys["shape"], root) if "shape" in keys else ()
     broadcast = "broadcast" in keys and keys["broadcast"].flag()
     if broadcast and not any(isinstance(form, tuple) and ... in form for form in forms):
@@ -134,7 +153,7 @@ def read_input(node: Node, root: Path) -> Input:
     counts = tuple(item.integer(1) for item in _alternatives(keys["count"])) if "count" in keys else ()
     if max(counts, default=0) > limits.LIST_TENSORS:
         raise keys["count"].error(f"a list is limited to {limits.LIST_TENSORS} tensors")
-    return Input(
+    input_ = Input(
         place=node.place,
         forms=forms,
         dtypes=dtypes,
@@ -145,6 +164,7 @@ def read_input(node: Node, root: Path) -> Input:
         optional="optional" in keys and keys["optional"].flag(),
         counts=counts,
     )
+    return with_structure(input_, name, keys["holds"], root) if "holds" in keys else input_
 
 
 def optional_expression(keys: Mapping[str, Node], key: str, root: Path) -> Expression | None:
