@@ -14,13 +14,14 @@ from optest.checks.gradients import judge_gradients
 from optest.checks.memory import judge_memory
 from optest.checks.other_attrs import explaining_attr
 from optest.checks.seeds import with_seeds
+from optest.checks.state import judge_state
 from optest.checks.tf32 import with_tf32_named
 from optest.checks.values import judge_outputs
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict, combined
 
 # Those that need no other's verdict, in the order in which their findings are shown.
-_CHECKS = (judge_forms, judge_completion, judge_memory, judge_aliasing)
+_CHECKS = (judge_forms, judge_completion, judge_memory, judge_aliasing, judge_state)
 
 
 def judge_case(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:

@@ -36,7 +36,7 @@ MEASURED_FINDINGS = ("inaccurate", "bias", "scale")
 FINDINGS = (
     *MEASURED_FINDINGS,
     *("non_finite", "unwritten", "zero_sign", "distribution", "shape", "dtype", "device", "malformed"),
-    *("modified", "not_in_place", "out_of_bounds", "aliased", "no_gradient", "no_backward"),
+    *("modified", "not_in_place", "clobbered", "out_of_bounds", "aliased", "no_gradient", "no_backward"),
     *("raised", "not_raised", "unsupported", "crashed", "timeout", "sanitizer"),
     *("registration", "unjoined", "property"),
 )
@@ -110,6 +110,7 @@ class Output:
     invariant: Expression | None = None
     cdf: Expression | None = None
     in_place: str | None = None
+    state: bool = False  # what the reference leaves alone must keep its bits
     may_alias: str | None = None
 
     def declared_in(self, dtype: str) -> str | None:

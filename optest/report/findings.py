@@ -110,6 +110,8 @@ def _described(finding: Finding) -> str:
             return f"the kernel changed its input {subject}: {facts['count']:,} of {counted(facts['size'], 'element')}"
         case "not_in_place":
             return f"{subject} was not written into {facts['input']}"
+        case "clobbered":
+            return _clobbered(facts)
         case "out_of_bounds":
             dtype, shape = facts.get("allocation", ("", ()))
             target = subject or f"a {dtype} tensor of shape {list(shape)} that the kernel allocated"
@@ -130,6 +132,19 @@ def _described(finding: Finding) -> str:
             return "the call is invalid, but the kernel raised no error"
     text = "\n".join(filter(None, (facts["text"], facts.get("origin"))))
     return _abort(finding.kind, text, facts.get("stage", "forward"))
+
+
+def _clobbered(facts: Facts) -> str:
+    box = ", ".join(f"{first}:{last + 1}" for first, last in facts["box"])
+    head = f"the kernel changed {facts['count']:,} of the {counted(facts['size'], 'element')} of {facts['input']}"
+    was, now = (
+        f"{value} (0x{code})" for value, code in zip((facts["expected"], facts["got"]), facts["codes"], strict=True)
+    )
+    return (
+        f"{head} that the op leaves alone{f', all within [{box}]' * (facts['count'] > 1)}\n"
+        f"first at {list(facts['index'])}: it was {was}, and is now {now}\n"
+        "look for a write to a padding slot or a neighbour, or for elements that are read, converted and written back"
+    )
 
 
 def _sanitizer(tool: str, reports: Sequence[str]) -> str:

@@ -29,6 +29,7 @@ _KINDS = {
     "device": (GARBAGE, "device", "{} is on the wrong device"),
     "malformed": (GARBAGE, "wrong", "the kernel's result is malformed"),
     "not_in_place": (GARBAGE, "wrong", "{} was not written in place"),
+    "clobbered": (GARBAGE, "state", "{} changed where the op leaves it alone"),
     "no_gradient": (GARBAGE, "lost grad", "the backward gave no {}"),
     "registration": (GARBAGE, "wrong", "a custom op is wrongly registered"),
     "unjoined": (GARBAGE, "wrong", "the kernel leaves work on another stream"),

@@ -72,6 +72,7 @@ _OUTPUT_KEYS = {
     "invariant": declare("For an output that is not unique: a value that is.", EXPRESSION),
     "cdf": declare("For a random output: the probability of a draw at or below it.", EXPRESSION),
     "in_place": declare("The input that the kernel writes it into.", TEXT),
+    "state": declare("Beside `in_place`: the elements that the reference leaves alone must keep their bits.", FLAG),
     "may_alias": declare("An input that it may share memory with.", TEXT),
 }
 DIM = either(mapping(_DIM_KEYS), one_or_more(NUMBER))
@@ -246,6 +247,8 @@ def read_output(node: Node, root: Path, inputs: Collection[str], attrs: Mapping[
     elif given:
         held = given.text() in attrs and attrs[given.text()].kind == "dtypes"
         dtype = given.text() if held else read_dtype(given)
+    if (state := "state" in keys and keys["state"].flag()) and "in_place" not in keys:
+        raise keys["state"].key_error("`state` needs `in_place`, the input that holds the state")
     return Output(
         dtype=dtype,
         grad=keys["grad"].flag() if "grad" in keys else None,
@@ -254,5 +257,6 @@ def read_output(node: Node, root: Path, inputs: Collection[str], attrs: Mapping[
         invariant=optional_expression(keys, "invariant", root),
         cdf=optional_expression(keys, "cdf", root),
         in_place=_input_name(keys["in_place"], inputs) if "in_place" in keys else None,
+        state=state,
         may_alias=_input_name(keys["may_alias"], inputs) if "may_alias" in keys else None,
     )

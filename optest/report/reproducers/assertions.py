@@ -73,6 +73,8 @@ def checked_call(call: Call) -> Iterator[str]:
         case "not_in_place":
             target = str(facts["input"])
             yield f"np.testing.assert_array_equal({_read(call, target)}, {_read(call, finding.subject)})"
+        case "clobbered":
+            yield from _kept(call)
         case "no_gradient":
             yield f'assert {name} is not None, "the backward gave no {name}"'
         case "malformed" if finding.subject:
@@ -80,6 +82,15 @@ def checked_call(call: Call) -> Iterator[str]:
         case "malformed":
             tensors = call.outputs if _order(call) == 0 else [f"grad_{leaf}" for leaf in failure.request.wrt]
             yield from (f"assert isinstance({variable(leaf)}, {call.dialect.tensor_type})" for leaf in tensors)
+
+
+def _kept(call: Call) -> Iterator[str]:
+    finding = call.failure.finding
+    was, got = np.array(finding.facts["expected"]), np.array(finding.facts["got"])
+    if np.isnan(was) and np.isnan(got):
+        raise Unscriptable("only the bits of a NaN have changed")
+    yield f"kept = {_read(call, finding.subject)}[{finding.facts['index']}]"
+    yield f"np.testing.assert_equal(kept.item(), {number(was.item())})  # which tells the signs of zeros apart"
 
 
 def _require_due_shape(call: Call) -> None:
