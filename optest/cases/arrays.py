@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from optest.cases import layouts, values
+from optest.cases.block_values import draw_part
 from optest.cases.model import Case
 from optest.cases.special_values import PLACED, SPREAD, special
 from optest.formats.elements import FORMATS, Array, Format, Shape
@@ -43,7 +44,8 @@ def input_layout(op: Op, case: Case, leaf: str) -> str:
             else "contiguous"
         )
     # Repeating a slice would break a structured input, and nobody can write into a repeated one.
-    unfit = layouts.family_of(factors.layout) == "expanded" and (op.inputs[name].make or name in op.written)
+    is_structured = op.inputs[name].make or op.inputs[name].packed
+    unfit = layouts.family_of(factors.layout) == "expanded" and (is_structured or name in op.written)
     return factors.layout if factors.layout_target in (None, name) and not unfit else "contiguous"
 
 
@@ -136,8 +138,10 @@ def draw(op: Op, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Generato
     kind = factors.values if factors.target in (None, owner(leaf)) else factors.others
     if input_.is_state and factors.target is None and kind != "positive":
         kind = "normal"  # extreme weights beside extreme inputs would only overflow
+    if input_.packed:
+        return draw_part(input_.packed, case, kind, shape, fmt, rng)
     if input_.index_into:
-        bound = min(int(input_.index_into.evaluate(case.extents())), np.iinfo(fmt.carrier).max)
+        bound = min(int(input_.index_into.evaluate(case.extents())), fmt.limits[1])
         return values.indices(kind, rng, shape, bound)
     if kind in ("very_negative", "confident") and owner(leaf) != _first_drawn(op):
         kind = "positive" if kind == "very_negative" else "normal"  # so that a product of the two is very negative too
@@ -149,7 +153,7 @@ def draw(op: Op, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Generato
 
 
 def _first_drawn(op: Op) -> str | None:
-    return next((name for name, each in op.inputs.items() if each.forms and not each.dtypes), None)
+    return next((name for name, each in op.inputs.items() if each.forms and not (each.dtypes or each.packed)), None)
 
 
 def _of_kind(
@@ -169,6 +173,8 @@ def _of_kind(
             drawn = values.floats(kind, rng, shape, fmt.real) * values.scale_of(kind, op.inputs[owner(leaf)].scale)
         if fmt.inexact and not fmt.infinite:
             drawn = np.clip(drawn, -fmt.largest, fmt.largest)  # it would round to NaN
+        if fmt.is_exponent:
+            drawn = np.maximum(np.abs(drawn), fmt.smallest_normal)
         return values.confined(np.asarray(drawn), *bounds, fmt.real, rng) if bounds else drawn
 
     return real() + 1j * real() if fmt.kind == "complex" else real()

@@ -199,7 +199,7 @@ class _Planner:
 
     def special_values(self) -> Iterator[Group]:
         inputs = self.op.inputs
-        free = [name for name in self.floats if not (inputs[name].make or inputs[name].range)]
+        free = [name for name in self.floats if not (inputs[name].make or inputs[name].range or inputs[name].packed)]
         free = [name for name in free if self.space.format_of(name).kind == "float"]
         for at, name in enumerate(free):
             yield (self.at(values=kind, target=name) for kind in _SPECIAL[: 4 if at else None])

@@ -130,9 +130,7 @@ class _Growth:
         whole = self._case(tiles * rows)
         if not (whole and whole.attrs == three.attrs and _grown(three.shapes, whole.shapes, 3, tiles) == grown):
             return None
-        fits = (
-            tiles * each <= np.iinfo(input_format(three, leaf, dtype).carrier).max for leaf, each in indexed.items()
-        )
+        fits = (tiles * each <= input_format(three, leaf, dtype).limits[1] for leaf, each in indexed.items())
         if not (all(fits) and self.takes(whole)):
             return None
         return Stretched(**vars(whole), small=three, one_tile=one, stretch=Stretch(tiles, leaves), indexed=indexed)

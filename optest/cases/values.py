@@ -75,26 +75,26 @@ def scale_of(kind: str, scale: float) -> float:
 
 
 def integers(kind: str, rng: Generator, shape: Shape, fmt: Format) -> Array:
-    info = np.iinfo(fmt.carrier)
+    least, most = fmt.limits
     if kind == "limits":
         # A small tensor has only the two ends, so that even the difference of sorted neighbours overflows.
-        edges = [info.min, info.min + 1, info.max - 1, info.max]
+        edges = [least, least + 1, most - 1, most]
         # Past 2**24 and 2**53, a detour through floating point loses the last bits.
-        edges += [info.max // 2, 0, 1, -1, 2**24 + 1, 2**53 + 1] * (math.prod(shape) > 12)
-        return rng.choice(np.array([edge for edge in edges if info.min <= edge <= info.max], fmt.carrier), shape)
+        edges += [most // 2, 0, 1, -1, 2**24 + 1, 2**53 + 1] * (math.prod(shape) > 12)
+        return rng.choice(np.array([edge for edge in edges if least <= edge <= most], fmt.carrier), shape)
     if kind == "zeros":
         return integers("normal", rng, shape, fmt) * (rng.random(shape) < 0.65)
     bounds = {
         "positive": (1, 20),
         "negative": (-20, -1),
-        "offset": (min(info.max, 1000) - 9, 1000),
-        "negative_offset": (-1000, max(info.min, -1000) + 9),
+        "offset": (min(most, 1000) - 9, 1000),
+        "negative_offset": (-1000, max(least, -1000) + 9),
         "x300": (-30_000, 30_000),
         "ties": (-1, 1),
         "all_zero": (0, 0),
     }
     low, high = bounds.get(kind, (-9, 9))
-    return rng.integers(max(low, info.min), min(max(high, info.min), info.max), shape, endpoint=True)
+    return rng.integers(max(low, least), min(max(high, least), most), shape, endpoint=True)
 
 
 def booleans(kind: str, rng: Generator, shape: Shape) -> Array:
@@ -132,8 +132,7 @@ def indices(kind: str, rng: Generator, shape: Shape, bound: int) -> Array:
 def confined(values: Array, low: float, high: float, fmt: Format, rng: Generator) -> Array:
     """`values` within [low, high] once rounded. Those outside are folded in, and equal ones stay equal."""
     if not fmt.inexact:
-        info = np.iinfo(np.uint8 if fmt.kind == "bool" else fmt.carrier)
-        least, most = math.ceil(max(low, info.min)), math.floor(min(high, info.max))
+        least, most = math.ceil(max(low, fmt.limits[0])), math.floor(min(high, fmt.limits[1]))
         outside = (values < least) | (values > most)
         return np.where(outside, rng.integers(least, most, values.shape, values.dtype, endpoint=True), values)
     ends = np.clip([low, high], -fmt.largest, fmt.largest)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from optest.checks.codes import is_code, judge_codes, unpacked
 from optest.checks.evidence import Evidence
 from optest.checks.traced import judge_by_trace
 from optest.errors import OptestError, described
@@ -22,6 +23,9 @@ from optest.oracle.verdict import Verdict, combined, failure
 
 
 def judge_outputs(evidence: Evidence) -> Verdict:
+    if evidence.expectation.job.op.unpacked:
+        exact, padding = unpacked(evidence)
+        return combined([judge_outputs(exact), padding])
     expectation, outputs = evidence.expectation, evidence.outputs
     got = outputs.values
     unread = {owner(leaf) for leaf in expectation.sample.outputs if leaf not in got}
@@ -37,7 +41,9 @@ def judge_outputs(evidence: Evidence) -> Verdict:
             verdicts.append(_judge_invariant(expectation, output.invariant, leaf, got, fmt))
         if output.is_unique:
             budget = _budget(expectation, leaf, fmt, got[leaf].shape, fmt)
-            if expectation.judges_by_trace(budget):
+            if is_code(expectation, leaf):
+                verdicts.append(judge_codes(expectation, leaf, got[leaf], budget))
+            elif expectation.judges_by_trace(budget):
                 verdicts.append(judge_by_trace(evidence, leaf, got[leaf], budget, expectation.ignored(leaf)))
             else:
                 verdicts.append(judge_values(got[leaf], expectation.sample, leaf, budget, expectation.ignored(leaf)))

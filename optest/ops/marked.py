@@ -35,7 +35,7 @@ def with_marks(expression: Expression) -> Expression:
             marked.keywords.append(ast.keyword(name, ast.Name(f"{MARKS_NAME}.{name}")))
     if len(marked.keywords) == len(call.keywords):
         return expression
-    return replace(expression, text=ast.unparse(marked), written=expression.text)
+    return replace(expression, text=ast.unparse(marked), written=expression.written or expression.text)
 
 
 def marks_of(expression: Expression) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from optest.errors import Place
 from optest.formats.elements import Array, Format, Shape
 from optest.ops.expressions import Expression
+from optest.ops.packing import Packed
 from optest.ops.structures import Structure
 from optest.ops.tolerances import Tolerance
 from optest.ops.traces import Tracer
@@ -81,10 +82,14 @@ class Input:
     is_state: bool = False  # a module's parameter or buffer, which has one shape and one layout
     structure: Structure | None = None  # which its `make` gives it
     needs: Expression | None = None  # a condition on the shapes, without which it cannot be made
+    packed: Packed | None = None
+    multiples: Mapping[str, int] = field(default_factory=dict)  # that its format needs of some dims
 
     @property
     def is_swept(self) -> bool:
         """Whether the kinds of values make a difference to it."""
+        if self.packed:
+            return self.packed.part == "codes"
         return bool(self.forms) and not self.index_into and (not self.structure or self.structure.keeps_values)
 
 
@@ -112,6 +117,7 @@ class Output:
     in_place: str | None = None
     state: bool = False  # what the reference leaves alone must keep its bits
     may_alias: str | None = None
+    packed: Packed | None = None
 
     def declared_in(self, dtype: str) -> str | None:
         """The dtype or attr that the spec names for it, in cases of this dtype."""
@@ -229,6 +235,7 @@ class Op:
     parent: "Op | None" = None  # the built-in op whose reference it has inherited
     traced: Tracer | None = None  # stands for `reference`
     example: Example | None = None
+    unpacked: "Op | None" = None  # if outputs are block-scaled: the same op, with each code and scale on its own
 
     @property
     def backends(self) -> tuple[str, ...]:

@@ -85,7 +85,7 @@ def experts(rng: Generator, drawn: Array, count: int, padding: int | None = None
 
 
 def slots(rng: Generator, drawn: Array, count: int, padding: int | None = -1) -> Array:
-    """Distinct ids below `count`, among which are its two ends. Any that find no slot are padding, and so are others."""
+    """Distinct ids below `count`, often with its two ends. Any that find no slot are padding, and so may others be."""
     size = min(drawn.size, count)
     if rng.random() < 0.25:
         ids = rng.integers(0, count - size + 1) + np.arange(size)

@@ -9,7 +9,7 @@ import numpy as np
 
 from optest.errors import OptestError
 from optest.formats.elements import Array, Format
-from optest.ops.traces import Arithmetic, Trace
+from optest.ops.traces import Trace
 from optest.oracle import constants
 from optest.oracle.rounding import Deciding, Noisy, Ordered, Overflowing, Precision, Underflowing
 
@@ -103,11 +103,12 @@ class Spread:
         jumps = self._jumps[at_kinks]
         while (side := self._sides[at_kinks]) < sides:
             self._sides[at_kinks] += 1
-            for other, move in self._moves(self.trace.other_side(self._deciding(side, at_kinks))).items():
+            for other, move in self._moves(self.other_side(side, at_kinks)).items():
                 jumps[other] = np.fmax(jumps[other], move)
         return jumps[name]
 
-    def _deciding(self, side: int, at_kinks: bool) -> Arithmetic:
+    def other_side(self, side: int, at_kinks: bool = False) -> dict[str, Array]:
+        """The results in one way to break the near ties, or none if it changes nothing."""
         if side < 2:
-            return Ordered(self.trace, self.precision, (1, -1)[side], at_kinks)
-        return Deciding(self.trace, self.precision, -side, at_kinks)
+            return self.trace.other_side(Ordered(self.trace, self.precision, (1, -1)[side], at_kinks))
+        return self.trace.other_side(Deciding(self.trace, self.precision, -side, at_kinks))

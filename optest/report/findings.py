@@ -178,6 +178,7 @@ def _elements(finding: Finding, facts: Facts) -> str:
     size = int(np.prod(facts["shape"]))
     of = "" if finding.subject == "out" else f" of {finding.subject}"
     of = f" of the invariant of {finding.subject}" if facts.get("invariant") else of
+    of = f" of {finding.subject}, in its padding," if facts.get("padding") else of
     least = "at least " * facts.get("at_least", False)
     lines = [f"{least}{facts['count']:,} of {counted(size, 'element')}{of} {problem}{_pattern(facts, size)}"]
     if finding.kind == "unwritten":

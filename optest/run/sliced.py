@@ -82,7 +82,7 @@ class _Sliced:
         """An input with a structure keeps the example's values."""
         job, case, input_ = self.job, self.case, self.job.op.inputs[leaf]
         fmt, kind = input_format(case, leaf, job.dtype), case.factors.values
-        is_free = fmt.kind == "float" and fmt.itemsize > 1 and not (input_.make or input_.range)
+        is_free = fmt.kind == "float" and fmt.itemsize > 1 and not (input_.make or input_.range or input_.packed)
         if case.factors.listed or not is_free:
             return self.whole.values(leaf, fmt)
         scale, seed = input_.scale * (1.0 if input_.is_state else _SCALES[kind]), hashed(job.seed, case.name, leaf)

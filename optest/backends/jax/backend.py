@@ -84,7 +84,7 @@ class JaxBackend(Backend):
             return super().load(kernel, expression, bound)
 
     def dtype(self, name: str) -> Any:
-        return jnp.dtype(name)
+        return jnp.dtype(FORMATS[name].passed_as)
 
     def place(self, name: str, buffer: Buffer) -> jax.Array:
         if buffer.layout != "contiguous":

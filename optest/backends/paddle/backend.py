@@ -104,7 +104,7 @@ class PaddleBackend(Backend):
         }
 
     def dtype(self, name: str) -> Any:
-        return getattr(self._paddle, name)
+        return getattr(self._paddle, FORMATS[name].passed_as)
 
     def place(self, name: str, buffer: Buffer) -> Any:
         memory = self._paddle.to_tensor(buffer.memory.view(np.uint8), place=self._place)

@@ -67,7 +67,7 @@ class TorchBackend(Backend):
         return {**found, "hardware": torch.cuda.get_device_name(), **versions, **switches}
 
     def dtype(self, name: str) -> torch.dtype:
-        return getattr(torch, name)
+        return getattr(torch, FORMATS[name].passed_as)
 
     def place(self, name: str, buffer: Buffer) -> torch.Tensor:
         host = torch.from_numpy(buffer.memory.view(np.uint8))
@@ -104,6 +104,8 @@ class TorchBackend(Backend):
     def read(self, value: Any) -> Tensor:
         if not isinstance(value, torch.Tensor):
             raise TypeError
+        if value.dtype == torch.float4_e2m1fn_x2:  # two codes in a byte, as a block format packs them
+            value = value.view(torch.uint8)
         name = str(value.dtype).removeprefix("torch.")
         if name not in FORMATS or value.is_meta:
             return Tensor(name, np.zeros(value.shape), value.device.type)

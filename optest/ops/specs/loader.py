@@ -13,6 +13,7 @@ from optest.formats.elements import FORMATS
 from optest.ops import limits
 from optest.ops.expressions import Expression
 from optest.ops.model import Dim, Input, Op
+from optest.ops.specs.blocks import merged, with_formats
 from optest.ops.specs.document import Node, read_document, read_expression
 from optest.ops.specs.kernels import KERNEL, read_kernel
 from optest.ops.specs.keys import DTYPE, EXPRESSION, TEXT, TOLERANCE, declare, each_named, one_or_more, word_list
@@ -22,6 +23,7 @@ from optest.ops.specs.operands import (
     DIM,
     INPUT,
     OUTPUT,
+    in_multiples,
     named,
     optional_expression,
     read_attr,
@@ -86,8 +88,8 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Op
                 raise document.error(f"the spec has no `{key}`")
         op = Op(path.stem, family, path, root, {}, (), read_expression(keys["reference"], root))
     parent, op = op, _with_operands(op, keys, root)
-    op = _with_definition(op, keys, root)
-    _check_names(op)
+    op = with_formats(_with_definition(op, keys, root))
+    _check_names(op.unpacked or op)
     _check_ranges(op)
     _check_clashes(op)
     listed = {key: keys[key].items() for key in _LISTS if key in keys}
@@ -106,25 +108,31 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Op
 
 
 def _with_operands(op: Op, keys: Mapping[str, Node], root: Path) -> Op:
-    inputs = {**op.inputs, **{name: read_input(name, node, root) for name, node in named(keys.get("inputs"))}}
+    inputs = merged(op.inputs, ((name, node, read_input(name, node, root)) for name, node in named(keys.get("inputs"))))
     attrs = {**op.attrs, **{name: read_attr(node, root, inputs) for name, node in named(keys.get("attrs"))}}
-    outputs = {name: read_output(node, root, inputs, attrs) for name, node in named(keys.get("outputs"))}
-    taken = dict.fromkeys(inputs, "an input")
-    for key, role in (("attrs", "an attr"), ("outputs", "an output")):
-        for name, node in named(keys.get(key)):
-            if name in taken:
-                raise node.key_error(f"{name!r} is already the name of {taken[name]}")
-            taken[name] = role
+    results = [(name, node, read_output(name, node, root, inputs, attrs)) for name, node in named(keys.get("outputs"))]
+    outputs = merged({}, results)
+    taken = dict.fromkeys((*inputs, *(each.packed.whole for each in inputs.values() if each.packed)), "an input")
+    roles = [(name, node, "an attr") for name, node in named(keys.get("attrs"))]
+    roles += [(name, node, "an output") for whole, node, parts in results for name in dict.fromkeys((whole, *parts))]
+    for name, node, role in roles:
+        if name in taken:
+            raise node.key_error(f"{name!r} is already the name of {taken[name]}")
+        taken[name] = role
     if not outputs and "out" in taken:
         raise keys["inputs"].error("`out` is the output's name; rename this one, or name the output under `outputs`")
     used = [name for name in _dim_names(inputs) if name not in taken and name not in attrs]
     dims = {name: op.dims.get(name, Dim()) for name in used}
     for name, node in named(keys.get("dims")):
         others = [*(each.make for each in inputs.values()), *(each.index_into for each in inputs.values())]
+        others += [each.packed.format for each in outputs.values() if each.packed]
         made = any(name in each.names for each in (*others, *(attr.values for attr in attrs.values())) if each)
         if name not in used and not (made and name not in taken) and name not in op.reference.names - taken.keys():
             raise node.key_error(unknown("dim", name, used) + " (no shape uses it)")
         dims[name] = _usual_length_first(name, read_dim(node), inputs)
+    for input_ in inputs.values():
+        for name in input_.multiples.keys() & dims.keys():
+            dims[name] = in_multiples(dims[name], input_.multiples[name], input_.place)
     return replace(op, inputs=inputs, attrs=attrs, outputs=outputs or op.outputs, dims={**op.dims, **dims})
 
 

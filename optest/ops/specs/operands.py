@@ -12,6 +12,7 @@ from optest.formats.elements import FORMATS, format_named
 from optest.ops import limits
 from optest.ops.expressions import Expression
 from optest.ops.model import Attr, Dim, Form, Input, Output
+from optest.ops.specs.blocks import input_parts, output_parts
 from optest.ops.specs.document import Node, read_expression
 from optest.ops.specs.keys import (
     ANYTHING,
@@ -50,6 +51,7 @@ _INPUT_KEYS = {
     "index_into": declare("It holds indices below this length. Its dtype defaults to int64.", EXPRESSION),
     "make": declare("An expression that gives the array. Randomness comes from `rng`.", EXPRESSION),
     "holds": declare("A structure, such as offsets(T), pages(N, lengths, PAGE), experts(E) or slots(N).", TEXT),
+    "format": declare("A block-scaled format, such as mxfp4 or gptq(block=(G, 1)).", TEXT),
     "optional": declare("Also try None, on kernels that accept omitted_inputs.", FLAG),
     "count": declare("It is a list of tensors, of one of these lengths.", one_or_more(NUMBER)),
 }
@@ -73,6 +75,7 @@ _OUTPUT_KEYS = {
     "cdf": declare("For a random output: the probability of a draw at or below it.", EXPRESSION),
     "in_place": declare("The input that the kernel writes it into.", TEXT),
     "state": declare("Beside `in_place`: the elements that the reference leaves alone must keep their bits.", FLAG),
+    "format": declare("A block-scaled format, for which the reference gives elements and scales.", TEXT),
     "may_alias": declare("An input that it may share memory with.", TEXT),
 }
 DIM = either(mapping(_DIM_KEYS), one_or_more(NUMBER))
@@ -132,18 +135,18 @@ def in_multiples(dim: Dim, multiple: int, place: Place) -> Dim:
     return dim
 
 
-def read_input(name: str, node: Node, root: Path) -> Input:
+def read_input(name: str, node: Node, root: Path) -> dict[str, Input]:
+    """One, or with a `format` one for each part."""
     if not node.is_mapping and not node.is_null:
         raise node.error("describe an input with keys, such as {shape: any} or {shape: [M, K]}")
     keys = node.mapping(_INPUT_KEYS)
     if "shape" not in keys and "make" not in keys:
         raise node.key_error("an input needs a `shape` or a `make`")
-    for key in ("range", "index_into", "broadcast", "count", "holds"):
+    for key in ("range", "index_into", "broadcast", "count", "holds", "format"):
         if key in keys and "shape" not in keys:
             raise keys[key].key_error(f"`{key}` needs a `shape`")
-    for key in ("make", "index_into", "broadcast", "count"):
-        if key in keys and "holds" in keys:
-            raise keys[key].key_error(f"an input cannot have both `holds` and `{key}`")
+    _refuse_beside(keys, "holds", ("shape", "dtype", "range", "optional"))
+    _refuse_beside(keys, "format", ("shape",))
     forms = _read_forms(keys["shape"], root) if "shape" in keys else ()
     broadcast = "broadcast" in keys and keys["broadcast"].flag()
     if broadcast and not any(isinstance(form, tuple) and ... in form for form in forms):
@@ -165,7 +168,15 @@ def read_input(name: str, node: Node, root: Path) -> Input:
         optional="optional" in keys and keys["optional"].flag(),
         counts=counts,
     )
-    return with_structure(input_, name, keys["holds"], root) if "holds" in keys else input_
+    if "format" in keys:
+        return input_parts(name, input_, keys["format"], root)
+    return {name: with_structure(input_, name, keys["holds"], root) if "holds" in keys else input_}
+
+
+def _refuse_beside(keys: Mapping[str, Node], key: str, allowed: Collection[str]) -> None:
+    for other in keys if key in keys else ():
+        if other not in (key, *allowed):
+            raise keys[other].key_error(f"`{other}` cannot stand beside `{key}`")
 
 
 def optional_expression(keys: Mapping[str, Node], key: str, root: Path) -> Expression | None:
@@ -239,8 +250,12 @@ def _input_name(node: Node, inputs: Collection[str]) -> str:
     return node.text()
 
 
-def read_output(node: Node, root: Path, inputs: Collection[str], attrs: Mapping[str, Attr]) -> Output:
+def read_output(
+    name: str, node: Node, root: Path, inputs: Collection[str], attrs: Mapping[str, Attr]
+) -> dict[str, Output]:
+    """One, or with a `format` one for each part."""
     keys = node.mapping(_OUTPUT_KEYS)
+    _refuse_beside(keys, "format", ("ignore",))
     dtype: str | dict[str, str] | None = None
     if (given := keys.get("dtype")) and given.is_mapping:
         dtype = {read_dtype(Node(to.place, case)): read_dtype(to) for case, to in given.mapping().items()}
@@ -249,7 +264,7 @@ def read_output(node: Node, root: Path, inputs: Collection[str], attrs: Mapping[
         dtype = given.text() if held else read_dtype(given)
     if (state := "state" in keys and keys["state"].flag()) and "in_place" not in keys:
         raise keys["state"].key_error("`state` needs `in_place`, the input that holds the state")
-    return Output(
+    output = Output(
         dtype=dtype,
         grad=keys["grad"].flag() if "grad" in keys else None,
         free_phase="free_phase" in keys and keys["free_phase"].flag(),
@@ -260,3 +275,4 @@ def read_output(node: Node, root: Path, inputs: Collection[str], attrs: Mapping[
         state=state,
         may_alias=_input_name(keys["may_alias"], inputs) if "may_alias" in keys else None,
     )
+    return output_parts(name, output, keys["format"], root) if "format" in keys else {name: output}

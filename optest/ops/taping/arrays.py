@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from optest.formats.elements import Array, Shape
+from optest.formats.elements import FORMATS, Array, Shape
 from optest.ops.taping import linalg
 from optest.ops.taping.einsum import einsum
 from optest.ops.taping.primitives import Primitives
@@ -100,6 +100,8 @@ class Taped(NDArrayOperatorsMixin):
         if self.value.is_float and np.dtype(dtype) == np.longdouble:
             longer = primitives.tape.record("exact", np.longdouble, self.value, pulls=[lambda gradient, _: gradient])
             return Taped(primitives, longer)
+        if (fmt := FORMATS.get(np.dtype(dtype).name)) and fmt.computed_in:
+            return Taped(primitives, primitives.cast(self.value, fmt))
         is_step = self.value.is_float and kind != "f" and self.value.made_by != ("whole",)
         return Taped(
             primitives,
@@ -128,6 +130,8 @@ class Taped(NDArrayOperatorsMixin):
             return tuple(
                 Taped(primitives, each) for each in primitives.divmod(*(_value(primitives, each) for each in inputs))
             )
+        if (ufunc, method, options, out) == (np.frexp, "__call__", {}, None):
+            return tuple(Taped(primitives, each) for each in primitives.frexp(self.value))
         if (ufunc, method, out) == (np.logaddexp, "accumulate", None) and options.keys() <= {"axis"}:
             return Taped(primitives, logcumsumexp(primitives, self.value, options.get("axis", 0)))
         if method != "__call__" or options or ufunc.nout != 1 or (out and not isinstance(out[0], Taped)):
@@ -254,6 +258,7 @@ def _pointwise(p: Primitives, ufunc: Any, *operands: Value) -> Value:
         "absolute": p.abs,
         "power": p.power,
         "matmul": p.matmul,
+        "ldexp": p.ldexp,
         "positive": lambda x: x,
         "conjugate": p.conj,
         "square": lambda x: p.mul(x, x),

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from optest.formats.elements import Array, Shape
+from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops.taping import special
-from optest.ops.taping.tape import Tape, Untraceable, Value
+from optest.ops.taping.tape import WIDE, Tape, Untraceable, Value
 from optest.ops.traces import Kind
 
 Axes = tuple[int, ...]
 Slope = Callable[..., Value]  # of the primitives, the result and the operands
 _FEW_TERMS = 32  # so few cannot drift far
+_POWERS_OF_TWO = FORMATS["float8_e8m0fnu"]
 _TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
 
 # The derivative of each function of one value, by the name of its ufunc in NumPy or SciPy.
@@ -184,6 +185,21 @@ class Primitives:
         whole = self.tape.record("exact", np.floor_divide, x, divisor)
         whole.made_by = ("whole",)
         return whole, self.tape.record("exact", np.remainder, x, divisor, pulls=[lambda g, y: g])
+
+    def cast(self, x: Value, fmt: Format) -> Value:
+        """To a narrow float, which is part of the op."""
+        rounded = self.step(fmt.round, x)
+        rounded.holds = rounded.kept = fmt
+        return rounded
+
+    def frexp(self, x: Value) -> tuple[Value, Value]:
+        exponent = self.step(lambda array: np.frexp(array)[1].astype(np.int64), x)
+        return self.ldexp(x, self.step(np.negative, exponent, kind="exact")), exponent
+
+    def ldexp(self, x: Value, exponent: Value) -> Value:
+        scaled = self.tape.record("exact", np.ldexp, x, exponent, pulls=[lambda g, y: self.ldexp(g, exponent)])
+        scaled.holds = scaled.kept = _POWERS_OF_TWO if _changes_no_digit(x) else WIDE
+        return scaled
 
     def step(self, function: Callable[..., Any], *operands: Any, kind: Kind = "step") -> Value:
         return self.tape.record(kind, function, *operands)
@@ -387,7 +403,7 @@ def _logits_of(log: Value, shift: Value) -> Value | None:
 
 
 def _changes_no_digit(factor: Value) -> bool:
-    if factor.array.dtype == bool:
+    if factor.array.dtype == bool or factor.holds == _POWERS_OF_TWO:
         return True
     return factor.is_constant and not (factor.shape or factor.is_complex) and abs(math.frexp(factor.array)[0]) == 0.5
 

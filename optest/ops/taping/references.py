@@ -78,6 +78,11 @@ class NumpyTrace:
         """Whether it compares equal values. Noise cannot tell a kink there from a jump, or see that shares add up."""
         return self._tape.has_ties
 
+    def is_code(self, leaf: str, fmt: Format) -> bool:
+        """Whether the reference has itself rounded an output to this format of 8 bits or fewer."""
+        holds = self._results[leaf].holds
+        return fmt.itemsize == 1 and fmt.inexact and holds == fmt
+
     @property
     def selects(self) -> bool:
         decided = (operation.decided for operation, _ in self._tape.steps.values())

@@ -13,7 +13,7 @@ from optest.ops.model import Op
 from optest.run.audit.answers import Answer, Trial
 
 _BLOCK = 32
-_LOWER_PRECISION = {53: 24, 24: 11, 11: 8, 8: 4, 4: 3, 3: 2}  # significand bits
+_LOWER_PRECISION = {53: 24, 24: 11, 11: 8, 8: 4, 4: 3, 3: 2, 2: 1, 1: 1}  # significand bits
 Fault = Callable[[Trial, Answer], Answer | None]  # None where it would change nothing
 
 

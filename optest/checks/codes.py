@@ -1,0 +1,75 @@
+"""A quantiser's codes and scales: unpacked, and then held to the reference's, or to a near tie's other side."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from optest.backends.calls import Tensor
+from optest.checks.evidence import Evidence
+from optest.formats.elements import Array
+from optest.oracle import constants
+from optest.oracle.budget import Budget
+from optest.oracle.expectations import Expectation
+from optest.oracle.values import findings_of, with_zero_signs
+from optest.oracle.verdict import Error, Verdict, combined
+
+
+def unpacked(evidence: Evidence) -> tuple[Evidence, Verdict]:
+    """As if the kernel had returned each element and scale on its own, with the verdict on the scales' padding."""
+    packed, job = evidence.expectation, evidence.expectation.job
+    assert job.op.unpacked
+    expectation = replace(packed, job=replace(job, op=job.op.unpacked), given=packed.inputs)
+    tensors, verdicts = dict(evidence.outcome.outputs), []
+    for leaf, output in job.op.outputs.items():
+        if not output.packed or leaf not in tensors:
+            continue
+        part, fmt, due = output.packed.part, output.packed.format.evaluate(packed.scope), expectation.formats[leaf]
+        if (stored := evidence.outputs.values.get(leaf)) is None:
+            del tensors[leaf]
+            continue
+        lengths = expectation.sample.outputs[f"{output.packed.whole}_codes"].shape[-2:]
+        values = fmt.unpacked(part, stored, lengths)
+        tensors[leaf] = Tensor(due.name, due.encode(values), job.device)
+        if part == "scales" and (wrong := _differ(stored, padded := fmt.packed(part, values, lengths, due))).any():
+            found = findings_of(leaf, wrong, wrong * 1.0, stored, padded, due, exact=True, padding=True)
+            verdicts.append(Verdict(found))
+    outcome = replace(evidence.outcome, outputs=tensors)
+    return Evidence(expectation, evidence.request, outcome), combined(verdicts)
+
+
+def is_code(expectation: Expectation, leaf: str) -> bool:
+    """Whether an output is an element or a scale that the op itself has rounded to 8 bits or fewer."""
+    fmt, output = expectation.formats[leaf], expectation.job.op.outputs.get(leaf)
+    if fmt.itemsize > 1 or not output:
+        return False
+    return bool(output.packed or (fmt.inexact and expectation.tape and expectation.tape.is_code(leaf, fmt)))
+
+
+@np.errstate(all="ignore")
+def judge_codes(expectation: Expectation, leaf: str, got: Array, budget: Budget) -> Verdict:
+    expected, ignored = expectation.sample.outputs[leaf], expectation.ignored(leaf)
+    judged = np.ones(got.shape, bool) if ignored is None else ~ignored
+    wrong = judged & _differ(got, expected)
+    if wrong.any() and expectation.tape:
+        spread, idle = expectation.spread(budget.rule.accuracy == "native", budget), 0
+        for side in range(constants.MOST_SIDES):
+            before = np.count_nonzero(wrong)
+            wrong &= _differ(got, spread.other_side(side).get(leaf, expected))
+            idle = 0 if np.count_nonzero(wrong) < before else idle + 1
+            if not wrong.any() or idle >= constants.SIDES:
+                break
+    gap = budget.format.ulp(expected) if budget.format.inexact else 1.0
+    steps = np.where(wrong, np.nan_to_num(np.abs(got - expected) / gap, nan=1.0), 0.0)
+    count = int(np.count_nonzero(judged))
+    verdict = Verdict(
+        findings_of(leaf, wrong, steps, got, expected, budget.format, exact=True),
+        count if got.size else 1,
+        got.size - count,
+        worst_ulp=float(steps.max(initial=0.0)),
+        error=None if wrong.any() else Error(),
+    )
+    return with_zero_signs(verdict, got, expected, leaf, budget, judged)
+
+
+def _differ(got: Array, expected: Array) -> Array:
+    return np.asarray((got != expected) & ~((got != got) & (expected != expected)))
