@@ -30,6 +30,7 @@ def generator(*key: object) -> Generator:
 
 
 def input_format(case: Case, leaf: str, dtype: str) -> Format:
+    dtype = case.dtypes_in.get(owner(leaf), {}).get(dtype, dtype)
     return FORMATS[case.dtypes.get(leaf) or case.dtypes.get(owner(leaf), dtype)]
 
 

@@ -147,7 +147,8 @@ class _Resolver:
         hidden = (name for name in hidden_dims(op) if (self.dims[name],) != op.dims[name].lengths[:1])
         spelled = {name: self.scope[name] for name in (*changed, *hidden)}
         name = case_name(op, factors, shapes or {"": tuple(self.dims.values())}, spelled, dtypes)
-        return Case(name, factors, shapes, self.dims, attrs, dtypes, changed, raises)
+        mapped = {name: each.dtype_in for name, each in op.inputs.items() if each.dtype_in}
+        return Case(name, factors, shapes, self.dims, attrs, dtypes, changed, raises, dtypes_in=mapped)
 
     def bound(self, index_into: Expression) -> int:
         bound = self.value(index_into)

@@ -84,6 +84,7 @@ class Case:
     earlier: "Case | None" = None  # the call to make first
     redrawn: tuple[str, ...] = ()  # in such a call, the inputs that get other values
     quick: bool = True  # whether the quick level has it
+    dtypes_in: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # each input's `dtype_in`, if it has one
 
     @property
     def check(self) -> str:

@@ -71,6 +71,7 @@ class Input:
     place: Place
     forms: tuple[Form, ...] = ()
     dtypes: tuple[str, ...] = ()  # empty: the case's dtype
+    dtype_in: Mapping[str, str] = field(default_factory=dict)  # its dtype in cases of these dtypes, in place of theirs
     range: tuple[float, float] | None = None
     broadcast: bool = False
     index_into: Expression | None = None

@@ -32,6 +32,7 @@ def _kinds(input_: Input) -> Iterator[str]:
         axes = form if isinstance(form, tuple) else (form,)
         yield f"[{', '.join(axis.canonical if isinstance(axis, Expression) else '...' for axis in axes)}]"
     yield from input_.dtypes
+    yield from (f"{own} in {dtype}" for dtype, own in input_.dtype_in.items())
     yield from (f"list of {count}" for count in input_.counts)
     yield from (flag for flag in ("broadcast", "optional") if getattr(input_, flag))
 

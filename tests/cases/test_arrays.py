@@ -132,3 +132,20 @@ def test_zipf_indices_repeat_a_few_rows_very_often():
 )
 def test_a_layout_has_the_strides_of_the_view_that_it_stands_for(layout, view):
     assert lay_out(np.zeros((2, 3, 4, 5)), FORMATS["float64"], layout).view().strides == view().strides
+
+
+@pytest.mark.parametrize(("dtype", "own"), [("float8_e4m3fn", "bfloat16"), ("float32", "float32")])
+def test_an_input_s_dtype_may_be_mapped_from_the_case_s(dtype, own, make_suite, run_optest):
+    spec = f"""
+        inputs:
+          x: {{shape: [N], dtype: {{float8_e4m3fn: bfloat16}}}}
+          cache: {{shape: [N]}}
+        dtypes: [float32, float8_e4m3fn]
+        outputs: {{out: {{dtype: {own}}}}}
+        reference: x + cache
+        kernels:
+          torch: (x.float() + cache.view(torch.{dtype}).float()).to(x.dtype)
+    """
+    make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
+    run = run_optest("run", "--device", "cpu", "--check", "forward", "--dtype", dtype, "--level", "quick")
+    assert {each["status"] for each in run.results} == {"passed"}, run.output

@@ -45,7 +45,7 @@ _INPUT_KEYS = {
         TEXT,
         list_of(one_or_more(TEXT)),
     ),
-    "dtype": declare("One dtype or a list, in place of the case's.", word_list(DTYPE)),
+    "dtype": declare("One dtype, a list, or a mapping from the case's.", word_list(DTYPE), each_named(DTYPE)),
     "range": declare("[low, high], ends included. An end may be inf.", list_of(NUMBER), {"type": "string"}),
     "broadcast": declare("Also try it broadcast along the axes under `any` or `...`.", FLAG),
     "index_into": declare("It holds indices below this length. Its dtype defaults to int64.", EXPRESSION),
@@ -103,6 +103,10 @@ def read_dtype(node: Node) -> str:
     return fmt.name
 
 
+def _read_dtype_mapping(node: Node) -> dict[str, str]:
+    return {read_dtype(Node(to.place, case)): read_dtype(to) for case, to in node.mapping().items()}
+
+
 def read_dtypes(node: Node) -> tuple[str, ...]:
     if not node.words():
         raise node.error("list at least one dtype")
@@ -151,8 +155,9 @@ def read_input(name: str, node: Node, root: Path) -> dict[str, Input]:
     broadcast = "broadcast" in keys and keys["broadcast"].flag()
     if broadcast and not any(isinstance(form, tuple) and ... in form for form in forms):
         raise keys["broadcast"].error("only the axes under `any` or `...` can be broadcast, and this shape has none")
-    dtypes = read_dtypes(keys["dtype"]) if "dtype" in keys else ("int64",) if "index_into" in keys else ()
-    if "index_into" in keys and any(FORMATS[dtype].kind != "int" for dtype in dtypes):
+    dtype_in = _read_dtype_mapping(keys["dtype"]) if "dtype" in keys and keys["dtype"].is_mapping else {}
+    dtypes = read_dtypes(keys["dtype"]) if "dtype" in keys and not dtype_in else ("int64",) * ("index_into" in keys)
+    if "index_into" in keys and (dtype_in or any(FORMATS[dtype].kind != "int" for dtype in dtypes)):
         raise keys["dtype"].error("an index needs an integer dtype")
     counts = tuple(item.integer(1) for item in _alternatives(keys["count"])) if "count" in keys else ()
     if max(counts, default=0) > limits.LIST_TENSORS:
@@ -161,6 +166,7 @@ def read_input(name: str, node: Node, root: Path) -> dict[str, Input]:
         place=node.place,
         forms=forms,
         dtypes=dtypes,
+        dtype_in=dtype_in,
         range=_read_range(keys["range"]) if "range" in keys else None,
         broadcast=broadcast,
         index_into=optional_expression(keys, "index_into", root),
@@ -258,7 +264,7 @@ def read_output(
     _refuse_beside(keys, "format", ("ignore",))
     dtype: str | dict[str, str] | None = None
     if (given := keys.get("dtype")) and given.is_mapping:
-        dtype = {read_dtype(Node(to.place, case)): read_dtype(to) for case, to in given.mapping().items()}
+        dtype = _read_dtype_mapping(given)
     elif given:
         held = given.text() in attrs and attrs[given.text()].kind == "dtypes"
         dtype = given.text() if held else read_dtype(given)
