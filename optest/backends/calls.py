@@ -11,7 +11,7 @@ from optest.formats.elements import FORMATS, Array, Shape
 from optest.ops.leaves import owner
 
 Stage = Literal["forward", "backward", "double_backward"]
-Trial = Literal["threads", "autotune", "stream", "graph", "repeats", "batch"]
+Trial = Literal["threads", "autotune", "stream", "graph", "repeats", "batch", "steps"]
 
 SPENT = ("crashed", "out_of_memory", "broken_capture")  # the aborts after which a process is of no more use
 OUT_OF_MEMORY = "the GPU ran out of memory"

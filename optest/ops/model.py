@@ -10,7 +10,7 @@ from optest.errors import Place
 from optest.formats.elements import Array, Format, Shape
 from optest.ops.expressions import Expression
 from optest.ops.packing import Packed
-from optest.ops.structures import Structure
+from optest.ops.structures import STRUCTURES, Structure
 from optest.ops.tolerances import Tolerance
 from optest.ops.traces import Tracer
 
@@ -93,6 +93,9 @@ class Input:
             return self.packed.part == "codes"
         return bool(self.forms) and not self.index_into and (not self.structure or self.structure.keeps_values)
 
+    def holds_offsets_to(self, dim: str) -> bool:
+        return self.structure is STRUCTURES["offsets"] and self.make is not None and dim in self.make.names
+
 
 @dataclass(frozen=True)
 class Attr:
@@ -127,6 +130,15 @@ class Output:
     @property
     def is_unique(self) -> bool:
         return not (self.invariant or self.cdf)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """How one call of an op with state is cut into several."""
+
+    place: Place
+    along: str  # a dim
+    carry: Mapping[str, Expression]  # of each input that is state: its next value
 
 
 @dataclass(frozen=True)
@@ -231,6 +243,7 @@ class Op:
     zero_size: tuple[Listed, ...] = ()
     large: tuple[Listed, ...] = ()  # for a GPU
     grad: tuple[str, ...] = ()
+    steps: Steps | None = None
     kernels: tuple[Kernel, ...] = ()
     lines: Mapping[str, int] = field(default_factory=dict)  # of each key in the file
     parent: "Op | None" = None  # the built-in op whose reference it has inherited

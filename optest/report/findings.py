@@ -36,6 +36,7 @@ _TRIALS = {
     "graph": ("in the replay of a CUDA graph", "look for a launch on another stream, or for a value read on the host"),
     "repeats": ("in a repeat of the same call", "look for a race, or for state that outlives a call"),
     "batch": ("with its rows in a batch of {rows}", "look at how the launch or the blocks depend on the batch"),
+    "steps": ("{call} of {fed}", "look at the path for one step, and at the state that a call hands to the next"),
 }
 _PROPERTIES = {
     "deterministic": "the same call gave other bits",

@@ -18,6 +18,7 @@ from optest.checks.severity import REFUSALS
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict, combined, combined_natively, distinct
 from optest.run.results import Result, conclude, naming
+from optest.run.steps import Stepping
 from optest.run.trials import decoys_for, naming_case, request_for, verdict_on, with_kernel_phases
 
 _LARGER_BATCH = 5  # times: past the number of SMs, where a split over a sum is no longer worth it
@@ -81,6 +82,10 @@ class _Execution:
             yield from self._graph()
         yield from self._repeats()
         yield from self._batches()
+        if not self.request.wrt:
+            yield from Stepping(self.expectation.job, self.session, self.version, self.first).verdicts(
+                self.expectation.case
+            )
 
     def _graph(self) -> Iterator[Verdict]:
         given = self.request.buffers()

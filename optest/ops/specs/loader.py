@@ -32,6 +32,7 @@ from optest.ops.specs.operands import (
     read_input,
     read_output,
 )
+from optest.ops.specs.steps import STEPS, read_steps
 from optest.ops.specs.tolerances import read_tolerance
 from optest.ops.tolerances import Tolerance
 
@@ -55,6 +56,7 @@ KEYS = {
     "zero_size": declare("Cases to add to the check of empty tensors.", one_or_more(LISTED)),
     "large": declare("Model-sized cases to add to the check `large`, on a GPU.", one_or_more(LISTED)),
     "grad": declare("The inputs that have a gradient. Without it, none is checked.", word_list(TEXT)),
+    "steps": declare("For an op with state: many steps must equal one call.", STEPS),
     "kernels": declare("The kernels to judge. One named after its backend can be just its call.", each_named(KERNEL)),
 }
 REQUIRED = ("inputs", "dtypes", "reference")  # of a spec that extends no other
@@ -102,6 +104,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Op
         cases=(*inherited(parent.cases, parent, op), *own["cases"]),
         zero_size=(*inherited(parent.zero_size, parent, op), *own["zero_size"]),
         large=(*inherited(parent.large, parent, op), *own["large"]),
+        steps=read_steps(keys, op, root),
         kernels=tuple(read_kernel(name, node, root, op) for name, node in kernels.items()),
         lines={key: node.key_line for key, node in keys.items()},
     )
