@@ -13,7 +13,9 @@ BFLOAT16 = FORMATS["bfloat16"]
 PATTERNS = np.arange(2**16).astype(np.uint16)
 FLOAT8 = [FORMATS["float8_e4m3fn"], FORMATS["float8_e5m2"]]
 CODES = np.arange(256).astype(np.uint8)
-FLOATS = [fmt for fmt in FORMATS.values() if fmt.kind == "float"]
+FLOATS = [
+    fmt for fmt in FORMATS.values() if fmt.kind == "float" and fmt.nans in ("ieee", "last") and not fmt.is_exponent
+]
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
 
@@ -138,8 +140,10 @@ def test_ulp_is_finite_and_positive_everywhere(fmt):
     assert (ulps > 0).all()
 
 
-@pytest.mark.parametrize("fmt", [fmt for fmt in FORMATS.values() if fmt.kind != "bool"], ids=lambda fmt: fmt.name)
-def test_poison_survives_decoding_and_encoding(fmt):
+# Below 8 bits, poison is a byte that is no code.
+@pytest.mark.parametrize("name", [name for name, fmt in FORMATS.items() if fmt.kind != "bool" and not fmt.bits])
+def test_poison_survives_decoding_and_encoding(name):
+    fmt = FORMATS[name]
     decoded = fmt.decode(np.frombuffer(fmt.poison, fmt.carrier))
     assert fmt.encode(decoded).tobytes() == fmt.poison
     assert np.isnan(decoded).all() == fmt.inexact

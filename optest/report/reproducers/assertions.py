@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from optest.report.reproducers.calling import Call, block, variable
 from optest.report.reproducers.dialects import Unscriptable
 from optest.report.reproducers.literals import array_source, number
 from optest.report.reproducers.tolerances import lean, pins
+from optest.report.reproducers.unpacking import decoded, unpacked
 
 # The kernel itself stops a script that shows one of these.
 STOPPING = ("raised", "unsupported", "crashed", "timeout", "malformed", "no_backward")
@@ -64,7 +66,7 @@ def checked_call(call: Call) -> Iterator[str]:
             got = _invariant(call) if facts["got"] != _own_shape(call) else name
             yield f'assert tuple({got}.shape) == {facts["expected"]}, "{name} has the wrong shape"'
         case "dtype":
-            due = call.dialect.dtype.format(dtype=facts["expected"])
+            due = call.dialect.dtype.format(dtype=FORMATS[str(facts["expected"])].passed_as)
             yield f'assert {name}.dtype == {due}, f"{name} has dtype {{{name}.dtype}}"'
         case "device":
             yield f'assert is_on({facts["expected"]!r}, {name}), "{name} is on another device"'
@@ -153,13 +155,24 @@ def _invariant(call: Call) -> str:
     return f"np.asarray(({function})({', '.join(arguments.values())}))"
 
 
+def _output(call: Call, leaf: str) -> str:
+    expectation, finding = call.failure.expectation, call.failure.finding
+    op, fmt = expectation.job.op, expectation.formats[leaf]
+    if (packed := op.outputs[owner(leaf)].packed) and op.unpacked and not finding.facts.get("padding"):
+        exact = replace(expectation, job=replace(expectation.job, op=op.unpacked), given=expectation.inputs).sample
+        lengths = exact.outputs[f"{packed.whole}_codes"].shape[-2:]
+        block = packed.format.evaluate(expectation.scope)
+        return unpacked(_read(call, leaf), block, packed.part, exact.outputs[leaf].shape, lengths)
+    return decoded(_read(call, leaf), fmt) if fmt.bits and fmt.inexact else _read(call, leaf)
+
+
 def _got(call: Call) -> str:
     failure = call.failure
     if _invariant_of(call):
         return _invariant(call)
     subject = failure.finding.subject
     if subject in failure.request.expected:
-        return _read(call, subject)
+        return _output(call, subject)
     terms = []
     for each in subject.split("+"):
         prefix, _, leaf = each.partition("_")

@@ -80,13 +80,14 @@ class Call:
         for name, value in {"dtype": request.dtype, "device": job.device, **request.scalars}.items():
             is_dtype = name in request.dtype_attrs or (name == "dtype" and name not in request.scalars)
             if name in named:
-                yield f"{name} = {self.dialect.dtype.format(dtype=value) if is_dtype else repr(value)}"
+                source = self.dialect.dtype.format(dtype=FORMATS[value].passed_as) if is_dtype else repr(value)
+                yield f"{name} = {source}"
         if job.op.is_random:
             seeds = ("random.seed({seed})", "np.random.seed({seed})", self.dialect.seed)
             yield from (each.format(seed=request.seed) for each in seeds if each)
 
     def _tensor(self, name: str, buffer: Buffer, position: int, exists: bool) -> Iterator[str]:
-        fmt = FORMATS[buffer.dtype]
+        fmt = FORMATS[FORMATS[buffer.dtype].passed_as]
         if self.failure.expectation.job.kernel.sources and fmt.inexact and fmt.itemsize == 1:
             raise Unscriptable(f"NumPy has no {fmt.name} to hand to a C kernel")
 

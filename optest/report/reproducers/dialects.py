@@ -34,6 +34,7 @@ class Dialect:
 
 _TORCH = '''
 def to_numpy(tensor):
+    tensor = tensor.view(torch.uint8) if str(tensor.dtype).endswith("_x2") else tensor
     tensor = tensor.detach().cpu().to_dense().resolve_conj().resolve_neg()
     return (tensor.double() if tensor.is_floating_point() else tensor).numpy().copy()
 

@@ -1,0 +1,30 @@
+"""Python source that reads packed codes and swizzled scales, which is what a finding's indices refer to."""
+
+import numpy as np
+
+from optest.formats.blocks import BlockFormat, Part
+from optest.formats.elements import Format, Shape
+from optest.report.reproducers.literals import array_source
+
+
+def decoded(source: str, fmt: Format) -> str:
+    """The values of a tensor that holds one code in each byte."""
+    table = fmt.decode(np.arange(2**fmt.bits, dtype=np.uint8)) if fmt.inexact else fmt.round(np.arange(2**fmt.bits))
+    return f"np.array({table.tolist()})[{source}]"
+
+
+def unpacked(source: str, fmt: BlockFormat, part: Part, shape: Shape, lengths: Shape) -> str:
+    """`shape` is the part's once it is unpacked, and `lengths` are the last two of the whole tensor."""
+    if part == "scales" and fmt.scale_layout != "linear":
+        stored = fmt.lengths_of(part, lengths)
+        places = fmt.unpacked(part, np.arange(np.prod(stored)).reshape(stored), lengths)
+        return f"{source}.reshape(*{shape[:-2]}, -1)[..., np.array({array_source(places)})]"
+    if part in ("scales", "global_scale"):
+        return source
+    if fmt.word:
+        axis, bits = fmt.axis if part == "codes" else -1, fmt.elements.bits or 8
+        shifts = (np.argsort(fmt.order or range(fmt.per_word)) * bits).tolist()
+        fields = f"[{source}.astype('int64') >> shift & {2**bits - 1} for shift in {shifts}]"
+        source = f"np.stack({fields}, {axis}).reshape({shape})"
+    values = decoded(source, fmt.elements) if fmt.elements.bits and (fmt.word or fmt.elements.inexact) else source
+    return f"({values} + {fmt.zero_offset})" if part == "zeros" else values
