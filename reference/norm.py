@@ -1,4 +1,5 @@
 import numpy as np
+from scipy import special
 
 from .arrays import Array, Mark, axes_of, unmarked
 from .reduction import mean
@@ -8,6 +9,22 @@ def rms_norm(x: Array, weight: Array | None, eps: float, stored: Mark = unmarked
     """Over the last axis, with eps under the root. Llama's kernels round before they apply the weight."""
     normalised = x / np.sqrt(mean(x * x, -1, keepdim=True) + eps)
     return normalised if weight is None else stored(normalised) * weight
+
+
+def gemma_rms_norm(x: Array, weight: Array, eps: float) -> Array:
+    """The scale is one plus the weight. Neither factor is rounded before the product."""
+    return rms_norm(x, 1 + weight, eps)
+
+
+def gated_rms_norm(
+    x: Array, gate: Array, weight: Array | None, groups: int, eps: float, activation: str, norm_before_gate: bool
+) -> Array:
+    """Each of `groups` runs of the last axis has its own norm. The weight comes after the norm, wherever the gate is."""
+    factor = special.expit(gate) if activation == "sigmoid" else gate * special.expit(gate)
+    grouped = (x if norm_before_gate else x * factor).reshape(*x.shape[:-1], groups, x.shape[-1] // groups)
+    normalised = rms_norm(grouped, None, eps).reshape(x.shape)
+    scaled = normalised if weight is None else normalised * weight
+    return scaled * factor if norm_before_gate else scaled
 
 
 def layer_norm(x: Array, weight: Array | None, bias: Array | None, eps: float) -> Array:
@@ -52,6 +69,11 @@ def normalize(x: Array, p: float = 2.0, axis: int = -1, eps: float = 1e-12) -> A
     if p == np.inf:
         return x / sizes.max(axes, keepdims=True, initial=eps)
     return x / np.maximum((sizes**p).sum(axes, keepdims=True) ** (1 / p), eps)
+
+
+def l2_norm_eps(x: Array, eps: float) -> Array:
+    """Over the last axis, with eps under the root, so that a row of zeros stays zero."""
+    return x / np.sqrt((x * x).sum(-1, keepdims=True) + eps)
 
 
 def clip_by_norm(x: Array, max_norm: float) -> Array:

@@ -15,6 +15,20 @@ def geglu(x: Tensor, y: Tensor, approximate: str) -> Tensor:
     return (F.gelu(widened(x), approximate=approximate) * widened(y)).to(x.dtype)
 
 
+def act_and_mul_packed(x: Tensor, activation: str, gate_first: bool) -> Tensor:
+    halves = widened(x).unflatten(-1, (2, x.shape[-1] // 2))
+    gate, up = halves.select(-2, int(not gate_first)), halves.select(-2, int(gate_first))
+    if activation == "silu":
+        return (F.silu(gate) * up).to(x.dtype)
+    return (F.gelu(gate, approximate="tanh" if activation == "gelu_tanh" else "none") * up).to(x.dtype)
+
+
+def clamped_swiglu(x: Tensor, alpha: float, beta: float, limit: float, interleaved: bool) -> Tensor:
+    axis, halves = (-1, (x.shape[-1] // 2, 2)) if interleaved else (-2, (2, x.shape[-1] // 2))
+    gate, up = widened(x).clamp(max=limit).unflatten(-1, halves).unbind(axis)
+    return (F.silu(alpha * gate) / alpha * (up.clamp(min=-limit) + beta)).to(x.dtype)
+
+
 def linear_activation(
     x: Tensor, y: Tensor, bias: Tensor | None, trans_x: bool, trans_y: bool, activation: str | None
 ) -> Tensor:

@@ -9,6 +9,26 @@ def clip_by_norm(x: Tensor, max_norm: float) -> Tensor:
     return (widened(x) * (max_norm / norm.clamp(min=max_norm))).to(x.dtype)
 
 
+def l2_norm_eps(x: Tensor, eps: float) -> Tensor:
+    rows = widened(x)
+    return (rows * (rows.square().sum(-1, keepdim=True) + eps).rsqrt()).to(x.dtype)
+
+
+def gemma_rms_norm(x: Tensor, weight: Tensor, eps: float) -> Tensor:
+    return functional.rms_norm(widened(x), x.shape[-1:], widened(weight) + 1, eps).to(x.dtype)
+
+
+def gated_rms_norm(
+    x: Tensor, gate: Tensor, weight: Tensor | None, groups: int, eps: float, activation: str, norm_before_gate: bool
+) -> Tensor:
+    opening = widened(gate).sigmoid() if activation == "sigmoid" else functional.silu(widened(gate))
+    rows = widened(x) if norm_before_gate else widened(x) * opening
+    size = x.shape[-1] // groups
+    out = functional.rms_norm(rows.unflatten(-1, (groups, size)), [size], None, eps).flatten(-2)
+    out = out if weight is None else out * widened(weight)
+    return (out * opening if norm_before_gate else out).to(x.dtype)
+
+
 def add_rms_norm(x: Tensor, residual: Tensor, weight: Tensor | None, eps: float) -> tuple[Tensor, Tensor]:
     total = widened(x) + residual
     out = functional.rms_norm(total, x.shape[-1:], None if weight is None else widened(weight), eps)

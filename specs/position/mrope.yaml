@@ -1,0 +1,26 @@
+dims:
+  T: {max: 1100}                  # tokens
+  H: [2, 1]
+  G: [1, 3]                       # query heads for each key head
+  KEPT: [0, 6]                    # trailing features that are not turned
+  P: [61]                         # positions
+inputs:
+  query: {shape: [T, H * G, 2 * sum(sections) + KEPT]}
+  key: {shape: [T, H, 2 * sum(sections) + KEPT]}
+  cos: {shape: [P, sum(sections)], range: [-1, 1]}    # tables by position, which have no gradient
+  sin: {shape: [P, sum(sections)], range: [-1, 1]}
+  positions: {shape: [3, T], index_into: P}           # the rows differ, as an image's do
+attrs:
+  sections: [[5, 2, 1], [16, 24, 24], [24, 20, 20], [11, 11, 10]]   # the last are Qwen2-VL, Qwen3-VL and Qwen3.5
+  interleaved_sections: [false, true]
+  interleaved: [false, true]
+dtypes: [float32, float16, bfloat16]
+outputs:
+  new_query:
+  new_key:
+reference: reference.position.mrope(query, key, cos, sin, positions, sections, interleaved_sections, interleaved)
+grad: [query, key]
+kernels:
+  torch:
+    forward: bindings.torch.position.mrope(query, key, cos, sin, positions, sections, interleaved_sections, interleaved)
+    double_backward: none
