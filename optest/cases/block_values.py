@@ -6,7 +6,6 @@ from numpy.random import Generator
 from optest.cases import values
 from optest.cases.model import Case
 from optest.cases.special_values import PLACED, special
-from optest.formats.blocks import BlockFormat
 from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops.packing import Packed
 
@@ -17,20 +16,21 @@ _GLOBAL = 2.0**-8
 
 def draw_part(packed: Packed, case: Case, kind: str, shape: Shape, stored: Format, rng: Generator) -> Array:
     assert packed.lengths
-    scope = {**dict.fromkeys(packed.format.variables), **case.extents()}
-    fmt: BlockFormat = packed.format.evaluate(scope)
-    lengths, elements = packed.lengths.evaluate(scope), fmt.elements
+    fmt = packed.format_in({**case.dims, **case.attrs})
+    lengths, elements = packed.lengths.evaluate(case.extents()), fmt.elements
     least, most = (-elements.largest, elements.largest) if elements.inexact else elements.limits
     blocks, typical = (*shape[:-2], *fmt.blocks(lengths)), (most - least) / 2 / _SIGMAS
+    centre = 0 if elements.inexact else (least + most + 1) // 2
     match packed.part:
         case "global_scale":
             drawn = np.asarray(_GLOBAL * rng.uniform(1, 2))
+        case "zeros" if fmt.symmetric:
+            drawn = np.full(blocks, centre)
         case "zeros":
             drawn = rng.integers(least + fmt.zero_offset, most, blocks, endpoint=True)
         case "scales":
             drawn = stored.round(2 ** rng.uniform(*_BINADES, blocks) / typical / (_GLOBAL if fmt.global_scale else 1))
         case "codes":
-            centre = 0 if elements.inexact else (least + most + 1) // 2
             drawn = centre + typical * _standardised(kind, rng, (*shape[:-2], *lengths), elements)
             drawn = np.where(np.isinf(drawn) & elements.infinite, drawn, np.clip(drawn, least, most))
             drawn = elements.round(drawn if elements.inexact else np.rint(drawn))

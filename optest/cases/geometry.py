@@ -147,6 +147,9 @@ class _Resolver:
         hidden = (name for name in hidden_dims(op) if (self.dims[name],) != op.dims[name].lengths[:1])
         spelled = {name: self.scope[name] for name in (*changed, *hidden)}
         name = case_name(op, factors, shapes or {"": tuple(self.dims.values())}, spelled, dtypes)
+        # The attrs and dims in the name decide those of a block-scaled input.
+        chosen = {name: each.packed.dtype_in(self.scope) for name, each in op.inputs.items() if each.packed}
+        dtypes = {name: each for name, each in (dtypes | chosen).items() if each}
         mapped = {name: each.dtype_in for name, each in op.inputs.items() if each.dtype_in}
         return Case(name, factors, shapes, self.dims, attrs, dtypes, changed, raises, dtypes_in=mapped)
 

@@ -31,6 +31,7 @@ class BlockFormat:
     global_scale: bool = False
     zeros: bool = False  # packed along the last axis, in the codes' order
     zero_offset: int = 0  # a zero point is stored as so much less
+    symmetric: bool = False  # every zero point is the middle code
     groups: Any = None  # the block of each row, where that is not its position's
     partial: bool = False  # the last block along an axis may be short
 

@@ -6,6 +6,7 @@ import inspect
 from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
+from typing import cast
 
 from optest.ops.expressions import Expression
 
@@ -17,7 +18,7 @@ UNMARKED = SimpleNamespace(**dict.fromkeys(MARKS, lambda values, scale=None: val
 @cache
 def with_marks(expression: Expression) -> Expression:
     """If the expression is a call, the same call with each mark that the function names and was not given."""
-    call = expression.tree.body
+    call = _reference_call(expression.tree.body)
     if not isinstance(call, ast.Call):
         return expression
     callee = replace(expression, text=ast.unparse(call.func))
@@ -28,14 +29,20 @@ def with_marks(expression: Expression) -> Expression:
         given = signature.bind_partial(*call.args, **{each.arg or "": None for each in call.keywords}).arguments
     except (TypeError, ValueError):
         return expression
-    marked = copy.deepcopy(call)
+    whole = copy.deepcopy(expression.tree.body)
+    marked = cast(ast.Call, _reference_call(whole))
     for name, parameter in signature.parameters.items():
         # `step=1` is somebody's stride. A parameter with no default counts, as `empty` is callable.
         if name in MARKS and name not in given and callable(parameter.default):
             marked.keywords.append(ast.keyword(name, ast.Name(f"{MARKS_NAME}.{name}")))
     if len(marked.keywords) == len(call.keywords):
         return expression
-    return replace(expression, text=ast.unparse(marked), written=expression.written or expression.text)
+    return replace(expression, text=ast.unparse(whole), written=expression.written or expression.text)
+
+
+def _reference_call(body: ast.expr) -> ast.expr:
+    """Inside the call that splits block-scaled outputs into their parts, if there is one."""
+    return body.args[0] if isinstance(body, ast.Call) and ast.unparse(body.func) == "_parts" else body
 
 
 def marks_of(expression: Expression) -> tuple[str, ...]:

@@ -20,8 +20,16 @@ class Packed:
     part: Part
     format: Expression  # its options may depend on attrs and dims
     lengths: Expression | None = None  # of an input's last two axes, before they are packed
-    exact: str | None = None  # an output's dtype, before it is packed
     ignore: Expression | None = None  # an output's elements that are not judged
+    is_unpacked: bool = False  # it stands for the output with each code on its own
+
+    def format_in(self, scope: Mapping[str, Any]) -> BlockFormat:
+        """`scope` has a case's attrs and dims. Without the input that `groups` names, blocks are in order."""
+        return self.format.evaluate({**dict.fromkeys(self.format.variables), **scope})
+
+    def dtype_in(self, scope: Mapping[str, Any]) -> str | None:
+        """None for the case's."""
+        return self.format_in(scope).dtype_of(self.part, packed=not self.is_unpacked)
 
 
 def with_values(expression: Expression, inputs: Mapping[str, Packed]) -> Expression:
@@ -95,11 +103,12 @@ def _rounded(values: Any, dtype: str, part: Part) -> Any:
     return fmt.round(clipped) if isinstance(clipped, np.ndarray) else clipped.astype(fmt.dtype)
 
 
-def in_any_block(mask: Array, elements: Array, fmt: BlockFormat, part: Part) -> Array:
-    """The scales or zero points that belong to any of these elements."""
+def unjudged(mask: Array | bool, elements: Array, scales: Array, fmt: BlockFormat, part: Part) -> Array:
+    """Of one part: each block that has an element of `mask`, and the codes under a NaN scale, which mean nothing."""
     mask, lengths = np.broadcast_to(mask, elements.shape), elements.shape[-2:]
     if part == "global_scale":
         return np.asarray(mask.any())
-    found = np.zeros((*mask.shape[:-2], *fmt.blocks(lengths)), bool)
-    np.logical_or.at(found, (..., *fmt.block_of(lengths)), mask)
-    return found
+    found, own = np.zeros(scales.shape, bool), (..., *fmt.block_of(lengths))
+    if mask.any():
+        np.logical_or.at(found, own, mask)
+    return (found | np.isnan(scales))[own] if part == "codes" else found

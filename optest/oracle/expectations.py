@@ -146,6 +146,8 @@ class Expectation:
 
     def _output_format(self, name: str, array: Array) -> Format:
         output = self.job.op.outputs[name]
+        if output.packed:
+            return FORMATS[output.packed.dtype_in(self.scalars) or self.job.dtype]
         if declared := output.declared_in(self.job.dtype):
             return FORMATS[self.case.attrs.get(declared, declared)]
         return self.input_format(output.in_place) if output.in_place else natural_format(array, FORMATS[self.job.dtype])

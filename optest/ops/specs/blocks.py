@@ -1,6 +1,7 @@
 """Reading the `format` of an input or an output, which then stands for a tensor for each of its parts."""
 
 import ast
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
@@ -8,19 +9,33 @@ from typing import Any, TypeVar
 
 from optest.errors import unknown
 from optest.formats.blocks import BLOCK_FORMATS, BlockFormat
+from optest.formats.elements import format_named
 from optest.ops.expressions import GIVEN, Expression
 from optest.ops.model import Input, Op, Output
-from optest.ops.packing import Packed, in_any_block, returning_parts, with_values
-from optest.ops.specs.document import Node
+from optest.ops.packing import Packed, returning_parts, unjudged, with_values
+from optest.ops.specs.document import Node, read_expression
 from optest.ops.specs.structured import read_call
 
 Operand = TypeVar("Operand", Input, Output)
 _OPTIONS = tuple(each.name for each in fields(BlockFormat))
-_FIXED = ("element", "scale", "word", "axis", "zeros", "global_scale")  # they decide which tensors there are
+_FIXED = ("axis", "zeros", "global_scale")  # they decide which tensors there are
 
 
-def _read_format(node: Node, root: Path) -> tuple[Expression, BlockFormat]:
-    """With the format as far as it is the same in every case."""
+def _read_format(node: Node, root: Path) -> tuple[Expression, list[BlockFormat]]:
+    """With each format that it chooses among, as far as that is the same in every case."""
+    choice = read_expression(node, root).tree.body
+    if not isinstance(choice, ast.IfExp):
+        return _read_one_format(node, root)
+    (first, firsts), (second, seconds) = (
+        _read_format(Node(node.place, ast.unparse(each)), root) for each in (choice.body, choice.orelse)
+    )
+    if firsts[0].parts != seconds[0].parts:
+        raise node.error("the formats to choose among must have the same parts")
+    text = f"({first.text} if {ast.unparse(choice.test)} else {second.text})"
+    return Expression(text, node.place, root, node.text(), {**first.given, **second.given}), firsts + seconds
+
+
+def _read_one_format(node: Node, root: Path) -> tuple[Expression, list[BlockFormat]]:
     name, call = read_call(node, root, "format", BLOCK_FORMATS)
     if call.args:
         raise node.error(f"name each option, as in {name}(block=(1, 64))")
@@ -32,7 +47,9 @@ def _read_format(node: Node, root: Path) -> tuple[Expression, BlockFormat]:
         if not names:
             fixed[key] = Expression(ast.unparse(value), node.place, root).evaluate({})
         elif key in _FIXED:
-            raise node.error(f"`{key}` must be the same in every case; write a dtype in quotes")
+            raise node.error(f"`{key}` must be the same in every case")
+        elif key in ("element", "scale", "word") and format_named(ast.unparse(value)):
+            raise node.error(f"write a dtype in quotes, as in {key}={ast.unparse(value)!r}")
         elif key in ("block", "partial"):
             fixed["partial"] = True  # each case then tells which lengths fit
     try:
@@ -40,11 +57,12 @@ def _read_format(node: Node, root: Path) -> tuple[Expression, BlockFormat]:
     except (TypeError, ValueError) as error:
         raise node.error(str(error)) from None
     text = ast.unparse(ast.Call(ast.Name(f"_{name}"), [], call.keywords))
-    return Expression(text, node.place, root, node.text(), {f"_{name}": BLOCK_FORMATS[name]}), fmt
+    return Expression(text, node.place, root, node.text(), {f"_{name}": BLOCK_FORMATS[name]}), [fmt]
 
 
 def input_parts(name: str, input_: Input, node: Node, root: Path) -> dict[str, Input]:
-    expression, fmt = _read_format(node, root)
+    expression, formats = _read_format(node, root)
+    fmt, multiples = formats[0], [*map(math.gcd, *(each.multiples() for each in formats))]
     form = input_.forms[0]
     if len(input_.forms) > 1 or not isinstance(form, tuple) or len(form) < 2 or ... in form[-2:]:
         raise node.error("an input with a `format` has one shape that ends in two lengths, such as [M, K]")
@@ -60,16 +78,25 @@ def input_parts(name: str, input_: Input, node: Node, root: Path) -> dict[str, I
             forms=(() if part == "global_scale" else (*form[:-2], *last),),
             dtypes=(dtype,) if (dtype := fmt.dtype_of(part)) else (),
             needs=replace(expression, text=f"{expression.text}.fits({lengths.text})") if part == "codes" else None,
-            multiples=dict(zip((each.text for each in axes), fmt.multiples(), strict=True)),
+            multiples=dict(zip((each.text for each in axes), multiples, strict=True)),
             packed=Packed(name, part, expression, lengths),
         )
     return parts
 
 
 def output_parts(name: str, output: Output, node: Node, root: Path) -> dict[str, Output]:
-    expression, fmt = _read_format(node, root)
-    parts = (Packed(name, part, expression, None, fmt.dtype_of(part, False), output.ignore) for part in fmt.parts)
-    return {f"{name}_{each.part}": Output(fmt.dtype_of(each.part), grad=False, packed=each) for each in parts}
+    """Each part of one that is `in_place` is written into the same part of that input."""
+    expression, (fmt, *_) = _read_format(node, root)
+    return {
+        f"{name}_{part}": Output(
+            fmt.dtype_of(part),
+            grad=False,
+            in_place=output.in_place and f"{output.in_place}_{part}",
+            state=output.state,
+            packed=Packed(name, part, expression, ignore=output.ignore),
+        )
+        for part in fmt.parts
+    }
 
 
 def merged(
@@ -114,9 +141,9 @@ def _unpacked(outputs: Mapping[str, Output], inputs: Mapping[str, Packed]) -> It
     for name, output in outputs.items():
         if packed := output.packed:
             fmt, ignore = packed.format, packed.ignore and with_values(packed.ignore, inputs)
-            if ignore and packed.part != "codes":
-                text = f"_in_any_block({ignore.canonical}, {packed.whole}_codes, {fmt.text}, {packed.part!r})"
-                given = {**ignore.given, **fmt.given, "_in_any_block": in_any_block}
-                ignore = replace(ignore, text=text, written=ignore.written or ignore.text, given=given)
-            output = replace(output, dtype=packed.exact, ignore=ignore)
+            mask, whole = ignore or replace(fmt, text="False"), packed.whole
+            text = f"_unjudged({mask.canonical}, {whole}_codes, {whole}_scales, {fmt.text}, {packed.part!r})"
+            given = {**mask.given, **fmt.given, "_unjudged": unjudged}
+            ignore = replace(mask, text=text, written=mask.written or mask.text, given=given)
+            output = replace(output, ignore=ignore, packed=replace(packed, is_unpacked=True))
         yield name, output

@@ -261,7 +261,9 @@ def read_output(
 ) -> dict[str, Output]:
     """One, or with a `format` one for each part."""
     keys = node.mapping(_OUTPUT_KEYS)
-    _refuse_beside(keys, "format", ("ignore",))
+    _refuse_beside(keys, "format", ("ignore", "in_place", "state"))
+    if "format" in keys:  # it can be written only into an input that has parts too
+        inputs = [each.removesuffix("_codes") for each in inputs if each.endswith("_codes")]
     dtype: str | dict[str, str] | None = None
     if (given := keys.get("dtype")) and given.is_mapping:
         dtype = _read_dtype_mapping(given)
