@@ -194,7 +194,7 @@ def _narrowed(arguments: Namespace) -> list[str]:
 
 
 def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run, arguments: Namespace) -> None:
-    briefs = ledger.briefs(done)
+    briefs, ops = ledger.briefs(done), {job.op for job in planned.jobs}
     narrowed = set(whole.narrowed) - {"ops"} or whole.shard or len(done) < whole.planned
     lines = [
         *failures(ledger.of_failed_ops(done), whole.rerun_flags),
@@ -205,7 +205,8 @@ def _report(ledger: Ledger, done: Sequence[Entry], planned: Planned, whole: Run,
         *summary.untried(planned.untried, briefs, planned.unswept),
         *(() if narrowed else summary.stale_issues(briefs)),
         "",
-        *summary.whose_kernels({job.op for job in planned.jobs}, briefs),
+        *summary.failed_cases(chain.from_iterable(ledger.of_failed_ops(done)), len(ops)),
+        *summary.whose_kernels(ops, briefs),
         f"shard {whole.shard}, " * bool(whole.shard) + summary.totals(briefs, whole.planned),
     ]
     show(lines)

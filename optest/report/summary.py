@@ -13,6 +13,7 @@ from optest.report.findings import counted, some
 from optest.report.markup import columns
 from optest.report.records import STATUSES, Record, is_failure
 
+_SCREEN = 20  # rows of the table
 _UNTRIED = {
     "derivative": "`{}: none`",
     "opt_in": "the kernel has no `accepts: [{}]` in a spec",
@@ -144,6 +145,13 @@ def whose_kernels(specs: Iterable[Op], records: Iterable[Record]) -> Iterator[st
         what = f"kernel{'s' * (len({each[1] for each in judged}) > 1)} {kernels}"
         whose = f"the {what} of {suite}" if is_own else f"your {what} by the spec of {suite}"
         yield f"Judged {whose}, on {devices}" + f": {ops}" * (len(groups) > 1)
+
+
+def failed_cases(records: Iterable[Record], ops: int) -> Iterator[str]:
+    """Once more, as the failures have scrolled far away by the end of a long table, and a CI log may keep only that."""
+    if ops > _SCREEN and (failed := [*filter(is_failure, records)]):
+        cases = (" ".join(each[key] for key in ("op", "dtype", "check", "case")) for each in failed)
+        yield f"Failed, as shown at the top: {some(cases, 4)}"
 
 
 def totals(records: Sequence[Record], planned: int) -> str:

@@ -122,3 +122,11 @@ def test_only_a_run_with_failures_points_to_reproduce_and_does_so_once():
 
 def test_totals_own_up_to_what_did_not_run():
     assert summary.totals([record(), record("crashed")], 1002) == "1,002 cases: 1 passed, 1 crashed, 1,000 not run"
+
+
+def test_a_long_summary_names_its_failures_again_at_the_end():
+    records = [record(), record("failed", case="1x5-ties")]
+    assert list(summary.failed_cases(records, ops=300)) == [
+        "Failed, as shown at the top: softmax float32 forward 1x5-ties"
+    ]
+    assert not list(summary.failed_cases(records, ops=3)) and not list(summary.failed_cases(records[:1], ops=300))
