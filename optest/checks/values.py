@@ -15,11 +15,13 @@ from optest.ops.leaves import owner
 from optest.ops.marks import Marks
 from optest.ops.references import as_reference
 from optest.oracle.budget import Budget
-from optest.oracle.distributions import judge_draws
+from optest.oracle.distributions import Bounds, judge_draws
 from optest.oracle.expectations import Expectation, natural_format
 from optest.oracle.sensitivity import evaluate
 from optest.oracle.values import judge_values
 from optest.oracle.verdict import Verdict, combined, failure
+
+_BOUNDS_ROUNDING = 1e-9  # equal bounds may come from sums in two orders
 
 
 def judge_outputs(evidence: Evidence) -> Verdict:
@@ -58,8 +60,16 @@ def _budget(expectation: Expectation, leaf: str, fmt: Format, shape: Shape, read
 def _judge_random(expectation: Expectation, cdf: Expression, leaf: str, draws: list[Array], fmt: Format) -> Verdict:
     at = as_reference(cdf, ["share"], expectation.scalars)
 
-    def below(values: Array, drawn: Array) -> Array:
-        return at({**expectation.inputs, leaf: values, f"drawn_{leaf}": drawn}, Marks())["share"].astype(float)
+    def below(values: Array, drawn: Array) -> Array | Bounds:
+        found = at({**expectation.inputs, leaf: values, f"drawn_{leaf}": drawn}, Marks())
+        if "share" in found:
+            return found["share"].astype(float)
+        if len(found) != 2:
+            raise cdf.place.error(f"{cdf.text} gave {len(found)} values, where one or two bounds were expected")
+        bounds = Bounds(*(each.astype(float) for each in found.values()))
+        if (bounds.lower > bounds.upper + _BOUNDS_ROUNDING).any():
+            raise cdf.place.error(f"{cdf.text} gave a lower bound above its upper bound")
+        return bounds
 
     given = [array for name, array in expectation.inputs.items() if owner(name) in cdf.names]
     return judge_draws(draws, expectation.sample.outputs[leaf], below, given, leaf, fmt)

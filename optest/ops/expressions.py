@@ -18,6 +18,7 @@ from optest.errors import OptestError, Place, described, unknown
 from optest.formats.elements import FORMATS
 from optest.ops.deadlines import Overdue
 from optest.ops.imports import follow, import_leading
+from optest.ops.truncation import any_tied_cdf, any_tied_probs
 
 
 def length(tensor: Any, axis: int | tuple[int, ...] | None = None) -> int:
@@ -28,6 +29,7 @@ def length(tensor: Any, axis: int | tuple[int, ...] | None = None) -> int:
 
 
 GIVEN: dict[str, Any] = {"np": np, "length": length, "inf": math.inf, "nan": math.nan, "true": True, "false": False}
+GIVEN |= {"any_tied_cdf": any_tied_cdf, "any_tied_probs": any_tied_probs}
 
 
 @dataclass(frozen=True, eq=False)

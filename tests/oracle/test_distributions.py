@@ -3,7 +3,7 @@ import pytest
 from scipy import special
 
 from optest.formats.elements import FORMATS
-from optest.oracle.distributions import _tests, judge_draws
+from optest.oracle.distributions import Bounds, _tests, judge_draws
 
 
 def failed_test(draws, dtype="float32"):
@@ -54,3 +54,28 @@ def test_the_stated_chances_are_upper_bounds_even_for_few_draws():
     chances = np.array([[chance for _, chance in _tests(rng.random((2, 40)), [], 0.0)] for _ in range(2000)])
     for level in (0.1, 0.01):
         assert (chances < level).mean(0).max() <= 1.2 * level
+
+
+def failed_test_within_bounds(draws):
+    """Of a normal distribution whose mean may be anywhere from -0.1 to 0.1."""
+
+    def cdf(at, _):
+        return Bounds(special.ndtr(at - 0.1), special.ndtr(at + 0.1))
+
+    findings = judge_draws(list(draws), np.zeros(draws[0].shape), cdf, [], "out", FORMATS["float64"]).findings
+    return findings[0].facts["test"] if findings else None
+
+
+def test_any_distribution_between_two_bounds_passes_even_if_neighbours_choose_alike():
+    noise = np.random.default_rng(0).standard_normal((2, 200_000))
+    for mean in (-0.1, 0.1, np.repeat([-0.1, 0.1], 100_000)):
+        assert failed_test_within_bounds(noise + mean) is None
+
+
+def test_bounds_still_show_each_kind_of_fault():
+    noise = np.random.default_rng(0).standard_normal((2, 65536))
+    assert failed_test_within_bounds(noise + 0.2) == failed_test_within_bounds(noise - 0.2) == "fit"
+    assert failed_test_within_bounds(noise[[0, 0]]) == "repeats"
+    assert failed_test_within_bounds(noise.repeat(2, 1)) == "neighbours"
+    assert failed_test_within_bounds(np.where(noise > 2.7, -noise, noise)) == "gaps"
+    assert failed_test_within_bounds(np.append(noise, [[0], [np.nan]], 1)) == "support"

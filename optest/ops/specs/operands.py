@@ -72,7 +72,7 @@ _OUTPUT_KEYS = {
     "free_phase": declare("Where it is complex, the gradient is that of its moduli.", FLAG),
     "ignore": declare("A boolean mask of elements not to judge.", EXPRESSION),
     "invariant": declare("For an output that is not unique: a value that is.", EXPRESSION),
-    "cdf": declare("For a random output: the probability of a draw at or below it.", EXPRESSION),
+    "cdf": declare("For a random output: the probability of a draw at or below it, or two bounds on that.", EXPRESSION),
     "in_place": declare("The input that the kernel writes it into.", TEXT),
     "state": declare("Beside `in_place`: the elements that the reference leaves alone must keep their bits.", FLAG),
     "format": declare("A block-scaled format, for which the reference gives elements and scales.", TEXT),
