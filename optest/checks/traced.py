@@ -54,8 +54,20 @@ def _judge_taped_output(evidence: Evidence, leaf: str, got: Array, budget: Budge
         return _at_its_accuracy(evidence, leaf, got, budget, excuses, ignored)
     skipped = False if ignored is None else ignored
     finite = _at_its_accuracy(evidence, leaf, got, budget, excuses, non_finite | skipped)
-    verdict = combined([judge_values(got, sample, leaf, budget, ~non_finite | skipped), finite])
+    others = judge_values(got, sample, leaf, budget, ~non_finite | skipped)
+    if others.findings and (flipped := non_finite & np.isinf(got) & np.isinf(truth)).any():
+        skipped = skipped | (flipped & _has_either_sign(evidence, leaf, budget))
+        others = judge_values(got, sample, leaf, budget, ~non_finite | skipped)
+    verdict = combined([others, finite])
     return replace(verdict, left_out=got.size - verdict.judged)
+
+
+@np.errstate(all="ignore")
+def _has_either_sign(evidence: Evidence, leaf: str, budget: Budget) -> Array:
+    """An infinity has, if rounding decides the sign of its factor, as of the cosine of a large angle."""
+    spread = evidence.expectation.spread(False, budget)
+    spread.sample(constants.RUNS[-1])
+    return np.isinf(spread.sigma[leaf])
 
 
 def _at_its_accuracy(

@@ -55,3 +55,19 @@ def test_a_nan_that_the_reference_makes_is_due(failures):
 def test_a_hint_in_a_child_does_not_lose_what_the_tape_knows(hint, failures):
     kernel = "torch.nn.functional.gelu(x, approximate=approximate)"
     assert failures("gelu", kernel, "forward", "float32", hint) == set()
+
+
+@pytest.mark.parametrize(("angle", "status"), [(15707.963268, "passed"), (15707.0, "failed")])
+def test_an_infinity_has_either_sign_only_where_rounding_decides_its_factor(angle, status, make_suite, run_optest):
+    spec = f"""
+        inputs:
+          x: {{make: "np.array([inf, 0])"}}
+          y: {{make: np.ones(2)}}
+        dtypes: [float32]
+        reference: x * np.sin(y * {angle})
+        kernels:
+          torch: -x * np.sin({angle})
+    """
+    make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
+    run = run_optest("run", "--device", "cpu", "--check", "forward", "--level", "quick")
+    assert run.statuses == {status}, run.output
