@@ -96,17 +96,23 @@ def nearby_log_probs(logits: Array, tokens: Array, temperature: float, log_ratio
     return np.nan_to_num(token_log_probs(logits / temperature, tokens)) - log_ratios
 
 
-def on_the_clip(log_ratios: Array, eps_low: float, eps_high: float) -> Array:
-    """The largest moved onto the clip's ends, and the smallest to a ratio of 1, as in a first step."""
-    return np.where(np.abs(log_ratios) < 0.1, 0.0, np.clip(log_ratios, np.log1p(-eps_low), np.log1p(eps_high)))
+def on_the_clip(log_ratios: Array, advantages: Array, eps_low: float, eps_high: float) -> Array:
+    """Those that the loss would clip are moved onto the clip. Small ones become 0, as in a first step."""
+    clipped = _one_sided(log_ratios, advantages, np.log1p(-eps_low), np.log1p(eps_high))
+    return np.where(np.abs(log_ratios) < 0.1, 0.0, clipped)
+
+
+def _one_sided(ratios: Array, advantages: Array, low: float, high: float) -> Array:
+    """min(ratio A, clip(ratio) A) clips at one end only, by the sign of the advantage A."""
+    return np.where(np.signbit(advantages[:, None]), np.maximum(ratios, low), np.minimum(ratios, high))
 
 
 def grpo_loss(
     logits: Array,
     tokens: Array,
+    advantages: Array,
     old_logp: Array,
     ref_logp: Array,
-    advantages: Array,
     mask: Array,
     temperature: float,
     beta: float,
@@ -120,10 +126,7 @@ def grpo_loss(
     unmasked tokens, and "dr_grpo" all places, masked or not. A mean of no tokens is 0.
     """
     logp = token_log_probs(logits / temperature, tokens)
-    ratio, advantage = np.exp(logp - old_logp), advantages[:, None]
-    # The minimum comes down to one end of the clip, by the sign of the advantage.
-    clipped = np.where(np.signbit(advantage), np.maximum(ratio, 1 - eps_low), np.minimum(ratio, 1 + eps_high))
-    losses = -advantage * clipped
+    losses = -advantages[:, None] * _one_sided(np.exp(logp - old_logp), advantages, 1 - eps_low, 1 + eps_high)
     if beta:
         losses = losses + beta * (np.exp(ref_logp - logp) - (ref_logp - logp) - 1)
     losses, lengths = losses * mask, np.asarray(mask).sum(-1)

@@ -64,9 +64,9 @@ def dpo_loss(
 def grpo_loss(
     logits: Tensor,
     tokens: Tensor,
+    advantages: Tensor,
     old_logp: Tensor,
     ref_logp: Tensor,
-    advantages: Tensor,
     mask: Tensor,
     temperature: float,
     beta: float,

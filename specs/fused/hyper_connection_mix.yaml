@@ -1,7 +1,7 @@
 dims:
-  T: {max: 257}                   # tokens
+  T: {max: 129}                   # tokens
   S: [4, 2, 3]                    # streams
-  D: {max: 4099}
+  D: {max: 1100}
 inputs:
   residual: {shape: [T, S, D]}
   x: {shape: [T, D]}

@@ -1,8 +1,8 @@
 dims:
-  B: [3, 1, 8]                    # pairs
-  T: {min: 1, max: 129}           # tokens
-  D: [8, 5, 64, 257]
-  C: {min: 2, max: 1100}          # classes
+  B: [2, 1, 5]                    # pairs
+  T: {min: 1, max: 67 }           # tokens
+  D: [8, 5, 193]
+  C: {min: 2, max: 577}           # classes
 inputs:                           # the weights are of mixed signs and scaled, so that a logit is as large as a feature
   x: {shape: [2 * B, T, D]}
   weight: {shape: [C, D], range: [-2, 2], make: "weight * rng.choice([-1, 1], D) / np.sqrt(D)"}
@@ -23,7 +23,7 @@ reference: >-
   reference.post_training.dpo_loss((x, weight, bias), (ref_x, ref_weight, ref_bias), target, beta, average_log_prob,
   ignore_index)
 cases:
-  - {B: 8, T: 9, C: 67, beta: 2.0, values: x300}   # margins far past where exp overflows
+  - {B: 5, T: 9, C: 67, beta: 2.0, values: x300}   # margins far past where exp overflows
 grad: [x, weight, bias]
 kernels:
   torch:

@@ -2,23 +2,23 @@ dims:
   B: [4, 1, 9]                    # completions
   T: {max: 257}                   # tokens
   C: {min: 2, max: 4099}          # classes
-  ON_CLIP: [0, 1]                 # 1: many ratios are 1, or an end of the clip
+  ON_CLIP: [0, 1]                 # 1: many ratios are 1, or on the clip
 inputs:
   logits: {shape: [B, T, C]}
   tokens: {shape: [B, T], index_into: C, make: reference.post_training.possible_tokens(logits, tokens)}
+  advantages: {shape: [B], dtype: float32}
   old_logp:                       # what is drawn is the log of the ratio
     shape: [B, T]
     dtype: float32
     range: [-0.7, 0.7]
     make: >-
       reference.post_training.nearby_log_probs(logits, tokens, temperature,
-      reference.post_training.on_the_clip(old_logp, eps_low, eps_high) if ON_CLIP else old_logp)
+      reference.post_training.on_the_clip(old_logp, advantages, eps_low, eps_high) if ON_CLIP else old_logp)
   ref_logp:
     shape: [B, T]
     dtype: float32
     range: [-2, 2]
     make: reference.post_training.nearby_log_probs(logits, tokens, temperature, ref_logp)
-  advantages: {shape: [B], dtype: float32}
   mask: {dtype: bool, make: reference.post_training.completion_mask(rng, B, T)}
 attrs:
   temperature: [1.0, 0.7]
@@ -30,12 +30,12 @@ dtypes: [float32, float16, bfloat16]
 outputs:
   out: {dtype: float32}
 reference: >-
-  reference.post_training.grpo_loss(logits, tokens, old_logp, ref_logp, advantages, mask, temperature, beta, eps_low,
+  reference.post_training.grpo_loss(logits, tokens, advantages, old_logp, ref_logp, mask, temperature, beta, eps_low,
   eps_high, reduction)
 grad: [logits]
 kernels:
   torch:
     forward: >-
-      bindings.torch.post_training.grpo_loss(logits, tokens, old_logp, ref_logp, advantages, mask, temperature, beta,
+      bindings.torch.post_training.grpo_loss(logits, tokens, advantages, old_logp, ref_logp, mask, temperature, beta,
       eps_low, eps_high, reduction)
     double_backward: none
