@@ -22,5 +22,8 @@ outputs:
 reference: reference.paged_attention.mla_decode(q_latent, q_rope, cache, block_table, seq_lens, scale, kv_scale, log2)
 cases:                            # short sequences beside a long one, so that most of their splits are empty
   - {B: 3, P: 33, seq_lens: {values: [1, 527, 0]}}
+large:                            # DeepSeek V3
+  - {B: 4, P: 32, PAGE: 64, H: 128, C: 512}
 kernels:
-  torch: bindings.torch.paged_attention.mla_decode(q_latent, q_rope, cache, block_table, seq_lens, scale, kv_scale, log2)
+  torch: >-
+    bindings.torch.paged_attention.mla_decode(q_latent, q_rope, cache, block_table, seq_lens, scale, kv_scale, log2)

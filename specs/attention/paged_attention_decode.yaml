@@ -26,6 +26,8 @@ reference: >-
   reference.paged_attention.decode(query, k_cache, v_cache, block_table, seq_lens, scale, k_scale, v_scale, kv_layout)
 cases:
   - {B: 17, P: 2, G: 7, H: 1}     # lengths of 0, 1, a page and one past it
+large:                            # Llama 3 8B
+  - {B: 4, P: 64, PAGE: 16, H: 8, G: 4, D: 128}
 kernels:
   torch: >-
     bindings.torch.paged_attention.decode(query, k_cache, v_cache, block_table, seq_lens, scale, k_scale, v_scale,

@@ -19,7 +19,8 @@ dtypes: [float8_e4m3fn, bfloat16]
 outputs:
   logits: {dtype: float32}
   indices: {dtype: int32, invariant: reference.paged_attention.selection(logits, indices, seq_lens)}
-reference: reference.paged_attention.sparse_indexer_topk(query, head_weights, keys, key_scales, block_table, seq_lens, k)
+reference: >-
+  reference.paged_attention.sparse_indexer_topk(query, head_weights, keys, key_scales, block_table, seq_lens, k)
 cases:
   - {B: 2, P: 67, PAGE: 64, H: 1, k: 2048}
 kernels:

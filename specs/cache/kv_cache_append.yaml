@@ -17,11 +17,13 @@ attrs:                            # No bfloat16 over 0.013 or 1.701 is near a ti
 dtypes: [float32, float16, bfloat16, float8_e4m3fn]
 requires: dtype == "float8_e4m3fn" or k_scale == v_scale == 1
 outputs:
-  new_k_cache: {in_place: k_cache}
-  new_v_cache: {in_place: v_cache}
+  new_k_cache: {in_place: k_cache, state: true}
+  new_v_cache: {in_place: v_cache, state: true}
 reference: >-
   (reference.kv_cache.append(k_cache, key, slots, k_scale, kv_layout, dtype),
   reference.kv_cache.append(v_cache, value, slots, v_scale, kv_layout, dtype))
 tolerance: exact
+large:                            # Llama 3 8B
+  - {T: 2048, N: 256, PAGE: 16, H: 8, D: 128}
 kernels:
   torch: bindings.torch.kv_cache.append(key, value, k_cache, v_cache, slots, k_scale, v_scale, kv_layout)

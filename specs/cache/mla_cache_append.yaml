@@ -14,7 +14,7 @@ attrs:                            # No bfloat16 over 0.013 is near a tie in fp8,
 dtypes: [float32, float16, bfloat16, float8_e4m3fn]
 requires: dtype == "float8_e4m3fn" or scale == 1
 outputs:
-  new_cache: {in_place: cache}
+  new_cache: {in_place: cache, state: true}
 reference: reference.kv_cache.mla_append(cache, latent, rope, slots, scale, dtype)
 tolerance: exact
 kernels:

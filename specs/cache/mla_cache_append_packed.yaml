@@ -13,7 +13,7 @@ attrs:
   ue8m0: [false, true]            # scales that are powers of two
 dtypes: [bfloat16]
 outputs:
-  new_cache: {in_place: cache, invariant: reference.kv_cache.settled(new_cache, latent, slots, ue8m0)}
+  new_cache: {in_place: cache, state: true, invariant: reference.kv_cache.settled(new_cache, latent, slots, ue8m0)}
 reference: reference.kv_cache.mla_append_packed(cache, latent, rope, slots, ue8m0)
 tolerance: exact
 kernels:
