@@ -132,6 +132,27 @@ issues:
       key[0, 0, 0, 0] = torch.inf
       assert (torch.nn.functional.scaled_dot_product_attention(value, key, value) != 0).all()
 
+  attention-backward-scales-logits-otherwise:
+    ops: [attention]
+    dtypes: [float32, float16, bfloat16]
+    where: grad
+    data: 2**22 < D * abs(query).max(initial=0) * abs(key).max(initial=0) <= 2**24
+    findings: [inaccurate]
+    subjects: [grad_query, grad_key, grad_value]
+    ceiling: 4
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The forward scales each finished logit, and the backward hands the scale to BLAS, which rounds it into the terms.
+      The backward's weights then add up to as much as 1.4 in a row. A scale that is a power of two hides it, and how
+      far they are off depends on the processor.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      query, key, value = ((torch.randn(1, 1, 16, 128) + 256).round().requires_grad_() for _ in range(3))
+      torch.nn.functional.scaled_dot_product_attention(query, key, value).sum().backward()
+      assert abs(value.grad[..., 0].sum() - 16) < 0.1
+
   attention-no-heads-crash:
     ops: [attention]
     where: H == 0
