@@ -10,6 +10,7 @@ from optest.formats.elements import Array
 from optest.oracle import constants
 from optest.oracle.budget import Budget
 from optest.oracle.expectations import Expectation
+from optest.oracle.spread import Spread
 from optest.oracle.values import findings_of, with_zero_signs
 from optest.oracle.verdict import Error, Verdict, combined
 
@@ -51,13 +52,9 @@ def judge_codes(expectation: Expectation, leaf: str, got: Array, budget: Budget)
     judged = np.ones(got.shape, bool) if ignored is None else ~ignored
     wrong = judged & _differ(got, expected)
     if wrong.any() and expectation.tape:
-        spread, idle = expectation.spread(budget.rule.accuracy == "native", budget), 0
-        for side in range(constants.MOST_SIDES):
-            before = np.count_nonzero(wrong)
-            wrong &= _differ(got, spread.other_side(side).get(leaf, expected))
-            idle = 0 if np.count_nonzero(wrong) < before else idle + 1
-            if not wrong.any() or idle >= constants.SIDES:
-                break
+        spread = expectation.spread(budget.rule.accuracy == "native", budget)
+        for share in constants.NOISE_SHARES:
+            wrong = _on_no_side(wrong, got, leaf, spread, share)
     gap = budget.format.ulp(expected) if budget.format.inexact else 1.0
     steps = np.where(wrong, np.nan_to_num(np.abs(got - expected) / gap, nan=1.0), 0.0)
     count = int(np.count_nonzero(judged))
@@ -69,6 +66,18 @@ def judge_codes(expectation: Expectation, leaf: str, got: Array, budget: Budget)
         error=None if wrong.any() else Error(),
     )
     return with_zero_signs(verdict, got, expected, leaf, budget, judged)
+
+
+def _on_no_side(wrong: Array, got: Array, leaf: str, spread: Spread, share: float) -> Array:
+    """Those of the `wrong` codes that no way to break the near ties gives, under this share of the noise."""
+    idle = 0
+    for side in range(constants.MOST_SIDES):
+        if not wrong.any() or idle >= constants.SIDES:
+            break
+        other = spread.other_side(side, share=share).get(leaf)
+        left = wrong if other is None else wrong & _differ(got, other)
+        idle, wrong = 0 if np.count_nonzero(left) < np.count_nonzero(wrong) else idle + 1, left
+    return wrong
 
 
 def _differ(got: Array, expected: Array) -> Array:

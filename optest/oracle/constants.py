@@ -29,6 +29,9 @@ RUNS = (2, 4, 8, 16, 32, 64)  # with 64, an estimate of sigma is under half the 
 MISS = 1e-6  # the chance, for a tensor, that sampling stops although more runs would have let it pass
 SIDES = 24  # tries without progress, which miss a tie that flips in a third of them once in 17,000
 MOST_SIDES = 200
+# Of the noise, for codes. A long sum's worst case moves a value and its block's maximum past their ties together, and
+# next to never the nearer one alone, as a more accurate kernel does.
+NOISE_SHARES = (1.0, 2.0**-4, 2.0**-8)
 
 # A model-sized result. Its elements are first screened where they are, and only those that are left go to the host.
 SCREENED_RUNS = (8, 16)  # after the first, a sound kernel has next to none left. The second is for when many are

@@ -107,8 +107,10 @@ class Spread:
                 jumps[other] = np.fmax(jumps[other], move)
         return jumps[name]
 
-    def other_side(self, side: int, at_kinks: bool = False) -> dict[str, Array]:
-        """The results in one way to break the near ties, or none if it changes nothing."""
+    def other_side(self, side: int, at_kinks: bool = False, share: float = 1.0) -> dict[str, Array]:
+        """The results in one way to break the near ties, under a `share` of the noise. None if it changes nothing."""
         if side < 2:
             return self.trace.other_side(Ordered(self.trace, self.precision, (1, -1)[side], at_kinks))
-        return self.trace.other_side(Deciding(self.trace, self.precision, -side, at_kinks))
+        deciding = Deciding(self.trace, self.precision, -side, at_kinks)
+        deciding.gain *= share
+        return self.trace.other_side(deciding)
