@@ -1,5 +1,4 @@
 dims:
-  M: {max: 300}
   N: {max: 300}
   BLOCKS: {max: 140}
   BLOCK: [16, 32]                 # NVFP4 and MXFP4

@@ -1,5 +1,4 @@
 dims:
-  M: {max: 300}
   N: {max: 520}
   K: {max: 4200}
   ROWS: [128, 1]                  # of b that share a scale: 1 in the product for a weight's gradient

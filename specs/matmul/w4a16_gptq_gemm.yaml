@@ -1,5 +1,4 @@
 dims:
-  M: {max: 140}
   N: {max: 272}
   GROUPS: {max: 33}
   GROUP: [32, 128, 64]

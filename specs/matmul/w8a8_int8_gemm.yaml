@@ -1,5 +1,4 @@
 dims:
-  M: {max: 300}
   N: {max: 300}
   K: {max: 4200}
   TIES: [0]                       # 1, in listed cases: ties, under maxima at and beside exact scales
