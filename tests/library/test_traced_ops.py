@@ -71,3 +71,21 @@ def test_an_infinity_has_either_sign_only_where_rounding_decides_its_factor(angl
     make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
     run = run_optest("run", "--device", "cpu", "--check", "forward", "--level", "quick")
     assert run.statuses == {status}, run.output
+
+
+@pytest.mark.parametrize(("held_in", "status"), [("torch.float32", "passed"), ("dtype", "failed")])
+def test_native_accuracy_does_not_excuse_an_angle_in_16_bits(held_in, status, make_suite, run_optest):
+    spec = f"""
+        inputs:
+          x: {{make: np.ones(64)}}
+          positions: {{dtype: int64, make: "np.arange(4000, 4064)"}}
+        dtypes: [bfloat16]
+        reference: x * np.cos(positions * 0.3)
+        kernels:
+          torch:
+            forward: x * (positions * 0.3).to({held_in}).cos().to(dtype)
+            accuracy: native
+    """
+    make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
+    run = run_optest("run", "--device", "cpu", "--check", "forward", "--level", "quick")
+    assert run.statuses - {"skipped"} == {status}, run.output

@@ -158,6 +158,8 @@ class Primitives:
     def function(self, ufunc: Any, x: Value) -> Value:
         if (slope := _FUNCTIONS.get(ufunc.__name__)) is None and x.wants_gradient and ufunc.__name__ not in _LAST:
             raise Untraceable
+        if ufunc in (np.sin, np.cos) and x.is_constant:  # an angle from a position would be whole turns off in 16 bits
+            self.tape.keep_wide(x)
         pull = slope and (lambda g, y: self.mul(g, slope(self, self.tape.saved(y), x)))
         result = self.tape.record("function", ufunc, x if x.is_float else self.mul(x, 1.0), pulls=[pull])
         result.made_by = ufunc.__name__, x

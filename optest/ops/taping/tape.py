@@ -166,6 +166,14 @@ class Tape:
         finally:
             self.storage = storage
 
+    def keep_wide(self, value: Value) -> None:
+        """As `fused`, for all that has gone into a value."""
+        sources = {value.number}
+        for number, (operation, operands) in reversed(self.steps.items()):
+            if number in sources:
+                sources.update(operands)
+                operation.kind = "exact" if operation.kind == "stored" else operation.kind
+
     def is_wide(self, value: Value) -> bool:
         return bool(self.storage and value.holds and not fits(value.holds, self.storage))
 
