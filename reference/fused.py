@@ -17,7 +17,9 @@ def geglu(x: Array, y: Array, approximate: str) -> Array:
 def act_and_mul_packed(x: Array, activation: str, gate_first: bool) -> Array:
     """One half of the last axis is the gate, which is activated and multiplies the other."""
     gate, up = np.split(x, 2, -1)[:: 1 if gate_first else -1]
-    return swiglu(gate, up) if activation == "silu" else geglu(gate, up, "tanh" if activation == "gelu_tanh" else "none")
+    return (
+        swiglu(gate, up) if activation == "silu" else geglu(gate, up, "tanh" if activation == "gelu_tanh" else "none")
+    )
 
 
 def clamped_swiglu(x: Array, alpha: float, beta: float, limit: float, interleaved: bool) -> Array:

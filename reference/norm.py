@@ -19,7 +19,7 @@ def gemma_rms_norm(x: Array, weight: Array, eps: float) -> Array:
 def gated_rms_norm(
     x: Array, gate: Array, weight: Array | None, groups: int, eps: float, activation: str, norm_before_gate: bool
 ) -> Array:
-    """Each of `groups` runs of the last axis has its own norm. The weight comes after the norm, wherever the gate is."""
+    """Each of `groups` runs of the last axis has its own norm. The weight always comes after the norm."""
     factor = special.expit(gate) if activation == "sigmoid" else gate * special.expit(gate)
     grouped = (x if norm_before_gate else x * factor).reshape(*x.shape[:-1], groups, x.shape[-1] // groups)
     normalised = rms_norm(grouped, None, eps).reshape(x.shape)

@@ -126,9 +126,10 @@ def grpo_loss(
     unmasked tokens, and "dr_grpo" all places, masked or not. A mean of no tokens is 0.
     """
     logp = token_log_probs(logits / temperature, tokens)
-    losses = -advantages[:, None] * _one_sided(np.exp(logp - old_logp), advantages, 1 - eps_low, 1 + eps_high)
+    log_ratio, log_r = (logp - old_logp) * mask, (ref_logp - logp) * mask  # so that padding cannot overflow exp
+    losses = -advantages[:, None] * _one_sided(np.exp(log_ratio), advantages, 1 - eps_low, 1 + eps_high)
     if beta:
-        losses = losses + beta * (np.exp(ref_logp - logp) - (ref_logp - logp) - 1)
+        losses = losses + beta * (np.exp(log_r) - log_r - 1)
     losses, lengths = losses * mask, np.asarray(mask).sum(-1)
     if reduction == "none":
         return losses

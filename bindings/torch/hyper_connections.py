@@ -7,7 +7,7 @@ def hyper_connection_mix(
     residual: Tensor, x: Tensor, logits: Tensor, post: Tensor, iterations: int, eps: float, transposed: bool
 ) -> tuple[Tensor, Tensor]:
     """Adds one old stream at a time to an accumulator that starts from the layer's output."""
-    matrix = logits.softmax(2) + eps
+    matrix = widened(logits).softmax(2) + eps
     for step in range(iterations):
         if step:
             matrix = matrix * (matrix.sum(2, keepdim=True) + eps).reciprocal()

@@ -9,9 +9,7 @@ from .fused import widened
 _CHUNKS = 3  # of a batch of pairs, so that only a part of the logits exists at a time
 
 
-def jsd_loss(
-    x: Tensor, target: Tensor, label: Tensor | None, beta: float, ignore_index: int, reduction: str
-) -> Tensor:
+def jsd_loss(x: Tensor, target: Tensor, label: Tensor | None, beta: float, ignore_index: int, reduction: str) -> Tensor:
     # A finite floor gives a masked class a probability of 0 without making 0 * inf.
     log_q, log_p = (widened(each).clamp(min=torch.finfo(torch.float32).min) for each in (x, target))
     if beta in (0, 1):

@@ -1,7 +1,7 @@
 inputs:
   x: {shape: [..., N]}
 attrs:
-  eps: [1e-6, 1e-2]
+  eps: [1e-6, 2.25]               # the larger shows where eps goes, even in a long row
 dtypes: [float32, float16, bfloat16]
 reference: reference.norm.l2_norm_eps(x, eps)
 cases:                            # a zero row, one about as long as the root of eps, and squares past float16's range

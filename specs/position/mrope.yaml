@@ -11,7 +11,7 @@ inputs:
   sin: {shape: [P, sum(sections)], range: [-1, 1]}
   positions: {shape: [3, T], index_into: P}           # the rows differ, as an image's do
 attrs:
-  sections: [[5, 2, 1], [16, 24, 24], [24, 20, 20], [11, 11, 10]]   # the last are Qwen2-VL, Qwen3-VL and Qwen3.5
+  sections: [[5, 2, 1], [12, 14, 14], [16, 24, 24], [24, 20, 20]]   # the last are Qwen2-VL's and Qwen3-VL's
   interleaved_sections: [false, true]
   interleaved: [false, true]
 dtypes: [float32, float16, bfloat16]

@@ -2,7 +2,7 @@ dims:
   T: {max: 1100}                  # tokens
   H: [2, 1]                       # key heads, and as many value heads
   G: [3, 1]                       # query heads for each key head
-  R: [8, 64, 10, 128]             # features that are turned
+  R: [8, 96, 10, 128]             # features that are turned
   KEPT: [0, 6]                    # trailing features that are only normalised
   P: [61]                         # positions
 inputs:
