@@ -26,16 +26,17 @@ def probabilities(logits: Array, rows: int = DISTINCT) -> Array:
     return np.where(probs < _NEGLIGIBLE, 0.0, probs)
 
 
-def top_ks(rng: Generator, rows: int, vocabulary: int) -> Array:
-    return rng.choice([1, 2, 3, 5, 50, (vocabulary + 1) // 2, max(vocabulary - 1, 1), vocabulary, 2**30], rows)
+def top_ks(rng: Generator, rows: int, vocabulary: int, alike: bool = False) -> Array:
+    choices = [1, 2, 3, 5, 50, (vocabulary + 1) // 2, max(vocabulary - 1, 1), vocabulary, 2**30]
+    return rng.choice([3] if alike else choices, rows)
 
 
-def top_ps(rng: Generator, rows: int) -> Array:
-    return rng.choice([1e-8, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 1 - 2**-24, 1.0], rows)
+def top_ps(rng: Generator, rows: int, alike: bool = False) -> Array:
+    return rng.choice([0.6] if alike else [1e-8, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 1 - 2**-24, 1.0], rows)
 
 
-def min_ps(rng: Generator, rows: int) -> Array:
-    return rng.choice([0.0, 0.02, 0.1, 0.125, 0.25, 0.3, 0.5, 1.0], rows)
+def min_ps(rng: Generator, rows: int, alike: bool = False) -> Array:
+    return rng.choice([0.5] if alike else [0.0, 0.02, 0.1, 0.125, 0.25, 0.3, 0.5, 1.0], rows)
 
 
 def draft_probabilities(rng: Generator, logits: Array, target_probs: Array) -> Array:
@@ -46,10 +47,11 @@ def draft_probabilities(rng: Generator, logits: Array, target_probs: Array) -> A
     return np.where(kind == 0, target, probabilities(np.where(is_cut, -np.inf, logits)))
 
 
-def drafts(rng: Generator, draft_probs: Array) -> Array:
-    """Drawn from the draft model, but for a few that are any token, even one that it gives no mass."""
+def drafts(rng: Generator, draft_probs: Array, target_probs: Array) -> Array:
+    """Drawn from the draft model. Where a replacement exists, a few are any token, even one that it gives no mass."""
     ids = draw(rng, draft_probs)
-    return np.where(rng.random(ids.shape) < 0.1, rng.integers(draft_probs.shape[-1], size=ids.shape), ids)
+    is_any = (rng.random(ids.shape) < 0.1) & (target_probs[:, :-1] > draft_probs + 1e-3).any(-1)
+    return np.where(is_any, rng.integers(draft_probs.shape[-1], size=ids.shape), ids)
 
 
 def history(rng: Generator, shape: tuple[int, int], vocabulary: int) -> Array:

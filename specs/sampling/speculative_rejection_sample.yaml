@@ -9,7 +9,7 @@ inputs:
     shape: [B, N, V]
     make: reference.sampling_inputs.draft_probabilities(rng, draft_probs, target_probs)
     optional: true
-  draft_ids: {shape: [B, N], dtype: int32, make: "reference.sampling_inputs.drafts(rng, draft_probs)"}
+  draft_ids: {shape: [B, N], dtype: int32, make: "reference.sampling_inputs.drafts(rng, draft_probs, target_probs)"}
 dtypes: [float32, float16, bfloat16]
 outputs:
   out: {dtype: int32, cdf: "reference.sampling.rejection_cdf(out, drawn_out, target_probs, draft_ids, draft_probs)"}

@@ -2,10 +2,11 @@ dims:
   B: {max: 300}
   V: {min: 1, max: 4099}
   ROWS: [0, 1, 2]                 # distinct, equal, with ratios that are powers of two
+  ALIKE: [0, 1]                   # each row has its own k and p; all have 3 and 0.6, where both filters cut
 inputs:
   probs: {shape: [B, V], make: "reference.sampling_inputs.probabilities(probs, ROWS)"}
-  top_k: {shape: [B], dtype: int32, make: "reference.sampling_inputs.top_ks(rng, B, V)", optional: true}
-  top_p: {shape: [B], dtype: float32, make: "reference.sampling_inputs.top_ps(rng, B)", optional: true}
+  top_k: {shape: [B], dtype: int32, make: "reference.sampling_inputs.top_ks(rng, B, V, ALIKE)", optional: true}
+  top_p: {shape: [B], dtype: float32, make: "reference.sampling_inputs.top_ps(rng, B, ALIKE)", optional: true}
 attrs:
   joint: [false, true]            # p is a share of the whole row, as in SGLang, and not of what top-k leaves
 dtypes: [float32, float16, bfloat16]
@@ -14,8 +15,9 @@ outputs:
 reference: reference.sampling.draw(rng, reference.sampling.filtered(probs, top_k, top_p, joint))
 cases:                            # a row gives one draw, so the distribution needs many rows
   - {B: 4099, V: 7}
-  - {B: 4099, V: 7, joint: true}
-  - {B: 4099, V: 7, ROWS: 2}
+  - {B: 1031, V: 13, ALIKE: 1}
+  - {B: 1031, V: 13, ALIKE: 1, joint: true}
+  - {B: 1031, V: 7, ROWS: 2, ALIKE: 1}
   - {B: 1031, V: 37, ROWS: 1}
   - {B: 3, V: 128256, values: x8}
 kernels:
