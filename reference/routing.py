@@ -90,7 +90,8 @@ def are_best(
     group_low, group_high = (_group_scores(each, groups, group_top) for each in (low, high))
     is_open = _marked(_best(np.select([is_used, has_better], [np.inf, -np.inf], group_high), k_groups), groups)
     is_beaten = group_low > np.where(is_open, group_high, np.inf).min(-1, keepdims=True)
-    return ~np.where(is_open, has_better, is_used | is_beaten).any(-1) | np.isnan(scores).any(-1)
+    is_wrong = np.where(is_open, has_better, is_used | is_beaten).any(-1)
+    return np.where(np.isnan(scores).any(-1), True, ~is_wrong)
 
 
 def as_scores(weights: Array, ids: Array, logits: Array, scoring: str, renormalize: bool, scale: float = 1.0) -> Array:
