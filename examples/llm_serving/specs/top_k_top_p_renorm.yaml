@@ -1,0 +1,5 @@
+extends: top_k_top_p_renorm
+kernels:
+  transformers:
+    backend: torch
+    forward: sampling_kernels.top_k_top_p_renorm(probs, top_k, top_p)
