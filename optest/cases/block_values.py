@@ -27,7 +27,7 @@ def draw_part(packed: Packed, case: Case, kind: str, shape: Shape, stored: Forma
         case "zeros" if fmt.symmetric:
             drawn = np.full(blocks, centre)
         case "zeros":
-            drawn = rng.integers(least + fmt.zero_offset, most, blocks, endpoint=True)
+            drawn = rng.integers(int(least) + fmt.zero_offset, int(most), blocks, endpoint=True)
         case "scales":
             drawn = stored.round(2 ** rng.uniform(*_BINADES, blocks) / typical / (_GLOBAL if fmt.global_scale else 1))
         case "codes":

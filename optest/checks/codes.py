@@ -14,6 +14,9 @@ from optest.oracle.spread import Spread
 from optest.oracle.values import findings_of, with_zero_signs
 from optest.oracle.verdict import Error, Verdict, combined
 
+# Less noise explains only codes that lie on two near ties at once. More wrong ones than this are not worth its runs.
+_RARE, _FEW = 2.0**-8, 8
+
 
 def unpacked(evidence: Evidence) -> tuple[Evidence, Verdict]:
     """As if the kernel had returned each element and scale on its own, with the verdict on the scales' padding."""
@@ -55,6 +58,8 @@ def judge_codes(expectation: Expectation, leaf: str, got: Array, budget: Budget)
         spread = expectation.spread(budget.rule.accuracy == "native", budget)
         for share in constants.NOISE_SHARES:
             wrong = _on_no_side(wrong, got, leaf, spread, share)
+            if np.count_nonzero(wrong) > max(got.size * _RARE, _FEW):
+                break
     gap = budget.format.ulp(expected) if budget.format.inexact else 1.0
     steps = np.where(wrong, np.nan_to_num(np.abs(got - expected) / gap, nan=1.0), 0.0)
     count = int(np.count_nonzero(judged))

@@ -78,7 +78,8 @@ class BlockFormat:
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        return ("codes", "scales", *["zeros"] * self.zeros, *["global_scale"] * self.global_scale)  # type: ignore[return-value]
+        has: dict[Part, bool] = {"codes": True, "scales": True, "zeros": self.zeros, "global_scale": self.global_scale}
+        return tuple(part for part in has if has[part])
 
     def dtype_of(self, part: Part, packed: bool = True) -> str | None:
         """None for the case's."""

@@ -110,5 +110,5 @@ def unjudged(mask: Array | bool, elements: Array, scales: Array, fmt: BlockForma
         return np.asarray(mask.any())
     found, own = np.zeros(scales.shape, bool), (..., *fmt.block_of(lengths))
     if mask.any():
-        np.logical_or.at(found, own, mask)
+        np.logical_or.at(found, own, mask)  # type: ignore[arg-type]
     return (found | np.isnan(scales))[own] if part == "codes" else found

@@ -118,7 +118,7 @@ def with_formats(op: Op) -> Op:
     """With expressions of the parts, for those of whole tensors. It may be done again, for a spec that extends it."""
     parts = {name: each.packed for name, each in op.inputs.items() if each.packed}
     formats = {
-        each.packed.whole if each.packed else name: each.packed and each.packed.format
+        each.packed.whole if each.packed else name: each.packed.format if each.packed else None
         for name, each in op.outputs.items()
     }
     if not (parts or any(formats.values()) or op.reference.written):
