@@ -111,7 +111,7 @@ def mx(x: Array, to: str, rule: str, inf_is_nan: bool) -> Scaled:
 
 
 def mxfp4(x: Array, rule: str, inf_is_nan: bool, negative_zero: bool) -> Scaled:
-    """What rounds to zero keeps its sign with `negative_zero`, as in the hardware's conversion, and else gets code 0."""
+    """What rounds to zero keeps its sign with `negative_zero`, as in hardware, and otherwise gets code 0."""
     elements, scales = mx(x, "float4_e2m1fn", rule, inf_is_nan)
     return elements if negative_zero else np.where(np.abs(elements) <= 0.25, 0.0, elements), scales
 

@@ -1,3 +1,4 @@
+# Hopper's fp8 tensor cores keep about 14 bits of a partial sum. A kernel that uses them declares `compute: tf32`.
 dims:
   N: {max: 520}
   K: {max: 4200}
