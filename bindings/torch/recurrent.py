@@ -57,7 +57,7 @@ def causal_conv1d_update(
 
 
 def _fading(g: Tensor) -> Tensor:
-    """At [i, j], what is left of token j at token i. Each sum of logs is taken anew: a difference of two could cancel."""
+    """At [i, j], what is left of token j at token i. Each sum is taken anew, as a difference of two cancels."""
     size = g.shape[-2]
     later = torch.ones(size, size, dtype=torch.bool, device=g.device).tril(-1)
     return g.unsqueeze(-2).where(later[..., None], 0).cumsum(-3).exp()

@@ -22,7 +22,8 @@ outputs:
   out: {ignore: "np.repeat(cache_indices < 0, np.diff(cu_seqlens))[:, None]"}
   new_states: {in_place: conv_states, state: true, grad: false}
 reference: >-
-  reference.recurrent.causal_conv1d(x, weight, bias, cu_seqlens, cache_indices, has_initial_state, conv_states, activation)
+  reference.recurrent.causal_conv1d(
+    x, weight, bias, cu_seqlens, cache_indices, has_initial_state, conv_states, activation)
 tolerance: {new_states: exact}
 steps:
   along: T

@@ -30,7 +30,8 @@ outputs:
   final_state:
     dtype: float32
     ignore: reference.recurrent.spoiled(final_state) & ~np.isnan(final_state)
-reference: reference.recurrent.delta_rule(q, k, v, g, beta, initial_state, cu_seqlens, scale, use_qk_l2norm, state_v_first)
+reference: >-
+  reference.recurrent.delta_rule(q, k, v, g, beta, initial_state, cu_seqlens, scale, use_qk_l2norm, state_v_first)
 steps: {along: T, carry: {initial_state: final_state}}
 cases:
   - {T: 63, B: 1}

@@ -34,6 +34,7 @@ grad: [q, k, v, g, initial_state]
 kernels:
   torch:
     forward: >-
-      bindings.torch.recurrent.linear_attention(q, k, v, g, None, initial_state, cu_seqlens, scale, false, state_v_first)
+      bindings.torch.recurrent.linear_attention(
+        q, k, v, g, None, initial_state, cu_seqlens, scale, false, state_v_first)
     double_backward: none
     accepts: [omitted_inputs]

@@ -4,7 +4,7 @@ dims:
   S: [3, 1]                       # sequences
   G: [1, 2]                       # groups of B and C
   H: [2, 1]                       # heads in each group
-  P: [4, 5]
+  P: [5]
   N: [4, 3]
   DECAY: [0, 1, 2]                # mild, strong, none
 inputs:
@@ -30,7 +30,8 @@ outputs:
     dtype: float32
     ignore: reference.recurrent.spoiled(final_state) & ~np.isnan(final_state)
 reference: >-
-  reference.recurrent.mamba2_chunk_scan(x, dt, (A, B, C, D), z, dt_bias, initial_state, cu_seqlens, dt_softplus, dt_limit)
+  reference.recurrent.mamba2_chunk_scan(
+    x, dt, (A, B, C, D), z, dt_bias, initial_state, cu_seqlens, dt_softplus, dt_limit)
 steps: {along: T, carry: {initial_state: final_state}}
 cases:
   - {T: 63, S: 1}

@@ -23,10 +23,12 @@ dtypes: [float32, float16, bfloat16]
 outputs:
   out: {ignore: "state_indices[:, None, None, None] < 0"}
   new_state: {in_place: state, state: true}
-reference: reference.recurrent.selective_state_update(x, dt, (A, B, C, D), z, dt_bias, state_indices, state, dt_softplus)
+reference: >-
+  reference.recurrent.selective_state_update(x, dt, (A, B, C, D), z, dt_bias, state_indices, state, dt_softplus)
 steps: {along: T}
 kernels:
   torch:
     forward: >-
-      bindings.torch.recurrent.selective_state_update(x, dt, (A, B, C, D), z, dt_bias, state_indices, state, dt_softplus)
+      bindings.torch.recurrent.selective_state_update(
+        x, dt, (A, B, C, D), z, dt_bias, state_indices, state, dt_softplus)
     accepts: [omitted_inputs]
