@@ -159,7 +159,8 @@ def _poolable(op: Op, dtype: str, cases: Sequence[Case]) -> tuple[Case, ...]:
     check, tolerance = cases[0].check, op.tolerance
     if check not in ("forward", "gradient", "double_gradient") or not FORMATS[dtype].computed_in:
         return ()
-    plain = [name for name, output in op.outputs.items() if output.is_unique and not output.declared_in(dtype)]
+    followed = {None, *(each.dtype_in.get(dtype) for each in op.inputs.values())}  # as by the queries of an fp8 cache
+    plain = [name for name, output in op.outputs.items() if output.is_unique and output.declared_in(dtype) in followed]
     rules = [tolerance.for_output(dtype, name) for name in plain]
     rules = rules if check == "forward" else [tolerance.for_gradients(dtype)]
     if all(rule.manual or rule.accuracy == "exact" for rule in rules):

@@ -149,3 +149,4 @@ def test_an_input_s_dtype_may_be_mapped_from_the_case_s(dtype, own, make_suite, 
     make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
     run = run_optest("run", "--device", "cpu", "--check", "forward", "--dtype", dtype, "--level", "quick")
     assert {each["status"] for each in run.results} == {"passed"}, run.output
+    assert any(each["case"] == "pooled" for each in run.results) == (own == "bfloat16")
