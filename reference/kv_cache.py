@@ -84,7 +84,9 @@ def settled(cache: Array, latent: Array, slots: Array, ue8m0: bool) -> Array:
     rows, scales, width = cache[np.divmod(slots, cache.shape[1])], _tile_scales(latent, ue8m0), latent.shape[1]
     codes, scale_bytes, rope = np.split(rows, [width, width + 4 * scales.shape[1]], -1)
     is_near = (codes == _codes(latent, scales * (1 - _NEAR))) | (codes == _codes(latent, scales * (1 + _NEAR)))
-    is_close = np.abs(scale_bytes.astype(np.uint8, order="C").view(np.float32) - scales) <= scales * _NEAR / 2
+    found = scale_bytes.astype(np.uint8, order="C").view(np.float32)
+    is_zero = ~latent.reshape(*scales.shape, _TILE).any(-1)  # any finite scale will do for such a tile
+    is_close = (np.abs(found - scales) <= scales * _NEAR / 2) | (is_zero & np.isfinite(found))
     codes = np.where(is_near, _codes(latent, scales), codes)
     scale_bytes = np.where(is_close.repeat(4, -1), _bytes(scales, np.float32), scale_bytes)
     return _written(cache, np.concatenate([codes, scale_bytes, rope], -1), slots)

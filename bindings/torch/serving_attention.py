@@ -57,7 +57,7 @@ def banded(
     visible = visible if window_left is None else visible.triu(keys - queries - window_left)
     query = query.unflatten(-2, (heads, -1)).movedim(-4, -2)
     key, value = (each.movedim(-3, -2).unsqueeze(-3) for each in (key, value))
-    sinks = None if sinks is None else sinks.reshape(heads, -1, 1, 1)
+    sinks = None if sinks is None else sinks.float().reshape(heads, -1, 1, 1)
     return flash(query, key, value, visible, scale, softcap, sinks)[0].movedim(-2, -4).flatten(-3, -2)
 
 

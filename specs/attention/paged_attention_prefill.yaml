@@ -29,7 +29,7 @@ reference: >-
   reference.paged_attention.prefill(query, k_cache, v_cache, block_table, seq_lens, cu_seqlens_q, is_causal, scale,
   k_scale, v_scale, kv_layout)
 cases:
-  - {B: 3, T: 72, P: 2, H: 1, cu_seqlens_q: {values: [0, 1, 71, 72]}, seq_lens: {values: [33, 70, 1]}}
+  - {B: 3, T: 72, P: 2, H: 1, D: 80, cu_seqlens_q: {values: [0, 1, 71, 72]}, seq_lens: {values: [33, 70, 1]}}
 kernels:
   torch: >-
     bindings.torch.paged_attention.prefill(query, k_cache, v_cache, block_table, seq_lens, cu_seqlens_q, is_causal,

@@ -24,7 +24,7 @@ outputs:
   out: {ignore: reference.serving_attention.may_be_nan(out, query, key)}
 reference: reference.serving_attention.sparse_attention(query, key, value, indices, BLOCK, is_causal, scale)
 cases:
-  - {T: 3, S: 577, K: 259, H: 1}                              # a list of several tiles
+  - {T: 3, S: 577, K: 259, H: 1, D: 40}                       # a list of several tiles
   - {T: 5, S: 259, K: 4, H: 1, BLOCK: 64, is_causal: true}    # the last block has three keys
 grad: [query, key, value]
 kernels:

@@ -27,7 +27,7 @@ outputs:
 reference: >-
   reference.serving_attention.varlen_attention(query, key, value, cu_seqlens_q, cu_seqlens_k, is_causal, scale)
 cases:                            # an empty sequence, one with more queries than keys, one with no keys, and padding
-  - {B: 4, T: 80, S: 90, cu_seqlens_q: {values: [0, 3, 3, 73, 75]}, cu_seqlens_k: {values: [0, 67, 67, 83, 83]}}
+  - {B: 4, T: 80, S: 90, D: 40, cu_seqlens_q: {values: [0, 3, 3, 73, 75]}, cu_seqlens_k: {values: [0, 67, 67, 83, 83]}}
 grad: [query, key, value]
 kernels:
   torch:

@@ -9,7 +9,7 @@ inputs:
   query: {shape: [B, L or S, H * G, D]}
   key: {shape: [B, S, H, D]}
   value: {shape: [B, S, H, D]}
-  sinks: {shape: [H * G], dtype: float32, optional: true}
+  sinks: {shape: [H * G], optional: true}
 attrs:
   window: [3, 1, 64, None]
   window_counts_self: [true, false]   # true for a model's sliding_window, false for FlashAttention's window_left
@@ -23,7 +23,7 @@ reference: >-
   softcap, scale)
 cases:
   - {S: 1031, L: 1, window: None, sinks: {values: [7, 9]}}    # as heavy as all the keys, which a kernel splits
-  - {S: 577, L: 19, H: 1, window: 128}                        # the first tiles are hidden from every query
+  - {S: 577, L: 19, H: 1, D: 40, window: 128}                 # the first tiles are hidden from every query
   - {S: 9, sinks: {values: [100, -100]}}
 grad: [query, key, value, sinks]
 kernels:
