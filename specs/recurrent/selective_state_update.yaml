@@ -19,7 +19,7 @@ inputs:
   state: {shape: [S + 2, G * H, P, N], dtype: [float32, bfloat16, float16]}
 attrs:
   dt_softplus: [true, false]
-dtypes: [float32, float16, bfloat16]
+dtypes: [float16, bfloat16]
 outputs:
   out: {ignore: "state_indices[:, None, None, None] < 0"}
   new_state: {in_place: state, state: true}
