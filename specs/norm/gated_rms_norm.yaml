@@ -14,7 +14,7 @@ reference: reference.norm.gated_rms_norm(x, gate, weight, G, eps, activation, no
 cases:                            # exp(-gate) overflows float16 from -12 on, and float32 from -89 on
   - {x: [2, 4], G: 1, N: 4, gate: {values: [[-12, -20, -89, -200], [-1000, -30000, 100, 1]]}}
 large:                            # the value heads of Qwen3-Next
-  - {x: [4096, 32, 128], G: 1}
+  - {x: [4096, 32, 128], G: 1, N: 128}
 grad: [x, gate, weight]
 kernels:
   torch:
