@@ -12,7 +12,7 @@ inputs:
   q: {shape: [T, H, K]}
   k: {shape: [T, H, K], make: reference.recurrent.drawn_keys(rng, k, REPEATED, use_qk_l2norm)}
   v: {shape: [T, H * G, V]}
-  g: {shape: [T, H * G, K], dtype: float32, range: [-inf, 0], make: reference.recurrent.drawn_gates(rng, g, DECAY)}
+  g: {shape: [T, H * G, K], range: [-inf, 0], make: reference.recurrent.drawn_gates(rng, g, DECAY)}
   beta: {shape: [T, H * G], range: [0, 1], make: reference.recurrent.drawn_betas(rng, beta)}
   initial_state:
     shape: [B, H * G, V if state_v_first else K, K if state_v_first else V]
@@ -38,6 +38,7 @@ cases:
   - {T: 64, B: 1, DECAY: 1}
   - {T: 65, B: 1, REPEATED: 1}
   - {T: 5, B: 4, H: 1, K: 72, V: 67}
+  - {T: 1, B: 1, H: 1, G: 24, K: 1, V: 1, values: positive}
 grad: [q, k, v, g, beta, initial_state]
 kernels:
   torch:
