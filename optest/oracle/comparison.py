@@ -197,13 +197,12 @@ def judge_traced(
         verdict = with_zero_signs(replace(verdict, worst_ulp=largest(ulps)), got, truth, subject, budget, judged)
     if budget.measured:
         verdict = replace(verdict, error=relative_error(error[smooth], np.abs(truth[smooth]), fmt))
-    if (
-        fmt.kind == "float"
-        and fmt.precision < budget.compute.precision
-        and not (verdict.findings or budget.rule.manual)
-    ):
+    # A float32 gradient of a 16-bit backward has that one's budget, in which a lean hides just as well.
+    coarse = spread.precision.storage if found.is_gradient and not fmt.computed_in and spread.precision.storage else fmt
+    is_rounded = fmt.kind == "float" and coarse.precision < budget.compute.precision
+    if is_rounded and not (verdict.findings or budget.rule.manual):
         sharp = 4 * found.allowed < np.abs(truth) if found.is_gradient else True  # a lean within noise is no bias
-        return replace(verdict, drifts=_drifts(got, subject, spread, fmt, smooth & sharp))
+        return replace(verdict, drifts=_drifts(got, subject, spread, coarse, smooth & sharp))
     return verdict
 
 

@@ -5,7 +5,7 @@ dims:
 inputs:
   residual: {shape: [T, S, D]}
   x: {shape: [T, D]}
-  logits: {shape: [T, S, S]}
+  logits: {shape: [T, S, S], dtype: float32}
   post: {shape: [T, S], dtype: float32, range: [0, 2]}
 attrs:
   iterations: [3, 1, 20]          # models use 20, by when the matrix has converged and hides a wrong count or order

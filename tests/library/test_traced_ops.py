@@ -89,3 +89,18 @@ def test_native_accuracy_does_not_excuse_an_angle_in_16_bits(held_in, status, ma
     make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
     run = run_optest("run", "--device", "cpu", "--check", "forward", "--level", "quick")
     assert run.statuses - {"skipped"} == {status}, run.output
+
+
+def test_a_float32_gradient_of_a_16_bit_case_may_not_lean(make_suite, run_optest):
+    spec = """
+        dims: {N: {max: 70}}
+        inputs: {x: {shape: [N]}, y: {shape: [N], dtype: float32}}
+        dtypes: [bfloat16]
+        reference: np.cumsum(x * np.exp(np.tanh(y)))
+        grad: [y]
+        kernels: {torch: "(x * kernels.with_gradient_times(y, 1.012).tanh().exp()).cumsum(0).to(dtype)"}
+    """
+    make_suite({"pyproject.toml": "[tool.optest]", "kernels.py": KERNELS, "specs/own.yaml": spec})
+    run = run_optest("run", "--device", "cpu", "--check", "gradient")
+    found = {(each["kind"], each["subject"]) for result in run.results for each in result.get("findings", ())}
+    assert ("scale", "grad_y") in found, run.output
