@@ -136,7 +136,8 @@ def _row_axis(op: Op, case: Case, leaf: str, rank: int) -> int:
 
 def draw(op: Op, case: Case, leaf: str, shape: Shape, fmt: Format, rng: Generator, elementwise: bool) -> Array:
     factors, input_ = case.factors, op.inputs[owner(leaf)]
-    kind = factors.values if factors.target in (None, owner(leaf)) else factors.others
+    target = f"{input_.packed.whole}_codes" if input_.packed else owner(leaf)
+    kind = factors.values if factors.target in (None, target) else factors.others
     if input_.is_state and factors.target is None and kind != "positive":
         kind = "normal"  # extreme weights beside extreme inputs would only overflow
     if input_.packed:

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from optest.cases.arrays import make_inputs
+from optest.cases.geometry import resolve
 from optest.cases.layouts import LAYOUTS, lay_out, representable
+from optest.cases.model import Factors
 from optest.cases.parsing import case_named
 from optest.cases.plan import plan
 from optest.cases.space import space_of
@@ -150,3 +152,15 @@ def test_an_input_s_dtype_may_be_mapped_from_the_case_s(dtype, own, make_suite, 
     run = run_optest("run", "--device", "cpu", "--check", "forward", "--dtype", dtype, "--level", "quick")
     assert {each["status"] for each in run.results} == {"passed"}, run.output
     assert any(each["case"] == "pooled" for each in run.results) == (own == "bfloat16")
+
+
+@pytest.mark.parametrize(
+    ("fmt", "kind", "low", "high"),
+    [("mxfp4", "x8", 2, np.inf), ("mxfp8", "x300", 2, np.inf), ("nvfp4", "small", 2**-9, 2**-7)],
+)
+def test_scales_of_8_bits_reach_their_top_bit_and_their_subnormals(make_spec, fmt, kind, low, high):
+    op = make_spec(inputs=f"{{x: {{shape: [M, K]}}, w: {{shape: [M, K], format: {fmt}}}}}")
+    case = resolve(op, Factors("forward", dims={"M": 16, "K": 256}, values=kind), ())
+    made = make_inputs(op, case, "float32", 0, False)
+    assert ((low <= made["w_scales"]) & (made["w_scales"] <= high)).any()
+    assert np.isfinite(made["w_scales"]).all() and len(np.unique(made["w_codes"])) > 16
