@@ -1,7 +1,7 @@
 """Pairing what a kernel returned with the outputs that were due."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from optest.backends.calls import Outcome, Tensor
 from optest.checks.readings import Reading, read_as
@@ -26,6 +26,18 @@ class Outputs:
 
 def decoded(tensor: Tensor) -> Array:
     return FORMATS[tensor.dtype].decode(tensor.data)
+
+
+def with_bytes_read(expectation: Expectation, outcome: Outcome) -> Outcome:
+    """A part of a block-scaled output may come as uint8, which then holds the bits of its 8-bit floats."""
+    if expectation.case.raises or not expectation.job.op.unpacked:
+        return outcome
+    outputs = dict(outcome.outputs)
+    for leaf, output in expectation.job.op.outputs.items():
+        due = expectation.formats.get(leaf)
+        if output.packed and due and due.inexact and leaf in outputs and outputs[leaf].dtype == due.carrier == "uint8":
+            outputs[leaf] = replace(outputs[leaf], dtype=due.name)
+    return replace(outcome, outputs=outputs)
 
 
 def read_outputs(expectation: Expectation, outcome: Outcome) -> Outputs:

@@ -25,16 +25,16 @@ KERNELS = """
         below, above = (torch.bucketize(x.abs().contiguous(), TIES, right=each) for each in (False, True))
         return (torch.where(away | (below % 2 == 1), above, below) + 8 * (x < 0)).to(torch.uint8)
 
-    def mx(x, away=False, swapped=False, padding=0):
+    def mx(x, away=False, swapped=False, padding=0, scales=torch.float8_e8m0fnu, bias=127):
         blocks = x.float().unflatten(1, (-1, 32))
         largest = blocks.abs().amax(-1)
         exponent = torch.where(largest > 0, largest.frexp()[1] - 3, -127)
         codes = to_fp4(blocks.double() / 2.0 ** exponent[..., None].double(), away).flatten(1)
         low, high = codes[:, swapped::2], codes[:, 1 - swapped :: 2]
         rows, columns = exponent.shape
-        padded = torch.nn.functional.pad(exponent + 127, (0, -columns % 4, 0, -rows % 8), value=padding)
+        padded = torch.nn.functional.pad(exponent + bias, (0, -columns % 4, 0, -rows % 8), value=padding)
         tiles = padded.view(-1, 8, padded.shape[1] // 4, 4).transpose(1, 2).reshape(padded.shape)
-        return (low | high << 4).view(torch.float4_e2m1fn_x2), tiles.to(torch.uint8).view(torch.float8_e8m0fnu)
+        return (low | high << 4).view(torch.float4_e2m1fn_x2), tiles.to(torch.uint8).view(scales)
 
     def by_row(x, inverse=False, through=torch.float32):
         scale = x.float().abs().amax(-1, keepdim=True).clamp_min(1e-4) * (1 / 448)
@@ -89,9 +89,14 @@ def test_a_wrong_code_fails(run, rule, options, subject):
     assert {each["subject"] for result in finished.results for each in result.get("findings", ())} == {subject}
 
 
-def test_a_script_unpacks_the_codes_that_it_checks(run, run_python, tmp_path):
-    options = "swapped=True"
-    run(quantiser("mx", options), "--case", "1x32-normal", "--reproduce", "scripts")
+def test_scales_may_come_as_bytes(run):
+    finished = run(quantiser("mx", "scales=torch.uint8"), "--level", "quick")
+    assert finished.statuses == {"passed"}, finished.output
+
+
+@pytest.mark.parametrize(("others", "options"), [("", "swapped=True"), ("scales=torch.uint8, ", "bias=126")])
+def test_a_script_unpacks_the_codes_that_it_checks(run, run_python, tmp_path, others, options):
+    run(quantiser("mx", others + options), "--case", "1x32-normal", "--reproduce", "scripts")
     script = min((tmp_path / "scripts").glob("*.py"))
     assert "AssertionError: got" in run_python(script).output
     script.write_text(script.read_text().replace(options, ""))

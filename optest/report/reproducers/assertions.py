@@ -91,7 +91,7 @@ def _kept(call: Call) -> Iterator[str]:
     was, got = np.array(finding.facts["expected"]), np.array(finding.facts["got"])
     if np.isnan(was) and np.isnan(got):
         raise Unscriptable("only the bits of a NaN have changed")
-    yield f"kept = {_read(call, finding.subject)}[{finding.facts['index']}]"
+    yield f"kept = {_values(call, finding.subject)}[{finding.facts['index']}]"
     yield f"np.testing.assert_equal(kept.item(), {number(was.item())})  # which tells the signs of zeros apart"
 
 
@@ -157,13 +157,21 @@ def _invariant(call: Call) -> str:
 
 def _output(call: Call, leaf: str) -> str:
     expectation, finding = call.failure.expectation, call.failure.finding
-    op, fmt = expectation.job.op, expectation.formats[leaf]
+    op, source = expectation.job.op, _values(call, leaf)
     if (packed := op.outputs[owner(leaf)].packed) and op.unpacked and not finding.facts.get("padding"):
         exact = replace(expectation, job=replace(expectation.job, op=op.unpacked), given=expectation.inputs).sample
         lengths = exact.outputs[f"{packed.whole}_codes"].shape[-2:]
         block = packed.format.evaluate(expectation.scope)
-        return unpacked(_read(call, leaf), block, packed.part, exact.outputs[leaf].shape, lengths)
-    return decoded(_read(call, leaf), fmt) if fmt.bits and fmt.inexact else _read(call, leaf)
+        return unpacked(source, block, packed.part, exact.outputs[leaf].shape, lengths)
+    return source
+
+
+def _values(call: Call, leaf: str) -> str:
+    """Of an output, which may hold the bits of floats in bytes."""
+    expectation, tensor = call.failure.expectation, call.failure.outcome.outputs[leaf]
+    fmt, is_part = expectation.formats[leaf], expectation.job.op.outputs[owner(leaf)].packed
+    is_raw = fmt.inexact and (fmt.bits or (is_part and tensor.dtype == fmt.carrier == "uint8"))
+    return decoded(_read(call, leaf), fmt) if is_raw else _read(call, leaf)
 
 
 def _got(call: Call) -> str:

@@ -9,8 +9,9 @@ from optest.report.reproducers.literals import array_source
 
 def decoded(source: str, fmt: Format) -> str:
     """The values of a tensor that holds one code in each byte."""
-    table = fmt.decode(np.arange(2**fmt.bits, dtype=np.uint8)) if fmt.inexact else fmt.round(np.arange(2**fmt.bits))
-    return f"np.array({table.tolist()})[{source}]"
+    codes = np.arange(2 ** (fmt.bits or 8))
+    table = fmt.decode(codes.astype(np.uint8)) if fmt.inexact else fmt.round(codes)
+    return f"np.array({array_source(table)})[{source}]"
 
 
 def unpacked(source: str, fmt: BlockFormat, part: Part, shape: Shape, lengths: Shape) -> str:
@@ -25,6 +26,5 @@ def unpacked(source: str, fmt: BlockFormat, part: Part, shape: Shape, lengths: S
         axis, bits = fmt.axis if part == "codes" else -1, fmt.elements.bits or 8
         shifts = (np.argsort(fmt.order or range(fmt.per_word)) * bits).tolist()
         fields = f"[{source}.astype('int64') >> shift & {2**bits - 1} for shift in {shifts}]"
-        source = f"np.stack({fields}, {axis}).reshape({shape})"
-    values = decoded(source, fmt.elements) if fmt.elements.bits and (fmt.word or fmt.elements.inexact) else source
-    return f"({values} + {fmt.zero_offset})" if part == "zeros" else values
+        source = decoded(f"np.stack({fields}, {axis}).reshape({shape})", fmt.elements)
+    return f"({source} + {fmt.zero_offset})" if part == "zeros" else source
