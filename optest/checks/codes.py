@@ -31,6 +31,8 @@ def unpacked(evidence: Evidence) -> tuple[Evidence, Verdict]:
         if (stored := evidence.outputs.values.get(leaf)) is None:
             del tensors[leaf]
             continue
+        if part == "codes" and not fmt.word:  # encoding them again would turn a byte that is no code into one
+            continue
         lengths = expectation.sample.outputs[f"{output.packed.whole}_codes"].shape[-2:]
         values = fmt.unpacked(part, stored, lengths)
         tensors[leaf] = Tensor(due.name, due.encode(values), job.device)

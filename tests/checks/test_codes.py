@@ -138,3 +138,18 @@ def test_an_fp4_output_is_a_code_in_each_byte(run, away, statuses):
           torch: kernels.to_fp4(x, {away})
     """
     assert run(spec).statuses == statuses
+
+
+@pytest.mark.parametrize(("mask", "statuses"), [(-1, {"passed"}), (15, {"failed"})])
+def test_an_unpacked_code_must_be_right_in_all_its_byte(run, mask, statuses):
+    spec = f"""
+        inputs: {{x: {{shape: [M, K], range: [-7, -1]}}}}
+        dtypes: [float32]
+        outputs:
+          q:
+            format: fp8_group(element="int4", block=(-1, -1))
+        reference: (x, np.ones((1, 1)))
+        kernels:
+          torch: (x.round().char() & {mask}, torch.ones(1, 1))
+    """
+    assert run(spec, "--case", "3x5-normal").statuses == statuses
