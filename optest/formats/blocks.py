@@ -6,6 +6,7 @@ An element's value is (code - zero) * scale * global_scale. Blocks, packing and 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -46,8 +47,7 @@ class BlockFormat:
         return changed
 
     def _validate(self) -> None:
-        block = self.block
-        if not (isinstance(block, tuple | list) and len(block) == 2 and all(n == -1 or n >= 1 for n in block)):
+        if not (_are_integers(self.block) and len(self.block) == 2 and all(n == -1 or n >= 1 for n in self.block)):
             raise ValueError("a block is (rows, columns), with -1 for a whole axis")
         if self.scale_layout not in SCALE_LAYOUTS:
             raise ValueError(unknown("scale layout", str(self.scale_layout), SCALE_LAYOUTS))
@@ -57,12 +57,18 @@ class BlockFormat:
             raise ValueError("an element has 8 bits or fewer")
         if self.scale and FORMATS[self.scale].kind != "float":
             raise ValueError("a scale is a float")
-        if self.word and (FORMATS[self.word].kind != "int" or FORMATS[self.word].itemsize * 8 % self._bits):
+        word = FORMATS[self.word] if self.word else None
+        if word and (word.kind != "int" or word.bits or word.itemsize * 8 % self._bits):
             raise ValueError(f"a word of {self.word} does not hold a whole number of {self.element} codes")
-        if self.order and sorted(self.order) != [*range(self.per_word)]:
+        if self.order and not (_are_integers(self.order) and sorted(self.order) == [*range(self.per_word)]):
             raise ValueError(f"`order` names each of 0 to {self.per_word - 1} once")
         if self.zeros and self.elements.inexact:
             raise ValueError("only integer elements have zero points")
+        if not (isinstance(self.zero_offset, Integral) and self.zero_offset in range(2**self._bits)):
+            raise ValueError(f"`zero_offset` is a whole number from 0 to {2**self._bits - 1}")
+        for key in ("global_scale", "zeros", "symmetric", "partial"):
+            if getattr(self, key) not in (False, True):
+                raise ValueError(f"`{key}` is true or false")
 
     @property
     def elements(self) -> Format:
@@ -165,6 +171,10 @@ class BlockFormat:
         elements = parts["codes"] - parts["zeros"][own] if self.zeros else parts["codes"]
         scales = parts["scales"] * parts["global_scale"] if self.global_scale else parts["scales"]
         return elements * scales[own]
+
+
+def _are_integers(values: Any) -> bool:
+    return isinstance(values, tuple | list) and all(isinstance(each, Integral) for each in values)
 
 
 _E4M3, _E2M1, _E8M0 = "float8_e4m3fn", "float4_e2m1fn", "float8_e8m0fnu"

@@ -78,7 +78,9 @@ def _parts_of(returned: Any, fmt: BlockFormat, dtype: str, packed: bool) -> list
     if not isinstance(returned, tuple | list) or len(returned) != len(fmt.parts):
         raise ValueError(f"an output with this format is a tuple of {', '.join(('elements', *fmt.parts[1:]))}")
     lengths = np.shape(returned[0])[-2:]
-    if len(lengths) < 2 or not fmt.fits(lengths):
+    if len(lengths) < 2:
+        raise ValueError(f"blocks lie in the last two axes, but the elements have the shape {list(lengths)}")
+    if not fmt.fits(lengths):
         raise ValueError(f"the last two lengths of the elements must be multiples of {fmt.multiples()}, not {lengths}")
     parts = []
     for part, values in zip(fmt.parts, returned, strict=True):
@@ -106,6 +108,8 @@ def _rounded(values: Any, dtype: str, part: Part) -> Any:
 def unjudged(mask: Array | bool, elements: Array, scales: Array, fmt: BlockFormat, part: Part) -> Array:
     """Of one part: each block that has an element of `mask`, and the codes under a NaN scale, which mean nothing."""
     mask, lengths = np.broadcast_to(mask, elements.shape), elements.shape[-2:]
+    if mask.dtype != bool:
+        raise ValueError(f"`ignore` is a mask of booleans, not of {mask.dtype}")
     if part == "global_scale":
         return np.asarray(mask.any())
     found, own = np.zeros(scales.shape, bool), (..., *fmt.block_of(lengths))

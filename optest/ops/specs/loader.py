@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -124,6 +124,7 @@ def _with_operands(op: Op, keys: Mapping[str, Node], root: Path) -> Op:
         taken[name] = role
     if not outputs and "out" in taken:
         raise keys["inputs"].error("`out` is the output's name; rename this one, or name the output under `outputs`")
+    _check_format_names(inputs, (*attrs, *op.dims, *(name for name, _ in named(keys.get("dims")))))
     used = [name for name in _dim_names(inputs) if name not in taken and name not in attrs]
     dims = {name: op.dims.get(name, Dim()) for name in used}
     for name, node in named(keys.get("dims")):
@@ -137,6 +138,16 @@ def _with_operands(op: Op, keys: Mapping[str, Node], root: Path) -> Op:
         for name in input_.multiples.keys() & dims.keys():
             dims[name] = in_multiples(dims[name], input_.multiples[name], input_.place)
     return replace(op, inputs=inputs, attrs=attrs, outputs=outputs or op.outputs, dims={**op.dims, **dims})
+
+
+def _check_format_names(inputs: Mapping[str, Input], declared: Iterable[str]) -> None:
+    """The shapes of its parts are worked out from a format, so a mistyped name there would pass for a new dim."""
+    parts = [each.packed for each in inputs.values() if each.packed]
+    written = [axis for each in inputs.values() for axis in _shape_expressions(each) if not axis.given]
+    written += [each.lengths for each in parts if each.lengths]
+    known = dict.fromkeys((*inputs, *declared, *(name for each in written for name in sorted(each.variables))))
+    for each in parts:
+        each.format.require_names(known)
 
 
 def _usual_length_first(name: str, dim: Dim, inputs: Mapping[str, Input]) -> Dim:

@@ -123,7 +123,7 @@ def _alternatives(node: Node) -> list[Node]:
 def read_dim(node: Node) -> Dim:
     if not node.is_mapping:
         return Dim(lengths=tuple(item.integer() for item in _alternatives(node)))
-    bounds = {key: child.integer(key == "multiple") for key, child in node.mapping(_DIM_KEYS).items()}
+    bounds = {key: child.integer(int(key == "multiple")) for key, child in node.mapping(_DIM_KEYS).items()}
     if bounds.get("min", 0) > bounds.get("max", bounds.get("min", 0)):
         raise node.error("min is above max")
     return in_multiples(Dim(least=bounds.get("min", 0), most=bounds.get("max")), bounds.get("multiple", 1), node.place)
