@@ -45,7 +45,7 @@ def _cut(probs: Array, k: PerRow, p: PerRow, min_p: PerRow, joint: bool) -> _Cut
     before = np.concatenate([zero, np.cumsum(ranked[..., :-1], -1)], -1)
     fewest = most = count(ranked > 0)
     if k is not None:
-        fewest = np.minimum(fewest, per_row(k))
+        fewest = np.where(per_row(k) > 0, np.minimum(fewest, per_row(k)), fewest)
         most = with_ties(fewest)
     if p is not None:
         excess = np.abs(before[..., -1:] - 1)

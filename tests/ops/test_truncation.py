@@ -75,3 +75,9 @@ def test_every_valid_set_gives_the_probabilities_back(kept):
 def test_an_invalid_set_is_named(kept, fault):
     with pytest.raises(ValueError, match=fault):
         any_tied_probs(rescaled(kept), ROW[None], k=3)
+
+
+@pytest.mark.parametrize("k", [0, -1])
+def test_a_k_below_one_turns_top_k_off(k):
+    assert failed_test([0, 1, 3, 4, 5, 6], k=k) is failed_test([1, 4], k=k, p=0.6) is None
+    assert failed_test([1, 4], k=k) == failed_test([1], k=k, p=0.6) == "fit"
