@@ -72,6 +72,11 @@ def spoiled_tokens(final_state: Array, cu_seqlens: Array) -> Array:
     return spoiled(final_state)[..., 0].repeat(np.diff(cu_seqlens), 0)
 
 
+def due_nans(result: Array, *written: Array | None) -> Array:
+    """Those that any kernel gives. An infinity in the state becomes one only where its decay happens to underflow."""
+    return np.isnan(result) & (not any(each is not None and np.isinf(each).any() for each in written))
+
+
 # Convolution.
 
 

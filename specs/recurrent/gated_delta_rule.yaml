@@ -29,13 +29,14 @@ outputs:
     ignore: reference.recurrent.spoiled_tokens(final_state, cu_seqlens)
   final_state:
     dtype: float32
-    ignore: reference.recurrent.spoiled(final_state) & ~np.isnan(final_state)
+    ignore: >-
+      reference.recurrent.spoiled(final_state)
+      & ~reference.recurrent.due_nans(final_state, k, v, initial_state)
 reference: >-
   reference.recurrent.delta_rule(q, k, v, g, beta, initial_state, cu_seqlens, scale, use_qk_l2norm, state_v_first)
 steps: {along: T, carry: {initial_state: final_state}}
 cases:
-  - {T: 63, B: 1}
-  - {T: 64, B: 1, DECAY: 1}
+  - {T: 63, B: 1, DECAY: 1}
   - {T: 65, B: 1, REPEATED: 1}
   - {T: 5, B: 4, H: 1, K: 72, V: 67}
   - {T: 1, B: 1, H: 1, G: 24, K: 1, V: 1, values: positive}

@@ -19,10 +19,14 @@ attrs:
 dtypes: [float32, bfloat16]
 outputs:
   out:                            # a chunked kernel may spread a NaN over its own sequence and head
-    ignore: reference.recurrent.spoiled_tokens(final_state, cu_seqlens) & ~np.isnan(out)
+    ignore: >-
+      reference.recurrent.spoiled_tokens(final_state, cu_seqlens)
+      & ~reference.recurrent.due_nans(out, k, v, initial_state)
   final_state:
     dtype: float32
-    ignore: reference.recurrent.spoiled(final_state) & ~np.isnan(final_state)
+    ignore: >-
+      reference.recurrent.spoiled(final_state)
+      & ~reference.recurrent.due_nans(final_state, k, v, initial_state)
 reference: reference.recurrent.gated_linear_attention(q, k, v, g, initial_state, cu_seqlens, scale, state_v_first)
 steps: {along: T, carry: {initial_state: final_state}}
 cases:

@@ -25,10 +25,14 @@ attrs:
 dtypes: [float32, bfloat16]
 outputs:
   out:                            # a chunked kernel may spread a NaN over its own sequence and head
-    ignore: reference.recurrent.spoiled_tokens(final_state, cu_seqlens) & ~np.isnan(out)
+    ignore: >-
+      reference.recurrent.spoiled_tokens(final_state, cu_seqlens)
+      & ~reference.recurrent.due_nans(out, x, dt, B, dt_bias, initial_state)
   final_state:
     dtype: float32
-    ignore: reference.recurrent.spoiled(final_state) & ~np.isnan(final_state)
+    ignore: >-
+      reference.recurrent.spoiled(final_state)
+      & ~reference.recurrent.due_nans(final_state, x, dt, B, dt_bias, initial_state)
 reference: >-
   reference.recurrent.mamba2_chunk_scan(
     x, dt, (A, B, C, D), z, dt_bias, initial_state, cu_seqlens, dt_softplus, dt_limit)
