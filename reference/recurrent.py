@@ -65,7 +65,7 @@ def spoiled(final_state: Array) -> Array:
 
     A chunked kernel multiplies later tokens by zero, so these may reach all of that head, but nothing else.
     """
-    return ~(np.abs(final_state) < _NEAR_OVERFLOW).all((2, 3), keepdims=True)
+    return np.asarray(~(np.abs(final_state) < _NEAR_OVERFLOW).all((2, 3), keepdims=True))
 
 
 def spoiled_tokens(final_state: Array, cu_seqlens: Array) -> Array:
