@@ -43,6 +43,11 @@ class Format:
         return self.precision == 1
 
     @property
+    def is_coarse(self) -> bool:
+        """It only ever holds codes or scales, and an ulp of it is a gross error."""
+        return self.inexact and bool(self.bits or self.is_exponent)
+
+    @property
     def passed_as(self) -> str:
         """The dtype of a kernel's tensor. No two frameworks agree on those of fewer than 8 bits."""
         return self.carrier if self.bits else self.name

@@ -263,7 +263,7 @@ class Expectation:
         own = FORMATS[self.job.dtype]
         plain = (leaf for leaf in self.inputs if not self.job.op.inputs[owner(leaf)].packed)
         present = (own, *map(self.input_format, plain), *(() if own.inexact else self.formats.values()))
-        formats = [fmt.real for fmt in present if fmt.inexact] or [FORMATS["float64"]]
+        formats = [fmt.compute if fmt.is_coarse else fmt.real for fmt in present if fmt.inexact] or [FORMATS["float64"]]
         # A float32 scale beside float64 data does not excuse float32 arithmetic.
         return min((fmt for fmt in formats if fmt.compute == formats[0].compute), key=_precision)
 

@@ -153,3 +153,8 @@ def test_an_unpacked_code_must_be_right_in_all_its_byte(run, mask, statuses):
           torch: (x.round().char() & {mask}, torch.ones(1, 1))
     """
     assert run(spec, "--case", "3x5-normal").statuses == statuses
+
+
+def test_native_accuracy_does_not_let_a_kernel_compute_in_fp4(run):
+    spec = ELEMENTS.format(dtype="e2m1", kernel="kernels.NUMBERS[x.long() % 8]").replace("exact", "native")
+    assert run(spec, "--case", "3-negative").statuses == {"failed"}
