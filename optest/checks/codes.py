@@ -1,12 +1,13 @@
 """A quantiser's codes and scales: unpacked, and then held to the reference's, or to a near tie's other side."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from optest.backends.calls import Tensor
 from optest.checks.evidence import Evidence
-from optest.formats.elements import Array
+from optest.formats.elements import Array, Format
 from optest.oracle import constants
 from optest.oracle.budget import Budget
 from optest.oracle.expectations import Expectation
@@ -62,6 +63,34 @@ def judge_codes(expectation: Expectation, leaf: str, got: Array, budget: Budget)
             wrong = _on_no_side(wrong, got, leaf, spread, share)
             if np.count_nonzero(wrong) > max(got.size * _RARE, _FEW):
                 break
+    return _verdict(leaf, wrong, judged, got, expected, budget)
+
+
+@np.errstate(all="ignore")
+def judge_coarse(
+    expectation: Expectation, leaf: str, got: Array, budget: Budget, judge: Callable[[Array, Budget, Array], Verdict]
+) -> Verdict:
+    """Each element must be the rounding of a value that `judge` accepts in the compute type."""
+    fmt, truth, ignored = budget.format, expectation.sample.outputs[leaf], expectation.ignored(leaf)
+    ignored = np.asarray(np.isnan(truth) & (fmt.nans == "none") | (False if ignored is None else ignored))
+    if budget.rule.manual or budget.rule.accuracy == "exact":
+        return judge(got, budget, ignored)
+    expected = fmt.round(truth)
+    if (wrong := ~ignored & _differ(got, expected)).any():
+        unrounded = np.where(wrong, _nearest_that_rounds_to(got, truth, fmt), truth)
+        findings = judge(unrounded, replace(budget, format=budget.compute), ignored).findings
+        wrong = wrong & np.any([each.elements.wrong if each.elements else wrong for each in findings], axis=0)
+    return _verdict(leaf, np.asarray(wrong), ~ignored, got, expected, budget)
+
+
+def _nearest_that_rounds_to(got: Array, truth: Array, fmt: Format) -> Array:
+    numbers = np.unique(fmt.decode(np.arange(256, dtype=np.uint8)))[:-1]  # the last is NaN
+    ties = np.concatenate([[-np.inf], (numbers[1:] + numbers[:-1]) / 2, [np.inf]])
+    at = np.minimum(np.searchsorted(numbers, got), len(numbers) - 1)
+    return np.where(np.isnan(got) | np.isnan(truth), got, np.clip(truth, ties[at], ties[at + 1]))
+
+
+def _verdict(leaf: str, wrong: Array, judged: Array, got: Array, expected: Array, budget: Budget) -> Verdict:
     gap = budget.format.ulp(expected) if budget.format.inexact else 1.0
     steps = np.where(wrong, np.nan_to_num(np.abs(got - expected) / gap, nan=1.0), 0.0)
     count = int(np.count_nonzero(judged))

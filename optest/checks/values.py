@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from optest.checks.codes import is_code, judge_codes, unpacked
+from optest.checks.codes import is_code, judge_coarse, judge_codes, unpacked
 from optest.checks.evidence import Evidence
 from optest.checks.traced import judge_by_trace
 from optest.errors import OptestError, described
@@ -45,11 +46,18 @@ def judge_outputs(evidence: Evidence) -> Verdict:
             budget = _budget(expectation, leaf, fmt, got[leaf].shape, fmt)
             if is_code(expectation, leaf):
                 verdicts.append(judge_codes(expectation, leaf, got[leaf], budget))
-            elif expectation.judges_by_trace(budget):
-                verdicts.append(judge_by_trace(evidence, leaf, got[leaf], budget, expectation.ignored(leaf)))
+            elif fmt.is_coarse:
+                judge = partial(_judge_unique, evidence, leaf)
+                verdicts.append(judge_coarse(expectation, leaf, got[leaf], budget, judge))
             else:
-                verdicts.append(judge_values(got[leaf], expectation.sample, leaf, budget, expectation.ignored(leaf)))
+                verdicts.append(_judge_unique(evidence, leaf, got[leaf], budget, expectation.ignored(leaf)))
     return combined(verdicts)
+
+
+def _judge_unique(evidence: Evidence, leaf: str, got: Array, budget: Budget, ignored: Array | None) -> Verdict:
+    if evidence.expectation.judges_by_trace(budget):
+        return judge_by_trace(evidence, leaf, got, budget, ignored)
+    return judge_values(got, evidence.expectation.sample, leaf, budget, ignored)
 
 
 def _budget(expectation: Expectation, leaf: str, fmt: Format, shape: Shape, read_in: Format) -> Budget:

@@ -158,3 +158,28 @@ def test_an_unpacked_code_must_be_right_in_all_its_byte(run, mask, statuses):
 def test_native_accuracy_does_not_let_a_kernel_compute_in_fp4(run):
     spec = ELEMENTS.format(dtype="e2m1", kernel="kernels.NUMBERS[x.long() % 8]").replace("exact", "native")
     assert run(spec, "--case", "3-negative").statuses == {"failed"}
+
+
+@pytest.mark.parametrize(
+    ("dtype", "reference", "kernel", "is_sound"),
+    [
+        ("fp4", "x / 0.7", "kernels.to_fp4(x * (1 / 0.7))", True),
+        ("fp4", "x / 0.7", "kernels.to_fp4(x * 1.43)", False),
+        ("e8m0", "2 ** np.floor(x)", "(2 ** x.floor()).to(torch.float8_e8m0fnu)", True),
+        ("e8m0", "2 ** np.ceil(x)", "(2 ** x.round()).to(torch.float8_e8m0fnu)", False),
+    ],
+)
+def test_a_coarse_output_may_be_the_next_code_only_at_a_near_tie(run, dtype, reference, kernel, is_sound):
+    spec = f"""
+        inputs: {{x: {{shape: [N]}}}}
+        dtypes: [float32]
+        outputs: {{out: {{dtype: {dtype}}}}}
+        reference: {reference}
+        cases:
+          - {{x: {{values: [0.175, 0.525, 0.875, 1.225, 1.75, 2.45, 3.5, 0.1749, 1.2, nan]}}}}
+        kernels:
+          torch: {kernel}
+    """
+    finished = run(spec, "--where", "N == 10")
+    assert ("failed" not in finished.statuses and "passed" in finished.statuses) == is_sound, finished.output
+    assert finished.code == (not is_sound)
