@@ -183,3 +183,17 @@ def test_a_coarse_output_may_be_the_next_code_only_at_a_near_tie(run, dtype, ref
     finished = run(spec, "--where", "N == 10")
     assert ("failed" not in finished.statuses and "passed" in finished.statuses) == is_sound, finished.output
     assert finished.code == (not is_sound)
+
+
+def test_a_script_reads_a_low_bit_output_of_a_c_kernel(make_suite, run_optest, run_python, tmp_path):
+    spec = """
+        inputs: {x: {shape: [N]}}
+        dtypes: [int4]
+        reference: x
+        kernels:
+          c: {source: copy.c, forward: "copy(x, out, N)"}
+    """
+    source = "void copy(const signed char* x, signed char* out, long n) { while (n--) out[n] = x[n] ^ 1; }"
+    make_suite({"pyproject.toml": "[tool.optest]", "specs/op.yaml": spec, "copy.c": source})
+    run_optest("run", "--device", "cpu", "--check", "forward", "--case", "3-normal", "--reproduce", "scripts")
+    assert "AssertionError: got" in run_python(min((tmp_path / "scripts").glob("*.py"))).output

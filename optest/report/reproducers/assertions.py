@@ -131,8 +131,9 @@ def _read(call: Call, leaf: str) -> str:
     if leaf in request.numbers:
         return f"np.array({variable(leaf)})"
     buffer = request.buffers().get(request.in_place.get(leaf, leaf))
-    if call.failure.expectation.job.kernel.sources and buffer and not FORMATS[buffer.dtype].is_native:
-        return f"from_{buffer.dtype}({variable(leaf)})"  # a C kernel's array holds only the bits
+    fmt = buffer and FORMATS[buffer.dtype]
+    if call.failure.expectation.job.kernel.sources and fmt and not (fmt.is_native or fmt.bits):
+        return f"from_{fmt.name}({variable(leaf)})"  # a C kernel's array holds only the bits
     return f"to_numpy({variable(leaf)})"
 
 
