@@ -8,6 +8,8 @@ from optest.cases.geometry import resolve
 from optest.cases.model import Factors
 from optest.errors import OptestError
 from optest.ops import structures
+from optest.ops.specs.loader import load_spec
+from optest.ops.specs.suites import library
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 generators = st.integers(0, 2**32).map(np.random.default_rng)
@@ -94,3 +96,9 @@ def test_only_shapes_that_can_hold_a_structure_are_planned(make_spec):
 def test_a_mistake_names_its_line_and_cause(make_spec, keys, cause):
     with pytest.raises(OptestError, match=rf"op.yaml:1: .*{cause}"):
         make_spec(inputs=f"{{x: {{shape: any}}, y: {{{keys}}}}}")
+
+
+@pytest.mark.parametrize(("bounds", "multiple"), [("max: 100", 32), ("multiple: 64", 64)])
+def test_a_dim_with_new_bounds_keeps_its_parents_multiple(tmp_path, bounds, multiple):
+    (path := tmp_path / "op.yaml").write_text(f"extends: mxfp4_quant\ndims: {{K: {{{bounds}}}}}")
+    assert load_spec(path, tmp_path, "", lambda node: library().load(node.text())).dims["K"].multiple == multiple

@@ -133,7 +133,8 @@ def _with_operands(op: Op, keys: Mapping[str, Node], root: Path) -> Op:
         made = any(name in each.names for each in (*others, *(attr.values for attr in attrs.values())) if each)
         if name not in used and not (made and name not in taken) and name not in op.reference.names - taken.keys():
             raise node.key_error(unknown("dim", name, used) + " (no shape uses it)")
-        dims[name] = _usual_length_first(name, read_dim(node), inputs)
+        multiple = op.dims[name].multiple if name in op.dims and "reference" not in keys else 1
+        dims[name] = _usual_length_first(name, read_dim(node, multiple), inputs)
     for input_ in inputs.values():
         for name in input_.multiples.keys() & dims.keys():
             dims[name] = in_multiples(dims[name], input_.multiples[name], input_.place)

@@ -120,13 +120,15 @@ def _alternatives(node: Node) -> list[Node]:
     return items
 
 
-def read_dim(node: Node) -> Dim:
+def read_dim(node: Node, multiple: int = 1) -> Dim:
+    """`multiple` is a parent's, which narrower bounds keep."""
     if not node.is_mapping:
         return Dim(lengths=tuple(item.integer() for item in _alternatives(node)))
     bounds = {key: child.integer(int(key == "multiple")) for key, child in node.mapping(_DIM_KEYS).items()}
     if bounds.get("min", 0) > bounds.get("max", bounds.get("min", 0)):
         raise node.error("min is above max")
-    return in_multiples(Dim(least=bounds.get("min", 0), most=bounds.get("max")), bounds.get("multiple", 1), node.place)
+    dim = Dim(least=bounds.get("min", 0), most=bounds.get("max"))
+    return in_multiples(dim, bounds.get("multiple", multiple), node.place)
 
 
 def in_multiples(dim: Dim, multiple: int, place: Place) -> Dim:
