@@ -2,7 +2,7 @@ issues:
   mxfp8-scale-byte-0:
     ops: [mxfp8_quant]
     kernels: [torchao]
-    data: abs(x.T if COLUMNS else x) < 2**-111
+    data: abs(x.T if columnwise else x) < 2**-111
     findings: [inaccurate]
     subjects: [q_codes]
     ceiling: 16

@@ -4,5 +4,5 @@ attrs:
 kernels:
   torchao:
     backend: torch
-    forward: low_bit_kernels.fp8_groups(x, ROWS, GROUP, to)
-    where: size > 0 and ROWS in (1, GROUP)
+    forward: low_bit_kernels.fp8_groups(x, rows, group_size, to)
+    where: size > 0 and rows in (1, group_size)

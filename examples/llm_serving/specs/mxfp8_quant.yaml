@@ -6,5 +6,5 @@ tolerance: {keeps: [signed_zero]}
 kernels:
   torchao:
     backend: torch
-    forward: low_bit_kernels.mx(x.T if COLUMNS else x, to, rule, layout)
+    forward: low_bit_kernels.mx(x.T if columnwise else x, to, rule, layout)
     where: size > 0
