@@ -87,7 +87,7 @@ class Stepping:
 def _is_lossless(schedule: Schedule, step: Expectation) -> bool:
     """Whether the state is held in at least the compute type, or else needs no rounding, as one that only moves."""
     outputs, compute = step.sample.outputs, FORMATS[step.job.dtype].real.compute
-    for name, due in schedule.carried(step.scalars, step.inputs | outputs).items():
+    for name, due in schedule.carried(step.scalars, {**step.inputs, **outputs}).items():
         sources = (step.formats[leaf] for leaf in schedule.steps.carry[name].names & outputs.keys())
         for fmt in (step.input_format(name), *sources):
             is_narrow = fmt.inexact and fmt.real.precision < max(compute.precision, fmt.real.compute.precision)
@@ -107,7 +107,7 @@ def _require_consistent_reference(schedule: Schedule, whole: Expectation) -> Non
     for case, inputs in schedule.windows(whole.inputs):
         step = Expectation(whole.job, case, inputs | state)
         results.append(step.sample.outputs)
-        state = schedule.carried(step.scalars, step.inputs | step.sample.outputs)
+        state = schedule.carried(step.scalars, {**step.inputs, **step.sample.outputs})
     for leaf, found in _joined(results, whole).items():
         due, ignored = whole.sample.outputs[leaf], whole.ignored(leaf)
         size = np.max(np.abs(due * 1.0), initial=0.0, where=np.isfinite(due))
