@@ -11,7 +11,7 @@ outputs:
   out: {dtype: int32, cdf: "any_tied_cdf(out, drawn_out, probs, min_p=min_p)"}
 reference: reference.sampling.draw(rng, reference.sampling.above_min_p(probs, min_p))
 cases:                            # a row gives one draw, so the distribution needs many rows
-  - {B: 4099, V: 7}
+  - {B: 32771, V: 5}
   - {B: 1031, V: 13, ROWS: 2, ALIKE: 1}
   - {B: 1031, V: 37, ROWS: 1}
   - {B: 3, V: 128256, values: x8}

@@ -14,7 +14,7 @@ outputs:
   out: {dtype: int32, cdf: "any_tied_cdf(out, drawn_out, probs, k=top_k, p=top_p, joint=joint)"}
 reference: reference.sampling.draw(rng, reference.sampling.filtered(probs, top_k, top_p, joint))
 cases:                            # a row gives one draw, so the distribution needs many rows
-  - {B: 4099, V: 7}
+  - {B: 32771, V: 5}              # shows a temperature that is a fifth off
   - {B: 1031, V: 13, ALIKE: 1}
   - {B: 1031, V: 13, ALIKE: 1, joint: true}
   - {B: 1031, V: 7, ROWS: 2, ALIKE: 1}

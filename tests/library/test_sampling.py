@@ -155,6 +155,12 @@ def test_min_p_must_keep_what_is_on_the_threshold_and_give_each_row_its_own_stre
     assert "2,062 draws in out" in found["shared"]
 
 
+def test_a_temperature_that_is_a_fifth_off_is_found(failures):
+    spec = with_kernels("extends: top_k_top_p_sample", colder="draw(kernels.filtered(probs, top_k, top_p) ** 1.2)")
+    found = failures(spec, cases=("--where", "B > 4000 and values == 'normal'"))
+    assert "do not follow the distribution" in found["colder"]
+
+
 def test_a_replacement_from_the_target_and_a_lost_sign_bit_are_found(failures):
     found = failures(
         with_kernels(
