@@ -72,6 +72,11 @@ def test_only_shapes_that_can_hold_a_structure_are_planned(make_spec):
     assert np.sort(make_inputs(op, case, "float32", 0, False)["experts"]).tolist() == [[0, 1, 2, 3]] * 3
 
 
+def test_no_case_has_ids_that_their_dtype_cannot_hold(make_spec):
+    op = make_spec(inputs="{x: {shape: [N]}, ids: {shape: [3], dtype: int8, holds: slots(N)}}")
+    assert [bool(resolve(op, Factors("forward", dims={"N": each}), ())) for each in (127, 129)] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [

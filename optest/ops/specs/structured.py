@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from optest.errors import unknown
+from optest.formats.elements import FORMATS
 from optest.ops.expressions import Expression
 from optest.ops.model import Input
 from optest.ops.specs.document import Node, read_expression
@@ -43,10 +44,17 @@ def with_structure(input_: Input, name: str, node: Node, root: Path) -> Input:
             f"_{word}({', '.join((first, *arguments))})", node.place, root, node.text(), {f"_{word}": function}
         )
 
+    dtypes = input_.dtypes or (() if structure.keeps_values else ("int32",))
+    needs = called(structure.fits, f"{name}.shape")
+    if not structure.keeps_values and (
+        tops := [FORMATS[each].limits[1] for each in dtypes if not FORMATS[each].inexact]
+    ):
+        # Its first argument bounds its values, which must not wrap.
+        needs = replace(needs, text=f"{needs.text} and ({ast.unparse(given.args[0])}) <= {min(tops)}")
     return replace(
         input_,
-        dtypes=input_.dtypes or (() if structure.keeps_values else ("int32",)),
+        dtypes=dtypes,
         make=called(structure.make, f"rng, {name}"),
-        needs=called(structure.fits, f"{name}.shape"),
+        needs=needs,
         structure=structure,
     )
