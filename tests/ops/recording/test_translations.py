@@ -159,7 +159,7 @@ REFUSED = {
     "sdpa(q, q, q, t(5, 5))": "boolean mask",
     "sdpa(q, q, t(2, 4, 5, 2))": "one width",
     "x.to_sparse() * 2": "sparse_coo",
-    "x.to(torch.float8_e4m3fnuz)": "no dtype",
+    "x.to(torch.complex32)": "no dtype",
     "F.softsign(x)": "no spec for torch.nn.functional.softsign",
 }
 
