@@ -23,8 +23,8 @@ def read_back(source, fmt):
 @pytest.mark.parametrize("shape", [(), (0, 3), (2, 3), (5, 41), (3, 700)])
 def test_any_bits_are_written_exactly(fmt, shape):
     rng, size = np.random.default_rng(0), math.prod(shape)
-    bits = rng.integers(0, 2 if fmt.kind == "bool" else 256, size * fmt.itemsize, np.uint8)
-    drawn = fmt.decode(bits.view(fmt.carrier))
+    bits = rng.integers(0, 2 if fmt.kind == "bool" else 2 ** (fmt.bits or 8), size * fmt.itemsize, np.uint8)
+    drawn = fmt.round(fmt.decode(bits.view(fmt.carrier))) if fmt.bits else fmt.decode(bits.view(fmt.carrier))
     if fmt.inexact:
         drawn[:4] = fmt.round(np.array([-0.0, 0.0, np.nan, -np.inf]))[:size]
     for flat in (drawn, np.resize(drawn[:3], size), np.repeat(drawn[:5], size // 5 + 1)[:size]):
