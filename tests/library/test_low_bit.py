@@ -1,10 +1,13 @@
 """The low-bit quantisers and products: worked examples, and kernels with the faults that real ones have."""
 
+import shutil
+
 import numpy as np
 import pytest
 import yaml
 from numpy.testing import assert_allclose, assert_array_equal
 
+from optest.ops.imports import LIBRARY
 from optest.ops.specs.suites import library
 
 E2M1_TIES = [0.25, 0.75, 1.25, 1.75, 2.5, 3.5, 5.0]
@@ -204,7 +207,8 @@ def spec_with(op, kernel, changed):
 
 def test_each_trap_is_caught(make_suite, run_optest):
     specs = {f"specs/{name}.yaml": spec_with(op, kernel, attrs) for name, (op, kernel, _, attrs) in TRAPS.items()}
-    make_suite({"pyproject.toml": "[tool.optest]", "kernels.py": KERNELS, **specs})
+    folder = make_suite({"pyproject.toml": "[tool.optest]", "kernels.py": KERNELS, **specs})
+    shutil.copytree(LIBRARY / "bindings", folder / "bindings")  # the wrong kernels are made from the sound ones
     run = run_optest("run", "--device", "cpu", "--check", "forward", "--dtype", "bfloat16", "--level", "quick")
     found = {(each["op"], one["kind"], one["subject"]) for each in run.results for one in each.get("findings", ())}
     assert {(name, "inaccurate", subject) for name, (_, _, subject, _) in TRAPS.items()} <= found, run.output
