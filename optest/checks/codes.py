@@ -12,7 +12,7 @@ from optest.oracle import constants
 from optest.oracle.budget import Budget
 from optest.oracle.expectations import Expectation
 from optest.oracle.spread import Spread
-from optest.oracle.values import findings_of, with_zero_signs
+from optest.oracle.values import findings_of, unequal, with_zero_signs
 from optest.oracle.verdict import Error, Verdict, combined
 
 # Less noise explains only codes that lie on two near ties at once. More wrong ones than this are not worth its runs.
@@ -22,8 +22,7 @@ _RARE, _FEW = 2.0**-8, 8
 def unpacked(evidence: Evidence) -> tuple[Evidence, Verdict]:
     """As if the kernel had returned each element and scale on its own, with the verdict on the scales' padding."""
     packed, job = evidence.expectation, evidence.expectation.job
-    assert job.op.unpacked
-    expectation = replace(packed, job=replace(job, op=job.op.unpacked), given=packed.inputs)
+    expectation = packed.unpacked()
     tensors, verdicts = dict(evidence.outcome.outputs), []
     for leaf, output in job.op.outputs.items():
         if not output.packed or leaf not in tensors:
@@ -37,7 +36,7 @@ def unpacked(evidence: Evidence) -> tuple[Evidence, Verdict]:
         lengths = expectation.sample.outputs[f"{output.packed.whole}_codes"].shape[-2:]
         values = fmt.unpacked(part, stored, lengths)
         tensors[leaf] = Tensor(due.name, due.encode(values), job.device)
-        if part == "scales" and (wrong := _differ(stored, padded := fmt.packed(part, values, lengths, due))).any():
+        if part == "scales" and (wrong := unequal(stored, padded := fmt.packed(part, values, lengths, due))).any():
             found = findings_of(leaf, wrong, wrong * 1.0, stored, padded, due, exact=True, padding=True)
             verdicts.append(Verdict(found))
     outcome = replace(evidence.outcome, outputs=tensors)
@@ -56,7 +55,7 @@ def is_code(expectation: Expectation, leaf: str) -> bool:
 def judge_codes(expectation: Expectation, leaf: str, got: Array, budget: Budget) -> Verdict:
     expected, ignored = expectation.sample.outputs[leaf], expectation.ignored(leaf)
     judged = np.ones(got.shape, bool) if ignored is None else ~ignored
-    wrong = judged & _differ(got, expected)
+    wrong = judged & unequal(got, expected)
     if wrong.any() and expectation.tape:
         spread = expectation.spread(budget.rule.accuracy == "native", budget)
         for share in constants.NOISE_SHARES:
@@ -76,7 +75,7 @@ def judge_coarse(
     if budget.rule.manual or budget.rule.accuracy == "exact":
         return judge(got, budget, ignored)
     expected = fmt.round(truth)
-    if (wrong := ~ignored & _differ(got, expected)).any():
+    if (wrong := ~ignored & unequal(got, expected)).any():
         unrounded = np.where(wrong, _nearest_that_rounds_to(got, truth, fmt), truth)
         findings = judge(unrounded, replace(budget, format=budget.compute), ignored).findings
         wrong = wrong & np.any([each.elements.wrong if each.elements else wrong for each in findings], axis=0)
@@ -111,10 +110,6 @@ def _on_no_side(wrong: Array, got: Array, leaf: str, spread: Spread, share: floa
         if not wrong.any() or idle >= constants.SIDES:
             break
         other = spread.other_side(side, share=share).get(leaf)
-        left = wrong if other is None else wrong & _differ(got, other)
+        left = wrong if other is None else wrong & unequal(got, other)
         idle, wrong = 0 if np.count_nonzero(left) < np.count_nonzero(wrong) else idle + 1, left
     return wrong
-
-
-def _differ(got: Array, expected: Array) -> Array:
-    return np.asarray((got != expected) & ~((got != got) & (expected != expected)))

@@ -140,7 +140,7 @@ class BlockFormat:
         codes = self.elements.encode(values - self.zero_offset if part == "zeros" else values)
         rows = np.moveaxis(codes.astype(np.int64) & 2**self._bits - 1, axis, -1)
         fields = rows.reshape(*rows.shape[:-1], rows.shape[-1] // self.per_word, self.per_word)
-        return FORMATS[self.word].round(np.moveaxis((fields << self._shifts).sum(-1), -1, axis))
+        return FORMATS[self.word].round(np.moveaxis((fields << self.shifts).sum(-1), -1, axis))
 
     def unpacked(self, part: Part, stored: Any, lengths: Shape) -> Any:
         """The reverse of `packed`. Scales are only indexed, so they may be on a tape."""
@@ -149,14 +149,14 @@ class BlockFormat:
         if part != "global_scale" and self.word:
             axis, spare = self.axis if part == "codes" else -1, 8 - self._bits
             words = np.moveaxis(np.asarray(stored), axis, -1)
-            fields = (words[..., None].astype(np.int64) >> self._shifts).astype(np.uint8) << spare
+            fields = (words[..., None].astype(np.int64) >> self.shifts).astype(np.uint8) << spare
             codes = fields.view(self.elements.carrier) >> spare  # which extends a sign
             rows = codes.reshape(*words.shape[:-1], words.shape[-1] * self.per_word)
             stored = self.elements.decode(np.moveaxis(rows, -1, axis))
         return stored + self.zero_offset if part == "zeros" else stored
 
     @property
-    def _shifts(self) -> Array:
+    def shifts(self) -> Array:
         return np.argsort(self.order or range(self.per_word)) * self._bits
 
     def block_of(self, lengths: Shape) -> tuple[Array, Array]:

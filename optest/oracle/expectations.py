@@ -134,6 +134,11 @@ class Expectation:
     def scope(self) -> dict[str, Any]:
         return {**self.scalars, **nested({**self.inputs, **self.sample.outputs})}
 
+    def unpacked(self) -> "Expectation":
+        """Of the same call, with each code and scale of its block-scaled outputs on its own."""
+        assert self.job.op.unpacked
+        return replace(self, job=replace(self.job, op=self.job.op.unpacked), given=self.inputs)
+
     def input_format(self, leaf: str) -> Format:
         return input_format(self.case, leaf, self.job.dtype)
 

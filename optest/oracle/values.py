@@ -47,13 +47,18 @@ def with_zero_signs(verdict: Verdict, got: Array, expected: Array, leaf: str, bu
     return verdict
 
 
+def unequal(got: Array, expected: Array) -> Array:
+    """By value, with NaN equal to NaN."""
+    return np.asarray((got != expected) & ~((got != got) & (expected != expected)))
+
+
 def _exactly(got: Array, sample: Sample, leaf: str, budget: Budget, judged: Array) -> Verdict:
     fmt, expected = budget.format, budget.format.round(sample.outputs[leaf])
 
     flushes = fmt.kind == "float" and "subnormals" not in budget.rule.keeps
 
     def differs(candidate: Array) -> Array:
-        apart = (got != candidate) & ~((got != got) & (candidate != candidate))
+        apart = unequal(got, candidate)
         if flushes and apart.any():
             # A kernel that takes subnormals for zeros may pick any of them as a maximum.
             return apart & ~(np.maximum(np.abs(got), np.abs(candidate)) < budget.compute.smallest_normal)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -160,7 +159,7 @@ def _output(call: Call, leaf: str) -> str:
     expectation, finding = call.failure.expectation, call.failure.finding
     op, source = expectation.job.op, _values(call, leaf)
     if (packed := op.outputs[owner(leaf)].packed) and op.unpacked and not finding.facts.get("padding"):
-        exact = replace(expectation, job=replace(expectation.job, op=op.unpacked), given=expectation.inputs).sample
+        exact = expectation.unpacked().sample
         lengths = exact.outputs[f"{packed.whole}_codes"].shape[-2:]
         block = packed.format.evaluate(expectation.scope)
         return unpacked(source, block, packed.part, exact.outputs[leaf].shape, lengths)

@@ -24,7 +24,6 @@ def unpacked(source: str, fmt: BlockFormat, part: Part, shape: Shape, lengths: S
         return source
     if fmt.word:
         axis, bits = fmt.axis if part == "codes" else -1, fmt.elements.bits or 8
-        shifts = (np.argsort(fmt.order or range(fmt.per_word)) * bits).tolist()
-        fields = f"[{source}.astype('int64') >> shift & {2**bits - 1} for shift in {shifts}]"
+        fields = f"[{source}.astype('int64') >> shift & {2**bits - 1} for shift in {fmt.shifts.tolist()}]"
         source = decoded(f"np.stack({fields}, {axis}).reshape({shape})", fmt.elements)
     return f"({source} + {fmt.zero_offset})" if part == "zeros" else source
