@@ -23,7 +23,7 @@ attrs:
   scale: [None, 0.3]
   use_qk_l2norm: [false, true]
   state_v_first: [false, true]
-dtypes: [float32, bfloat16]
+dtypes: [float32, float16, bfloat16]
 outputs:
   out:                            # a chunked kernel may spread a NaN over its own sequence and head
     ignore: reference.recurrent.spoiled_tokens(final_state, cu_seqlens)

@@ -16,7 +16,7 @@ inputs:
 attrs:
   scale: [None, 0.3]
   state_v_first: [false, true]
-dtypes: [float32, bfloat16]
+dtypes: [float32, float16, bfloat16]
 outputs:
   out:                            # a chunked kernel may spread a NaN over its own sequence and head
     ignore: >-

@@ -22,7 +22,7 @@ attrs:
   chunk_size: [64, 16]
   dt_softplus: [true, false]
   dt_limit: [[0.0, inf], [0.25, 1.0]]
-dtypes: [float32, bfloat16]
+dtypes: [float32, float16, bfloat16]
 outputs:
   out:                            # a chunked kernel may spread a NaN over its own sequence and head
     ignore: >-
