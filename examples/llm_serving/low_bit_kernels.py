@@ -1,4 +1,4 @@
-"""Low-bit quantisers and products from torchao, in the form that the built-in specs call them."""
+"""Low-bit quantisers and products from torchao and torch, in the form that the built-in specs call them."""
 
 import torch
 import torch.nn.functional as F
@@ -18,9 +18,11 @@ from torchao.quantization.quant_primitives import (
 )
 
 
-def swizzled(scales: Tensor, layout: str) -> Tensor:
+def swizzled(scales: Tensor, layout: str, triton: bool = False) -> Tensor:
     """torchao returns the tiles flat."""
-    return scales if layout == "linear" else to_blocked(scales.contiguous()).view(-(-len(scales) // 128) * 128, -1)
+    if layout == "linear":
+        return scales
+    return to_blocked(scales.contiguous(), triton).view(-(-len(scales) // 128) * 128, -1)
 
 
 def swizzled_groups(scales: Tensor, offsets: Tensor) -> Tensor:
@@ -81,3 +83,44 @@ def w8a8_int8_gemm(x: Tensor, weight: Tensor, scales: Tensor, bias: Tensor, symm
     codes = quantize_affine(wide, row, step, zero, torch.int8, least, 127)
     sums = safe_int_mm(codes, weight.clone(memory_format=torch.contiguous_format)) - zero[:, None] * weight.sum(0)
     return (sums * step[:, None] * scales + bias).to(x.dtype)
+
+
+def _column_major(matrix: Tensor) -> Tensor:
+    return matrix.new_empty(matrix.shape[::-1]).T.copy_(matrix)
+
+
+def triton_fp8_groups(x: Tensor, rows: int) -> tuple[Tensor, Tensor]:
+    """It takes only whole blocks."""
+    from torchao.prototype.blockwise_fp8_training import kernels
+
+    quantise = (
+        kernels.triton_fp8_blockwise_act_quant_lhs if rows == 1 else kernels.triton_fp8_blockwise_weight_quant_rhs
+    )
+    codes, scales = quantise(F.pad(x, (0, -x.shape[1] % 128, 0, -len(x) % rows)).contiguous())
+    return codes[: len(x), : x.shape[1]], scales
+
+
+def triton_fp8_gemm(a: Tensor, a_scales: Tensor, b: Tensor, b_scales: Tensor, dtype: torch.dtype) -> Tensor:
+    from torchao.prototype.blockwise_fp8_training.kernels import triton_fp8_gemm_1x128_128x128
+
+    return triton_fp8_gemm_1x128_128x128(a, b.T, _column_major(a_scales), b_scales.T, out_dtype=dtype)
+
+
+def cublas_fp8_gemm(a: Tensor, a_scales: Tensor, b: Tensor, b_scales: Tensor, rows: int, dtype: torch.dtype) -> Tensor:
+    """cuBLAS takes only whole tiles, and the scales of a weight's row in fours."""
+
+    def padded(matrix: Tensor, height: int, width: int) -> Tensor:
+        return F.pad(matrix, (0, -matrix.shape[1] % width, 0, -len(matrix) % height)).contiguous()
+
+    left, right = (padded(each.view(torch.uint8), 128, 512).view(each.dtype) for each in (a, b))
+    a_scales, b_scales = _column_major(padded(a_scales, 128, 4)), padded(b_scales, 128 // rows, 4).T
+    out = torch._scaled_mm(left, right.T, a_scales, b_scales.contiguous() if rows == 1 else b_scales, out_dtype=dtype)
+    return out[: len(a), : len(b)]
+
+
+def int4_gemm(x: Tensor, words: Tensor, scales: Tensor) -> Tensor:
+    """torch's tinygemm, on GPTQ's symmetric weights. It wants the even code of a pair in the high half of a byte."""
+    pairs, group = words.T.clone(memory_format=torch.contiguous_format).view(torch.uint8), x.shape[1] // len(scales)
+    packed = torch._convert_weight_to_int4pack(pairs << 4 | pairs >> 4, 2)
+    scales_and_zeros = torch.stack([scales, torch.zeros_like(scales)], 2).contiguous()
+    return torch._weight_int4pack_mm(x.contiguous(), packed, group, scales_and_zeros)

@@ -1,4 +1,4 @@
-"""The plain-torch recurrences of fla and transformers. They take one dense sequence, so a packed batch is a loop."""
+"""The recurrences of fla and transformers. Those in plain torch take one sequence, so a packed batch is a loop."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -103,3 +103,14 @@ def fla_delta_rule(
         return function(q, k, v, g=g, beta=beta, scale=scale, initial_state=state, output_final_state=True)
 
     return _each_sequence(scan, tokens, initial_state, cu_seqlens, tokens[2])
+
+
+def fla_triton(name: str, tokens: tuple[Tensor, ...], cu_seqlens: Tensor, **options: Any) -> tuple[Tensor, Tensor]:
+    """`name` is that of a function in `fla.ops`, and `tokens` are q, k, v, g and, for a delta rule, beta."""
+    from fla import ops
+
+    keywords = dict(zip(("gk" if name == "fused_recurrent_gla" else "g", "beta"), tokens[3:], strict=False))
+    options |= {key: each[None] for key, each in keywords.items()}
+    batch = (each[None] for each in tokens[:3])
+    out, state = getattr(ops, name)(*batch, cu_seqlens=cu_seqlens.long(), output_final_state=True, **options)
+    return out[0], state

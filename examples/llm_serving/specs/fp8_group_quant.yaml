@@ -6,3 +6,8 @@ kernels:
     backend: torch
     forward: low_bit_kernels.fp8_groups(x, rows, group_size, to)
     where: size > 0 and rows in (1, group_size)
+  torchao_triton:
+    backend: torch
+    forward: low_bit_kernels.triton_fp8_groups(x, rows)
+    device: cuda
+    where: size > 0

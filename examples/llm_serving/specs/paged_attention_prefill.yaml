@@ -1,0 +1,11 @@
+extends: paged_attention_prefill
+dims:
+  D: [16, 128]
+kernels:
+  vllm:
+    backend: torch
+    forward: >-
+      vllm_kernels.paged_attention(
+        query, (k_cache, v_cache), block_table, seq_lens, cu_seqlens_q, is_causal, (scale, k_scale, v_scale), kv_layout)
+    dtypes: [float16, bfloat16, float8_e4m3fn]
+    where: size > 0 and contiguous
