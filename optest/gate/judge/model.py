@@ -43,6 +43,7 @@ class Judgement:
     digest: str = ""  # of the problem and the solution
     verdict: Literal["passed", "failed", "none"] = "none"
     cause: str = ""  # of any other verdict than `passed`
+    seconds: float = 0.0  # that judging it took
     benchmark: str = ""
     benchmark_accepts: bool | None = None
     torch_share: float | None = None  # of the reference's work, in the first workload

@@ -1,6 +1,7 @@
 """From a solution's file to the verdict on it. Whatever goes wrong with one solution costs only that one."""
 
 import shlex
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
@@ -98,7 +99,7 @@ class Referee:
         return self._reading
 
     def judge(self, submission: Submission) -> Judged:
-        hearing = _Hearing(self, submission)
+        hearing, start = _Hearing(self, submission), time.monotonic()
         try:
             with time_limit(self.options.timeout):
                 hearing.hold(*self.load(submission))
@@ -107,6 +108,7 @@ class Referee:
             if hearing.has_begun:  # the solution may have ended its fork server too
                 self.sessions.recover(self.options.device)
         hearing.judgement.digest = self.digest(submission) if hearing.judgement.verdict != "none" else ""
+        hearing.judgement.seconds = round(time.monotonic() - start, 2)
         return hearing.judgement, hearing.records
 
 
