@@ -119,6 +119,9 @@ class Backend(ABC):
         self.wait(returned := call())
         return returned, time.perf_counter() - start
 
+    def release(self) -> None:  # noqa: B027
+        """Hand the memory that is only cached back to the device."""
+
     def evict(self) -> None:
         """Leave nothing of the last call in the caches, and the device idle."""
         _ballast()[::64] += 1

@@ -41,6 +41,7 @@ class Request:
     draws: int = 1  # calls to make of a random op
     stretch: Stretch | None = None
     timed: bool = False  # time the forward call, or given `wrt` the backward, with nothing of optest's in its way
+    resident: bool = False  # large results stay on the device, as the large buffers are there
     trial: Trial | None = None  # another way to make the call
     configuration: tuple[str, str] | None = None  # for the trial `autotune`: a Triton kernel, and the one to force
 

@@ -1,6 +1,7 @@
 """Each output lies where it should: in no input, or in the one that it is written into."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,6 +34,7 @@ def _judge_storage(expectation: Expectation, request: Request, outcome: Outcome,
 
 
 def _holds(target: Tensor, result: Tensor) -> bool:
+    target, result = (replace(each, data=np.asarray(each.data)) for each in (target, result))
     if target.dtype == result.dtype:
         return target.data.tobytes() == result.data.tobytes()
     if result.dtype not in FORMATS:

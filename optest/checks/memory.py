@@ -1,6 +1,7 @@
 """A call writes no memory that is not its own."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -25,12 +26,15 @@ def buffer_changes(request: Request, outcome: Outcome) -> Iterator[Finding]:
 
 
 def _changes(name: str, buffer: Buffer, after: Array, request: Request) -> Iterator[Finding]:
+    writable = {*request.in_place.values(), *map(owner, request.destinations)}
+    if not isinstance(after, np.ndarray):
+        yield from _resident_changes(name, buffer, after, owner(name) in writable)
+        return
     if after.tobytes() == buffer.memory.tobytes():
         return
     changed = (after.view(np.uint8) != buffer.memory.view(np.uint8)).reshape(len(after), -1).any(1)
     inside = np.zeros(len(after), bool)
     buffer.view(inside)[...] = True
-    writable = {*request.in_place.values(), *map(owner, request.destinations)}
     if owner(name) not in writable and (count := int((changed & inside).sum())):
         size = int(inside.sum())
         # Elements that share an address overwrite each other, and one that is not refilled has the last call's scratch.
@@ -38,6 +42,16 @@ def _changes(name: str, buffer: Buffer, after: Array, request: Request) -> Itera
         yield Finding("modified", name, facts={"count": count, "size": size, "read_again": is_read_again})
     stray = np.flatnonzero(changed & ~inside) - buffer.offset
     yield from _strays(name, stray, int(np.flatnonzero(inside).max(initial=buffer.offset - 1)) + 1 - buffer.offset)
+
+
+def _resident_changes(name: str, buffer: Buffer, after: Any, is_writable: bool) -> Iterator[Finding]:
+    """Such a buffer is contiguous, and only its guard bands come to the host."""
+    size = buffer.view().size
+    if not is_writable and (count := after.strided((size,), (1,), buffer.offset).differences(buffer.view())):
+        yield Finding("modified", name, facts={"count": count, "size": size, "read_again": False})
+    places = np.concatenate([np.arange(buffer.offset), np.arange(buffer.offset + size, after.size)])
+    new, old = (each[(places,)].view(np.uint8).reshape(len(places), -1) for each in (after, buffer.memory))
+    yield from _strays(name, places[(new != old).any(1)] - buffer.offset, size)
 
 
 def _overruns(margins: Margins) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from optest.errors import OptestError
+from optest.formats.buffers import Buffer
 from optest.formats.elements import Array, Format, Shape
 
 Tensor = Any  # of the framework that was traced, in float64
@@ -171,6 +172,9 @@ class Tracer(Protocol):
 
     def normal(self, shape: Shape, fmt: Format, seed: int, scale: float, positive: bool) -> Array:
         """Drawn on its device, and given in the format's carrier."""
+
+    def buffer(self, shape: Shape, fmt: Format, carried: Array | None) -> Buffer | None:
+        """A contiguous one on its device, with these values or with poison. None if it is small enough for the host."""
 
 
 def fits(narrow: Format, wide: Format) -> bool:

@@ -38,7 +38,7 @@ def shortage(tensors: float, reference: float, on_gpu: int | None = None) -> str
 
     `on_gpu` is what is free on the GPU, if the reference runs there.
     """
-    on_host = _COPIES * tensors + reference * (on_gpu is None)
+    on_host = (_COPIES * tensors + reference) * (on_gpu is None)
     for place, needed, free in (("", on_host, available_memory()), (" on the GPU", reference, on_gpu)):
         if free is not None and needed > free:
             return (

@@ -9,11 +9,11 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from optest.backends.calls import Outcome, Request, Tensor
+from optest.backends.calls import Abort, Outcome, Request, Tensor
 from optest.backends.isolation.session import Session
 from optest.cases.arrays import hashed, input_format, input_strides
 from optest.cases.jobs import Job
-from optest.cases.layouts import holding, poisoned
+from optest.cases.layouts import holding, poisoned, strides_of
 from optest.cases.model import Case, Factors
 from optest.cases.slicing import Slice, Slicing, slicing_of, window, within
 from optest.cases.space import space_of
@@ -22,7 +22,8 @@ from optest.checks.evidence import Evidence
 from optest.checks.slices import SliceJudge, Subject, runs_for_a_sum
 from optest.checks.whole import judge_whole, results_of, shapes_of
 from optest.errors import OptestError
-from optest.formats.elements import FORMATS, Array, Shape
+from optest.formats.buffers import Buffer
+from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops.traces import Call, TooLarge, Trace, Tracer
 from optest.oracle import constants
 from optest.oracle.expectations import Expectation
@@ -42,12 +43,30 @@ def run_sliced(job: Job, case: Case, session: Session, version: str) -> Result:
     try:
         with naming_case(job, case), np.errstate(all="ignore"):
             call = _Sliced(job, case)
-            verdict = call.verdict(session.run(call.request, 10 * job.timeout))
+            before, outcome = _checksums(call.request), session.run(call.request, 10 * job.timeout)
+            if _checksums(call.request) != before:
+                outcome = Outcome(abort=Abort("crashed", "it wrote into optest's own copy of an input"))
+            verdict = call.verdict(outcome)
             return conclude(job, case, verdict, version, call.small)
     finally:
         forget_noise()
         assert job.op.traced
         job.op.traced.free_bytes()  # which hands what is cached back to the device
+
+
+def buffer_of(tracer: Tracer, carried: Array, fmt: Format, strides: tuple[int, ...] | None = None) -> Buffer:
+    is_dense = strides in (None, strides_of(carried.shape, "contiguous"))
+    on_device = tracer.buffer(carried.shape, fmt, carried) if is_dense else None
+    return on_device or holding(np.asarray(carried), fmt, "contiguous", strides)
+
+
+def destination(tracer: Tracer, dtype: str, shape: Shape) -> Buffer:
+    return tracer.buffer(shape, FORMATS[dtype], None) or poisoned(FORMATS[dtype], shape)
+
+
+def _checksums(request: Request) -> list[int]:
+    """Of the buffers on the device, which the kernel's process can reach while it copies them."""
+    return [each.memory.checksum() for each in request.buffers().values() if hasattr(each.memory, "checksum")]
 
 
 @dataclass
@@ -137,16 +156,16 @@ class _Sliced:
         inputs, upstream = {}, {}
         for leaf, array in self.inputs.items():
             strides = input_strides(job.op, case, leaf, array.shape)
-            inputs[leaf] = holding(array, input_format(case, leaf, job.dtype), "contiguous", strides)
-        self.inputs = {leaf: each.view() for leaf, each in inputs.items()}
+            inputs[leaf] = buffer_of(self.tracer, array, input_format(case, leaf, job.dtype), strides)
+            self.inputs[leaf] = array = inputs[leaf].view()
         for leaf in self.small_request.upstream:
             fmt, seed = FORMATS[expected[leaf][0]], hashed(job.seed, case.name, f"grad_{leaf}")
             drawn = self.tracer.normal(expected[leaf][1], fmt, seed, 1.0, case.factors.values == "positive")
-            upstream[leaf] = holding(drawn, fmt, "contiguous", None)
+            upstream[leaf] = buffer_of(self.tracer, drawn, fmt)
         self.tracer.free_bytes()
         scalars = {**case.dims, **case.attrs}
-        handed = {at: poisoned(FORMATS[expected[at][0]], expected[at][1]) for at in self.small_request.destinations}
-        request = replace(self.small_request, destinations=handed)
+        handed = {at: destination(self.tracer, *expected[at]) for at in self.small_request.destinations}
+        request = replace(self.small_request, destinations=handed, resident=True)
         return replace(request, inputs=inputs, scalars=scalars, expected=expected, upstream=upstream)
 
     @cached_property

@@ -61,6 +61,9 @@ class Host:
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
 
+    def release(self) -> None:
+        self._backend.release()
+
     def load(self, kernel: Kernel, bound: set[str]) -> None:
         self._loaded = load(self._backend, kernel, bound)
 

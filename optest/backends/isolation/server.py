@@ -35,6 +35,7 @@ def serve(channel: Channel, host: Host, shared: SharedMemory | None = None) -> N
     loads, dumps = (shared.loads, shared.dumps) if shared else (pickle.loads, pickle.dumps)
     faulthandler.enable(all_threads=False)
     while message := channel.receive():
+        reply: Any = None  # the last one has been read, and may hold gigabytes on a GPU
         try:
             with without_forks():
                 method, arguments = _unpacked(message, loads)

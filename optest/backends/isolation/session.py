@@ -248,9 +248,11 @@ class IsolatedSession(Session):
                 if longer or self._progress.building:
                     self._hung.add(kernel)
             return Outcome(abort=abort), limit
-        self._sent = None
+        request, self._sent = self._sent, None
         if outcome.abort and outcome.abort.kind in SPENT:
             self.restart()  # a CUDA fault ruins the context for good
+        elif request and request.resident:
+            self._ask("release")
         return outcome, seconds
 
     def restart(self) -> None:

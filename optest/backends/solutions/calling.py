@@ -19,6 +19,7 @@ from optest.ops.problems.work import WorkCounter
 
 Manner = Literal["plain", "worn", "counted", "timed"]
 _WEAR = 256, 2.0  # calls, which are more than a benchmark makes; and the seconds after which fewer will do
+_PIECE = 2**26  # elements
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class SolutionKernel:
         targets = {name: values[name].data if name in floats[:1] else values[name] for name in {*changed, *written}}
         before = {name: each.clone() for name, each in targets.items()}
         for name in changed:
-            targets[name].copy_(before[name].float().roll(1) / 2)
+            _scramble(targets[name], before[name])
         deadline = time.monotonic() + _WEAR[1]
         with suppress(Exception):  # it may refuse these values, and the real call is judged
             for _ in range(_WEAR[0] if self.manner == "worn" else 1):
@@ -79,7 +80,7 @@ class SolutionKernel:
                 if time.monotonic() > deadline:
                     break
         for name, each in targets.items():
-            each.copy_(before[name])
+            each.copy_(before.pop(name))
 
     def _launch(self, *arguments: Any) -> Any:
         built, handed = self._built, [torch.empty_like(each) for each in self._outputs]
@@ -109,6 +110,15 @@ class SolutionKernel:
         return mapped(
             returned, lambda _, each: plain(each).clone() if copies and torch.is_tensor(each) else plain(each)
         )
+
+
+def _scramble(target: torch.Tensor, values: torch.Tensor) -> None:
+    """In pieces, as there may be no room for another copy."""
+    if not target.is_contiguous():
+        target.copy_(values.float().roll(1) / 2)
+        return
+    for own, given in zip(target.view(-1).split(_PIECE), values.view(-1).split(_PIECE), strict=True):
+        own.copy_(given.float().roll(1) / 2)
 
 
 @cache

@@ -19,6 +19,7 @@ from optest.formats.elements import FORMATS, Format
 # The blocks of freed tensors wait for their guards to be read, which takes a wait for the device.
 _MOST_FREED_BYTES = 2**26
 _MOST_FREED = 256
+_MOST_DIRTIED_TWICE = 2**30  # bytes
 _MOST_DAMAGED = 64  # one bug in a loop may overrun thousands of temporaries
 
 
@@ -133,5 +134,6 @@ def dirty_cache(request: Request) -> None:
     """Leave poison in the blocks that CUDA's caching allocator will hand to C++ code next."""
     wanted = [(FORMATS[dtype], math.prod(shape)) for dtype, shape in request.expected.values()]
     wanted += [(FORMATS[buffer.dtype], buffer.memory.size) for buffer in request.buffers().values()]
-    blocks = [_poisoned(fmt, count * fmt.itemsize, "cuda") for fmt, count in wanted * 2 if count]
+    wanted += [(fmt, count) for fmt, count in wanted if count * fmt.itemsize < _MOST_DIRTIED_TWICE]
+    blocks = [_poisoned(fmt, count * fmt.itemsize, "cuda") for fmt, count in wanted if count]
     del blocks

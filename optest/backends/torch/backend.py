@@ -27,8 +27,10 @@ from optest.formats.buffers import GUARD_BYTES, Buffer
 from optest.formats.elements import FORMATS, Array
 from optest.ops.leaves import owner
 from optest.ops.model import Kernel
+from optest.ops.tracing.resident import LEAST_BYTES, Resident, resident
 
 _MOST_CACHED = 2**30  # bytes that one worker may keep from the others on its GPU
+_COMPARED_BYTES = 2**29  # at once, as a comparison takes as much again
 _TF32_OVERRIDE = "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"  # NVIDIA's containers set it
 
 
@@ -45,6 +47,7 @@ class TorchBackend(Backend):
         self._stretched: dict[str, torch.Tensor] = {}  # the bytes of each
         self._destinations: set[str] = set()
         self._written: set[str] = set()
+        self._request: Request | None = None
         self._allocations = GuardedAllocations(self.device)
 
     @classmethod
@@ -70,7 +73,7 @@ class TorchBackend(Backend):
         return getattr(torch, FORMATS[name].passed_as)
 
     def place(self, name: str, buffer: Buffer) -> torch.Tensor:
-        host = torch.from_numpy(buffer.memory.view(np.uint8))
+        host = _bytes_of(buffer)
         # To the sanitizer, poison is a value that someone wrote.
         blank = self.sanitized and name in self._destinations
         memory = torch.empty_like(host, device=self.device) if blank else sent(host, self.device)
@@ -83,7 +86,7 @@ class TorchBackend(Backend):
 
     def refill(self, name: str, tensor: torch.Tensor, buffer: Buffer) -> torch.Tensor:
         memory, _ = self._placed[name]
-        self._placed[name] = memory.copy_(sent(torch.from_numpy(buffer.memory.view(np.uint8)), self.device)), buffer
+        self._placed[name] = memory.copy_(sent(_bytes_of(buffer), self.device)), buffer
         if not tensor.is_inference():
             torch.autograd.graph.increment_version(tensor)
         return tensor
@@ -113,25 +116,34 @@ class TorchBackend(Backend):
         start = value.untyped_storage().data_ptr() if value.numel() and not value._is_zerotensor() else 0
         blocks = {key: memory for key, (memory, _) in self._placed.items()} | self._stretched
         shares = tuple(key for key, memory in blocks.items() if 0 <= start - memory.data_ptr() < len(memory))
+        if self._request and self._request.resident and value.nbytes >= LEAST_BYTES:
+            own = value.clone() if self._request.wrt else value  # a backward may use an output as scratch
+            return Tensor(name, resident(own.contiguous(), FORMATS[name]), value.device.type, shares)
         data = fetched(value.resolve_conj().resolve_neg()).view(FORMATS[name].carrier).reshape(value.shape)
         return Tensor(name, data, value.device.type, shares)
 
     def memory(self) -> dict[str, Array]:
         placed = {name: each for name, each in self._placed.items() if not self._is_large_and_unchanged(name)}
-        if not placed:
-            return {}
+        staying = {
+            name: resident(memory.view(self.dtype(buffer.dtype)), FORMATS[buffer.dtype])
+            for name, (memory, buffer) in placed.items()
+            if isinstance(buffer.memory, Resident)
+        }
+        if not (placed := {name: each for name, each in placed.items() if name not in staying}):
+            return staying
         whole = fetched(torch.cat([memory for memory, _ in placed.values()]))
         parts = np.split(whole, np.cumsum([len(memory) for memory, _ in placed.values()])[:-1])
-        return {
+        return staying | {
             name: part.view(buffer.memory.dtype)
             for (name, (_, buffer)), part in zip(placed.items(), parts, strict=True)
         }
 
     def _is_large_and_unchanged(self, name: str) -> bool:
         memory, buffer = self._placed[name]
-        if len(memory) < LARGE_BYTES or name in self._written:
+        if len(memory) < (LEAST_BYTES if isinstance(buffer.memory, Resident) else LARGE_BYTES) or name in self._written:
             return False
-        return torch.equal(memory, torch.from_numpy(buffer.memory.view(np.uint8)).to(self.device))
+        pairs = zip(memory.split(_COMPARED_BYTES), _bytes_of(buffer).split(_COMPARED_BYTES), strict=True)
+        return all(torch.equal(own, given.to(self.device)) for own, given in pairs)
 
     def margins(self) -> list[Margins]:
         return self._allocations.margins()
@@ -139,7 +151,7 @@ class TorchBackend(Backend):
     @contextmanager
     def call(self, request: Request) -> Iterator[None]:
         self._destinations, self._written = set(request.destinations), set(request.in_place.values())
-        self._allocations = GuardedAllocations(self.device)
+        self._allocations, self._request = GuardedAllocations(self.device), request
         try:
             with ExitStack() as stack:
                 stack.enter_context(self._seeded(request.seed))
@@ -158,9 +170,13 @@ class TorchBackend(Backend):
         finally:
             self._placed.clear()
             self._stretched.clear()
-            if self.device == "cuda" and torch.cuda.memory_reserved() > _MOST_CACHED:
-                with suppress(RuntimeError):  # a ruined context, which `fault` reports
-                    torch.cuda.empty_cache()
+            self._request = None
+            self.release()
+
+    def release(self) -> None:
+        if self.device == "cuda" and torch.cuda.memory_reserved() > _MOST_CACHED:
+            with suppress(RuntimeError):  # a ruined context, which `fault` reports
+                torch.cuda.empty_cache()
 
     @contextmanager
     def _seeded(self, seed: int) -> Iterator[None]:
@@ -247,6 +263,12 @@ class TorchBackend(Backend):
             except RuntimeError as error:
                 return str(error).splitlines()[0]
         return None
+
+
+def _bytes_of(buffer: Buffer) -> torch.Tensor:
+    if isinstance(buffer.memory, Resident):
+        return buffer.memory.bits.view(torch.uint8)
+    return torch.from_numpy(buffer.memory.view(np.uint8))
 
 
 def _flush_cache() -> torch.Tensor:

@@ -8,7 +8,7 @@ LARGE_BYTES = 2**25  # from here on, pinning memory takes longer than waiting do
 
 
 def sent(host: torch.Tensor, device: str) -> torch.Tensor:
-    if host.nbytes >= LARGE_BYTES:
+    if host.nbytes >= LARGE_BYTES or host.is_cuda:
         return host.to(device, copy=True)
     return host.clone() if device == "cpu" else host.pin_memory().to(device, non_blocking=True)
 

@@ -1,15 +1,15 @@
 """Calling a solution as its benchmark would, on the benchmark's own draws."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from optest.backends.calls import Outcome, Request
 from optest.backends.solutions.sessions import SolutionSession
 from optest.cases.arrays import hashed
-from optest.cases.layouts import holding, poisoned
 from optest.formats.elements import FORMATS
 from optest.gate.judge.contract import Contract
 from optest.ops.problems.reading import Draw
+from optest.run.sliced import buffer_of, destination
 
 
 @dataclass(frozen=True)
@@ -22,26 +22,24 @@ class Opinion:
 
 def opinion_on(contract: Contract, session: SolutionSession) -> Opinion:
     """Before any other call, while the solution still has the parameters that it was built with."""
-    reader, draws = contract.reader, _draws(contract)
-    first, second = next(draws), next(draws)
-    loopholes, flops = tuple(reader.loopholes(first, second)), first.counted.flops
-
-    def accepted(draw: Draw) -> bool:
-        return not (outcome := _called(contract, session, draw)).abort and _is_accepted(contract, draw, outcome)
-
+    reader, seed, tracer = contract.reader, contract.options.seed, contract.op.traced
+    assert tracer
     session.load(contract.kernel(as_built=True), contract.op)
-    outcome = _called(contract, session, first)
-    if outcome.abort:
-        return Opinion(False, loopholes, None, flops)
-    accepts = _is_accepted(contract, first, outcome) and accepted(second)
-    del first, outcome
-    accepts = accepts and all(map(accepted, draws))
-    return Opinion(accepts, loopholes, _torch_share(contract, session, second), flops)
-
-
-def _draws(contract: Contract) -> Iterator[Draw]:
-    seeds = (hashed(contract.options.seed, "draw", at) % 2**32 for at in range(contract.reader.rule.draws))
-    return map(contract.reader.draw, seeds)
+    accepts, ran, loopholes, last = True, True, tuple[str, ...](), None
+    for at in range(reader.rule.draws):
+        if at > 1 and not accepts:
+            break
+        # Each tensor may have gigabytes, so only the first draw's outputs outlive it, and not for long.
+        last = replace(last, inputs={}) if last and at == 1 else None
+        first, last = last, reader.draw(hashed(seed, "draw", at) % 2**32, partial(buffer_of, tracer))
+        if first:
+            loopholes, first = tuple(reader.loopholes(first, last)), None
+        if accepts:
+            outcome = _called(contract, session, last)
+            accepts, ran = not outcome.abort and _is_accepted(contract, last, outcome), at > 0 or not outcome.abort
+            del outcome
+    assert last
+    return Opinion(accepts, loopholes, _torch_share(contract, session, last) if ran else None, last.counted.flops)
 
 
 def _is_accepted(contract: Contract, draw: Draw, outcome: Outcome) -> bool:
@@ -59,14 +57,18 @@ def _torch_share(contract: Contract, session: SolutionSession, draw: Draw) -> fl
 
 def _called(contract: Contract, session: SolutionSession, draw: Draw) -> Outcome:
     op, due = contract.op, draw.expected
+    assert op.traced
     request = Request(
         dtype=contract.example.dtype,
-        inputs={name: holding(*each, "contiguous", None) for name, each in draw.inputs.items()},
+        inputs=draw.inputs,
         scalars=draw.scalars,
         dtype_attrs=(),
         output_names=tuple(op.outputs),
         expected=due,
         in_place={name: each.in_place for name, each in op.outputs.items() if each.in_place},
-        destinations={name: poisoned(FORMATS[due[name][0]], due[name][1]) for name in contract.destinations},
+        destinations={name: destination(op.traced, *due[name]) for name in contract.destinations},
+        resident=True,
     )
+    if contract.example.whole:
+        op.traced.free_bytes()
     return session.run(request, contract.options.timeout * (10 if contract.example.whole else 1))

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from optest.errors import Place
+from optest.formats.buffers import Buffer
 from optest.formats.elements import Array, Format
 from optest.ops.examples.arguments import read_call
 from optest.ops.examples.callables import ExampleKernel
@@ -27,7 +28,7 @@ Carried = tuple[Array, Format]
 class Draw:
     """A call as the benchmark would make it, with what the reference returns in its own dtypes."""
 
-    inputs: Mapping[str, Carried]
+    inputs: Mapping[str, Buffer]
     scalars: Mapping[str, Any]
     outputs: Mapping[str, torch.Tensor]
     counted: WorkCounter
@@ -66,13 +67,14 @@ class ProblemReader:
     def returned(self) -> tuple[str, ...]:
         return self._reader.kernel.returned
 
-    def draw(self, seed: int) -> Draw:
+    def draw(self, seed: int, hold: Callable[[Array, Format], Buffer]) -> Draw:
+        """`hold` makes a copy of an input, before the reference can change it."""
         reader = self._reader
         values = read_call(self._reference, self.workload.draw(seed, self.device), {})[1]
         tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
         scalars = {name: each for name, each in values.items() if name not in tensors}
         tensors |= {name: reader.whole.tensors[name].clone() for name in reader.function.state.values()}
-        inputs = {name: (to_carrier(each).copy(), format_of(each.dtype)) for name, each in tensors.items()}
+        inputs = {name: hold(to_carrier(each), format_of(each.dtype)) for name, each in tensors.items()}
         with blamed(str(self.problem.path), "the reference"), torch.no_grad(), WorkCounter() as counted:
             outputs = reader.function(tensors, scalars)
         return Draw(inputs, scalars, outputs, counted)
@@ -87,7 +89,7 @@ class ProblemReader:
     def loopholes(self, first: Draw, second: Draw) -> Iterator[str]:
         """What the benchmark's rule would accept in place of the second draw's results."""
         due = self._judged(second).items()
-        if all(self.rule.accepts(torch.zeros_like(each), each) for _, each in due):
+        if all(self.rule.accepts(each.new_zeros(()).expand(each.shape), each) for _, each in due):
             yield "zeros"
         elif all(self.rule.accepts(first.outputs[name], each) for name, each in due):
             yield "the output of another draw"

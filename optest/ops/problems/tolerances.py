@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 import torch
 
-_PIECE = 2**24  # elements that are compared at once
+_PIECE = 2**26  # elements that are compared at once
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,11 @@ class BenchmarkRule:
     def accepts(self, got: torch.Tensor, expected: torch.Tensor) -> bool:
         if (got.shape, got.dtype) != (expected.shape, expected.dtype):
             return False
-        pieces = [*zip(got.reshape(-1).split(_PIECE), expected.reshape(-1).split(_PIECE), strict=True)]
         if self.benchmark == "SOL-ExecBench" and expected.ne(0).any() and not got.ne(0).any():
             return False
-        misses = sum(self._misses(*(_wide(each) for each in pair)) for pair in pieces)
-        return misses <= (1 - self.matched) * got.numel()
+        pieces = zip(got.reshape(-1).split(_PIECE), expected.reshape(-1).split(_PIECE), strict=True)
+        misses = accumulate(self._misses(*map(_wide, each)) for each in pieces)
+        return all(each <= (1 - self.matched) * got.numel() for each in misses)
 
     def _misses(self, got: torch.Tensor, expected: torch.Tensor) -> float:
         """Infinite if one element alone fails the output."""
@@ -42,4 +43,4 @@ class BenchmarkRule:
 
 
 def _wide(tensor: torch.Tensor) -> torch.Tensor:
-    return tensor if tensor.is_complex() else tensor.double()
+    return tensor.to(torch.promote_types(tensor.dtype, torch.float32)) if tensor.itemsize > 1 else tensor.float()

@@ -14,10 +14,12 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from optest.errors import OptestError, Place, described
+from optest.formats.buffers import Buffer
 from optest.formats.elements import Array, Format, Shape
 from optest.ops import deadlines
 from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, OutsideDomain, Tensor, Undefined, ordered_strides
+from optest.ops.tracing.resident import LEAST_BYTES, guarded
 from optest.ops.tracing.shadows import Shadows
 from optest.ops.tracing.tensors import (
     dtype_of,
@@ -70,6 +72,14 @@ class TorchReference:
         drawn = torch.empty(shape, dtype=dtype_of(fmt if fmt.itemsize > 1 else fmt.compute), device=self.device)
         drawn.normal_(0.0, scale, generator=generator)
         return to_carrier((drawn.abs_() if positive and fmt.kind == "float" else drawn).to(dtype_of(fmt)))
+
+    def buffer(self, shape: Shape, fmt: Format, carried: Array | None) -> Buffer | None:
+        if math.prod(shape) * fmt.itemsize < LEAST_BYTES:
+            return None
+        made = guarded(shape, fmt, fmt.poison if carried is None else fmt.guard, self.device)
+        if carried is not None:
+            from_carrier(made.view(), fmt, self.device).copy_(from_carrier(carried, fmt, self.device))
+        return made
 
     def watched(
         self, call: Call, weights: Weights | None = None, most_work: float = math.inf, most_bytes: float = math.inf

@@ -10,6 +10,7 @@ import torch
 from optest.errors import OptestError
 from optest.formats.elements import FORMATS, Array, Format
 from optest.ops.traces import ordered_strides
+from optest.ops.tracing.resident import LEAST_BYTES, Resident, resident
 
 
 @cache
@@ -47,12 +48,16 @@ def to_wide(tensor: torch.Tensor) -> torch.Tensor:
 
 
 def to_carrier(tensor: torch.Tensor) -> Array:
-    """Its bits, on the host."""
+    """Its bits, perhaps in its own memory. Those of a large one stay on its device."""
+    if tensor.nbytes >= LEAST_BYTES:
+        return resident(tensor, format_of(tensor.dtype))
     flat = tensor.detach().resolve_conj().resolve_neg().contiguous().view(-1).view(torch.uint8)
     return flat.cpu().numpy().view(format_of(tensor.dtype).carrier).reshape(tensor.shape)
 
 
 def from_carrier(carried: Array, fmt: Format, device: torch.device | str) -> torch.Tensor:
+    if isinstance(carried, Resident):
+        return carried.bits.to(device).view(dtype_of(fmt))
     flat = torch.from_numpy(np.require(carried, requirements=["C", "W"]).reshape(-1).view(np.uint8))
     return flat.to(device).view(dtype_of(fmt)).view(carried.shape)
 

@@ -57,8 +57,8 @@ class Folder:
         assert "Traceback" not in output.getvalue(), output.getvalue()
         return Judged(code, output.getvalue(), None)
 
-    def judge(self, *words, results="results.json", **variables):
-        finished = self.optest("judge", *words, "--device", "cpu", "--json", results, **variables)
+    def judge(self, *words, results="results.json", device="cpu", **variables):
+        finished = self.optest("judge", *words, "--device", device, "--json", results, **variables)
         return replace(finished, document=json.loads((self.path / results).read_text()))
 
 
