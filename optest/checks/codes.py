@@ -8,21 +8,17 @@ import numpy as np
 from optest.backends.calls import Tensor
 from optest.checks.evidence import Evidence
 from optest.formats.elements import Array, Format
-from optest.oracle import constants
 from optest.oracle.budget import Budget
+from optest.oracle.comparison import on_no_side
 from optest.oracle.expectations import Expectation
-from optest.oracle.spread import Spread
 from optest.oracle.values import findings_of, unequal, with_zero_signs
 from optest.oracle.verdict import Error, Verdict, combined
-
-# Less noise explains only codes that lie on two near ties at once. More wrong ones than this are not worth its runs.
-_RARE, _FEW = 2.0**-8, 8
 
 
 def unpacked(evidence: Evidence) -> tuple[Evidence, Verdict]:
     """As if the kernel had returned each element and scale on its own, with the verdict on the scales' padding."""
     packed, job = evidence.expectation, evidence.expectation.job
-    expectation = packed.unpacked()
+    expectation = packed.unpacked
     tensors, verdicts = dict(evidence.outcome.outputs), []
     for leaf, output in job.op.outputs.items():
         if not output.packed or leaf not in tensors:
@@ -36,7 +32,7 @@ def unpacked(evidence: Evidence) -> tuple[Evidence, Verdict]:
         lengths = expectation.sample.outputs[f"{output.packed.whole}_codes"].shape[-2:]
         values = fmt.unpacked(part, stored, lengths)
         tensors[leaf] = Tensor(due.name, due.encode(values), job.device)
-        if part == "scales" and (wrong := unequal(stored, padded := fmt.packed(part, values, lengths, due))).any():
+        if part == "scales" and (wrong := unequal(stored, padded := packed.packed(leaf, values))).any():
             found = findings_of(leaf, wrong, wrong * 1.0, stored, padded, due, exact=True, padding=True)
             verdicts.append(Verdict(found))
     outcome = replace(evidence.outcome, outputs=tensors)
@@ -57,11 +53,7 @@ def judge_codes(expectation: Expectation, leaf: str, got: Array, budget: Budget)
     judged = np.ones(got.shape, bool) if ignored is None else ~ignored
     wrong = judged & unequal(got, expected)
     if wrong.any() and expectation.tape:
-        spread = expectation.spread(budget.rule.accuracy == "native", budget)
-        for share in constants.NOISE_SHARES:
-            wrong = _on_no_side(wrong, got, leaf, spread, share)
-            if np.count_nonzero(wrong) > max(got.size * _RARE, _FEW):
-                break
+        wrong = on_no_side(wrong, got, leaf, expectation.spread(budget.rule.accuracy == "native", budget))
     return _verdict(leaf, wrong, judged, got, expected, budget)
 
 
@@ -101,15 +93,3 @@ def _verdict(leaf: str, wrong: Array, judged: Array, got: Array, expected: Array
         error=None if wrong.any() else Error(),
     )
     return with_zero_signs(verdict, got, expected, leaf, budget, judged)
-
-
-def _on_no_side(wrong: Array, got: Array, leaf: str, spread: Spread, share: float) -> Array:
-    """Those of the `wrong` codes that no way to break the near ties gives, under this share of the noise."""
-    idle = 0
-    for side in range(constants.MOST_SIDES):
-        if not wrong.any() or idle >= constants.SIDES:
-            break
-        other = spread.other_side(side, share=share).get(leaf)
-        left = wrong if other is None else wrong & unequal(got, other)
-        idle, wrong = 0 if np.count_nonzero(left) < np.count_nonzero(wrong) else idle + 1, left
-    return wrong

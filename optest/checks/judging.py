@@ -13,7 +13,6 @@ from optest.checks.forms import judge_forms
 from optest.checks.gradients import judge_gradients
 from optest.checks.memory import judge_memory
 from optest.checks.other_attrs import explaining_attr
-from optest.checks.outputs import with_bytes_read
 from optest.checks.seeds import with_seeds
 from optest.checks.state import judge_state
 from optest.checks.tf32 import with_tf32_named
@@ -42,7 +41,7 @@ def judge_case(expectation: Expectation, request: Request, outcome: Outcome) -> 
 
 def judge(expectation: Expectation, request: Request, outcome: Outcome) -> Verdict:
     """No finding ends the judging: a known issue may excuse it, and must not excuse what it would have hidden."""
-    case, evidence = expectation.case, Evidence(expectation, request, with_bytes_read(expectation, outcome))
+    case, evidence = expectation.case, Evidence(expectation, request, outcome)
     if case.raises or (outcome.abort and not outcome.outputs):
         ending, memory = judge_completion(evidence), judge_memory(evidence)
         is_refusal = ending.judged and not ending.findings

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from optest.backends.calls import Outcome, Tensor
 from optest.checks.readings import Reading, read_as
 from optest.formats.elements import FORMATS, Array
-from optest.ops.leaves import nested
+from optest.ops.leaves import nested, owner
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Finding, distinct
 
@@ -28,32 +28,26 @@ def decoded(tensor: Tensor) -> Array:
     return FORMATS[tensor.dtype].decode(tensor.data)
 
 
-def with_bytes_read(expectation: Expectation, outcome: Outcome) -> Outcome:
-    """A part of a block-scaled output may come as uint8, which then holds the bits of its 8-bit floats."""
-    if expectation.case.raises or not expectation.job.op.unpacked:
-        return outcome
-    outputs = dict(outcome.outputs)
-    for leaf, output in expectation.job.op.outputs.items():
-        due = expectation.formats.get(leaf)
-        if output.packed and due and due.inexact and leaf in outputs and outputs[leaf].dtype == due.carrier == "uint8":
-            outputs[leaf] = replace(outputs[leaf], dtype=due.name)
-    return replace(outcome, outputs=outputs)
+def holds_bits(expectation: Expectation, leaf: str, tensor: Tensor) -> bool:
+    """Whether an output's bytes stand for a format of under 8 bits, or for a block-scaled part's 8-bit floats."""
+    due, is_part = expectation.formats[leaf], expectation.job.op.outputs[owner(leaf)].packed
+    return tensor.dtype == due.carrier and bool(due.bits or (is_part and due.inexact and due.itemsize == 1))
+
+
+def _read(expectation: Expectation, leaf: str, tensor: Tensor) -> Reading:
+    due, expected = expectation.formats[leaf], expectation.sample.outputs[leaf]
+    tensor = replace(tensor, dtype=due.name) if holds_bits(expectation, leaf, tensor) else tensor
+    return read_as(leaf, tensor, due, expected.shape, expectation.job.device, expected)
 
 
 def read_outputs(expectation: Expectation, outcome: Outcome) -> Outputs:
-    expected, device = expectation.sample.outputs, expectation.job.device
+    expected = expectation.sample.outputs
     findings, draws = [], []
     for tensors in outcome.draws:
         if tensors.keys() != expected.keys():
             text = f"gave {_listed(tensors)}, where {_listed(expected)} was expected"
             findings.append(Finding("malformed", facts={"text": text}))
-        draws.append(
-            {
-                leaf: read_as(leaf, tensor, expectation.formats[leaf], expected[leaf].shape, device, expected[leaf])
-                for leaf, tensor in tensors.items()
-                if leaf in expected
-            }
-        )
+        draws.append({leaf: _read(expectation, leaf, each) for leaf, each in tensors.items() if leaf in expected})
         findings += [each for reading in draws[-1].values() for each in reading.findings]
     return Outputs(distinct(findings), draws)
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -42,8 +42,6 @@ def read_as(
         )
     if isinstance(tensor, StandIn) and tensor.stands_for == due.name:
         due = FORMATS[tensor.dtype]
-    if due.bits and tensor.dtype == due.passed_as:
-        tensor = replace(tensor, dtype=due.name)
     pairs = {"dtype": (tensor.dtype, due.name), "shape": (tensor.data.shape, shape), "device": (tensor.device, device)}
     findings = tuple(
         Finding(kind, subject, facts={"got": a, "expected": b}) for kind, (a, b) in pairs.items() if a != b

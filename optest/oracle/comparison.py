@@ -1,7 +1,7 @@
 """Holding one tensor, an output or a gradient, to a traced reference."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from optest.oracle.accuracy import relative_error
 from optest.oracle.budget import Budget, distance
 from optest.oracle.finite_differences import typical_size
 from optest.oracle.spread import Spread
-from optest.oracle.values import findings_of, largest, shares, with_zero_signs
+from optest.oracle.values import findings_of, largest, shares, unequal, with_zero_signs
 from optest.oracle.verdict import Elements, Finding, Verdict
 
 _FIRST_RUNS = 16  # before the costlier excuses are tried
@@ -28,6 +28,31 @@ class Excuses:
     as_written: Callable[[], Array | None] = lambda: None  # the reference's own result, where that counts
     other_sides: bool = True  # what the reference gives with its near ties broken in other ways
     negligible: Callable[[], Array | float] = lambda: 0.0  # an error that any element may have, as from underflow
+
+
+def _tries(wrong: Callable[[], Array]) -> Iterator[int]:
+    """Counts the ways to break near ties, until several in a row have left about as many elements `wrong`."""
+    least, last = int(np.count_nonzero(wrong())), 0
+    for sides in range(1, constants.MOST_SIDES + 1):
+        yield sides
+        if (count := int(np.count_nonzero(wrong()))) < least - least // 16:
+            least, last = count, sides
+        if sides - last >= constants.SIDES:
+            return
+
+
+def on_no_side(wrong: Array, got: Array, subject: str, spread: Spread) -> Array:
+    """Those of the `wrong` codes that no way to break the near ties gives."""
+    left = np.array(wrong)
+    for share in constants.NOISE_SHARES:
+        for sides in _tries(lambda: left):
+            if (other := spread.other_side(sides - 1, share=share).get(subject)) is not None:
+                left[~unequal(got, other)] = False
+            if not left.any():
+                return left
+        if np.count_nonzero(left) > max(got.size * constants.RARE_CODES, constants.FEW_CODES):
+            break
+    return left
 
 
 class _Comparison:
@@ -123,13 +148,9 @@ class _Comparison:
         self.update()
 
     def try_other_sides(self) -> None:
-        """Until several in a row have explained nothing."""
-        least, last = math.inf, 0
-        for sides in range(1, constants.MOST_SIDES + 1):
+        for sides in _tries(lambda: self.wrong):
             self.widen(self.spread.jumps(self.subject, sides))
-            if (count := int(np.count_nonzero(self.wrong))) < least - least // 16:
-                least, last = count, sides
-            if not self.fails or sides - last >= constants.SIDES:
+            if not self.fails:
                 return
 
     def accept(self, own: Array) -> Array:

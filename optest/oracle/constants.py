@@ -32,6 +32,8 @@ MOST_SIDES = 200
 # Of the noise, for codes. A long sum's worst case moves a value and its block's maximum past their ties together, and
 # next to never the nearer one alone, as a more accurate kernel does.
 NOISE_SHARES = (1.0, 2.0**-4, 2.0**-8)
+# Less noise explains only codes that lie on two near ties at once. More wrong ones than this are not worth its runs.
+RARE_CODES, FEW_CODES = 2.0**-8, 8  # a share of the tensor, or a count
 
 # A model-sized result. Its elements are first screened where they are, and only those that are left go to the host.
 SCREENED_RUNS = (8, 16)  # after the first, a sound kernel has next to none left. The second is for when many are

@@ -69,7 +69,12 @@ class Expectation:
             return Sample(
                 lambda inputs, _: self._traced(inputs).truth, self.inputs, outputs, Marks(), is_elementwise(op)
             )
-        return evaluate(as_reference(op.reference, list(op.outputs), self.scalars), self.inputs, is_elementwise(op))
+        reference = as_reference(op.reference, list(op.outputs), self.scalars)
+        if op.unpacked:
+            exact = self.unpacked.sample
+            outputs = {leaf: self.packed(leaf, each) for leaf, each in exact.outputs.items()}
+            return Sample(reference, self.inputs, outputs, exact.marks, is_elementwise(op))
+        return evaluate(reference, self.inputs, is_elementwise(op))
 
     @property
     def is_traced(self) -> bool:
@@ -134,10 +139,19 @@ class Expectation:
     def scope(self) -> dict[str, Any]:
         return {**self.scalars, **nested({**self.inputs, **self.sample.outputs})}
 
+    @cached_property
     def unpacked(self) -> "Expectation":
         """Of the same call, with each code and scale of its block-scaled outputs on its own."""
         assert self.job.op.unpacked
         return replace(self, job=replace(self.job, op=self.job.op.unpacked), given=self.inputs)
+
+    def packed(self, leaf: str, values: Array) -> Array:
+        """An output of `unpacked`, as the kernel returns it."""
+        if not (packed := self.job.op.outputs[owner(leaf)].packed):
+            return values
+        fmt = packed.format_in({**self.scalars, **self.inputs})
+        lengths = self.unpacked.sample.outputs[f"{packed.whole}_codes"].shape[-2:]
+        return np.asarray(fmt.packed(packed.part, values, lengths, FORMATS[fmt.scale or self.job.dtype]))
 
     def input_format(self, leaf: str) -> Format:
         return input_format(self.case, leaf, self.job.dtype)

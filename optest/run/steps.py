@@ -12,7 +12,7 @@ from optest.cases.jobs import Job, admits
 from optest.cases.model import Case
 from optest.cases.steps import Schedule, joined, schedules
 from optest.checks.execution import judge_trial
-from optest.checks.outputs import read_outputs, with_bytes_read
+from optest.checks.outputs import read_outputs
 from optest.checks.severity import REFUSALS, under_contract
 from optest.formats.elements import FORMATS, Array
 from optest.oracle.expectations import Expectation
@@ -51,7 +51,7 @@ class Stepping:
             if outcome.abort and outcome.abort.kind in REFUSALS and is_new:  # other checks judge which shapes it takes
                 return Verdict()
             verdict = self._judged(schedule, step, request, outcome, f"in call {at + 1}")
-            values = {} if outcome.abort else read_outputs(step, with_bytes_read(step, outcome)).values
+            values = {} if outcome.abort else read_outputs(step, outcome).values
             if verdict.findings or values.keys() != step.sample.outputs.keys():
                 return verdict
             results.append(values)

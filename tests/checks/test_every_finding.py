@@ -252,3 +252,20 @@ def test_a_wrong_dtype_does_not_hide_draws_that_ignore_the_seed(numpy_suite, run
     results = run_optest("run", "--dtype", "float32", "--where", "values == 'reseeded'").results
     found = {result["kernel"]: [each["kind"] for each in result["findings"]] for result in results}
     assert found == {"seeded": ["dtype"], "unseeded": ["dtype", "distribution"]}
+
+
+def test_a_quantisers_reference_runs_once_for_its_codes_and_their_words(call):
+    counted = "calls = []\ndef fp4(x):\n    calls.append(1)\n    return x, abs(x[:, :1]) * 0 + 1"
+    quantiser = call(
+        "1x32-normal",
+        inputs="{x: {shape: [M, 32]}}",
+        outputs="{q: {format: mxfp4}}",
+        reference="reference.counted.fp4(x)",
+        files={"reference/counted.py": counted},
+    )
+    again = replace(quantiser.expectation)
+    calls = again.job.op.reference.namespace(["x", "dtype"])["reference"].counted.calls
+    calls.clear()
+    words, codes = again.sample.outputs["q_codes"], again.unpacked.sample.outputs["q_codes"]
+    assert (len(calls), words.shape, codes.shape) == (1, (1, 16), (1, 32))
+    assert np.array_equal(words, again.sample.at({})["q_codes"])

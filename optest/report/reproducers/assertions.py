@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from optest.checks.outputs import holds_bits
 from optest.formats.elements import FORMATS
 from optest.ops.expressions import Expression
 from optest.ops.leaves import owner
@@ -159,7 +160,7 @@ def _output(call: Call, leaf: str) -> str:
     expectation, finding = call.failure.expectation, call.failure.finding
     op, source = expectation.job.op, _values(call, leaf)
     if (packed := op.outputs[owner(leaf)].packed) and op.unpacked and not finding.facts.get("padding"):
-        exact = expectation.unpacked().sample
+        exact = expectation.unpacked.sample
         lengths = exact.outputs[f"{packed.whole}_codes"].shape[-2:]
         block = packed.format.evaluate(expectation.scope)
         return unpacked(source, block, packed.part, exact.outputs[leaf].shape, lengths)
@@ -169,8 +170,8 @@ def _output(call: Call, leaf: str) -> str:
 def _values(call: Call, leaf: str) -> str:
     """Of an output, which may hold the bits of floats in bytes."""
     expectation, tensor = call.failure.expectation, call.failure.outcome.outputs[leaf]
-    fmt, is_part = expectation.formats[leaf], expectation.job.op.outputs[owner(leaf)].packed
-    is_raw = fmt.inexact and (fmt.bits or (is_part and tensor.dtype == fmt.carrier == "uint8"))
+    fmt = expectation.formats[leaf]
+    is_raw = fmt.inexact and holds_bits(expectation, leaf, tensor)
     return decoded(_read(call, leaf), fmt) if is_raw else _read(call, leaf)
 
 
