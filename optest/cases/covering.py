@@ -8,7 +8,9 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, combinations, islice, product
+from operator import or_
 from typing import Generic, TypeVar
 
 from optest.cases.design import Design, Factor, Interaction, Level, Row
@@ -125,9 +127,9 @@ class _Builder(Generic[T]):
         return True
 
     def add(self, row: Row, made: T, wanted: int = 0) -> None:
-        whole, masking = self.mask_of(row), [self.masks[each] for each in row.values() if each.masking]
-        within = (rest | one for rest in self.subsets(whole) for one in _bits(self.partners.get(rest, 0) & whole))
-        met = {mask for mask in within if mask == wanted or all(mask & each for each in masking)}
+        whole = self.mask_of(row)
+        within = {rest | one for rest in self.subsets(whole) for one in _bits(self.partners.get(rest, 0) & whole)}
+        met = {*self.counted(within, row), *within & {wanted}}
         self.rows.append((row, made))
         self.met.append(met)
         self.seen |= whole
@@ -135,6 +137,12 @@ class _Builder(Generic[T]):
             del self.open[mask]
             for one in _bits(mask):
                 self.missing[mask ^ one] &= ~one
+
+    def counted(self, masks: Iterable[int], row: Row) -> Iterable[int]:
+        """Those that have a label of each masking level of the row."""
+        for level in row.values():
+            masks = filter(self.masks[level].__and__, masks) if level.masking else masks
+        return masks
 
     def mask_of(self, row: Row) -> int:
         return sum(self.masks[each] for each in row.values())
@@ -151,12 +159,13 @@ class _Builder(Generic[T]):
         least = {name: min((each.cost for each in levels), default=1.0) for name, levels in options.items()}
         cost = math.prod(least.values())
         limit = max(design.usual_cost, min(_HEADROOM * cost, design.most_cost / _HEADROOM))
+        needs = denies = frozenset[str]()
         for name, levels in options.items():
             cost /= least[name]
-            if fitting := [each for each in levels if each.fits(row.values())]:
+            if fitting := [each for each in levels if needs.isdisjoint(each.denies) and denies.isdisjoint(each.needs)]:
                 affordable = [each for each in fitting if cost * each.cost <= limit]
                 row[name] = self.best_level(affordable or [min(fitting, key=lambda each: each.cost)], row, blindly)
-                cost *= row[name].cost
+                cost, needs, denies = cost * row[name].cost, needs | row[name].needs, denies | row[name].denies
         return row
 
     def precedence(self, factor: Factor) -> float:
@@ -170,10 +179,11 @@ class _Builder(Generic[T]):
 
     def best_level(self, levels: Sequence[Level], row: Row, blindly: bool) -> Level:
         if len(levels) > 1 and not blindly:
-            masking = [self.masks[each] for each in row.values() if each.masking]
-            rests = (rest for rest in self.subsets(self.mask_of(row)) if all(rest & each for each in masking))
-            wanted = [labels for rest in rests if (labels := self.missing.get(rest))]
-            gains = [sum((self.masks[level] & each).bit_count() for each in wanted) for level in levels]
+            rests = self.counted(self.subsets(self.mask_of(row)), row)
+            masks = [self.masks[level] for level in levels]
+            own = reduce(or_, masks)
+            wanted = [labels for rest in rests if (labels := self.missing.get(rest, 0) & own)]
+            gains = [sum(map(int.bit_count, map(mask.__and__, wanted))) for mask in masks]
             if most := max(gains):
                 levels = [level for level, gain in zip(levels, gains, strict=True) if gain == most]
             elif self.rng.random() < _DEFAULT_SHARE:

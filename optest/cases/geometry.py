@@ -165,6 +165,8 @@ class _Resolver:
         return iter(self.members.get(name, {}).items())
 
     def value(self, expression: Expression, **extra: int) -> Any:
+        if expression.text in self.dims and not extra:  # as most lengths are
+            return self.scope[expression.text]
         for name in expression.names - self.scope.keys():
             if name in self.pending:
                 raise expression.place.error(f"{name} depends on itself")

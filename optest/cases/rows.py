@@ -18,13 +18,13 @@ from optest.ops.leaves import owner
 def case_of(shapes: Shapes, check: str, order: int, row: Row) -> Case | None:
     """None if the op rules it out, or if one of its levels would have no effect."""
     space = shapes.space
-    if (factors := _factors(shapes, row)) is None:
+    if (factors := _factors(shapes, row, check, order)) is None:
         return None
     if order:
         factors = replace(factors, frozen=(*factors.frozen, *(set(factors.numbers) - set(factors.frozen))))
         if not {*space.op.grad} - {*factors.frozen, *factors.omitted, *space.unnamed}:
             return None
-    case = space.case(replace(factors, check=check, order=order))
+    case = space.case(factors)
     if case is None or (case.raises and (order or factors.history or check not in ("forward", "zero_size"))):
         return None
     if not factors.listed and size_of(case) > max(ELEMENTS[order][1], 8 * space.usual_size):
@@ -32,7 +32,7 @@ def case_of(shapes: Shapes, check: str, order: int, row: Row) -> Case | None:
     return case if shows_layout(space, case) else None
 
 
-def _factors(shapes: Shapes, row: Row) -> Factors | None:
+def _factors(shapes: Shapes, row: Row, check: str, order: int) -> Factors | None:
     def value(factor: str, default: Any = None) -> Any:
         return row[factor].value if factor in row else default
 
@@ -41,6 +41,8 @@ def _factors(shapes: Shapes, row: Row) -> Factors | None:
     frozen, unused = value("no gradient", ((), ()))
     factors = replace(
         shapes.applied(row),
+        check=check,
+        order=order,
         picks={name.removeprefix(CHOICE): each.value for name, each in row.items() if name.startswith(CHOICE)},
         values=values,
         target=value("values of") or usual_target(shapes.space, values),

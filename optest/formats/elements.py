@@ -115,7 +115,7 @@ class Format:
         if values.dtype != np.float64:
             values = np.asarray(np.fmin(np.abs(values), np.float64(self.largest)), np.float64)
         gap = np.asarray(values.view(np.uint64) & _EXPONENT).view(np.float64)
-        gap.clip(self.smallest_normal, 2.0**self.max_exponent, out=gap)
+        np.minimum(np.maximum(gap, self.smallest_normal, out=gap), 2.0**self.max_exponent, out=gap)
         np.copyto(gap, self.smallest_normal, where=np.isnan(values))
         gap *= self.epsilon
         return gap

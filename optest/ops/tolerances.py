@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from optest.ops.expressions import Expression
@@ -36,7 +37,13 @@ class Tolerance:
     scoped: tuple[tuple[frozenset[str], Mapping[str, Any]], ...] = ()
 
     def for_output(self, dtype: str, output: str) -> Rule:
-        return self._applied(Rule(), {dtype, output})
+        if (dtype, output) not in self._of_outputs:
+            self._of_outputs[dtype, output] = self._applied(Rule(), {dtype, output})
+        return self._of_outputs[dtype, output]
+
+    @cached_property
+    def _of_outputs(self) -> dict[tuple[str, str], Rule]:
+        return {}
 
     def for_gradients(self, dtype: str) -> Rule:
         """Gradients inherit what loosens the forward values, but not `exact`, `floor` or `keeps`."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -79,6 +80,10 @@ class _Comparison:
             return np.where(self.judged & (first != second), np.fmax(np.abs(first.astype(float) - second), 1.0), 0.0)
         return np.where(self.judged, distance(first, second, self.format), 0.0)
 
+    @cached_property
+    def ulp(self) -> Array:
+        return self.format.real.ulp(np.abs(self.truth))
+
     @property
     def allowed(self) -> Array:
         budget, rule = self.budget, self.budget.rule
@@ -87,7 +92,7 @@ class _Comparison:
         if rule.manual and not self.is_gradient:
             return budget.manual(self.truth)
         is_nearest = self.format.kind == "float" and not self.rounds_either_way  # complex parts round one by one
-        last = self.format.real.ulp(np.abs(self.truth)) * (0.5 if is_nearest else 1.0)
+        last = self.ulp * (0.5 if is_nearest else 1.0)
         if rule.accuracy == "exact":
             return last
         derived = last + constants.SIGMAS * budget.shared(self.spread.widest[self.subject])
@@ -107,7 +112,7 @@ class _Comparison:
         is_derived = not (rule.manual or rule.normwise or rule.accuracy == "exact") and self.budget.floor is None
         if is_derived and self.rounds_either_way:
             error = np.where(error > self.negligible, error, 0.0) / self.coarser
-            is_derived = bool((error > self.format.real.ulp(np.abs(self.truth))).any())
+            is_derived = bool((error > self.ulp).any())
         self.rms = self.spread.rms(self.subject, np.where(self.wrong, 0.0, error)) if is_derived else 0.0
         self.rms_limit = constants.RMS * max(self.spread.widest_rms[self.subject], self.own_rms)
         if self.rms > self.rms_limit and 2 * (values := np.unique(self.truth).size) < self.truth.size:

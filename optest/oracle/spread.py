@@ -33,6 +33,7 @@ class Spread:
             str, Array
         ] = {}  # the elements that stand for a tensor, where others were picked as suspects
         self._jumps: dict[bool, dict[str, Array]] = {False: dict(self._norms), True: dict(self._norms)}
+        self._last_roundings: dict[str, Array] = {}
         self._sides = {False: 0, True: 0}
 
     def _moves(self, found: dict[str, Array]) -> dict[str, Array]:
@@ -72,7 +73,9 @@ class Spread:
 
     def unit(self, name: str) -> Array:
         """The predicted error of each element, which is at least that of its last rounding."""
-        return np.maximum(self.sigma[name], self.formats[name].real.ulp(self.trace.truth[name]) / math.sqrt(12))
+        if name not in self._last_roundings:
+            self._last_roundings[name] = self.formats[name].real.ulp(self.trace.truth[name]) / math.sqrt(12)
+        return np.maximum(self.sigma[name], self._last_roundings[name])
 
     def rms(self, name: str, errors: Array) -> float:
         """As a multiple of the predicted one, over the elements that are rounded at all."""
@@ -80,7 +83,7 @@ class Spread:
             return 0.0
         counts = ((errors > 0) | (self.sigma[name] > 0)) & self.fair.get(name, True)
         shares = np.fmin(errors / self.unit(name), constants.SIGMAS)[counts]
-        return math.sqrt(np.mean(np.square(shares))) if shares.size else 0.0
+        return math.sqrt(np.square(shares).sum() / shares.size) if shares.size else 0.0
 
     @cached_property
     def out_of_range(self) -> dict[str, Array]:

@@ -72,8 +72,12 @@ class Verdict:
     other_attr: Callable[[], str] | None = field(default=None, compare=False, repr=False)
 
 
+_NOTHING = Verdict()
+
+
 def combined(verdicts: Iterable[Verdict]) -> Verdict:
-    verdicts = list(verdicts)
+    if not (verdicts := [each for each in verdicts if each != _NOTHING]):
+        return _NOTHING
     drifts: dict[tuple[str, str, str], Drift] = {}
     for verdict in verdicts:
         for key, drift in verdict.drifts.items():

@@ -1,6 +1,8 @@
 """The trace of a spec's NumPy reference."""
 
+import math
 import warnings
+import weakref
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +14,7 @@ from optest.ops.marked import MARKS_NAME, with_marks
 from optest.ops.model import Op
 from optest.ops.taping.arrays import Taped, TapedDraws, TapedMarks
 from optest.ops.taping.primitives import Primitives
-from optest.ops.taping.tape import Tape, Untraceable, Value
+from optest.ops.taping.tape import WIDE, Tape, Untraceable, Value
 from optest.ops.traces import Arithmetic, Call, Decided, Decisions, Tensor
 
 _AGREEMENT = 1e-10  # of the largest result, between NumPy's own order of operations and the tape's
@@ -27,8 +29,9 @@ def taped(op: Op, call: Call, outputs: Mapping[str, Array]) -> "NumpyTrace | Non
     if trace.truth.keys() != outputs.keys():
         return None
     for leaf, due in outputs.items():
+        if np.array_equal(found := trace.truth[leaf], due):
+            continue
         size = np.max(np.abs(due * 1.0), initial=0.0, where=np.isfinite(due))
-        found = trace.truth[leaf]
         if found.shape != due.shape or not np.allclose(found, due, 0, _AGREEMENT * size, equal_nan=True):
             return None
     return trace
@@ -43,6 +46,7 @@ class NumpyTrace:
         narrow = (fmt for fmt in call.formats.values() if fmt.computed_in and fmt.itemsize == 2)
         self._tape = Tape(min(narrow, key=lambda fmt: fmt.precision, default=None), arithmetic)
         self._primitives = Primitives(self._tape)
+        weakref.finalize(self, self._tape.clear)
         self._inputs = {
             leaf: self._tape.input(array, call.formats[leaf], leaf in call.wrt) for leaf, array in call.inputs.items()
         }
@@ -159,9 +163,8 @@ class NumpyTrace:
         return fmt.round(values)
 
     def window(self, pool: Tensor, start: int, shape: Shape) -> Any:
-        return pool[start : start + int(np.prod(shape))].reshape(shape)
+        return pool[start : start + math.prod(shape)].reshape(shape)
 
 
-@np.errstate(all="ignore")
 def _narrowed(array: Array) -> Array:
-    return array.astype(float) if array.dtype == np.longdouble else array
+    return WIDE.round(array) if array.dtype == np.longdouble else array

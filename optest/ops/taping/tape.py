@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from operator import is_
+from functools import lru_cache
+from operator import attrgetter, is_
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from optest.ops.traces import Arithmetic, Kind, Operation, fits
 
 WIDE = FORMATS["float64"]
 _MOST_BYTES = 2**31  # of the forward. A loop that writes into one array puts a copy on the tape at each step
+_HOLDS, _KEPT, _NUMBER = map(attrgetter, ("holds", "kept", "number"))
 Pull = Callable[["Value"], "Value"]  # from the gradient of a result to its share of an operand's
 Terms = Callable[[Sequence[Array], Array], tuple[Any, Array]]
 
@@ -21,7 +23,7 @@ class Untraceable(BaseException):
     """Not an Exception, which the reference or NumPy might catch and work around."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Value:
     array: Array
     number: int
@@ -63,6 +65,12 @@ class Tape:
         self._saved: dict[Value, Value] = {}
         self._bytes = 0
 
+    def clear(self) -> None:
+        """Each derivative refers back to its value, so the arrays would wait for the garbage collector."""
+        for value in self.values:
+            value.pulls, value.terms = [], None
+        self.values, self.steps, self._saved = [], {}, {}
+
     def _add(self, array: Array, holds: Format | None, is_constant: bool) -> Value:
         if array.dtype.kind not in "biufc" or (array.dtype.kind in "fc" and array.real.itemsize < 8):
             raise Untraceable
@@ -83,7 +91,7 @@ class Tape:
             return given
         array = np.array(given)
         array = array.astype(float) if array.dtype.kind == "f" else array
-        is_short = array.dtype.kind == "f" and np.array_equal(FORMATS["float8_e5m2"].round(array), array)
+        is_short = array.dtype.kind == "f" and (_is_short(array) if array.ndim else _is_short_number(float(array)))
         return self._add(array, FORMATS["float8_e5m2" if is_short else "float32"], is_constant=True)
 
     def record(
@@ -98,9 +106,9 @@ class Tape:
     ) -> Value:
         """Each of `pulls` takes the result's gradient and then the result."""
         operands = [self.constant(each) for each in given]
-        if not any(each.is_float for each in operands) and kind != "rounded":
+        if kind not in ("rounded", "exact") and not any(each.is_float for each in operands):
             kind = "exact"
-        holds, kept = (tuple(getattr(each, name) for each in operands) for name in ("holds", "kept"))
+        holds, kept = tuple(map(_HOLDS, operands)), tuple(map(_KEPT, operands))
         arrays = [each.array for each in operands]
         array = traced = np.asarray(function(*arrays))
         operation = Operation(
@@ -121,7 +129,7 @@ class Tape:
         if type(self.arithmetic) is not Arithmetic:
             array = np.asarray(self.arithmetic.evaluate(operation, arrays))
         value = self._add(array, WIDE, all(each.is_constant for each in operands))
-        self.steps[value.number] = operation, tuple(each.number for each in operands)
+        self.steps[value.number] = operation, tuple(map(_NUMBER, operands))
         if kind in ("step", "ranking"):
             operation.decided = array
             self.has_steps |= not value.is_constant or WIDE in holds  # a computed constant has noise too
@@ -210,6 +218,13 @@ class Tape:
             else:
                 arrays.append(value.array)
         return {subject: arrays[each.number] for subject, each in results.items()}
+
+
+def _is_short(values: Any) -> bool:
+    return np.array_equal(FORMATS["float8_e5m2"].round(values), values)
+
+
+_is_short_number = lru_cache(maxsize=1024)(_is_short)
 
 
 def _widest(formats: Sequence[Format | None]) -> Format:
