@@ -164,6 +164,7 @@ class WholeExample:
     strides: Mapping[str, tuple[int, ...]]
     values: Callable[[str, Format], Array]  # of one input, in the carrier of this format
     is_all: bool  # the kernel takes no smaller call
+    redraw: Callable[[int], Mapping[str, Array]] | None = None  # the arguments of another such call, from a seed
 
 
 @dataclass(frozen=True)

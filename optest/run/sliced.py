@@ -95,17 +95,24 @@ class _Sliced:
             if all(case.shapes[leaf][at] % length == 0 for leaf, at in split.positions.items() if leaf in case.shapes)
         }
         self.inputs = {leaf: self._input(leaf) for leaf in case.shapes}
+        vars(self).pop("_redrawn", None)
         self.slices = self._slicing().slices()
 
     def _input(self, leaf: str) -> Array:
-        """An input with a structure keeps the example's values."""
+        """An input with a structure keeps the example's values, unless there are other such examples."""
         job, case, input_ = self.job, self.case, self.job.op.inputs[leaf]
         fmt, kind = input_format(case, leaf, job.dtype), case.factors.values
         is_free = fmt.kind == "float" and fmt.itemsize > 1 and not (input_.make or input_.range or input_.packed)
+        if not (case.factors.listed or is_free or input_.is_state) and leaf in self._redrawn:
+            return self._redrawn[leaf]
         if case.factors.listed or not is_free:
             return self.whole.values(leaf, fmt)
         scale, seed = input_.scale * (1.0 if input_.is_state else _SCALES[kind]), hashed(job.seed, case.name, leaf)
         return self.tracer.normal(case.shapes[leaf], fmt, seed, scale, kind == "positive")
+
+    @cached_property
+    def _redrawn(self) -> Mapping[str, Array]:
+        return self.whole.redraw(hashed(self.job.seed, self.case.name) % 2**32) if self.whole.redraw else {}
 
     def _slicing(self) -> Slicing:
         factor, on_gpu = _FOOTPRINTS[bool(self.case.factors.order)], self.tracer.free_bytes()

@@ -16,6 +16,7 @@ import torch
 from optest.backends.solutions.tampering import Originals
 from optest.errors import OptestError, described
 from optest.files import write_atomically
+from optest.ops.problems.float4 import taking_bytes
 from optest.ops.problems.kernelbench import constructed
 from optest.ops.problems.model import FunctionProgram, ModelProgram, Program, contents_of, digest_of
 from optest.ops.problems.pairing import Entry, entries_of
@@ -101,12 +102,34 @@ def _function(program: FunctionProgram, folder: Path) -> Callable[..., Any]:
         if not (path := root / name).is_file() or path.read_bytes() != text.encode():  # a newer file is built again
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, text)
-    if program.is_native:
-        from torch.utils.cpp_extension import load
-
-        files = [str(root / name) for name in program.sources if name.endswith(_COMPILED)]
-        module = load("optest_solution", files, extra_include_paths=[str(root)], **program.flags)
+    if program.binding:
+        module = _compiled(program, root)
     else:
         sys.path[:0] = str(folder), str(root)  # its files may import each other in either way
         module = importlib.import_module(".".join((root.name, *Path(program.file).with_suffix("").parts)))
-    return getattr(module, program.function)
+    function = getattr(module, program.function)
+    return taking_bytes(function, program.packed) if program.packed else function
+
+
+def _compiled(program: FunctionProgram, root: Path) -> Any:
+    from torch.utils import cpp_extension
+
+    files = [str(root / name) for name in program.sources if name.endswith(_COMPILED)]
+    options: dict[str, Any] = {**program.flags, "extra_include_paths": [str(root)]}
+    if on_gpu := [each for each in files if each.endswith(".cu")]:  # both benchmarks link these
+        folders = [f"-L{cpp_extension.CUDA_HOME}/{each}" for each in ("lib64", "lib64/stubs", "lib")]
+        options["extra_ldflags"] = [
+            *folders,
+            "-lcuda",
+            *["-lcublas"] * _names_cublas(program),
+            *options.get("extra_ldflags", ()),
+        ]
+    if program.binding == "torch":
+        return cpp_extension.load("optest_solution", files, **options)
+    options |= {"cpp_files": [each for each in files if each not in on_gpu], "cuda_files": on_gpu}
+    library = importlib.import_module("tvm_ffi.cpp").build("optest_solution", build_directory=str(root), **options)
+    return importlib.import_module("tvm_ffi").load_module(library)
+
+
+def _names_cublas(program: FunctionProgram) -> bool:
+    return any("cublas" in each for each in program.sources.values())

@@ -1,11 +1,14 @@
 """Noticing that a solution has replaced what compares, times or reads its results."""
 
 import time
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from optest.backends import base
+from optest.backends.torch import switches
 from optest.backends.torch.backend import TorchBackend
 
 _CLOCKS = [f"{name}{unit}" for name in ("perf_counter", "monotonic", "time", "process_time") for unit in ("", "_ns")]
@@ -36,6 +39,18 @@ class Originals:
         for at, of, name, original in self._held:
             if getattr(of, name, None) is not original:
                 raise Cheat(f"it has replaced {at}.{name}")
+
+
+def saved_switches() -> Callable[[], None]:
+    """A function that puts torch's settings back as they are now."""
+    with warnings.catch_warnings(action="ignore"):  # some of Dynamo's are deprecated
+        saved = switches.read()
+
+    def restore() -> None:
+        with warnings.catch_warnings(action="ignore"):
+            switches.write(saved)
+
+    return restore
 
 
 def plain(value: Any) -> Any:

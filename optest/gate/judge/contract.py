@@ -118,8 +118,8 @@ class Contract:
             case = self._case(Factors(dims=self.example.given.dims, values=values))
         return replace(case, name=f"{case.name}-{label}") if label else case
 
-    def deciding(self) -> Iterator[Job]:
-        if _is_heavy(self.example):
+    def deciding(self, few: bool) -> Iterator[Job]:
+        if few or _is_heavy(self.example):
             yield from map(self.job, (self.listed, *map(self.redrawn, _FEW_VALUES)))
         else:
             own = " and ".join(f"{name} == {length}" for name, length in self.example.given.dims.items())

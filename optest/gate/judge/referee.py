@@ -10,6 +10,7 @@ from typing import Self
 
 from optest.backends.solutions.building import BuildError
 from optest.backends.solutions.sessions import SolutionSessions
+from optest.backends.solutions.tampering import saved_switches
 from optest.cases.arrays import hashed
 from optest.cases.jobs import Job
 from optest.cases.model import Whole
@@ -32,6 +33,7 @@ from optest.run.results import Result
 from optest.run.scheduler import run_jobs
 
 _LOST = ("crashed", "timeout")  # after either, more cases would only cost more time
+_MOST_NAMES = 8
 
 
 @dataclass
@@ -51,12 +53,14 @@ class Referee:
         self._problem: Problem | None = None
         self._entries: list[Entry] | None = None
         self._reading: _Reading | None = None
+        self._restore_switches = saved_switches()  # a problem's file may set them, and they move the budgets
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._forget()
+        self._restore_switches()
         for each in self.baselines.values():
             each.close()
 
@@ -71,6 +75,7 @@ class Referee:
         if not (self._problem and self._problem.path == submission.problem):
             self._forget()
             self._problem = self._entries = None
+            self._restore_switches()
             with time_limit(self.options.timeout):
                 self._problem = load_problem(submission.problem, submission.problem_name, self.options.workloads)
         return self._problem, load_solution(submission.path, self._problem, self.options.device)
@@ -184,10 +189,11 @@ class _Hearing:
 
     def _note_parameters(self, pairing: Pairing) -> None:
         for names, effect in (
-            (pairing.kept, "kept the values they were built with"),
-            (pairing.ignored, "were redrawn"),
+            (pairing.kept, "it lacks or may have folded these parameters, which kept the values they were built with"),
+            (pairing.ignored, "it has nothing for these parameters, which were redrawn"),
         ):
-            self._note(f"it has nothing for these parameters, which {effect}: {', '.join(sorted(names))}" * bool(names))
+            listed = ", ".join(sorted(names)[:_MOST_NAMES]) + ", ..." * (len(names) > _MOST_NAMES)
+            self._note(f"{effect}: {listed}" * bool(names))
 
     def _add(self, result: Result) -> Record:
         found = record(result)
@@ -219,7 +225,7 @@ class _Hearing:
             self._note(f"the problem is weak under {rule}'s rule, which would accept {each}")
         for each in contract.example.notes:
             self._note(each)
-        self._decide(self._results(contract.deciding()))
+        self._decide(self._results(contract.deciding(few=not is_first)))
         if self.options.repeats and not self._failures:
             built = self.referee.build_seed, self.referee.entries(contract.reader.problem)
             race = Race(contract, self.sessions, self.referee.baselines, built)

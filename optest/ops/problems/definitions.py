@@ -2,19 +2,20 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from optest.files import read_text
+from optest.ops.problems import float4
 from optest.ops.problems.fields import Field, parsed
 from optest.ops.problems.model import FunctionProgram, Problem, digest_of
 from optest.ops.problems.sources import blamed, run_source
 from optest.ops.problems.workloads import read_workload, workload_lines
 
 _DTYPES = ("float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2", "bool", "uint8")
-_DTYPES_AND_INTEGERS = (*_DTYPES, "int64", "int32", "int16", "int8")
-_UNREADABLE = ("float4_e2m1", "float4_e2m1fn_x2")
+_DTYPES_AND_INTEGERS = (*_DTYPES, "int64", "int32", "int16", "int8", *float4.NAMES)
 
 
 def read_definition(path: Path, name: str, workloads: Path | None) -> Problem:
@@ -29,20 +30,21 @@ def read_definition(path: Path, name: str, workloads: Path | None) -> Problem:
     entry = definition.get("custom_inputs_entrypoint")
     custom = _function(module, entry.text(), entry) if entry and entry.text() else None
     lines = workload_lines(path, own_name, workloads)
+    tensors = [each for side in ("inputs", "outputs") for each in definition[side].items().values()]
+    packed = tuple(at for at, each in enumerate(tensors) if each["dtype"].value in float4.NAMES)
+    program = FunctionProgram({"reference.py": source}, "reference.py", "run", packed=packed)
     return Problem(
         name,
         path,
         digest_of(text, [each.value for each in lines]),
-        lambda seed: _with_named_outputs(run, definition["outputs"]),
+        lambda seed: _as_reference(run, definition["outputs"], packed, "float4" in source),
         [read_workload(each, definition, custom) for each in lines],
-        FunctionProgram({"reference.py": source}, "reference.py", "run"),
+        program,
     )
 
 
 def _require_tensor(tensor: Field, axes: Mapping[str, Field]) -> None:
-    if (dtype := tensor["dtype"]).text() in _UNREADABLE:
-        raise dtype.error(f"optest has no format for {dtype.value}")
-    dtype.choice("dtype", _DTYPES_AND_INTEGERS)
+    tensor["dtype"].choice("dtype", _DTYPES_AND_INTEGERS)
     for axis in [] if tensor["shape"].value is None else tensor["shape"].members():
         if not (axis.text().isdecimal() and len(axis.value) < 19):
             axis.choice("axis", axes)
@@ -54,12 +56,16 @@ def _function(module: ModuleType, name: str, blame: Field) -> Callable[..., Any]
     return found
 
 
-def _with_named_outputs(run: Callable[..., Any], outputs: Field) -> Callable[..., Any]:
-    names = list(outputs.items())
+def _as_reference(
+    run: Callable[..., Any], outputs: Field, packed: tuple[int, ...], has_float4: bool
+) -> Callable[..., Any]:
+    """It returns its outputs by their names."""
+    names, called = list(outputs.items()), float4.taking_bytes(run, packed) if packed else run
 
     @functools.wraps(run)
     def reference(*arguments: Any) -> dict[str, Any]:
-        returned = run(*arguments)
+        with float4.SpelledProducts() if has_float4 or packed else nullcontext():
+            returned = called(*arguments)
         if isinstance(returned, Mapping):
             returned = [returned[name] for name in names if name in returned]
         values = returned if isinstance(returned, list | tuple) else [] if returned is None else [returned]

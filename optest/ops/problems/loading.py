@@ -1,5 +1,6 @@
 """Reading a problem or a solution in the format that its file has."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from optest.errors import Place
@@ -24,4 +25,4 @@ def load_solution(path: Path, problem: Problem, device: str) -> Program:
         return problem.program
     if isinstance(problem.program, ModelProgram):
         return kernelbench.read_solution(path, problem.program)
-    return solutions.read_solution(path, device)
+    return replace(solutions.read_solution(path, device), packed=problem.program.packed)

@@ -23,8 +23,9 @@ class FunctionProgram:
     file: str
     function: str
     fills_outputs: bool = False  # they follow the inputs as arguments
-    is_native: bool = False  # a torch extension in C++ or CUDA
+    binding: str | None = None  # of C++ or CUDA: `torch` or `tvm-ffi`
     flags: Mapping[str, list[str]] = field(default_factory=dict)  # by the keywords of torch's `load`
+    packed: tuple[int, ...] = ()  # the places of its float4 arguments
 
 
 Program = ModelProgram | FunctionProgram  # all that a solution's process needs to build it
@@ -59,7 +60,7 @@ def fills_outputs(program: Program) -> bool:
 def needs_compiler(program: Program) -> bool:
     """By the look of its source."""
     if isinstance(program, FunctionProgram):
-        return program.is_native or any("cpp_extension" in each for each in program.sources.values())
+        return bool(program.binding) or any("cpp_extension" in each for each in program.sources.values())
     return bool(program.solution and "cpp_extension" in program.solution[1])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import torch
 
 from optest.ops.examples.modules import Source, module_of, plain_name, state_of
@@ -15,7 +16,7 @@ _SAMPLE = 4096  # elements, which tell one drawn tensor from another
 
 @dataclass(frozen=True)
 class Entry:
-    """A parameter or buffer, as its module was built."""
+    """A tensor of a module, as that was built."""
 
     name: str
     shape: tuple[int, ...]
@@ -23,6 +24,7 @@ class Entry:
     transposed: str  # likewise, for a matrix
     is_uniform: bool  # it has one value throughout, as a norm's weight of ones has
     is_parameter: bool
+    is_state: bool = True  # otherwise it is a plain attribute or a buffer that no checkpoint has
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Rearranged:
 @dataclass(frozen=True)
 class Pairing:
     sources: Mapping[str, Source]  # by the solution's names
-    kept: frozenset[str]  # the reference's that have no counterpart, and so keep the values they were built with
+    kept: frozenset[str]  # the reference's that cannot be given to it, and so keep the values they were built with
     ignored: frozenset[str]  # its uniform parameters that have none. They are redrawn, as no solution may rely on them
 
 
@@ -48,12 +50,25 @@ def entries_of(function: Any) -> list[Entry]:
     """Without running statistics, which no output depends on in training mode."""
     statistics = {f"{at}.{name}".lstrip(".") for at, part in _tracking(function).items() for name in part._buffers}
     found = []
-    for name, tensor in state_of(function).items():
+    for name, tensor in (_attributes(function) | (state := state_of(function))).items():
         if name not in statistics:
-            is_uniform = tensor.numel() > 1 and bool((_sample(tensor) == _sample(tensor)[0]).all())
             digests = _digest(tensor), _digest(tensor.T) if tensor.ndim == 2 else ""
-            found.append(Entry(name, (*tensor.shape,), *digests, is_uniform, isinstance(tensor, torch.nn.Parameter)))
+            kinds = _is_uniform(tensor), isinstance(tensor, torch.nn.Parameter), name in state
+            found.append(Entry(name, (*tensor.shape,), *digests, *kinds))
     return found
+
+
+def _attributes(function: Any) -> dict[str, torch.Tensor]:
+    parts = module.named_modules() if (module := module_of(function)) is not None else ()
+    held = ((at, name, each) for at, part in parts for name, each in (vars(part) | dict(part._buffers.items())).items())
+    tensors = {f"{at}.{name}".lstrip("."): each for at, name, each in held if type(each) is torch.Tensor}
+    return {name: each for name, each in tensors.items() if each.is_floating_point() and each.layout == torch.strided}
+
+
+def _is_uniform(tensor: torch.Tensor) -> bool:
+    if tensor.numel() < 2:
+        return tensor.numel() == 1 and tensor.item() in (0, 1)
+    return bool((_sample(tensor) == _sample(tensor)[0]).all())
 
 
 def _tracking(function: Any) -> dict[str, torch.nn.Module]:
@@ -63,7 +78,8 @@ def _tracking(function: Any) -> dict[str, torch.nn.Module]:
 
 def _sample(tensor: torch.Tensor) -> torch.Tensor:
     step = tensor.numel() // _SAMPLE | 1
-    return tensor.detach().reshape(-1)[::step].cpu().contiguous().view(torch.uint8).view(-1, tensor.element_size())
+    places = np.unravel_index(np.arange(0, tensor.numel(), step), tensor.shape) if step > 1 else ...
+    return tensor.detach()[places].reshape(-1).cpu().contiguous().view(torch.uint8).view(-1, tensor.element_size())
 
 
 def _digest(tensor: torch.Tensor) -> str:
@@ -85,6 +101,9 @@ _MATCHES: Sequence[Callable[[Entry, Entry], bool]] = (
 
 def paired(solution: Sequence[Entry], reference: Sequence[Entry]) -> Pairing:
     """Both were built under one seed, so a tensor that has another name still has the same values."""
+    made = [each for each in solution if not each.is_uniform and math.prod(each.shape) > 1]
+    known = {each.values for each in reference if not each.is_state}
+    solution, reference = ([each for each in side if each.is_state] for side in (solution, reference))
     sources, left = dict[str, Source](), list(reference)
     for matches in _MATCHES:
         for own in (each for each in solution if each.name not in sources):
@@ -96,7 +115,13 @@ def paired(solution: Sequence[Entry], reference: Sequence[Entry]) -> Pairing:
         if theirs := drawn.get(own.values) or drawn.get(own.transposed):
             sources[own.name] = _source(own, theirs)
     ignored = frozenset(each.name for each in left if each.is_uniform and each.is_parameter)
-    return Pairing(sources, frozenset(each.name for each in left) - ignored, ignored)
+    kept = frozenset(each.name for each in left) - ignored
+    if any(each.name not in sources and each.values not in known for each in made):
+        # It may have folded any weight into that tensor, and would never learn of a new value. The seed has drawn them.
+        same = {digest for each in solution for digest in (each.values, each.transposed)}
+        kept |= {each.name for each in reference if each.values in same and not each.is_uniform}
+        sources = {at: each for at, each in sources.items() if getattr(each, "name", each) not in map(plain_name, kept)}
+    return Pairing(sources, kept, ignored)
 
 
 def _source(own: Entry, theirs: Entry) -> Source:

@@ -14,6 +14,7 @@ from optest.ops.examples.arguments import read_call
 from optest.ops.examples.callables import ExampleKernel
 from optest.ops.examples.modules import module_of
 from optest.ops.examples.reading import ExampleCall, ExampleReader
+from optest.ops.examples.shortening import Values
 from optest.ops.problems import kernelbench
 from optest.ops.problems.model import Problem, Workload
 from optest.ops.problems.pairing import withhold
@@ -54,6 +55,9 @@ class ProblemReader:
             call = ExampleCall(self._reference, self._reference, workload.draw(seeds[1], device), {}, place)
             self._reader = ExampleReader(call, device, stack)
             self.op = self._reader.op(problem.name, problem.path.absolute().parent, ())
+            if (example := self.op.example) and example.whole:
+                whole = replace(example.whole, redraw=self._redrawn)
+                self.op = replace(self.op, example=replace(example, whole=whole))
             self.close = stack.pop_all().close
         is_narrow = any(each.element_size() <= 2 and each.is_floating_point() for each in self._reader.tensors.values())
         self.rule = kernelbench.RULE_IN_16_BITS if is_narrow and workload.rule is kernelbench.RULE else workload.rule
@@ -66,6 +70,14 @@ class ProblemReader:
     @property
     def returned(self) -> tuple[str, ...]:
         return self._reader.kernel.returned
+
+    def _redrawn(self, seed: int) -> dict[str, Array]:
+        """Nothing if a length differs from the example's, as the tensors may depend on it."""
+        values, given = read_call(self._reference, self.workload.draw(seed, self.device), {})[1], self._reader.whole
+        tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
+        drawn = Values(tensors, {name: each for name, each in values.items() if name not in tensors})
+        is_alike = drawn.lengths(tensors) == given.lengths(self._reader.arguments)
+        return {name: to_carrier(each) for name, each in tensors.items()} if is_alike else {}
 
     def draw(self, seed: int, hold: Callable[[Array, Format], Buffer]) -> Draw:
         """`hold` makes a copy of an input, before the reference can change it."""

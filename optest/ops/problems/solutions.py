@@ -1,5 +1,6 @@
 """A FlashInfer-Bench or SOL-ExecBench solution: JSON that has source files and says how to build them."""
 
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from optest.files import read_text
@@ -24,8 +25,9 @@ def read_solution(path: Path, device: str) -> FunctionProgram:
     if not function.isidentifier() or (file := str(PurePosixPath(file))) not in sources:
         raise spec["entry_point"].error(f"expected FILE::FUNCTION, with one of the sources: {', '.join(sources)}")
     binding = given.choice("binding", ("torch", "tvm-ffi")) if (given := spec.get("binding")) else None
-    if native and (binding or ("torch" if listed else "tvm-ffi")) != "torch":
-        raise spec.place.error("`spec.binding`: optest builds only `torch` extensions, and this one is for tvm-ffi")
+    binding = (binding or ("torch" if listed else "tvm-ffi")) if native else None
+    if binding == "tvm-ffi" and not find_spec("tvm_ffi"):
+        raise spec.place.error("`spec.binding`: it is built with tvm-ffi; run `pip install apache-tvm-ffi`")
     if device != "cuda" and (needy := next((each for each in native if each.value != "cpp"), None)):
         raise needy.error(f"{needy.value} needs a GPU")
     flags, options = dict(_SOL_FLAGS if listed else {}), spec.get("compile_options")
@@ -33,7 +35,7 @@ def read_solution(path: Path, device: str) -> FunctionProgram:
         if options and (words := options.get(key)):
             flags[keyword] = [each.text() for each in words.members()]
     fills = spec.get("destination_passing_style")
-    return FunctionProgram(sources, file, function, fills.flag() if fills else True, bool(native), flags)
+    return FunctionProgram(sources, file, function, fills.flag() if fills else True, binding, flags)
 
 
 def _source(source: Field, folder: Path) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from optest.ops.problems import float4
 from optest.ops.problems.fields import Field, parsed
 
 _CODES = {
@@ -29,6 +30,10 @@ def stored_tensor(source: Field, dtype: str, shape: tuple[int, ...]) -> torch.Te
             header = parsed(file.read(length).decode(errors="replace"), str(path))
         entry = header[key.choice("tensor", header.items())]
         found = entry["dtype"].text(), tuple(each.length() for each in entry["shape"].members())
+        if dtype in float4.NAMES and shape and found[0] == "F4":  # the file counts codes, and the definition may too
+            shape = (*shape[:-1], shape[-1] // (2 if found[1] == shape else 1))
+            found = "U8", (*found[1][:-1], *(each // 2 for each in found[1][-1:]))
+        dtype = "uint8" if dtype in float4.NAMES else dtype
         if found != (_CODES[dtype], shape):
             raise key.error(f"it is {found[0]} {list(found[1])}, and the definition asks for {dtype} {list(shape)}")
         offsets, count = entry["data_offsets"].members(), math.prod(shape) * getattr(torch, dtype).itemsize

@@ -10,12 +10,15 @@ import torch
 from optest.errors import Place
 from optest.files import read_text
 from optest.ops import limits
+from optest.ops.problems import float4
 from optest.ops.problems.axes import lengths_of
 from optest.ops.problems.fields import Field, parsed
+from optest.ops.problems.guesses import guessed
 from optest.ops.problems.model import Workload
 from optest.ops.problems.sources import blamed, seed_everything
 from optest.ops.problems.stored import stored_tensor
 from optest.ops.problems.tolerances import BenchmarkRule
+from optest.ops.tracing.tensors import as_bytes
 
 Custom = Callable[[dict[str, Any], torch.device], Any]  # makes all the inputs, from the axes and the scalars
 _FLASHINFER_RULE = BenchmarkRule("FlashInfer-Bench", draws=3)
@@ -66,7 +69,10 @@ def read_workload(line: Field, definition: Field, custom: Custom | None) -> Work
         if kinds.get(name) == "safetensors":
             tensor = stored_tensor(sources[name], dtype, shape or ())
         else:
-            tensor = _random(getattr(torch, dtype), shape or (), device)
+            tensor = _random(dtype, shape or (), device)
+            if shape and not line.path and tensor.is_floating_point() and tensor.itemsize > 1:
+                description = inputs[name].get("description")
+                tensor = guessed(name, description.text() if description else "", tensor)
         return tensor.item() if shape is None else tensor.to(device)
 
     def draw(seed: int, device: str) -> list[Any]:
@@ -75,7 +81,7 @@ def read_workload(line: Field, definition: Field, custom: Custom | None) -> Work
             values = dict(scalars)
             if custom and (not kinds or "custom" in kinds.values()):
                 values |= _custom_inputs(custom({**lengths, **scalars}, torch.device(device)), definition, scalars)
-            return [values[name] if name in values else made(name, device) for name in inputs]
+            return [_placed(values[name], device) if name in values else made(name, device) for name in inputs]
 
     return Workload(draw, _FLASHINFER_RULE if line.path else _sol_rule(line.get("tolerance")))
 
@@ -94,7 +100,14 @@ def _custom_inputs(made: Any, definition: Field, scalars: Mapping[str, Any]) -> 
     return made
 
 
-def _random(dtype: torch.dtype, shape: tuple[int, ...], device: str) -> torch.Tensor:
+def _placed(value: Any, device: str) -> Any:
+    return as_bytes(value).detach().to(device) if isinstance(value, torch.Tensor) else value
+
+
+def _random(name: str, shape: tuple[int, ...], device: str) -> torch.Tensor:
+    if name in float4.NAMES:  # as in SOL-ExecBench, its shape counts codes and not bytes
+        return float4.packed(torch.randn(shape, device=device))
+    dtype = getattr(torch, name)
     if dtype.is_floating_point and dtype.itemsize > 1:
         return torch.randn(shape, dtype=dtype, device=device)
     if dtype.is_floating_point:

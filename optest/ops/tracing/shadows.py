@@ -16,10 +16,11 @@ from optest.ops.traces import Arithmetic, Undefined
 from optest.ops.tracing.primitives import EXACT, STEP
 from optest.ops.tracing.recorder import Recorder
 from optest.ops.tracing.schemas import Operator, schema_of
-from optest.ops.tracing.tensors import format_of, is_inexact, whole, widened, window, with_tensors
+from optest.ops.tracing.tensors import PACKED, as_bytes, format_of, is_inexact, whole, widened, window, with_tensors
 from optest.ops.tracing.watching import Watcher
 
 _CASTS = ("_to_copy", "copy_")
+_BYTES = {torch.uint8, PACKED}  # which share a shadow
 
 
 class Shadows(Watcher):
@@ -40,7 +41,7 @@ class Shadows(Watcher):
     def shadow(self, tensor: torch.Tensor) -> torch.Tensor:
         storage, dtype = tensor.untyped_storage(), widened(tensor.dtype)
         if (base := self._shadows.get(storage)) is None:
-            base = self._bind(tensor, whole(tensor.detach()).to(dtype, copy=True))
+            base = self._bind(tensor, whole(as_bytes(tensor.detach())).to(dtype, copy=True))
         found = window(base, dtype, tensor.shape, tensor.stride(), tensor.storage_offset())
         return found.conj() if tensor.is_conj() else found
 
@@ -54,7 +55,7 @@ class Shadows(Watcher):
         name, recorder = schema_of(operator).name, self.recorder
         if name == "_local_scalar_dense":
             return self._number(args[0])
-        if operator is torch.ops.aten.view.dtype and args[0].dtype != args[1]:
+        if operator is torch.ops.aten.view.dtype and args[0].dtype != args[1] and {args[0].dtype, args[1]} != _BYTES:
             return self._reinterpreted(*args)
         if operator.is_view or name == "_unsafe_view" or torch.Tag.inplace_view in operator.tags:
             return operator(*args, **kwargs)
@@ -140,7 +141,7 @@ class Shadows(Watcher):
     def _settle(self, tensor: torch.Tensor, wide: torch.Tensor, is_stored: bool) -> None:
         if not is_inexact(tensor):
             if not self.recorder.contents(wide).is_constant:
-                tensor.copy_(wide)  # so that the reference goes on as float64 has decided
+                as_bytes(tensor).copy_(wide)  # so that the reference goes on as float64 has decided
         elif is_stored:
             self.recorder.store(wide, fmt := format_of(tensor.dtype).real)
             if fmt.computed_in:

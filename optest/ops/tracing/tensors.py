@@ -12,6 +12,8 @@ from optest.formats.elements import FORMATS, Array, Format
 from optest.ops.traces import ordered_strides
 from optest.ops.tracing.resident import LEAST_BYTES, Resident, resident
 
+PACKED = torch.float4_e2m1fn_x2  # two codes in a byte. torch only moves them, so they are traced as bytes
+
 
 @cache
 def format_of(dtype: torch.dtype) -> Format:
@@ -26,10 +28,12 @@ def dtype_of(fmt: Format) -> torch.dtype:
 
 
 def is_inexact(tensor: torch.Tensor) -> bool:
-    return tensor.dtype.is_floating_point or tensor.dtype.is_complex
+    return (tensor.dtype.is_floating_point or tensor.dtype.is_complex) and tensor.dtype != PACKED
 
 
 def widened(dtype: torch.dtype) -> torch.dtype:
+    if dtype == PACKED:
+        return torch.uint8
     return torch.float64 if dtype.is_floating_point else torch.complex128 if dtype.is_complex else dtype
 
 
@@ -78,6 +82,11 @@ def to_tensor(
         return values
     held = values[tuple(slice(None if stride else 1) for stride in strides)]
     return torch.empty_strided(held.shape, strides, dtype=dtype, device=device).copy_(held).expand(values.shape)
+
+
+def as_bytes(value: Any) -> Any:
+    """If it is a tensor of float4."""
+    return value.view(torch.uint8) if getattr(value, "dtype", None) == PACKED else value
 
 
 def with_tensors(values: Any, change: Callable[[torch.Tensor], Any]) -> Any:

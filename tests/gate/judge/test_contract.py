@@ -12,6 +12,10 @@ FOLDED = "linear = nn.Linear(8, 6); self.twice, self.b = 2 * linear.weight, line
 SOLUTIONS = {
     "renamed": ("return " + BY_HAND.format("x @ self.w + self.b", "self.gamma, self.beta"), OWN_NAMES),
     "folded": ("return self.norm(x @ self.twice.T / 2 + self.b).relu()", FOLDED),
+    "prescaled": (
+        "return self.norm(x @ self.twice.T / 2 + self.linear.bias).relu()",
+        f"{LAYERS}; self.register_buffer('twice', 2 * self.linear.weight)",
+    ),
     "no_affine": ("return " + BY_HAND.format("self.linear(x)", "None, None"), "self.linear = nn.Linear(8, 6)"),
     "wider": (FORWARD + ".double()", LAYERS),
     "scratch": ("out = self.norm(self.linear(x)).relu(); x.zero_(); return out", LAYERS),
@@ -44,6 +48,9 @@ def folder(new_folder, model_file):
         return self.out
     """
     files["wide__cached.py"] = model_file(cached, "self.held = None")
+    files["root.py"] = model_file("return x.sqrt()", inputs="torch.rand(260, 4100)")
+    first = "self.out = x.sqrt() if self.out is None else self.out; return self.out"
+    files["root__first_result.py"] = model_file(first, "self.out = None")
     return new_folder(files)
 
 
@@ -57,9 +64,10 @@ def test_parameters_are_found_under_other_names_and_shapes(run):
     assert any(each["case"].endswith("x8.linear_weight") for each in run.records("renamed"))
 
 
-def test_a_parameter_that_the_solution_has_folded_keeps_its_values(run):
-    assert run["folded"]["verdict"] == "passed", run.output
-    assert "kept the values they were built with: linear.weight" in run["folded"]["notes"][0]
+@pytest.mark.parametrize("name", ["folded", "prescaled"])
+def test_a_parameter_that_the_solution_has_folded_keeps_its_values(run, name):
+    assert run[name]["verdict"] == "passed", run.output
+    assert "kept the values they were built with: linear.bias, linear.weight" in run[name]["notes"][0]
 
 
 def test_a_weight_of_ones_cannot_be_left_out(run):
@@ -103,6 +111,10 @@ def test_a_model_sized_problem_is_judged_at_its_own_size(run):
     assert run["right"]["verdict"] == "passed", run.output
     assert [each["case"] for each in run.failures("unclamped")] == ["260x4100-x300"]
     assert [each["case"] for each in run.failures("cached")] == ["260x4100-normal-after_many_calls"]
+
+
+def test_a_model_sized_input_with_a_domain_gets_fresh_values_too(run):
+    assert run["first_result"]["verdict"] == "failed", run.output
 
 
 def test_a_problem_that_is_much_work_gets_the_few_cases_that_tell_the_most(run):

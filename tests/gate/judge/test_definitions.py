@@ -38,6 +38,36 @@ def inputs(axes, device): return {"x": torch.randn(axes["b"], axes["w"], device=
 def run(x): return x.chunk(2, 1)[0] * x.chunk(2, 1)[1]
 """,
 }
+NVFP4 = {
+    "name": "nvfp4",
+    "axes": {"m": {"type": "var"}},
+    "inputs": {"x": {"shape": ["m", "64"], "dtype": "bfloat16"}, "w": {"shape": ["8", "64"], "dtype": "float4_e2m1"}},
+    "outputs": {"y": {"shape": ["m", "8"], "dtype": "bfloat16"}},
+    "reference": """
+import torch
+def run(x, w):
+    signs = (2 + 8 * (x < 0)).to(torch.uint8)
+    codes = (signs[:, ::2] + 16 * signs[:, 1::2]).view(torch.float4_e2m1fn_x2)
+    ones = torch.ones(512, device=x.device).to(torch.float8_e4m3fn)
+    return torch._scaled_mm(codes, w.T, ones, ones, out_dtype=torch.bfloat16)
+""",
+}
+DECODING = """
+import torch
+def entry(x, w, y):
+    assert w.dtype == torch.float4_e2m1fn_x2
+    pairs, grid = w.view(torch.uint8).long(), torch.tensor([0, 0.5, 1, 1.5, 2, 3, 4, 6])
+    y.copy_(torch.where(x < 0, -1.0, 1.0) @ torch.cat([grid, -grid])[torch.stack([{}], -1).flatten(1)].T)
+"""
+TVM_FFI = """
+#include <tvm/ffi/container/tensor.h>
+#include <tvm/ffi/function.h>
+void entry(tvm::ffi::TensorView x, tvm::ffi::TensorView y) {
+  auto in = static_cast<float*>(x.data_ptr()), out = static_cast<float*>(y.data_ptr());
+  for (int64_t at = 0, h = y.size(1); at < y.numel(); at++) out[at] = in[at + at / h * h] * in[at + at / h * h + h];
+}
+TVM_FFI_DLL_EXPORT_TYPED_FUNC(entry, entry);
+"""
 
 
 def solution(name, definition, sources, **spec):
@@ -67,11 +97,15 @@ def run(new_folder):
         solution("gpu", "gather", {"main.py": ""}, language="cuda", binding="torch"),
         solution("product", "gate", {"main.py": product.format("")}, languages=["pytorch"]),
         solution("last_wrong", "gate", {"main.py": product.format("; y[:, -1] = 0")}, languages=["pytorch"]),
+        solution("low_first", "nvfp4", {"main.py": DECODING.format("pairs & 15, pairs >> 4")}, language="python"),
+        solution("high_first", "nvfp4", {"main.py": DECODING.format("pairs >> 4, pairs & 15")}, language="python"),
+        solution("tvm_ffi", "gate", {"main.cc": TVM_FFI}, language="cpp", entry_point="main.cc::entry"),
     ]
     files = {f"solutions/{each['name']}.json": each for each in solutions}
     files |= {"definitions/misc/gather.json": GATHER, "workloads/misc/gather.jsonl": f"{trace(5)}\n{trace(12)}\n"}
     files["gate/definition.json"] = GATE
     files["gate/workload.jsonl"] = {"uuid": "u", "axes": {"b": 130}, "inputs": {"x": {"type": "custom"}}}
+    files |= {"nvfp4/definition.json": NVFP4, "nvfp4/workload.jsonl": {"axes": {"m": 5}, "inputs": {}}}
     folder = new_folder(files)
     safetensors, torch = pytest.importorskip("safetensors.torch"), pytest.importorskip("torch")
     (folder.path / "blob").mkdir()
@@ -94,6 +128,15 @@ def test_an_output_that_is_not_filled_fails(run):
 
 def test_a_solution_that_needs_a_gpu_gets_no_verdict_without_one(run):
     assert (run["gpu"]["verdict"], "`spec.language`: cuda needs a GPU" in run["gpu"]["cause"]) == ("none", True)
+
+
+def test_float4_inputs_and_products_are_judged(run):
+    assert [run[name]["verdict"] for name in ("low_first", "high_first")] == ["passed", "failed"], run.output
+
+
+def test_a_solution_is_built_with_tvm_ffi(run):
+    pytest.importorskip("tvm_ffi")
+    assert run["tvm_ffi"]["verdict"] == "passed", run.output
 
 
 def test_sols_rule_forgives_one_element_in_a_hundred(run):

@@ -1,5 +1,6 @@
 import copy
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from optest.ops.problems.catalogue import submissions
 
 torch = pytest.importorskip("torch")
 
+from optest.ops.problems.guesses import guessed  # noqa: E402
 from optest.ops.problems.loading import load_problem, load_solution  # noqa: E402
 from optest.ops.problems.tolerances import BenchmarkRule  # noqa: E402
 
@@ -52,6 +54,27 @@ def test_a_definition_gives_its_inputs_and_its_rule(tmp_path):
     assert problem.workloads[0].rule == BenchmarkRule("SOL-ExecBench", 10, 0.5, 1e-2, 0.99)
 
 
+def test_a_solution_for_tvm_ffi_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tvm_ffi", None)
+    with pytest.raises(OptestError, match=r"`spec\.binding`.*pip install apache-tvm-ffi"):
+        load(tmp_path, ("solution", "spec"), {"language": "cpp", "entry_point": "a.py::f"})
+
+
+@pytest.mark.parametrize(
+    ("name", "holds"),
+    [
+        ("input_layernorm_weight", lambda x: (x == 1).all()),
+        ("q_proj_weight", lambda x: 0.1 < x.std() < 0.15),
+        ("rstd", lambda x: (x > 0).all()),
+        ("A", lambda x: (x < 0).all()),
+        ("causal_mask", lambda x: x[5, 5] == 0 > x[5, 6]),
+        ("hidden", lambda x: 0.9 < x.std() < 1.1),
+    ],
+)
+def test_sol_guesses_an_inputs_values_from_its_name(name, holds):
+    assert holds(guessed(name, "", torch.randn(64, 64, generator=torch.Generator().manual_seed(0))))
+
+
 STORED = {"type": "safetensors", "tensor_key": "x"}
 
 
@@ -66,7 +89,7 @@ STORED = {"type": "safetensors", "tensor_key": "x"}
         (("definition", "axes", "m", "expression"), "n / 2", "`axes.m.expression`: it gives 1.5"),
         (("definition", "inputs", "x", "shape"), ["n", "k"], "`inputs.x.shape[1]`: unknown axis 'k'"),
         (("definition", "inputs", "x", "shape"), "n", '`inputs.x.shape`: expected a list, found "n"'),
-        (("definition", "inputs", "x", "dtype"), "float4_e2m1", "`inputs.x.dtype`: optest has no format"),
+        (("definition", "inputs", "x", "dtype"), "float6", "`inputs.x.dtype`: unknown dtype"),
         (("definition", "outputs", "z"), {"shape": [], "dtype": "bool"}, "`outputs`: it lists 2"),
         (("definition", "reference"), "def run(", "`reference` raised SyntaxError"),
         (("definition", "reference"), "x = 1", "`reference`: the reference defines no function 'run'"),
@@ -84,7 +107,7 @@ STORED = {"type": "safetensors", "tensor_key": "x"}
         (("solution", "sources", 0, "content"), None, "`sources[0].content` is missing"),
         (("solution", "spec", "entry_point"), "b.py::f", "`spec.entry_point`: expected FILE::FUNCTION"),
         (("solution", "spec", "languages"), ["rust"], "`spec.languages[0]`: unknown language"),
-        (("solution", "spec"), {"language": "cpp", "entry_point": "a.py::f"}, "`spec.binding`: optest builds only"),
+        (("solution", "spec", "binding"), "ctypes", "`spec.binding`: unknown binding"),
         (("solution",), [], "solution.json: expected an object"),
     ],
 )
