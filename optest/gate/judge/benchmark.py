@@ -16,30 +16,31 @@ from optest.run.sliced import buffer_of, destination
 class Opinion:
     accepts: bool
     loopholes: tuple[str, ...]  # what else its rule would accept
-    torch_share: float | None
     flops: int  # of the reference's products
 
 
 def opinion_on(contract: Contract, session: SolutionSession) -> Opinion:
-    """Before any other call, while the solution still has the parameters that it was built with."""
-    reader, seed, tracer = contract.reader, contract.options.seed, contract.op.traced
-    assert tracer
+    """While the solution still has the parameters that it was built with."""
     session.load(contract.kernel(as_built=True), contract.op)
-    accepts, ran, loopholes, last = True, True, tuple[str, ...](), None
-    for at in range(reader.rule.draws):
-        if at > 1 and not accepts:
-            break
-        # Each tensor may have gigabytes, so only the first draw's outputs outlive it, and not for long.
-        last = replace(last, inputs={}) if last and at == 1 else None
-        first, last = last, reader.draw(hashed(seed, "draw", at) % 2**32, partial(buffer_of, tracer))
-        if first:
-            loopholes, first = tuple(reader.loopholes(first, last)), None
-        if accepts:
-            outcome = _called(contract, session, last)
-            accepts, ran = not outcome.abort and _is_accepted(contract, last, outcome), at > 0 or not outcome.abort
-            del outcome
-    assert last
-    return Opinion(accepts, loopholes, _torch_share(contract, session, last) if ran else None, last.counted.flops)
+
+    def accepted(draw: Draw) -> bool:
+        return not (outcome := _called(contract, session, draw)).abort and _is_accepted(contract, draw, outcome)
+
+    # Each tensor may have gigabytes, so none is kept for longer than it is needed.
+    accepts, flops = accepted(first := _draw(contract, 0)), first.counted.flops
+    first = replace(first, inputs={})
+    loopholes = tuple(contract.reader.loopholes(first, second := _draw(contract, 1)))
+    del first
+    accepts = accepts and accepted(second)
+    del second
+    accepts = accepts and all(accepted(_draw(contract, at)) for at in range(2, contract.reader.rule.draws))
+    return Opinion(accepts, loopholes, flops)
+
+
+def _draw(contract: Contract, number: int) -> Draw:
+    assert contract.op.traced
+    seed = hashed(contract.options.seed, "draw", number) % 2**32
+    return contract.reader.draw(seed, partial(buffer_of, contract.op.traced))
 
 
 def _is_accepted(contract: Contract, draw: Draw, outcome: Outcome) -> bool:
@@ -47,8 +48,9 @@ def _is_accepted(contract: Contract, draw: Draw, outcome: Outcome) -> bool:
     return contract.reader.accepts(draw, {name: (each.data, FORMATS[each.dtype]) for name, each in readable.items()})
 
 
-def _torch_share(contract: Contract, session: SolutionSession, draw: Draw) -> float | None:
+def torch_share(contract: Contract, session: SolutionSession) -> float | None:
     """The work of torch's operators in the solution, over theirs in the reference."""
+    draw = _draw(contract, 0)
     session.load(contract.kernel("counted", as_built=True), contract.op)
     if _called(contract, session, draw).abort or (work := session.measured()) is None or not draw.counted.work:
         return None

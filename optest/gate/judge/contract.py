@@ -119,13 +119,14 @@ class Contract:
         return replace(case, name=f"{case.name}-{label}") if label else case
 
     def deciding(self, few: bool) -> Iterator[Job]:
+        """After the `listed` case."""
         if few or _is_heavy(self.example):
-            yield from map(self.job, (self.listed, *map(self.redrawn, _FEW_VALUES)))
+            yield from map(self.job, map(self.redrawn, _FEW_VALUES))
         else:
             own = " and ".join(f"{name} == {length}" for name, length in self.example.given.dims.items())
-            yield from self._planned(
-                replace(self.kernel(), where=self._expression(own or "True")), ["forward", "execution"]
-            )
+            kernel = replace(self.kernel(), where=self._expression(own or "True"))
+            for job in self._planned(kernel, ["forward", "execution"]):
+                yield replace(job, cases=tuple(each for each in job.cases if each.name != self.listed.name))
         yield self.job(self.redrawn(label=WORN), "worn")
 
     def beyond(self, kind: str) -> Iterator[Job]:

@@ -46,7 +46,7 @@ class Judgement:
     seconds: float = 0.0  # that judging it took
     benchmark: str = ""
     benchmark_accepts: bool | None = None
-    torch_share: float | None = None  # of the reference's work, in the first workload
+    torch_share: float | None = None  # of the reference's work, in the last workload that was tried
     constant_output: bool = False  # the problem cannot tell kernels apart
     notes: list[str] = field(default_factory=list)
     beyond: dict[str, dict[str, int]] = field(default_factory=dict)  # by kind: the cases passed, wrong and refused

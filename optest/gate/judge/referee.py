@@ -3,10 +3,11 @@
 import shlex
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from optest.backends.solutions.building import BuildError
 from optest.backends.solutions.sessions import SolutionSessions
@@ -15,7 +16,7 @@ from optest.cases.arrays import hashed
 from optest.cases.jobs import Job
 from optest.cases.model import Whole
 from optest.errors import OptestError, Place, described, shortened
-from optest.gate.judge.benchmark import opinion_on
+from optest.gate.judge.benchmark import opinion_on, torch_share
 from optest.gate.judge.contract import WORN, Contract, at_own_shapes, enforced, reported, standing
 from optest.gate.judge.model import KINDS, Judged, Judgement, Options
 from optest.gate.judge.timing import BASELINES, Race
@@ -24,7 +25,7 @@ from optest.ops.model import Op
 from optest.ops.problems.catalogue import Submission
 from optest.ops.problems.loading import load_problem, load_solution
 from optest.ops.problems.model import Problem, Program, contents_of, digest_of, fills_outputs
-from optest.ops.problems.pairing import Entry, Pairing, entries_of, paired
+from optest.ops.problems.pairing import Entry, Pairing, paired
 from optest.ops.problems.reading import ProblemReader
 from optest.report.markup import harmless
 from optest.report.ranking import by_cause
@@ -34,6 +35,19 @@ from optest.run.scheduler import run_jobs
 
 _LOST = ("crashed", "timeout")  # after either, more cases would only cost more time
 _MOST_NAMES = 8
+
+
+@contextmanager
+def _in_background(function: Callable[..., Any], *arguments: Any) -> Iterator[Future[Any]]:
+    """An interruption does not wait for it."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(function, *arguments)
+    pool.shutdown(wait=False)
+    try:
+        yield future
+    except Exception:
+        wait([future])
+        raise
 
 
 @dataclass
@@ -88,8 +102,9 @@ class Referee:
         return ""
 
     def entries(self, problem: Problem) -> list[Entry]:
+        """Most solutions have all the parameters, so this reading is likely to be of use again."""
         if self._entries is None:
-            self._entries = entries_of(problem.build(self.build_seed))
+            self._entries = self.reading(problem, 0, frozenset()).reader.entries
         return self._entries
 
     def reading(self, problem: Problem, number: int, kept: frozenset[str]) -> _Reading:
@@ -129,10 +144,11 @@ class _Hearing:
         self._rerun = shlex.join(["optest", "judge", *paths, *self.options.flags])
 
     def hold(self, problem: Problem, program: Program) -> None:
-        referee, judgement, entries = self.referee, self.judgement, self.referee.entries(problem)
+        referee, judgement, session = self.referee, self.judgement, self.sessions.on(self.options.device)
         self.has_begun = True
-        own = self.sessions.on(self.options.device).build(program, referee.build_seed, self.options.timeout)
-        self._note_parameters(pairing := paired(own, entries))
+        with _in_background(session.build, program, referee.build_seed, self.options.timeout) as built:
+            entries = referee.entries(problem)
+        self._note_parameters(pairing := paired(built.result(), entries))
         for number in range(count := len(problem.workloads)):
             reading = referee.reading(problem, number, pairing.kept)
             contract = Contract(
@@ -140,7 +156,9 @@ class _Hearing:
             )
             self._dtype, self._suffix = contract.example.dtype, f"-workload{number + 1}" * (count > 1)
             self._try_workload(contract, number == 0)
-            # Other shapes may spoil the solution's process, so they come last.
+            # Counting and other shapes may spoil the solution's process, so they come last.
+            if (number == count - 1 or self._failures) and not self._is_lost:
+                judgement.torch_share = torch_share(contract, session)
             if number == count - 1 and not self._failures:
                 self._try_beyond(contract)
             if self._failures:
@@ -153,6 +171,10 @@ class _Hearing:
     @property
     def _failures(self) -> list[Record]:
         return [each for each in self.records if is_failure(each)]
+
+    @property
+    def _is_lost(self) -> bool:
+        return any(each["status"] in _LOST for each in self.records)
 
     def _conclude(self) -> None:
         judgement = self.judgement
@@ -209,15 +231,16 @@ class _Hearing:
                     return
 
     def _try_workload(self, contract: Contract, is_first: bool) -> None:
-        judgement, rule = self.judgement, contract.reader.rule.benchmark
-        opinion = opinion_on(contract, self.sessions.on(self.options.device))
-        judgement.benchmark, judgement.benchmark_accepts = (
-            rule,
-            opinion.accepts and judgement.benchmark_accepts is not False,
-        )
-        judgement.torch_share = opinion.torch_share if is_first else judgement.torch_share
-        if is_first:  # so that the first call of a process is judged too
-            self.sessions.on(self.options.device).restart()
+        judgement, session = self.judgement, self.sessions.on(self.options.device)
+        judgement.benchmark = rule = contract.reader.rule.benchmark
+        self._decide(self._results([contract.job(contract.listed)]))  # so the first call of a process is judged
+        if self._is_lost:
+            judgement.benchmark_accepts = False
+            return
+        if not contract.pairing.is_alike:  # the benchmark would leave it the parameters that it is built with
+            session.restart()
+        opinion = opinion_on(contract, session)
+        judgement.benchmark_accepts = opinion.accepts and judgement.benchmark_accepts is not False
         if contract.has_constant_output():
             judgement.constant_output = True
             self._note("the problem cannot tell kernels apart: its output is constant")
@@ -225,7 +248,8 @@ class _Hearing:
             self._note(f"the problem is weak under {rule}'s rule, which would accept {each}")
         for each in contract.example.notes:
             self._note(each)
-        self._decide(self._results(contract.deciding(few=not is_first)))
+        if not (self._failures and contract.example.whole):
+            self._decide(self._results(contract.deciding(few=not is_first)))
         if self.options.repeats and not self._failures:
             built = self.referee.build_seed, self.referee.entries(contract.reader.problem)
             race = Race(contract, self.sessions, self.referee.baselines, built)

@@ -44,6 +44,7 @@ class Pairing:
     sources: Mapping[str, Source]  # by the solution's names
     kept: frozenset[str]  # the reference's that cannot be given to it, and so keep the values they were built with
     ignored: frozenset[str]  # its uniform parameters that have none. They are redrawn, as no solution may rely on them
+    is_alike: bool = True  # each was built with the values of its source
 
 
 def entries_of(function: Any) -> list[Entry]:
@@ -121,7 +122,9 @@ def paired(solution: Sequence[Entry], reference: Sequence[Entry]) -> Pairing:
         same = {digest for each in solution for digest in (each.values, each.transposed)}
         kept |= {each.name for each in reference if each.values in same and not each.is_uniform}
         sources = {at: each for at, each in sources.items() if getattr(each, "name", each) not in map(plain_name, kept)}
-    return Pairing(sources, kept, ignored)
+    values = {each.values for each in reference}
+    is_alike = all({each.values, each.transposed} & values for each in solution if each.name in sources)
+    return Pairing(sources, kept, ignored, is_alike)
 
 
 def _source(own: Entry, theirs: Entry) -> Source:

@@ -17,7 +17,7 @@ from optest.ops.examples.reading import ExampleCall, ExampleReader
 from optest.ops.examples.shortening import Values
 from optest.ops.problems import kernelbench
 from optest.ops.problems.model import Problem, Workload
-from optest.ops.problems.pairing import withhold
+from optest.ops.problems.pairing import entries_of, withhold
 from optest.ops.problems.sources import blamed
 from optest.ops.problems.work import WorkCounter
 from optest.ops.tracing.tensors import format_of, from_carrier, to_carrier
@@ -46,6 +46,7 @@ class ProblemReader:
         """`seeds` are for the parameters and for the example. `kept` are the parameters that are not redrawn."""
         self.problem, self.workload, self.device = problem, workload, device
         self._reference: Callable[..., Any] = problem.build(seeds[0])
+        self.entries = entries_of(self._reference)
         withhold(self._reference, kept)
         with ExitStack() as stack:
             if (module := module_of(self._reference)) is not None:
