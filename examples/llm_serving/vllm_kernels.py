@@ -160,3 +160,48 @@ def mamba2_chunk_scan(
         *tensors, chunk_size, offsets, chunk_offsets, last_chunks, owners, out, **options
     )
     return out, final_state
+
+
+def mla_decode(
+    query: tuple[Tensor, Tensor], cache: Tensor, block_table: Tensor, seq_lens: Tensor, scale: float, kv_scale: float
+) -> tuple[Tensor, Tensor]:
+    """`query` has the latent part and the rotary part."""
+    from vllm.v1.attention.ops.triton_decode_attention import decode_attention_fwd
+
+    (batch, heads, width), keys, gain = query[0].shape, cache[:, :, None], _scalar(kv_scale, cache)
+    out, parts = torch.empty_like(query[0]), gain.new_empty(batch, heads, 4, width + 1)
+    lse = gain.new_empty(batch, heads)
+    tensors = torch.cat(query, 2), keys, keys[..., :width], out, lse, block_table, seq_lens, parts
+    decode_attention_fwd(*tensors, 4, scale, cache.shape[1], k_scale=gain, v_scale=gain, is_mla=True)
+    return out, lse
+
+
+def min_p_sample(probs: Tensor, min_p: Tensor) -> Tensor:
+    """It filters logits."""
+    from vllm.v1.worker.gpu.sample.min_p import apply_min_p
+
+    logits = probs.float().log().contiguous()
+    apply_min_p(logits, torch.arange(len(probs), device=probs.device), min_p)
+    return torch.multinomial(logits.softmax(1), 1)[:, 0].int()
+
+
+def logit_penalties(logits: Tensor, prompt_ids: Tensor, output_ids: Tensor, penalties: tuple[Tensor, ...]) -> None:
+    """Its own kernel counts the tokens, from rows that have the prompt and then the output, with no padding."""
+    from vllm.v1.worker.gpu.sample import penalties as kernels
+
+    (batch, vocabulary), ids = logits.shape, torch.cat([prompt_ids, output_ids], 1).int()
+    is_token = (ids >= 0) & (ids < vocabulary)
+    ids, rows = ids.gather(1, (~is_token).argsort(dim=1, stable=True)), torch.arange(batch, device=logits.device)
+    seen, counts = ids.new_empty(batch, -(-vocabulary // 32)), ids.new_empty(batch, vocabulary)
+    kernels.bincount(rows, ids, is_token[:, : prompt_ids.shape[1]].sum(1), is_token.sum(1), seen, counts, ids.shape[1])
+    no_drafts = ids.new_zeros(batch)
+    kernels.apply_penalties(logits, rows, no_drafts, no_drafts, *penalties, seen, counts)
+
+
+def lora(y: Tensor, x: Tensor, a: Tensor, b: Tensor, ids: Tensor, scale: float, offset: int, accumulate: bool) -> None:
+    """In plain torch."""
+    from vllm.lora.ops.torch_ops.lora_ops import bgmv_expand_slice, bgmv_shrink
+
+    low_rank = x.new_empty(len(x), a.shape[1], dtype=torch.float32)
+    bgmv_shrink(x, a, low_rank, ids, scale)
+    bgmv_expand_slice(low_rank, b, y, ids, offset, b.shape[1], accumulate)
