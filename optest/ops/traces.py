@@ -24,6 +24,8 @@ Kind = Literal[
     "statistic",  # a backward may subtract a 16-bit copy of this mean, as far as that is within this `size`
     "log_sum",  # another stable algorithm subtracts a log-sum-exp of this `size` here
     "row_sum",  # a flash backward takes this sum from its stored output, whose terms have this `size`
+    "term",  # of a recurrence's state, which is added to the unrolled state with a random sign
+    "unrolled",  # a chunked kernel takes this product of a state term by term. The second operand is its size
 ]
 
 

@@ -15,6 +15,7 @@ FUNCTION = 3.0  # u. CUDA's exp, log and tanh may be 2 ulp off, which is up to 4
 STORED = 1.2  # times a real rounding's error, so that four of them stay clear of the RMS limit
 DRIFT = 1 / 16  # u for each term, where terms repeat. Eight of these are the worst case of a serial sum
 PARTS = 8  # 16-bit partial sums, as of a window's taps or a thread each. More is an accumulator
+CHUNKED = 1.0  # u, for each term of an unrolled state. It goes through about five roundings in a chunked delta rule
 TF32 = 2.0  # times a rounding's error: tensor cores truncate their operands
 LEAST_UNIT = 2.0**-51  # smaller noise would vanish in float64's own rounding
 

@@ -18,7 +18,7 @@ from optest.oracle.finite_differences import gaussian
 
 _BFLOAT16, _WIDE = FORMATS["bfloat16"], FORMATS["float64"]
 _STEPS = ("step", "ranking")
-_NO_ARITHMETIC = ("exact", "stored", "saved", "statistic", *_STEPS)
+_NO_ARITHMETIC = ("exact", "stored", "saved", "statistic", "term", "unrolled", *_STEPS)
 _POOLS: dict[tuple[object, float], tuple[int, Tensor]] = {}  # by device and level, with their sizes
 _OFFSET_BITS = 17
 _LEAST_POOL = 2**_OFFSET_BITS
@@ -76,6 +76,15 @@ class Noisy(Arithmetic):
             case "row_sum":
                 storage = precision.operands(operation)
                 return self._blurred(operands[0], operation.size, storage.unit_roundoff / 2 if storage else 2 * unit)
+            case "term":
+                # A kernel also sums like terms apart from those that cancel them. So every other run lines them up.
+                way = (operands[0] * operands[1]).sum() if self.seed % 2 else self.random.choice((1, -1))
+                return operation.apply([operands[0] * (2.0 * (way > 0) - 1), *operands[1:]])
+            case "unrolled":
+                if not (precision.native and precision.storage):
+                    return operands[0]
+                size = self.trace.xp.nan_to_num(operands[1], nan=0.0, posinf=0.0, neginf=0.0)
+                return self._blurred(operands[0], size, constants.CHUNKED * precision.storage.unit_roundoff)
             case "statistic":
                 level = precision.storage.unit_roundoff / 2 if precision.storage and precision.backward else 0.0
                 return self._blurred(operands[0], operation.size, level) if level else operands[0]

@@ -20,6 +20,7 @@ from optest.ops.traces import Arithmetic, Kind, Operation, fits
 from optest.ops.tracing.composites import COMPOSITES
 from optest.ops.tracing.graph import Graph, Node, Reading, View
 from optest.ops.tracing.primitives import EXACT, MATRICES, STEP, TEMPLATED, Rule, rule_for
+from optest.ops.tracing.recurrences import Recurrences
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of
 from optest.ops.tracing.tensors import dtype_of, is_inexact, whole, widened, with_tensors
 
@@ -78,6 +79,8 @@ class Recorder(Mode):
         self._contents = WeakKeyDictionary[Any, Contents]()
         self._numbers = itertools.count()
         self._open: list[Operator] = []
+        self._recurrences = Recurrences(self.record)
+        self._is_narrow = False  # some input has 16 bits
 
     @property
     def operator(self) -> str:
@@ -113,8 +116,19 @@ class Recorder(Mode):
             self.is_dynamic = True
         if rule := rule_for(schema.name, named):
             rule = _OUTER if schema.name == "mul" and rule is not EXACT and self._is_outer(tensors) else rule
-            return self.record(rule, operator, *args, **kwargs)
+            returned = self.record(rule, operator, *args, **kwargs)
+            if self._is_narrow and isinstance(returned, torch.Tensor) and returned.dtype == torch.float64:
+                self._follow_state(schema.name, rule, operator, args, kwargs, returned)
+            return returned
         return self._unlisted(operator, schema, args, kwargs, has_floats)
+
+    def _follow_state(self, name: str, rule: Rule, operator: Operator, args: Any, kwargs: Any, result: Any) -> None:
+        if rule is _OUTER or (rule is MATRICES and args[0].shape[-1] == 1):
+            self._recurrences.begin(result)
+        elif rule is not MATRICES and name != "sum":
+            self._recurrences.follow(name, operator, args, kwargs, result)
+        elif (size := self._recurrences.redone(operator, args, kwargs)) is not None:
+            self._change(Operation("unrolled", itemgetter(0), self.format), result, result, size)
 
     def _unlisted(self, operator: Operator, schema: Schema, args: Any, kwargs: Any, has_floats: bool) -> Any:
         if "." not in schema.name and not schema.written:
@@ -200,6 +214,7 @@ class Recorder(Mode):
         holds = fmt.real if fmt.inexact else None
         found = Contents(next(self._numbers), holds, holds, is_constant=not fmt.inexact)
         self.graph.inputs[found.number] = whole(tensor)
+        self._is_narrow |= bool(fmt.computed_in) and fmt.itemsize == 2
         flat = self.arithmetic.entering(whole(tensor)) if fmt.inexact else whole(tensor)
         own = flat.clone().as_strided(tensor.shape, tensor.stride())
         self._contents[own.untyped_storage()] = found
@@ -288,7 +303,8 @@ class Recorder(Mode):
         """A column times a row. A kernel gathers many of those into one matrix product, as a chunked scan does."""
         if len(factors) != 2 or factors[0].ndim != factors[1].ndim or not all(map(self._varies, factors)):
             return False
-        pairs = [*zip(factors[0].shape, factors[1].shape, strict=True)]
+        lengths = ([n if step else 1 for n, step in zip(each.shape, each.stride(), strict=True)] for each in factors)
+        pairs = [*zip(*lengths, strict=True)]
         return any(first == 1 < second for first, second in pairs) and any(
             second == 1 < first for first, second in pairs
         )
@@ -308,17 +324,19 @@ class Recorder(Mode):
             source = self._converted(source, {"dtype": target.dtype})
         new, old = self.contents(source), self.contents(target)
         self._change(self._operation("exact", itemgetter(0), [new]), source, target)
+        self._recurrences.copy(source, target)
         old.holds, old.kept = _widest((old.holds, new.holds)), _widest((old.kept, new.kept))
         old.is_constant, old.is_product, old.product = old.is_constant and new.is_constant, False, None
         return target
 
-    def _change(self, operation: Operation, source: torch.Tensor, target: torch.Tensor) -> None:
-        self.graph.steps.append(Node(operation, (self._view(source),), (self._view(target),), writes=True))
+    def _change(self, operation: Operation, source: torch.Tensor, target: torch.Tensor, *others: torch.Tensor) -> None:
+        operands = [source, *others]
+        self.graph.steps.append(Node(operation, tuple(map(self._view, operands)), (self._view(target),), writes=True))
         self.graph.written.add(self.contents(target).number)
         if torch._C._len_torch_dispatch_stack() and self._open:
             with _disable_current_modes():
-                target.copy_(self.arithmetic.evaluate(operation, [source]))
-        elif (result := self.arithmetic.evaluate(operation, [source])) is not target:
+                target.copy_(self.arithmetic.evaluate(operation, operands))
+        elif (result := self.arithmetic.evaluate(operation, operands)) is not target:
             target.copy_(result)
 
     def store(self, tensor: torch.Tensor, fmt: Format | None = None) -> torch.Tensor:
