@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arrays import Array
-from .matrices import adjoint, finite, hermitian, largest, triangle
+from .matrices import adjoint, hermitian, triangle
 
 
 def cdist(x: Array, y: Array, p: float) -> Array:
@@ -26,13 +26,6 @@ def cholesky(x: Array, upper: bool) -> Array:
     """The gradient is that of the Hermitian part."""
     lower = np.linalg.cholesky(hermitian(x))
     return adjoint(lower) if upper else lower
-
-
-def det_terms(x: Array) -> Array:
-    """The largest element times the norm of the cofactors. Elimination cancels terms of this size, also among zeros."""
-    x = finite(x)
-    size = largest(x)[..., 0]
-    return size[..., 0] * np.maximum(np.linalg.svdvals(x)[..., :-1], size * 2.0**-20).prod(-1)
 
 
 def solve(x: Array, y: Array, left: bool) -> Array:

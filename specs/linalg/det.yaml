@@ -5,8 +5,6 @@ inputs:
   x: {shape: [..., N, N], make: reference.matrices.of_moderate_volume(x, dtype)}
 dtypes: [float64, float32, float16, complex64]
 reference: np.linalg.det(x)
-accumulates: N
-tolerance: {floor: reference.linalg.det_terms(x)}
 grad: [x]
 kernels:
   torch: torch.linalg.det(x)

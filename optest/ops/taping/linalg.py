@@ -1,4 +1,4 @@
-"""Solvers and Fourier transforms on a tape. Their error is relative to a whole matrix or vector.
+"""Solvers, determinants and Fourier transforms on a tape. Their error is relative to a whole matrix or vector.
 
 A complex gradient is the derivative by the real part plus i times that by the imaginary part.
 """
@@ -87,6 +87,35 @@ def _factor(matrix: Array) -> Array:
         return np.full_like(matrix, np.nan)
 
 
+def det(p: Primitives, a: Value) -> Value:
+    """Elimination fills in zeros, so each element of the nearby matrix is off by a share of the largest."""
+    nearby = _normwise(p, a, (-2, -1), a.shape[-1])
+
+    def pull(g: Value, y: Value) -> Value:
+        return p.mul(p.reshaped(g, (*g.shape, 1, 1)), p.conj(_cofactors(p, nearby, y)))
+
+    return _normwise(p, p.tape.record("exact", np.linalg.det, nearby, pulls=[pull]), (), a.shape[-1])
+
+
+def _cofactors(p: Primitives, a: Value, determinant: Value) -> Value:
+    """A singular matrix has them too. Only their own derivative divides by the determinant."""
+
+    def of(matrix: Array) -> Array:
+        u, values, vh = np.linalg.svd(np.nan_to_num(matrix, posinf=0.0, neginf=0.0))
+        others = np.where(np.eye(values.shape[-1]), 1.0, values[..., None, :]).prod(-1)
+        phase = np.linalg.det(u @ vh) + 0 * matrix.sum((-2, -1))  # NaN stays
+        return phase[..., None, None] * ((u * others[..., None, :]) @ vh).conj()
+
+    def pull(g: Value, y: Value) -> Value:
+        with p.tape.fused():
+            own = p.conj(y)
+            inverse = p.mul(own, p.tape.record("rounded", lambda each: 1 / each.conj()[..., None, None], determinant))
+            turned = p.matmul(p.matmul(own, p.moved(np.matrix_transpose, [g])), inverse)
+            return p.sub(p.mul(p.sum(p.mul(own, g), (-2, -1)), inverse), turned)
+
+    return _normwise(p, p.tape.record("exact", of, a, pulls=[pull]), (-2, -1), a.shape[-1])
+
+
 def _transform(
     function: Any, p: Primitives, x: Value, n: int | None = None, axis: int = -1, norm: str | None = None
 ) -> Value:
@@ -107,6 +136,7 @@ def _transform(
 RULES: Mapping[Any, Callable[..., Value]] = {
     np.linalg.solve: solve,
     np.linalg.inv: inv,
+    np.linalg.det: det,
     np.linalg.cholesky: cholesky,
     **{each: partial(_transform, each) for each in (np.fft.fft, np.fft.ifft, np.fft.rfft)},
 }

@@ -72,6 +72,7 @@ FUNCTIONS = {
     "interpolation": interpolated,
     "solvers": lambda x: np.linalg.solve(a := x[..., :4] + 4 * np.eye(4), x[0]) @ x[1].T * np.linalg.inv(a),
     "a solver of one vector": lambda x: np.linalg.solve(x[..., :4] + 4 * np.eye(4), x[0, :, 4]),
+    "det": lambda x: np.linalg.det(x[..., :4]),
     "cholesky": lambda x: np.linalg.cholesky(x @ x.mT + np.eye(4) + np.triu(x[..., :4], 1)),
     "a wider type": lambda x: np.sqrt((x.astype(np.longdouble) ** 2).sum(-1)),
 }
@@ -107,6 +108,7 @@ COMPLEX = {
     "fft": lambda x: np.fft.fft(x, 7, 1, "ortho") * 1j,
     "a shorter inverse": lambda x: np.fft.ifft(x * x.conj(), 3),
     "solve": lambda x: np.linalg.solve(x[..., :4] + 5 * np.eye(4), x[0] / 3),
+    "det": lambda x: np.linalg.det(x[..., :4]),
     "cholesky": lambda x: np.linalg.cholesky(x @ x.conj().mT + np.eye(4)),
 }
 
