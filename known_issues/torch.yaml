@@ -174,6 +174,26 @@ issues:
       torch.nn.functional.scaled_dot_product_attention(query, key, value, scale=0.3).sum().backward()
       assert value.grad.abs().max() <= 34
 
+  batch-norm-float16-second-derivative-underflows:
+    ops: [batch_norm]
+    dtypes: [float16]
+    where: grad == 2 and training
+    data: largest > 100
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 10
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The double backward holds the cube of the reciprocal deviation in float16. That is subnormal from a deviation of
+      26 on, and 0 from 323, although the weight scales it up again.
+    repro: |
+      import torch
+      x = torch.tensor([[-400.0], [100], [500], [200]]).half().requires_grad_()
+      out = torch.nn.functional.batch_norm(x, None, None, torch.tensor([500.0]).half(), training=True)
+      (first,) = torch.autograd.grad(out[0], x, create_graph=True)
+      assert torch.autograd.grad(first[1], x)[0][1] > 0.001  # 0.00138
+
   batch-norm-no-channels:
     ops: [batch_norm, instance_norm]
     where: x.size == 0 and N * C == 0 and not {"weight", "bias"} <= set(omitted)
@@ -1984,6 +2004,24 @@ issues:
       import torch
       source = torch.tensor([3.0, 4.0], requires_grad=True)
       assert torch.autograd.grad(torch.zeros(2).scatter(0, torch.tensor([1, 1]), source).sum(), source)[0].sum() == 1
+
+  qr-gradient-divides-by-last-pivot:
+    ops: [qr]
+    where: grad and 0 < x.shape[-2] <= x.shape[-1]
+    data: x.size > 0 and (abs(r[..., -1, x.shape[-2] - 1]) < abs(r).max((-2, -1)) / 50).any()
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_q, grad2_r]
+    ceiling: 2e4
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward solves with R. A square Q does not depend on R's last pivot, so the terms that it divides cancel, and
+      a second derivative loses twice as many digits as that pivot is small.
+    repro: |
+      import torch
+      x = torch.tensor([[3, 1], [6, 2 + 2**-10]], requires_grad=True)
+      (first,) = torch.autograd.grad(torch.linalg.qr(x).Q[0, 1], x, create_graph=True)
+      assert torch.autograd.grad(first.sum(), x)[0].abs().max() < 0.01  # 0.006
 
   roi-align-torchvision-empty-image:
     ops: [roi_align]

@@ -12,6 +12,7 @@ from .matrices import adjoint, hermitian, hermitian_from, largest
 _RESOLVED = 1e-5  # a smaller gap or pivot, relative to the largest, is rounding in float32
 _LEAST_SIZE = 1e-30  # below this, a residual may have underflowed
 _SPLIT = 1e-10  # of the norm
+_MOST_CLUSTERED = 16  # eigenvalues that get a backward error, which costs two SVDs
 
 
 def _scaled(rebuilt: Array, x: Array) -> Array:
@@ -81,10 +82,23 @@ def eigvals_errors(x: Array, values: Array) -> Array:
     conditions = np.linalg.norm(rows / np.maximum(spans, 1e-16)[..., None], axis=-2)
     size = np.maximum(largest(x), _LEAST_SIZE)
     norm = size[..., 0] * np.maximum(np.linalg.norm(x / size, axis=(-2, -1)), 1.0)[..., None]
-    errors = np.abs(_ordered_like(values, true)[..., None] - true[..., None, :]) / (norm * conditions)[..., None, :]
+    paired = _ordered_like(values, true)
+    errors = np.abs(paired[..., None] - true[..., None, :]) / (norm * conditions)[..., None, :]
     # Rounding splits a repeated eigenvalue at random, so a value may stand for any of its parts.
-    repeats = np.abs(true[..., None] - true[..., None, :]) <= _SPLIT * norm[..., None]
-    return np.where(repeats, errors, np.inf).min(-1, initial=np.inf)
+    gaps = np.abs(true[..., None] - true[..., None, :])
+    errors = np.where(gaps <= _SPLIT * norm[..., None], errors, np.inf).min(-1, initial=np.inf)
+    # A condition number holds only for a move that is small beside the gap to the next eigenvalue.
+    clustered = ((gaps < 8 * np.abs(paired - true)[..., None]).sum(-1) > 1) & (errors > 2.0**-50) & (errors < np.inf)
+    for flat in np.argsort(-np.where(clustered, errors, 0.0), axis=None)[: min(clustered.sum(), _MOST_CLUSTERED)]:
+        at = np.unravel_index(flat, errors.shape)
+        errors[at] = min(errors[at], _backward_error(x[at[:-1]], paired[at], true[at]) / norm[at[:-1]][0])
+    return errors
+
+
+def _backward_error(matrix: Array, value: complex, true: complex) -> float:
+    """The least change that makes `value` an eigenvalue, and also a point on the way there, so that it is this one."""
+    points = np.array([value, true + 0.6 * (value - true)])
+    return float(np.linalg.svdvals(matrix - points[:, None, None] * np.eye(len(matrix)))[:, -1].max())
 
 
 def eigvals_branch(x: Array, values: Array) -> Array:

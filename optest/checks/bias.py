@@ -6,7 +6,7 @@ from dataclasses import replace
 from optest.cases.jobs import is_ordinary
 from optest.oracle.drift import judge_drifts
 from optest.oracle.expectations import Expectation
-from optest.oracle.verdict import Verdict, combined
+from optest.oracle.verdict import Verdict
 
 
 def with_bias(verdict: Verdict, expectation: Expectation) -> Verdict:
@@ -14,9 +14,9 @@ def with_bias(verdict: Verdict, expectation: Expectation) -> Verdict:
         return replace(verdict, drifts={})
     if not verdict.drifts or expectation.rounds_intermediates or expectation.may_store:
         return verdict  # one rounded factor leans a whole row, so only the pool of many cases can show a bias
-    return replace(verdict, findings=verdict.findings + judge_drifts(verdict.drifts, one_case=True)[0])
+    return replace(verdict, findings=verdict.findings + judge_drifts([verdict.drifts], one_case=True)[0])
 
 
 def judge_pool(verdicts: Iterable[Verdict]) -> Verdict:
-    findings, judged = judge_drifts(combined(verdicts).drifts, one_case=False)
+    findings, judged = judge_drifts([each.drifts for each in verdicts], one_case=False)
     return Verdict(findings, judged, skipped="" if judged else "too few rounded values to show a bias")

@@ -9,6 +9,7 @@ from optest.ops.tolerances import Rule
 
 ROUNDINGS = 8  # of the compute type, for one term
 STORAGE_EPSILONS = 2  # for a kernel that rounds its intermediates
+_NEXT_BINADE = 1 + 2.0**-48  # float64's own rounding must not halve an ulp, as where shares add up to 1 - 1e-16
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Budget:
         size = np.where(np.isfinite(expected), np.abs(expected), 0.0)
         scale = self.shared(np.minimum(size + spread, np.finfo(np.float64).max))
         return (
-            self.format.ulp(size)
+            self.format.ulp(size * _NEXT_BINADE)
             + self.arithmetic * (scale + (0.0 if self.floor is None else self.floor))
             + self.intermediates * scale
             # Near the largest float64 a spread overflows. exp's, the steepest that gets there, is 710 times the result.

@@ -1,7 +1,7 @@
 """Errors that stay inside each element's budget but all lean one way."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -82,18 +82,31 @@ def _least_samples(test: str, subject: str, one_case: bool) -> int:
     return {"scale": SCALE_SAMPLES, "truncation": TRUNCATION_SAMPLES}.get(test, BIAS_SAMPLES)
 
 
-def judge_drifts(drifts: Mapping[tuple[str, str, str], Drift], one_case: bool) -> tuple[tuple[Finding, ...], int]:
-    """The findings, and how many samples were enough to judge."""
+def _is_past(drift: Drift, limit: float) -> bool:
+    mean = drift.total / drift.count
+    return abs(mean) - _SIGMAS * math.sqrt(max(drift.squares / drift.count - mean**2, 0.0) / drift.count) > limit
+
+
+def _is_one_cases(parts: Sequence[Drift], limit: float) -> bool:
+    """Whether the other cases show no scale. One rounded factor can scale a whole case, and a large one the pool."""
+    others = sum(sorted(parts, key=lambda each: abs(each.total))[:-1], Drift())
+    return others.count >= SCALE_SAMPLES and abs(others.total) <= limit * others.count
+
+
+def judge_drifts(
+    cases: Sequence[Mapping[tuple[str, str, str], Drift]], one_case: bool
+) -> tuple[tuple[Finding, ...], int]:
+    """The findings in these cases together, and how many samples were enough to judge."""
     findings = []
     judged = 0
-    for (test, subject, dtype), drift in drifts.items():
-        if drift.count < _least_samples(test, subject, one_case):
+    for key in dict.fromkeys(key for each in cases for key in each):
+        (test, subject, dtype), parts = key, [each[key] for each in cases if key in each]
+        if (drift := sum(parts, Drift())).count < _least_samples(test, subject, one_case):
             continue
         judged += drift.count
         mean = drift.total / drift.count
-        margin = _SIGMAS * math.sqrt(max(drift.squares / drift.count - mean**2, 0.0) / drift.count)
         limit = {"scale": SCALE_EPSILONS * FORMATS[dtype].epsilon, "truncation": 0.97}.get(test, BIAS_ULP)
-        if abs(mean) - margin > limit:
+        if _is_past(drift, limit) and not (test == "scale" and _is_one_cases(parts, limit)):
             kind = "scale" if test == "scale" else "bias"
             facts = {"test": test, "mean": mean, "count": drift.count, "limit": limit}
             findings.append(Finding(kind, subject, abs(mean) / limit, facts))

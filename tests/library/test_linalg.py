@@ -127,3 +127,11 @@ def test_a_repeated_eigenvalue_may_be_split_in_any_way():
     x = np.diag([0.0, 1e-12, 1.0])
     assert decompositions.eigvals_errors(x, np.array([0.0, 0.0, 1.0])).max() == 0
     assert decompositions.eigvals_errors(x, np.array([0.0, 0.0, 0.0])).max() > 0.1
+
+
+def test_a_nearly_defective_cluster_may_move_as_far_as_rounding_takes_it():
+    x = np.diag([1.0, 1.0, 0.0], 1) + np.diag([0.0, 0.0, 0.0, 1.0])
+    x[2, 0] = 1e-24  # splits the triple 0 by 1e-8
+    moved = np.linalg.eigvals(x + 1e-16 * np.eye(4, k=-2))
+    assert decompositions.eigvals_errors(x, moved).max() < 1e-15
+    assert decompositions.eigvals_errors(x, np.zeros(4)).max() > 1e-3

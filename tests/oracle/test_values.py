@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from optest.formats.elements import FORMATS
 from optest.ops.tolerances import Rule
 from optest.oracle.budget import Budget
-from optest.oracle.drift import judge_drifts
+from optest.oracle.drift import judge_drifts, of_gradients
 from optest.oracle.sensitivity import evaluate
 from optest.oracle.values import is_poison, judge_values
 
@@ -22,7 +22,7 @@ def judged(got, function, x, dtype, elementwise=True, terms=1, **rule):
 
 
 def kinds(verdict):
-    return [finding.kind for finding in (*verdict.findings, *judge_drifts(verdict.drifts, one_case=True)[0])]
+    return [finding.kind for finding in (*verdict.findings, *judge_drifts([verdict.drifts], one_case=True)[0])]
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -110,3 +110,17 @@ def test_the_sign_of_zero_counts_only_where_the_spec_keeps_it():
 def test_a_wrong_true_is_not_taken_for_poison():
     fmt = FORMATS["bool"]
     assert is_poison(fmt.decode(np.frombuffer(fmt.poison + b"\x01", fmt.carrier)), fmt).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(("large", "small", "found"), [(1.02, 1, []), (1.02, 1.02, ["scale"])])
+def test_one_large_case_does_not_decide_the_scale_of_a_pool(large, small, found):
+    fmt, rng = FORMATS["bfloat16"], np.random.default_rng(0)
+    cases = [(rng.uniform(1, 2, size), factor) for size, factor in [(256, large), *[(10, small)] * 8]]
+    pool = [of_gradients(fmt.round(due * factor), due, "grad_x", fmt) for due, factor in cases]
+    assert [each.kind for each in judge_drifts(pool, one_case=False)[0]] == found
+
+
+@pytest.mark.parametrize(("got", "found"), [(0.995, []), (0.99, ["inaccurate"])])
+def test_the_last_bit_of_float64_does_not_halve_a_budget(got, found):
+    for total in (1.0, 1 - 2.0**-53):
+        assert kinds(judged([got], lambda x, _: x, np.array([total]), "bfloat16")) == found

@@ -12,9 +12,9 @@ from optest.cases.model import Case, Pooled
 from optest.checks.judging import judge
 from optest.errors import OptestError
 from optest.ops.model import CHECKS, Op
-from optest.oracle.drift import judge_drifts
+from optest.oracle.drift import Drifts, judge_drifts
 from optest.oracle.expectations import Expectation
-from optest.oracle.verdict import Finding, Verdict, combined
+from optest.oracle.verdict import Finding, Verdict
 from optest.run.audit.answers import Answer, Trial, differs
 from optest.run.audit.mutants import Mutant, mutants
 from optest.run.selection import Selection, Untried, jobs_of
@@ -57,10 +57,10 @@ def audit(op: Op, dtype: str, seed: int) -> Audit:
 
 
 def _audit_job(job: Job, candidates: Sequence[Mutant], found: Audit) -> None:
-    pools = {name: Verdict() for name in (None, *(each.name for each in candidates))}
+    pools = {name: list[Drifts]() for name in (None, *(each.name for each in candidates))}
 
     def pooled_findings(name: str | None) -> tuple[Finding, ...]:
-        return judge_drifts(pools[name].drifts, one_case=False)[0]
+        return judge_drifts(pools[name], one_case=False)[0]
 
     def is_open(name: str) -> bool:
         return found.fates[name] in ("untried", "survived") and not pooled_findings(name)
@@ -69,7 +69,7 @@ def _audit_job(job: Job, candidates: Sequence[Mutant], found: Audit) -> None:
         with naming_case(job, case):
             for name, verdict in _verdicts(Trial(Expectation(job, case)), candidates, found):
                 if job.pooled and is_ordinary(case):
-                    pools[name] = combined([pools[name], Verdict(drifts=verdict.drifts)])
+                    pools[name].append(verdict.drifts)
     found.false_alarms += [(POOLED, each) for each in pooled_findings(None)[:1]]
     found.fates.update({each.name: "rejected" for each in candidates if pooled_findings(each.name)})
 

@@ -69,7 +69,7 @@ class Harness:
         outcome = self.session.run(request, self.job.timeout)
         verdict = judge(expectation, request, outcome)
         if self.pooled and not verdict.findings:
-            verdict = replace(verdict, findings=judge_drifts(verdict.drifts, one_case=False)[0])
+            verdict = replace(verdict, findings=judge_drifts([verdict.drifts], one_case=False)[0])
         result = conclude(self.job, case, verdict, self.version, expectation)
         if any("crashed" in issue.findings for issue in result.watching):
             self.session.restart()
