@@ -179,6 +179,7 @@ class Example:
     smallest: tuple[Mapping[str, int], ...]  # short dims that the kernel takes too: of 2 or more, and then of 1
     selects: bool  # the reference picks among values, as a maximum does
     notes: tuple[str, ...]  # what is not redrawn freely
+    narrows: bool = False  # it has a 16-bit float result, though its own dtype may be wider
     has_backward: bool = False  # whether the kernel has, for this call
     scratch: tuple[str, ...] = ()  # the inputs that the kernel overwrites in this call
     whole: WholeExample | None = None  # if there is one, `given` was cut from it

@@ -157,9 +157,12 @@ def jobs_of(op: Op, kernel: Kernel, device: str, selection: Selection, untried: 
 def _poolable(op: Op, dtype: str, cases: Sequence[Case]) -> tuple[Case, ...]:
     """A small bias shows only where storage is narrower than arithmetic, and only over many ordinary values."""
     check, tolerance = cases[0].check, op.tolerance
-    if check not in ("forward", "gradient", "double_gradient") or not FORMATS[dtype].computed_in:
+    declared = {each.declared_in(dtype) for each in op.outputs.values() if each.is_unique} & {"float16", "bfloat16"}
+    narrows = check == "forward" and (declared or (op.example and op.example.narrows))
+    if check not in ("forward", "gradient", "double_gradient") or not (FORMATS[dtype].computed_in or narrows):
         return ()
     followed = {None, *(each.dtype_in.get(dtype) for each in op.inputs.values())}  # as by the queries of an fp8 cache
+    followed |= declared
     plain = [name for name, output in op.outputs.items() if output.is_unique and output.declared_in(dtype) in followed]
     rules = [tolerance.for_output(dtype, name) for name in plain]
     rules = rules if check == "forward" else [tolerance.for_gradients(dtype)]

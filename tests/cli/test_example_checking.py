@@ -141,6 +141,13 @@ def test_a_fault_that_the_example_hides_is_wrong(fault):
     assert ("failed", "wrong") in severities(*FAULTS[fault](), level="full", checks=["forward", "gradient"])
 
 
+@pytest.mark.parametrize(("rounded", "status"), [(torch.Tensor.bfloat16, "passed"), (truncated, "failed")])
+def test_a_16_bit_result_of_float32_inputs_is_tested_for_a_bias(rounded, status):
+    x = randn(8, 64, dtype=torch.float32)
+    found = results(lambda x: rounded(x * 3), lambda x: (x * 3).bfloat16(), x, checks=["forward"], case="pooled")
+    assert [each["status"] for each in found] == [status]
+
+
 def test_a_near_tie_may_go_either_way_but_a_step_is_held_elsewhere():
     def reference(x):
         return (x / 0.3).round().clamp(-127, 127).to(torch.int8)

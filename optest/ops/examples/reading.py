@@ -328,6 +328,7 @@ class _Writer:
                 smallest=(given,),
                 selects=selects,
                 notes=tuple(self._notes()),
+                narrows=any(each.dtype in (torch.float16, torch.bfloat16) for each in reader.returned.values()),
             ),
         )
 
