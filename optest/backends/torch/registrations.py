@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
+from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -41,6 +43,15 @@ class _Saved(tuple[torch.Tensor, bool]):
     """Under a mode, a copy cannot be made to require a gradient."""
 
 
+def _allclose(allclose: Callable[..., bool], *tensors: Any, **options: Any) -> bool:
+    """opcheck looks for a changed input with `torch.allclose`, which raises for 8-bit floats."""
+    return allclose(*tree_map_only(torch.Tensor, _as_bytes, tensors), **options)
+
+
+def _as_bytes(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.view(torch.uint8) if tensor.itemsize == 1 and tensor.is_floating_point() else tensor
+
+
 def misregistered(call: Callable[[], object]) -> list[tuple[str, str, str]]:
     """The op, the part of its registration, and what is wrong with that."""
     calls = _Calls()
@@ -50,7 +61,8 @@ def misregistered(call: Callable[[], object]) -> list[tuple[str, str, str]]:
     found = []
     for operator, saved in calls.seen.items():
         args, kwargs = tree_map_only(_Saved, lambda each: each[0].requires_grad_(each[1]), saved)
-        results = torch.library.opcheck(operator, args, kwargs, test_utils=tuple(_TESTS), raise_exception=False)
+        with patch.object(torch, "allclose", partial(_allclose, torch.allclose)):
+            results = torch.library.opcheck(operator, args, kwargs, test_utils=tuple(_TESTS), raise_exception=False)
         for test, result in results.items():
             text = f"{type(result).__name__}: {result}"
             if isinstance(result, Exception) and not any(each in text for each in _ABSENT):
