@@ -41,6 +41,7 @@ cases:
   - {T: 63, S: 1}
   - {T: 65, S: 1}
   - {T: 5, H: 1, P: 64, N: 128}
+  - {T: 5, S: 1, G: 1, H: 1, P: 67, N: 35}
   - {T: 1, S: 1, H: 24, P: 1, N: 1}
 grad: [x, dt, A, B, C, D, z, dt_bias, initial_state]
 kernels:
