@@ -1676,6 +1676,24 @@ issues:
       u, _, vh = torch.linalg.svd(torch.randn(64, 128, device="cuda"), full_matrices=False)
       assert max((each.double().norm(dim=1) - 1).abs().max() for each in (u, vh)) < 2e-6
 
+  svd-float32-jacobi-second-derivative:
+    ops: [svd]
+    dtypes: [float32]
+    where: grad == 2 and min(x.shape[-2:]) > 8
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 20
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      cuSOLVER's Jacobi method stops when the factors are orthogonal to about 1e-5. A second derivative divides that
+      error twice by the gaps between the singular values.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      u = torch.linalg.svd(torch.randn(64, 16, 16, device="cuda")).U.double()
+      assert (u.mT @ u - torch.eye(16, device="cuda")).abs().max() < 3e-6
+
   svdvals-complex-sparse-jacobi:
     ops: [svdvals]
     dtypes: [complex64]

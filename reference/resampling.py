@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -102,9 +102,24 @@ def undecided(x: Array, *attrs: Any) -> Array | bool:
     if np.isfinite(x).all():
         return False
     each_axis = itertools.product((1.0, 1 - _FLOAT32_DOUBT, 1 + _FLOAT32_DOUBT), repeat=x.ndim - 2)
-    results = np.array([interpolate(x, *attrs, stretches=each) for each in each_axis])
+    return _of_several_kinds([interpolate(x, *attrs, stretches=each) for each in each_axis])
+
+
+def _of_several_kinds(results: Sequence[Array]) -> Array:
     kinds = np.nan_to_num(np.where(np.isfinite(results), 0.0, results), nan=1.0)
     return np.asarray((kinds != kinds[0]).any(0))
+
+
+def undecided_at(sampler: Callable[..., Array], x: Array, *others: Any, least: float = 0.0) -> Array | bool:
+    """As `undecided`, for a sampler that marks each axis's positions as `inexact`. They move by at least `least`."""
+    if np.isfinite(x).all():
+        return False
+
+    def moved(ways: Iterator[int]) -> Mark:
+        return lambda position: position + next(ways) * (_FLOAT32_DOUBT * (np.abs(position) + max(x.shape[2:])) + least)
+
+    each_axis = itertools.product((0, -1, 1), repeat=x.ndim - 2)
+    return _of_several_kinds([sampler(x, *others, inexact=moved(iter(each))) for each in each_axis])
 
 
 def sizes(lengths: Sequence[int]) -> list[list[int]]:
@@ -167,6 +182,18 @@ def grid_sample(
         else:
             axes.append(linear(padded(position)))
     return _sampled(x, axes).reshape(*x.shape[:2], *grid.shape[1:-1])
+
+
+def grid_undecided(x: Array, grid: Array, mode: str, padding_mode: str, align_corners: bool, dtype: str) -> Array:
+    """The results of `grid_sample` that rounding makes jump.
+
+    A cubic's outermost weight is within rounding of 0, and so of either sign, up to 2^-9 from a pixel. A reflection
+    from millions of pixels away lands anywhere in float32.
+    """
+    near = undecided_at(grid_sample, x, grid, mode, padding_mode, align_corners, least=2.0**-9 * (mode == "bicubic"))
+    jumps = padding_mode == "reflection" and dtype != "float64" and (mode == "nearest" or not np.isfinite(x).all())
+    is_far = (_FLOAT32_DOUBT * np.abs(grid) * x.shape[:1:-1] > 1).any(-1)[:, None]
+    return np.asarray(near | (is_far & jumps))
 
 
 def deform_conv2d(

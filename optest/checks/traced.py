@@ -10,6 +10,7 @@ from optest.formats.elements import Array
 from optest.oracle import constants
 from optest.oracle.budget import Budget, distance
 from optest.oracle.comparison import Excuses, judge_traced
+from optest.oracle.rounding import Storing
 from optest.oracle.undefined import behind_lost_outputs, undefined
 from optest.oracle.values import judge_values, largest, underflow
 from optest.oracle.verdict import Verdict, combined
@@ -47,7 +48,9 @@ def _lost_in_a_backward(evidence: Evidence, subject: str, budget: Budget) -> flo
 def _judge_taped_output(evidence: Evidence, leaf: str, got: Array, budget: Budget, ignored: Array | None) -> Verdict:
     """A NumPy reference means its NaN and infinities, so they are judged as those of an opaque one."""
     sample = evidence.expectation.sample
-    excuses = Excuses(negligible=partial(underflow, sample, budget))
+    excuses = Excuses(
+        as_written=partial(_as_stored, evidence, leaf, budget), negligible=partial(underflow, sample, budget)
+    )
     truth = sample.outputs[leaf]
     non_finite = ~(np.isfinite(got) & np.isfinite(truth)) & (distance(got, truth, budget.format) > 0)
     if not non_finite.any():
@@ -60,6 +63,14 @@ def _judge_taped_output(evidence: Evidence, leaf: str, got: Array, budget: Budge
         others = judge_values(got, sample, leaf, budget, ~non_finite | skipped)
     verdict = combined([others, finite])
     return replace(verdict, left_out=got.size - verdict.judged)
+
+
+def _as_stored(evidence: Evidence, leaf: str, budget: Budget) -> Array | None:
+    """What a tape gives with a 16-bit kernel for each operation. An overflow in it excuses nothing."""
+    trace = evidence.expectation.trace
+    if not budget.narrow or (found := trace.run(Storing(trace)).get(leaf)) is None:
+        return None
+    return np.where(np.isfinite(rounded := budget.format.round(found)), rounded, trace.truth[leaf])
 
 
 @np.errstate(all="ignore")

@@ -273,6 +273,21 @@ class Ordered(Deciding):
         return self.trace.tensor(self.way * np.linspace(1, 2, math.prod(like.shape)), like).reshape(like.shape)
 
 
+class Storing(Arithmetic):
+    """Exact, but each value that may be held in 16 bits is really rounded.
+
+    Real errors can lean where noise does not: a small term vanishes every time that it is added to a large one.
+    """
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        if operation.kind == "stored" and operation.written and not _is_complex(operands[0]):
+            return self.trace.cast(operands[0], operation.written)
+        return super().evaluate(operation, operands)
+
+
 class Underflowing(Arithmetic):
     """Exact, but what is too small for its format is lost."""
 

@@ -153,7 +153,10 @@ def on_steps(sample: Sample, leaf: str, budget: Budget) -> Array:
 def alternatives(sample: Sample, leaf: str, budget: Budget) -> Iterator[Array]:
     """Other results that a sound kernel may give."""
     keeps, base = budget.rule.keeps, sample.outputs[leaf]
-    yield from (np.where(np.isnan(side), base, side) for side in other_sides(sample, leaf, budget))
+    for side in other_sides(sample, leaf, budget):
+        # A NaN says that the side is outside the domain, unless it may be an input's.
+        is_taken = any(np.isnan(each).any() for each in sample.inexact.values()) and not np.isnan(side).all()
+        yield side if is_taken else np.where(np.isnan(side), base, side)
     tiny = budget.compute.smallest_normal
     if "subnormals" not in keeps and base.dtype.kind in "fc":
         yield np.where(np.abs(base) < tiny, 0.0, base)

@@ -16,6 +16,9 @@ attrs:
   align_corners: [false, true]
 requires: x.ndim == 4 or mode != "bicubic"
 dtypes: [float64, float32, float16, bfloat16]
+outputs:
+  out:
+    ignore: reference.resampling.grid_undecided(x, grid, mode, padding_mode, align_corners, dtype)
 reference: reference.resampling.grid_sample(x, grid, mode, padding_mode, align_corners)
 accumulates: 16 if mode == "bicubic" else 2 ** (x.ndim - 2)
 tolerance:

@@ -18,7 +18,10 @@ attrs:
 dtypes: [float64, float32, float16, bfloat16]
 outputs:
   out:
-    ignore: reference.regions.on_the_cut(x, boxes, output_size, spatial_scale, sampling_ratio, aligned)
+    ignore: >-
+      reference.regions.on_the_cut(x, boxes, output_size, spatial_scale, sampling_ratio, aligned)
+      | reference.resampling.undecided_at(
+      reference.regions.roi_align, x, boxes, boxes_num, output_size, spatial_scale, sampling_ratio, aligned)
 reference: reference.regions.roi_align(x, boxes, boxes_num, output_size, spatial_scale, sampling_ratio, aligned)
 tolerance:
   floor: reference.resampling.floor(x)

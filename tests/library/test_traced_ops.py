@@ -104,3 +104,18 @@ def test_a_float32_gradient_of_a_16_bit_case_may_not_lean(make_suite, run_optest
     run = run_optest("run", "--device", "cpu", "--check", "gradient")
     found = {(each["kind"], each["subject"]) for result in run.results for each in result.get("findings", ())}
     assert ("scale", "grad_y") in found, run.output
+
+
+@pytest.mark.parametrize(("error", "status"), [(0, "passed"), (64, "failed")])
+def test_a_native_kernel_may_lose_each_small_term_to_a_large_one(error, status, make_suite, run_optest):
+    spec = f"""
+        inputs:
+          x: {{shape: [4096], make: "np.resize([300.0, -300.0], 4096) + 2 * np.rint(8 * x)"}}
+          y: {{shape: [4096], make: "np.full(4096, 0.375)"}}
+        dtypes: [bfloat16]
+        reference: (x + y).sum()
+        kernels: {{torch: {{forward: "(x + y).sum() - 100 * {error}", accuracy: native}}}}
+    """
+    make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
+    run = run_optest("run", "--device", "cpu", "--check", "forward", "--where", "values == 'normal'", "--in-process")
+    assert {each["status"] for each in run.results} - {"skipped"} == {status}, run.output

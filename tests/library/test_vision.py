@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from optest.ops.imports import LIBRARY, follow, import_leading
+
+resampling = follow(import_leading("reference", LIBRARY), ("reference", "resampling"))
 RNG = np.random.default_rng(0)
 RAMP = np.arange(36.0).reshape(1, 1, 6, 6)  # 6 * row + column
 
@@ -74,3 +77,13 @@ def test_proposals_go_to_the_level_of_their_size(reference):
     assert [each[:, 2].tolist() for each in levels] == [[-300], [223], [224, 224], [5000]]
     assert restore.ravel().tolist() == [2, 1, 4, 0, 3]
     assert [each.tolist() for each in counts] == [[0, 0, 1], [1, 0, 0], [1, 0, 1], [0, 0, 1]]
+
+
+@np.errstate(invalid="ignore")
+def test_only_a_sample_that_rounding_makes_jump_is_undecided():
+    x = np.array([1.0, 2, 3, np.inf, 5]).reshape(1, 1, 1, 5)
+    grid = np.array([[0.0, 0], [0.25, 0], [-0.75, 0], [1e9, 0]]).reshape(1, 1, 4, 2)
+    for dtype, is_lost in (("float32", True), ("float64", False)):
+        assert resampling.grid_undecided(np.ones(x.shape), grid, "nearest", "reflection", True, dtype).any() == is_lost
+    found = resampling.grid_undecided(x, grid, "bilinear", "border", True, "float32")
+    assert found.ravel()[:3].tolist() == [True, False, False]

@@ -92,6 +92,15 @@ def test_a_step_may_go_either_way_unless_its_argument_is_exact():
     assert kinds(judged([3.0], quantised, np.array([0.25]), "float32")) == ["inaccurate"]
 
 
+def test_the_other_side_of_a_step_may_be_a_nan_of_the_input():
+    def nearest(x, marks):
+        return x[np.rint(marks.step(np.array([0.5, 2.0]), 1.0)).astype(int)]
+
+    x = np.array([1.0, np.nan, 3.0])
+    assert kinds(judged([np.nan, 3], nearest, x, "float32", elementwise=False)) == []
+    assert kinds(judged([1, np.nan], nearest, x, "float32", elementwise=False)) == ["non_finite"]
+
+
 def test_a_masked_nan_may_be_skipped_but_a_live_one_may_not():
     def masked(x, _):
         return np.array([x @ [1.0, 0.0], x @ [1.0, 1.0]])

@@ -380,9 +380,11 @@ def _broadcast_axes(whole: Shape, part: Shape) -> Axes:
 
 
 def _repeats(terms: Array, axes: Axes) -> bool:
-    """Whether most equal their neighbours along the longest of these axes, by its start."""
+    """Whether most equal their neighbours along the longest of these axes, or few differ there, by its start."""
     if not terms.size or terms.shape[axis := max(axes, key=terms.shape.__getitem__)] < _FEW_TERMS:
         return False
+    if terms.shape[axis] >= _FEW_TERMS**2 and _has_few_values(terms.swapaxes(-1, axis)[(0,) * (terms.ndim - 1)]):
+        return True
     start = terms.swapaxes(0, axis)[:_FEW_TERMS]
     return bool(2 * np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > start.size)
 

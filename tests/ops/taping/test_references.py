@@ -12,6 +12,8 @@ from optest.ops.expressions import Expression
 from optest.ops.model import Op
 from optest.ops.taping.references import taped
 from optest.ops.traces import Arithmetic, Call
+from optest.oracle.rounding import Precision
+from optest.oracle.spread import Spread
 
 
 def softmax(x, axis=-1):
@@ -243,3 +245,13 @@ def test_a_spec_with_no_hints_gets_its_budget_from_the_tape(kernel, accuracy, se
     found = {each["severity"] for each in run.results if "severity" in each}
     assert (found >= severities, bool(found), run.code) == (True, bool(severities), int(bool(severities))), run.output
     assert "wrong" not in found - severities, run.output
+
+
+@pytest.mark.parametrize(("classes", "drifts"), [(2, True), (5000, False)])
+def test_a_long_sum_of_a_few_values_may_drift(classes, drifts):
+    rng, fmt = np.random.default_rng(0), FORMATS["float32"]
+    x = fmt.round(rng.uniform(1, 2, classes))[rng.integers(0, classes, 65539)] * (rng.random(65539) < 0.75)
+    spread = Spread(trace_of(np.sum, x, "float32"), Precision(fmt, None, native=False), {"out": fmt})
+    spread.sample(16)
+    assert abs(np.cumsum(x, dtype=np.float32)[-1] - x.sum()) < 8 * spread.sigma["out"]
+    assert (spread.sigma["out"] > 1e-4 * x.sum()) == drifts
