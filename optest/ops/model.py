@@ -216,6 +216,7 @@ class Kernel:
     function: Callable[..., Any] | str | None = None
     takes_none: tuple[str, ...] = ()  # the optional inputs that its signature lets a caller leave out
     substitute: bool = False  # not from a spec, so no known issue applies
+    is_deployed: bool = True  # if not, it is only called on the default stream, outside a graph, and on whole batches
 
     @property
     def names(self) -> frozenset[str]:

@@ -73,6 +73,9 @@ class _Execution:
             for each in configurations:
                 outcome = self._run("autotune", replace(self.request, configuration=(name, each)))
                 yield self._judged("autotune", outcome, configuration=f"{name} with {each}")
+        if not self.expectation.job.kernel.is_deployed:
+            yield from self._repeats()
+            return
         if watched.has_streams:
             yield self._judged("stream", self._run("stream"))
         if op.is_random:

@@ -212,15 +212,17 @@ class TorchBackend(Backend):
     def timed(self, call: Callable[[], Any]) -> tuple[Any, float]:
         if self.device == "cpu" or not (context := whole_context()):
             return super().timed(call)
-        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        stop.record()  # which creates it
+        start, stop, done = (torch.cuda.Event(enable_timing=is_timed) for is_timed in (True, True, False))
+        done.record()  # which creates it
         # This also keeps the device busy while Python launches the kernel.
         for _ in range(4):
             _flush_cache()
         start.record()
         context.wait_for(start.cuda_event)
         returned = call()
-        context.record(stop.cuda_event)
+        context.record(done.cuda_event)  # whose own time can be earlier than that of the work which it stands for
+        done.wait()
+        stop.record()
         stop.synchronize()
         return returned, start.elapsed_time(stop) / 1000
 
