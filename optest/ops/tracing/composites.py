@@ -251,6 +251,8 @@ def selection(recorder: "Recorder", self: Tensor, **options: Any) -> tuple[Tenso
             EXACT, lambda each: each.clamp(max=_BELOW_NAN).masked_fill(each.isnan(), math.inf), self
         )
     indices = recorder.record(STEP if is_ordered else Rule("ranking"), lambda each: operator(each, **options)[1], ranks)
+    if recorder.operator in ("max", "min"):  # a rival that is just short of the maximum may have more noise than that
+        return recorder.record(EXACT, lambda each: operator(each, **options)[0], self), indices
     if indices.ndim == self.ndim:
         return self.gather(dim, indices), indices
     return self.gather(dim, indices.unsqueeze(dim)).squeeze(dim), indices
@@ -263,9 +265,9 @@ def _has_nan(values: Tensor) -> bool:
 
 @_spells("max_pool2d_with_indices", "max_pool3d_with_indices", "adaptive_max_pool2d", "adaptive_max_pool3d")
 def max_pool(recorder: "Recorder", self: Tensor, **options: Any) -> tuple[Tensor, Tensor]:
-    operator, first = recorder.overload, -3 if "3d" in recorder.operator else -2
+    operator = recorder.overload
     indices = recorder.record(STEP, lambda each: operator(each, **options)[1], self)
-    return self.flatten(first).gather(-1, indices.flatten(first)).reshape(indices.shape), indices
+    return recorder.record(EXACT, lambda each: operator(each, **options)[0], self), indices
 
 
 @_spells("div.Tensor_mode", "div.Scalar_mode", "floor_divide")
