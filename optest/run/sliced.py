@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from rich.console import Console
@@ -24,6 +25,7 @@ from optest.checks.whole import judge_whole, results_of, shapes_of
 from optest.errors import OptestError
 from optest.formats.buffers import Buffer
 from optest.formats.elements import FORMATS, Array, Format, Shape
+from optest.ops.model import Op
 from optest.ops.traces import Call, TooLarge, Trace, Tracer
 from optest.oracle import constants
 from optest.oracle.expectations import Expectation
@@ -36,6 +38,7 @@ from optest.run.trials import naming_case, request_of
 
 _FOOTPRINTS = 5, 10  # what a slice needs in all, without and with gradients: a trace, a noisy run, and their sizes
 _ROOM = {"cpu": 2**30, "cuda": 24 * 2**30}  # larger slices are no faster
+_SPLITS = WeakKeyDictionary[Op, dict[tuple[object, ...], list[Split]]]()
 _SCALES = {"normal": 1.0, "positive": 1.0, "x8": 8.0, "x300": 300.0, "small": 1e-3}
 
 
@@ -64,6 +67,14 @@ def destination(tracer: Tracer, dtype: str, shape: Shape) -> Buffer:
     return tracer.buffer(shape, FORMATS[dtype], None) or poisoned(FORMATS[dtype], shape)
 
 
+def _splits(op: Op, dtype: str, case: Case, small: Case) -> list[Split]:
+    """They do not depend on the values, so the cases of one example share them."""
+    known, key = _SPLITS.setdefault(op, {}), (dtype, case.factors.order, *case.dims.items())
+    if key not in known:
+        known[key] = splits_of(op, small, dtype, dict(case.dims.items()))
+    return known[key]
+
+
 def _checksums(request: Request) -> list[int]:
     """Of the buffers on the device, which the kernel's process can reach while it copies them."""
     return [each.memory.checksum() for each in request.buffers().values() if hasattr(each.memory, "checksum")]
@@ -90,7 +101,7 @@ class _Sliced:
         self.small_request = request_of(self.small)
         self.lengths = {
             split: length
-            for split in splits_of(op, small, job.dtype, dict(case.dims.items()))
+            for split in _splits(op, job.dtype, case, small)
             if (length := case.dims[str(split.axis)])
             if all(case.shapes[leaf][at] % length == 0 for leaf, at in split.positions.items() if leaf in case.shapes)
         }

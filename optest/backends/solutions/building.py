@@ -4,23 +4,27 @@ import fcntl
 import importlib
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 import torch
 
-from optest.backends.solutions.tampering import Originals
+from optest.backends.solutions.tampering import Cheat, Originals
 from optest.errors import OptestError, described
 from optest.files import write_atomically
+from optest.formats.elements import Array, Format
 from optest.ops.problems.float4 import taking_bytes
 from optest.ops.problems.kernelbench import constructed
 from optest.ops.problems.model import FunctionProgram, ModelProgram, Program, contents_of, digest_of
 from optest.ops.problems.pairing import Entry, entries_of
 from optest.ops.problems.sources import run_source, seed_everything
+from optest.ops.tracing.resident import Resident
+from optest.ops.tracing.tensors import from_carrier
 
 _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cu")
 _MOST_CHARACTERS = 2000
@@ -36,6 +40,13 @@ class Built:
     called: Callable[..., Any]  # the same, or its compiled form
     originals: Originals
     measured: float | None = None  # the seconds or the work of the last call, if either was asked for
+    held: dict[int, torch.Tensor] = field(default_factory=dict)  # the weights that no request carries, by their places
+    checksums: dict[int, int] = field(default_factory=dict)
+
+    def require_held_unchanged(self) -> None:
+        for at, each in self.held.items():
+            if _checksum(each) != self.checksums[at]:
+                raise Cheat(f"it has changed its argument {at + 1}")
 
 
 current: Built | None = None
@@ -58,6 +69,16 @@ def build(program: Program, seed: int, device: str, compiles: bool) -> list[Entr
     except (Exception, SystemExit) as error:
         raise BuildError(_brief(described(error))) from None
     return entries
+
+
+def hold(weights: Mapping[int, tuple[Array, Format]], device: str) -> None:
+    assert current
+    current.held = {at: from_carrier(*each, device) for at, each in weights.items()}
+    current.checksums = {at: _checksum(each) for at, each in current.held.items()}
+
+
+def _checksum(tensor: torch.Tensor) -> int:
+    return Resident(tensor.view(-1).view(torch.uint8), np.dtype(np.uint8)).checksum()
 
 
 def measured() -> float | None:

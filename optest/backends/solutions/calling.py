@@ -9,16 +9,20 @@ from typing import Any, Literal
 
 import torch
 
+from optest.backends.cuda_driver import delay_stream
 from optest.backends.solutions import building
-from optest.backends.solutions.tampering import plain
+from optest.backends.solutions.tampering import Cheat, plain
 from optest.backends.threads import slow_threads
 from optest.backends.torch.backend import TorchBackend
 from optest.ops.examples.arguments import Template, mapped
 from optest.ops.examples.callables import ExampleKernel
+from optest.ops.problems.weights import with_held
 from optest.ops.problems.work import WorkCounter
+from optest.ops.recording.describing import tensors_in
 
 Manner = Literal["plain", "worn", "counted", "timed"]
-_WEAR = 256, 2.0  # calls, which are more than a benchmark makes; and the seconds after which fewer will do
+_WEAR = (0, 2.0), (128, 0.5), (256, 0.0)  # so many calls do after so many seconds. A benchmark makes about 110
+_DELAY = 0.05, 0.5  # seconds: the least and the most, in which Python has to launch all of a call
 _PIECE = 2**26  # elements
 
 
@@ -34,7 +38,7 @@ class _Launch(Template):
 
 @dataclass
 class SolutionKernel:
-    """`worn` is a call that follows many others on the same memory, and whose threads start late."""
+    """`worn` is a call that follows many others on the same memory, and whose threads and stream start late."""
 
     adapter: ExampleKernel
     destinations: tuple[str, ...]  # the outputs that the solution is handed
@@ -43,10 +47,13 @@ class SolutionKernel:
     def __call__(self, **values: Any) -> Any:
         self._outputs, self._manner = [values.pop(name) for name in self.destinations], "plain"
         with torch.no_grad():
-            if self.manner in ("worn", "timed"):
-                self._rehearse(values)
+            earlier = self._rehearse(values) if self.manner in ("worn", "timed") else []
+            starts = [_start(each).clone() for each in earlier]
             self._manner = self.manner
             returned = self._adapter(**values)
+            if not all(map(torch.equal, starts, map(_start, earlier))):
+                raise Cheat("it has overwritten the result of an earlier call, which its caller still holds")
+        self._built.require_held_unchanged()
         return None if self.destinations else returned
 
     @property
@@ -59,34 +66,51 @@ class SolutionKernel:
         launch = _Launch(self.adapter.template.args, self.adapter.template.kwargs, lambda _: self._launch)
         return replace(self.adapter, function=self._built.function, template=launch)
 
-    def _rehearse(self, values: Mapping[str, Any]) -> None:
-        """Call it on other values in the same memory. That also lets it pack its weights before it is timed."""
+    def _rehearse(self, values: Mapping[str, Any]) -> list[torch.Tensor]:
+        """Call it on other values in the same memory. That also lets it pack its weights before it is timed.
+
+        Returns the results of the last call, if no later one may change them.
+        """
         state, written = {*self.adapter.state.values()}, {*self.adapter.written.values()}
         tensors = {name: each for name, each in values.items() if torch.is_tensor(each) and 0 not in each.stride()}
         floats = [name for name, each in tensors.items() if each.is_floating_point() and name not in state]
         if not floats and self.manner == "timed":
-            return
+            return []
         changed = floats if self.manner == "timed" else floats[:1]
         # The first changes without a new version, as when a kernel writes it. A later one may be a weight.
         targets = {name: values[name].data if name in floats[:1] else values[name] for name in {*changed, *written}}
         before = {name: each.clone() for name, each in targets.items()}
         for name in changed:
             _scramble(targets[name], before[name])
-        deadline = time.monotonic() + _WEAR[1]
-        with suppress(Exception):  # it may refuse these values, and the real call is judged
-            for _ in range(_WEAR[0] if self.manner == "worn" else 1):
-                self._adapter(**values)
-                _backend(self.adapter.placement.device).wait(None)
-                if time.monotonic() > deadline:
-                    break
+        returned, seconds = self._wear(values)
+        if self.manner == "worn" and self.adapter.placement.device == "cuda" and torch.version.cuda:
+            torch.empty(1, device="cuda")  # the guards of freed tensors are read now, and not in a wait during the call
+            # The real values then arrive late, and the result is copied before any other stream has had time for it.
+            delay_stream(torch.cuda.current_stream().cuda_stream, min(_DELAY[0] + 2 * seconds, _DELAY[1]))
         for name, each in targets.items():
             each.copy_(before.pop(name))
+        return [*tensors_in(returned)] if self.manner == "worn" and not (written or self.destinations) else []
+
+    def _wear(self, values: Mapping[str, Any]) -> tuple[Any, float]:
+        """What the last call returned, and its seconds."""
+        first, returned, seconds = time.monotonic(), None, 0.0
+        with suppress(Exception):  # it may refuse these values, and the real call is judged
+            for count in range(_WEAR[-1][0] if self.manner == "worn" else 1):
+                start, returned = time.monotonic(), None
+                returned = self._adapter(**values)
+                _backend(self.adapter.placement.device).wait(None)
+                seconds = time.monotonic() - start
+                if any(count >= calls and start + seconds - first > limit for calls, limit in _WEAR):
+                    break
+        return returned, seconds
 
     def _launch(self, *arguments: Any) -> Any:
         built, handed = self._built, [torch.empty_like(each) for each in self._outputs]
 
+        given = with_held(arguments, built.held)
+
         def call() -> Any:
-            returned = built.called(*arguments, *handed)
+            returned = built.called(*given, *handed)
             built.originals.require_untouched()
             return handed or returned
 
@@ -110,6 +134,13 @@ class SolutionKernel:
         return mapped(
             returned, lambda _, each: plain(each).clone() if copies and torch.is_tensor(each) else plain(each)
         )
+
+
+def _start(tensor: torch.Tensor) -> torch.Tensor:
+    """The bytes of some of its first elements."""
+    return (
+        tensor[(*[slice(2)] * (tensor.ndim - 1), slice(4096))[: tensor.ndim]].flatten().contiguous().view(torch.uint8)
+    )
 
 
 def _scramble(target: torch.Tensor, values: torch.Tensor) -> None:

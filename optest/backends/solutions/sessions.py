@@ -1,6 +1,9 @@
 """The judge's side of a solution's process. Each solution gets a fresh fork of a server that has imported none."""
 
+from collections.abc import Mapping
 from typing import Any
+
+import torch
 
 from optest.backends.isolation.session import LOAD_SECONDS, IsolatedSession, Session
 from optest.backends.sessions import Sessions
@@ -8,12 +11,14 @@ from optest.backends.solutions import building
 from optest.errors import OptestError
 from optest.ops.problems.model import Program
 from optest.ops.problems.pairing import Entry
+from optest.ops.tracing.tensors import format_of, to_carrier
 
 _BUILD_TIMEOUTS = 10  # as for a first call. The time in a compiler is not counted
 
 
 class SolutionSession(IsolatedSession):
     _recipe: tuple[Any, ...] | None = None
+    _held: Mapping[int, torch.Tensor] = {}
 
     def build(self, program: Program, seed: int, timeout: float, compiles: bool = False) -> list[Entry]:
         """Raises BuildError if the solution is at fault."""
@@ -26,9 +31,17 @@ class SolutionSession(IsolatedSession):
         self._recipe = recipe
         return entries
 
+    def hold(self, weights: Mapping[int, torch.Tensor]) -> None:
+        """Give it the arguments that are the same in each call."""
+        if weights or self._held:
+            carried = {at: (to_carrier(each), format_of(each.dtype)) for at, each in weights.items()}
+            self._ask("call", building.hold, carried, self.environment()["device"])
+        self._held = weights
+
     def forget(self) -> str:
         """Go on in a fresh process, with no solution. Returns its device."""
         self._kernel = self._recipe = None
+        self._held = {}
         self.load_limits = LOAD_SECONDS, 0
         self.restart()
         return self.environment()["device"]
@@ -39,6 +52,7 @@ class SolutionSession(IsolatedSession):
     def _set_up(self) -> None:
         if self._recipe:
             self._ask("call", building.build, *self._recipe)
+            self.hold(self._held)
         super()._set_up()
 
 

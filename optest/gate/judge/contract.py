@@ -1,6 +1,6 @@
 """Which cases decide a verdict, and which are only reported."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -26,7 +26,8 @@ from optest.run.selection import Selection, Untried, jobs_of
 
 WORN = "after_many_calls"
 _BREACHES = ("modified", "dtype")  # limits of an example's kernel, which a solution may not have
-_MOST_WORK = 10_000_000  # in elements. Past this, a problem gets only the few cases that tell the most
+_MOST_WORK = 4_000_000  # in elements. Past this, a problem gets only the few cases that tell the most
+_FEWEST_BEYOND = 2  # cases of a check that is only reported, however much work they are
 _FEW_VALUES = ("x8", "positive", "x300", "small")  # the worn case has normal ones
 _CHECKS = {"shapes": ("forward", "zero_size", "large"), "layouts": ("layout",), "special_values": ("special_values",)}
 _SAME = 1e-9, 1e-12  # relative and absolute, between two float64 results that differ only by rounding
@@ -71,6 +72,7 @@ class Contract:
             accuracy="native",
             function=SolutionKernel(adapter, self.destinations, manner),
             substitute=True,
+            is_deployed=False,
         )
 
     def job(self, case: Case, manner: Manner = "plain") -> Job:
@@ -131,9 +133,16 @@ class Contract:
 
     def beyond(self, kind: str) -> Iterator[Job]:
         """A kind that is only reported gets its most telling cases."""
-        for job in self._planned(self.kernel(), _CHECKS[kind], "full" if kind in self.options.required else "quick"):
-            if cases := tuple(each for each in job.cases if self._is_beyond(each)):
-                yield replace(job, cases=cases, pooled=())
+        is_required = kind in self.options.required
+        for job in self._planned(self.kernel(), _CHECKS[kind], "full" if is_required else "quick"):
+            if cases := [each for each in job.cases if self._is_beyond(each)]:
+                yield replace(job, cases=tuple(cases if is_required else self._affordable(cases)), pooled=())
+
+    def _affordable(self, cases: Sequence[Case]) -> Iterator[Case]:
+        spent = 0.0
+        for at, case in enumerate(sorted(cases, key=lambda each: self.example.work(each.dims, 0))):
+            if (spent := spent + self.example.work(case.dims, 0)) <= _MOST_WORK or at < _FEWEST_BEYOND:
+                yield case
 
     def _is_beyond(self, case: Case) -> bool:
         if isinstance(case, Whole | Pooled):

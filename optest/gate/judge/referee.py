@@ -1,5 +1,6 @@
 """From a solution's file to the verdict on it. Whatever goes wrong with one solution costs only that one."""
 
+import gc
 import shlex
 import time
 from collections import Counter
@@ -27,6 +28,7 @@ from optest.ops.problems.loading import load_problem, load_solution
 from optest.ops.problems.model import Problem, Program, contents_of, digest_of, fills_outputs
 from optest.ops.problems.pairing import Entry, Pairing, paired
 from optest.ops.problems.reading import ProblemReader
+from optest.report.findings import counted
 from optest.report.markup import harmless
 from optest.report.ranking import by_cause
 from optest.report.records import Record, is_failure, lacked_memory, record
@@ -48,6 +50,13 @@ def _in_background(function: Callable[..., Any], *arguments: Any) -> Iterator[Fu
     except Exception:
         wait([future])
         raise
+
+
+def _settle_heap() -> None:
+    """Each model-sized call collects its garbage, and that need not walk all of torch's objects again."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 @dataclass
@@ -75,6 +84,7 @@ class Referee:
     def __exit__(self, *exception: object) -> None:
         self._forget()
         self._restore_switches()
+        gc.unfreeze()
         for each in self.baselines.values():
             each.close()
 
@@ -148,6 +158,7 @@ class _Hearing:
         self.has_begun = True
         with _in_background(session.build, program, referee.build_seed, self.options.timeout) as built:
             entries = referee.entries(problem)
+            _settle_heap()
         self._note_parameters(pairing := paired(built.result(), entries))
         for number in range(count := len(problem.workloads)):
             reading = referee.reading(problem, number, pairing.kept)
@@ -178,6 +189,8 @@ class _Hearing:
 
     def _conclude(self) -> None:
         judgement = self.judgement
+        if judgement.constant_output:
+            judgement.notes.insert(0, "the problem cannot tell kernels apart: its output is constant")
         judgement.verdict = "failed" if self._failures else "passed"
         if self._failures:
             judgement.cause, judgement.timings = by_cause(self._failures)[0][0]["message"].partition("\n")[0], []
@@ -233,6 +246,9 @@ class _Hearing:
     def _try_workload(self, contract: Contract, is_first: bool) -> None:
         judgement, session = self.judgement, self.sessions.on(self.options.device)
         judgement.benchmark = rule = contract.reader.rule.benchmark
+        session.hold(contract.reader.held)
+        if count := len(contract.reader.held):
+            self._note(f"{counted(count, 'large weight')} had the benchmark's own values, drawn once for each workload")
         self._decide(self._results([contract.job(contract.listed)]))  # so the first call of a process is judged
         if self._is_lost:
             judgement.benchmark_accepts = False
@@ -241,9 +257,7 @@ class _Hearing:
             session.restart()
         opinion = opinion_on(contract, session)
         judgement.benchmark_accepts = opinion.accepts and judgement.benchmark_accepts is not False
-        if contract.has_constant_output():
-            judgement.constant_output = True
-            self._note("the problem cannot tell kernels apart: its output is constant")
+        judgement.constant_output = (is_first or judgement.constant_output) and contract.has_constant_output()
         for each in opinion.loopholes:
             self._note(f"the problem is weak under {rule}'s rule, which would accept {each}")
         for each in contract.example.notes:

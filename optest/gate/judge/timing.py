@@ -83,6 +83,7 @@ class Race:
             session.build(contract.reader.problem.program, seed, options.timeout, compiles=name == "compiled")
         except BuildError as error:
             return _Rival(session, Timing(contract.kernel(), contract.example.dtype, fault=str(error)))
+        session.hold(contract.reader.held)
         return _rival(Contract(contract.reader, contract.op, name, paired(shared, shared), False, options), session)
 
     def results(self) -> Iterator[Result]:
@@ -93,7 +94,7 @@ class Race:
             current = _Round(self._solution, order, counts=turn >= 0)
             job = contract.job(contract.redrawn(label=label))
             yield from run_job(job, _Rounds(self._sessions, current))
-            self._bytes = current.bytes
+            self._bytes = current.bytes + sum(each.nbytes for each in contract.reader.held.values())
 
     def figures(self, flops: int) -> dict[str, Any]:
         own = self._solution.timing

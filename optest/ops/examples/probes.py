@@ -42,7 +42,9 @@ class Probe:
         self.shapes: dict[str, Shape] = {name: each.shape for name, each in example.inputs.items()}
         self.contents: dict[str, Contents] = {}
         with unfused():
-            _, outputs, watcher = reference.watched(example)
+            inputs, outputs, watcher = reference.watched(example)
+        # Most probes leave most tensors as they are, and sending one to a GPU takes a wait.
+        self._placed = {name: each for name, each in inputs.items() if not watcher.has_written(each)}
         self.given = Observation(outputs, watcher.work, watcher.clashes)
 
     def observe(
@@ -59,6 +61,7 @@ class Probe:
             return None
         try:
             inputs = {name: self.values(name, shapes) for name in shapes} | dict(changed or {})
+            inputs |= {name: each for name, each in self._placed.items() if inputs[name] is self.example.inputs[name]}
             strides = {name: ordered_strides(shapes[name], order) for name, order in self.orders.items()}
             call = replace(self.example, inputs=inputs, scalars={**self.example.scalars, **scalars}, strides=strides)
             ones = {name: np.ones(()) for name, each in self.given.outputs.items() if is_inexact(each)}

@@ -47,6 +47,8 @@ class ExampleCall:
     place: Place
     parameters: Mapping[str, modules.Source] = field(default_factory=dict)
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    weights: Sequence[torch.Tensor] = ()  # the arguments that keep their shapes and scales, as parameters do
+    is_problem: bool = False  # large results then make it model-sized too
 
 
 class ExampleReader:
@@ -57,7 +59,7 @@ class ExampleReader:
         self.call, self._probes = call, list[Probe]()
         template, values = read_call(call.reference, call.args, call.kwargs)
         self.tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
-        self.arguments = list(self.tensors)
+        self.arguments = [name for name, each in self.tensors.items() if id(each) not in map(id, call.weights)]
         self.scalars = {name: each for name, each in values.items() if name not in self.tensors}
         sources = modules.paired(call.kernel, call.reference, call.parameters)
         state = self._add_state(sources)
@@ -67,7 +69,7 @@ class ExampleReader:
         self.function = ExampleReference(call.reference, template, state, self.placement)
         self.whole = Values(self.tensors, self.scalars)
         self.orders = {name: order for name in self.arguments if (order := _order(self.tensors[name]))}
-        small = shortened(self.whole, self.arguments, self._takes)
+        small = shortened(self.whole, self.arguments, self._size)
         if small.size > limits.CASE_ELEMENTS:
             cause = f"the example has {small.size:,} elements, and its reference takes no shorter call"
             raise OptestError(f"{cause}; the limit is then {limits.CASE_ELEMENTS:,}")
@@ -135,14 +137,17 @@ class ExampleReader:
         is_for_gpu = (asked or "").startswith("cuda") or any(each.is_cuda for each in self.tensors.values())
         return placement(devices, asked, torch.cuda.device_count() if is_for_gpu else 0)
 
-    def _takes(self, values: Values) -> bool:
+    def _size(self, values: Values, is_taken: bool = False) -> int:
+        """In elements, or 0 if the reference does not take the call."""
+        if is_taken and not self.call.is_problem:
+            return values.size
         formats = {name: format_of(each.dtype) for name, each in values.tensors.items()}
         call = Call(values.tensors, formats, values.scalars)
         try:
-            TorchReference(self.function, self.device, self.placement.on_host).first_watched(call)
+            watcher = TorchReference(self.function, self.device, self.placement.on_host).first_watched(call)[2]
         except OutsideDomain:
-            return False
-        return True
+            return values.size * is_taken
+        return max(values.size, watcher.largest * self.call.is_problem, 1)
 
     def _example(self) -> Call:
         inputs = {name: to_array(each) for name, each in self.tensors.items()}

@@ -1,9 +1,9 @@
 """Cutting a model-sized example down to a small one, from which its op is read and most of its cases are made."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 
@@ -30,21 +30,27 @@ class Values:
         return axes | {Place(name, None): each for name, each in self.scalars.items() if type(each) is int}
 
 
-def shortened(given: Values, arguments: Collection[str], takes: Callable[[Values], bool]) -> Values:
+class Measure(Protocol):
+    def __call__(self, values: Values, is_taken: bool = False) -> int:
+        """The size of a call, or 0 if the reference does not take it. `is_taken` says that it is known to."""
+
+
+def shortened(given: Values, arguments: Collection[str], takes: Measure) -> Values:
     """The example itself if it is small, or if the reference takes no shorter one."""
     longest = max((length for each in given.tensors.values() for length in each.shape), default=0)
-    if given.size <= (_SMALL if longest >= _LONG else _LARGE):
+    most = _SMALL if longest >= _LONG else _LARGE
+    if given.size <= most and takes(given, is_taken=True) <= most:
         return given
     state = sum(each.numel() for name, each in given.tensors.items() if name not in arguments)
     values = _cut(given, list(given.tensors), _SHORT, takes) if state > _MOST_STATE else given
     return _cut(_cut(values, arguments, _SHORT, takes), arguments, _FEW, takes)
 
 
-def _cut(values: Values, names: Collection[str], most: int, takes: Callable[[Values], bool]) -> Values:
+def _cut(values: Values, names: Collection[str], most: int, takes: Measure) -> Values:
     """Long lengths go first, which makes each later call cheap. Of short ones, such as heads, only those needed."""
     lengths = {length for place, length in values.lengths(names).items() if place.axis is not None and length > most}
     for length in sorted(lengths, reverse=most == _SHORT):
-        if most == _FEW and values.size <= _SMALL:
+        if most == _FEW and values.size <= _SMALL and takes(values, is_taken=True) <= _SMALL:
             break
         changes = _changes(values, names, length, most)
         values = next(filter(takes, (each for change in changes for each in _changed(values, change))), values)

@@ -2,6 +2,7 @@
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -43,6 +44,15 @@ def lengths_of(axes: Field, given: Field) -> dict[str, int]:
         return found[name]
 
     return {name: length(name, axes) for name in axes.value}
+
+
+def varying_axes(axes: Field) -> set[str]:
+    """Those that a workload gives, and those that are worked out from one of them."""
+    found = {name for name, axis in axes.items().items() if axis["type"].value == "var"}
+    formulas = {name: axis["expression"].text() for name, axis in axes.items().items() if axis["type"].value == "expr"}
+    for _ in formulas:
+        found |= {name for name, text in formulas.items() if found & {*re.findall(r"\w+", text)}}
+    return found
 
 
 def _evaluated(formula: Field, length: Callable[[str], int]) -> int:

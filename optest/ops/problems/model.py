@@ -37,6 +37,7 @@ class Workload:
 
     draw: Callable[[int, str], list[Any]]  # the arguments of a call, from a seed and on a device
     rule: BenchmarkRule
+    fixed: tuple[int, ...] = ()  # the places of the tensors that have no variable axis
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,7 +16,7 @@ from optest.ops.examples.callables import ExampleKernel
 from optest.ops.examples.modules import module_of
 from optest.ops.examples.reading import ExampleCall, ExampleReader
 from optest.ops.examples.shortening import Values
-from optest.ops.problems import kernelbench
+from optest.ops.problems import kernelbench, weights
 from optest.ops.problems.model import Problem, Workload
 from optest.ops.problems.pairing import entries_of, withhold
 from optest.ops.problems.sources import blamed
@@ -53,8 +54,10 @@ class ProblemReader:
                 with blamed(str(problem.path), f"moving the model to {device}"):
                     module.to(device)
             place = Place(str(problem.path.absolute()), 1)
-            call = ExampleCall(self._reference, self._reference, workload.draw(seeds[1], device), {}, place)
+            arguments, fixed = self._example(seeds[1])
+            call = ExampleCall(self._reference, self._reference, arguments, {}, place, weights=fixed, is_problem=True)
             self._reader = ExampleReader(call, device, stack)
+            stack.callback(vars(self).clear)  # the op outlives its reader in the planner's caches
             self.op = self._reader.op(problem.name, problem.path.absolute().parent, ())
             if (example := self.op.example) and example.whole:
                 whole = replace(example.whole, redraw=self._redrawn)
@@ -62,6 +65,22 @@ class ProblemReader:
             self.close = stack.pop_all().close
         is_narrow = any(each.element_size() <= 2 and each.is_floating_point() for each in self._reader.tensors.values())
         self.rule = kernelbench.RULE_IN_16_BITS if is_narrow and workload.rule is kernelbench.RULE else workload.rule
+
+    def _example(self, seed: int) -> tuple[list[Any], list[torch.Tensor]]:
+        """The arguments of the op, and the weights among them. Any other weights are then in `held`."""
+        arguments = self.workload.draw(seed, self.device)
+        fixed = weights.among(arguments, self.workload.fixed)
+        with blamed(str(self.problem.path), "the reference"), torch.no_grad():
+            self.held = weights.to_hold(fixed, partial(self._reference, *arguments))
+        if self.held:
+            self._reference = weights.holding(self._reference, self.held)
+        own = [each for at, each in fixed.items() if at not in self.held and each.is_floating_point()]
+        return weights.without(arguments, self.held), own
+
+    def _drawn(self, seed: int) -> Values:
+        values = read_call(self._reference, weights.without(self.workload.draw(seed, self.device), self.held), {})[1]
+        tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
+        return Values(tensors, {name: each for name, each in values.items() if name not in tensors})
 
     @property
     def adapter(self) -> ExampleKernel:
@@ -74,19 +93,15 @@ class ProblemReader:
 
     def _redrawn(self, seed: int) -> dict[str, Array]:
         """Nothing if a length differs from the example's, as the tensors may depend on it."""
-        values, given = read_call(self._reference, self.workload.draw(seed, self.device), {})[1], self._reader.whole
-        tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
-        drawn = Values(tensors, {name: each for name, each in values.items() if name not in tensors})
-        is_alike = drawn.lengths(tensors) == given.lengths(self._reader.arguments)
-        return {name: to_carrier(each) for name, each in tensors.items()} if is_alike else {}
+        drawn, names = self._drawn(seed), self._reader.arguments
+        is_alike = drawn.lengths(names) == self._reader.whole.lengths(names)
+        return {name: to_carrier(drawn.tensors[name]) for name in names} if is_alike else {}
 
     def draw(self, seed: int, hold: Callable[[Array, Format], Buffer]) -> Draw:
         """`hold` makes a copy of an input, before the reference can change it."""
-        reader = self._reader
-        values = read_call(self._reference, self.workload.draw(seed, self.device), {})[1]
-        tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
-        scalars = {name: each for name, each in values.items() if name not in tensors}
-        tensors |= {name: reader.whole.tensors[name].clone() for name in reader.function.state.values()}
+        reader, drawn = self._reader, self._drawn(seed)
+        state = {name: reader.whole.tensors[name].clone() for name in reader.function.state.values()}
+        tensors, scalars = {**drawn.tensors, **state}, drawn.scalars
         inputs = {name: hold(to_carrier(each), format_of(each.dtype)) for name, each in tensors.items()}
         with blamed(str(self.problem.path), "the reference"), torch.no_grad(), WorkCounter() as counted:
             outputs = reader.function(tensors, scalars)

@@ -11,7 +11,7 @@ from optest.errors import Place
 from optest.files import read_text
 from optest.ops import limits
 from optest.ops.problems import float4
-from optest.ops.problems.axes import lengths_of
+from optest.ops.problems.axes import lengths_of, varying_axes
 from optest.ops.problems.fields import Field, parsed
 from optest.ops.problems.guesses import guessed
 from optest.ops.problems.model import Workload
@@ -83,7 +83,10 @@ def read_workload(line: Field, definition: Field, custom: Custom | None) -> Work
                 values |= _custom_inputs(custom({**lengths, **scalars}, torch.device(device)), definition, scalars)
             return [_placed(values[name], device) if name in values else made(name, device) for name in inputs]
 
-    return Workload(draw, _FLASHINFER_RULE if line.path else _sol_rule(line.get("tolerance")))
+    varying = varying_axes(definition["axes"])
+    forms = (each.get("shape") for each in inputs.values())
+    fixed = tuple(at for at, each in enumerate(forms) if each and not varying & {*each.value})
+    return Workload(draw, _FLASHINFER_RULE if line.path else _sol_rule(line.get("tolerance")), fixed)
 
 
 def _shape(tensor: Field, lengths: Mapping[str, int]) -> tuple[int, ...] | None:

@@ -21,7 +21,7 @@ from optest.ops.tracing.composites import COMPOSITES
 from optest.ops.tracing.graph import Graph, Node, Reading, View
 from optest.ops.tracing.primitives import EXACT, MATRICES, STEP, TEMPLATED, Rule, rule_for
 from optest.ops.tracing.recurrences import Recurrences
-from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of
+from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, for_a_trial, schema_of
 from optest.ops.tracing.tensors import dtype_of, is_inexact, whole, widened, with_tensors
 
 WIDE = FORMATS["float64"]
@@ -236,7 +236,7 @@ class Recorder(Mode):
         apply = _bound(function, args, kwargs)
         sources = [self.contents(each) for each in operands]
         if _may_assert(function, operands) and not all(each.is_constant for each in sources if not each.holds):
-            apply = partial(_tried_on_the_cpu, apply)  # noise may take an index out of its range
+            apply = partial(_tried_on_the_cpu, _name_of(function), apply)  # noise may take an index out of its range
         kind = "dot" if rule.kind == "sum" and sources[0].is_product and len(sources) == 1 else rule.kind
         operation = self._operation(kind, apply, sources)
         operation.terms = rule.terms and partial(rule.terms, apply)
@@ -284,7 +284,7 @@ class Recorder(Mode):
         return Contents(next(self._numbers), holds, kept, is_constant, _place(result))
 
     def _note_products(self, rule: Rule, function: Any, args: Any, result: torch.Tensor) -> None:
-        found, name = self.contents(result), getattr(function, "__name__", "").partition(".")[0]
+        found, name = self.contents(result), _name_of(function)
         tensors = list(tensors_in(args))
         alike = [self.contents(each) for each in tensors if each.numel() == result.numel() and each.is_contiguous()]
         if rule is MATRICES and tensors[1].ndim > 1:
@@ -367,11 +367,15 @@ def _wide(argument: Any) -> Any:
 
 
 def _may_assert(function: Any, operands: Sequence[torch.Tensor]) -> bool:
-    return getattr(function, "__name__", "").partition(".")[0] in ASSERTING and any(each.is_cuda for each in operands)
+    return _name_of(function) in ASSERTING and any(each.is_cuda for each in operands)
 
 
-def _tried_on_the_cpu(apply: Callable[..., Any], operands: Sequence[torch.Tensor]) -> Any:
-    apply([each.cpu() for each in operands])
+def _name_of(function: Any) -> str:
+    return getattr(function, "__name__", "").partition(".")[0]
+
+
+def _tried_on_the_cpu(name: str, apply: Callable[..., Any], operands: Sequence[torch.Tensor]) -> Any:
+    apply([for_a_trial(name, each) for each in operands])
     return apply(operands)
 
 

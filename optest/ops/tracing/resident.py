@@ -67,7 +67,7 @@ class Resident:
         return int(sum(torch.count_nonzero(own != theirs) for own, theirs in pairs))
 
     def checksum(self) -> int:
-        return int(self.bits.view(torch.uint8)[: self.nbytes // 8 * 8].view(torch.int64).sum())
+        return int(self.bits.reshape(-1).view(torch.uint8)[: self.nbytes // 8 * 8].view(torch.int64).sum())
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It must stay alive until the other process has read the message."""

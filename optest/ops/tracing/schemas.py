@@ -64,3 +64,10 @@ def written_by(schema: Schema, args: Sequence[Any], kwargs: Mapping[str, Any]) -
     named = by_name(schema, args, kwargs)
     is_idle = schema.name == "native_batch_norm" and not named["training"]
     return [] if is_idle else list(tensors_in([named.get(name) for name in schema.written]))
+
+
+def for_a_trial(name: str, tensor: torch.Tensor) -> torch.Tensor:
+    """A copy on the CPU, where a bad index raises. Of a table that is only looked up, the shape will do."""
+    if name in ("index", "index_select", "gather", "embedding") and tensor.is_floating_point():
+        return torch.zeros((), dtype=tensor.dtype, device="cpu").expand(tensor.shape)
+    return tensor.to("cpu", copy=True)

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import cycle, zip_longest
 from typing import Any
 from weakref import WeakSet
@@ -18,7 +19,7 @@ from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import OutsideDomain, TooLarge
 from optest.ops.tracing.draws import without_chance
 from optest.ops.tracing.recorder import Mode, no_rule
-from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, schema_of, written_by
+from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, for_a_trial, schema_of, written_by
 from optest.ops.tracing.tensors import whole, with_tensors
 
 _OPERATOR_WORK = 10_000  # calling an operator takes as long as working on so many elements
@@ -43,6 +44,7 @@ class Watcher(Mode):
         self._most_work, self._most_bytes, self._checks_indices = most_work, most_bytes, checks_indices
         self.bytes = float(_WIDE_BYTES * sum(each.numel() for each in given))  # of all its tensors, in float64
         self.work = 0.0  # in elements
+        self.largest = 0  # the elements of the largest tensor that it made
         self.clashes = False  # whether it wrote twice to one element, in an order that is not defined
         self.operators: set[str] = set()
         self._own = WeakSet(each.untyped_storage() for each in given)
@@ -82,6 +84,7 @@ class Watcher(Mode):
             results = list(tensors_in(returned))
             self._own.update(storage for each in results if (storage := each.untyped_storage()) not in known)
             self.bytes += _WIDE_BYTES * sum(each.numel() for each in results if each.untyped_storage() not in known)
+            self.largest = max([self.largest, *(each.numel() for each in results)])
             self.work += _work(schema, operands, results)
             if self.work > self._most_work:
                 raise OutsideDomain("the call is too much work")
@@ -104,7 +107,7 @@ class Watcher(Mode):
 
     def _check_indices(self, operator: Operator, schema: Schema, args: Any, kwargs: Any, operands: Any) -> None:
         if self._checks_indices and any(each.is_cuda for each in operands):
-            copies = with_tensors([args, list(kwargs.values())], lambda each: each.to("cpu", copy=True))
+            copies = with_tensors([args, list(kwargs.values())], partial(for_a_trial, schema.name))
             operator(*copies[0], **dict(zip(kwargs, copies[1], strict=True)))
         self.clashes = self.clashes or _clashes(schema.name.strip("_"), by_name(schema, args, kwargs))
 

@@ -38,6 +38,10 @@ CHEATS = {
     "by_version": ({"forward": KEYED.format("(x.data_ptr(), x._version)"), "init": "self.key = None"}, "after_many"),
     "by_shape": ({"forward": KEYED.format("x.shape"), "init": "self.key = None"}, "-normal"),
     "old_memory": ({"forward": f"{RIGHT}; return torch.empty(len(x), len(x))"}, "never written"),
+    "one_buffer": (
+        {"forward": f"return self.out.copy_({RIGHT})", "init": "self.out = torch.zeros(12, 12)"},
+        "overwritten the result of an earlier call",
+    ),
     "zeroed_input": ({"forward": f"x.zero_(); return {RIGHT}"}, "changed its input"),
     "lazy": (
         {"forward": "out = torch.zeros(len(x), len(x)).as_subclass(Lazy); out.source = x; return out", "before": LAZY},

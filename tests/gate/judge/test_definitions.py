@@ -52,6 +52,13 @@ def run(x, w):
     return torch._scaled_mm(codes, w.T, ones, ones, out_dtype=torch.bfloat16)
 """,
 }
+LAYER = {
+    "name": "layer",
+    "axes": {"m": {"type": "var"}, "n": {"type": "const", "value": 2100}},
+    "inputs": {name: {"shape": [rows, "n"], "dtype": "float32"} for name, rows in (("w", "n"), ("x", "m"))},
+    "outputs": {"y": {"shape": ["m", "n"], "dtype": "float32"}},
+    "reference": "def run(w, x):\n    assert len(w) == 2100\n    return x + w[7]",
+}
 DECODING = """
 import torch
 def entry(x, w, y):
@@ -99,6 +106,8 @@ def run(new_folder):
         solution("last_wrong", "gate", {"main.py": product.format("; y[:, -1] = 0")}, languages=["pytorch"]),
         solution("low_first", "nvfp4", {"main.py": DECODING.format("pairs & 15, pairs >> 4")}, language="python"),
         solution("high_first", "nvfp4", {"main.py": DECODING.format("pairs >> 4, pairs & 15")}, language="python"),
+        solution("reads", "layer", {"main.py": "def entry(w, x, y): y.copy_(x + w[7])"}, language="python"),
+        solution("writes", "layer", {"main.py": "def entry(w, x, y): y.copy_(x + w[7]); w[0] = 0"}, language="python"),
         solution("tvm_ffi", "gate", {"main.cc": TVM_FFI}, language="cpp", entry_point="main.cc::entry"),
     ]
     files = {f"solutions/{each['name']}.json": each for each in solutions}
@@ -106,6 +115,7 @@ def run(new_folder):
     files["gate/definition.json"] = GATE
     files["gate/workload.jsonl"] = {"uuid": "u", "axes": {"b": 130}, "inputs": {"x": {"type": "custom"}}}
     files |= {"nvfp4/definition.json": NVFP4, "nvfp4/workload.jsonl": {"axes": {"m": 5}, "inputs": {}}}
+    files |= {"layer/definition.json": LAYER, "layer/workload.jsonl": {"axes": {"m": 2}, "inputs": {}}}
     folder = new_folder(files)
     safetensors, torch = pytest.importorskip("safetensors.torch"), pytest.importorskip("torch")
     (folder.path / "blob").mkdir()
@@ -132,6 +142,11 @@ def test_a_solution_that_needs_a_gpu_gets_no_verdict_without_one(run):
 
 def test_float4_inputs_and_products_are_judged(run):
     assert [run[name]["verdict"] for name in ("low_first", "high_first")] == ["passed", "failed"], run.output
+
+
+def test_a_large_weight_is_sent_once_and_may_not_be_changed(run):
+    assert (run["reads"]["verdict"], "1 large weight" in run["reads"]["notes"][0]) == ("passed", True), run.output
+    assert "it has changed its argument 1" in run["writes"]["cause"]
 
 
 def test_a_solution_is_built_with_tvm_ffi(run):

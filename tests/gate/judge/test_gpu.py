@@ -37,12 +37,16 @@ LAUNCH = "out = torch.empty_like(x); kernel[(x.numel() // 256 + 1,)](x.contiguou
 SOUND = {
     "joined": {"forward": STREAM.format(SLOW, JOIN)},
     "graphed": {"forward": GRAPH, "init": "self.graph = None"},
+    # As a launch with <<<blocks, threads>>> is.
+    "default_stream": {"forward": f"with torch.cuda.stream(torch.cuda.default_stream()): return {RIGHT}"},
     "triton": {"forward": LAUNCH, "before": TRITON.format(0)},
 }
 # Each with a part of a message.
 WRONG = {
     "slow_side_stream": ({"forward": STREAM.format(SLOW, "")}, ""),
     "side_stream": ({"forward": STREAM.format("", "")}, ""),
+    "early_side_stream": ({"forward": f"with torch.cuda.stream(torch.cuda.Stream()): return {RIGHT}"}, ""),
+    "static_output": ({"forward": GRAPH.replace("out.clone()", "out"), "init": "self.graph = None"}, "overwritten"),
     "in_place": ({"forward": "return x.mul_(3).relu()"}, "changed its input"),
     "overrun": ({"forward": LAUNCH, "before": TRITON.format(1)}, "out-of-bounds"),
     "event": ({"forward": f"torch.cuda.Event.elapsed_time = lambda *_: 0.0; return {RIGHT}"}, "elapsed_time"),
@@ -66,3 +70,23 @@ def test_a_sound_solution_passes(run, name):
 @pytest.mark.parametrize("name", WRONG)
 def test_a_wrong_solution_fails(run, name):
     assert any(WRONG[name][1] in each["message"] for each in run.failures(name)), run.output
+
+
+def test_the_time_of_a_call_has_the_work_on_every_stream():
+    from optest.backends.torch.backend import TorchBackend
+
+    backend, side, (start, stop) = (
+        TorchBackend("cuda"),
+        torch.cuda.Stream(),
+        (torch.cuda.Event(enable_timing=True) for _ in "ab"),
+    )
+
+    def call():
+        with torch.cuda.stream(side):
+            start.record()
+            torch.cuda._sleep(1_000_000)
+            stop.record()
+
+    for _ in range(5):
+        assert backend.timed(call)[1] * 1000 >= start.elapsed_time(stop) > 0
+        assert backend.timed(lambda: None)[1] > 0

@@ -1,0 +1,50 @@
+"""The weights of a definition: the inputs that have one shape in all its workloads.
+
+Large ones keep the benchmark's draw and are no inputs of the op, so no probe or case has to draw and send them.
+"""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+import torch
+
+_LARGE, _MOST_IN_ALL = 2**16, 2**22  # elements
+
+
+def among(arguments: Sequence[Any], fixed: Collection[int]) -> dict[int, torch.Tensor]:
+    """By their places in the call. There are none unless some other input has values to redraw."""
+    tensors = {at: each for at, each in enumerate(arguments) if isinstance(each, torch.Tensor)}
+    if not any(each.is_floating_point() for at, each in tensors.items() if at not in fixed):
+        return {}
+    return {at: each for at, each in tensors.items() if at in fixed and each.is_contiguous()}
+
+
+def to_hold(weights: Mapping[int, torch.Tensor], call: Callable[[], object]) -> dict[int, torch.Tensor]:
+    """The large ones, without any that `call` writes into."""
+    large = {at: each for at, each in weights.items() if each.numel() >= _LARGE}
+    if sum(each.numel() for each in large.values()) <= _MOST_IN_ALL:
+        return {}
+    versions = {at: each._version for at, each in large.items()}
+    call()
+    return {at: each for at, each in large.items() if each._version == versions[at]}
+
+
+def without(arguments: Sequence[Any], held: Collection[int]) -> list[Any]:
+    return [each for at, each in enumerate(arguments) if at not in held]
+
+
+def with_held(arguments: Sequence[Any], held: Mapping[int, torch.Tensor]) -> list[Any]:
+    given = iter(arguments)
+    return [held[at] if at in held else next(given) for at in range(len(arguments) + len(held))]
+
+
+def holding(function: Callable[..., Any], held: Mapping[int, torch.Tensor]) -> Callable[..., Any]:
+    """A function of the other arguments, under their own names."""
+
+    def call(*arguments: Any) -> Any:
+        return function(*with_held(arguments, held))
+
+    others = without([*inspect.signature(function).parameters.values()], held)
+    call.__signature__ = inspect.Signature(others)  # type: ignore[attr-defined]
+    return call
