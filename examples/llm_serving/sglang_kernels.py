@@ -46,3 +46,19 @@ def silu_mul_quant(x: Tensor, codes: Tensor, scales: Tensor, group: int) -> None
 
     for part, rows in zip((codes, scales), silu_mul_fp8_group_quant(x.flatten(0, 1), False, group), strict=True):
         part.copy_(rows.view(part.shape))
+
+
+def moe_permute_unpermute(x: Tensor, y: Tensor, weights: Tensor, ids: Tensor, experts: int) -> tuple[Tensor, ...]:
+    """The kernels of its expert-parallel path."""
+    from sglang.kernels.ops.moe import ep_moe_kernels as kernels
+
+    _, places, offsets = kernels.deepep_run_moe_deep_preprocess(ids, experts)
+    return kernels._moe_permute_rows(x, ids, places), offsets.int(), kernels.moe_unpermute(y, places, ids, weights)
+
+
+def mla_cache_append(latent: Tensor, rope: Tensor, cache: Tensor, slots: Tensor) -> None:
+    """In plain torch."""
+    from sglang.kernels.ops.kvcache.mla_buffer import set_mla_kv_buffer_naive
+
+    rows = cache.view(-1, cache.shape[2])
+    set_mla_kv_buffer_naive(rows, slots, latent, rope, reserved_skip_index=-1, dcp_world_size=1, dcp_rank=0)
