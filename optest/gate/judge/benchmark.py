@@ -49,9 +49,12 @@ def _is_accepted(contract: Contract, draw: Draw, outcome: Outcome) -> bool:
 
 
 def torch_share(contract: Contract, session: SolutionSession) -> float | None:
-    """The work of torch's operators in the solution, over theirs in the reference."""
+    """The work of torch's operators in the solution, over theirs in the reference.
+
+    The call also gives the solution back the parameters that the reference was built with.
+    """
     draw = _draw(contract, 0)
-    session.load(contract.kernel("counted", as_built=True), contract.op)
+    session.load(contract.kernel("counted"), contract.op)
     if _called(contract, session, draw).abort or (work := session.measured()) is None or not draw.counted.work:
         return None
     return round(min(work / draw.counted.work, 1.0), 3)

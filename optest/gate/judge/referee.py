@@ -26,7 +26,7 @@ from optest.ops.model import Op
 from optest.ops.problems.catalogue import Submission
 from optest.ops.problems.loading import load_problem, load_solution
 from optest.ops.problems.model import Problem, Program, contents_of, digest_of, fills_outputs
-from optest.ops.problems.pairing import Entry, Pairing, paired
+from optest.ops.problems.pairing import Entry, Pairing, large, paired
 from optest.ops.problems.reading import ProblemReader
 from optest.report.findings import counted
 from optest.report.markup import harmless
@@ -160,18 +160,22 @@ class _Hearing:
             entries = referee.entries(problem)
             _settle_heap()
         self._note_parameters(pairing := paired(built.result(), entries))
+
+        def contract_of(number: int, pairing: Pairing) -> Contract:
+            read = referee.reading(problem, number, pairing.kept)
+            return Contract(read.reader, read.op, judgement.solution, pairing, fills_outputs(program), self.options)
+
         for number in range(count := len(problem.workloads)):
-            reading = referee.reading(problem, number, pairing.kept)
-            contract = Contract(
-                reading.reader, reading.op, judgement.solution, pairing, fills_outputs(program), self.options
-            )
+            contract = contract_of(number, pairing)
             self._dtype, self._suffix = contract.example.dtype, f"-workload{number + 1}" * (count > 1)
             self._try_workload(contract, number == 0)
             # Counting and other shapes may spoil the solution's process, so they come last.
             if (number == count - 1 or self._failures) and not self._is_lost:
                 judgement.torch_share = torch_share(contract, session)
             if number == count - 1 and not self._failures:
-                self._try_beyond(contract)
+                # Large parameters are cut in a shorter call, which no solution could take, unless they are constants.
+                is_cut = contract.example.whole and contract.example.whole.is_all
+                self._try_beyond(contract_of(number, pairing.keeping(large(entries))) if is_cut else contract)
             if self._failures:
                 self._note(f"it failed in workload {number + 1} of {count}, and no later one was tried" * (count > 1))
                 if number < count - 1 and judgement.benchmark_accepts:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ import torch
 from optest.ops.examples.modules import Source, module_of, plain_name, state_of
 
 _SAMPLE = 4096  # elements, which tell one drawn tensor from another
+_LARGE = 2**16
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ class Pairing:
     kept: frozenset[str]  # the reference's that cannot be given to it, and so keep the values they were built with
     ignored: frozenset[str]  # its uniform parameters that have none. They are redrawn, as no solution may rely on them
     is_alike: bool = True  # each was built with the values of its source
+
+    def keeping(self, names: Iterable[str]) -> "Pairing":
+        """With these of the reference's tensors kept too."""
+        plain = {*map(plain_name, kept := self.kept.union(names))}
+        sources = {at: each for at, each in self.sources.items() if getattr(each, "name", each) not in plain}
+        return replace(self, sources=sources, kept=kept)
 
 
 def entries_of(function: Any) -> list[Entry]:
@@ -116,15 +123,18 @@ def paired(solution: Sequence[Entry], reference: Sequence[Entry]) -> Pairing:
         if theirs := drawn.get(own.values) or drawn.get(own.transposed):
             sources[own.name] = _source(own, theirs)
     ignored = frozenset(each.name for each in left if each.is_uniform and each.is_parameter)
-    kept = frozenset(each.name for each in left) - ignored
-    if any(each.name not in sources and each.values not in known for each in made):
-        # It may have folded any weight into that tensor, and would never learn of a new value. The seed has drawn them.
-        same = {digest for each in solution for digest in (each.values, each.transposed)}
-        kept |= {each.name for each in reference if each.values in same and not each.is_uniform}
-        sources = {at: each for at, each in sources.items() if getattr(each, "name", each) not in map(plain_name, kept)}
     values = {each.values for each in reference}
     is_alike = all({each.values, each.transposed} & values for each in solution if each.name in sources)
-    return Pairing(sources, kept, ignored, is_alike)
+    pairing = Pairing(sources, frozenset(each.name for each in left) - ignored, ignored, is_alike)
+    if all(each.name in sources or each.values in known for each in made):
+        return pairing
+    # It may have folded any weight into a tensor of its own, and would never learn of a new value.
+    same = {digest for each in solution for digest in (each.values, each.transposed)}
+    return pairing.keeping(each.name for each in reference if each.values in same and not each.is_uniform)
+
+
+def large(entries: Sequence[Entry]) -> list[str]:
+    return [each.name for each in entries if each.is_state and math.prod(each.shape) >= _LARGE]
 
 
 def _source(own: Entry, theirs: Entry) -> Source:

@@ -9,6 +9,8 @@ from typing import Any
 
 import torch
 
+from optest.ops.tracing.watching import Watcher
+
 _LARGE, _MOST_IN_ALL = 2**16, 2**22  # elements
 
 
@@ -25,9 +27,9 @@ def to_hold(weights: Mapping[int, torch.Tensor], call: Callable[[], object]) -> 
     large = {at: each for at, each in weights.items() if each.numel() >= _LARGE}
     if sum(each.numel() for each in large.values()) <= _MOST_IN_ALL:
         return {}
-    versions = {at: each._version for at, each in large.items()}
-    call()
-    return {at: each for at, each in large.items() if each._version == versions[at]}
+    with (watcher := Watcher(())).watching():
+        call()
+    return {at: each for at, each in large.items() if not watcher.has_written(each)}
 
 
 def without(arguments: Sequence[Any], held: Collection[int]) -> list[Any]:

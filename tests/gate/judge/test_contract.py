@@ -96,6 +96,17 @@ def test_other_calls_fail_on_request(folder):
     assert [run[each[0]]["verdict"] for each in BEYOND] == ["failed", "passed", "failed"], run.output
 
 
+def test_other_calls_are_tried_beside_large_parameters(new_folder, model_file, monkeypatch):
+    for name in ("_MOST_STATE", "_SMALL"):
+        monkeypatch.setattr(f"optest.ops.examples.shortening.{name}", 2**15)
+    table = "self.table = nn.Parameter(torch.rand(4100, 16))"
+    files = {"shift.py": model_file("return x + self.table[5]", table, "torch.rand(4, 16)")}
+    files["no_nan.py"] = model_file("return (x + self.table[5]).nan_to_num()", table)
+    run = new_folder(files).judge("shift.py", "no_nan.py", "--require", "special_values")
+    assert run["no_nan"]["beyond"]["shapes"].keys() == {"passed"}, run.output
+    assert {each["check"] for each in run.failures("no_nan")} == {"special_values"}, run.output
+
+
 def test_a_problem_with_a_constant_output_is_reported(run):
     assert [each["solution"] for each in run.document["solutions"] if each["constant_output"]] == ["flat__ones"]
     assert "the problem cannot tell kernels apart" in run.output
