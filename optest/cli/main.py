@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from optest.errors import OptestError, described
+from optest.ops.imports import kept_for_good
 from optest.ops.specs.discovery import configured_device
 from optest.report.destination import claim_early
 from optest.report.markup import harmless
@@ -214,6 +215,7 @@ def _reference_limit(command: str, arguments: argparse.Namespace) -> AbstractCon
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    importing = kept_for_good if argv is None else nullcontext  # a caller's own objects must stay collectable
     argv = list(sys.argv[1:] if argv is None else argv)
     if argv[:1] in (["run"], ["judge"]) and is_linux():
         claim_early(argv, "--json")
@@ -227,8 +229,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if chosen.command != "record":
             _share_machine(arguments)
         module, function = arguments.handler.split(":")
+        with importing():
+            handler = getattr(importlib.import_module(f"optest.cli.{module}"), function)
         with _reference_limit(chosen.command, arguments):
-            return getattr(importlib.import_module(f"optest.cli.{module}"), function)(arguments)
+            return handler(arguments)
     except OptestError as error:
         print(harmless(f"optest: {error}"), file=sys.stderr)
     except KeyboardInterrupt:

@@ -1,8 +1,11 @@
 """Finding the modules that a spec's expressions name."""
 
+import gc
 import hashlib
 import importlib
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,6 +16,19 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED_LIBRARY = _PACKAGE / "library"
 LIBRARY = INSTALLED_LIBRARY if (INSTALLED_LIBRARY / "specs").is_dir() else _PACKAGE.parent
 _OWNERS: dict[str, Path] = {}  # the suite that each module was imported from
+
+
+@contextmanager
+def kept_for_good() -> Iterator[None]:
+    """Around large imports, whose objects each collection would walk, then and later, to find no garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
 
 
 def import_leading(name: str, root: Path) -> ModuleType:

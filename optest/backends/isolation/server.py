@@ -6,7 +6,6 @@ group as soon as its parent is gone.
 
 import contextlib
 import faulthandler
-import gc
 import os
 import pickle
 import signal
@@ -23,6 +22,7 @@ from optest.backends.isolation.host import Host, backend_class
 from optest.backends.isolation.progress import Progress
 from optest.backends.isolation.shared_memory import SharedMemory
 from optest.errors import OptestError, described
+from optest.ops.imports import kept_for_good
 
 
 def _die_with_parent(lifeline: int) -> None:
@@ -58,9 +58,8 @@ def main(backend: str, device: str | None, descriptors: Sequence[int]) -> None:
     control_descriptor, lifeline, memory, progress_memory = descriptors
     threading.Thread(target=_die_with_parent, args=(lifeline,), daemon=True).start()
     control = socket.socket(fileno=control_descriptor)
-    with contextlib.suppress(OptestError):  # the worker meets it again, and reports it
+    with kept_for_good(), contextlib.suppress(OptestError):  # the worker meets it again, and reports it
         backend_class(backend)
-    gc.freeze()  # each collection would walk the framework's objects
     while received := socket.recv_fds(control, 1, 1)[1]:
         if not (worker := os.fork()):
             try:

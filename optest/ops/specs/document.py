@@ -177,7 +177,7 @@ def _convert(source: yaml.Node, file: str, seen: Iterator[int], depth: int, key_
     if depth > limits.NESTING:
         raise place.error(TOO_DEEP)
     if isinstance(source, yaml.ScalarNode):
-        return Node(place, source.value, source.style is not None, key_line)
+        return Node(place, source.value, bool(source.style), key_line)
     if isinstance(source, yaml.SequenceNode):
         _refuse_thousands(source, place)
         pairs = _rejoined([(None, item) for item in source.value], source, place)
@@ -227,7 +227,7 @@ def _rejoined(pairs: list[tuple[Any, Any]], parent: yaml.Node, place: Place) -> 
 
 
 def _is_open(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.ScalarNode) and node.style is None and node.value.count("(") > node.value.count(")")
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value.count("(") > node.value.count(")")
 
 
 def read_expression(node: Node, root: Path) -> Expression:

@@ -1,5 +1,6 @@
 """From a file to YAML's own nodes, or to a message that says what YAML disliked."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +8,11 @@ import yaml
 
 from optest.errors import OptestError, Place
 from optest.ops import limits
+from optest.ops.imports import LIBRARY
 
 TOO_MANY = f"the file is over the limit of {limits.FILE_VALUES:,} values"
 TOO_DEEP = f"nesting is over the limit of {limits.NESTING} levels"
+_BUILT_IN = LIBRARY / "specs", LIBRARY / "known_issues"
 
 
 class _Loader(yaml.BaseLoader):
@@ -36,6 +39,23 @@ class _Loader(yaml.BaseLoader):
         return node
 
 
+class _QuickLoader(_Loader):
+    """Takes its events from libyaml, which is many times as fast, but accepts more and words its errors otherwise."""
+
+    def __init__(self, data: bytes, file: str) -> None:
+        super().__init__(b"", file)
+        parser = yaml.CBaseLoader(data)
+        vars(self).update({name: getattr(parser, name) for name in ("check_event", "peek_event", "get_event")})
+
+
+def _documents(loader: _Loader) -> list[yaml.Node]:
+    documents = []
+    while loader.check_node():
+        if (node := loader.get_node()) and node.value:
+            documents.append(node)
+    return documents
+
+
 def compose(path: Path) -> yaml.Node | None:
     """None for a file that holds nothing."""
     file = str(path)
@@ -43,10 +63,11 @@ def compose(path: Path) -> yaml.Node | None:
         if path.stat().st_size > limits.FILE_BYTES:
             raise Place(file, 1).error(f"the file is over the limit of {limits.FILE_BYTES // 2**20} MiB")
         data = path.read_bytes()
-        loader, documents = _Loader(data, file), []
-        while loader.check_node():
-            if (node := loader.get_node()) and node.value:
-                documents.append(node)
+        if yaml.__with_libyaml__ and any(map(path.is_relative_to, _BUILT_IN)):
+            with suppress(yaml.YAMLError, ValueError):  # the other loader says what is wrong
+                (document,) = _documents(_QuickLoader(data, file))
+                return document
+        documents = _documents(loader := _Loader(data, file))
     except OSError as error:
         raise Place(file).error(f"cannot read it: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:

@@ -3,11 +3,13 @@ import math
 import re
 
 import pytest
+import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from optest.errors import OptestError
 from optest.ops import limits
+from optest.ops.imports import LIBRARY
 from optest.ops.specs.document import read_document
 
 seeded = settings(
@@ -162,3 +164,10 @@ def test_any_text_is_read_or_refused_with_a_line(read, text):
         read(text).value()
     except OptestError as error:
         assert re.match(r"a.yaml:\d+: \S", str(error))
+
+
+def test_the_library_reads_the_same_without_libyaml(monkeypatch):
+    paths = [*LIBRARY.glob("specs/**/*.yaml"), *LIBRARY.glob("known_issues/*.yaml")]
+    quick = list(map(read_document, paths))
+    monkeypatch.setattr(yaml, "__with_libyaml__", False)
+    assert [path for path, found in zip(paths, quick, strict=True) if read_document(path) != found] == []
