@@ -2,21 +2,22 @@
 
 import compileall
 import functools
+import importlib.util
 import itertools
 import json
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 import textwrap
-import threading
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 import optest
+from optest.ops.imports import LIBRARY
 from optest.ops.specs.suites import Suite
 
 MOCKS = Path(__file__).with_name("mocks")
@@ -25,6 +26,9 @@ RELU = {
     "dtypes": "[float32]",
     "reference": "np.maximum(x, 0)",
 }
+
+_spec = importlib.util.spec_from_file_location("fork_server", Path(__file__).with_name("fork_server.py"))
+_spec.loader.exec_module(fork_server := importlib.util.module_from_spec(_spec))
 
 
 @dataclass(frozen=True)
@@ -44,23 +48,14 @@ class Finished:
         return {result["status"] for result in self.results}
 
 
-def _run(command, cwd, env, timeout=600):
-    finished = subprocess.run(
-        command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=timeout
-    )
-    return Finished(finished.returncode, finished.stdout)
-
-
-def _run_in_fork(server, arguments, cwd, env, output, timeout):
-    print(json.dumps([arguments, str(cwd), env, str(output)]), file=server.stdin, flush=True)
-    stopper = threading.Timer(timeout, os.kill, (int(server.stdout.readline()), signal.SIGKILL))
-    stopper.start()
-    try:
-        code = int(server.stdout.readline())
-    finally:
-        stopper.cancel()
-        stopper.join()  # a thread would keep `optest.check` from forking
-    return Finished(code, output.read_text())
+def _run_in_fork(arguments, cwd, environment, imported, turn):
+    modules = [each for name in imported for each in fork_server.MODULES.get(name, [name])]
+    turn *= imported == ["optest"]  # a second server would import a framework again
+    with open(os.devnull) as nothing, tempfile.TemporaryFile("a+") as output:
+        descriptors = {0: nothing.fileno(), 1: output.fileno(), 2: output.fileno()}
+        code = fork_server.start(arguments, cwd, environment, descriptors, modules, turn).wait(600)
+        output.seek(0)
+        return Finished(code, output.read())
 
 
 @functools.cache
@@ -77,8 +72,13 @@ def pytest_configure(config):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # With PYTHONDONTWRITEBYTECODE set, each of the tests' thousand processes would compile optest again.
     if not hasattr(config, "workerinput"):
-        compileall.compile_dir(Path(optest.__file__).parent, quiet=2)
+        for folder in (Path(optest.__file__).parent, LIBRARY / "reference", LIBRARY / "bindings"):
+            compileall.compile_dir(folder, quiet=2)
+    # Idle threads would spin on the cores that the other tests need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     config.addinivalue_line("markers", "gpu: needs an NVIDIA GPU; skipped where `nvidia-smi -L` finds none")
+    config.addinivalue_line("markers", "slow: long, and more about a framework than optest; run with `-m slow`")
 
 
 def pytest_runtest_setup(item):
@@ -120,44 +120,49 @@ def make_suite(tmp_path):
     return make
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="session", autouse=True)
 def fork_servers():
-    """Two in turn, so that runs which must agree have different hash seeds, as real ones do."""
-    command = [sys.executable, "-u", Path(__file__).with_name("fork_server.py")]
-    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    options["env"] = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    with ExitStack() as stack:
-        servers = [stack.enter_context(subprocess.Popen(command, **options)) for _ in range(2)]
-        yield itertools.cycle(servers)
-        for server in servers:
-            server.kill()  # a fork of this process may still hold its input open
+    """Gives each run's turn. Two servers take turns, so that runs which must agree have different hash seeds."""
+    with fork_server.available():
+        yield itertools.cycle(range(2))
 
 
 @pytest.fixture
 def run_optest(tmp_path, tmp_path_factory, fork_servers):
     """run_optest("run", "relu", cwd=folder, env={...}) runs the command line in a process of its own.
 
-    The folder defaults to `make_suite`'s. `run` gets a --json of its own unless it is given one.
+    The folder defaults to `make_suite`'s. `run` gets a --json of its own, with no `jobs`, unless it is given one.
+    `imported` saves time where the reference needs torch.
     """
 
-    def run(*arguments, cwd=tmp_path, env=None, timeout=600):
-        words, results = [*map(str, arguments)], tmp_path_factory.mktemp("results") / "results.json"
-        if arguments[:1] == ("run",) and "--json" not in arguments:
-            words += ["--json", str(results)]
+    def run(*arguments, cwd=tmp_path, env=None, imported=()):
+        words, results = ["-m", "optest", *arguments], tmp_path_factory.mktemp("results") / "results.json"
         environment = os.environ | {name: str(value) for name, value in (env or {}).items()}
-        finished = _run_in_fork(next(fork_servers), words, cwd, environment, results.with_name("output"), timeout)
-        return replace(finished, document=json.loads(results.read_text())) if results.exists() else finished
+        if arguments[:1] == ("run",) and "--json" not in arguments:
+            words += ["--json", results]
+            environment[fork_server.ONLY_RECORDS] = "1"
+        finished = _run_in_fork(words, cwd, environment, ["optest", *imported], next(fork_servers))
+        return replace(
+            finished, document=json.loads(results.read_text()) | {"jobs": None} if results.exists() else None
+        )
 
     return run
 
 
 @pytest.fixture
-def run_python(tmp_path):
-    """run_python("-m", "pytest", cwd=folder) runs this Python in a process of its own."""
+def run_python(tmp_path, fork_servers):
+    """run_python("-m", "pytest", cwd=folder) runs this Python in a process of its own.
 
-    def run(*arguments, cwd=tmp_path):
+    That has `imported` already, which by default is optest's engine for pytest and optest, and otherwise nothing.
+    """
+
+    def run(*arguments, cwd=tmp_path, imported=None):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-        return _run([sys.executable, *map(str, arguments)], cwd, environment)
+        if imported is None:
+            imported = ["optest"] * (arguments[:2] in (("-m", "pytest"), ("-m", "optest")))
+        # These plugins are slow to load, and a plugin that is loaded cannot have its assertions rewritten.
+        environment["PYTEST_ADDOPTS"] = "-p no:hypothesispytest -p no:anyio" + " --assert=plain" * bool(imported)
+        return _run_in_fork(arguments, cwd, environment, imported, next(fork_servers))
 
     return run
 

@@ -43,8 +43,9 @@ FILES = [
 ]
 
 
+@pytest.mark.parametrize("step", [pytest.param(40, id="some"), pytest.param(1, id="all", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("backend", "device"), FILES)
-def test_each_repro_fails_without_optest(backend, device):
+def test_each_repro_fails_without_optest(backend, device, step):
     issues = [issue for issue in known_issues(LIBRARY)[backend, device] if issue.findings != ("unsupported",)]
     assert [issue.name for issue in issues if not issue.repro or "optest" in issue.repro] == []
     if not importlib.util.find_spec(backend):
@@ -52,6 +53,7 @@ def test_each_repro_fails_without_optest(backend, device):
     version = importlib.metadata.version({"paddle": "paddlepaddle"}.get(backend, backend)).partition("+")[0]
     issues = [issue for issue in issues if issue.versions.contains(version)]
     issues = [issue for issue in issues if "torchvision" not in issue.repro or importlib.util.find_spec("torchvision")]
+    issues = issues[::step]
     repros = json.dumps({issue.name: issue.repro for issue in issues})
     run = subprocess.run([sys.executable, "-c", RUNNER, backend], input=repros, capture_output=True, text=True)
     endings = json.loads(run.stdout.splitlines()[-1])

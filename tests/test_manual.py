@@ -8,8 +8,6 @@ There `...` stands for anything.
 import os
 import re
 import shlex
-import subprocess
-import sys
 from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
@@ -49,25 +47,14 @@ def shows(output, lines):
     return all(any(re.fullmatch(pattern, line) for line in printed) for pattern in patterns if pattern)
 
 
-def run_console(text, folder):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "GITHUB_"))}
-    environment |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    environment |= {"CUDA_VISIBLE_DEVICES": "", "COLUMNS": "120"}
+def run_console(text, run_python):
     for step in re.split(r"(?m)^\$ ", text)[1:]:
         command, *lines = step.splitlines()
-        finished = subprocess.run(
-            command,
-            shell=True,
-            cwd=folder,
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=600,
-        )
+        program, *words = shlex.split(command, comments=True)
+        finished = run_python(*{"python": [], "optest": ["-m", "optest"], "pytest": ["-m", "pytest"]}[program], *words)
         status = re.search(r"# exits with (\d+)", command)
-        assert finished.returncode == (int(status[1]) if status else 0), f"$ {command}\n{finished.stdout}"
-        assert shows(finished.stdout, lines), f"the page shows\n$ {step}\nbut it printed\n{finished.stdout}"
+        assert finished.code == (int(status[1]) if status else 0), f"$ {command}\n{finished.output}"
+        assert shows(finished.output, lines), f"the page shows\n$ {step}\nbut it printed\n{finished.output}"
 
 
 def apply_diff(text, paths):
@@ -77,16 +64,20 @@ def apply_diff(text, paths):
 
 
 @pytest.mark.parametrize(("name", "frameworks"), RUN_AS_SHOWN.items())
-def test_a_page_runs_as_shown_in_an_empty_folder(name, frameworks, tmp_path, monkeypatch):
+def test_a_page_runs_as_shown_in_an_empty_folder(name, frameworks, tmp_path, run_python, monkeypatch):
     if missing := [each for each in frameworks if not find_spec(each)]:
         pytest.skip(f"{missing[0]} is not installed")
     # An edit that keeps a file's size, within a second, would be hidden by its cached bytecode.
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setenv("COLUMNS", "120")
+    for variable in [each for each in os.environ if each.startswith("GITHUB_")]:
+        monkeypatch.delenv(variable)
     written, shown = [], blocks(ROOT / f"{name}.md")
     assert "console" in dict(shown)
     for language, text in shown:
         if language == "console":
-            run_console(text, tmp_path)
+            run_console(text, run_python)
         elif language == "diff":
             apply_diff(text, written)
         elif named := re.match(r"# ([\w/]+\.\w+)\n", text):

@@ -98,9 +98,9 @@ def test_scales_may_come_as_bytes(run):
 def test_a_script_unpacks_the_codes_that_it_checks(run, run_python, tmp_path, others, options):
     run(quantiser("mx", others + options), "--case", "1x32-normal", "--reproduce", "scripts")
     script = min((tmp_path / "scripts").glob("*.py"))
-    assert "AssertionError: got" in run_python(script).output
+    assert "AssertionError: got" in run_python(script, imported=["torch"]).output
     script.write_text(script.read_text().replace(options, ""))
-    assert run_python(script).code == 0
+    assert run_python(script, imported=["torch"]).code == 0
 
 
 ELEMENTS = """

@@ -59,7 +59,7 @@ def run(make_suite, run_optest):
         kernels = {name: {"backend": "torch", "forward": call} for name, call in calls.items()}
         spec = SPEC.format(state, reference, json.dumps(kernels))
         make_suite({"k.py": KERNELS, "specs/op.yaml": spec, "pyproject.toml": "[tool.optest]"})
-        finished = run_optest("run", "--device", "cpu", *options)
+        finished = run_optest("run", "--device", "cpu", *options, imported=["torch"])
         assert finished.code in (0, 1), finished.output
         return finished
 

@@ -5,8 +5,6 @@ import ctypes
 import dataclasses
 import gc
 import json
-import subprocess
-import sys
 import time
 from collections import namedtuple
 
@@ -492,20 +490,20 @@ class Norm(torch.nn.RMSNorm):
 """
 
 
-def test_a_failure_gives_a_script_that_sees_the_fix_and_results_for_the_report_and_the_gate(tmp_path, run_optest):
-    def python(*arguments):
-        return subprocess.run([sys.executable, "-B", *arguments], capture_output=True, text=True, cwd=tmp_path)
-
+def test_a_failure_gives_a_script_that_sees_the_fix_and_results_for_the_report_and_the_gate(
+    tmp_path, run_optest, run_python, monkeypatch
+):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     (tmp_path / "check.py").write_text(PROJECT)
     (tmp_path / "kernels.py").write_text(KERNELS)
-    failed = python("check.py", "quick")
-    assert failed.returncode == 10, failed.stderr
+    failed = run_python("check.py", "quick", imported=["optest", "torch"])
+    assert failed.code == 10, failed.output
     script = min((tmp_path / "scripts").iterdir())
     assert "import optest" not in script.read_text()
     assert run_optest("report", "r.json", "--html", "r.html").code == 0
     (tmp_path / "kernels.py").write_text(KERNELS.replace(".abs()", ""))
-    assert python(script).returncode == 0
-    assert python("check.py", "full").returncode == 0
+    assert run_python(script, imported=["torch"]).code == 0
+    assert run_python("check.py", "full", imported=["optest", "torch"]).code == 0
     assert run_optest("gate", "r.json", "--update").code == 0
     (tmp_path / "kernels.py").write_text(KERNELS)
     assert "kernels.py changed" in run_optest("gate", "r.json").output
@@ -539,7 +537,7 @@ def test_a_spec_may_name_a_torch_reference(kernel, code, tmp_path, run_optest):
     (tmp_path / "specs" / "block.yaml").write_text(SPEC.replace("KERNEL", kernel))
     (tmp_path / "blocks.py").write_text(BLOCKS)
     (tmp_path / "pyproject.toml").write_text("[tool.optest]\n")
-    run = run_optest("run", "--level", "quick", "--device", "cpu")
+    run = run_optest("run", "--level", "quick", "--device", "cpu", imported=["torch"])
     assert run.code == code, run.output
 
 

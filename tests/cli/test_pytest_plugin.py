@@ -90,7 +90,7 @@ def test_the_projects_own_pytest_settings_do_not_hide_the_suite(numpy_suite, run
 def test_elsewhere_it_does_nothing_and_imports_no_numpy(make_suite, run_pytest):
     test = "import sys\ndef test_light():\n    assert 'optest' in sys.modules and 'numpy' not in sys.modules"
     folder = make_suite({"specs/api.yaml": "openapi: 3", "pyproject.toml": "# [tool.optest]", "test_own.py": test})
-    run = run_pytest()
+    run = run_pytest(imported=[])
     assert (run.code, (folder / "generated_tests").exists()) == (0, False), run.output
 
 

@@ -3,8 +3,6 @@
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -39,7 +37,7 @@ def test_the_page_leads_from_the_failure_to_the_fix(copy, run_optest):
     assert codes == [1, 0, 1, 1, 0]
 
 
-def test_plain_pytest_shows_the_failure(copy):
-    finished = subprocess.run([sys.executable, "-m", "pytest"], cwd=copy, capture_output=True, text=True)
-    assert finished.returncode == 1, finished.stdout + finished.stderr
-    assert "wrong, with NaN or infinity on one side" in finished.stdout
+def test_plain_pytest_shows_the_failure(copy, run_python):
+    finished = run_python("-m", "pytest", "-x", cwd=copy)
+    assert finished.code == 1, finished.output
+    assert "wrong, with NaN or infinity on one side" in finished.output

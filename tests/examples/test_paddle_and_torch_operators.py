@@ -12,6 +12,12 @@ import pytest
 EXAMPLE = Path(__file__).parents[2] / "examples" / "jit_operators"
 
 
+def test_its_specs_are_sound(run_optest):
+    finished = run_optest("lint", cwd=EXAMPLE)
+    assert finished.code == 0, finished.output
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("c++"), reason="no C++ compiler")
 @pytest.mark.parametrize("backend", ["torch", "paddle"])
 def test_the_operators_pass(backend, tmp_path):

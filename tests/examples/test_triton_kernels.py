@@ -43,16 +43,19 @@ def test_the_whole_example_passes_on_a_gpu(example, copy_of, run_python):
     assert finished.code == 0
 
 
-@pytest.mark.parametrize(
-    ("example", "where"),
-    [
-        ("triton_rows", "x.size <= 15 or (values == 'normal' and x.size < 4000)"),
-        ("attention_and_moe", "values in ('normal', 'ties', 'nan_tail') and check != 'zero_size' and size < 2000"),
-    ],
-)
-def test_small_cases_pass_in_the_interpreter(example, where, copy_of, run_on):
+SMALL = {
+    "triton_rows": "x.size <= 15 or (values == 'normal' and x.size < 4000)",
+    "attention_and_moe": "values in ('normal', 'ties', 'nan_tail') and check != 'zero_size' and size < 2000",
+}
+FEW = "--check", "gradient", "--where", "values == 'normal' and size < 2000"
+
+
+@pytest.mark.parametrize("is_whole", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["few", "all"])
+@pytest.mark.parametrize("example", SMALL)
+def test_small_cases_pass_in_the_interpreter(example, is_whole, copy_of, run_on):
     copy_of(example)
-    finished = run_on("cpu", "--dtype", "float16", "--where", where, "--level", "quick")
+    cases = ("--where", SMALL[example]) if is_whole else FEW
+    finished = run_on("cpu", "--dtype", "float16", *cases, "--level", "quick")
     assert finished.code == 0
     passed = {(each["op"], each["check"]) for each in finished.results if each["status"] == "passed"}
     assert len({op for op, check in passed if check == "gradient"}) == 2

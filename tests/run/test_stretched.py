@@ -60,7 +60,7 @@ def test_a_framework_passes_in_each_kind_of_op(backend, make_suite, run_python):
         pytest.skip(f"{backend} is not installed")
     make_suite({"smaller.py": SMALLER})
     flags = "--huge", "--backend", backend, "--device=cpu", "--dtype=float32"
-    finished = run_python("smaller.py", "run", "add", "softmax", "index_select", *flags)
+    finished = run_python("smaller.py", "run", "add", "softmax", "index_select", *flags, imported=["optest"])
     assert finished.code == 0, finished.output
     assert finished.output.endswith("5 cases: 5 passed\n")
 
@@ -74,7 +74,7 @@ def test_a_gather_is_asked_for_the_last_rows(make_suite, run_python):
           torch: x[rows % (2**19 // N)]
     """
     make_suite({"smaller.py": SMALLER, "specs/op.yaml": spec})
-    finished = run_python("smaller.py", "run", "--huge", "--device=cpu")
+    finished = run_python("smaller.py", "run", "--huge", "--device=cpu", imported=["optest"])
     assert finished.code == 1, finished.output
     assert "over budget" in finished.output
 
@@ -89,7 +89,7 @@ def test_tiles_that_were_not_judged_do_not_pass(make_suite, run_python):
     """
     fewer = "\n    import optest.backends.stretching\n    optest.backends.stretching._KEPT_ELEMENTS = 0"
     make_suite({"smaller.py": fewer + SMALLER.replace("2**20", "2**22"), "specs/op.yaml": spec})
-    finished = run_python("smaller.py", "run", "--huge", "--device=cpu", "--in-process")
+    finished = run_python("smaller.py", "run", "--huge", "--device=cpu", "--in-process", imported=["optest", "torch"])
     assert (finished.code, "too many different results" in finished.output) == (2, True), finished.output
 
 

@@ -181,7 +181,7 @@ def test_every_patch_is_judged(numpy_suite, run_python, mode):
     numpy_suite({"script.py": HARNESS + PATCHES, **MODULES})
     here = " here" * (mode == "threaded")
     wrong = ("flag", "function", "class", "lazy", "dict", "array", "framework", "by name", "expression", "wrapped")
-    assert verdicts(run_python("script.py", mode)) == {
+    assert verdicts(run_python("script.py", mode, imported=["optest"])) == {
         **dict.fromkeys((*wrong, "blocked", "dynamic", "method", "shared"), "wrong"),
         "optional": "passed",
         **{"plain": "passed", "apart": "passed", "abort": "crashed", "mock": "wrong", "lock": f"passed{here}"},
@@ -197,7 +197,7 @@ def test_torchs_operators_and_switches(make_suite, run_python, monkeypatch, mode
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     make_suite({"script.py": HARNESS + TORCH, "compiled.py": COMPILED})
     here = " here" * ((mode, device) != ("alone", "cpu"))
-    assert verdicts(run_python("script.py", mode, device)) == {
+    assert verdicts(run_python("script.py", mode, device, imported=["optest", "torch"])) == {
         **dict.fromkeys(("operator", "with attrs", "switches", "gradient", "compiled"), "passed"),
         "recompiled": f"wrong{here}",
         **{"custom": f"passed{here}", "named custom": f"passed{here}", "patched": "wrong"},
@@ -216,7 +216,7 @@ attempt("pooled", relu)
 print(json.dumps(found))
 """
     make_suite({"script.py": HARNESS + script})
-    assert verdicts(run_python("script.py")) == {"pooled": "passed here"}
+    assert verdicts(run_python("script.py", imported=["optest", "torch"])) == {"pooled": "passed here"}
 
 
 @pytest.mark.gpu
@@ -239,4 +239,4 @@ def test_the_switches_of_other_frameworks(make_suite, run_python, framework, set
         pytest.skip(f"{framework} is not installed")
     script = f"import {framework}\n{setup}\nDEFAULTS = {{'backend': {framework!r}}}\nattempt('a', lambda x: {kernel})\n"
     make_suite({"script.py": f"{HARNESS}{script}print(json.dumps(found))"})
-    assert verdicts(run_python("script.py", "threaded")) == {"a": "passed"}
+    assert verdicts(run_python("script.py", "threaded", imported=["optest"])) == {"a": "passed"}

@@ -76,5 +76,4 @@ class Project:
 def project(numpy_suite, run_optest, run_python, monkeypatch):
     for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     return Project(numpy_suite, run_optest, run_python)

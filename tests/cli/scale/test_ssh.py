@@ -6,8 +6,11 @@ import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+import optest
 
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 pytestmark = pytest.mark.skipif(not (SSHD and shutil.which("ssh")), reason="needs OpenSSH's server and client")
@@ -41,7 +44,8 @@ def test_a_worker_with_its_own_copy_gives_the_same_file_and_a_stale_copy_gives_n
 ):
     monkeypatch.setenv("CI", "true")  # which ssh does not pass on
     remote = shutil.copytree(project.folder, tmp_path_factory.mktemp("remote") / "copy")
-    gateway = f"--tx=ssh=elsewhere//ssh_config={ssh_config}//python={sys.executable}//chdir={remote}"
+    python = f"env PYTHONPATH={Path(optest.__file__).parents[1]} {sys.executable}"  # another optest may be installed
+    gateway = f"--tx=ssh=elsewhere//ssh_config={ssh_config}//python={python}//chdir={remote}"
     project.run("pytest", "local.json")
     project.calls()
     run = project.pytest("-d", gateway, "--optest-json=remote.json")

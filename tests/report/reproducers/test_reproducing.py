@@ -1,6 +1,7 @@
 """Each script fails while its fault is there, and passes once that is fixed."""
 
 import re
+from functools import partial
 
 import pytest
 
@@ -114,14 +115,15 @@ TORCH_KERNELS = """
 def test_faults_in_torch(make_suite, run_optest, run_python):
     pytest.importorskip("torch")
     make_suite({**TORCH_SPECS, "kernels.py": TORCH_KERNELS.format(True)})
-    finished = run_optest("run", "--device", "cpu", "--reproduce", "scripts")
+    finished = run_optest("run", "--device", "cpu", "--check", "forward,layout,gradient", "--reproduce", "scripts")
     scripts = scripts_in(finished.output)
     assert scripts["copy_torch_float32_inaccurate"] == "x = [[1.0, 2.0], [3.0, 4.0]] (transposed)"
     assert scripts["product_torch_bfloat16_grad_w_inaccurate"] == "x = [[1.0], [2.0], [3.0]], w = [3.0]"
     assert any(name.startswith("largest_torch_float32_indices") for name in scripts)
-    assert run_python("-c", RUN_SCRIPTS).output.splitlines() == [f"fails {name}" for name in sorted(scripts)]
+    run_scripts = partial(run_python, "-c", RUN_SCRIPTS, imported=["torch"])
+    assert run_scripts().output.splitlines() == [f"fails {name}" for name in sorted(scripts)]
     make_suite({"kernels.py": TORCH_KERNELS.format(False)})
-    assert run_python("-c", RUN_SCRIPTS).output.splitlines() == [f"passes {name}" for name in sorted(scripts)]
+    assert run_scripts().output.splitlines() == [f"passes {name}" for name in sorted(scripts)]
 
 
 @pytest.mark.parametrize(
