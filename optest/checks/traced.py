@@ -66,7 +66,7 @@ def _judge_taped_output(evidence: Evidence, leaf: str, got: Array, budget: Budge
 
 
 def _as_stored(evidence: Evidence, leaf: str, budget: Budget) -> Array | None:
-    """What a tape gives with a 16-bit kernel for each operation. An overflow in it excuses nothing."""
+    """What a tape gives with a 16-bit kernel for each operation."""
     trace = evidence.expectation.trace
     if not budget.narrow or (found := trace.run(Storing(trace)).get(leaf)) is None:
         return None

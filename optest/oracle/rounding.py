@@ -274,7 +274,7 @@ class Ordered(Deciding):
 
 
 class Storing(Arithmetic):
-    """Exact, but each value that may be held in 16 bits is really rounded.
+    """Exact, but each value that may be held in 16 bits is really rounded, unless it would overflow.
 
     Real errors can lean where noise does not: a small term vanishes every time that it is added to a large one.
     """
@@ -284,7 +284,8 @@ class Storing(Arithmetic):
 
     def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
         if operation.kind == "stored" and operation.written and not _is_complex(operands[0]):
-            return self.trace.cast(operands[0], operation.written)
+            rounded = self.trace.cast(operands[0], operation.written)
+            return self.trace.xp.where(self.trace.xp.isfinite(rounded), rounded, operands[0])
         return super().evaluate(operation, operands)
 
 

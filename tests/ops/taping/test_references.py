@@ -12,7 +12,7 @@ from optest.ops.expressions import Expression
 from optest.ops.model import Op
 from optest.ops.taping.references import taped
 from optest.ops.traces import Arithmetic, Call
-from optest.oracle.rounding import Precision
+from optest.oracle.rounding import Precision, Storing
 from optest.oracle.spread import Spread
 
 
@@ -255,3 +255,8 @@ def test_a_long_sum_of_a_few_values_may_drift(classes, drifts):
     spread.sample(16)
     assert abs(np.cumsum(x, dtype=np.float32)[-1] - x.sum()) < 8 * spread.sigma["out"]
     assert (spread.sigma["out"] > 1e-4 * x.sum()) == drifts
+
+
+def test_an_overflow_is_no_part_of_a_tapes_own_result():
+    trace = trace_of(lambda x: x / x.sum(), np.full(4, 4e4), "float16")
+    assert trace.run(Storing(trace))["out"].tolist() == [0.25] * 4
