@@ -18,7 +18,7 @@ import optest
 
 Example = tuple[Callable[..., Any], Callable[..., Any], tuple[Any, ...]]  # a kernel, its reference and a call
 EXAMPLES: dict[str, Callable[[], Example]] = {}
-_COMPILED = "q.shape[2] <= 2 and q.shape[3] == v.shape[3] in (16, 64)"  # fla compiles for a minute at each other size
+_COMPILED = "q.shape[2] <= 2 and q.shape[3] == v.shape[3] in (16, 64)"  # fla compiles anew at each other size
 OPTIONS: dict[str, Any] = {
     "delta_rule": {"ranges": {"beta": (0, 1)}, "where": _COMPILED, "level": "quick", "timeout": 250}
 }
@@ -134,11 +134,20 @@ def compiled_block() -> Example:
     return torch.compile(block, dynamic=True), block, (normal(48, 128),)
 
 
+def skip_autotuning() -> None:
+    """Each Triton kernel takes its first configuration. To try them all, fla compiles for minutes at each size."""
+    from triton.runtime.autotuner import Autotuner
+
+    if (prune := Autotuner.prune_configs).__name__ != "<lambda>":
+        Autotuner.prune_configs = lambda self, kwargs: prune(self, kwargs)[:1]
+
+
 @example
 def delta_rule() -> Example:
     def kernel(q: Tensor, k: Tensor, v: Tensor, beta: Tensor) -> Tensor:
         from fla.ops.delta_rule import chunk_delta_rule
 
+        skip_autotuning()
         return chunk_delta_rule(q, k, v, beta)[0]
 
     def reference(q: Tensor, k: Tensor, v: Tensor, beta: Tensor) -> Tensor:

@@ -527,12 +527,13 @@ issues:
   det-subnormal-pivot:
     ops: [det]
     kernels: [torch, through_float32]
-    where: values in ("subnormal", "ladder", "scattered") or (values == "constant" and dtype == "complex64" and N > 5)
+    where: values in ("subnormal", "ladder", "scattered") or (values == "constant" and N > 5)
     findings: [non_finite]
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The LU factorisation multiplies a column by its pivot's reciprocal, which overflows for most subnormals.
+      The LU factorisation multiplies a column by its pivot's reciprocal, which overflows for most subnormals. At rank 1,
+      each pivot is the rounding error of the last, and so soon subnormal.
     repro: |
       import torch
       x = torch.full((67, 67), 1e-310, dtype=torch.float64, device="cuda").tril()
