@@ -260,3 +260,9 @@ def test_a_long_sum_of_a_few_values_may_drift(classes, drifts):
 def test_an_overflow_is_no_part_of_a_tapes_own_result():
     trace = trace_of(lambda x: x / x.sum(), np.full(4, 4e4), "float16")
     assert trace.run(Storing(trace))["out"].tolist() == [0.25] * 4
+
+
+def test_a_cast_on_a_tape_rounds_as_numpy_does():
+    """Just past a tie, where ml_dtypes 0.5 goes through float32 and so gives the even neighbour."""
+    x = np.array([2.2578125 + 1e-7, 1.0])
+    assert trace_of(lambda x: (x * 1.0).astype(FORMATS["bfloat16"].dtype).astype(float) * 3, x) is not None
