@@ -2,6 +2,7 @@
 
 import compileall
 import functools
+import gc
 import importlib.util
 import itertools
 import json
@@ -9,8 +10,8 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 import textwrap
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,6 +30,7 @@ RELU = {
 
 _spec = importlib.util.spec_from_file_location("fork_server", Path(__file__).with_name("fork_server.py"))
 _spec.loader.exec_module(fork_server := importlib.util.module_from_spec(_spec))
+_TURNS = itertools.cycle(range(2))  # of two servers, so that runs which must agree have different hash seeds
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,10 @@ class Finished:
         return {result["status"] for result in self.results}
 
 
-def _run_in_fork(arguments, cwd, environment, imported, turn):
-    modules = [each for name in imported for each in fork_server.MODULES.get(name, [name])]
-    turn *= imported == ["optest"]  # a second server would import a framework again
-    with open(os.devnull) as nothing, tempfile.TemporaryFile("a+") as output:
-        descriptors = {0: nothing.fileno(), 1: output.fileno(), 2: output.fileno()}
-        code = fork_server.start(arguments, cwd, environment, descriptors, modules, turn).wait(600)
-        output.seek(0)
-        return Finished(code, output.read())
+def _run_in_fork(arguments, cwd, environment, imported):
+    turn = next(_TURNS) if imported == ["optest"] else 0  # a second server would import a framework again
+    finished = fork_server.run(arguments, cwd, environment, imported, turn)
+    return Finished(finished.returncode, finished.stdout.decode())
 
 
 @functools.cache
@@ -77,6 +75,9 @@ def pytest_configure(config):
     # Idle threads would spin on the cores that the other tests need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    gc.set_threshold(fork_server.YOUNG_OBJECTS)
+    config.add_cleanup((stack := ExitStack()).close)
+    stack.enter_context(fork_server.available())
     config.addinivalue_line("markers", "gpu: needs an NVIDIA GPU; skipped where `nvidia-smi -L` finds none")
     config.addinivalue_line("markers", "slow: long, and more about a framework than optest; run with `-m slow`")
 
@@ -120,19 +121,12 @@ def make_suite(tmp_path):
     return make
 
 
-@pytest.fixture(scope="session", autouse=True)
-def fork_servers():
-    """Gives each run's turn. Two servers take turns, so that runs which must agree have different hash seeds."""
-    with fork_server.available():
-        yield itertools.cycle(range(2))
-
-
 @pytest.fixture
-def run_optest(tmp_path, tmp_path_factory, fork_servers):
+def run_optest(tmp_path, tmp_path_factory):
     """run_optest("run", "relu", cwd=folder, env={...}) runs the command line in a process of its own.
 
     The folder defaults to `make_suite`'s. `run` gets a --json of its own, with no `jobs`, unless it is given one.
-    `imported` saves time where the reference needs torch.
+    `imported` saves time where the reference's module imports torch.
     """
 
     def run(*arguments, cwd=tmp_path, env=None, imported=()):
@@ -141,16 +135,15 @@ def run_optest(tmp_path, tmp_path_factory, fork_servers):
         if arguments[:1] == ("run",) and "--json" not in arguments:
             words += ["--json", results]
             environment[fork_server.ONLY_RECORDS] = "1"
-        finished = _run_in_fork(words, cwd, environment, ["optest", *imported], next(fork_servers))
-        return replace(
-            finished, document=json.loads(results.read_text()) | {"jobs": None} if results.exists() else None
-        )
+        finished = _run_in_fork(words, cwd, environment, ["optest", *imported])
+        document = json.loads(results.read_text()) | {"jobs": None} if results.exists() else None
+        return replace(finished, document=document)
 
     return run
 
 
 @pytest.fixture
-def run_python(tmp_path, fork_servers):
+def run_python(tmp_path):
     """run_python("-m", "pytest", cwd=folder) runs this Python in a process of its own.
 
     That has `imported` already, which by default is optest's engine for pytest and optest, and otherwise nothing.
@@ -162,7 +155,7 @@ def run_python(tmp_path, fork_servers):
             imported = ["optest"] * (arguments[:2] in (("-m", "pytest"), ("-m", "optest")))
         # These plugins are slow to load, and a plugin that is loaded cannot have its assertions rewritten.
         environment["PYTEST_ADDOPTS"] = "-p no:hypothesispytest -p no:anyio" + " --assert=plain" * bool(imported)
-        return _run_in_fork(arguments, cwd, environment, imported, next(fork_servers))
+        return _run_in_fork(arguments, cwd, environment, imported)
 
     return run
 

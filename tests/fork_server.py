@@ -1,7 +1,7 @@
 """Starting Python as a fork of one that has done the imports, which would be most of a small test's time.
 
 A server is started when first needed, for each list of modules and each value of the variables that are read as they
-load. Kernels' processes and xdist's workers start in the same way, except under a Python that was started afresh.
+load. Kernels' processes, reproducers and xdist's workers start in the same way, except under a fresh Python.
 """
 
 import atexit
@@ -34,13 +34,14 @@ MODULES = {
     ],
     "torch": ["torch", "torch.fx.experimental.symbolic_shapes"],  # as `TorchBackend.preload` leaves it
 }
+YOUNG_OBJECTS = 20_000  # between collections. Python's 700 would walk the frameworks' objects too often
 ONLY_RECORDS = "OPTEST_TESTS_ONLY_RECORDS"  # set where no test will read the `jobs` of a run's results
 _KERNELS = [*(f"optest.backends.isolation.{each}" for each in ("host", "progress", "shared_memory")), "cloudpickle"]
 _FRAMEWORKS = ("torch", "jax", "paddle")
 _FOLDER = "OPTEST_TESTS_SERVERS"  # names the folder of their sockets
 _READ_EARLY = (
-    *("LD_", "MALLOC_", "PYTHON", "LC_", "LANG", "TMPDIR", "OMP_", "MKL_", "OPENBLAS_", "CUDA_", "NVIDIA_"),
-    *("TORCH", "TRITON_", "JAX_", "XLA_", "PJRT_", "FLAGS_", _FOLDER),
+    *("LD_", "MALLOC_", "PYTHONHASHSEED", "PYTHONWARNINGS", "LC_", "LANG", "TMPDIR", "OMP_", "MKL_", "OPENBLAS_"),
+    *("NVIDIA_", "TORCH", "TRITON_", "JAX_", "XLA_", "PJRT_", "FLAGS_", _FOLDER),
 )
 _FIRST_PASSED = 200  # a descriptor that no import has taken
 
@@ -70,7 +71,6 @@ class Forked:
 def start(arguments, cwd, environment, descriptors, modules, turn=0):
     """`python *arguments`, in a session of its own. `descriptors` maps its numbers to this process's."""
     early = {name: value for name, value in environment.items() if name.startswith(_READ_EARLY)}
-    early.pop("PYTHONPATH", None)
     connection = _connect(modules, early, turn)
     request = [[*map(str, arguments)], str(cwd), dict(environment), [*descriptors]]
     socket.send_fds(connection, [json.dumps(request).encode()], [*descriptors.values()])
@@ -126,23 +126,51 @@ def _start_worker(arguments, **options):
     return worker
 
 
+def run(arguments, cwd, environment, imported, turn=0, timeout=600, stderr=subprocess.STDOUT):
+    """As `subprocess.run`, with the output captured."""
+    modules = [each for name in imported for each in MODULES.get(name, [name])]
+    with open(os.devnull) as nothing, tempfile.TemporaryFile("a+b") as output, tempfile.TemporaryFile("a+b") as errors:
+        streams = nothing, output, output if stderr == subprocess.STDOUT else errors
+        descriptors = dict(enumerate(each.fileno() for each in streams))
+        code = start(arguments, cwd, environment, descriptors, modules, turn).wait(timeout)
+        for each in (output, errors):
+            each.seek(0)
+        return subprocess.CompletedProcess(arguments, code, output.read(), errors.read())
+
+
+def _run_reproducer(command, timeout, **options):
+    """Stands in for the `subprocess.run` that sees a new script fail."""
+    text = Path(command[1]).read_text()
+    imported = [each for each in _FRAMEWORKS if f"\nimport {each}" in text]
+    return run(command[1:], os.getcwd(), os.environ, imported, timeout=timeout, stderr=subprocess.PIPE)
+
+
 def _stand_in():
     from optest.backends.isolation.session import IsolatedSession
-    from optest.report import inventory
+    from optest.report import digests, inventory, staleness
+    from optest.report.reproducers import reproducing
 
     IsolatedSession._start = _start_kernels_process
+    reproducing.subprocess = SimpleNamespace(**vars(subprocess) | {"run": _run_reproducer})
     # No test changes Python's own packages, so each is read once.
-    fresh, kept = inventory.of_package, functools.cache(inventory.of_package)
-    inventory.of_package = lambda path: (kept if path.is_relative_to(sys.prefix) else fresh)(path)
+    own, kept = set(map(Path, sys.path)), functools.cache(digests.of_package)
+
+    def of_package(path):
+        return kept(path) if path.parent in own else digests.of_package(path)
+
+    inventory.of_package = staleness.of_package = of_package
 
 
 @contextmanager
 def available():
-    """The servers end with this, or with this process."""
+    """The servers end with this, or with this process. xdist's workers share those of their controller."""
+    _stand_in()
+    if _FOLDER in os.environ:
+        yield
+        return
     with tempfile.TemporaryDirectory(prefix="optest-servers-") as folder:
         os.environ[_FOLDER] = folder
         os.mkfifo(lifeline := os.path.join(folder, "lifeline"))
-        _stand_in()
         with open(lifeline, "r+b", buffering=0):
             yield
 
@@ -167,6 +195,7 @@ def _load(modules):
             if found := importlib.util.find_spec(name):
                 inventory.of_package(Path(found.origin).parent)
     gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     gc.enable()
 
 
@@ -217,6 +246,7 @@ def _become(arguments, cwd, environment, numbers, received):
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)
+    sys.dont_write_bytecode = bool(os.getenv("PYTHONDONTWRITEBYTECODE"))
     first, *rest = arguments[(is_safe := arguments[0] == "-P") :]
     home = {"-m": cwd, "-c": ""}.get(first, os.path.dirname(os.path.abspath(first)))
     added = [home] * (not is_safe) + [os.path.abspath(each) for each in os.getenv("PYTHONPATH", "").split(":") if each]

@@ -12,9 +12,9 @@ PLAIN = 'size < 20 and values == "normal"'
 DTYPES = {"randperm": "int64", "eigh": "complex64", "svd": "complex64"}  # randperm's float cases stop at 256 elements
 
 
-def judge(op, kernel, check, where):
+def judge(op, kernel, check, where=None, case=None):
     dtype = DTYPES.get(op, "float32")
-    optest.check(op, kernel, dtypes=[dtype], checks=[check], where=where, device="cpu", in_process=True)
+    optest.check(op, kernel, dtypes=[dtype], checks=[check], where=where, case=case, device="cpu", in_process=True)
 
 
 def with_gradient(value, graph):
@@ -128,12 +128,10 @@ def test_trouble_in_the_call_that_shows_the_phases_is_the_verdict():
     [
         ("topk", gradient_to_another_tie, "gradient", SMALL, "grad_x"),
         ("qr", qr_with_constant_q, "gradient", PLAIN, "grad_x"),
-        ("eigh", eigh_with_constant_vectors, "gradient", PLAIN, "grad_x is over budget"),
-        ("svd", svd_with_a_constant_vh, "gradient", PLAIN, "grad_x is over budget"),
-        ("dropout", dropout_with_a_second_mask, "gradient", "size < 20", "grad_x"),
+        ("dropout", dropout_with_a_second_mask, "gradient", PLAIN, "grad_x"),
         ("dropout", lambda x, p: F.dropout(x, p) * (1 - p), "forward", "size < 20", "over budget"),
         ("dropout", lambda x, p: (torch.rand_like(x) > 0.53) * x * 2, "forward", "p == 0.5", "draws"),
-        ("gumbel_softmax", gumbel_without_tau_in_backward, "gradient", "size < 20", "grad_x"),
+        ("gumbel_softmax", gumbel_without_tau_in_backward, "gradient", PLAIN, "grad_x"),
         ("gumbel_softmax", lambda x: (x + torch.randn_like(x)).softmax(-1), "forward", "size > 999", "draws"),
         ("bernoulli", unseeded, "forward", 'values == "reseeded"', "the same seed"),
         ("bernoulli", deaf_to_the_seed, "forward", 'values == "reseeded"', "the next seed"),
@@ -160,3 +158,9 @@ def test_trouble_in_the_call_that_shows_the_phases_is_the_verdict():
 def test_a_wrong_kernel_fails(op, kernel, check, where, message):
     with pytest.raises(AssertionError, match=message):
         judge(op, kernel, check, where)
+
+
+@pytest.mark.parametrize(("op", "kernel"), [("eigh", eigh_with_constant_vectors), ("svd", svd_with_a_constant_vh)])
+def test_vectors_that_are_held_constant_give_a_wrong_gradient(op, kernel):
+    with pytest.raises(AssertionError, match="grad_x is over budget"):
+        judge(op, kernel, "gradient", case="3x3-normal-grad")

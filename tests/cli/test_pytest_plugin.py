@@ -137,7 +137,7 @@ def test_at_the_root_the_library_and_our_own_tests_are_apart(run_pytest):
         lines = run_pytest("--collect-only", *arguments, cwd=LIBRARY).output.splitlines()
         return {line.partition("/")[0] for line in lines if "::" in line}
 
-    assert folders() == {"generated_tests"}
+    assert folders("--ignore-glob=generated_tests/test_[b-z]*.py") == {"generated_tests"}
     assert folders("tests/report/html") == {"tests"}
 
 

@@ -1,10 +1,7 @@
 """The example passes, and copies with a bug put in fail with the right diagnosis: on the CPU twin and on a GPU."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -61,17 +58,17 @@ def misbehave_in_the_second_of_three_cases(folder, statement):
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-def test_plain_pytest_passes(copy, kernel, tmp_path):
+def test_plain_pytest_passes(copy, kernel, tmp_path, run_python, monkeypatch):
     results = tmp_path / "results.json"
-    hidden = {} if kernel == "cuda" else {"CUDA_VISIBLE_DEVICES": ""}
-    command = [sys.executable, "-m", "pytest", f"--optest-json={results}"]
-    finished = subprocess.run(command, cwd=copy, env={**os.environ, **hidden}, capture_output=True, text=True)
-    assert finished.returncode == 0, finished.stdout + finished.stderr
+    if kernel == "cpu":
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    finished = run_python("-m", "pytest", f"--optest-json={results}", cwd=copy)
+    assert finished.code == 0, finished.output
     passed = [each for each in json.loads(results.read_text())["results"] if each["status"] == "passed"]
     assert {each["device"] for each in passed} == {"cpu", kernel}
     checks = {each["check"] for each in passed if each["kernel"] == kernel}
     assert checks == {"forward", "special_values", "zero_size", "layout", "gradient", "execution", "large"}
-    assert ("the kernel cuda needs cuda" in finished.stdout) == (kernel == "cpu")
+    assert ("the kernel cuda needs cuda" in finished.output) == (kernel == "cpu")
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

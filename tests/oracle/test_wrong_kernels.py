@@ -224,13 +224,14 @@ WRONG = {
     ),
     "tolerance scaled by x": ("isclose", lambda x, y, rtol: y.isclose(x, rtol), "float32", "forward", "exact"),
 }
+SIZES = {"eigenvectors in rows": 20, "softmax gradient 2% high": 600}  # where each large failure takes long to judge
 
 
 @pytest.mark.parametrize("fault", WRONG)
 def test_a_wrong_kernel_fails_with_its_diagnosis(fault):
     op, kernel, dtype, check, diagnosis = WRONG[fault]
     with pytest.raises(AssertionError, match="failed") as failure:
-        judge(op, kernel, dtype, check, where="size < 20000")
+        judge(op, kernel, dtype, check, where=f"size < {SIZES.get(fault, 20000)}")
     assert diagnosis in str(failure.value)
 
 

@@ -8,7 +8,7 @@ import pytest
 SUITE = Path(__file__).with_name("blocked_attention")
 SMALL = "B * H * G * S < 70 and S < 20"
 CHECKS = ("forward", "special_values", "zero_size", "layout", "gradient")
-RUN = ("-m", "optest", "run", "--dtype", "bfloat16")  # without --json, for which every check is planned
+RUN = ("-m", "optest", "run", "--dtype", "bfloat16")
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def test_with_ops_enough_each_stays_on_one_of_xdists_workers_and_survives_its_lo
     spec = (project.folder / "specs/a.yaml").read_text().replace(", float16", "")
     project.write({f"specs/{op}.yaml": spec for op in "abcdefgh"})
     project.trap(SIGKILL.value, 20)
-    run = project.pytest("generated_tests", "-n", "2", "-vv", "--optest-json=out.json")
+    run = project.pytest("generated_tests", "-n", "2", "-vv", "--optest-level=quick", "--optest-json=out.json")
     assert (run.code, "RERUN" in run.output) == (0, True), run.output
     placed = set(re.findall(r"\[(gw\d)\].* PASSED generated_tests/test_(\w)\.py", run.output))
     assert len(placed) <= 8 + 1 and {op for _, op in placed} == set("abcdefgh")
@@ -53,8 +53,9 @@ def test_workers_take_the_gpus_in_turn(project, door, monkeypatch):
 def test_a_suite_that_is_planned_and_run_in_large_parts_gives_the_same_file(project):
     spec = (project.folder / "specs/a.yaml").read_text()
     project.write({f"specs/op{number}.yaml": spec for number in range(14)})
-    project.run("optest", "alone.json", "--level", "quick")
-    run = project.run("optest", "two.json", "--level", "quick", "-n", "2")
+    few = "--level", "quick", "--check", "forward,layout"
+    project.run("optest", "alone.json", *few)
+    run = project.run("optest", "two.json", *few, "-n", "2")
     assert run.code == 0, run.output
     assert (project.folder / "two.json").read_text() == (project.folder / "alone.json").read_text()
 

@@ -1,8 +1,5 @@
 """A trace has the float64 truth of what a reference computes, whatever dtypes it is written in."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import torch
@@ -150,7 +147,7 @@ def test_fake_quantisation_is_that_of_torch():
         np.testing.assert_array_equal(found, trace.as_written({})[subject])
 
 
-def test_flex_attention_is_followed_also_where_it_is_the_first_to_load_dynamo():
+def test_flex_attention_is_followed_also_where_it_is_the_first_to_load_dynamo(run_python):
     script = """
 import torch, optest
 from torch.nn.attention.flex_attention import flex_attention
@@ -163,8 +160,8 @@ def reference(q, gain):
 
 optest.check(kernel, reference=reference, inputs=(torch.randn(1, 2, 4, 8), 0.3), case="1x2x4x8-listed")
 """
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "1 passed" in run.stdout, run.stderr
+    run = run_python("-c", script, imported=["optest", "torch"])
+    assert "1 passed" in run.output, run.output
 
 
 def test_a_grouped_product_is_that_of_each_group():

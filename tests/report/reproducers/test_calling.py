@@ -66,7 +66,7 @@ def test_a_script_fails_with_the_fault_and_passes_without(backend, make_suite, r
     for name, text in {"specs/scaled.yaml": OWN_BACKWARD % backend, "remembering.py": MORE_KERNELS}.items():
         (tmp_path / name).write_text((SUITE / name).read_text() + text)
     cases = [*EVERYWHERE, *CASES[backend]]
-    finished = run_python(HERE / "scripted.py", backend, "remembering", *cases)
+    finished = run_python(HERE / "scripted.py", backend, "remembering", *cases, imported=["optest", backend])
     endings = dict(re.findall(r"^ends (\S+) (.*)", finished.output, re.MULTILINE))
     assert endings == dict.fromkeys(cases, "fails fails passes passes 0"), finished.output
 

@@ -138,7 +138,7 @@ def test_a_wrong_gradient_in_the_other_frameworks(backend, square, make_suite, r
     finished = run_optest("run", "square", "--kernel", "mine:square", *flags, "--reproduce", "scripts")
     assert scripts_in(finished.output) == {"square_float32_grad_x_inaccurate": "x = [1.0]"}
     make_suite({"mine.py": source.format(False)})
-    assert run_python("scripts/square_float32_grad_x_inaccurate.py").code == 0
+    assert run_python("scripts/square_float32_grad_x_inaccurate.py", imported=[backend]).code == 0
 
 
 BOUNDED = """
