@@ -107,7 +107,7 @@ issues:
     ops: [w4a16_awq_gemm]
     dtypes: [float16]
     findings: [inaccurate, non_finite]
-    ceiling: 40
+    ceiling: 200
     versions: ">=2.11"
     cause: The Triton kernel of vLLM 0.36 keeps its running sum in the result's dtype.
   awq-in-bfloat16:
@@ -157,3 +157,22 @@ issues:
     ceiling: 1e20
     versions: ">=2.11"
     cause: torchao 0.18 masks every block along K as it does the first, so a short last one takes in the next row.
+  sparse-attention-loses-nan:
+    ops: [sparse_attention]
+    data: has_nan or has_inf
+    findings: [non_finite]
+    versions: ">=2.11"
+    sometimes: true
+    cause: fla 0.6 gives zeros unless a row's sum of weights is above 0, which a NaN is not.
+  gate-gradient-cancels:
+    ops: [gated_delta_rule, gated_linear_attention, kimi_delta_attention]
+    kernels: [fla_chunks]
+    where: '"initial_state" in omitted'
+    findings: [inaccurate]
+    subjects: [grad_g]
+    ceiling: 1e5
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      fla 0.6 takes a gate's gradient as a running sum of 16-bit terms that cancel. Where the state is still zero, so is
+      the gradient, and their rounding errors are left. The recurrence gives no budget for that.

@@ -1,4 +1,6 @@
 extends: gated_linear_attention
+dims:
+  V: [16, 12]                     # the chunked backward does not compile for 8 or fewer
 kernels:
   fla_naive:
     backend: torch

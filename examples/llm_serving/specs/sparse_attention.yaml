@@ -3,6 +3,7 @@ dims:
   K: [4, 1, 8]                    # its backward needs a power of two
   G: [16]                         # the shortest side of a tile
   BLOCK: [16, 64]
+  D: [16, 64]                     # it does not compile for 8 or fewer
 attrs:
   is_causal: [true]
 cases:
