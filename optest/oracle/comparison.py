@@ -196,6 +196,10 @@ class _Comparison:
         if self.fails and excuses.other_sides and spread.trace.has_steps:
             self.try_other_sides()
         self.sample(constants.RUNS[-1])
+        is_rare = 0 < np.count_nonzero(self.wrong) <= min(constants.FEW_AT_KINKS, self.got.size // 1000)
+        if is_rare and spread.trace.has_dtypes and self.format.inexact:
+            spread.look_past_kinks()
+            self.update()
         if self.fails and own_error is not None and self.format.inexact:
             self.scale_to(own_error)
 

@@ -30,6 +30,8 @@ RUNS = (2, 4, 8, 16, 32, 64)  # with 64, an estimate of sigma is under half the 
 MISS = 1e-6  # the chance, for a tensor, that sampling stops although more runs would have let it pass
 SIDES = 24  # tries without progress, which miss a tie that flips in a third of them once in 17,000
 MOST_SIDES = 200
+KINKS = 4.0  # times the noise, to see past a kink: from 4 sigma away, 24 runs then all miss it once in 60
+FEW_AT_KINKS = 32  # elements. Rounding takes only a few in a billion further past a kink than 64 runs reach
 # Of the noise, for codes. A long sum's worst case moves a value and its block's maximum past their ties together, and
 # next to never the nearer one alone, as a more accurate kernel does.
 NOISE_SHARES = (1.0, 2.0**-4, 2.0**-8)

@@ -71,6 +71,18 @@ class Spread:
         earlier = self.sigma if runs <= constants.RUNS[1] else self.widest  # the first estimate is too rough to keep
         self.widest = {name: np.maximum(each, self.sigma[name]) for name, each in earlier.items()}
 
+    def look_past_kinks(self) -> None:
+        """An element that a relu or a clamp holds flat has no noise, though a rare error of a sound kernel frees it."""
+        squares = {name: np.zeros(each.shape) for name, each in self.widest.items()}
+        for seed in range(constants.SIDES):
+            noisy = Noisy(self.trace, self.precision, constants.RUNS[-1] + seed)
+            noisy.gain = constants.KINKS
+            for name, move in self._moves(self.trace.run(noisy)).items():
+                squares[name] += np.nan_to_num(move / constants.KINKS, posinf=0.0) ** 2 / constants.SIDES
+        for name, each in squares.items():
+            own, sigma = self.widest[name], np.sqrt(each)
+            self.widest[name] = np.where(sigma > constants.KINKS * own, sigma, own)
+
     def unit(self, name: str) -> Array:
         """The predicted error of each element, which is at least that of its last rounding."""
         if name not in self._last_roundings:
