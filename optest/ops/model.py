@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import EllipsisType
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from optest.errors import Place
 from optest.formats.elements import Array, Format, Shape
@@ -156,6 +156,16 @@ class Listed:
     inherited: bool = False  # so the user cannot edit it, and it gives way to their own spec
 
 
+class OwnResults(Protocol):
+    """What a reference returns for a whole call, in its own dtypes."""
+
+    @property
+    def expected(self) -> dict[str, tuple[str, Shape]]: ...
+
+    def matched(self, got: Mapping[str, tuple[Array, Format]]) -> int:
+        """The number of their finite elements if these have the same bits, and otherwise 0."""
+
+
 @dataclass(frozen=True)
 class WholeExample:
     """A model-sized call. The op was read from a shorter one."""
@@ -164,7 +174,9 @@ class WholeExample:
     strides: Mapping[str, tuple[int, ...]]
     values: Callable[[str, Format], Array]  # of one input, in the carrier of this format
     is_all: bool  # the kernel takes no smaller call
+    # These are for a benchmark's problem.
     redraw: Callable[[int], Mapping[str, Array]] | None = None  # the arguments of another such call, from a seed
+    as_written: Callable[[Mapping[str, Array], Mapping[str, Any]], "OwnResults | None"] | None = None
 
 
 @dataclass(frozen=True)

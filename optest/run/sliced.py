@@ -25,7 +25,7 @@ from optest.checks.whole import judge_whole, results_of, shapes_of
 from optest.errors import OptestError
 from optest.formats.buffers import Buffer
 from optest.formats.elements import FORMATS, Array, Format, Shape
-from optest.ops.model import Op
+from optest.ops.model import Op, OwnResults
 from optest.ops.traces import Call, TooLarge, Trace, Tracer
 from optest.oracle import constants
 from optest.oracle.expectations import Expectation
@@ -99,15 +99,23 @@ class _Sliced:
         assert small
         self.small = Expectation(job, small)  # which has the dtypes and the budgets
         self.small_request = request_of(self.small)
-        self.lengths = {
+        self.inputs = {leaf: self._input(leaf) for leaf in case.shapes}
+        vars(self).pop("_redrawn", None)
+        self._own: OwnResults | None = None
+
+    @cached_property
+    def lengths(self) -> dict[Split, int]:
+        case = self.case
+        return {
             split: length
-            for split in _splits(op, job.dtype, case, small)
+            for split in _splits(self.job.op, self.job.dtype, case, self.small.case)
             if (length := case.dims[str(split.axis)])
             if all(case.shapes[leaf][at] % length == 0 for leaf, at in split.positions.items() if leaf in case.shapes)
         }
-        self.inputs = {leaf: self._input(leaf) for leaf in case.shapes}
-        vars(self).pop("_redrawn", None)
-        self.slices = self._slicing().slices()
+
+    @cached_property
+    def slices(self) -> list[Slice]:
+        return self._slicing().slices()
 
     def _input(self, leaf: str) -> Array:
         """An input with a structure keeps the example's values, unless there are other such examples."""
@@ -163,25 +171,29 @@ class _Sliced:
             resident=True,
         )
 
-    @cached_property
-    def request(self) -> Request:
-        job, case, first = self.job, self.case, self.slices[0]
-        expected = {}
+    def _expected(self) -> dict[str, tuple[str, Shape]]:
+        first, expected = self.slices[0], {}
         for leaf, shape in self.tracer.survey(self._call(first), math.inf)[0].items():
             ratios = {split.positions.get(leaf): (self.lengths[split], len(rows)) for split, rows in first.items()}
             whole = tuple(n * ratios[at][0] // ratios[at][1] if at in ratios else n for at, n in enumerate(shape))
             expected[leaf] = self.small_request.expected[leaf][0], whole
-        inputs, upstream = {}, {}
+        return expected
+
+    @cached_property
+    def request(self) -> Request:
+        job, case, inputs, upstream = self.job, self.case, {}, {}
         for leaf, array in self.inputs.items():
             strides = input_strides(job.op, case, leaf, array.shape)
             inputs[leaf] = buffer_of(self.tracer, array, input_format(case, leaf, job.dtype), strides)
             self.inputs[leaf] = array = inputs[leaf].view()
+        scalars = {**case.dims, **case.attrs}
+        self._own = self.whole.as_written(self.inputs, scalars) if self.whole.as_written else None
+        expected = self._own.expected if self._own else self._expected()
         for leaf in self.small_request.upstream:
             fmt, seed = FORMATS[expected[leaf][0]], hashed(job.seed, case.name, f"grad_{leaf}")
             drawn = self.tracer.normal(expected[leaf][1], fmt, seed, 1.0, case.factors.values == "positive")
             upstream[leaf] = buffer_of(self.tracer, drawn, fmt)
         self.tracer.free_bytes()
-        scalars = {**case.dims, **case.attrs}
         handed = {at: destination(self.tracer, *expected[at]) for at in self.small_request.destinations}
         request = replace(self.small_request, destinations=handed, resident=True)
         return replace(request, inputs=inputs, scalars=scalars, expected=expected, upstream=upstream)
@@ -227,6 +239,8 @@ class _Sliced:
             each and each.dtype not in FORMATS for _, each in results_of(self.request, outcome).values()
         ):
             return whole if whole.findings or whole.skipped else Verdict(skipped="its results cannot be read")
+        if count := self._matched(outcome):
+            return replace(whole, judged=count, coverage="by the reference's own bits, which `native` allows")
         if not all(np.isfinite(each).all() and min(each) > -1e-6 for each in self._shares.values()):
             return replace(whole, skipped="the weights of the slices in a mean could not be found")
         is_native = self.small.rounds_intermediates
@@ -239,6 +253,12 @@ class _Sliced:
             natively=None if is_native else partial(self._values, outcome, True),
             coverage=f"in float64 on {self.job.device}, {cut}",
         )
+
+    def _matched(self, outcome: Outcome) -> int:
+        """A result that is the reference's own throughout would clear every screen, so it needs no slices."""
+        own, self._own, outputs = self._own, None, outcome.outputs.items()
+        got = {leaf: (each.data, FORMATS[each.dtype]) for leaf, each in outputs if each.device == self.job.device}
+        return own.matched(got) if own else 0
 
     def _values(self, outcome: Outcome, is_native: bool) -> Verdict:
         """Until a slice is wrong."""

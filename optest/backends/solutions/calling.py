@@ -138,9 +138,7 @@ class SolutionKernel:
 
 def _start(tensor: torch.Tensor) -> torch.Tensor:
     """The bytes of some of its first elements."""
-    return (
-        tensor[(*[slice(2)] * (tensor.ndim - 1), slice(4096))[: tensor.ndim]].flatten().contiguous().view(torch.uint8)
-    )
+    return tensor.flatten()[:4096].contiguous().view(torch.uint8)
 
 
 def _scramble(target: torch.Tensor, values: torch.Tensor) -> None:

@@ -27,7 +27,7 @@ from optest.run.selection import Selection, Untried, jobs_of
 WORN = "after_many_calls"
 _BREACHES = ("modified", "dtype")  # limits of an example's kernel, which a solution may not have
 _MOST_WORK = 4_000_000  # in elements. Past this, a problem gets only the few cases that tell the most
-_FEWEST_BEYOND = 2  # cases of a check that is only reported, however much work they are
+_FEWEST_BEYOND, _MOST_BEYOND = 2, 200_000_000  # a check that is only reported has so many cases, of up to so much work
 _FEW_VALUES = ("x8", "positive", "x300", "small")  # the worn case has normal ones
 _CHECKS = {"shapes": ("forward", "zero_size", "large"), "layouts": ("layout",), "special_values": ("special_values",)}
 _SAME = 1e-9, 1e-12  # relative and absolute, between two float64 results that differ only by rounding
@@ -141,7 +141,8 @@ class Contract:
     def _affordable(self, cases: Sequence[Case]) -> Iterator[Case]:
         spent = 0.0
         for at, case in enumerate(sorted(cases, key=lambda each: self.example.work(each.dims, 0))):
-            if (spent := spent + self.example.work(case.dims, 0)) <= _MOST_WORK or at < _FEWEST_BEYOND:
+            spent += (work := self.example.work(case.dims, 0))
+            if spent <= _MOST_WORK or (at < _FEWEST_BEYOND and work <= _MOST_BEYOND):
                 yield case
 
     def _is_beyond(self, case: Case) -> bool:

@@ -1,14 +1,14 @@
 """From one workload of a problem to an op, by way of an example call."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import torch
 
-from optest.errors import Place
+from optest.errors import OptestError, Place
 from optest.formats.buffers import Buffer
 from optest.formats.elements import Array, Format
 from optest.ops.examples.arguments import read_call
@@ -20,7 +20,9 @@ from optest.ops.problems import kernelbench, weights
 from optest.ops.problems.model import Problem, Workload
 from optest.ops.problems.pairing import entries_of, withhold
 from optest.ops.problems.sources import blamed
+from optest.ops.problems.tolerances import pieces_of
 from optest.ops.problems.work import WorkCounter
+from optest.ops.recording.describing import tensors_in
 from optest.ops.tracing.tensors import format_of, from_carrier, to_carrier
 
 Carried = tuple[Array, Format]
@@ -38,6 +40,17 @@ class Draw:
     @property
     def expected(self) -> dict[str, tuple[str, tuple[int, ...]]]:
         return {name: (format_of(each.dtype).name, (*each.shape,)) for name, each in self.outputs.items()}
+
+    def matched(self, got: Mapping[str, Carried]) -> int:
+        if {name: (fmt.name, each.shape) for name, (each, fmt) in got.items()} != self.expected:
+            return 0
+        count = 0
+        for name, own in self.outputs.items():
+            for pair in pieces_of(from_carrier(*got[name], own.device), own):
+                if not torch.equal(*(each.contiguous().view(torch.uint8) for each in pair)):
+                    return 0
+                count += int(torch.count_nonzero((pair[1].float() if own.itemsize == 1 else pair[1]).isfinite()))
+        return count
 
 
 class ProblemReader:
@@ -60,7 +73,7 @@ class ProblemReader:
             stack.callback(vars(self).clear)  # the op outlives its reader in the planner's caches
             self.op = self._reader.op(problem.name, problem.path.absolute().parent, ())
             if (example := self.op.example) and example.whole:
-                whole = replace(example.whole, redraw=self._redrawn)
+                whole = replace(example.whole, redraw=self._redrawn, as_written=self._as_written)
                 self.op = replace(self.op, example=replace(example, whole=whole))
             self.close = stack.pop_all().close
         is_narrow = any(each.element_size() <= 2 and each.is_floating_point() for each in self._reader.tensors.values())
@@ -69,6 +82,10 @@ class ProblemReader:
     def _example(self, seed: int) -> tuple[list[Any], list[torch.Tensor]]:
         """The arguments of the op, and the weights among them. Any other weights are then in `held`."""
         arguments = self.workload.draw(seed, self.device)
+        if not ([*tensors_in(arguments)] or self.entries):
+            raise Place(str(self.problem.path)).error(
+                "none of its inputs is a tensor, so none can be redrawn"
+            )
         fixed = weights.among(arguments, self.workload.fixed)
         with blamed(str(self.problem.path), "the reference"), torch.no_grad():
             self.held = weights.to_hold(fixed, partial(self._reference, *arguments))
@@ -96,6 +113,15 @@ class ProblemReader:
         drawn, names = self._drawn(seed), self._reader.arguments
         is_alike = drawn.lengths(names) == self._reader.whole.lengths(names)
         return {name: to_carrier(drawn.tensors[name]) for name in names} if is_alike else {}
+
+    def _as_written(self, inputs: Mapping[str, Array], scalars: Mapping[str, Any]) -> Draw | None:
+        """None if it raises, which the slices then explain."""
+        reader, formats = self._reader, self._reader.example.formats
+        tensors = {name: from_carrier(each, formats[name], self.device) for name, each in inputs.items()}
+        tensors |= {name: tensors[name].clone() for name in reader.function.written.values()}
+        with suppress(OptestError), blamed(str(self.problem.path), "the reference"), torch.no_grad():
+            return Draw({}, {}, reader.function(tensors, {at: scalars[at] for at in reader.scalars}), WorkCounter())
+        return None
 
     def draw(self, seed: int, hold: Callable[[Array, Format], Buffer]) -> Draw:
         """`hold` makes a copy of an input, before the reference can change it."""

@@ -1,6 +1,7 @@
 """The rules by which the benchmarks accept an output. They are reported, and never decide a verdict."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
@@ -25,8 +26,7 @@ class BenchmarkRule:
             return False
         if self.benchmark == "SOL-ExecBench" and expected.ne(0).any() and not got.ne(0).any():
             return False
-        pieces = zip(got.reshape(-1).split(_PIECE), expected.reshape(-1).split(_PIECE), strict=True)
-        misses = accumulate(self._misses(*map(_wide, each)) for each in pieces)
+        misses = accumulate(self._misses(*map(_wide, each)) for each in pieces_of(got, expected))
         return all(each <= (1 - self.matched) * got.numel() for each in misses)
 
     def _misses(self, got: torch.Tensor, expected: torch.Tensor) -> float:
@@ -40,6 +40,10 @@ class BenchmarkRule:
         if self.benchmark == "FlashInfer-Bench":
             return int(((error > self.atol) & (error > self.rtol * size)).sum())
         return int((error > self.atol + self.rtol * size).sum()) if size.isfinite().all() else math.inf
+
+
+def pieces_of(first: torch.Tensor, second: torch.Tensor) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+    return zip(first.reshape(-1).split(_PIECE), second.reshape(-1).split(_PIECE), strict=True)
 
 
 def _wide(tensor: torch.Tensor) -> torch.Tensor:

@@ -26,6 +26,7 @@ from optest.ops.tracing.tensors import dtype_of, is_inexact, whole, widened, wit
 
 WIDE = FORMATS["float64"]
 _OUTER = Rule("product", lambda apply, operands, result: (1, result.abs()))
+_FIRST, _PIECE = 2**16, 2**27  # elements
 _NARROWEST_FIRST = [
     FORMATS[name] for name in ("float8_e5m2", "float8_e4m3fn", "bfloat16", "float16", "float32", "float64")
 ]
@@ -204,7 +205,7 @@ class Recorder(Mode):
         """A storage that no operation has made is a constant of the graph."""
         storage = tensor.untyped_storage()
         if (found := self._contents.get(storage)) is None:
-            holds = _narrowest(values := whole(tensor).clone())
+            holds = _narrowest(values := whole(tensor))  # `_change` copies it, if need be
             found = self._contents[storage] = Contents(next(self._numbers), holds, holds, is_constant=True)
             self.graph.constants[found.number] = values
         return found
@@ -332,7 +333,10 @@ class Recorder(Mode):
     def _change(self, operation: Operation, source: torch.Tensor, target: torch.Tensor, *others: torch.Tensor) -> None:
         operands = [source, *others]
         self.graph.steps.append(Node(operation, tuple(map(self._view, operands)), (self._view(target),), writes=True))
-        self.graph.written.add(self.contents(target).number)
+        if (number := self.contents(target).number) in self.graph.constants and number not in self.graph.written:
+            with _disable_current_modes():
+                self.graph.constants[number] = self.graph.constants[number].clone()
+        self.graph.written.add(number)
         if torch._C._len_torch_dispatch_stack() and self._open:
             with _disable_current_modes():
                 target.copy_(self.arithmetic.evaluate(operation, operands))
@@ -413,8 +417,13 @@ def _is_whole(tensor: torch.Tensor) -> bool:
 def _narrowest(tensor: torch.Tensor) -> Format | None:
     if tensor.dtype != torch.float64:
         return WIDE if tensor.is_complex() else None
-    finite = tensor.nan_to_num(0.0, 0.0, 0.0)
-    return next(fmt for fmt in _NARROWEST_FIRST if torch.equal(finite.to(dtype_of(fmt)).double(), finite))
+    # A weight may have gigabytes, and its first elements rule most formats out.
+    pieces = [tensor] if tensor.numel() <= _FIRST else [(flat := tensor.reshape(-1))[:_FIRST], *flat.split(_PIECE)]
+
+    def holds(fmt: Format, piece: torch.Tensor) -> bool:
+        return torch.equal((finite := piece.nan_to_num(0.0, 0.0, 0.0)).to(dtype_of(fmt)).double(), finite)
+
+    return next(fmt for fmt in _NARROWEST_FIRST if all(holds(fmt, each) for each in pieces))
 
 
 def _widest(formats: Sequence[Format | None]) -> Format | None:

@@ -13,6 +13,7 @@ from optest.ops.tracing.recorder import no_rule
 from optest.ops.tracing.references import TorchReference, unfused
 
 _AGREEMENT = 1e-9  # between two float64 runs of one graph
+_CANCELLED = 1e-13  # of the largest element: a GPU's atomic sums come in another order each time
 
 
 class Exits(TorchFunctionMode):
@@ -46,12 +47,14 @@ def validated(reference: TorchReference, call: Call) -> tuple[TorchReference, bo
     outputs = {leaf: each for leaf, each in trace.truth.items() if trace.formats[leaf].inexact}
     if call.wrt:
         trace.differentiate({leaf: np.ones_like(each) for leaf, each in outputs.items()}, {})
-    replayed = trace.recorder.graph.run(Arithmetic())
+    with unfused():  # as it was traced
+        replayed = trace.recorder.graph.run(Arithmetic())
     for subject, truth in trace.truth.items():
         own = trace.as_traced(subject)
         # Memory that only compiled code has written is NaN in the graph, or as it was before.
         is_unseen = bool(truth.size) and (np.isnan(replayed[subject]) & np.isfinite(own)).mean() > 0.5
-        if is_unseen or not np.allclose(replayed[subject], truth, _AGREEMENT, 0, equal_nan=True):
+        cancelled = _CANCELLED * np.max(np.abs(truth * 1.0), initial=0.0, where=np.isfinite(truth))
+        if is_unseen or not np.allclose(replayed[subject], truth, _AGREEMENT, cancelled, equal_nan=True):
             if entered := sorted(trace.recorder.entered, key=lambda name: "." not in name):
                 raise no_rule(entered[0])
             raise OptestError(f"the reference computes {subject} outside torch's operators, as a Triton kernel would")

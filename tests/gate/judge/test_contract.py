@@ -41,6 +41,8 @@ def folder(new_folder, model_file):
     files["noisy__any.py"] = model_file("return x + 0")
     files["wide.py"] = model_file("return x.clamp(-50, 50)", inputs="torch.rand(260, 4100)")
     files["wide__right.py"] = model_file("return x.clamp(-50, 50)")
+    files["third.py"] = model_file("return x / 3", inputs="torch.rand(260, 4100)")
+    files["third__other_bits.py"] = model_file("return x * (1 / 3)")
     files["wide__unclamped.py"] = model_file("return x.clone() if x.std() > 20 else x.clamp(-50, 50)")
     cached = """
         if self.held is None or self.held.data_ptr() != x.data_ptr():
@@ -122,6 +124,12 @@ def test_a_model_sized_problem_is_judged_at_its_own_size(run):
     assert run["right"]["verdict"] == "passed", run.output
     assert [each["case"] for each in run.failures("unclamped")] == ["260x4100-x300"]
     assert [each["case"] for each in run.failures("cached")] == ["260x4100-normal-after_many_calls"]
+
+
+def test_only_the_references_own_bits_need_no_float64(run):
+    covered = {name: {each.get("coverage", "")[:10] for each in run.records(name)} for name in ("right", "other_bits")}
+    assert covered == {"right": {"", "by the ref"}, "other_bits": {"", "in float64"}}
+    assert run["other_bits"]["verdict"] == "passed", run.output
 
 
 def test_a_model_sized_input_with_a_domain_gets_fresh_values_too(run):
