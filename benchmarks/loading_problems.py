@@ -61,8 +61,6 @@ def main(chosen: list[Problem], device: str) -> int:
 
 
 if __name__ == "__main__":
-    parser = checkouts(__doc__)
-    parser.add_argument("--device", default="cuda")
-    given = parser.parse_args()
+    given = checkouts(__doc__).parse_args()
     with tempfile.TemporaryDirectory() as folder:
         sys.exit(main(problems(given, Path(folder), workloads=1), given.device))

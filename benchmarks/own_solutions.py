@@ -19,7 +19,7 @@ def sample(every: list[Problem], seed: int) -> list[Problem]:
     return [each for name, count in SAMPLE.items() for each in random.Random(seed).sample(pools[name], count)]
 
 
-def judged(chosen: list[Problem], folder: Path, seed: int) -> list[dict]:
+def judged(chosen: list[Problem], folder: Path, seed: int, device: str) -> list[dict]:
     """In one run, as a benchmark would have it. So a solution's seconds leave out the start of Python and torch."""
     copies = []
     for problem in chosen:
@@ -28,7 +28,7 @@ def judged(chosen: list[Problem], folder: Path, seed: int) -> list[dict]:
             copy.write_bytes(path.read_bytes())
         copies.append(folder / problem.path.parent.name / problem.path.name)
     results = folder.with_suffix(".json")
-    words = ["judge", folder, *copies, "--device", "cuda", "--seed", seed, "--json", results]
+    words = ["judge", folder, *copies, "--device", device, "--seed", seed, "--json", results]
     subprocess.run([sys.executable, "-m", "optest", *map(str, words)], check=False)
     return json.loads(results.read_text())["solutions"]
 
@@ -42,7 +42,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         chosen = sample(problems(given, Path(name, "all"), given.workloads), given.seed)
-        rows = judged(chosen, Path(name, "sample"), given.seed)
+        rows = judged(chosen, Path(name, "sample"), given.seed, given.device)
     passed, median = sum(row["verdict"] == "passed" for row in rows), statistics.median(row["seconds"] for row in rows)
     print(f"{passed} of {len(chosen)} passed. The median took {median:.1f} s, and the target is {TARGET} s")
     sys.exit(passed < len(chosen) or median > TARGET)

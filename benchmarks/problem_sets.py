@@ -43,6 +43,7 @@ def checkouts(description: str | None) -> ArgumentParser:
     parser = ArgumentParser(description=description)
     for name in ("kernelbench", "flashinfer", "sol"):
         parser.add_argument(name, type=Path, help="a checkout")
+    parser.add_argument("--device", default="cuda")
     return parser
 
 
@@ -96,4 +97,11 @@ def _sol(checkout: Path) -> Iterator[tuple[str, Json, list[Json], bool]]:
         elif name.startswith("FlashInfer") and any("indptr" in each for each in definition["inputs"]):
             yield "SOL-ExecBench", *_with_stand_ins(definition), False
             continue
-        yield "SOL-ExecBench", definition, [line | {"inputs": scalars} for line in lines], not scalars
+        yield "SOL-ExecBench", definition, [_with_scalars(line, scalars, definition) for line in lines], not scalars
+
+
+def _with_scalars(line: Json, scalars: Json, definition: Json) -> Json:
+    """One that is named after an axis has that one's length."""
+    lengths = {name: axis["value"] for name, axis in definition["axes"].items() if "value" in axis} | line["axes"]
+    named = {f"{name}_scalar": {"type": "scalar", "value": each} for name, each in lengths.items()}
+    return line | {"inputs": {name: named.get(name, each) for name, each in scalars.items()}}

@@ -81,7 +81,7 @@ class Spread:
                 squares[name] += np.nan_to_num(move / constants.KINKS, posinf=0.0) ** 2 / constants.SIDES
         for name, each in squares.items():
             own, sigma = self.widest[name], np.sqrt(each)
-            self.widest[name] = np.where(sigma > constants.KINKS * own, sigma, own)
+            self.widest[name] = np.where(sigma > 2 * own, sigma, own)  # chance alone never doubles an estimate
 
     def unit(self, name: str) -> Array:
         """The predicted error of each element, which is at least that of its last rounding."""

@@ -187,7 +187,10 @@ class _Sliced:
             inputs[leaf] = buffer_of(self.tracer, array, input_format(case, leaf, job.dtype), strides)
             self.inputs[leaf] = array = inputs[leaf].view()
         scalars = {**case.dims, **case.attrs}
-        self._own = self.whole.as_written(self.inputs, scalars) if self.whole.as_written else None
+        if self.whole.as_written:
+            vars(self.small).pop("trace", None)  # which has every weight in float64
+            self.tracer.free_bytes()
+            self._own = self.whole.as_written(self.inputs, scalars)
         expected = self._own.expected if self._own else self._expected()
         for leaf in self.small_request.upstream:
             fmt, seed = FORMATS[expected[leaf][0]], hashed(job.seed, case.name, f"grad_{leaf}")

@@ -40,7 +40,7 @@ def opinion_on(contract: Contract, session: SolutionSession) -> Opinion:
 def _draw(contract: Contract, number: int) -> Draw:
     assert contract.op.traced
     seed = hashed(contract.options.seed, "draw", number) % 2**32
-    return contract.reader.draw(seed, partial(buffer_of, contract.op.traced))
+    return contract.reader.draw(seed, partial(buffer_of, contract.op.traced), counts=number == 0)
 
 
 def _is_accepted(contract: Contract, draw: Draw, outcome: Outcome) -> bool:

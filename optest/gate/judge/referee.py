@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 from optest.backends.solutions.building import BuildError
@@ -57,6 +58,10 @@ def _settle_heap() -> None:
     gc.unfreeze()
     gc.collect()
     gc.freeze()
+
+
+def _cause_of(error: BaseException) -> str:
+    return harmless(str(error) if isinstance(error, OptestError) else f"optest itself failed, with {described(error)}")
 
 
 @dataclass
@@ -175,7 +180,7 @@ class _Hearing:
             if number == count - 1 and not self._failures:
                 # Large parameters are cut in a shorter call, which no solution could take, unless they are constants.
                 is_cut = contract.example.whole and contract.example.whole.is_all
-                self._try_beyond(contract_of(number, pairing.keeping(large(entries))) if is_cut else contract)
+                self._try_beyond(partial(contract_of, number, pairing.keeping(large(entries) if is_cut else ())))
             if self._failures:
                 self._note(f"it failed in workload {number + 1} of {count}, and no later one was tried" * (count > 1))
                 if number < count - 1 and judgement.benchmark_accepts:
@@ -201,9 +206,7 @@ class _Hearing:
 
     def break_off(self, error: BaseException) -> None:
         """A failure that has been found stands. Cases that passed are no verdict without the rest."""
-        cause = harmless(
-            str(error) if isinstance(error, OptestError) else f"optest itself failed, with {described(error)}"
-        )
+        cause = _cause_of(error)
         if isinstance(error, BuildError):
             finding = {"kind": "raised", "subject": "", "excess": None, "severity": "wrong"}
             found = self._record_of("build", "failed", f"it cannot be built: {cause}")
@@ -241,7 +244,7 @@ class _Hearing:
         return found
 
     def _results(self, jobs: Iterable[Job]) -> Iterator[Result]:
-        for job in jobs:
+        for job in (each for each in jobs if each.cases):
             for result in run_jobs([job], self.sessions, lambda each: each):
                 yield result
                 if result.status in _LOST:
@@ -289,19 +292,20 @@ class _Hearing:
             causes = (f"the case {each['case']} was skipped, as {each['message']}" for each in unjudged)
             raise OptestError(next(causes, "no case passed"))
 
-    def _try_beyond(self, contract: Contract) -> None:
+    def _try_beyond(self, contract_for: Callable[[], Contract]) -> None:
         for kind in KINDS:
             counts, is_required = Counter[str](), kind in self.options.required
-            if is_required and contract.example.whole and contract.example.whole.is_all:
-                raise OptestError(f"{KINDS[kind]} cannot be tried, as the parameters are too large for shorter calls")
             try:
+                if (whole := (contract := contract_for()).example.whole) and whole.is_all:
+                    raise OptestError("the parameters are too large for shorter calls")
                 for result in self._results(contract.beyond(kind)):
                     self._add(result := enforced(result, refusals=True) if is_required else reported(result))
                     counts[standing(result)] += 1
-            except OptestError as error:
-                if is_required:
-                    raise
-                self._note(f"{KINDS[kind]} could not all be tried: {str(error).splitlines()[0]}")
+            except Exception as error:  # what is only reported must not cost the verdict
+                cause = f"{KINDS[kind]} could not all be tried: {_cause_of(error).splitlines()[0]}"
+                if {*self.options.required} - self.judgement.beyond.keys():
+                    raise OptestError(cause) from None
+                self._note(cause)
                 self.sessions.recover(self.options.device)
                 return
             finally:

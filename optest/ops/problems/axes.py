@@ -3,7 +3,7 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from optest.ops.problems.fields import Field
@@ -19,8 +19,8 @@ _OPERATORS: Mapping[type, Callable[[Any, Any], Any]] = {
 }
 
 
-def lengths_of(axes: Field, given: Field) -> dict[str, int]:
-    """`given` is a workload's `axes`."""
+def lengths_of(axes: Field, given: Field, inputs: Collection[str]) -> dict[str, int]:
+    """`given` is a workload's `axes`. SOL-ExecBench also passes the values of some `inputs` there."""
     found: dict[str, int] = {}
     formulas: dict[str, Field] = {}
     for name, axis in axes.items().items():
@@ -32,7 +32,9 @@ def lengths_of(axes: Field, given: Field) -> dict[str, int]:
             case _:
                 formulas[name] = axis["expression"]
     for name, each in given.items().items():
-        if name not in axes.value:
+        if name in inputs:
+            found.setdefault(name, each.length())
+        elif name not in axes.value:
             raise each.error("the definition has no such axis")
 
     def length(name: str, within: Field) -> int:
@@ -43,7 +45,7 @@ def lengths_of(axes: Field, given: Field) -> dict[str, int]:
             found[name] = _evaluated(formula, lambda other: length(other, formula))
         return found[name]
 
-    return {name: length(name, axes) for name in axes.value}
+    return {name: length(name, axes) for name in (*axes.value, *given.value)}
 
 
 def varying_axes(axes: Field) -> set[str]:

@@ -1,7 +1,7 @@
 """From one workload of a problem to an op, by way of an example call."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -83,9 +83,7 @@ class ProblemReader:
         """The arguments of the op, and the weights among them. Any other weights are then in `held`."""
         arguments = self.workload.draw(seed, self.device)
         if not ([*tensors_in(arguments)] or self.entries):
-            raise Place(str(self.problem.path)).error(
-                "none of its inputs is a tensor, so none can be redrawn"
-            )
+            raise Place(str(self.problem.path)).error("none of its inputs is a tensor, so none can be redrawn")
         fixed = weights.among(arguments, self.workload.fixed)
         with blamed(str(self.problem.path), "the reference"), torch.no_grad():
             self.held = weights.to_hold(fixed, partial(self._reference, *arguments))
@@ -123,13 +121,14 @@ class ProblemReader:
             return Draw({}, {}, reader.function(tensors, {at: scalars[at] for at in reader.scalars}), WorkCounter())
         return None
 
-    def draw(self, seed: int, hold: Callable[[Array, Format], Buffer]) -> Draw:
-        """`hold` makes a copy of an input, before the reference can change it."""
+    def draw(self, seed: int, hold: Callable[[Array, Format], Buffer], counts: bool) -> Draw:
+        """`hold` copies an input before the reference can change it. Counting the work slows each operator."""
         reader, drawn = self._reader, self._drawn(seed)
         state = {name: reader.whole.tensors[name].clone() for name in reader.function.state.values()}
         tensors, scalars = {**drawn.tensors, **state}, drawn.scalars
+        counted = WorkCounter()
         inputs = {name: hold(to_carrier(each), format_of(each.dtype)) for name, each in tensors.items()}
-        with blamed(str(self.problem.path), "the reference"), torch.no_grad(), WorkCounter() as counted:
+        with blamed(str(self.problem.path), "the reference"), torch.no_grad(), counted if counts else nullcontext():
             outputs = reader.function(tensors, scalars)
         return Draw(inputs, scalars, outputs, counted)
 

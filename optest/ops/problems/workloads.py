@@ -48,8 +48,8 @@ def _usual_files(definition: Path, name: str) -> Iterator[Path]:
 
 
 def read_workload(line: Field, definition: Field, custom: Custom | None) -> Workload:
-    lengths, inputs = lengths_of(definition["axes"], line["axes"]), definition["inputs"].items()
-    sources = line["inputs"].items()
+    inputs, sources = definition["inputs"].items(), line["inputs"].items()
+    lengths = lengths_of(definition["axes"], line["axes"], inputs)
     kinds = {
         name: each["type"].choice("type of input", ("random", "scalar", "safetensors", "custom"))
         for name, each in sources.items()

@@ -109,6 +109,13 @@ def test_other_calls_are_tried_beside_large_parameters(new_folder, model_file, m
     assert {each["check"] for each in run.failures("no_nan")} == {"special_values"}, run.output
 
 
+def test_other_calls_that_are_too_much_work_do_not_cost_the_verdict(folder, monkeypatch):
+    for name in ("_MOST_WORK", "_MOST_BEYOND"):
+        monkeypatch.setattr(f"optest.gate.judge.contract.{name}", 0)
+    run = folder.judge("relu.py", "relu__no_nan.py", results="costly.json")
+    assert (run.code, [*run["no_nan"]["beyond"].values()]) == (0, [{}, {}, {}]), run.output
+
+
 def test_a_problem_with_a_constant_output_is_reported(run):
     assert [each["solution"] for each in run.document["solutions"] if each["constant_output"]] == ["flat__ones"]
     assert "the problem cannot tell kernels apart" in run.output
