@@ -102,7 +102,7 @@ def _rounded(values: Any, dtype: str, part: Part) -> Any:
     if not fmt.inexact:
         return np.rint(values if part == "zeros" else np.clip(values, *fmt.limits)).astype(np.int64)
     clipped = np.clip(values, fmt.smallest_normal if fmt.is_exponent else -fmt.largest, fmt.largest)
-    return fmt.round(clipped) if isinstance(clipped, np.ndarray) else clipped.astype(fmt.dtype)
+    return fmt.round(clipped) if isinstance(clipped, np.ndarray) else clipped.rounded(fmt)
 
 
 def unjudged(mask: Array | bool, elements: Array, scales: Array, fmt: BlockFormat, part: Part) -> Array:

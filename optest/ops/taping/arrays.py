@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from optest.formats.elements import FORMATS, Array, Shape
+from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops.taping import linalg
 from optest.ops.taping.einsum import einsum
 from optest.ops.taping.primitives import Primitives
@@ -90,6 +90,10 @@ class Taped(NDArrayOperatorsMixin):
     def flatten(self) -> Any:
         return np.ravel(self)
 
+    def rounded(self, fmt: Format) -> "Taped":
+        """As `fmt.round` does it."""
+        return Taped(self._primitives, self._primitives.cast(self.value, fmt, fmt.round))
+
     def astype(self, dtype: Any, **_: Any) -> "Taped":
         kind, primitives = np.dtype(dtype).kind, self._primitives
         _require_real(self.value)
@@ -101,7 +105,8 @@ class Taped(NDArrayOperatorsMixin):
             longer = primitives.tape.record("exact", np.longdouble, self.value, pulls=[lambda gradient, _: gradient])
             return Taped(primitives, longer)
         if (fmt := FORMATS.get(np.dtype(dtype).name)) and fmt.computed_in:
-            return Taped(primitives, primitives.cast(self.value, fmt))
+            # ml_dtypes 0.5 rounds twice, by way of float32, and a tape must give NumPy's own results.
+            return Taped(primitives, primitives.cast(self.value, fmt, lambda array: array.astype(dtype).astype(float)))
         is_step = self.value.is_float and kind != "f" and self.value.made_by != ("whole",)
         return Taped(
             primitives,

@@ -188,9 +188,9 @@ class Primitives:
         whole.made_by = ("whole",)
         return whole, self.tape.record("exact", np.remainder, x, divisor, pulls=[lambda g, y: g])
 
-    def cast(self, x: Value, fmt: Format) -> Value:
-        """To a narrow float, which is part of the op. Some releases of ml_dtypes round twice, and so must a tape."""
-        rounded = self.step(lambda array: array.astype(fmt.dtype).astype(float), x)
+    def cast(self, x: Value, fmt: Format, rounding: Callable[[Array], Array]) -> Value:
+        """To a narrow float, which is part of the op."""
+        rounded = self.step(rounding, x)
         rounded.holds = rounded.kept = fmt
         return rounded
 

@@ -10,6 +10,7 @@ from optest.errors import Place
 from optest.formats.elements import FORMATS
 from optest.ops.expressions import Expression
 from optest.ops.model import Op
+from optest.ops.packing import _rounded
 from optest.ops.taping.references import taped
 from optest.ops.traces import Arithmetic, Call
 from optest.oracle.rounding import Precision, Storing
@@ -266,3 +267,8 @@ def test_a_cast_on_a_tape_rounds_as_numpy_does():
     """Just past a tie, where ml_dtypes 0.5 goes through float32 and so gives the even neighbour."""
     x = np.array([2.2578125 + 1e-7, 1.0])
     assert trace_of(lambda x: (x * 1.0).astype(FORMATS["bfloat16"].dtype).astype(float) * 3, x) is not None
+
+
+def test_codes_are_rounded_once_on_a_tape_too():
+    trace = trace_of(lambda x: _rounded(x * 1.0, "float8_e4m3fn", "codes"), np.array([1.1875 - 1e-12]))
+    assert trace.truth["out"] == 1.125
