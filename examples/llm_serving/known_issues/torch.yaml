@@ -159,10 +159,11 @@ issues:
     cause: torchao 0.18 masks every block along K as it does the first, so a short last one takes in the next row.
   sparse-attention-loses-nan:
     ops: [sparse_attention]
-    data: has_nan or has_inf
-    findings: [non_finite]
+    data: np.isnan(out)
+    findings: [non_finite, inaccurate]
+    subjects: [out]
+    ceiling: 1000
     versions: ">=2.11"
-    sometimes: true
     cause: fla 0.6 gives zeros unless a row's sum of weights is above 0, which a NaN is not.
   gate-gradient-cancels:
     ops: [gated_delta_rule, gated_linear_attention, kimi_delta_attention]
