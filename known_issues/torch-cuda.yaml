@@ -532,8 +532,8 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The LU factorisation multiplies a column by its pivot's reciprocal, which overflows for most subnormals. At rank 1,
-      each pivot is the rounding error of the last, and so soon subnormal.
+      The LU factorisation multiplies a column by its pivot's reciprocal, which overflows for most subnormals. At
+      rank 1, each pivot is the rounding error of the last, and so soon subnormal.
     repro: |
       import torch
       x = torch.full((67, 67), 1e-310, dtype=torch.float64, device="cuda").tril()

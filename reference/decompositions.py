@@ -95,7 +95,7 @@ def eigvals_errors(x: Array, values: Array) -> Array:
     return errors
 
 
-def _backward_error(matrix: Array, value: complex, true: complex) -> float:
+def _backward_error(matrix: Array, value: Array, true: Array) -> float:
     """The least change that makes `value` an eigenvalue, and also a point on the way there, so that it is this one."""
     points = np.array([value, true + 0.6 * (value - true)])
     return float(np.linalg.svdvals(matrix - points[:, None, None] * np.eye(len(matrix)))[:, -1].max())

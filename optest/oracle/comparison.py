@@ -222,7 +222,9 @@ def judge_traced(
     smooth = judged & np.isfinite(error) & (found.slack == 0)
     if not found.is_gradient:
         # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
-        least = max(typical_size(truth), budget.compute.smallest_normal / fmt.epsilon)
+        # Where all of them cancel, as a singular matrix's determinant does, only their noise has a size.
+        noise = typical_size(spread.sigma[subject]) if spread.runs else 0.0
+        least = max(typical_size(truth), noise, budget.compute.smallest_normal / fmt.epsilon)
         ulps = (error / fmt.real.ulp(np.fmax(np.abs(truth), least)))[smooth]
         verdict = with_zero_signs(replace(verdict, worst_ulp=largest(ulps)), got, truth, subject, budget, judged)
     if budget.measured:

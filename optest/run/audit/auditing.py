@@ -69,7 +69,7 @@ def _audit_job(job: Job, candidates: Sequence[Mutant], found: Audit) -> None:
         with naming_case(job, case):
             for name, verdict in _verdicts(Trial(Expectation(job, case)), candidates, found):
                 if job.pooled and is_ordinary(case):
-                    pools[name].append(verdict.drifts)
+                    pools[name].append(dict(verdict.drifts))
     found.false_alarms += [(POOLED, each) for each in pooled_findings(None)[:1]]
     found.fates.update({each.name: "rejected" for each in candidates if pooled_findings(each.name)})
 
