@@ -173,7 +173,13 @@ def test_an_overflow_inside_the_reference_blames_no_kernel():
     for kernel in (eager, lambda x: eager(x.float()).half()):
         check(kernel, eager, randn(4, 64, dtype=torch.float16), level="full", checks=["forward"])
     with pytest.raises(AssertionError):
-        check(eager, lambda x: eager(x.float()).half(), randn(4, 64, dtype=torch.float16), level="full")
+        check(
+            eager,
+            lambda x: eager(x.float()).half(),
+            randn(4, 64, dtype=torch.float16),
+            level="full",
+            checks=["forward"],
+        )
 
 
 def only_contiguous(x):
@@ -295,7 +301,7 @@ def test_a_module_in_training_has_its_buffers_judged_and_is_left_alone():
     before = copy.deepcopy([each.state_dict() for each in (reference, kernel)])
     check(reference, reference, torch.randn(8, 4))
     with pytest.raises(AssertionError, match="new_running_mean"):
-        check(kernel, reference, torch.randn(8, 4))
+        check(kernel, reference, torch.randn(8, 4), checks=["forward"])
     torch.testing.assert_close([each.state_dict() for each in (reference, kernel)], before, rtol=0, atol=0)
     assert all(each.requires_grad and each.is_leaf and each.grad is None for each in kernel.parameters())
 
@@ -337,7 +343,7 @@ def test_a_fused_parameter_is_mapped_by_a_function():
     found = results(FusedGated(), Gated(), x, parameters=joined("gate", "up"))
     assert {each["status"] for each in found if each["check"] == "gradient"} == {"passed"}
     with pytest.raises(AssertionError):
-        check(FusedGated(), Gated(), x, parameters=joined("up", "gate"))
+        check(FusedGated(), Gated(), x, parameters=joined("up", "gate"), checks=["forward"])
 
 
 @pytest.mark.parametrize("key", [lambda weight: weight._version, lambda weight: weight.data_ptr()])
@@ -380,7 +386,7 @@ def test_an_op_that_is_random_only_in_training_is_judged_in_evaluation():
     x = torch.randn(4, 8, requires_grad=True)
     check(nn.LeakyReLU(0.2), nn.RReLU(0.1, 0.3).eval(), x)
     with pytest.raises(AssertionError):
-        check(nn.LeakyReLU(0.1), nn.RReLU(0.1, 0.3).eval(), x)
+        check(nn.LeakyReLU(0.1), nn.RReLU(0.1, 0.3).eval(), x, checks=["forward"])
     with pytest.raises(optest.OptestError, match="random numbers"):
         check(nn.LeakyReLU(0.2), nn.RReLU(0.1, 0.3), x.abs())
 
@@ -417,7 +423,7 @@ def test_a_tensor_that_stays_on_the_host_is_passed_as_a_copy_and_its_update_is_j
     inputs = randn(4, 8, grad=True), torch.tensor(3.0)
     check(step, step, *inputs)
     with pytest.raises(AssertionError, match="new_count"):
-        check(lambda x, count: step(x, count.clone()), step, *inputs)
+        check(lambda x, count: step(x, count.clone()), step, *inputs, checks=["forward"])
 
 
 def test_a_reference_with_compiled_code_is_refused_before_it_gets_another_shape():

@@ -1,5 +1,6 @@
 """Runs of `optest judge` on small problems. One run serves many tests, as starting torch is most of its cost."""
 
+import gc
 import json
 import os
 import signal
@@ -49,6 +50,10 @@ class Folder:
         with ExitStack() as stack:
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)  # more would spin on the cores that the solution needs
+            # The judge collects garbage for each problem, which would walk all that the other tests have left.
+            gc.freeze()
+            stack.callback(gc.unfreeze)
+            stack.enter_context(patch("gc.unfreeze", lambda: None))
             stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
             for each in (chdir(self.path), patch.dict(os.environ, variables), redirect_stdout(output := StringIO())):
                 stack.enter_context(each)
