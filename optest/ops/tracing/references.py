@@ -120,7 +120,7 @@ class TorchReference:
                 raise deadlines.Overdue(cause) from None
             self.patience.missed += 1
             raise Undefined(cause) from None
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise OutsideDomain(f"the reference raised {described(error)[:500]}{_origin(error)}") from error
 
 

@@ -39,6 +39,8 @@ def folder(new_folder, model_file):
     files["flat__ones.py"] = model_file("return torch.ones(len(x), 1)")
     files["noisy.py"] = model_file("return nn.functional.dropout(x)", inputs="torch.rand(4, 8)")
     files["noisy__any.py"] = model_file("return x + 0")
+    files["exits.py"] = model_file("sys.exit(0)", inputs="torch.rand(4)")
+    files["exits__unheard.py"] = model_file("return x + 0")
     files["wide.py"] = model_file("return x.clamp(-50, 50)", inputs="torch.rand(260, 4100)")
     files["wide__right.py"] = model_file("return x.clamp(-50, 50)")
     files["third.py"] = model_file("return x / 3", inputs="torch.rand(260, 4100)")
@@ -125,6 +127,10 @@ def test_a_problem_with_a_constant_output_is_reported(run):
 def test_a_random_reference_gives_no_verdict(run):
     assert (run["any"]["verdict"], [each["status"] for each in run.records("any")]) == ("none", ["skipped"])
     assert "draws random numbers" in run["any"]["cause"]
+
+
+def test_a_reference_that_exits_costs_only_its_own_problem(run):
+    assert (run["unheard"]["verdict"], "raised SystemExit" in run["unheard"]["cause"]) == ("none", True)
 
 
 def test_a_model_sized_problem_is_judged_at_its_own_size(run):
