@@ -76,26 +76,30 @@ class SolutionKernel:
         floats = [name for name, each in tensors.items() if each.is_floating_point() and name not in state]
         if not floats and self.manner == "timed":
             return []
-        changed = floats if self.manner == "timed" else floats[:1]
         # The first changes without a new version, as when a kernel writes it. A later one may be a weight.
-        targets = {name: values[name].data if name in floats[:1] else values[name] for name in {*changed, *written}}
+        targets = {name: values[name].data if name in floats[:1] else values[name] for name in {*floats, *written}}
         before = {name: each.clone() for name, each in targets.items()}
-        for name in changed:
+        for name in floats:
             _scramble(targets[name], before[name])
-        returned, seconds = self._wear(values)
+        returned, seconds = self._wear(values, _WEAR[-1][0] if self.manner == "worn" else 1)
+        if self.manner == "worn" and floats[1:]:  # their new versions must not empty a cache just before the real call
+            for name in floats[1:]:
+                (targets[name] if name in written else targets.pop(name)).copy_(before[name])
+            del returned
+            returned, seconds = self._wear(values, 1)
         if self.manner == "worn" and self.adapter.placement.device == "cuda" and torch.version.cuda:
             torch.empty(1, device="cuda")  # the guards of freed tensors are read now, and not in a wait during the call
             # The real values then arrive late, and the result is copied before any other stream has had time for it.
             delay_stream(torch.cuda.current_stream().cuda_stream, min(_DELAY[0] + 2 * seconds, _DELAY[1]))
         for name, each in targets.items():
-            each.copy_(before.pop(name))
+            each.copy_(before[name])
         return [*tensors_in(returned)] if self.manner == "worn" and not (written or self.destinations) else []
 
-    def _wear(self, values: Mapping[str, Any]) -> tuple[Any, float]:
+    def _wear(self, values: Mapping[str, Any], most: int) -> tuple[Any, float]:
         """What the last call returned, and its seconds."""
         first, returned, seconds = time.monotonic(), None, 0.0
         with suppress(Exception):  # it may refuse these values, and the real call is judged
-            for count in range(_WEAR[-1][0] if self.manner == "worn" else 1):
+            for count in range(most):
                 start, returned = time.monotonic(), None
                 returned = self._adapter(**values)
                 _backend(self.adapter.placement.device).wait(None)

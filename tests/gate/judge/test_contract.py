@@ -52,6 +52,16 @@ def folder(new_folder, model_file):
         return self.out
     """
     files["wide__cached.py"] = model_file(cached, "self.held = None")
+    pair = model_file("return x * y", inputs="torch.rand(130, 4100), torch.rand(130, 4100)")
+    keyed = "if self.key != (key := {}): self.key, self.held, self.out = key, (x, y), {}\nreturn {}"
+    pairs = {
+        "pair.py": pair,
+        "pair__operand.py": model_file(keyed.format("y.data_ptr()", "y + 0", "x * self.out"), "self.key = None"),
+        "pair__versions.py": model_file(
+            keyed.format("(x.data_ptr(), x._version, y._version)", "x * y", "self.out + 0"), "self.key = None"
+        ),
+    }
+    files |= {name: text.replace("(self, x)", "(self, x, y)") for name, text in pairs.items()}
     files["root.py"] = model_file("return x.sqrt()", inputs="torch.rand(260, 4100)")
     first = "self.out = x.sqrt() if self.out is None else self.out; return self.out"
     files["root__first_result.py"] = model_file(first, "self.out = None")
@@ -137,6 +147,11 @@ def test_a_model_sized_problem_is_judged_at_its_own_size(run):
     assert run["right"]["verdict"] == "passed", run.output
     assert [each["case"] for each in run.failures("unclamped")] == ["260x4100-x300"]
     assert [each["case"] for each in run.failures("cached")] == ["260x4100-normal-after_many_calls"]
+
+
+@pytest.mark.parametrize("name", ["operand", "versions"])
+def test_each_model_sized_input_changes_in_its_memory(run, name):
+    assert [each["case"].rpartition("-")[2] for each in run.failures(name)] == ["after_many_calls"], run.output
 
 
 def test_only_the_references_own_bits_need_no_float64(run):
