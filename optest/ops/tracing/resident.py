@@ -18,6 +18,7 @@ from optest.ops.traces import ordered_strides
 LEAST_BYTES = 2**22
 _BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64, 16: torch.complex128}
 _PIECE = 2**26  # elements that are compared at once
+_COLUMNS = 4093  # of a checksum. A prime, so that no tile or row is a multiple
 _LAZY_PEER_ACCESS = 1
 
 
@@ -67,7 +68,11 @@ class Resident:
         return int(sum(torch.count_nonzero(own != theirs) for own, theirs in pairs))
 
     def checksum(self) -> int:
-        return int(self.bits.reshape(-1).view(torch.uint8)[: self.nbytes // 8 * 8].view(torch.int64).sum())
+        """Each word is weighted by its place, as a plain sum would miss a reordering."""
+        data = self.bits.reshape(-1).view(torch.uint8)
+        rows = data[: (whole := self.nbytes - self.nbytes % (8 * _COLUMNS))].view(torch.int64).view(-1, _COLUMNS)
+        sums = torch.cat([rows.sum(0), data[whole:].long()])
+        return int((sums * torch.arange(1, 2 * len(sums), 2, device=sums.device)).sum())
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It must stay alive until the other process has read the message."""

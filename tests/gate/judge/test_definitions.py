@@ -66,6 +66,7 @@ def entry(x, w, y):
     pairs, grid = w.view(torch.uint8).long(), torch.tensor([0, 0.5, 1, 1.5, 2, 3, 4, 6])
     y.copy_(torch.where(x < 0, -1.0, 1.0) @ torch.cat([grid, -grid])[torch.stack([{}], -1).flatten(1)].T)
 """
+REORDERING = "def entry(w, x, y): y.copy_(x + w[7]); w[:2] = w[:2].flip(0)"
 TVM_FFI = """
 #include <tvm/ffi/container/tensor.h>
 #include <tvm/ffi/function.h>
@@ -108,6 +109,7 @@ def run(new_folder):
         solution("high_first", "nvfp4", {"main.py": DECODING.format("pairs >> 4, pairs & 15")}, language="python"),
         solution("reads", "layer", {"main.py": "def entry(w, x, y): y.copy_(x + w[7])"}, language="python"),
         solution("writes", "layer", {"main.py": "def entry(w, x, y): y.copy_(x + w[7]); w[0] = 0"}, language="python"),
+        solution("reorders", "layer", {"main.py": REORDERING}, language="python"),
         solution("tvm_ffi", "gate", {"main.cc": TVM_FFI}, language="cpp", entry_point="main.cc::entry"),
     ]
     files = {f"solutions/{each['name']}.json": each for each in solutions}
@@ -146,7 +148,7 @@ def test_float4_inputs_and_products_are_judged(run):
 
 def test_a_large_weight_is_sent_once_and_may_not_be_changed(run):
     assert (run["reads"]["verdict"], "1 large weight" in run["reads"]["notes"][0]) == ("passed", True), run.output
-    assert "it has changed its argument 1" in run["writes"]["cause"]
+    assert all("it has changed its argument 1" in run[name]["cause"] for name in ("writes", "reorders"))
 
 
 def test_a_solution_is_built_with_tvm_ffi(run):
