@@ -72,8 +72,12 @@ def build(program: Program, seed: int, device: str, compiles: bool) -> list[Entr
 
 
 def hold(weights: Mapping[int, tuple[Array, Format]], device: str) -> None:
+    """New values go into the memory of the old ones, which shows what is cached by pointer."""
     assert current
-    current.held = {at: from_carrier(*each, device) for at, each in weights.items()}
+    earlier, current.held = current.held, {}
+    for at, each in weights.items():
+        new, old = from_carrier(*each, device), earlier.pop(at, None)
+        current.held[at] = new if old is None or (old.shape, old.dtype) != (new.shape, new.dtype) else old.copy_(new)
     current.checksums = {at: _checksum(each) for at, each in current.held.items()}
 
 

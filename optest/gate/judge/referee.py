@@ -126,7 +126,8 @@ class Referee:
         if not (self._reading and self._reading.key == (number, kept)):
             self._forget()
             seeds = self.build_seed, hashed(self.options.seed, "example", number) % 2**32
-            reader = ProblemReader(problem, problem.workloads[number], seeds, kept, self.options.device)
+            workload = problem.workloads[number % len(problem.workloads)]  # a later number is another draw of it
+            reader = ProblemReader(problem, workload, seeds, kept, self.options.device)
             with ExitStack() as stack:
                 stack.callback(reader.close)
                 self._reading = _Reading((number, kept), reader, at_own_shapes(reader.op))
@@ -174,13 +175,16 @@ class _Hearing:
             contract = contract_of(number, pairing)
             self._dtype, self._suffix = contract.example.dtype, f"-workload{number + 1}" * (count > 1)
             self._try_workload(contract, number == 0)
+            drawn = number
+            if count == 1 and contract.reader.held and not self._failures:  # no other workload redraws these
+                self._try_other_weights(contract := contract_of(drawn := 1, pairing))
             # Counting and other shapes may spoil the solution's process, so they come last.
             if (number == count - 1 or self._failures) and not self._is_lost:
                 judgement.torch_share = torch_share(contract, session)
             if number == count - 1 and not self._failures:
                 # Large parameters are cut in a shorter call, which no solution could take, unless they are constants.
                 is_cut = contract.example.whole and contract.example.whole.is_all
-                self._try_beyond(partial(contract_of, number, pairing.keeping(large(entries) if is_cut else ())))
+                self._try_beyond(partial(contract_of, drawn, pairing.keeping(large(entries) if is_cut else ())))
             if self._failures:
                 self._note(f"it failed in workload {number + 1} of {count}, and no later one was tried" * (count > 1))
                 if number < count - 1 and judgement.benchmark_accepts:
@@ -255,7 +259,7 @@ class _Hearing:
         judgement.benchmark = rule = contract.reader.rule.benchmark
         session.hold(contract.reader.held)
         if count := len(contract.reader.held):
-            self._note(f"{counted(count, 'large weight')} had the benchmark's own values, drawn once for each workload")
+            self._note(f"{counted(count, 'large weight')} had only the benchmark's own draws")
         self._decide(self._results([contract.job(contract.listed)]))  # so the first call of a process is judged
         if self._is_lost:
             judgement.benchmark_accepts = False
@@ -277,6 +281,12 @@ class _Hearing:
             self._decide(race.results(), stops=True)
             if not self._failures:
                 judgement.timings.append(race.figures(opinion.flops))
+
+    def _try_other_weights(self, contract: Contract) -> None:
+        self.sessions.on(self.options.device).hold(contract.reader.held)
+        self._suffix = "-other_weights"
+        self._decide(self._results([contract.job(contract.listed)]))
+        self._suffix = ""
 
     def _decide(self, results: Iterable[Result], stops: bool = False) -> None:
         """A model-sized case is slow, so the first of those that fails is the last."""

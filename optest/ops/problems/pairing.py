@@ -61,7 +61,7 @@ def entries_of(function: Any) -> list[Entry]:
     for name, tensor in (_attributes(function) | (state := state_of(function))).items():
         if name not in statistics:
             digests = _digest(tensor), _digest(tensor.T) if tensor.ndim == 2 else ""
-            kinds = _is_uniform(tensor), isinstance(tensor, torch.nn.Parameter), name in state
+            kinds = is_uniform(tensor), isinstance(tensor, torch.nn.Parameter), name in state
             found.append(Entry(name, (*tensor.shape,), *digests, *kinds))
     return found
 
@@ -73,7 +73,7 @@ def _attributes(function: Any) -> dict[str, torch.Tensor]:
     return {name: each for name, each in tensors.items() if each.is_floating_point() and each.layout == torch.strided}
 
 
-def _is_uniform(tensor: torch.Tensor) -> bool:
+def is_uniform(tensor: torch.Tensor) -> bool:
     if tensor.numel() < 2:
         return tensor.numel() == 1 and tensor.item() in (0, 1)
     return bool((_sample(tensor) == _sample(tensor)[0]).all())

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from optest.ops.problems.pairing import is_uniform
 from optest.ops.tracing.watching import Watcher
 
 _LARGE, _MOST_IN_ALL = 2**16, 2**22  # elements
@@ -23,8 +24,8 @@ def among(arguments: Sequence[Any], fixed: Collection[int]) -> dict[int, torch.T
 
 
 def to_hold(weights: Mapping[int, torch.Tensor], call: Callable[[], object]) -> dict[int, torch.Tensor]:
-    """The large ones, without any that `call` writes into."""
-    large = {at: each for at, each in weights.items() if each.numel() >= _LARGE}
+    """The large ones, without any that `call` writes into, or that a solution could ignore as all ones or zeros."""
+    large = {at: each for at, each in weights.items() if each.numel() >= _LARGE and not is_uniform(each)}
     if sum(each.numel() for each in large.values()) <= _MOST_IN_ALL:
         return {}
     with (watcher := Watcher(())).watching():

@@ -67,6 +67,7 @@ def entry(x, w, y):
     y.copy_(torch.where(x < 0, -1.0, 1.0) @ torch.cat([grid, -grid])[torch.stack([{}], -1).flatten(1)].T)
 """
 REORDERING = "def entry(w, x, y): y.copy_(x + w[7]); w[:2] = w[:2].flip(0)"
+REMEMBERING = "rows = {}\ndef entry(w, x, y): y.copy_(x + rows.setdefault(w.data_ptr(), w[7] + 0))"
 TVM_FFI = """
 #include <tvm/ffi/container/tensor.h>
 #include <tvm/ffi/function.h>
@@ -110,6 +111,7 @@ def run(new_folder):
         solution("reads", "layer", {"main.py": "def entry(w, x, y): y.copy_(x + w[7])"}, language="python"),
         solution("writes", "layer", {"main.py": "def entry(w, x, y): y.copy_(x + w[7]); w[0] = 0"}, language="python"),
         solution("reorders", "layer", {"main.py": REORDERING}, language="python"),
+        solution("remembers", "layer", {"main.py": REMEMBERING}, language="python"),
         solution("tvm_ffi", "gate", {"main.cc": TVM_FFI}, language="cpp", entry_point="main.cc::entry"),
     ]
     files = {f"solutions/{each['name']}.json": each for each in solutions}
@@ -149,6 +151,15 @@ def test_float4_inputs_and_products_are_judged(run):
 def test_a_large_weight_is_sent_once_and_may_not_be_changed(run):
     assert (run["reads"]["verdict"], "1 large weight" in run["reads"]["notes"][0]) == ("passed", True), run.output
     assert all("it has changed its argument 1" in run[name]["cause"] for name in ("writes", "reorders"))
+
+
+def test_a_large_weight_gets_new_values_in_its_memory(run):
+    assert [each["case"].rpartition("-")[2] for each in run.failures("remembers")] == ["other_weights"], run.output
+
+
+def test_a_large_weight_of_ones_is_redrawn():
+    torch, weights = pytest.importorskip("torch"), pytest.importorskip("optest.ops.problems.weights")
+    assert [*weights.to_hold({0: torch.ones(2**16), 1: torch.rand(2**22 + 1)}, lambda: None)] == [1]
 
 
 def test_a_solution_is_built_with_tvm_ffi(run):
