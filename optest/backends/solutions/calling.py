@@ -73,17 +73,17 @@ class SolutionKernel:
         """
         state, written = {*self.adapter.state.values()}, {*self.adapter.written.values()}
         tensors = {name: each for name, each in values.items() if torch.is_tensor(each) and 0 not in each.stride()}
-        floats = [name for name, each in tensors.items() if each.is_floating_point() and name not in state]
-        if not floats and self.manner == "timed":
+        changed = _changeable({name: each for name, each in tensors.items() if name not in state})
+        if not changed and self.manner == "timed":
             return []
         # The first changes without a new version, as when a kernel writes it. A later one may be a weight.
-        targets = {name: values[name].data if name in floats[:1] else values[name] for name in {*floats, *written}}
+        targets = {name: values[name].data if name in changed[:1] else values[name] for name in {*changed, *written}}
         before = {name: each.clone() for name, each in targets.items()}
-        for name in floats:
+        for name in changed:
             _scramble(targets[name], before[name])
         returned, seconds = self._wear(values, _WEAR[-1][0] if self.manner == "worn" else 1)
-        if self.manner == "worn" and floats[1:]:  # their new versions must not empty a cache just before the real call
-            for name in floats[1:]:
+        if self.manner == "worn" and changed[1:]:  # their new versions must not empty a cache just before the real call
+            for name in changed[1:]:
                 (targets[name] if name in written else targets.pop(name)).copy_(before[name])
             del returned
             returned, seconds = self._wear(values, 1)
@@ -145,8 +145,20 @@ def _start(tensor: torch.Tensor) -> torch.Tensor:
     return tensor.flatten()[:4096].contiguous().view(torch.uint8)
 
 
+def _changeable(tensors: Mapping[str, torch.Tensor]) -> list[str]:
+    """Integers may be offsets, or depend on each other. Only a lone unsorted tensor of them stays valid when rolled."""
+    floats = [name for name, each in tensors.items() if each.is_floating_point()]
+    if floats or len(tensors) != 1:
+        return floats
+    ((name, only),) = tensors.items()
+    return [name] if only.ndim and not only.is_complex() and (only[1:].long() < only[:-1].long()).any() else []
+
+
 def _scramble(target: torch.Tensor, values: torch.Tensor) -> None:
     """In pieces, as there may be no room for another copy."""
+    if not target.is_floating_point():
+        target.copy_(torch.cat([values[-1:], values[:-1]]))
+        return
     if not target.is_contiguous():
         target.copy_(values.float().roll(1) / 2)
         return
