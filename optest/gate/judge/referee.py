@@ -311,6 +311,8 @@ class _Hearing:
                 for result in self._results(contract.beyond(kind)):
                     self._add(result := enforced(result, refusals=True) if is_required else reported(result))
                     counts[standing(result)] += 1
+                if is_required and counts.keys() == {"skipped"}:
+                    raise OptestError("each case was skipped")
             except Exception as error:  # what is only reported must not cost the verdict
                 cause = f"{KINDS[kind]} could not all be tried: {_cause_of(error).splitlines()[0]}"
                 if {*self.options.required} - self.judgement.beyond.keys():

@@ -112,6 +112,12 @@ def test_other_calls_fail_on_request(folder):
     assert [run[each[0]]["verdict"] for each in BEYOND] == ["failed", "passed", "failed"], run.output
 
 
+def test_required_calls_that_were_all_skipped_give_no_verdict(folder, monkeypatch):
+    monkeypatch.setattr("optest.gate.judge.referee.standing", lambda _: "skipped")
+    run = folder.judge("relu.py", "relu__no_nan.py", "--require", "shapes", results="skipped.json")
+    assert (run.code, run["no_nan"]["verdict"]) == (2, "none"), run.output
+
+
 def test_other_calls_are_tried_beside_large_parameters(new_folder, model_file, monkeypatch):
     for name in ("_MOST_STATE", "_SMALL"):
         monkeypatch.setattr(f"optest.ops.examples.shortening.{name}", 2**15)
