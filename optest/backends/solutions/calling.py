@@ -151,7 +151,7 @@ def _changeable(tensors: Mapping[str, torch.Tensor]) -> list[str]:
     if floats or len(tensors) != 1:
         return floats
     ((name, only),) = tensors.items()
-    return [name] if only.ndim and not only.is_complex() and (only[1:].long() < only[:-1].long()).any() else []
+    return [name] if not only.is_complex() and (only.flatten()[:4096].long().diff() < 0).any() else []
 
 
 def _scramble(target: torch.Tensor, values: torch.Tensor) -> None:
