@@ -148,10 +148,10 @@ def _start(tensor: torch.Tensor) -> torch.Tensor:
 def _changeable(tensors: Mapping[str, torch.Tensor]) -> list[str]:
     """Integers may be offsets, or depend on each other. Only a lone unsorted tensor of them stays valid when rolled."""
     floats = [name for name, each in tensors.items() if each.is_floating_point()]
-    if floats or len(tensors) != 1:
+    others = [name for name in tensors if name not in floats]
+    if len(others) != 1 or (only := tensors[others[0]]).is_complex():
         return floats
-    ((name, only),) = tensors.items()
-    return [name] if not only.is_complex() and (only.flatten()[:4096].long().diff() < 0).any() else []
+    return floats + others * bool((only.flatten()[:4096].long().diff() < 0).any())
 
 
 def _scramble(target: torch.Tensor, values: torch.Tensor) -> None:

@@ -55,9 +55,12 @@ def folder(new_folder, model_file):
     files["ids.py"] = model_file("return x.clamp(-50, 50)", inputs="torch.randint(99, (260, 4100))")
     files["ids__by_pointer.py"] = model_file(cached, "self.held = None")
     pair = model_file("return x * y", inputs="torch.rand(130, 4100), torch.rand(130, 4100)")
+    labelled = model_file("return x * y", inputs="torch.rand(130, 4100), torch.randint(9, (130, 4100))")
     keyed = "if self.key != (key := {}): self.key, self.held, self.out = key, (x, y), {}\nreturn {}"
     pairs = {
         "pair.py": pair,
+        "labelled.py": labelled,
+        "labelled__labels.py": model_file(keyed.format("y.data_ptr()", "y + 0", "x * self.out"), "self.key = None"),
         "pair__operand.py": model_file(keyed.format("y.data_ptr()", "y + 0", "x * self.out"), "self.key = None"),
         "pair__versions.py": model_file(
             keyed.format("(x.data_ptr(), x._version, y._version)", "x * y", "self.out + 0"), "self.key = None"
@@ -157,7 +160,7 @@ def test_a_model_sized_problem_is_judged_at_its_own_size(run):
     assert [each["case"] for each in run.failures("cached")] == ["260x4100-normal-after_many_calls"]
 
 
-@pytest.mark.parametrize("name", ["operand", "versions", "by_pointer"])
+@pytest.mark.parametrize("name", ["operand", "versions", "by_pointer", "labels"])
 def test_each_model_sized_input_changes_in_its_memory(run, name):
     assert [each["case"].rpartition("-")[2] for each in run.failures(name)] == ["after_many_calls"], run.output
 
