@@ -20,6 +20,7 @@ _BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64, 16: tor
 _PIECE = 2**26  # elements that are compared at once
 _COLUMNS = 4093  # of a checksum. A prime, so that no tile or row is a multiple
 _LAZY_PEER_ACCESS = 1
+_PAGE = 2**21  # bytes. Smaller allocations share one, and so its handle
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +91,36 @@ def resident(tensor: torch.Tensor, fmt: Format) -> Array:
 def guarded(shape: Shape, fmt: Format, filler: bytes, device: torch.device | str) -> Buffer:
     """A contiguous buffer whose elements and guard bands are all `filler`."""
     guard, bits = GUARD_BYTES // fmt.itemsize, _BITS[fmt.itemsize]
-    memory = torch.frombuffer(bytearray(filler), dtype=bits).to(device).repeat(int(np.prod(shape)) + 2 * guard)
+    count, word = int(np.prod(shape)) + 2 * guard, torch.frombuffer(bytearray(filler), dtype=bits).to(device)
+    if word.is_cuda and torch.version.cuda:
+        whole = torch.as_tensor(_Allocation(count * fmt.itemsize), device=word.device).view(bits)
+        memory = whole.copy_(word.expand_as(whole))[:count]
+    else:
+        memory = word.repeat(count)
     held = cast(Array, Resident(memory, np.dtype(fmt.carrier), is_lent=True))
     return Buffer(fmt.name, held, guard, shape, ordered_strides(shape, range(len(shape))))
+
+
+class _Allocation:
+    """Another process maps a whole allocation, and one of torch's may also hold the reference's results."""
+
+    def __init__(self, size: int) -> None:
+        torch.cuda.synchronize()  # which makes the context current
+        self._driver, self._base, size = ctypes.CDLL("libcuda.so.1"), c_uint64(), size + -size % _PAGE
+        if self._driver.cuMemAlloc_v2(byref(self._base), c_size_t(size)):
+            torch.cuda.empty_cache()
+            if self._driver.cuMemAlloc_v2(byref(self._base), c_size_t(size)):
+                raise torch.OutOfMemoryError(f"CUDA out of memory. Tried to allocate {size / 2**30:.2f} GiB")
+        self.__cuda_array_interface__ = _bytes_at(self._base.value, size)
+
+    def __del__(self) -> None:
+        if self._base:
+            self._driver.cuCtxSynchronize()
+            self._driver.cuMemFree_v2(self._base)
+
+
+def _bytes_at(address: int, size: int) -> dict[str, Any]:
+    return {"shape": (size,), "typestr": "|u1", "data": (address, False), "version": 2}
 
 
 class _Handle(ctypes.Structure):
@@ -119,8 +147,7 @@ class _Mapping:
         opened = _Handle.from_buffer_copy(handle)
         if status := self._driver.cuIpcOpenMemHandle_v2(byref(self._base), opened, _LAZY_PEER_ACCESS):
             raise RuntimeError(f"another process's GPU memory cannot be opened (CUDA error {status})")
-        data = self._base.value + offset, False
-        self.__cuda_array_interface__ = {"shape": (size,), "typestr": "|u1", "data": data, "version": 2}
+        self.__cuda_array_interface__ = _bytes_at(self._base.value + offset, size)
 
     def __del__(self) -> None:
         if self._base:

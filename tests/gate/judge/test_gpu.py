@@ -90,3 +90,14 @@ def test_the_time_of_a_call_has_the_work_on_every_stream():
     for _ in range(5):
         assert backend.timed(call)[1] * 1000 >= start.elapsed_time(stop) > 0
         assert backend.timed(lambda: None)[1] > 0
+
+
+def test_a_lent_input_shares_its_allocation_with_nothing():
+    from optest.formats.elements import FORMATS
+    from optest.ops.tracing.resident import _exported, guarded
+
+    result = torch.ones(2**20 + 1, device="cuda")  # torch would put the next such tensor in the same block
+    lent = guarded((2**20,), FORMATS["float32"], FORMATS["float32"].guard, "cuda").memory.bits
+    (handle, offset), (other, _) = _exported(lent), _exported(result)
+    assert offset == 0 and handle != other
+    assert lent.cpu().numpy().tobytes() == FORMATS["float32"].guard * len(lent)
