@@ -1,5 +1,6 @@
 """How many of the benchmarks' problems load and have a rule for every primitive. Each of the others gets its cause."""
 
+import gc
 import json
 import multiprocessing
 import sys
@@ -35,6 +36,7 @@ def serve(left: list[Problem], device: str, causes: Connection) -> None:
     for problem in left:
         causes.send(cause_of(problem, device))
         if device == "cuda":
+            gc.collect()
             torch.cuda.empty_cache()
             torch.cuda.synchronize()  # this raises if a reference has ruined the context
 

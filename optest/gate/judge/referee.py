@@ -105,6 +105,7 @@ class Referee:
             self._forget()
             self._problem = self._entries = None
             self._restore_switches()
+            _settle_heap()  # the last problem's tensors may be in cycles
             with time_limit(self.options.timeout):
                 self._problem = load_problem(submission.problem, submission.problem_name, self.options.workloads)
         return self._problem, load_solution(submission.path, self._problem, self.options.device)
