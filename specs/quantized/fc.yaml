@@ -19,6 +19,8 @@ reference: >-
   reference.quantized.fc(x, weight, scale_weights, bias, in_num_col_dims, activation_type, scale_in, quant_round_type,
   (quant_min_bound, quant_max_bound), dtype)
 accumulates: 1                    # the sum is of integers, and exact
+cases:                            # exact ties, at 12.5 times an odd number, where the two roundings part
+  - {M: 5, K: 33, N: 7, values: ties, quant_round_type: 0, quant_max_bound: 100.0}
 kernels:
   torch:
     forward: >-
