@@ -76,7 +76,7 @@ def _attributes(function: Any) -> dict[str, torch.Tensor]:
 def is_uniform(tensor: torch.Tensor) -> bool:
     if tensor.numel() < 2:
         return tensor.numel() == 1 and tensor.item() in (0, 1)
-    return bool((_sample(tensor) == _sample(tensor)[0]).all())
+    return bool(((sample := _sample(tensor)) == sample[0]).all())
 
 
 def _tracking(function: Any) -> dict[str, torch.nn.Module]:
