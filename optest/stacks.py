@@ -1,9 +1,10 @@
 """Reading the stacks of threads that are running."""
 
-import gc
 import sys
 import traceback
 from types import FrameType
+
+from optest.collector import without_collection
 
 
 def stacks() -> dict[int, list[FrameType]]:
@@ -12,13 +13,8 @@ def stacks() -> dict[int, list[FrameType]]:
     Making a frame object can start a collection, whose callbacks, such as JAX's, let the other thread run on.
     CPython 3.11 then reads a frame that is gone, and crashes.
     """
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with without_collection():
         return {
             thread: [frame for frame, _ in traceback.walk_stack(innermost)]
             for thread, innermost in sys._current_frames().items()
         }
-    finally:
-        if collecting:
-            gc.enable()

@@ -13,6 +13,7 @@ from optest.backends.caller.held import HeldKernel
 from optest.backends.caller.sessions import CallerSessions
 from optest.cli.checking import Outputs, check_op
 from optest.cli.choices import with_promises
+from optest.collector import without_collection
 from optest.errors import OptestError, Place
 from optest.ops.examples.modules import module_of
 from optest.ops.examples.reading import ExampleCall, ExampleReader
@@ -73,13 +74,9 @@ def check_example(
 def _cheap_memory(preload: Callable[[], None]) -> Iterator[None]:
     """A tenth of a short check would go to collecting among torch's objects, and to faulting in fresh pages."""
     np.empty(_LARGEST_REUSED, np.uint8)  # once it has freed such a block, glibc keeps smaller ones for reuse
-    was_frozen, was_enabled = gc.get_freeze_count(), gc.isenabled()
-    gc.disable()
-    try:
+    was_frozen = gc.get_freeze_count()
+    with without_collection():
         preload()
-    finally:
-        if was_enabled:
-            gc.enable()
     if was_frozen:  # by the caller, whose objects a thaw would release too
         yield
         return

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from optest.collector import without_collection
 from optest.errors import unknown
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -21,14 +22,11 @@ _OWNERS: dict[str, Path] = {}  # the suite that each module was imported from
 @contextmanager
 def kept_for_good() -> Iterator[None]:
     """Around large imports, whose objects each collection would walk, then and later, to find no garbage."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        if was_enabled:
-            gc.enable()
+    with without_collection():
+        try:
+            yield
+        finally:
+            gc.freeze()
 
 
 def import_leading(name: str, root: Path) -> ModuleType:

@@ -1,10 +1,10 @@
 """Reading results files into a board, with a check of each field that only a report uses."""
 
-import gc
 from collections.abc import Sequence
 from pathlib import Path
 
 from optest.checks.severity import SEVERITIES
+from optest.collector import without_collection
 from optest.errors import Place
 from optest.ops.tolerances import STANDINGS
 from optest.report.html.board import Board
@@ -35,8 +35,7 @@ _DETAILS = _OF_A_PASS | {
 
 def read_board(paths: Sequence[Path]) -> Board:
     board, shards = Board(), list[Named]()
-    gc.disable()  # it would walk a million records again and again, and they hold no cycle
-    try:
+    with without_collection():  # it would walk a million records again and again, and they hold no cycle
         for path in paths:
             if (run := _checked_run(path)).shard:
                 shards.append((path, run))
@@ -47,8 +46,6 @@ def read_board(paths: Sequence[Path]) -> Board:
         board.shard_faults += merged.faults
         for run in merged.runs:
             board.add(run, f"the sharded run on {', '.join(run.backends)}")
-    finally:
-        gc.enable()
     return board
 
 
