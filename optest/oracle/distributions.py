@@ -19,6 +19,7 @@ _LEAST_SAMPLES = 30
 _BINS = 1024
 _TAILS = 2.0 ** -np.arange(2, 21)
 _LEAST_GRAIN = 2.0**-22  # a draw of any type may come from a float32 generator
+_DIRECTIONS = 16  # in which the mean of points on a circle is bounded
 _JITTER_SEED = 0x9E3779B97F4A7C15  # no kernel or reference may draw the same numbers
 
 
@@ -67,7 +68,7 @@ def judge_draws(
     # It is NaN for an element that is not independent of the others. So is a parameter that leaves it open.
     is_open = np.isnan(np.add(*bounds(sound, sound)))
     judged = np.all([np.broadcast_to(~is_open, sound.shape), *map(np.isfinite, given)], axis=0)
-    uniforms = []
+    uniforms, mass = [], 0.0
     for draw in draws:
         # A draw stands for every real number that the kernel's arithmetic may round to it.
         centre = np.clip(draw, -fmt.largest, fmt.largest) if fmt.inexact else draw
@@ -87,11 +88,12 @@ def judge_draws(
             at = tuple(map(int, np.argwhere(~possible)[0]))
             return failure("distribution", subject, test="support", index=at, got=draw[at].item())
         uniforms.append(_between(low, high, rng.random(draw.shape)))
+        mass += float(np.sum(high.upper - low.lower, where=judged))
     samples = uniforms[0].map(lambda *each: np.stack(each), *uniforms[1:])
     if not judged.all():
         samples, given = samples.at(slice(None), judged), [each[judged] for each in given]
     grain = max(2 * fmt.epsilon, _LEAST_GRAIN) if fmt.inexact else _LEAST_GRAIN
-    for test, chance in _tests(samples, given, grain):
+    for test, chance in _tests(samples, given, grain, mass / max(samples.lower.size, 1)):
         if chance < SIGNIFICANCE:
             return failure("distribution", subject, test=test, chance=chance, count=samples.lower.size)
     return Verdict(judged=max(samples.lower[0].size, 1))
@@ -101,8 +103,11 @@ def _between(low: Bounds, high: Bounds, fraction: Array) -> Bounds:
     return low.map(lambda start, end: start + fraction * (end - start), high)
 
 
-def _tests(uniforms: Array | Bounds, given: Iterable[Array], grain: float) -> Iterator[tuple[str, float]]:
-    """The first axis of `uniforms` counts the calls. Each test comes with a bound on the chance of its outcome."""
+def _tests(uniforms: Array | Bounds, given: Iterable[Array], grain: float, mass: float) -> Iterator[tuple[str, float]]:
+    """The first axis of `uniforms` counts the calls, and `mass` is the mean probability of the values drawn.
+
+    Each test comes with a bound on the chance of its outcome.
+    """
     samples = Bounds.of(uniforms)
     shape, size = samples.lower.shape, samples.lower.size
     if size < 2 * _LEAST_SAMPLES:
@@ -121,6 +126,8 @@ def _tests(uniforms: Array | Bounds, given: Iterable[Array], grain: float) -> It
             yield "neighbours", _independence(centred, lag)
     yield "places", _uniformity_of_parts(calls, grain)
     yield "gaps", _evenness(flat, grain)
+    if grain > _LEAST_GRAIN:  # what the others allow for a coarse grid would also hide a wrong scale
+        yield "fit", _balance(flat, grain, mass)
 
 
 def _uniformity_of_parts(calls: Bounds, grain: float) -> float:
@@ -153,6 +160,18 @@ def _uniformity(samples: Bounds, grain: float) -> float:
     gaps = samples.map(lambda each: np.sort(each) - np.arange(count) / count)
     distance = max(gaps.lower.max(), 1 / count - gaps.upper.min()) - grain / 4
     return 2 * math.exp(-2 * count * max(distance, 0.0) ** 2)
+
+
+def _balance(samples: Bounds, grain: float, mass: float) -> float:
+    """Rayleigh's test, with a Chernoff bound: wrapped around a circle, uniform numbers have their mean at its centre.
+
+    So has any even grid, however it is shifted. But once the draws are rounded, each of about 1 / `mass` values may
+    gain or lose a point of the grid. Those errors add up as a random walk, of which four deviations are allowed.
+    """
+    angles = (np.pi * (samples.lower + samples.upper)).astype(np.float32)
+    radius = math.hypot(np.cos(angles).mean(dtype=float), np.sin(angles).mean(dtype=float))
+    allowed = 2 * grain * math.sqrt(max(mass, 0.0)) + np.pi * float(np.mean(samples.upper - samples.lower))
+    return _DIRECTIONS * math.exp(-len(angles) * (max(radius - allowed, 0.0) * math.cos(np.pi / _DIRECTIONS)) ** 2)
 
 
 def _independence(centred: Bounds, lag: int) -> float:

@@ -3,7 +3,7 @@ import pytest
 from scipy import special
 
 from optest.formats.elements import FORMATS
-from optest.oracle.distributions import Bounds, _tests, judge_draws
+from optest.oracle.distributions import Bounds, _balance, _tests, judge_draws
 
 
 def failed_test(draws, dtype="float32"):
@@ -37,6 +37,22 @@ def test_a_grid_as_fine_as_the_dtype_is_no_fault():
     assert failed_test(special.ndtri(grid), "float16") is None
 
 
+def exponential_balance(uniforms, scale):
+    """The chance that the test on the circle gives for bfloat16 draws. Evenly spaced numbers leave it no noise."""
+    fmt = FORMATS["bfloat16"]
+    draws = fmt.round(-scale * np.log1p(-uniforms))
+    low, high = (-np.expm1(-draws + way * fmt.ulp(draws) / 2) for way in (1, -1))
+    found = low + np.random.default_rng(0).random(draws.shape) * (high - low)
+    return _balance(Bounds.of(np.resize(found, 2**23)), 2 * fmt.epsilon, (high - low).mean())
+
+
+@pytest.mark.parametrize(("points", "shift"), [(2**7, 0), (2**8, 0), (2**8, 0.5), (2**16, 0.5)])
+def test_a_wrong_scale_shows_though_it_moves_the_distribution_less_than_a_grid_does(points, shift):
+    grid = np.resize((np.arange(points) + shift) / points, 2**16)
+    assert exponential_balance(grid, 1.0) > 1
+    assert exponential_balance(grid, 1.01) < 1e-10
+
+
 def test_faults_of_single_elements_show_though_they_cancel_in_the_whole():
     draws = np.random.default_rng(0).standard_normal((2048, 64))
     draws[:, 5] += 0.3
@@ -51,7 +67,7 @@ def test_a_narrow_distribution_passes_where_the_spacing_of_the_numbers_doubles()
 
 def test_the_stated_chances_are_upper_bounds_even_for_few_draws():
     rng = np.random.default_rng(0)
-    chances = np.array([[chance for _, chance in _tests(rng.random((2, 40)), [], 0.0)] for _ in range(2000)])
+    chances = np.array([[chance for _, chance in _tests(rng.random((2, 40)), [], 2.0**-21, 0.0)] for _ in range(2000)])
     for level in (0.1, 0.01):
         assert (chances < level).mean(0).max() <= 1.2 * level
 

@@ -43,17 +43,23 @@ class Audit:
 def audit(op: Op, dtype: str, seed: int) -> Audit:
     every = list(mutants(op, dtype))
     found = Audit(op.name, dtype, {each.name: "untried" if each.backward else "equivalent" for each in every})
-    checks = tuple(each for each in CHECKS if each not in ("large", "execution"))  # which add no budget
-    selection = Selection(dtypes=(dtype,), checks=checks, seed=seed, known=False)
-    # The reference need not take an option that no kernel does.
-    accepted = tuple({option: None for kernel in op.kernels for option in kernel.accepts})
-    jobs = list(jobs_of(op, replace(every_option(op), accepts=accepted), "cpu", selection, Untried()))
+    jobs = _jobs(op, dtype, seed, tuple(each for each in CHECKS if each not in ("large", "execution")))
     if not any(job.cases[0].check == "gradient" for job in jobs):
         found.fates = dict.fromkeys(found.fates, "equivalent")
     with np.errstate(all="ignore"):
         for job in jobs:
             _audit_job(job, [each for each in every if each.backward == (job.cases[0].check == "gradient")], found)
+        # Those two checks add no budget, but a test of a distribution gains power with the number of draws.
+        for job in _jobs(op, dtype, seed, ("large",)) if op.is_random and found.survivors else ():
+            _audit_job(job, [each for each in every if not each.backward and each.name in found.survivors], found)
     return found
+
+
+def _jobs(op: Op, dtype: str, seed: int, checks: tuple[str, ...]) -> list[Job]:
+    selection = Selection(dtypes=(dtype,), checks=checks, seed=seed, known=False)
+    # The reference need not take an option that no kernel does.
+    accepted = tuple({option: None for kernel in op.kernels for option in kernel.accepts})
+    return list(jobs_of(op, replace(every_option(op), accepts=accepted), "cpu", selection, Untried()))
 
 
 def _audit_job(job: Job, candidates: Sequence[Mutant], found: Audit) -> None:
