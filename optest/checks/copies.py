@@ -8,7 +8,7 @@ import numpy as np
 
 from optest.formats.elements import Array, Format, Shape
 
-_CHUNK = 2**22  # elements that are wide at a time
+CHUNK = 2**22  # elements that are wide at a time
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def folded(whole: Array, fmt: Format, sources: Mapping[int, Array]) -> Folded:
     first, places = whole[firsts], np.ravel_multi_index(firsts, whole.shape)
     farthest, far_places, gaps = first.copy(), places.copy(), np.zeros(first.size)
     row = math.prod(whole.shape[1:])
-    for start in range(0, len(whole), step := max(_CHUNK // max(row, 1), 1)):
+    for start in range(0, len(whole), step := max(CHUNK // max(row, 1), 1)):
         part, due = np.ascontiguousarray(whole[start : start + step]), first.take(indices[0][start : start + step], 0)
         for at in sources.keys() - {0}:
             due = due.take(indices[at], at)

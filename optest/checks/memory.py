@@ -27,7 +27,7 @@ def buffer_changes(request: Request, outcome: Outcome) -> Iterator[Finding]:
 
 def _changes(name: str, buffer: Buffer, after: Array, request: Request) -> Iterator[Finding]:
     writable = {*request.in_place.values(), *map(owner, request.destinations)}
-    if not isinstance(after, np.ndarray):
+    if buffer.resident:
         yield from _resident_changes(name, buffer, after, owner(name) in writable)
         return
     if after.tobytes() == buffer.memory.tobytes():

@@ -18,7 +18,7 @@ from optest.cases.model import Case
 from optest.cases.repeating import Tile, tile_of
 from optest.cases.splitting import elements_of
 from optest.cases.traits import is_elementwise
-from optest.checks.copies import Folded, folded
+from optest.checks.copies import CHUNK, Folded, folded
 from optest.checks.evidence import Evidence
 from optest.checks.judging import judge_case
 from optest.checks.whole import in_the_whole, judge_whole, results_of, shapes_of
@@ -32,7 +32,6 @@ from optest.run.capacity import shortage
 from optest.run.results import Result, conclude
 from optest.run.trials import naming_case, request_for
 
-_CHUNK = 2**22  # elements that are wide at a time
 _FOOTPRINTS = 2, 4  # without and with gradients: a tape keeps every value, and its backward makes as many again
 
 
@@ -111,7 +110,7 @@ def _scaled(leaf: str, whole: Array, fmt: Format, tile: Tile, factor: float) -> 
     for split, rows in tile.doubled.items():
         if (at := split.positions.get(leaf)) is not None:
             whole, elements = whole.copy(), elements_of(rows, whole.shape[at] // len(tile.rows[split]))
-            for some in np.array_split(elements, whole.size // _CHUNK + 1):
+            for some in np.array_split(elements, whole.size // CHUNK + 1):
                 whole.swapaxes(0, at)[some] = fmt.encode(fmt.decode(whole.swapaxes(0, at)[some]) * factor)
     return whole
 

@@ -77,7 +77,7 @@ def _splits(op: Op, dtype: str, case: Case, small: Case) -> list[Split]:
 
 def _checksums(request: Request) -> list[int]:
     """Of the buffers on the device, which the kernel's process can reach while it copies them."""
-    return [each.memory.checksum() for each in request.buffers().values() if hasattr(each.memory, "checksum")]
+    return [each.resident.checksum() for each in request.buffers().values() if each.resident]
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """Putting a stretched case to a kernel, and holding each tile of the result to the small case's budget."""
 
 import math
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +16,7 @@ from optest.checks.judging import judge
 from optest.formats.elements import FORMATS
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Finding, Verdict, combined
+from optest.run.capacity import shortage
 from optest.run.results import Result, conclude, naming
 from optest.run.trials import naming_case, request_of
 
@@ -37,13 +37,12 @@ def _try(expectation: Expectation, case: Stretched, session: Session) -> Verdict
         if buffer := request.inputs.get(leaf):
             buffer.view()[...] = shifted(buffer.view(), (case.stretch.tiles - 3) * tile)
     needed = _bytes(request, case.stretch)
-    short = Verdict(skipped=f"out of memory: the tensors alone take {needed / 2**30:.0f} GiB")
-    if job.device == "cpu" and needed > 0.8 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
-        return short
+    if job.device == "cpu" and (cause := shortage(0, needed)):  # only the kernel's process has them, and once
+        return Verdict(skipped=cause)
     outcome = session.run(request, job.timeout_of(case))
     # The system kills a process that takes too much.
     if (abort := outcome.abort) and (abort.kind == "out_of_memory" or "killed by SIGKILL" in abort.text):
-        return short
+        return Verdict(skipped=f"out of memory: the tensors alone take {needed / 2**30:.0f} GiB")
     if not outcome.inner_tiles:
         return judge(expectation, request, outcome)
     verdicts = [judge(expectation, request, _with_middle(outcome, middle)) for middle in outcome.inner_tiles]

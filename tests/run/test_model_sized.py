@@ -164,7 +164,7 @@ def test_a_listed_mean_loss_has_its_gradient_judged(listed):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_folding_keeps_the_first_copy_and_the_farthest_with_their_places(seed, monkeypatch):
-    monkeypatch.setattr("optest.checks.copies._CHUNK", 50)
+    monkeypatch.setattr("optest.checks.copies.CHUNK", 50)
     rng, fmt = np.random.default_rng(seed), FORMATS["float32"]
     tile = rng.standard_normal((3, 4, 5)).astype(np.float32)
     sources = {at: rng.permutation(4 * tile.shape[at]) % tile.shape[at] for at in rng.choice(3, 2, replace=False)}

@@ -19,11 +19,11 @@ from optest.ops.examples.callables import ExampleKernel
 from optest.ops.problems.weights import with_held
 from optest.ops.problems.work import WorkCounter
 from optest.ops.recording.describing import tensors_in
+from optest.ops.tracing.pieces import pieces_of
 
 Manner = Literal["plain", "worn", "counted", "timed"]
 _WEAR = (0, 2.0), (128, 0.5), (256, 0.0)  # so many calls do after so many seconds. A benchmark makes about 110
 _DELAY = 0.05, 0.5  # seconds: the least and the most, in which Python has to launch all of a call
-_PIECE = 2**26  # elements
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ def _scramble(target: torch.Tensor, values: torch.Tensor) -> None:
     if not target.is_contiguous():
         target.copy_(values.float().roll(1) / 2)
         return
-    for own, given in zip(target.view(-1).split(_PIECE), values.view(-1).split(_PIECE), strict=True):
+    for own, given in pieces_of(target, values):
         own.copy_(given.float().roll(1) / 2)
 
 

@@ -27,10 +27,10 @@ from optest.formats.buffers import GUARD_BYTES, Buffer
 from optest.formats.elements import FORMATS, Array
 from optest.ops.leaves import owner
 from optest.ops.model import Kernel
-from optest.ops.tracing.resident import LEAST_BYTES, Resident, resident
+from optest.ops.tracing.pieces import differences
+from optest.ops.tracing.resident import LEAST_BYTES, resident
 
 _MOST_CACHED = 2**30  # bytes that one worker may keep from the others on its GPU
-_COMPARED_BYTES = 2**29  # at once, as a comparison takes as much again
 _TF32_OVERRIDE = "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"  # NVIDIA's containers set it
 
 
@@ -127,7 +127,7 @@ class TorchBackend(Backend):
         staying = {
             name: resident(memory.view(self.dtype(buffer.dtype)), FORMATS[buffer.dtype])
             for name, (memory, buffer) in placed.items()
-            if isinstance(buffer.memory, Resident)
+            if buffer.resident
         }
         if not (placed := {name: each for name, each in placed.items() if name not in staying}):
             return staying
@@ -140,10 +140,8 @@ class TorchBackend(Backend):
 
     def _is_large_and_unchanged(self, name: str) -> bool:
         memory, buffer = self._placed[name]
-        if len(memory) < (LEAST_BYTES if isinstance(buffer.memory, Resident) else LARGE_BYTES) or name in self._written:
-            return False
-        pairs = zip(memory.split(_COMPARED_BYTES), _bytes_of(buffer).split(_COMPARED_BYTES), strict=True)
-        return all(torch.equal(own, given.to(self.device)) for own, given in pairs)
+        is_large = buffer.resident or len(memory) >= LARGE_BYTES
+        return is_large and name not in self._written and not differences(memory, _bytes_of(buffer))
 
     def margins(self) -> list[Margins]:
         return self._allocations.margins()
@@ -268,8 +266,8 @@ class TorchBackend(Backend):
 
 
 def _bytes_of(buffer: Buffer) -> torch.Tensor:
-    if isinstance(buffer.memory, Resident):
-        return buffer.memory.bits.view(torch.uint8)
+    if buffer.resident:
+        return buffer.resident.bits.view(torch.uint8)
     return torch.from_numpy(buffer.memory.view(np.uint8))
 
 

@@ -20,9 +20,9 @@ from optest.ops.problems import kernelbench, weights
 from optest.ops.problems.model import Problem, Workload
 from optest.ops.problems.pairing import entries_of, withhold
 from optest.ops.problems.sources import blamed
-from optest.ops.problems.tolerances import pieces_of
 from optest.ops.problems.work import WorkCounter
 from optest.ops.recording.describing import tensors_in
+from optest.ops.tracing.pieces import differences, pieces_of
 from optest.ops.tracing.tensors import format_of, from_carrier, to_carrier
 
 Carried = tuple[Array, Format]
@@ -44,13 +44,10 @@ class Draw:
     def matched(self, got: Mapping[str, Carried]) -> int:
         if {name: (fmt.name, each.shape) for name, (each, fmt) in got.items()} != self.expected:
             return 0
-        count = 0
-        for name, own in self.outputs.items():
-            for pair in pieces_of(from_carrier(*got[name], own.device), own):
-                if not torch.equal(*(each.contiguous().view(torch.uint8) for each in pair)):
-                    return 0
-                count += int(torch.count_nonzero((pair[1].float() if own.itemsize == 1 else pair[1]).isfinite()))
-        return count
+        if any(differences(own, from_carrier(*got[name], own.device)) for name, own in self.outputs.items()):
+            return 0
+        pieces = (each for own in self.outputs.values() for (each,) in pieces_of(own))
+        return sum(int((each.float() if each.itemsize == 1 else each).isfinite().sum()) for each in pieces)
 
 
 class ProblemReader:

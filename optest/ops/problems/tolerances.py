@@ -1,14 +1,13 @@
 """The rules by which the benchmarks accept an output. They are reported, and never decide a verdict."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
 import torch
 
-_PIECE = 2**26  # elements that are compared at once
+from optest.ops.tracing.pieces import pieces_of
 
 
 @dataclass(frozen=True)
@@ -40,10 +39,6 @@ class BenchmarkRule:
         if self.benchmark == "FlashInfer-Bench":
             return int(((error > self.atol) & (error > self.rtol * size)).sum())
         return int((error > self.atol + self.rtol * size).sum()) if size.isfinite().all() else math.inf
-
-
-def pieces_of(first: torch.Tensor, second: torch.Tensor) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-    return zip(first.reshape(-1).split(_PIECE), second.reshape(-1).split(_PIECE), strict=True)
 
 
 def _wide(tensor: torch.Tensor) -> torch.Tensor:

@@ -19,6 +19,7 @@ from optest.ops.recording.describing import tensors_in
 from optest.ops.traces import Arithmetic, Kind, Operation, fits
 from optest.ops.tracing.composites import COMPOSITES
 from optest.ops.tracing.graph import Graph, Node, Reading, View
+from optest.ops.tracing.pieces import pieces_of
 from optest.ops.tracing.primitives import EXACT, MATRICES, STEP, TEMPLATED, Rule, rule_for
 from optest.ops.tracing.recurrences import Recurrences
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, for_a_trial, schema_of
@@ -26,7 +27,7 @@ from optest.ops.tracing.tensors import dtype_of, is_inexact, whole, widened, wit
 
 WIDE = FORMATS["float64"]
 _OUTER = Rule("product", lambda apply, operands, result: (1, result.abs()))
-_FIRST, _PIECE = 2**16, 2**27  # elements
+_FIRST = 2**16  # elements
 _NARROWEST_FIRST = [
     FORMATS[name] for name in ("float8_e5m2", "float8_e4m3fn", "bfloat16", "float16", "float32", "float64")
 ]
@@ -417,8 +418,10 @@ def _is_whole(tensor: torch.Tensor) -> bool:
 def _narrowest(tensor: torch.Tensor) -> Format | None:
     if tensor.dtype != torch.float64:
         return WIDE if tensor.is_complex() else None
-    # A weight may have gigabytes, and its first elements rule most formats out.
-    pieces = [tensor] if tensor.numel() <= _FIRST else [(flat := tensor.reshape(-1))[:_FIRST], *flat.split(_PIECE)]
+    pieces = [tensor]
+    if tensor.numel() > _FIRST:  # a weight may have gigabytes, and its first elements rule most formats out
+        pieces = [each for (each,) in pieces_of(tensor)]
+        pieces.insert(0, pieces[0][:_FIRST])
 
     def holds(fmt: Format, piece: torch.Tensor) -> bool:
         return torch.equal((finite := piece.nan_to_num(0.0, 0.0, 0.0)).to(dtype_of(fmt)).double(), finite)

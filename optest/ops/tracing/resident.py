@@ -14,10 +14,9 @@ import torch
 from optest.formats.buffers import GUARD_BYTES, Buffer
 from optest.formats.elements import Array, Format, Shape
 from optest.ops.traces import ordered_strides
+from optest.ops.tracing.pieces import BITS, differences
 
 LEAST_BYTES = 2**22
-_BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64, 16: torch.complex128}
-_PIECE = 2**26  # elements that are compared at once
 _COLUMNS = 4093  # of a checksum. A prime, so that no tile or row is a multiple
 _LAZY_PEER_ACCESS = 1
 _PAGE = 2**21  # bytes. Smaller allocations share one, and so its handle
@@ -65,8 +64,7 @@ class Resident:
         return Resident(self.bits.as_strided(shape, strides, offset), self.dtype)
 
     def differences(self, other: "Resident") -> int:
-        pairs = zip(self.bits.reshape(-1).split(_PIECE), other.bits.reshape(-1).split(_PIECE), strict=True)
-        return int(sum(torch.count_nonzero(own != theirs) for own, theirs in pairs))
+        return differences(self.bits, other.bits)
 
     def checksum(self) -> int:
         """Each word is weighted by its place, as a plain sum would miss a reordering."""
@@ -84,13 +82,13 @@ class Resident:
 
 def resident(tensor: torch.Tensor, fmt: Format) -> Array:
     """It shares the tensor's memory."""
-    bits = tensor.detach().resolve_conj().resolve_neg().view(_BITS[fmt.itemsize])
+    bits = tensor.detach().resolve_conj().resolve_neg().view(BITS[fmt.itemsize])
     return cast(Array, Resident(bits, np.dtype(fmt.carrier)))
 
 
 def guarded(shape: Shape, fmt: Format, filler: bytes, device: torch.device | str) -> Buffer:
     """A contiguous buffer whose elements and guard bands are all `filler`."""
-    guard, bits = GUARD_BYTES // fmt.itemsize, _BITS[fmt.itemsize]
+    guard, bits = GUARD_BYTES // fmt.itemsize, BITS[fmt.itemsize]
     count, word = int(np.prod(shape)) + 2 * guard, torch.frombuffer(bytearray(filler), dtype=bits).to(device)
     if word.is_cuda and torch.version.cuda:
         whole = torch.as_tensor(_Allocation(count * fmt.itemsize), device=word.device).view(bits)
@@ -157,9 +155,9 @@ class _Mapping:
 
 def _imported(handle: bytes, offset: int, shape: Shape, dtype: np.dtype[Any], is_lent: bool) -> Resident:
     mapped = torch.as_tensor(_Mapping(handle, offset, int(np.prod(shape)) * dtype.itemsize), device="cuda")
-    return Resident((mapped if is_lent else mapped.clone()).view(_BITS[dtype.itemsize]).view(shape), dtype)
+    return Resident((mapped if is_lent else mapped.clone()).view(BITS[dtype.itemsize]).view(shape), dtype)
 
 
 def _uploaded(array: Array, device: str) -> Resident:
     flat = torch.from_numpy(np.require(array, requirements="W").reshape(-1).view(np.uint8))
-    return Resident(flat.to(device).view(_BITS[array.itemsize]).view(array.shape), array.dtype)
+    return Resident(flat.to(device).view(BITS[array.itemsize]).view(array.shape), array.dtype)
