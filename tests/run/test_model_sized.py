@@ -1,5 +1,7 @@
 """Model-sized calls, with the thresholds lowered so that small ones take the same paths."""
 
+import ctypes
+import io
 import json
 from contextlib import suppress
 
@@ -7,12 +9,15 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from rich.console import Console
 
 import optest
 from optest.cases import footprints, repeating
 from optest.checks.copies import folded
 from optest.formats.elements import FORMATS
 from optest.ops.examples import shortening
+from optest.ops.tracing import references
+from optest.ops.tracing.resident import resident
 from optest.run import capacity, sliced
 
 
@@ -224,3 +229,41 @@ def test_a_large_module_need_not_have_a_backward():
     kernel.load_state_dict(reference.state_dict())
     records = judged(kernel, reference=reference, inputs=(normal(200, 96, dtype=torch.float32).detach(),))
     assert {each["status"] for each in records} == {"passed", "skipped"}
+
+
+def _scratching(x):
+    x[500, :3] = 7.0
+
+
+def _overrunning(x):
+    ctypes.memset(x.data_ptr() + x.nbytes, 1, 2 * x.itemsize)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [(len, ""), (_scratching, "3 of 66,560"), (_overrunning, "2 elements")], ids=range(3)
+)
+def test_an_input_that_stays_on_its_device_is_guarded(fault, message, monkeypatch):
+    def kernel(x):
+        out = x * 2
+        if len(x) == 520:
+            fault(x)
+        return out
+
+    monkeypatch.setattr(references, "LEAST_BYTES", 2**12)
+    inputs = (normal(520, 128, dtype=torch.float32).detach(),)
+    (record,) = judged(kernel, reference=lambda x: x * 2, inputs=inputs, case="520x128-listed")
+    assert message in record["message"] and bool(message) == bool(record["message"])
+
+
+def test_a_checksum_sees_any_changed_element_and_a_reordering():
+    values = torch.arange(20_001, dtype=torch.float32)
+    changed = [values.index_fill(0, torch.tensor(at), -1.0) for at in (0, 9_000, 20_000)]
+    tensors = values, *changed, values.roll(2), values.roll(128)
+    assert len({resident(each, FORMATS["float32"]).checksum() for each in tensors}) == len(tensors)
+
+
+def test_a_terminal_sees_the_slices_go_by(monkeypatch):
+    monkeypatch.setattr(sliced, "Console", lambda stderr: Console(file=shown, force_terminal=True))
+    shown, inputs = io.StringIO(), (normal(520, 128), normal(128))
+    judged(rms_norm, reference=rms_norm, inputs=inputs, case="520x128_128-listed-grad")
+    assert "520x128_128-listed-grad" in shown.getvalue() and "50%" in shown.getvalue()

@@ -131,3 +131,10 @@ def test_a_fault_of_ours_is_laid_at_neither_the_spec_nor_the_kernel(replay, monk
     monkeypatch.setattr("optest.cli.replayer.judge_call", lambda trial: 1 / 0)
     found = replay("relu", {"x": (3,)})
     assert found["status"] == "skipped" and found["message"].startswith("a fault in optest")
+
+
+@pytest.mark.parametrize(("row", "status"), [(-1, "passed"), (2000, "failed")])
+def test_a_model_sized_call_is_judged_whole_by_a_tile(replay, row, status):
+    found = replay("relu", {"x": (4100, 1024)}, f"torch.relu(x) * (torch.arange(len(x)) != {row})[:, None]")
+    assert (found["status"], found["judged"]) == (status, 4100 * 1024)
+    assert found["coverage"].startswith("by a tile")
