@@ -17,7 +17,7 @@ jobs:
           python-version: "3.12"
       - run: pip install -r requirements.txt
       # Status 1 is left to the gate, which annotates each failure.
-      - run: optest run -n auto --shard "$SHARD/$SHARDS" --json "results-$SHARD.json" || test $? -eq 1
+      - run: optest run -n auto --shard "$SHARD/$SHARDS" --json "results-$SHARD.json.gz" || test $? -eq 1
         env:
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
@@ -25,7 +25,7 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: results-${{ matrix.shard }}
-          path: results-${{ matrix.shard }}.json
+          path: results-${{ matrix.shard }}.json.gz
   gate:
     needs: run
     if: ${{ !cancelled() }}       # a lost shard must fail the gate, not skip it
@@ -42,6 +42,6 @@ jobs:
         with:
           pattern: results-*
           merge-multiple: true
-      - run: optest gate results-*.json --base "$BASE"
+      - run: optest gate results-*.json.gz --base "$BASE"
         env:
           BASE: ${{ github.event.pull_request.base.sha }}
