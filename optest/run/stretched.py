@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from optest.cases.tiling import Stretched, shifted
 from optest.checks.judging import judge
 from optest.formats.elements import FORMATS
 from optest.oracle.expectations import Expectation
-from optest.oracle.verdict import Finding, Verdict, combined
+from optest.oracle.verdict import Finding, Verdict, combined, combined_natively
 from optest.run.capacity import shortage
 from optest.run.results import Result, conclude, naming
 from optest.run.trials import naming_case, request_of
@@ -81,7 +82,8 @@ def _whole(
         )
     judged = min(each.judged for each in verdicts) * read // 3
     elements = sum(math.prod(stretch.shape(leaf, each.shape)) for leaf, each in small.sample.outputs.items())
-    return Verdict(findings, judged, max(elements - judged, 0), combined(verdicts).worst_ulp)
+    natively = partial(combined_natively, verdicts) if findings else None
+    return Verdict(findings, judged, max(elements - judged, 0), combined(verdicts).worst_ulp, natively=natively)
 
 
 def _placed(
