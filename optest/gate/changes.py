@@ -161,6 +161,7 @@ def _is_wider(old: Mapping[str, Any], new: Mapping[str, Any], added_cases: int) 
     return (
         new["cases"] > old["cases"] + added_cases
         or new.get("ceiling", 0) > old.get("ceiling", 0)
+        or ("accuracy" in new and "accuracy" not in old)
         or not set(new["findings"]) <= set(old["findings"])
         or ("subjects" in old and not set(new.get("subjects", [""])) <= set(old["subjects"]))
         or old.get("error", "") not in new.get("error", "")

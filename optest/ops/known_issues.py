@@ -28,6 +28,7 @@ class KnownIssue:
     subjects: tuple[str, ...]
     error: str  # text that the kernel's exception must contain
     ceiling: float  # as a multiple of the budget
+    accuracy: str  # `native` if it is of that budget, and not of the kernel's own
     versions: SpecifierSet
     sometimes: bool  # it depends on the hardware, the seed or timing
     cause: str

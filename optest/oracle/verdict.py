@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
 
 from optest.formats.elements import Array
 from optest.ops.leaves import owner
@@ -70,6 +73,11 @@ class Verdict:
     natively: "Callable[[], Verdict] | None" = field(default=None, compare=False, repr=False)
     # Finds another value of an attr under which it would pass.
     other_attr: Callable[[], str] | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def native_findings(self) -> tuple[Finding, ...]:
+        with np.errstate(all="ignore"):
+            return self.natively().findings if self.natively else self.findings
 
 
 _NOTHING = Verdict()

@@ -95,6 +95,7 @@ def _known_issues(job: Job, version: str) -> dict[str, Any]:
             **({"subjects": sorted(issue.subjects)} if issue.subjects else {}),
             **({"error": issue.error} if issue.error else {}),
             **({"ceiling": issue.ceiling} if issue.ceiling < float("inf") else {}),
+            **({"accuracy": issue.accuracy} if issue.accuracy else {}),
         }
         for issue in job.issues
         if named[issue.name]

@@ -9,12 +9,12 @@ from typing import Any
 from optest.backends.calls import OUT_OF_MEMORY
 from optest.cases.jobs import measured
 from optest.cases.model import Case
-from optest.ops.model import MEASURED_FINDINGS
 from optest.oracle.verdict import Finding, manner
 from optest.report.findings import describe
 from optest.report.markup import harmless
 from optest.report.pictures import pictures
 from optest.report.symptoms import symptoms
+from optest.run.data_facts import measured_for
 from optest.run.results import Result
 
 Record = dict[str, Any]
@@ -107,9 +107,12 @@ def _message(result: Result) -> str:
         return result.verdict.skipped or NOTHING_JUDGED
     lines = [describe(finding) for finding in result.findings[:3]]
     for issue in () if result.known else result.watching:
-        over = (each for each in result.findings if each.kind in issue.findings and each.kind in MEASURED_FINDINGS)
-        if any(each.excess > issue.ceiling for each in over):
-            lines.append(f"past the ceiling of {issue.ceiling:g} that {issue.place} gives the known issue {issue.name}")
+        own = (measured_for(issue, each, result.verdict) for each in result.findings if each.kind in issue.findings)
+        if (excess := max((each.excess for each in own), default=0)) > issue.ceiling:
+            lines.append(
+                f"{excess:,.1f}x the native budget, " * bool(issue.accuracy)
+                + f"past the ceiling of {issue.ceiling:g} that {issue.place} gives the known issue {issue.name}"
+            )
     return "\n".join([*lines, *(f"known issue {issue.name}: {issue.cause}" for issue in result.known)])
 
 

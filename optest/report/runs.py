@@ -48,6 +48,7 @@ KNOWN_ISSUES = Values(
         "subjects": Optional([text]),
         "error": Optional(text),
         "ceiling": Optional(number),
+        "accuracy": Optional(text),
     }
 )
 BACKENDS = Values(Values(lambda _: True))

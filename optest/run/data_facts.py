@@ -10,7 +10,7 @@ from optest.ops.known_issues import KnownIssue
 from optest.ops.leaves import nested
 from optest.ops.model import MEASURED_FINDINGS
 from optest.oracle.expectations import Expectation
-from optest.oracle.verdict import Finding
+from optest.oracle.verdict import Finding, Verdict
 
 
 def _magnitudes(expectation: Expectation) -> Iterator[Array]:
@@ -47,21 +47,33 @@ def selected(issue: KnownIssue, expectation: Expectation) -> Array:
     return mask
 
 
-def excusing(finding: Finding, masks: Mapping[KnownIssue, Array]) -> list[KnownIssue]:
+def excusing(finding: Finding, masks: Mapping[KnownIssue, Array], verdict: Verdict) -> list[KnownIssue]:
     """The one issue that excuses all of a finding, or else several that excuse its wrong elements between them."""
-    is_measured = finding.kind in MEASURED_FINDINGS
     for issue, mask in masks.items():
-        if is_within(finding, mask) and (not is_measured or finding.excess <= issue.ceiling):
+        if is_within(finding, mask) and measured_for(issue, finding, verdict).excess <= issue.ceiling:
             return [issue]
     if not finding.elements:
         return []
     wrong, found = finding.elements.wrong, []
     for issue, mask in masks.items():
-        excused = wrong & _over(wrong, mask) & (finding.elements.excess <= issue.ceiling if is_measured else True)
+        own = measured_for(issue, finding, verdict)
+        excess = own.elements.excess if own.elements and own.elements.excess.shape == wrong.shape else own.excess
+        excused = wrong & _over(wrong, mask) & (excess <= issue.ceiling)
         if excused.any():
             found.append(issue)
             wrong = wrong & ~excused
     return [] if wrong.any() else found
+
+
+def measured_for(issue: KnownIssue, finding: Finding, verdict: Verdict) -> Finding:
+    """With the excess that is held against the issue's ceiling."""
+    kind, subject = finding.kind, finding.subject
+    if kind not in MEASURED_FINDINGS:
+        return Finding(kind, subject)
+    if not issue.accuracy:
+        return finding
+    alike = (each for each in verdict.native_findings if (each.kind, each.subject) == (kind, subject))
+    return max(alike, key=lambda each: each.excess, default=Finding(kind, subject))
 
 
 def is_within(finding: Finding, mask: Array) -> bool:

@@ -57,7 +57,7 @@ def conclude(job: Job, case: Case, verdict: Verdict, version: str, expectation: 
     if not verdict.findings:
         return Result(job, case, "passed" if verdict.judged else "skipped", verdict, (), (), watching)
     matches = [
-        excusing(each, {issue: masks[issue] for issue in watching if _describes(issue, each, job.op, case)})
+        excusing(each, {issue: masks[issue] for issue in watching if _describes(issue, each, job.op, case)}, verdict)
         for each in verdict.findings
     ]
     new = tuple(finding for finding, issues in zip(verdict.findings, matches, strict=True) if not issues)
@@ -77,8 +77,7 @@ def unexcused(result: Result) -> Result:
 
 def _failed(job: Job, case: Case, verdict: Verdict, findings: tuple[Finding, ...]) -> Result:
     measured = {each.subject for each in findings if each.kind in MEASURED_FINDINGS}
-    with np.errstate(all="ignore"):
-        left = {each.subject for each in verdict.natively().findings} if measured and verdict.natively else measured
+    left = {each.subject for each in verdict.native_findings} if measured else measured
     severities = [
         severity(each, findings, job, case, within_native=each.subject in measured - left) for each in findings
     ]

@@ -13,7 +13,7 @@ from optest.backends.isolation.session import Session
 from optest.cases.jobs import Job
 from optest.cases.model import HUGE, Stretch
 from optest.cases.tiling import Stretched, shifted
-from optest.checks.judging import judge
+from optest.checks.judging import judge_case
 from optest.formats.elements import FORMATS
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Finding, Verdict, combined, combined_natively
@@ -45,8 +45,8 @@ def _try(expectation: Expectation, case: Stretched, session: Session) -> Verdict
     if (abort := outcome.abort) and (abort.kind == "out_of_memory" or "killed by SIGKILL" in abort.text):
         return Verdict(skipped=f"out of memory: the tensors alone take {needed / 2**30:.0f} GiB")
     if not outcome.inner_tiles:
-        return judge(expectation, request, outcome)
-    verdicts = [judge(expectation, request, _with_middle(outcome, middle)) for middle in outcome.inner_tiles]
+        return judge_case(expectation, request, outcome)
+    verdicts = [judge_case(expectation, request, _with_middle(outcome, middle)) for middle in outcome.inner_tiles]
     return _whole(verdicts, outcome.inner_tiles, expectation, case.stretch)
 
 

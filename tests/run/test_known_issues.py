@@ -2,13 +2,17 @@ import math
 
 import pytest
 
+from optest.checks.judging import judge_case
 from optest.errors import OptestError
 from optest.ops.specs.suites import Suite
+from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Finding, Verdict, failure
 from optest.report.records import is_failure, record
+from optest.run.audit.answers import Answer
 from optest.run.lint import lint_known_issues, lint_spec
 from optest.run.results import conclude
 from optest.run.selection import Selection, select
+from optest.run.trials import request_of
 
 ISSUE = {"ops": "[op]", "findings": "[inaccurate]", "ceiling": "10", "versions": "'>=2.11,<2.14'", "cause": "Slips."}
 TWO_OF_MY_OWN = "{a: {backend: torch, forward: x}, b: {backend: torch, forward: x}}"
@@ -71,6 +75,18 @@ def test_past_the_ceiling_it_fails_again(spec_with):
     spec = spec_with()
     statuses = [result(spec, inaccurate(excess)).status for excess in (10, 10.1, math.inf, math.nan)]
     assert statuses == ["known", "failed", "failed", "failed"]
+
+
+@pytest.mark.parametrize(("error", "status"), [(2**-8, "known"), (2**-2, "failed")])
+def test_a_native_ceiling_excuses_a_rounding_that_cancels_and_no_larger_error(spec_with, make_spec, error, status):
+    spec_with(ceiling=2, accuracy="native")
+    spec = make_spec(dtypes="[bfloat16]", reference="x * 1.01 - x", kernels="{torch: x}")
+    (job,), _ = select([spec], Selection(kernel="torch", case="3x5-normal"), OnTheCpu())
+    expectation = Expectation(job, job.cases[0])
+    outcome = Answer(({"out": expectation.inputs["x"] * (0.01 + error)},), expectation.formats).outcome()
+    verdict = judge_case(expectation, request_of(expectation), outcome)
+    assert verdict.findings[0].excess > 10
+    assert conclude(job, job.cases[0], verdict, "2.13.0", expectation).status == status
 
 
 def test_versions(spec_with):

@@ -18,7 +18,7 @@ from optest.ops.specs.operands import optional_expression, read_dtypes
 
 _KEYS = (
     *("ops", "kernels", "dtypes", "checks", "where", "data", "findings", "subjects", "error"),
-    *("ceiling", "versions", "sometimes", "cause", "repro"),
+    *("ceiling", "accuracy", "versions", "sometimes", "cause", "repro"),
 )
 
 
@@ -72,6 +72,8 @@ def _read_issue(name: str, node: Node, root: Path) -> KnownIssue:
         raise node.key_error(
             "an inaccuracy needs a finite `ceiling`: the multiple of the budget at which it fails again"
         )
+    if "accuracy" in keys and "ceiling" not in keys:
+        raise keys["accuracy"].key_error("`accuracy` names the budget of a `ceiling`, and there is none")
     return KnownIssue(
         name=name,
         place=Place(node.place.file, node.key_line),
@@ -85,6 +87,7 @@ def _read_issue(name: str, node: Node, root: Path) -> KnownIssue:
         subjects=tuple(word.text() for word in words("subjects")),
         error=keys["error"].text() if "error" in keys else "",
         ceiling=ceiling,
+        accuracy=keys["accuracy"].choice(("native",), "accuracy") if "accuracy" in keys else "",
         versions=_read_versions(keys["versions"]),
         sometimes="sometimes" in keys and keys["sometimes"].flag(),
         cause=keys["cause"].text(),
