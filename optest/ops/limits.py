@@ -7,6 +7,7 @@ RANK = 16
 LIST_TENSORS = 256
 CASE_ELEMENTS = 2**26  # all inputs of one case together
 LISTED_ELEMENTS = 2**33  # likewise, for a case that is listed, recorded or given as an example
+PROBLEM_ELEMENTS = 2**35  # likewise, for a benchmark's problem with its weights
 TIMED_ELEMENTS = 2**28  # likewise, for `optest bench`
 LISTED_CASES = 1_000  # under `cases`, `zero_size` and `large` together
 ALTERNATIVES = 64  # values of one attr, or lengths of one dim

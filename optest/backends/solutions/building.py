@@ -4,7 +4,7 @@ import fcntl
 import importlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,14 +71,20 @@ def build(program: Program, seed: int, device: str, compiles: bool) -> list[Entr
     return entries
 
 
-def hold(weights: Mapping[int, tuple[Array, Format]], device: str) -> None:
+def hold(at: int, weight: Array, fmt: Format, device: str) -> None:
     """New values go into the memory of the old ones, which shows what is cached by pointer."""
     assert current
-    earlier, current.held = current.held, {}
-    for at, each in weights.items():
-        new, old = from_carrier(*each, device), earlier.pop(at, None)
-        current.held[at] = new if old is None or (old.shape, old.dtype) != (new.shape, new.dtype) else old.copy_(new)
-    current.checksums = {at: _checksum(each) for at, each in current.held.items()}
+    new, old = from_carrier(weight, fmt, device), current.held.get(at)
+    current.held[at] = new if old is None or (old.shape, old.dtype) != (new.shape, new.dtype) else old.copy_(new)
+    current.checksums[at] = _checksum(current.held[at])
+
+
+def keep_only(places: Collection[int]) -> None:
+    """Of the weights. The memory that they came through goes back to the device."""
+    assert current
+    current.held = {at: each for at, each in current.held.items() if at in places}
+    if any(each.is_cuda for each in current.held.values()):
+        torch.cuda.empty_cache()
 
 
 def _checksum(tensor: torch.Tensor) -> int:

@@ -33,9 +33,9 @@ class SolutionSession(IsolatedSession):
 
     def hold(self, weights: Mapping[int, torch.Tensor]) -> None:
         """Give it the arguments that are the same in each call."""
-        if weights or self._held:
-            carried = {at: (to_carrier(each), format_of(each.dtype)) for at, each in weights.items()}
-            self._ask("call", building.hold, carried, self.environment()["device"])
+        for at, each in weights.items():  # one at a time, as there may be no room for another copy of all
+            self._ask("call", building.hold, at, to_carrier(each), format_of(each.dtype), self.environment()["device"])
+        self._ask("call", building.keep_only, {*weights})
         self._held = weights
 
     def forget(self) -> str:

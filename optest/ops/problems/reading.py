@@ -68,6 +68,7 @@ class ProblemReader:
             call = ExampleCall(self._reference, self._reference, arguments, {}, place, weights=fixed, is_problem=True)
             self._reader = ExampleReader(call, device, stack)
             stack.callback(vars(self).clear)  # the op outlives its reader in the planner's caches
+            stack.callback(self.held.clear)  # and a solution's session has these too
             self.op = self._reader.op(problem.name, problem.path.absolute().parent, ())
             if (example := self.op.example) and example.whole:
                 whole = replace(example.whole, redraw=self._redrawn, as_written=self._as_written)
@@ -90,7 +91,8 @@ class ProblemReader:
         return weights.without(arguments, self.held), own
 
     def _drawn(self, seed: int) -> Values:
-        values = read_call(self._reference, weights.without(self.workload.draw(seed, self.device), self.held), {})[1]
+        arguments = weights.drawn_without(partial(self.workload.draw, seed, self.device), self.held)
+        values = read_call(self._reference, arguments, {})[1]
         tensors = {name: each for name, each in values.items() if isinstance(each, torch.Tensor)}
         return Values(tensors, {name: each for name, each in values.items() if name not in tensors})
 

@@ -18,6 +18,7 @@ from optest.ops.problems.model import Workload
 from optest.ops.problems.sources import blamed, seed_everything
 from optest.ops.problems.stored import stored_tensor
 from optest.ops.problems.tolerances import BenchmarkRule
+from optest.ops.problems.weights import without
 from optest.ops.tracing.tensors import as_bytes
 
 Custom = Callable[[dict[str, Any], torch.device], Any]  # makes all the inputs, from the axes and the scalars
@@ -61,8 +62,13 @@ def read_workload(line: Field, definition: Field, custom: Custom | None) -> Work
         if kind == "custom" and not custom:
             raise sources[name]["type"].error("the definition has no `custom_inputs_entrypoint`")
     shapes = {name: _shape(each, lengths) for name, each in inputs.items()}
-    if (size := sum(math.prod(each or ()) for each in shapes.values())) > limits.LISTED_ELEMENTS:
-        raise line["axes"].error(f"the inputs would have {size:,} elements; the limit is {limits.LISTED_ELEMENTS:,}")
+    varying = varying_axes(definition["axes"])
+    forms = (each.get("shape") for each in inputs.values())
+    fixed = tuple(at for at, each in enumerate(forms) if each and not varying & {*each.value})
+    sizes = [math.prod(each or ()) for each in shapes.values()]
+    for counted, most in ((without(sizes, fixed), limits.LISTED_ELEMENTS), (sizes, limits.PROBLEM_ELEMENTS)):
+        if sum(counted) > most:
+            raise line["axes"].error(f"the inputs would have {sum(counted):,} elements; the limit is {most:,}")
 
     def made(name: str, device: str) -> Any:
         dtype, shape = inputs[name]["dtype"].value, shapes[name]
@@ -83,9 +89,6 @@ def read_workload(line: Field, definition: Field, custom: Custom | None) -> Work
                 values |= _custom_inputs(custom({**lengths, **scalars}, torch.device(device)), definition, scalars)
             return [_placed(values[name], device) if name in values else made(name, device) for name in inputs]
 
-    varying = varying_axes(definition["axes"])
-    forms = (each.get("shape") for each in inputs.values())
-    fixed = tuple(at for at, each in enumerate(forms) if each and not varying & {*each.value})
     return Workload(draw, _FLASHINFER_RULE if line.path else _sol_rule(line.get("tolerance")), fixed)
 
 

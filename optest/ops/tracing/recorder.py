@@ -23,7 +23,7 @@ from optest.ops.tracing.pieces import pieces_of
 from optest.ops.tracing.primitives import EXACT, MATRICES, STEP, TEMPLATED, Rule, rule_for
 from optest.ops.tracing.recurrences import Recurrences
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, for_a_trial, schema_of
-from optest.ops.tracing.tensors import dtype_of, is_inexact, whole, widened, with_tensors
+from optest.ops.tracing.tensors import dtype_of, format_of, is_inexact, whole, widened, with_tensors
 
 WIDE = FORMATS["float64"]
 _OUTER = Rule("product", lambda apply, operands, result: (1, result.abs()))
@@ -221,6 +221,14 @@ class Recorder(Mode):
         own = flat.clone().as_strided(tensor.shape, tensor.stride())
         self._contents[own.untyped_storage()] = found
         return own
+
+    def add_weight(self, values: torch.Tensor) -> torch.Tensor:
+        """A part of a constant that stays in its own dtype, so each run widens it anew."""
+        operation = Operation("exact", lambda _: values.to(widened(values.dtype), copy=True), self.format)
+        wide, holds = operation.apply(()), format_of(values.dtype).real if is_inexact(values) else None
+        self._contents[wide.untyped_storage()] = Contents(next(self._numbers), holds, holds, True, _place(wide))
+        self.graph.steps.append(Node(operation, (), (self._view(wide),)))
+        return wide
 
     def _view(self, tensor: torch.Tensor) -> View:
         found, place = self.contents(tensor), _place(tensor)

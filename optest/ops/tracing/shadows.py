@@ -18,6 +18,7 @@ from optest.ops.tracing.recorder import Recorder
 from optest.ops.tracing.schemas import Operator, schema_of
 from optest.ops.tracing.tensors import PACKED, as_bytes, format_of, is_inexact, whole, widened, window, with_tensors
 from optest.ops.tracing.watching import Watcher
+from optest.ops.tracing.weights import PRODUCTS, Deferred, in_blocks, on_meta
 
 _CASTS = ("_to_copy", "copy_")
 _BYTES = {torch.uint8, PACKED}  # which share a shadow
@@ -29,6 +30,7 @@ class Shadows(Watcher):
         self.recorder = Recorder(arithmetic)
         self.reads_floats = False  # whether Python has seen a value that has a rounding error
         self._shadows = WeakKeyDictionary[Any, torch.Tensor]()
+        self._deferred = WeakKeyDictionary[Any, Deferred]()  # which have no shadow yet
         self._taken = WeakSet[Any]()  # the storages of the shadows
         self._narrow = WeakKeyDictionary[Any, Format]()  # the storages that are 16-bit, or have such a copy
         on_gpu = torch.backends.cuda.matmul, torch.backends.cudnn.conv
@@ -40,16 +42,43 @@ class Shadows(Watcher):
 
     def shadow(self, tensor: torch.Tensor) -> torch.Tensor:
         storage, dtype = tensor.untyped_storage(), widened(tensor.dtype)
-        if (base := self._shadows.get(storage)) is None:
+        base, offset = self._shadows.get(storage), tensor.storage_offset()
+        if base is None and storage in self._deferred:
+            rows, offset = self._deferred[storage].rows_of(tensor)
+            base = self._evaluated(rows)
+        elif base is None and tensor in self._weights:
+            return self.recorder.add_weight(as_bytes(tensor.detach()))
+        elif base is None:
             base = self._bind(tensor, whole(as_bytes(tensor.detach())).to(dtype, copy=True))
-        found = window(base, dtype, tensor.shape, tensor.stride(), tensor.storage_offset())
+        found = window(base, dtype, tensor.shape, tensor.stride(), offset)
         return found.conj() if tensor.is_conj() else found
+
+    def defer(self, operator: Operator, args: Any, kwargs: Any, weight: torch.Tensor) -> None:
+        self._deferred[weight.untyped_storage()] = Deferred(operator, args, kwargs, on_meta(weight))
+
+    def _evaluated(self, made: Deferred) -> torch.Tensor:
+        """On the way to another operator, whose dtype the recorder then gets back."""
+        recorder, shadows, outer = self.recorder, with_tensors(made.args, self.shadow), self.recorder.format
+        recorder.format = format_of(made.result.dtype)
+        wide = recorder.store(self._laid_out(self._redone(made.operator, shadows, made.kwargs), made.result))
+        recorder.format = outer
+        return wide
+
+    def _before_writing(self, tensor: torch.Tensor) -> None:
+        written = tensor.untyped_storage()
+        for storage, made in list(self._deferred.items()):
+            if storage is written or made.reads(written):
+                self._shadows[storage] = wide = self._evaluated(made)
+                self._taken.add(wide.untyped_storage())
+                del self._deferred[storage]
+        super()._before_writing(tensor)
 
     def begin_backward(self) -> None:
         """What is still alive is what autograd has saved."""
         self.recorder.in_backward = True
         for storage, fmt in list(self._narrow.items()):
-            self.recorder.save(whole(self._shadows[storage]), fmt)
+            if storage in self._shadows:  # a weight has none
+                self.recorder.save(whole(self._shadows[storage]), fmt)
 
     def call(self, operator: Operator, args: Any, kwargs: Any, operands: Any, written: Any) -> Any:
         name, recorder = schema_of(operator).name, self.recorder
@@ -71,6 +100,8 @@ class Shadows(Watcher):
         is_empty = not any(each.numel() for each in (results if "backward" in name else results[:1]))
         if is_empty and not (written or "softmax" in name or isinstance(returned, list)):
             return returned
+        if name in PRODUCTS and operator._overloadname == "default" and any(at in self._weights for at in args[-2:]):
+            return self._paired(name, returned, self._product(operator, args, kwargs))
         shadows = with_tensors([args, list(kwargs.values())], self.shadow)
         source = operands[-1] if name in _CASTS else None
         if source is not None and _quantises(source, results[0].dtype):
@@ -83,6 +114,15 @@ class Shadows(Watcher):
         if source is not None and source.is_floating_point() and results[0].dtype in (torch.float16, torch.bfloat16):
             self._narrow[source.untyped_storage()] = format_of(results[0].dtype)
         return returned if written and name != "native_batch_norm" else self._paired(name, returned, wide)
+
+    def _product(self, operator: Operator, args: Any, kwargs: Any) -> torch.Tensor:
+        """With a weight, of which one block at a time is in float64."""
+        axis, blocks = in_blocks(args, is_left=args[-1] not in self._weights)
+        parts = []
+        for block in blocks:
+            parts.append(self._redone(operator, with_tensors(block, self.shadow), kwargs))
+            self.recorder.contents(parts[-1]).product = None  # which would keep its factors
+        return parts[0] if len(parts) == 1 else self._redone(torch.ops.aten.cat.default, [parts, axis], {})
 
     def _redone(self, operator: Operator, args: Any, kwargs: Any) -> Any:
         try:

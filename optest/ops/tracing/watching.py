@@ -21,11 +21,11 @@ from optest.ops.tracing.draws import without_chance
 from optest.ops.tracing.recorder import Mode, no_rule
 from optest.ops.tracing.schemas import ASSERTING, Operator, Schema, by_name, for_a_trial, schema_of, written_by
 from optest.ops.tracing.tensors import whole, with_tensors
+from optest.ops.tracing.weights import PRODUCTS, Weights
 
 _OPERATOR_WORK = 10_000  # calling an operator takes as long as working on so many elements
 _PRODUCTS_PER_ELEMENT = 16  # and an element as long as so many multiplications in a matrix product
 _WIDE_BYTES = 8
-_PRODUCTS = ("mm", "bmm", "addmm", "baddbmm")
 
 
 class Watcher(Mode):
@@ -42,13 +42,14 @@ class Watcher(Mode):
     ) -> None:
         super().__init__()
         self._most_work, self._most_bytes, self._checks_indices = most_work, most_bytes, checks_indices
-        self.bytes = float(_WIDE_BYTES * sum(each.numel() for each in given))  # of all its tensors, in float64
+        self.bytes = float(_WIDE_BYTES * sum(each.numel() for each in given))  # in float64, but for weights
         self.work = 0.0  # in elements
         self.largest = 0  # the elements of the largest tensor that it made
         self.clashes = False  # whether it wrote twice to one element, in an order that is not defined
         self.operators: set[str] = set()
         self._own = WeakSet(each.untyped_storage() for each in given)
         self._read, self._written = WeakSet[Any](), WeakSet[Any]()
+        self._weights = Weights(self._own, self._written)
         self._borrowed: dict[Any, tuple[torch.Tensor, torch.Tensor]] = {}  # the caller's storages, and their values
 
     def has_read(self, tensor: torch.Tensor) -> bool:
@@ -70,20 +71,26 @@ class Watcher(Mode):
             self._before_writing(each)
         if schema.name in ASSERTING:
             self._check_indices(operator, schema, args, kwargs, operands)
+        is_weight = self._weights.derives(schema.name, operands, kwargs)
         if min(self._most_work, self._most_bytes) < math.inf:
             size, work = _foreseen(operator, schema, args, kwargs, operands)
             if work > self._most_work:
                 raise OutsideDomain("the call is too much work")
-            if self.bytes + _WIDE_BYTES * size > self._most_bytes:
+            if self.bytes + _WIDE_BYTES * size > self._most_bytes and not is_weight:
                 raise TooLarge(self.bytes + _WIDE_BYTES * size)
-        returned = self.call(operator, args, kwargs, operands, written)
+        if is_weight:
+            self._weights.add(returned := operator(*args, **kwargs))
+            self.defer(operator, args, kwargs, returned)
+        else:
+            returned = self.call(operator, args, kwargs, operands, written)
         if not operator.is_view:
             self.operators.add(schema.name)
             known = {each.untyped_storage() for each in operands}
             self._read.update(known)
             results = list(tensors_in(returned))
-            self._own.update(storage for each in results if (storage := each.untyped_storage()) not in known)
-            self.bytes += _WIDE_BYTES * sum(each.numel() for each in results if each.untyped_storage() not in known)
+            made = [each for each in results if each.untyped_storage() not in known]
+            self._own.update(each.untyped_storage() for each in made)
+            self.bytes += 0 if is_weight else _WIDE_BYTES * sum(each.numel() for each in made)
             self.largest = max([self.largest, *(each.numel() for each in results)])
             self.work += _work(schema, operands, results)
             if self.work > self._most_work:
@@ -99,6 +106,9 @@ class Watcher(Mode):
 
     def call(self, operator: Operator, args: Any, kwargs: Any, operands: Any, written: Any) -> Any:
         return operator(*args, **kwargs)
+
+    def defer(self, operator: Operator, args: Any, kwargs: Any, weight: torch.Tensor) -> None:
+        """In place of `call`, once an operator has made a weight."""
 
     def _before_writing(self, tensor: torch.Tensor) -> None:
         self._written.add(storage := tensor.untyped_storage())
@@ -136,7 +146,7 @@ def _foreseen(
     """The elements and the work of an operator, before it runs. One alone can take the square of a long length."""
     if operator.is_view:
         return 0, 0
-    if schema.name in _PRODUCTS:
+    if schema.name in PRODUCTS:
         left, right = operands[-2:]
         size = left.shape[:-1].numel() * right.shape[-1]
         return size, size * (1 + left.shape[-1] / _PRODUCTS_PER_ELEMENT)
@@ -156,7 +166,7 @@ def _foreseen(
 
 def _work(schema: Schema, operands: Sequence[torch.Tensor], results: Sequence[torch.Tensor]) -> float:
     work = _OPERATOR_WORK + max((each.numel() for each in (*operands, *results)), default=0)
-    if schema.name in _PRODUCTS:
+    if schema.name in PRODUCTS:
         return work + results[0].numel() * operands[-2].shape[-1] / _PRODUCTS_PER_ELEMENT
     if schema.name == "convolution":
         return work + results[0].numel() * operands[1].shape[1:].numel() / _PRODUCTS_PER_ELEMENT
