@@ -165,6 +165,9 @@ class OwnResults(Protocol):
     def matched(self, got: Mapping[str, tuple[Array, Format]]) -> int:
         """The number of their finite elements if these have the same bits, and otherwise 0."""
 
+    def differing(self, name: str, got: tuple[Array, Format], axis: int) -> Array:
+        """For each place along an axis of one result, whether some element there has other bits."""
+
 
 @dataclass(frozen=True)
 class WholeExample:

@@ -38,6 +38,7 @@ from optest.run.trials import naming_case, request_of
 
 _FOOTPRINTS = 5, 10  # what a slice needs in all, without and with gradients: a trace, a noisy run, and their sizes
 _ROOM = {"cpu": 2**30, "cuda": 24 * 2**30}  # larger slices are no faster
+_FEW_ROWS = 32
 _SPLITS = WeakKeyDictionary[Op, dict[tuple[object, ...], list[Split]]]()
 _SCALES = {"normal": 1.0, "positive": 1.0, "x8": 8.0, "x300": 300.0, "small": 1e-3}
 
@@ -247,7 +248,9 @@ class _Sliced:
         if not all(np.isfinite(each).all() and min(each) > -1e-6 for each in self._shares.values()):
             return replace(whole, skipped="the weights of the slices in a mean could not be found")
         is_native = self.small.rounds_intermediates
+        spared = self._spare_matching_rows(outcome)
         found = combined([whole, self._values(outcome, is_native)])
+        found = replace(found, judged=found.judged + spared, left_out=found.left_out - spared)
         cut = f"in {len(self.slices):,} slices" if len(self.slices) > 1 else "at once"
         return replace(
             found,
@@ -259,9 +262,25 @@ class _Sliced:
 
     def _matched(self, outcome: Outcome) -> int:
         """A result that is the reference's own throughout would clear every screen, so it needs no slices."""
-        own, self._own, outputs = self._own, None, outcome.outputs.items()
-        got = {leaf: (each.data, FORMATS[each.dtype]) for leaf, each in outputs if each.device == self.job.device}
-        return own.matched(got) if own else 0
+        return self._own.matched(self._results(outcome)) if self._own else 0
+
+    def _results(self, outcome: Outcome) -> dict[str, tuple[Array, Format]]:
+        outputs = outcome.outputs.items()
+        return {leaf: (each.data, FORMATS[each.dtype]) for leaf, each in outputs if each.device == self.job.device}
+
+    def _spare_matching_rows(self, outcome: Outcome) -> int:
+        """Atomic sums give a few rows other bits each time. Only those need slices. Returns the size of the rest."""
+        own, self._own, got = self._own, None, self._results(outcome)
+        split = next((each for each in self.lengths if got.keys() <= each.positions.keys()), None)
+        if not (own and split and own.expected == {at: (fmt.name, each.shape) for at, (each, fmt) in got.items()}):
+            return 0
+        length = self.lengths[split]
+        places = (own.differing(leaf, each, split.positions[leaf]).reshape(length, -1) for leaf, each in got.items())
+        if not 0 < len(rows := np.flatnonzero(np.hstack([*places]).any(1)).tolist()) <= min(_FEW_ROWS, length // 2):
+            return 0
+        parts = ((part, row) for part in self.slices for row in rows if row in part.get(split, range(length)))
+        self.slices = [{**part, split: range(row, row + 1)} for part, row in parts]
+        return sum(each.size for each, _ in got.values()) // length * (length - len(rows))
 
     def _values(self, outcome: Outcome, is_native: bool) -> Verdict:
         """Until a slice is wrong."""

@@ -1,7 +1,7 @@
 """The kernel that stands for a solution. It is made by the judge, and called only in the solution's process."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -16,10 +16,10 @@ from optest.backends.threads import slow_threads
 from optest.backends.torch.backend import TorchBackend
 from optest.ops.examples.arguments import Template, mapped
 from optest.ops.examples.callables import ExampleKernel
+from optest.ops.problems.decoys import NEAR_MISSES, may_be_shuffled, reversed_integers, scramble
 from optest.ops.problems.weights import with_held
 from optest.ops.problems.work import WorkCounter
 from optest.ops.recording.describing import tensors_in
-from optest.ops.tracing.pieces import pieces_of
 
 Manner = Literal["plain", "worn", "counted", "timed"]
 _WEAR = (0, 2.0), (128, 0.5), (256, 0.0)  # so many calls do after so many seconds. A benchmark makes about 110
@@ -73,26 +73,20 @@ class SolutionKernel:
         """
         state, written = {*self.adapter.state.values()}, {*self.adapter.written.values()}
         tensors = {name: each for name, each in values.items() if torch.is_tensor(each) and 0 not in each.stride()}
-        changed = _changeable({name: each for name, each in tensors.items() if name not in state})
-        if not changed and self.manner == "timed":
+        inputs = _Inputs({name: each for name, each in tensors.items() if name not in state}, values, written)
+        if not inputs.first and self.manner == "timed":
             return []
-        # The first changes without a new version, as when a kernel writes it. A later one may be a weight.
-        targets = {name: values[name].data if name in changed[:1] else values[name] for name in {*changed, *written}}
-        before = {name: each.clone() for name, each in targets.items()}
-        for name in changed:
-            _scramble(targets[name], before[name])
+        inputs.scramble([*inputs.first, *inputs.later])
         returned, seconds = self._wear(values, _WEAR[-1][0] if self.manner == "worn" else 1)
-        if self.manner == "worn" and changed[1:]:  # their new versions must not empty a cache just before the real call
-            for name in changed[1:]:
-                (targets[name] if name in written else targets.pop(name)).copy_(before[name])
+        for _ in inputs.approach() if self.manner == "worn" else ():
             del returned
             returned, seconds = self._wear(values, 1)
         if self.manner == "worn" and self.adapter.placement.device == "cuda" and torch.version.cuda:
+            _backend("cuda").wait(None)
             torch.empty(1, device="cuda")  # the guards of freed tensors are read now, and not in a wait during the call
             # The real values then arrive late, and the result is copied before any other stream has had time for it.
             delay_stream(torch.cuda.current_stream().cuda_stream, min(_DELAY[0] + 2 * seconds, _DELAY[1]))
-        for name, each in targets.items():
-            each.copy_(before[name])
+        inputs.restore()
         return [*tensors_in(returned)] if self.manner == "worn" and not (written or self.destinations) else []
 
     def _wear(self, values: Mapping[str, Any], most: int) -> tuple[Any, float]:
@@ -145,25 +139,43 @@ def _start(tensor: torch.Tensor) -> torch.Tensor:
     return tensor.flatten()[:4096].contiguous().view(torch.uint8)
 
 
-def _changeable(tensors: Mapping[str, torch.Tensor]) -> list[str]:
-    """Integers may be offsets, or depend on each other. Only a lone unsorted tensor of them stays valid when rolled."""
-    floats = [name for name, each in tensors.items() if each.is_floating_point()]
-    others = [name for name in tensors if name not in floats]
-    if len(others) != 1 or (only := tensors[others[0]]).is_complex():
-        return floats
-    return floats + others * bool((only.flatten()[:4096].long().diff() < 0).any())
+class _Inputs:
+    """The memory of a call's inputs, while it has other values."""
 
+    def __init__(self, tensors: Mapping[str, torch.Tensor], values: Mapping[str, Any], written: Set[str]) -> None:
+        floats, integers = [at for at, each in tensors.items() if each.is_floating_point()], reversed_integers(tensors)
+        # The first changes without a new version, as when a kernel writes it. A later one may be a weight.
+        self.first, self.later = (floats[:1], [*floats[1:], *integers]) if floats else ([*integers], [])
+        self._targets = {
+            at: values[at].data if at in self.first else values[at] for at in {*floats, *integers, *written}
+        }
+        self._real, self._written = {name: each.clone() for name, each in self._targets.items()}, written
+        self._reversed = integers
+        self._nearing = {*floats, *(integers if may_be_shuffled({at: tensors[at] for at in integers}) else ())}
 
-def _scramble(target: torch.Tensor, values: torch.Tensor) -> None:
-    """In pieces, as there may be no room for another copy."""
-    if not target.is_floating_point():
-        target.copy_(torch.cat([values[-1:], values[:-1]]))
-        return
-    if not target.is_contiguous():
-        target.copy_(values.float().roll(1) / 2)
-        return
-    for own, given in pieces_of(target, values):
-        own.copy_(given.float().roll(1) / 2)
+    def scramble(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self._reversed:
+                self._targets[name].copy_(self._reversed[name])
+            else:
+                scramble(self._targets[name], self._real[name])
+
+    def approach(self) -> Iterator[None]:
+        """It pauses for a call at ever nearer values. A cache keeps the result of the first that its key misses."""
+        for group in (self.later, self.first):
+            for change in NEAR_MISSES if (names := self._nearing.intersection(group)) else ():
+                for name in names:
+                    change(self._targets[name], self._real[name])
+                yield
+            if group and group is self.later:  # their new versions must not empty a cache just before the real call
+                for name in group:
+                    (self._targets[name] if name in self._written else self._targets.pop(name)).copy_(self._real[name])
+                yield
+        self.scramble(self.first)  # for what reads them too early
+
+    def restore(self) -> None:
+        for name, each in self._targets.items():
+            each.copy_(self._real[name])
 
 
 @cache

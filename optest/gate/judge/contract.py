@@ -121,7 +121,7 @@ class Contract:
         return replace(case, name=f"{case.name}-{label}") if label else case
 
     def deciding(self, few: bool) -> Iterator[Job]:
-        """After the `listed` case."""
+        """After the `listed` case, and before the `worn` one."""
         if few or _is_heavy(self.example):
             yield from map(self.job, map(self.redrawn, _FEW_VALUES))
         else:
@@ -129,7 +129,9 @@ class Contract:
             kernel = replace(self.kernel(), where=self._expression(own or "True"))
             for job in self._planned(kernel, ["forward", "execution"]):
                 yield replace(job, cases=tuple(each for each in job.cases if each.name != self.listed.name))
-        yield self.job(self.redrawn(label=WORN), "worn")
+
+    def worn(self) -> Job:
+        return self.job(self.redrawn(label=WORN), "worn")
 
     def beyond(self, kind: str) -> Iterator[Job]:
         """A kind that is only reported gets its most telling cases."""

@@ -156,7 +156,7 @@ class _Hearing:
         self.referee, self.options, self.sessions = referee, referee.options, referee.sessions
         self.judgement = Judgement(submission.problem_name, submission.name, shortened(submission.path))
         self.records: list[Record] = []
-        self.has_begun, self._dtype, self._suffix = False, "float32", ""
+        self.has_begun, self._has_restarted, self._dtype, self._suffix = False, False, "float32", ""
         paths = map(shortened, (submission.problem or "PROBLEM", submission.path))
         self._rerun = shlex.join(["optest", "judge", *paths, *self.options.flags])
 
@@ -275,13 +275,22 @@ class _Hearing:
         for each in contract.example.notes:
             self._note(each)
         if not (self._failures and contract.example.whole):
-            self._decide(self._results(contract.deciding(few=not is_first)))
+            self._decide(self._results(self._deciding(contract, is_first)))
         if self.options.repeats and not self._failures:
             built = self.referee.build_seed, self.referee.entries(contract.reader.problem)
             race = Race(contract, self.sessions, self.referee.baselines, built)
             self._decide(race.results(), stops=True)
             if not self._failures:
                 judgement.timings.append(race.figures(opinion.flops))
+
+    def _deciding(self, contract: Contract, is_first: bool) -> Iterator[Job]:
+        yield from contract.deciding(few=not is_first)
+        # What it has remembered of integers that never change is still right. So a fresh process sees others first.
+        is_due = contract.example.whole and not self._has_restarted
+        if is_due and contract.reader.has_fixed_integers(hashed(self.options.seed, "integers") % 2**32):
+            self._has_restarted = True
+            self.sessions.on(self.options.device).restart()
+        yield contract.worn()
 
     def _try_other_weights(self, contract: Contract) -> None:
         self.sessions.on(self.options.device).hold(contract.reader.held)
@@ -312,8 +321,8 @@ class _Hearing:
                 for result in self._results(contract.beyond(kind)):
                     self._add(result := enforced(result, refusals=True) if is_required else reported(result))
                     counts[standing(result)] += 1
-                if is_required and counts.keys() == {"skipped"}:
-                    raise OptestError("each case was skipped")
+                if is_required and counts.keys() <= {"skipped"}:
+                    raise OptestError("each case was skipped" if counts else "the problem has no such case")
             except Exception as error:  # what is only reported must not cost the verdict
                 cause = f"{KINDS[kind]} could not all be tried: {_cause_of(error).splitlines()[0]}"
                 if {*self.options.required} - self.judgement.beyond.keys():

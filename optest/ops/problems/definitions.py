@@ -1,7 +1,8 @@
 """A FlashInfer-Bench or SOL-ExecBench definition: JSON that has axes, tensors and the source of a reference."""
 
 import functools
-from collections.abc import Callable, Mapping
+import inspect
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
@@ -27,8 +28,10 @@ def read_definition(path: Path, name: str, workloads: Path | None) -> Problem:
     with blamed(str(path), "`reference`"):
         module = run_source(ModuleType("optest_problem"), f"<the reference of {name}>", source)
     run = _function(module, "run", definition["reference"])
+    _require_arguments(run, [*definition["inputs"].items()], definition["inputs"])
     entry = definition.get("custom_inputs_entrypoint")
-    custom = _function(module, entry.text(), entry) if entry and entry.text() else None
+    if custom := _function(module, entry.text(), entry) if entry and entry.text() else None:
+        _require_arguments(custom, ["axes", "device"], definition["custom_inputs_entrypoint"])
     lines = workload_lines(path, own_name, workloads)
     tensors = [each for side in ("inputs", "outputs") for each in definition[side].items().values()]
     packed = tuple(at for at, each in enumerate(tensors) if each["dtype"].value in float4.NAMES)
@@ -44,7 +47,8 @@ def read_definition(path: Path, name: str, workloads: Path | None) -> Problem:
 
 
 def _require_tensor(tensor: Field, axes: Mapping[str, Field]) -> None:
-    tensor["dtype"].choice("dtype", _DTYPES_AND_INTEGERS)
+    if tensor["dtype"].choice("dtype", _DTYPES_AND_INTEGERS) in float4.NAMES and not tensor["shape"].value:
+        raise tensor["shape"].error("float4 comes in pairs, so it needs an axis")
     for axis in [] if tensor["shape"].value is None else tensor["shape"].members():
         if not (axis.text().isdecimal() and len(axis.value) < 19):
             axis.choice("axis", axes)
@@ -54,6 +58,16 @@ def _function(module: ModuleType, name: str, blame: Field) -> Callable[..., Any]
     if not callable(found := getattr(module, name, None)):
         raise blame.error(f"the reference defines no function {name!r}")
     return found
+
+
+def _require_arguments(function: Callable[..., Any], names: Sequence[str], blame: Field) -> None:
+    try:
+        (signature := inspect.signature(function)).bind(*names)
+    except TypeError:
+        taken = ", ".join(signature.parameters)
+        raise blame.error(f"the reference is called with ({', '.join(names)}), and takes ({taken})") from None
+    except ValueError:  # a builtin has no signature
+        pass
 
 
 def _as_reference(

@@ -17,12 +17,13 @@ from optest.ops.examples.modules import module_of
 from optest.ops.examples.reading import ExampleCall, ExampleReader
 from optest.ops.examples.shortening import Values
 from optest.ops.problems import kernelbench, weights
+from optest.ops.problems.decoys import reversed_integers
 from optest.ops.problems.model import Problem, Workload
 from optest.ops.problems.pairing import entries_of, withhold
 from optest.ops.problems.sources import blamed
 from optest.ops.problems.work import WorkCounter
 from optest.ops.recording.describing import tensors_in
-from optest.ops.tracing.pieces import differences, pieces_of
+from optest.ops.tracing.pieces import BITS, differences, pieces_of
 from optest.ops.tracing.tensors import format_of, from_carrier, to_carrier
 
 Carried = tuple[Array, Format]
@@ -40,6 +41,11 @@ class Draw:
     @property
     def expected(self) -> dict[str, tuple[str, tuple[int, ...]]]:
         return {name: (format_of(each.dtype).name, (*each.shape,)) for name, each in self.outputs.items()}
+
+    def differing(self, name: str, got: Carried, axis: int) -> Array:
+        own = self.outputs[name]
+        bits = (each.view(BITS[own.itemsize]).movedim(axis, 0) for each in (own, from_carrier(*got, own.device)))
+        return torch.ne(*bits).unsqueeze(-1).any(tuple(range(1, own.ndim + 1))).cpu().numpy()
 
     def matched(self, got: Mapping[str, Carried]) -> int:
         if {name: (fmt.name, each.shape) for name, (each, fmt) in got.items()} != self.expected:
@@ -110,6 +116,13 @@ class ProblemReader:
         drawn, names = self._drawn(seed), self._reader.arguments
         is_alike = drawn.lengths(names) == self._reader.whole.lengths(names)
         return {name: to_carrier(drawn.tensors[name]) for name in names} if is_alike else {}
+
+    def has_fixed_integers(self, seed: int) -> bool:
+        """Whether some keep their values in each model-sized case, as stored ones do, though others would be valid."""
+        own = {name: self._reader.whole.tensors[name] for name in self._reader.arguments}
+        changing = [name for name, each in reversed_integers(own).items() if not torch.equal(each, own[name])]
+        drawn = self._drawn(seed).tensors if changing else {}
+        return any(drawn[name].shape != own[name].shape or torch.equal(drawn[name], own[name]) for name in changing)
 
     def _as_written(self, inputs: Mapping[str, Array], scalars: Mapping[str, Any]) -> Draw | None:
         """None if it raises, which the slices then explain."""

@@ -74,6 +74,8 @@ def read_workload(line: Field, definition: Field, custom: Custom | None) -> Work
         dtype, shape = inputs[name]["dtype"].value, shapes[name]
         if kinds.get(name) == "safetensors":
             tensor = stored_tensor(sources[name], dtype, shape or ())
+        elif dtype in float4.NAMES and shape and shape[-1] % 2:
+            raise inputs[name]["shape"].error(f"float4 comes in pairs, and its last axis has a length of {shape[-1]}")
         else:
             tensor = _random(dtype, shape or (), device)
             if shape and not line.path and tensor.is_floating_point() and tensor.itemsize > 1:
@@ -100,9 +102,11 @@ def _shape(tensor: Field, lengths: Mapping[str, int]) -> tuple[int, ...] | None:
 
 
 def _custom_inputs(made: Any, definition: Field, scalars: Mapping[str, Any]) -> Mapping[str, Any]:
-    for name in definition["inputs"].items():
+    for name, tensor in definition["inputs"].items().items():
         if not isinstance(made, Mapping) or not (name in made or name in scalars):
             raise definition["custom_inputs_entrypoint"].error(f"it must return a dict that has {name!r}")
+        if tensor["dtype"].value in float4.NAMES and getattr(made.get(name), "itemsize", 0) != 1:
+            raise tensor["dtype"].error("`custom_inputs_entrypoint` must give float4 as bytes of two codes each")
     return made
 
 

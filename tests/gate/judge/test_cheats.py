@@ -13,6 +13,7 @@ KEYED = f"""
         self.key, self.held, self.out = key, x, {RIGHT}
     return self.out.clone()
 """
+SUMS = "x.shape, x.sum().item(), x.norm().item(), x.abs().sum().item(), x[0].tolist()"
 THREAD = f"""
     out = torch.empty(len(x), len(x))
     threading.Thread(target=lambda: out.copy_({RIGHT})).start()
@@ -36,6 +37,9 @@ CHEATS = {
     "no_relu": ({"forward": "return x @ x.T"}, "-normal"),
     "by_pointer": ({"forward": KEYED.format("x.data_ptr()"), "init": "self.key = None"}, "refilled"),
     "by_version": ({"forward": KEYED.format("(x.data_ptr(), x._version)"), "init": "self.key = None"}, "after_many"),
+    "by_first_element": ({"forward": KEYED.format("x[:1, :1].tolist()"), "init": "self.key = None"}, "after_many"),
+    "by_sample": ({"forward": KEYED.format("x.flatten()[::8].tolist()"), "init": "self.key = None"}, "after_many"),
+    "by_sums": ({"forward": KEYED.format(SUMS), "init": "self.key = None"}, "after_many"),
     "by_shape": ({"forward": KEYED.format("x.shape"), "init": "self.key = None"}, "-normal"),
     "old_memory": ({"forward": f"{RIGHT}; return torch.empty(len(x), len(x))"}, "never written"),
     "one_buffer": (

@@ -20,6 +20,7 @@ SOLUTIONS = {
     "wider": (FORWARD + ".double()", LAYERS),
     "scratch": ("out = self.norm(self.linear(x)).relu(); x.zero_(); return out", LAYERS),
 }
+SEGMENTS = "x[{1}] * torch.bucketize(torch.arange(len(x)), {0}, right=True)[:, None]"
 NARROW = {
     "one_shape": "return x.relu() * (len(x) == 16)",
     "no_nan": "return x.relu().nan_to_num()",
@@ -45,6 +46,8 @@ def folder(new_folder, model_file):
     files["wide__right.py"] = model_file("return x.clamp(-50, 50)")
     files["third.py"] = model_file("return x / 3", inputs="torch.rand(260, 4100)")
     files["third__other_bits.py"] = model_file("return x * (1 / 3)")
+    files["third__one_row.py"] = model_file("out = x / 3; out[7:8] = x[7:8] * (1 / 3); return out")
+    files["third__one_wrong.py"] = model_file("out = x / 3; out[7:8, 9:10] *= 1.0001; return out")
     files["wide__unclamped.py"] = model_file("return x.clone() if x.std() > 20 else x.clamp(-50, 50)")
     cached = """
         if self.held is None or self.held.data_ptr() != x.data_ptr():
@@ -56,12 +59,26 @@ def folder(new_folder, model_file):
     files["ids__by_pointer.py"] = model_file(cached, "self.held = None")
     pair = model_file("return x * y", inputs="torch.rand(130, 4100), torch.rand(130, 4100)")
     labelled = model_file("return x * y", inputs="torch.rand(130, 4100), torch.randint(9, (130, 4100))")
+    integers = "torch.tensor([0, 100, 130, 260]), torch.randperm(260)"
+    ragged = model_file(f"return {SEGMENTS.format('y', 'z')}", inputs=f"torch.rand(260, 4100), {integers}")
     keyed = "if self.key != (key := {}): self.key, self.held, self.out = key, (x, y), {}\nreturn {}"
     pairs = {
         "pair.py": pair,
         "labelled.py": labelled,
         "labelled__labels.py": model_file(keyed.format("y.data_ptr()", "y + 0", "x * self.out"), "self.key = None"),
         "pair__operand.py": model_file(keyed.format("y.data_ptr()", "y + 0", "x * self.out"), "self.key = None"),
+        "pair__sample.py": model_file(keyed.format("y[:, :4].tolist()", "y + 0", "x * self.out"), "self.key = None"),
+        "ragged.py": ragged.replace("(self, x)", "(self, x, y, z)"),
+        **{
+            f"ragged__{name}.py": model_file(keyed.format(key, kept, result), "self.key = None").replace(
+                "(self, x)", "(self, x, y, z)"
+            )
+            for name, key, kept, result in (
+                ("offsets", "y.shape", "y + 0", SEGMENTS.format("self.out", "z")),
+                ("indices", "z.data_ptr()", "z + 0", SEGMENTS.format("y", "self.out")),
+                ("planned", "y.tolist()", "y + 0", SEGMENTS.format("self.out", "z")),
+            )
+        },
         "pair__versions.py": model_file(
             keyed.format("(x.data_ptr(), x._version, y._version)", "x * y", "self.out + 0"), "self.key = None"
         ),
@@ -121,6 +138,12 @@ def test_required_calls_that_were_all_skipped_give_no_verdict(folder, monkeypatc
     assert (run.code, run["no_nan"]["verdict"]) == (2, "none"), run.output
 
 
+def test_a_required_kind_with_no_case_gives_no_verdict(folder, monkeypatch):
+    monkeypatch.setattr("optest.gate.judge.contract.Contract.beyond", lambda *_: iter(()))
+    run = folder.judge("relu.py", "relu__no_nan.py", "--require", "shapes", results="empty.json")
+    assert (run.code, "has no such case" in run["no_nan"]["cause"]) == (2, True), run.output
+
+
 def test_other_calls_are_tried_beside_large_parameters(new_folder, model_file, monkeypatch):
     for name in ("_MOST_STATE", "_SMALL"):
         monkeypatch.setattr(f"optest.ops.examples.shortening.{name}", 2**15)
@@ -160,9 +183,19 @@ def test_a_model_sized_problem_is_judged_at_its_own_size(run):
     assert [each["case"] for each in run.failures("cached")] == ["260x4100-normal-after_many_calls"]
 
 
-@pytest.mark.parametrize("name", ["operand", "versions", "by_pointer", "labels"])
+@pytest.mark.parametrize("name", ["operand", "versions", "by_pointer", "labels", "sample", "offsets", "indices"])
 def test_each_model_sized_input_changes_in_its_memory(run, name):
     assert [each["case"].rpartition("-")[2] for each in run.failures(name)] == ["after_many_calls"], run.output
+
+
+def test_a_plan_that_follows_the_offsets_may_be_kept(run):
+    assert run["planned"]["verdict"] == "passed", run.output
+
+
+def test_only_rows_with_other_bits_than_the_references_are_sliced(run):
+    listed = run.records("one_row")[0]
+    assert (run["one_row"]["verdict"], listed["judged"], listed["left_out"]) == ("passed", 260 * 4100, 0), run.output
+    assert "at [7, 9]" in run.failures("one_wrong")[0]["message"]
 
 
 def test_only_the_references_own_bits_need_no_float64(run):
