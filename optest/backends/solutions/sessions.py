@@ -33,6 +33,8 @@ class SolutionSession(IsolatedSession):
 
     def hold(self, weights: Mapping[int, torch.Tensor]) -> None:
         """Give it the arguments that are the same in each call."""
+        if any(each.is_cuda for each in weights.values()):
+            torch.cuda.empty_cache()  # of what drawing them took
         for at, each in weights.items():  # one at a time, as there may be no room for another copy of all
             self._ask("call", building.hold, at, to_carrier(each), format_of(each.dtype), self.environment()["device"])
         self._ask("call", building.keep_only, {*weights})
