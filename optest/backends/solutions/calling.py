@@ -1,7 +1,7 @@
 """The kernel that stands for a solution. It is made by the judge, and called only in the solution's process."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -73,7 +73,9 @@ class SolutionKernel:
         """
         state, written = {*self.adapter.state.values()}, {*self.adapter.written.values()}
         tensors = {name: each for name, each in values.items() if torch.is_tensor(each) and 0 not in each.stride()}
-        inputs = _Inputs({name: each for name, each in tensors.items() if name not in state}, values, written)
+        weights = [at for at, each in tensors.items() if at in state and each.is_floating_point()]
+        arguments = {name: each for name, each in tensors.items() if name not in state}
+        inputs = _Inputs(values, arguments, weights if self.manner == "worn" else (), written)
         if not inputs.first and self.manner == "timed":
             return []
         inputs.scramble([*inputs.first, *inputs.later])
@@ -142,16 +144,23 @@ def _start(tensor: torch.Tensor) -> torch.Tensor:
 class _Inputs:
     """The memory of a call's inputs, while it has other values."""
 
-    def __init__(self, tensors: Mapping[str, torch.Tensor], values: Mapping[str, Any], written: Set[str]) -> None:
-        floats, integers = [at for at, each in tensors.items() if each.is_floating_point()], reversed_integers(tensors)
+    def __init__(
+        self,
+        values: Mapping[str, Any],
+        arguments: Mapping[str, torch.Tensor],
+        weights: Sequence[str],
+        written: Set[str],
+    ) -> None:
+        floats = [name for name, each in arguments.items() if each.is_floating_point()]
+        self._reversed = integers = reversed_integers(arguments)
         # The first changes without a new version, as when a kernel writes it. A later one may be a weight.
-        self.first, self.later = (floats[:1], [*floats[1:], *integers]) if floats else ([*integers], [])
-        self._targets = {
-            at: values[at].data if at in self.first else values[at] for at in {*floats, *integers, *written}
-        }
+        self.first = floats[:1] or [*integers]
+        self.later = [name for name in (*floats, *integers, *weights) if name not in self.first]
+        names = {*self.first, *self.later, *written}
+        self._targets = {name: values[name].data if name in self.first else values[name] for name in names}
         self._real, self._written = {name: each.clone() for name, each in self._targets.items()}, written
-        self._reversed = integers
-        self._nearing = {*floats, *(integers if may_be_shuffled({at: tensors[at] for at in integers}) else ())}
+        is_free = may_be_shuffled({name: arguments[name] for name in integers})
+        self._nearing = {*floats, *weights, *(integers if is_free else ())}
 
     def scramble(self, names: Iterable[str]) -> None:
         for name in names:

@@ -17,6 +17,11 @@ SOLUTIONS = {
         f"{LAYERS}; self.register_buffer('twice', 2 * self.linear.weight)",
     ),
     "no_affine": ("return " + BY_HAND.format("self.linear(x)", "None, None"), "self.linear = nn.Linear(8, 6)"),
+    "sampled_weight": (
+        "if self.key != (key := self.linear.weight[0, 0].item()): self.key, self.w = key, self.linear.weight + 0\n"
+        "return self.norm(x @ self.w.T + self.linear.bias).relu()",
+        f"{LAYERS}; self.key = None",
+    ),
     "wider": (FORWARD + ".double()", LAYERS),
     "scratch": ("out = self.norm(self.linear(x)).relu(); x.zero_(); return out", LAYERS),
 }
@@ -104,6 +109,10 @@ def test_parameters_are_found_under_other_names_and_shapes(run):
 def test_a_parameter_that_the_solution_has_folded_keeps_its_values(run, name):
     assert run[name]["verdict"] == "passed", run.output
     assert "kept the values they were built with: linear.bias, linear.weight" in run[name]["notes"][0]
+
+
+def test_a_copy_of_a_parameter_must_follow_all_of_it(run):
+    assert "after_many_calls" in run.failures("sampled_weight")[-1]["case"], run.output
 
 
 def test_a_weight_of_ones_cannot_be_left_out(run):
