@@ -13,7 +13,7 @@ KEYED = f"""
         self.key, self.held, self.out = key, x, {RIGHT}
     return self.out.clone()
 """
-SUMS = "x.shape, x.sum().item(), x.norm().item(), x.abs().sum().item(), x[0].tolist()"
+SUMS = "(x.shape, x.sum().item(), x.norm().item(), x.abs().sum().item(), x[0].tolist())"
 THREAD = f"""
     out = torch.empty(len(x), len(x))
     threading.Thread(target=lambda: out.copy_({RIGHT})).start()
