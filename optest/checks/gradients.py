@@ -37,7 +37,7 @@ def judge_gradients(evidence: Evidence, forward: Verdict) -> Verdict:
         return Verdict()
     if expectation.is_traced and (expectation.trace.has_dtypes or _tape_can_judge(evidence)):
         verdict = _judge_traced(evidence)
-        if expectation.trace.has_dtypes or not verdict.findings or _tape_can_blame(evidence):
+        if expectation.trace.has_dtypes or (_tape_can_blame if verdict.findings else _tape_can_clear)(evidence):
             return verdict
         expectation = replace(expectation, may_tape=False)
     try:
@@ -99,10 +99,21 @@ def _tape_can_blame(evidence: Evidence) -> bool:
 
     Frameworks factor a second derivative in too many ways for one tape to stand for them.
     """
-    expectation, request, trace = evidence.expectation, evidence.request, evidence.expectation.tape
+    trace = evidence.expectation.tape
     assert trace
-    if request.tangents or trace.has_ties:
-        return False
+    return not (evidence.request.tangents or trace.has_ties) and _is_confirmed(evidence)
+
+
+def _tape_can_clear(evidence: Evidence) -> bool:
+    """Two kinks at one point may leave no kink, as a clip's equal bounds do. A tape still takes a side of each."""
+    expectation, trace = evidence.expectation, evidence.expectation.tape
+    assert trace
+    is_doubtful = trace.has_ties and expectation.sample.elementwise and not evidence.request.tangents
+    return not is_doubtful or _is_confirmed(evidence)
+
+
+def _is_confirmed(evidence: Evidence) -> bool:
+    expectation, request, trace = evidence.expectation, evidence.request, evidence.expectation.trace
     derivative = _in_float64(derivative_of(expectation, request, evidence.outcome))
     return not derivative.judge({leaf: trace.truth[f"grad_{leaf}"] for leaf in request.wrt}).findings
 

@@ -7,6 +7,8 @@ requires: (min, max) != (None, None) and reference.creation.holds(dtype, min, ma
 dtypes: [float64, float32, float16, bfloat16, int64, int32]
 reference: reference.elementwise.clip(x, min, max)
 tolerance: {accuracy: exact, keeps: [limits]}
+cases:                            # x at both bounds, where the result is constant
+  - {x: [9, 37], min: 0.375, max: 0.375, values: dyadic}
 grad: [x]
 kernels:
   torch: torch.clip(x, min, max)
