@@ -123,6 +123,21 @@ issues:
       _, pull = jax.vjp(lambda y: xlogy(jnp.float16(0.001), y), jnp.float16(1e-5))
       assert jnp.isfinite(pull(jnp.float16(1))[0])  # 100
 
+  clip-gradient-at-equal-scalar-bounds:
+    ops: [clip]
+    where: grad and min == max
+    data: x == min
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_out]
+    ceiling: 1e10
+    versions: ">=0.10"
+    cause: >-
+      The maximum and the minimum each pass on half of the gradient at a tie, although the result is constant.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.grad(lambda x: jnp.clip(x, 0.5, 0.5))(0.5) == 0
+
   complex-no-16-bit-parts:
     ops: [complex]
     dtypes: [float16, bfloat16]

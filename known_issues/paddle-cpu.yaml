@@ -605,6 +605,21 @@ issues:
       (slope,) = paddle.grad(F.celu(x), x)
       assert slope == 1
 
+  clip-gradient-at-equal-scalar-bounds:
+    ops: [clip]
+    where: grad and min == max
+    data: x == min
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_out]
+    ceiling: 1e10
+    versions: ">=3.3"
+    cause: >-
+      An x at either bound keeps its gradient, even where the bounds are equal and the result is constant.
+    repro: |
+      import paddle
+      x = paddle.full([1], 0.5, requires_grad=True)
+      assert paddle.grad(paddle.clip(x, 0.5, 0.5), x)[0] == 0
+
   clip-missing-bound-is-finite:
     ops: [clip]
     where: None in (min, max) and (values == "pairs" or values.startswith(("inf_", "-inf_")))

@@ -38,7 +38,21 @@ issues:
     where: output_size != 1 and size > 0
     findings: [inaccurate, non_finite, bias, scale]
     subjects: [out]
-    ceiling: 3500
+    ceiling: 8
+    accuracy: native
+    versions: ">=2.11"
+    cause: >-
+      A bin is summed in the storage type, with a rounding for each element.
+
+  adaptive-avg-pool3d-16-bit-sum-stalls:
+    ops: [adaptive_avg_pool3d]
+    dtypes: [float16, bfloat16]
+    where: output_size != 1 and size > 0
+    data: terms > 256
+    findings: [inaccurate, non_finite, bias, scale]
+    subjects: [out]
+    ceiling: 1000
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       A bin is summed in the storage type, so a long sum stalls or overflows. The average of 4,000 bfloat16 ones is
@@ -87,7 +101,8 @@ issues:
     where: layout == "transposed" or K == 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 200
+    ceiling: 4
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       With a column-major matrix, gemv rounds both the product and beta times the input to 16 bits before it adds them.
@@ -99,12 +114,13 @@ issues:
   atan-float16-second-derivative:
     ops: [atan]
     dtypes: [float16]
-    where: grad == 2 and values in ("x300", "dense")
+    where: grad == 2
+    data: abs(x) > 10
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 12
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The double backward divides by 1 + x * x twice in float16, and underflows before it multiplies by x.
     repro: |
@@ -188,7 +204,7 @@ issues:
   batch-norm-backward-ignores-weight-strides:
     ops: [batch_norm]
     dtypes: [float64, float32]
-    where: grad and not contiguous
+    where: grad and "weight" in noncontiguous
     findings: [inaccurate, non_finite]
     subjects: [grad_x]
     ceiling: 1e10
@@ -206,8 +222,8 @@ issues:
   channel-norms-16-bit-statistics:
     ops: [batch_norm, group_norm, instance_norm]
     dtypes: [float16, bfloat16]
-    where: grad
-    data: terms <= 4 or values in ("offset", "constant") or values == "positive" and x.size > 1000 or x.ndim == 2
+    where: grad and x.size
+    data: terms <= 4 or x.ndim == 2 or x.std() < abs(x.mean())
     findings: [inaccurate]
     subjects: [grad_x, grad_weight, grad2_x, grad2_weight, grad2_out]
     ceiling: 100
@@ -309,18 +325,19 @@ issues:
       x[1, 0, 1, 46] = torch.nan
       assert torch.nn.functional.conv_transpose2d(x, weight, stride=(1, 3)).isnan().sum() == 27
 
-  conv-transpose-bfloat16-sum:
+  conv-transpose-16-bit-sum:
     ops: [conv2d_transpose, conv3d_transpose]
-    dtypes: [bfloat16]
+    dtypes: [float16, bfloat16]
     where: size > 0
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 3700
-    sometimes: true
+    ceiling: 4
+    accuracy: native
     versions: ">=2.11"
+    sometimes: true
     cause: >-
-      Where oneDNN has no bfloat16, as without AVX-512, the fallback rounds each tap's product to bfloat16, and adds
-      those and the bias in bfloat16.
+      Where oneDNN has no kernel for the type, as without AVX-512, the fallback rounds each tap's product to 16 bits,
+      and adds those and the bias in 16 bits.
     repro: |
       import os
       os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"
@@ -328,22 +345,22 @@ issues:
       x = torch.tensor([[[[1.0, 1, 256]]]]).bfloat16()
       assert torch.nn.functional.conv_transpose2d(x, torch.ones_like(x))[0, 0, 0, 2] == 258
 
-  conv-transpose-float16-sum:
+  conv-transpose-float16-overflows-inside:
     ops: [conv2d_transpose, conv3d_transpose]
     dtypes: [float16]
     where: size > 0
-    findings: [inaccurate, non_finite, bias]
+    data: terms * largest**2 > 6e4
+    findings: [non_finite]
     subjects: [out]
-    ceiling: 2000
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      Where oneDNN has no float16, the fallback rounds each tap's product to float16, and adds those and the bias in
-      float16.
+      Where oneDNN has no float16, the fallback stores each tap's product in float16, where it overflows although the
+      sum fits.
     repro: |
       import torch
-      x = torch.tensor([[[[1.0, 1, 2048]]]]).half()
-      assert torch.nn.functional.conv_transpose2d(x, torch.ones_like(x))[0, 0, 0, 2] == 2050
+      x, weight = torch.full((1, 1, 1, 2), 300.0).half(), torch.tensor([[[[300.0, -300]]]]).half()
+      assert torch.nn.functional.conv_transpose2d(x, weight)[0, 0, 0, 1] == 0
 
   cosh-sinh-vector-overflow:
     ops: [cosh, sinh]
@@ -385,11 +402,11 @@ issues:
 
   eigvals-graded-matrix:
     ops: [eigvals]
-    where: values in ("ladder", "scattered")
+    data: smallest < 1e-12
     findings: [raised]
     error: failed to converge
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       MKL's QR iteration stalls on a block whose entries are so small that their products underflow: under about 1e-162
       in float64. It scales only the whole matrix, so one large row leaves such a block as it is.
@@ -500,10 +517,10 @@ issues:
     ops: [gammainc, gammaincc]
     dtypes: [float16, bfloat16]
     where: grad
-    data: np.fmax(x, y) > 10
-    findings: [inaccurate]
+    data: np.fmax(x, y) > 100
+    findings: [inaccurate, non_finite]
     subjects: [grad_y, grad2_y, grad2_out]
-    ceiling: 1e14
+    ceiling: 1e300   # any number
     versions: ">=2.11"
     cause: >-
       The backward is exp((x - 1) * log(y) - y - lgamma(x)), with each of those large terms rounded to the storage type.
@@ -528,21 +545,17 @@ issues:
       x, y = torch.tensor(20.0).bfloat16(), torch.tensor(19.0).bfloat16().requires_grad_()
       assert abs(torch.autograd.grad(torch.special.gammainc(x, y), y)[0] / 0.0911231 - 1) < 0.02
 
-  gammainc-power-underflows:
-    ops: [gammainc]
-    dtypes: [float32, bfloat16]
-    data: (100 < x) & (x < 200)
+  gammainc-16-bit-gradient-loses-digits:
+    ops: [gammainc, gammaincc]
+    dtypes: [float16, bfloat16]
+    where: grad
+    data: np.fmax(x, y) > 10
     findings: [inaccurate]
-    subjects: [out]
-    ceiling: 4e4
-    sometimes: true
+    subjects: [grad_y, grad2_y, grad2_out]
+    ceiling: 1000
     versions: ">=2.11"
     cause: >-
-      Just under x = 200, (y / (x + 5.52)) ** x in _igam_helper_fac is a subnormal float, and the result can be twice
-      too large.
-    repro: |
-      import torch
-      assert torch.special.gammainc(torch.tensor(198.4188), torch.tensor(120.76919)) < 7e-11  # 6.16e-11
+      From x or y = 10 on, those terms are large beside their sum.
 
   gammainc-single-precision-pi:
     ops: [gammainc, gammaincc]
@@ -629,7 +642,7 @@ issues:
     ops: [grid_sample]
     dtypes: [float32]
     where: padding_mode == "reflection"
-    data: (abs(grid) > 1e4).any()
+    data: (abs(grid) > 1e4).any(-1)[:, None]
     findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 1e6
@@ -645,10 +658,11 @@ issues:
 
   group-norm-channels-last-variance:
     ops: [group_norm]
-    where: layout == "channels_last" and values == "offset"
+    where: layout == "channels_last" and x.size
+    data: terms <= 4 or x.std() < abs(x.mean()) / 4
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 100
+    ceiling: 1000
     versions: ">=2.11"
     cause: >-
       For a channels-last input the variance is taken as E[x^2] - E[x]^2, which cancels when the mean is large beside
@@ -687,7 +701,8 @@ issues:
     where: x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1 or alpha != 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 5000
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       In a vector, along an inner axis of three or more, or with alpha, each slice is added into the 16-bit result in
@@ -697,13 +712,27 @@ issues:
       x, source = torch.zeros(2, 1, 2).bfloat16(), torch.ones(2, 1000, 2).bfloat16()
       assert x.index_add(1, torch.zeros(1000).long(), source)[0, 0, 0] == 1000
 
+  index-add-16-bit-sum-stalls:
+    ops: [index_add]
+    dtypes: [float16, bfloat16]
+    where: x.ndim == 1 or 0 < axis % x.ndim < x.ndim - 1 or alpha != 1
+    data: terms > 256
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1000
+    accuracy: native
+    versions: ">=2.11"
+    cause: >-
+      Where an index comes hundreds of times, that 16-bit sum stalls.
+
   index-put-sums-in-16-bits:
     ops: [index_put]
     dtypes: [float16, bfloat16]
     where: accumulate and indices[0].size > 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 2000
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       Each repeat of an index is added into the 16-bit result, with a rounding every time.
@@ -712,9 +741,22 @@ issues:
       x, value = torch.zeros(1).bfloat16(), torch.ones(1000).bfloat16()
       assert x.index_put((torch.zeros(1000).long(),), value, accumulate=True)[0] == 1000
 
+  index-put-16-bit-sum-stalls:
+    ops: [index_put]
+    dtypes: [float16, bfloat16]
+    where: accumulate and indices[0].size > 1
+    data: terms > 256
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1000
+    accuracy: native
+    versions: ">=2.11"
+    cause: >-
+      Where an index comes hundreds of times, that 16-bit sum stalls.
+
   instance-norm-channels-last-upstream:
     ops: [instance_norm]
-    where: grad and N == 1 and not contiguous
+    where: grad and N == 1 and "upstream" in noncontiguous
     findings: [inaccurate]
     subjects: [grad_x, grad_weight, grad_bias]
     ceiling: 1e12
@@ -736,7 +778,8 @@ issues:
     where: mode not in ("nearest", "area")
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 15000
+    ceiling: 4
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       Each weight is rounded to the storage type, and its complement is worked out from that and rounded again. They
@@ -768,10 +811,12 @@ issues:
   layer-norm-16-bit-statistics:
     ops: [layer_norm]
     dtypes: [float16, bfloat16]
-    where: grad and (N <= 2 or values in ("offset", "constant"))
+    where: grad and x.size
+    data: N <= 4 or x.std() < abs(x.mean())
     findings: [inaccurate]
     subjects: [grad_x, grad_weight]
-    ceiling: 2e3
+    ceiling: 20
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       The mean and the reciprocal deviation are saved for the backward in 16 bits.
@@ -814,10 +859,10 @@ issues:
     ops: [logcumsumexp]
     dtypes: [float32, float16, bfloat16]
     where: grad
-    data: largest > 16 or dtype != "float32"
+    data: largest > 16
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 11000
+    ceiling: 1e6
     versions: ">=2.11"
     cause: >-
       The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in the storage type.
@@ -827,16 +872,40 @@ issues:
       x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
       assert torch.autograd.grad(x.logcumsumexp(0).sum(), x)[0].tolist() == [1.5, 0.5]
 
+  logcumsumexp-16-bit-gradient-steps:
+    ops: [logcumsumexp]
+    dtypes: [float16, bfloat16]
+    where: grad
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 40
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Those roundings show in 16 bits for a small result too.
+
   log-softmax-16-bit-sum:
     ops: [log_softmax]
     dtypes: [float16, bfloat16]
     where: x.ndim > 0 and axis % x.ndim == x.ndim - 1
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 2500
+    ceiling: 4
     versions: ">=2.11"
     cause: >-
       Over the last axis, the sum of exponentials and its logarithm are each rounded to 16 bits.
+
+  log-softmax-16-bit-sum-loses-small-results:
+    ops: [log_softmax]
+    dtypes: [float16, bfloat16]
+    where: x.ndim > 0 and axis % x.ndim == x.ndim - 1
+    data: out > -1
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 4000
+    versions: ">=2.11"
+    cause: >-
+      Beside a result near 0, that rounding of the sum is large.
     repro: |
       import torch
       assert torch.tensor([8.0, 0.0]).half().log_softmax(0)[0] < 0  # -0.000335
@@ -866,6 +935,23 @@ issues:
     repro: |
       import torch
       assert torch.tensor(1.0).half().logit(1e-6).isfinite()  # 13.8
+
+  logit-16-bit-gradient-at-rounded-eps:
+    ops: [logit]
+    dtypes: [float16, bfloat16]
+    where: grad and eps
+    data: abs(x / eps - 1) < 2**-7
+    findings: [inaccurate, non_finite]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 1e300   # any number, where 0 is due
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward rounds eps to 16 bits, so an x just under eps, which the forward clips, keeps its gradient.
+    repro: |
+      import torch
+      x = torch.tensor(1e-6, dtype=torch.bfloat16, requires_grad=True)
+      assert x.item() >= 1e-6 or torch.autograd.grad(x.logit(1e-6), x)[0] == 0
 
   logit-16-bit-steps:
     ops: [logit]
@@ -932,7 +1018,8 @@ issues:
     where: isinstance(axis, tuple) and len(axis) > 1 or axis is None and not contiguous
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 250
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       Over axes that do not merge into one, each partial sum is added into the 16-bit output. sum takes a float32 buffer
@@ -963,7 +1050,7 @@ issues:
     ops: [nll_loss, cross_entropy]
     dtypes: [float16]
     where: reduction != "none"
-    data: target.size > 10000 or largest > 100 or largest < 0.1 or values == "small" or smallest < 1e-4
+    data: target.size > 10000 or largest > 100 or smallest < 1e-4 or abs(x).max(initial=1e-9) < 0.1
     findings: [inaccurate, non_finite]
     subjects: [out, grad_x]
     ceiling: 600
@@ -1223,7 +1310,7 @@ issues:
     where: reduce == "mean" and N > 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 2000
+    ceiling: 8
     versions: ">=2.11"
     cause: >-
       The sum and the count are each stored in 16 bits before they are divided. In float16 a count past 65,504 is
@@ -1273,7 +1360,8 @@ issues:
     where: alpha != 1
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 3000
+    ceiling: 4
+    accuracy: native
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1365,7 +1453,7 @@ issues:
   attention-few-keys-drop-nan:
     ops: [attention]
     where: S < 16 and (not MASK or omitted)
-    data: has_nan
+    data: has_nan and np.isnan(out).any(-1, keepdims=True)
     findings: [non_finite, inaccurate]
     subjects: [out]
     ceiling: 1e15

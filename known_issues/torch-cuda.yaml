@@ -230,22 +230,6 @@ issues:
       loss = F.binary_cross_entropy_with_logits(x.requires_grad_(), target, pos_weight=pos_weight)
       assert torch.autograd.grad(loss, x)[0].abs() < 1e-3
 
-  cdist-nearly-equal-points:
-    ops: [cdist]
-    where: p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
-    data: out < largest / 1000
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 1e5
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      More than 25 points go through |x|^2 - 2 x.y + |y|^2, whose error grows as two of them come closer.
-    repro: |
-      import torch
-      x, y = torch.full([26, 1], 10000.0, device="cuda"), torch.full([1, 1], 10001.0, device="cuda")
-      assert torch.cdist(x, y)[0] == 1
-
   cdist-zero-norm-drops-nan:
     ops: [cdist]
     where: p == 0
@@ -762,43 +746,6 @@ issues:
     versions: ">=2.11"
     cause: >-
       The CUDA kernels take only float32 and float64.
-
-  gammainc-gradient-rounds:
-    ops: [gammainc, gammaincc]
-    dtypes: [float32]
-    where: grad
-    data: np.fmax(x, y) > 10
-    findings: [inaccurate]
-    subjects: [grad_y]
-    ceiling: 3
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The backward is exp((x - 1) * log(y) - y - lgamma(x)), with each of those terms rounded to float32. That shows
-      from about x = 10.
-    repro: |
-      import torch
-      x = torch.linspace(10, 30, 1000, device="cuda")
-      y, exact = x.clone().requires_grad_(), x.double().requires_grad_()
-      for each in (y, exact):
-          torch.special.gammainc(each.detach(), each).sum().backward()
-      assert (y.grad / exact.grad - 1).abs().max() < 2e-6
-
-  gammainc-power-underflows:
-    ops: [gammainc]
-    dtypes: [float32]
-    data: (100 < x) & (x < 200) & (y < 0.7 * x)
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 4e4   # as on the CPU
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      Just under x = 200, (y / (x + 5.52)) ** x in _igam_helper_fac is a subnormal float, which has few digits left.
-    repro: |
-      import torch
-      x, y = torch.tensor([187.48639, 113.52283], device="cuda")
-      assert abs(torch.special.gammainc(x, y) / 1.351775e-10 - 1) < 1e-3
 
   gammainc-ten-digit-pi:
     ops: [gammainc, gammaincc]

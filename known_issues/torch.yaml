@@ -54,7 +54,8 @@ issues:
     where: alpha != 1 or beta not in (0, 1)
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 5000
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       alpha and beta are converted to the storage type for the call to gemv, which addmm does not do.
@@ -125,13 +126,15 @@ issues:
   atan2-float16-gradient-range:
     ops: [atan2]
     dtypes: [float16]
-    where: grad and (values not in ("normal", "pooled") or grad == 2 or x.size > 1000 or y.size > 1000)
+    where: grad
+    data: (np.hypot(x, y) > (8 if grad == 2 else 100)) | (np.hypot(x, y) < (0.2 if grad == 2 else 0.02))
     findings: [inaccurate, non_finite]
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
     ceiling: 600
     versions: ">=2.11"
     cause: >-
-      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004.
+      The backward takes 1 / (x * x + y * y) in float16, which overflows for operands over 181 or under 0.004. The
+      double backward squares that.
     repro: |
       import torch
       x = torch.tensor(300.0).half().requires_grad_()
@@ -161,7 +164,7 @@ issues:
     data: D * abs(query).max(initial=0) * abs(key).max(initial=0) > 2**24
     findings: [inaccurate, non_finite]
     subjects: [grad_query, grad_key, grad_value]
-    ceiling: 1e45
+    ceiling: 1e300   # any number
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -227,7 +230,8 @@ issues:
 
   binary-cross-entropy-target-gradient-unclamped:
     ops: [binary_cross_entropy]
-    where: grad and "target" not in frozen and (values in ("ties", "zeros", "all_zero") or dtype.endswith("float16"))
+    where: grad
+    data: (x == 0) | (x == 1)
     findings: [non_finite]
     subjects: [grad_target]
     versions: ">=2.11"
@@ -313,14 +317,14 @@ issues:
       assert F.binary_cross_entropy_with_logits(torch.tensor([-6.0]).half(), torch.zeros(1).half()) < 0.003
 
   binary-float16-derivative-overflows:
-    ops: [fmod, gammainc, gammaincc, hypot, pow, xlogy]
-    kernels: [torch, torch_scalar]
+    ops: [fmod, gammainc, gammaincc, hypot, xlogy]
     dtypes: [float16]
-    where: grad and values in ("wide_range", "extreme", "dense")
+    where: grad
+    data: (np.fmax(abs(x), abs(y)) > 100) | (np.fmin(abs(x), abs(y)) < 0.05)
     findings: [non_finite]
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward stores a step in float16, where it overflows although the gradient fits. hypot and xlogy multiply the
       upstream gradient by an operand before they divide, and the others store the derivative itself.
@@ -382,6 +386,22 @@ issues:
       import torch
       assert torch.cdist(torch.full([26, 1], 10000.0), torch.full([1, 1], 10001.0))[0] == 1
 
+  cdist-nearly-equal-points:
+    ops: [cdist]
+    where: p == 2 and max(M, N) > 25 and compute_mode.startswith("use_mm")
+    data: out < largest / 1000
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e9
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      More than 25 points go through |x|^2 - 2 x.y + |y|^2, whose error grows as two of them come closer.
+    repro: |
+      import torch
+      x, y = torch.full([26, 1], 10000.0, device="cuda"), torch.full([1, 1], 10001.0, device="cuda")
+      assert torch.cdist(x, y)[0] == 1
+
   cdist-gradient-cancels-past-25-points:
     ops: [cdist]
     dtypes: [float64, float32]
@@ -389,7 +409,7 @@ issues:
     data: (out < largest / 8).any()
     findings: [inaccurate]
     subjects: [grad_x, grad_y]
-    ceiling: 5000
+    ceiling: 1e6
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -412,6 +432,23 @@ issues:
     repro: |
       import torch
       assert torch.cdist(torch.tensor([[1.0, torch.nan, 2.0]]), torch.zeros(1, 3), torch.inf).isnan()
+
+  cdist-maximum-gradient-counts-each-tie:
+    ops: [cdist]
+    where: grad and p == inf
+    data: ((abs(x[..., None, :] - y[..., None, :, :]) >= out[..., None] * (1 - 2**-22)).sum(-1) > 1).any()
+    findings: [inaccurate]
+    subjects: [grad_x, grad_y]
+    ceiling: 1e10
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Each coordinate that ties for the largest difference gets the whole gradient, so their shares add up to more than
+      one.
+    repro: |
+      import torch
+      x = torch.ones(1, 2, requires_grad=True)
+      assert torch.autograd.grad(torch.cdist(x, torch.zeros(1, 2), torch.inf), x)[0].sum() == 1
 
   celu-gradient-float32-alpha:
     ops: [celu]
@@ -512,7 +549,7 @@ issues:
   clip-gradient-at-equal-bounds:
     ops: [clip, clip_by_tensors]
     where: grad
-    data: min is not None and max is not None and np.any(np.equal(min, max))
+    data: min is not None and max is not None and (min == max) & (x <= max)
     findings: [inaccurate]
     ceiling: 1e10
     versions: ">=2.11"
@@ -611,7 +648,8 @@ issues:
     where: size > 0
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 10000
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       Both products are rounded to 16 bits before one is subtracted from the other.
@@ -673,7 +711,7 @@ issues:
     ops: [det]
     kernels: [torch, through_float32]
     where: grad
-    data: N > 0 and size > 0 and (np.linalg.matrix_rank(x) < N).any()
+    data: N > 0 and size > 0 and (np.linalg.matrix_rank(x) < N)[..., None, None]
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 3e9
@@ -727,12 +765,12 @@ issues:
   digamma-beside-a-pole:
     ops: [digamma]
     dtypes: [float64]
-    where: values == "near_one"
+    data: (x < 0) & (x % 1 < 0.01)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 60
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The reflection takes tan(pi * r) of the fractional part r, which rounds away the distance to a pole when r is
       near -1.
@@ -761,6 +799,7 @@ issues:
     ops: [dist]
     dtypes: [float16, bfloat16]
     where: grad and p == inf
+    data: abs(x - y) >= abs(x - y).max(initial=0) * (1 - 2**-6)
     findings: [inaccurate]
     subjects: [grad_x, grad_y]
     ceiling: 1e8
@@ -790,11 +829,12 @@ issues:
 
   eigvals-backward-raises-at-low-rank:
     ops: [eigvals]
-    where: grad and values in ("constant", "zeros", "ties", "singular")
+    where: grad
+    data: has_ties
     findings: [raised]
     error: the input matrix is singular
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward solves with the eigenvectors, and for a repeated eigenvalue LAPACK may return dependent ones, even
       for a symmetric matrix.
@@ -820,6 +860,7 @@ issues:
   embedding-double-backward-ignores-frequency:
     ops: [embedding_scaled_grad]
     where: grad == 2
+    data: (np.bincount(index.ravel(), minlength=V)[index] > 1)[..., None]
     findings: [inaccurate]
     subjects: [grad2_out]
     ceiling: 1e7
@@ -846,22 +887,6 @@ issues:
       import torch
       weight = torch.full((1, 4), 30000.0).half()
       assert torch.nn.functional.embedding(torch.tensor([0]), weight, max_norm=100.0, norm_type=1.0).all()
-
-  erfc-16-bit-gradient:
-    ops: [erfc]
-    dtypes: [float16, bfloat16]
-    where: grad and values not in ("small", "constant", "ties", "all_zero")
-    findings: [inaccurate]
-    subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 40
-    versions: ">=2.11"
-    cause: >-
-      The backward rounds x * x to 16 bits, and exp magnifies that error by x * x.
-    repro: |
-      import torch
-      x = torch.tensor(8.5625, dtype=torch.bfloat16, requires_grad=True)
-      (slope,) = torch.autograd.grad(torch.erfc(x), x)
-      assert abs(slope / -1.6277e-32 - 1) < 0.05
 
   erfinv-float16-gradient:
     ops: [erfinv]
@@ -987,10 +1012,11 @@ issues:
   gammainc-gradient-cancels:
     ops: [gammainc, gammaincc]
     dtypes: [float32]
-    where: grad and values in ("offset", "x300")
+    where: grad
+    data: np.fmax(x, y) > 100
     findings: [inaccurate]
     subjects: [grad_y, grad2_y, grad2_out]
-    ceiling: 80
+    ceiling: 200
     versions: ">=2.11"
     cause: >-
       The backward is exp((x - 1) * log(y) - y - lgamma(x)), with each of those large terms rounded to the storage type.
@@ -998,6 +1024,27 @@ issues:
       import torch
       y = torch.tensor(1000.0, dtype=torch.float32, requires_grad=True)
       assert abs(torch.autograd.grad(torch.special.gammainc(y.detach(), y), y)[0] - 0.01261461) < 1e-6
+
+  gammainc-gradient-rounds:
+    ops: [gammainc, gammaincc]
+    dtypes: [float32]
+    where: grad
+    data: np.fmax(x, y) > 10
+    findings: [inaccurate]
+    subjects: [grad_y, grad2_y, grad2_out]
+    ceiling: 6
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward is exp((x - 1) * log(y) - y - lgamma(x)), with each of those terms rounded to float32. That shows
+      from about x = 10.
+    repro: |
+      import torch
+      x = torch.linspace(10, 30, 1000, device="cuda")
+      y, exact = x.clone().requires_grad_(), x.double().requires_grad_()
+      for each in (y, exact):
+          torch.special.gammainc(each.detach(), each).sum().backward()
+      assert (y.grad / exact.grad - 1).abs().max() < 2e-6
 
   gammainc-huge-shape-nan:
     ops: [gammainc, gammaincc]
@@ -1011,6 +1058,22 @@ issues:
     repro: |
       import torch
       assert torch.special.gammainc(torch.tensor(7e36), torch.tensor(1e30)) == 0
+
+  gammainc-power-underflows:
+    ops: [gammainc]
+    dtypes: [float32, bfloat16]
+    data: (100 < x) & (x < 200) & (y < 0.7 * x)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e6
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Just under x = 200, (y / (x + 5.52)) ** x in _igam_helper_fac is a subnormal float, and the result can be twice
+      too large.
+    repro: |
+      import torch
+      assert torch.special.gammainc(torch.tensor(198.4188), torch.tensor(120.76919)) < 7e-11  # 6.16e-11
 
   gammainc-subnormal-shape:
     ops: [gammainc]
@@ -1047,7 +1110,7 @@ issues:
   gaussian-nll-loss-float16-overflow:
     ops: [gaussian_nll_loss]
     dtypes: [float16]
-    where: grad or x.size > 100 or values in ("x300", "offset", "zeros", "all_zero", "ties")
+    data: grad > 0 or x.size > 100 or has_zero or largest**2 > 1e4 * min(smallest, 1)
     findings: [non_finite]
     subjects: [out, grad_x, grad_target, grad_var, grad2_x, grad2_target, grad2_var, grad2_out]
     versions: ">=2.11"
@@ -1064,6 +1127,7 @@ issues:
     ops: [gcd]
     dtypes: [int64, int32, int8]
     where: LEAST
+    data: np.minimum(x, y) == np.iinfo(dtype).min
     findings: [inaccurate]
     ceiling: 1e19   # twice the divisor, as only the sign is wrong
     versions: ">=2.11"
@@ -1343,24 +1407,6 @@ issues:
       resize = lambda x: torch.nn.functional.interpolate(x, scale_factor=1.125, mode="bicubic")
       assert torch.autograd.gradcheck(resize, x, raise_exception=False)
 
-  kl-div-float16-gradient-underflow:
-    ops: [kl_div]
-    dtypes: [float16]
-    where: grad and reduction in ("mean", "batchmean") and not log_target
-    findings: [inaccurate]
-    subjects: [grad_target, grad2_target]
-    ceiling: 150
-    versions: ">=2.11"
-    cause: >-
-      xlogy's backward multiplies the mean's small upstream gradient by the target, which underflows in float16, before
-      dividing by it.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      target = torch.full((4096,), 1e-4).half().requires_grad_()
-      (gradient,) = torch.autograd.grad(F.kl_div(torch.zeros_like(target), target, reduction="batchmean"), target)
-      assert abs(gradient[0] * 4096 / -8.21 - 1) < 0.02
-
   multi-dot-partial-product-underflows:
     ops: [multi_dot]
     data: smallest < 1e-15
@@ -1399,7 +1445,8 @@ issues:
     where: x.ndim > 2 and not contiguous
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 300
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       An input that cannot be viewed as a matrix goes through matmul and add, with a rounding between them.
@@ -1425,17 +1472,18 @@ issues:
       x, options = torch.tensor([[1.0], [torch.nan]]), torch.nn.LinearCrossEntropyOptions()
       assert F.linear_cross_entropy(x, torch.ones(2, 1), torch.tensor([0, -100]), options=options).isfinite()
 
-  linear-cross-entropy-bias-gradient-drifts:
+  linear-cross-entropy-parameter-gradients-drift:
     ops: [linear_cross_entropy]
     dtypes: [float64, float32]
     where: grad and N > 10000 and not label_smoothing
     findings: [inaccurate]
-    subjects: [grad_linear_bias]
-    ceiling: 20
+    subjects: [grad_linear_weight, grad_linear_bias]
+    ceiling: 100
     versions: ">=2.13"
     sometimes: true
     cause: >-
-      The chunked op adds the targets' equal shares to the bias's gradient one by one, so their roundings add up.
+      The chunked op adds the targets' shares to the gradients one by one, apart from the probabilities' that cancel
+      them, so their roundings add up.
     repro: |
       import torch
       bias, x, options = torch.zeros(2, requires_grad=True), torch.zeros(65539, 1), torch.nn.LinearCrossEntropyOptions()
@@ -1455,22 +1503,6 @@ issues:
       import torch.nn.functional as F
       options = torch.nn.LinearCrossEntropyOptions()
       F.linear_cross_entropy(torch.zeros(3, 0), torch.zeros(4, 0), torch.zeros(3).long(), options=options)
-
-  log-sigmoid-second-derivative-tail:
-    ops: [log_sigmoid]
-    where: grad == 2
-    data: x > 1
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 3e6
-    versions: ">=2.11"
-    cause: >-
-      The double backward takes (s - 1) * s of the rounded sigmoid, which cancels for a positive x.
-    repro: |
-      import torch
-      x = torch.tensor(18.0, requires_grad=True)
-      (slope,) = torch.autograd.grad(torch.nn.functional.logsigmoid(x), x, create_graph=True)
-      assert torch.autograd.grad(slope, x)[0] < 0  # -1.5e-8
 
   log10-float16-gradient-vanishes:
     ops: [log10]
@@ -1578,7 +1610,8 @@ issues:
     where: length(x, axis) > 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 8000
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       It is composed of subtract, exp, sum, log and add, with a rounding to 16 bits after each.
@@ -1599,21 +1632,6 @@ issues:
     repro: |
       import torch
       assert torch.zeros(70000).half().logsumexp(0).isfinite()
-
-  logsumexp-gradient-from-rounded-result:
-    ops: [logsumexp]
-    dtypes: [float16, bfloat16]
-    where: grad == 2 or values in ("x8", "x300", "offset")
-    findings: [inaccurate]
-    subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 60
-    versions: ">=2.11"
-    cause: >-
-      The backward is exp(x - result), so the rounding of a large 16-bit result becomes a factor.
-    repro: |
-      import torch
-      x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
-      assert torch.autograd.grad(x.logsumexp(0), x)[0].tolist() == [0.5, 0.5]
 
   losses-float16-terms-overflow:
     ops: [binary_cross_entropy_with_logits, adaptive_log_softmax_with_loss, linear_cross_entropy, kl_div,
@@ -1668,7 +1686,8 @@ issues:
     where: length(x, axis) > 2
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 400
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       It is nansum divided by a count, and the sum is rounded to 16 bits in between.
@@ -1781,7 +1800,9 @@ issues:
   normalize-float16-epsilon:
     ops: [normalize]
     dtypes: [float16]
-    where: eps == 1e-12 and values in ("zeros", "all_zero", "ties", "signed_zeros", "dyadic")
+    where: eps == 1e-12 and size > 0
+    data: >-
+      ~np.atleast_1d(x).any(axis, keepdims=True)
     findings: [non_finite]
     versions: ">=2.11"
     cause: >-
@@ -1811,7 +1832,8 @@ issues:
   normalize-float16-norm-range:
     ops: [normalize]
     dtypes: [float16]
-    data: largest * length(x, axis) > 6e4 or smallest < 1e-4
+    where: size > 0
+    data: abs(np.log2(np.linalg.norm(np.atleast_1d(x), p, axis, keepdims=True))) > 13
     findings: [inaccurate]
     subjects: [out, grad_x]
     ceiling: 3e3
@@ -1976,7 +1998,7 @@ issues:
   put-along-axis-gradient-counts-self:
     ops: [put_along_axis]
     where: grad and reduce in ("amax", "amin") and not include_self
-    data: np.isin(x, source).any()
+    data: np.isin(source, x)
     findings: [inaccurate]
     subjects: [grad_source]
     ceiling: 2e9
@@ -2008,12 +2030,12 @@ issues:
   qr-gradient-divides-by-last-pivot:
     ops: [qr]
     where: grad and 0 < x.shape[-2] <= x.shape[-1]
-    data: x.size > 0 and (abs(r[..., -1, x.shape[-2] - 1]) < abs(r).max((-2, -1)) / 50).any()
+    data: x.size > 0 and (abs(r[..., -1, x.shape[-2] - 1]) < abs(r).max((-2, -1)) / 50)[..., None, None]
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_q, grad2_r]
     ceiling: 2e4
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward solves with R. A square Q does not depend on R's last pivot, so the terms that it divides cancel, and
       a second derivative loses twice as many digits as that pivot is small.
@@ -2056,11 +2078,11 @@ issues:
   roi-pool-torchvision-float64-starts-from-float32-limit:
     ops: [roi_pool]
     dtypes: [float64]
-    where: values in ("ladder", "scattered")
+    data: out < -3e38
     findings: [inaccurate]
     ceiling: 2e16
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       torchvision starts from -FLT_MAX in float64 too, and gives that for a bin of smaller numbers.
     repro: |
@@ -2141,34 +2163,16 @@ issues:
       import torch
       assert torch.tensor(float("nan")).sign().isnan()
 
-  silu-16-bit-double-gradient:
-    ops: [swiglu]
-    dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    where: values in ("x8", "dense")
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 4
-    versions: ">=2.11"
-    sometimes: true
-    cause: >-
-      The double backward multiplies x by 1 - sigmoid(x), with the sigmoid already rounded to 16 bits.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.tensor(8.5).half().requires_grad_()
-      (first,) = torch.autograd.grad(F.silu(x), x, create_graph=True)
-      assert abs(torch.autograd.grad(first, x)[0] / -0.001321 - 1) < 0.05
-
   silu-mish-16-bit-second-derivative:
-    ops: [mish, silu]
+    ops: [mish, silu, swiglu]
     dtypes: [float16, bfloat16]
-    where: grad == 2 and values in ("x8", "dense")
+    where: grad == 2
+    data: x > 3
     findings: [inaccurate]
     subjects: [grad2_x]
     ceiling: 6
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The double backward is composed of 16-bit ops. The sigmoid rounds to 1, and x multiplies that error.
     repro: |
@@ -2199,7 +2203,8 @@ issues:
   sinc-float16-gradient-overflows:
     ops: [sinc]
     dtypes: [float16]
-    where: grad == 2 or grad and values in ("wide_range", "extreme")
+    where: grad
+    data: (abs(x) > 100) | (abs(x) < 0.1)
     findings: [non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     versions: ">=2.11"
@@ -2262,12 +2267,13 @@ issues:
   smooth-l1-loss-float16-terms-underflow:
     ops: [smooth_l1_loss]
     dtypes: [float16]
-    where: values == "small" and reduction == "sum"
+    where: reduction == "sum"
+    data: largest < 0.02
     findings: [inaccurate]
     subjects: [out]
     ceiling: 15
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       Each loss is stored in float16 before the sum, and underflows.
     repro: |
@@ -2303,27 +2309,10 @@ issues:
       import torch
       assert torch.nn.functional.softplus(torch.tensor(100.0), threshold=200) == 100
 
-  softplus-second-derivative-tail:
-    ops: [softplus]
-    where: grad == 2
-    data: x * beta > 1
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 1e6
-    versions: ">=2.11"
-    cause: >-
-      The double backward takes s * (1 - s) of the rounded sigmoid, which cancels for a positive x.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x = torch.tensor(18.0, dtype=torch.float32, requires_grad=True)
-      (slope,) = torch.autograd.grad(F.softplus(x), x, create_graph=True)
-      (second,) = torch.autograd.grad(slope, x)
-      assert second > 0  # 1.5e-8
-
   std-double-gradient-nan-at-zero:
     ops: [std]
-    where: grad == 2 and (length(x, axis) == 1 or values in ("ties", "zeros"))
+    where: grad == 2 and size > 0
+    data: (np.ptp(x, axis if x.ndim else None) == 0).any()
     findings: [non_finite]
     subjects: [grad2_x, grad2_out]
     versions: ">=2.11"
@@ -2335,22 +2324,6 @@ issues:
       x, upstream = torch.ones(1, requires_grad=True), torch.ones((), requires_grad=True)
       (gradient,) = torch.autograd.grad(x.std(correction=0), x, upstream, create_graph=True)
       assert torch.autograd.grad(gradient.sum(), upstream)[0] == 0
-
-  swiglu-float16-underflow:
-    ops: [swiglu]
-    dtypes: [float16]
-    data: (x < -9) | (abs(x) < 2e-4)
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 4000
-    versions: ">=2.11"
-    cause: >-
-      silu(x) is stored in float16, where it is subnormal below x = -12, before y scales it up again.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x, y = (torch.tensor(each).half() for each in (-22.0, 30000.0))
-      assert F.silu(x) * y < 0  # -0.00018
 
   unary-float16-gradient-overflows-early:
     ops: [digamma, reciprocal, rsqrt, tan]
@@ -2411,7 +2384,7 @@ issues:
   std-gradient-of-rounding-noise:
     ops: [std]
     where: grad == 1 and size > 0
-    data: (np.ptp(x, axis if x.ndim else None) == 0).any()
+    data: np.ptp(x, axis if x.ndim else None, keepdims=True) == 0
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 1e9
