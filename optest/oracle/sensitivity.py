@@ -76,7 +76,8 @@ def _part(sample: Sample, leaf: str, wanted: Array) -> Sample | None:
 
 def _spreads(sample: Sample, leaf: str, budget: Budget) -> Iterator[tuple[Array, Array | float]]:
     """Each probe is mirrored and the smaller move counts, so that crossing a discontinuity cannot inflate it."""
-    base, size = sample.outputs[leaf], max(budget.probe_size, _LEAST_PROBE)
+    base = sample.outputs[leaf] * 1.0  # a reference may give booleans for an output of numbers
+    size = max(budget.probe_size, _LEAST_PROBE)
     # Near underflow, whatever is computed from a value has an absolute error, or is flushed.
     flushes = "subnormals" not in budget.rule.keeps
     least_size = budget.compute.smallest_normal / (budget.compute.unit_roundoff if flushes else 1)

@@ -133,3 +133,9 @@ def test_one_large_case_does_not_decide_the_scale_of_a_pool(large, small, found)
 def test_the_last_bit_of_float64_does_not_halve_a_budget(got, found):
     for total in (1.0, 1 - 2.0**-53):
         assert kinds(judged([got], lambda x, _: x, np.array([total]), "bfloat16")) == found
+
+
+def test_a_reference_may_give_booleans_for_an_output_of_numbers():
+    x = np.array([-1.0, 2.0, 3.0])
+    assert kinds(judged([0, 1, 1], lambda x, _: x > 0, x, "float32")) == []
+    assert kinds(judged([1, 1, 1], lambda x, _: x > 0, x, "float32")) == ["inaccurate"]
