@@ -325,21 +325,6 @@ issues:
       jax.config.update("jax_enable_x64", True)
       assert abs(float(jnp.arctanh(jnp.float64(0.41))) - math.atanh(0.41)) < 1e-15
 
-  logcumsumexp-gradient-nan-under-masks:
-    ops: [logcumsumexp]
-    where: grad
-    data: has_inf
-    findings: [non_finite]
-    subjects: [grad_x]
-    versions: ">=0.10"
-    sometimes: true
-    cause: >-
-      The scan combines neighbours by logaddexp, whose derivative for two -inf subtracts -inf from itself.
-    repro: |
-      import jax.numpy as jnp
-      import jax
-      assert not jnp.isnan(jax.grad(lambda x: jax.lax.cumlogsumexp(x).sum())(jnp.array([0, 0, -jnp.inf, -jnp.inf]))).any()
-
   logit-16-bit-second-derivative:
     ops: [logit]
     dtypes: [float16, bfloat16]
@@ -469,33 +454,6 @@ issues:
       x = (np.random.default_rng(0).standard_normal((700, 19, 2)) @ [1e-3, 1e-3j]).astype("complex64")
       gradient = jax.jit(jax.grad(lambda x: jnp.linalg.vector_norm(x, ord=-np.inf, axis=-1, keepdims=True).sum()))(x)
       assert jnp.isfinite(gradient).all()
-
-  norm-cubes-overflow:
-    ops: [vector_norm]
-    where: p == 3
-    data: largest > 5e11
-    findings: [non_finite]
-    subjects: [out]
-    versions: ">=0.10"
-    sometimes: true
-    cause: >-
-      The norm adds up the cubes without scaling them.
-    repro: |
-      import jax.numpy as jnp
-      assert jnp.isfinite(jnp.linalg.vector_norm(jnp.array([1e15, 1.0]), ord=3))
-
-  poisson-large-rates-in-float32:
-    ops: [poisson_large]
-    findings: [distribution]
-    versions: ">=0.10"
-    sometimes: true
-    cause: >-
-      The rejection test works out -lam + k * log(lam) - lgamma(k + 1) in float32, whose terms cancel for a large rate.
-    repro: |
-      import jax.numpy as jnp
-      import jax
-      draws = jax.random.poisson(jax.random.key(0), 1e7, (100_000,)) - 10**7
-      assert abs(jnp.var(draws) / 1e7 - 1) < 0.03
 
   pow-inverse-square-overflows-early:
     ops: [pow]

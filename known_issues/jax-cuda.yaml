@@ -1,6 +1,37 @@
 # What JAX gets wrong on a GPU. Each repro asserts the right behaviour, and so fails today.
 version: 1
 issues:
+  conv-transpose-dilation-spreads-nan:
+    ops: [conv2d_transpose, conv3d_transpose]
+    where: np.max(stride) > 1 and np.max(dilation) > 1
+    data: np.isfinite(out) & ~np.isfinite(x).all()
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      With a stride too, the gaps of a dilated filter are multiplied as zeros. A NaN or an infinity then gives NaN in
+      outputs that only a gap reaches.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      x, weight, axes = jnp.full((1, 1, 2, 34), jnp.inf), jnp.ones((1, 1, 1, 2)), ("NCHW", "OIHW", "NCHW")
+      out = jax.lax.conv_transpose(x, weight, (1, 3), [(0, 0), (3, 3)], (2, 3), axes, transpose_kernel=True)
+      assert (out[..., 1::3] == 0).all()
+
+  det-subnormal-pivot:
+    ops: [det]
+    where: values in ("subnormal", "ladder", "scattered") or (values == "constant" and N > 5)
+    findings: [non_finite]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The LU factorisation multiplies a column by its pivot's reciprocal, which overflows for most subnormals. At
+      rank 1, each pivot is the rounding error of the last, and so soon subnormal.
+    repro: |
+      import jax.numpy as jnp
+      assert (jnp.linalg.det(jnp.full((2, 8, 8), 0.4068007, "float32")) == 0).all()
+
   kthvalue-nan-ranks-first:
     ops: [kthvalue]
     where: values.startswith("nan_") or values == "pairs"

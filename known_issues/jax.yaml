@@ -405,6 +405,19 @@ issues:
       import jax.numpy as jnp
       assert jax.grad(lambda weight: weight[jnp.zeros(1000, int)].sum())(jnp.ones((1, 1), "bfloat16"))[0, 0] == 1000
 
+  expm1-complex-early-overflow:
+    ops: [expm1_complex]
+    data: x.real > (709 if dtype == "complex128" else 88)
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      exp of the real part overflows before the cosine or sine scales it down.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isfinite(jnp.expm1(jnp.complex64(89.5 + 0.3j)).imag)  # 2.2e38
+
   expm1-gradient-tail:
     ops: [expm1]
     where: grad
@@ -973,6 +986,21 @@ issues:
       x = jnp.array([300, 300], "bfloat16")
       assert jax.grad(lambda x: jax.lax.cumlogsumexp(x).sum())(x).tolist() == [1.5, 0.5]
 
+  logcumsumexp-gradient-nan-under-masks:
+    ops: [logcumsumexp]
+    where: grad
+    data: has_inf
+    findings: [non_finite]
+    subjects: [grad_x]
+    versions: ">=0.10"
+    sometimes: true
+    cause: >-
+      The scan combines neighbours by logaddexp, whose derivative for two -inf subtracts -inf from itself.
+    repro: |
+      import jax.numpy as jnp
+      import jax
+      assert not jnp.isnan(jax.grad(lambda x: jax.lax.cumlogsumexp(x).sum())(jnp.array([0, 0, -jnp.inf, -jnp.inf]))).any()
+
   logspace-16-bit-exponents:
     ops: [logspace]
     dtypes: [float16, bfloat16]
@@ -1135,6 +1163,20 @@ issues:
       import jax.numpy as jnp
       assert jnp.linalg.vector_norm(jnp.array([1e-4], "float16")) > 0
 
+  norm-cubes-overflow:
+    ops: [vector_norm]
+    where: p == 3
+    data: largest > 5e11
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=0.10"
+    sometimes: true
+    cause: >-
+      The norm adds up the cubes without scaling them.
+    repro: |
+      import jax.numpy as jnp
+      assert jnp.isfinite(jnp.linalg.vector_norm(jnp.array([1e15, 1.0]), ord=3))
+
   norm-float16-powers-overflow:
     ops: [vector_norm]
     dtypes: [float16]
@@ -1161,6 +1203,33 @@ issues:
       import jax
       import jax.numpy as jnp
       assert jnp.isfinite(jax.grad(jnp.linalg.vector_norm)(jnp.zeros(3))).all()
+
+  one-hot-classes-wrap:
+    ops: [one_hot_narrow]
+    where: num_classes > (2**16 if dtype == "int16" else 2**8)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e45   # ulp of 0, as the op is exact: it is a 1
+    versions: ">=0.10"
+    cause: >-
+      The classes are counted in the labels' dtype, and wrap. A label then has a 1 in more than one class.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      assert jax.nn.one_hot(jnp.uint8(6), 300).sum() == 1
+
+  poisson-large-rates-in-float32:
+    ops: [poisson_large]
+    findings: [distribution]
+    versions: ">=0.10"
+    sometimes: true
+    cause: >-
+      The rejection test works out -lam + k * log(lam) - lgamma(k + 1) in float32, whose terms cancel for a large rate.
+    repro: |
+      import jax.numpy as jnp
+      import jax
+      draws = jax.random.poisson(jax.random.key(0), 1e7, (100_000,)) - 10**7
+      assert abs(jnp.var(draws) / 1e7 - 1) < 0.03
 
   pow-whole-scalar-16-bit-products:
     ops: [pow]

@@ -863,10 +863,10 @@ issues:
       import torch
       import torch.nn.functional as F
       torch.manual_seed(0)
-      x, upstream, tangent = (torch.randn(67, 2, device="cuda").bfloat16().requires_grad_() for _ in range(3))
-      weight = torch.tensor([1.3, 0.7], device="cuda").bfloat16().requires_grad_()
-      (gradient,) = torch.autograd.grad(F.group_norm(x, 2, weight), x, upstream, create_graph=True)
-      assert torch.autograd.grad(gradient, weight, tangent)[0].abs().max() < 0.1  # a group of one gives 0
+      x, upstream, tangent = torch.randn(3, 67, 2).bfloat16().cuda()
+      x, weight = x[:, [0, 0]].requires_grad_(), torch.tensor([1.3, 0.7]).bfloat16().cuda()
+      (gradient,) = torch.autograd.grad(F.group_norm(x, 1, weight), x, upstream, create_graph=True)
+      assert torch.autograd.grad(gradient, x, tangent)[0].abs().max() < 1  # equal elements give 0
 
   group-norm-gradient-shift-cancels:
     ops: [group_norm]
@@ -1658,7 +1658,7 @@ issues:
     repro: |
       import torch
       torch.manual_seed(0)
-      x = torch.tensor([0, 0, 0, 0, 0, 0, 1, -1, 1j, -1j])[torch.randint(10, (4096, 16, 16))]
+      x = torch.view_as_complex(torch.tensor([0.0, -0.0] * 4 + [1, -1])[torch.randint(10, (4096, 16, 16, 2))])
       assert (torch.linalg.svdvals(x.cuda()).cpu() - torch.linalg.svdvals(x.cdouble())).abs().max() < 2e-4
 
   take-along-axis-gradient-16-bit-atomics:
