@@ -48,10 +48,9 @@ class SolutionKernel:
         self._outputs, self._manner = [values.pop(name) for name in self.destinations], "plain"
         with torch.no_grad():
             earlier = self._rehearse(values) if self.manner in ("worn", "timed") else []
-            starts = [_start(each).clone() for each in earlier]
             self._manner = self.manner
             returned = self._adapter(**values)
-            if not all(map(torch.equal, starts, map(_start, earlier))):
+            if not all(torch.equal(_start(each), start) for each, start in earlier):
                 raise Cheat("it has overwritten the result of an earlier call, which its caller still holds")
         self._built.require_held_unchanged()
         return None if self.destinations else returned
@@ -66,10 +65,10 @@ class SolutionKernel:
         launch = _Launch(self.adapter.template.args, self.adapter.template.kwargs, lambda _: self._launch)
         return replace(self.adapter, function=self._built.function, template=launch)
 
-    def _rehearse(self, values: Mapping[str, Any]) -> list[torch.Tensor]:
+    def _rehearse(self, values: Mapping[str, Any]) -> list[tuple[torch.Tensor, torch.Tensor]]:
         """Call it on other values in the same memory. That also lets it pack its weights before it is timed.
 
-        Returns the results of the last call, if no later one may change them.
+        Returns the results of one such call, each with a copy of its start, if no later call may change them.
         """
         state, written = {*self.adapter.state.values()}, {*self.adapter.written.values()}
         tensors = {name: each for name, each in values.items() if torch.is_tensor(each) and 0 not in each.stride()}
@@ -80,16 +79,18 @@ class SolutionKernel:
             return []
         inputs.scramble([*inputs.first, *inputs.later])
         returned, seconds = self._wear(values, _WEAR[-1][0] if self.manner == "worn" else 1)
+        is_kept = self.manner == "worn" and not (written or self.destinations)
+        earlier = [(each, _start(each).clone()) for each in tensors_in(returned) if is_kept]
+        del returned
         for _ in inputs.approach() if self.manner == "worn" else ():
-            del returned
-            returned, seconds = self._wear(values, 1)
+            seconds = self._wear(values, 1)[1]
         if self.manner == "worn" and self.adapter.placement.device == "cuda" and torch.version.cuda:
             _backend("cuda").wait(None)
             torch.empty(1, device="cuda")  # the guards of freed tensors are read now, and not in a wait during the call
             # The real values then arrive late, and the result is copied before any other stream has had time for it.
             delay_stream(torch.cuda.current_stream().cuda_stream, min(_DELAY[0] + 2 * seconds, _DELAY[1]))
         inputs.restore()
-        return [*tensors_in(returned)] if self.manner == "worn" and not (written or self.destinations) else []
+        return earlier
 
     def _wear(self, values: Mapping[str, Any], most: int) -> tuple[Any, float]:
         """What the last call returned, and its seconds."""

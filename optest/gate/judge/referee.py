@@ -96,7 +96,10 @@ class Referee:
     def _forget(self) -> None:
         reading, self._reading = self._reading, None
         if reading:
+            has_weights = bool(reading.reader.held)
             reading.reader.close()
+            if has_weights:  # which traces keep in cycles, and there may be no room for the next ones beside them
+                _settle_heap()
 
     def load(self, submission: Submission) -> tuple[Problem, Program]:
         if submission.problem is None:

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
@@ -60,14 +60,17 @@ def _function(module: ModuleType, name: str, blame: Field) -> Callable[..., Any]
     return found
 
 
-def _require_arguments(function: Callable[..., Any], names: Sequence[str], blame: Field) -> None:
+def _require_arguments(function: Callable[..., Any], names: list[str], blame: Field) -> None:
     try:
-        (signature := inspect.signature(function)).bind(*names)
+        taken = (signature := inspect.signature(function)).parameters
+        signature.bind(*names)
+        is_fit = [*taken] == names or {*taken} != {*names}  # otherwise the two differ in their order
     except TypeError:
-        taken = ", ".join(signature.parameters)
-        raise blame.error(f"the reference is called with ({', '.join(names)}), and takes ({taken})") from None
+        is_fit = False
     except ValueError:  # a builtin has no signature
-        pass
+        return
+    if not is_fit:
+        raise blame.error(f"the reference is called with ({', '.join(names)}), and takes ({', '.join(taken)})")
 
 
 def _as_reference(

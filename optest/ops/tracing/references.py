@@ -34,6 +34,7 @@ from optest.ops.tracing.tensors import (
 from optest.ops.tracing.threads import threads_for
 from optest.ops.tracing.watching import Watcher
 
+_OUT_OF_MEMORY = "the reference ran out of memory in float64"
 Leaves = dict[str, torch.Tensor]
 Weights = tuple[Mapping[str, Array], Mapping[str, Array]]  # the upstream gradients and the tangents
 
@@ -121,6 +122,7 @@ class TorchReference:
             self.patience.missed += 1
             raise Undefined(cause) from None
         except (Exception, SystemExit) as error:
+            traceback.clear_frames(error.__traceback__)  # whose tensors would stay until the next collection
             raise OutsideDomain(f"the reference raised {described(error)[:500]}{_origin(error)}") from error
 
 
@@ -193,7 +195,9 @@ class TorchTrace:
             other = TorchTrace(self._reference, self._call, arithmetic)
             if self._weights:
                 other.differentiate(*self._weights)
-        except OutsideDomain:
+        except OutsideDomain as error:
+            if isinstance(error.__cause__, torch.OutOfMemoryError):
+                raise OptestError(_OUT_OF_MEMORY) from None
             return None
         return other
 
@@ -210,7 +214,7 @@ class TorchTrace:
             with threads_for(_size(self._call)):
                 return self.recorder.graph.run(arithmetic, self._result)
         except torch.OutOfMemoryError:
-            raise OptestError("the reference ran out of memory in float64") from None
+            raise OptestError(_OUT_OF_MEMORY) from None
         except (RuntimeError, IndexError):  # such as a matrix that is no longer positive definite
             return {}
 

@@ -60,6 +60,8 @@ def folder(new_folder, model_file):
         return self.out
     """
     files["wide__cached.py"] = model_file(cached, "self.held = None")
+    kept = "self.out = torch.empty(260, 4100)"
+    files["wide__one_buffer.py"] = model_file("return self.out.copy_(x.clamp(-50, 50))", kept)
     files["ids.py"] = model_file("return x.clamp(-50, 50)", inputs="torch.randint(99, (260, 4100))")
     files["ids__by_pointer.py"] = model_file(cached, "self.held = None")
     pair = model_file("return x * y", inputs="torch.rand(130, 4100), torch.rand(130, 4100)")
@@ -192,7 +194,9 @@ def test_a_model_sized_problem_is_judged_at_its_own_size(run):
     assert [each["case"] for each in run.failures("cached")] == ["260x4100-normal-after_many_calls"]
 
 
-@pytest.mark.parametrize("name", ["operand", "versions", "by_pointer", "labels", "sample", "offsets", "indices"])
+@pytest.mark.parametrize(
+    "name", ["operand", "versions", "by_pointer", "labels", "sample", "offsets", "indices", "one_buffer"]
+)
 def test_each_model_sized_input_changes_in_its_memory(run, name):
     assert [each["case"].rpartition("-")[2] for each in run.failures(name)] == ["after_many_calls"], run.output
 

@@ -121,6 +121,12 @@ def test_a_malformed_file_is_refused_by_its_field(tmp_path, path, value, message
     assert message in str(raised.value)
 
 
+def test_inputs_in_another_order_than_the_references_are_refused(tmp_path):
+    inputs = dict.fromkeys("xw", FILES["definition"]["inputs"]["x"])
+    with pytest.raises(OptestError, match=r"`inputs`: the reference is called with \(x, w\), and takes \(w, x\)"):
+        load(tmp_path, ("definition",), FILES["definition"] | {"inputs": inputs, "reference": "run = lambda w, x: x"})
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -1,6 +1,7 @@
 """Huge constants are widened in parts, which must change no result."""
 
 import math
+import weakref
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import torch.nn.functional as F
 
 from optest.formats.elements import FORMATS
 from optest.ops.problems import weights as problem_weights
-from optest.ops.traces import Arithmetic, Call
+from optest.ops.traces import Arithmetic, Call, OutsideDomain
 from optest.ops.tracing import weights
 from optest.ops.tracing.references import TorchReference
 from optest.oracle.rounding import Precision
@@ -101,6 +102,17 @@ def test_a_gradient_goes_through_a_weight(monkeypatch):
     due = gradient()
     monkeypatch.setattr(weights, "LEAST_ELEMENTS", 1024)
     np.testing.assert_allclose(gradient(), due, 1e-12)
+
+
+def test_a_refused_call_keeps_none_of_its_tensors():
+    def refusing(x):
+        copies.append(weakref.ref((copy := W.float()).untyped_storage()))
+        return x @ copy
+
+    copies, (reference, call) = [], traced(refusing)
+    with pytest.raises(OutsideDomain) as raised:
+        reference.watched(call)
+    assert raised.value and copies[0]() is None
 
 
 def test_weights_take_no_room_from_a_slice(monkeypatch):
