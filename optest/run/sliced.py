@@ -38,7 +38,7 @@ from optest.run.trials import naming_case, request_of
 
 _FOOTPRINTS = 5, 10  # what a slice needs in all, without and with gradients: a trace, a noisy run, and their sizes
 _ROOM = {"cpu": 2**30, "cuda": 24 * 2**30}  # larger slices are no faster
-_FEW_ROWS = 32
+_FEW_ROWS = 64
 _SPLITS = WeakKeyDictionary[Op, dict[tuple[object, ...], list[Split]]]()
 _SCALES = {"normal": 1.0, "positive": 1.0, "x8": 8.0, "x300": 300.0, "small": 1e-3}
 
