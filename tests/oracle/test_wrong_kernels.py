@@ -284,3 +284,27 @@ def test_the_rounding_of_a_large_mean_may_shift_a_whole_row_of_the_gradient(seed
     chosen = {"dtypes": ["float32"], "case": "3x5-offset-axis=-1-grad", "device": "cpu", "in_process": True}
     optest.check("std", lambda x, axis: x.std(axis), seed=seed, **chosen)
     assert "1 passed" in capsys.readouterr().out
+
+
+def test_a_gradient_between_equal_bounds_must_be_zero():
+    where = "min == max and values == 'dyadic'"
+    judge("clip", lambda x, min, max: 0 * x + min, "float32", "gradient", where)
+    with pytest.raises(AssertionError, match="grad_x"):
+        judge("clip", lambda x, min, max: x.clip(min, max), "float32", "gradient", where)
+
+
+def test_a_chain_of_products_may_round_the_last_pair_first():
+    def from_the_right(operands, equation):
+        return operands[0] @ (operands[1] @ operands[2])
+
+    where = "equation == 'mk,kn,nb->mb' and values == 'descending'"
+    optest.check(
+        "einsum",
+        from_the_right,
+        dtypes=["bfloat16"],
+        checks=["forward"],
+        where=where,
+        seed=2,
+        device="cpu",
+        in_process=True,
+    )

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,9 @@ _Term = tuple[str, Value]  # an operand and its letters
 
 def einsum(primitives: Primitives, text: str, operands: Sequence[Value]) -> Value:
     """The products are taken from the left."""
+    if len(operands) > 2:  # another order rounds another pair's product, which errs as if the third had been rounded
+        rounded = partial(primitives.tape.record, "rounded", np.positive, pulls=[lambda g, _: g])
+        operands = [*map(rounded, operands[:-1]), operands[-1]]
     subscripts, out = _spelled_out(text, [len(each.shape) for each in operands])
     long = {letter for own, each in zip(subscripts, operands, strict=True) for letter in _long_letters(own, each)}
     first, *rest = (_distinct(primitives, own, each, long) for own, each in zip(subscripts, operands, strict=True))
