@@ -695,6 +695,21 @@ issues:
     cause: >-
       On the CPU, histc takes only floats.
 
+  histogram-huge-integers-have-no-range:
+    ops: [histogram]
+    dtypes: [int64]
+    where: min == max and x.size
+    data: np.ptp(x.astype(float)) == 0 and abs(float(x.max())) >= 2**53
+    findings: [raised]
+    error: max must be larger than min
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The range is widened by 1 as doubles, which does nothing past 2**53. That is refused before the dtype is.
+    repro: |
+      import torch
+      assert torch.histc(torch.tensor([2**60, 2**60 + 1]), 2).sum() == 2
+
   index-add-16-bit-accumulation:
     ops: [index_add]
     dtypes: [float16, bfloat16]

@@ -846,28 +846,6 @@ issues:
       (gradient,) = torch.autograd.grad(F.group_norm(x, 1)[0, 0, 0], x)
       assert gradient.abs().max() < 0.01
 
-  group-norm-16-bit-double-gradient-cancels:
-    ops: [group_norm]
-    dtypes: [bfloat16]
-    where: grad == 2 and x.size
-    data: terms <= 2
-    findings: [inaccurate]
-    subjects: [grad2_x, grad2_weight, grad2_out]
-    ceiling: 300
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The double backward is composed of 16-bit ops. Where a group's one or two elements are equal, its terms hold
-      powers of 1 / sqrt(eps) and cancel.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      torch.manual_seed(0)
-      x, upstream, tangent = torch.randn(3, 67, 2).bfloat16().cuda()
-      x, weight = x[:, [0, 0]].requires_grad_(), torch.tensor([1.3, 0.7]).bfloat16().cuda()
-      (gradient,) = torch.autograd.grad(F.group_norm(x, 1, weight), x, upstream, create_graph=True)
-      assert torch.autograd.grad(gradient, x, tangent)[0].abs().max() < 1  # equal elements give 0
-
   group-norm-gradient-shift-cancels:
     ops: [group_norm]
     dtypes: [float32, float16, bfloat16]

@@ -157,6 +157,23 @@ issues:
       (slope,) = torch.autograd.grad(x.atanh(), x)
       assert abs(slope - 32.252) < 0.1
 
+  atanh-float16-second-derivative-overflows-early:
+    ops: [atanh]
+    dtypes: [float16]
+    where: grad == 2
+    data: abs(x) > 0.98
+    findings: [non_finite]
+    subjects: [grad2_x]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward divides by 1 - x * x twice in float16, which overflows before a small weight scales it down.
+    repro: |
+      import torch
+      x = torch.tensor(0.999).half().requires_grad_()
+      (first,) = torch.autograd.grad(x.atanh(), x, create_graph=True)
+      assert torch.autograd.grad(first, x, x.new_tensor(0.01))[0].isfinite()  # 5,200
+
   attention-backward-at-huge-logits:
     ops: [attention]
     dtypes: [float32, float16, bfloat16]
@@ -263,6 +280,24 @@ issues:
       x, target = torch.tensor(0.498046875).bfloat16(), torch.ones((), dtype=torch.bfloat16, requires_grad=True)
       F.binary_cross_entropy(x, target).backward()
       assert abs(target.grad / 0.0078125 - 1) < 0.02
+
+  binary-cross-entropy-second-derivative-cancels:
+    ops: [binary_cross_entropy]
+    dtypes: [float32, float16, bfloat16]
+    where: grad == 2
+    data: (target > 0.9) & (x > (0.95 if dtype == "float32" else 0.6))
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 1e6
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward takes x * x - 2 * x * target + target, which cancels where both are near 1.
+    repro: |
+      import torch
+      x = torch.tensor(0.97).bfloat16().requires_grad_()
+      (first,) = torch.autograd.grad(torch.nn.functional.binary_cross_entropy(x, torch.ones_like(x)), x, create_graph=True)
+      assert abs(torch.autograd.grad(first, x)[0] - 1.066) < 0.1
 
   binary-cross-entropy-float16-gradient-underflow:
     ops: [binary_cross_entropy]
@@ -399,7 +434,7 @@ issues:
       More than 25 points go through |x|^2 - 2 x.y + |y|^2, whose error grows as two of them come closer.
     repro: |
       import torch
-      x, y = torch.full([26, 1], 10000.0, device="cuda"), torch.full([1, 1], 10001.0, device="cuda")
+      x, y = torch.full([26, 1], 10000.0), torch.full([1, 1], 10001.0)
       assert torch.cdist(x, y)[0] == 1
 
   cdist-gradient-cancels-past-25-points:
@@ -979,6 +1014,24 @@ issues:
       (first,) = torch.autograd.grad(F.gelu(x), x, create_graph=True)
       assert torch.autograd.grad(first, x)[0] == 0
 
+  norms-float16-double-gradient-overflows-at-equal-values:
+    ops: [batch_norm, group_norm, instance_norm, layer_norm]
+    dtypes: [float16]
+    checks: [double_gradient]
+    data: terms <= 4 or terms <= 8 and has_ties
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_weight, grad2_out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward cubes the reciprocal deviation in float16, which overflows where the few elements of a group
+      are nearly equal.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 4).half().requires_grad_()
+      (first,) = torch.autograd.grad(torch.nn.functional.instance_norm(x)[0, 0, 0], x, create_graph=True)
+      assert torch.autograd.grad(first[0, 0, 1], x)[0].isfinite().all()
+
   float16-gradient-overflows-early:
     ops: [divide, lgamma, remainder, swiglu, lerp]
     dtypes: [float16]
@@ -1040,7 +1093,7 @@ issues:
       from about x = 10.
     repro: |
       import torch
-      x = torch.linspace(10, 30, 1000, device="cuda")
+      x = torch.linspace(10, 30, 1000)
       y, exact = x.clone().requires_grad_(), x.double().requires_grad_()
       for each in (y, exact):
           torch.special.gammainc(each.detach(), each).sum().backward()
@@ -1246,6 +1299,28 @@ issues:
       out = F.group_norm(x, 1, torch.full((1,), 300.0).half(), torch.zeros(1).half())
       (first,) = torch.autograd.grad(out[0, 0, 2], x, create_graph=True)
       assert torch.autograd.grad(first[0, 0, 0], x)[0].isfinite().all()
+
+  group-norm-16-bit-double-gradient-cancels:
+    ops: [group_norm, instance_norm]
+    dtypes: [bfloat16]
+    where: grad == 2 and x.size
+    data: terms <= 2
+    findings: [inaccurate]
+    subjects: [grad2_x, grad2_weight, grad2_out]
+    ceiling: 1e5
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward is composed of 16-bit ops. Where a group's one or two elements are equal, its terms hold
+      powers of 1 / sqrt(eps) and cancel.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      torch.manual_seed(0)
+      x, upstream, tangent = torch.randn(3, 67, 2).bfloat16()
+      x, weight = x[:, [0, 0]].requires_grad_(), torch.tensor([1.3, 0.7]).bfloat16()
+      (gradient,) = torch.autograd.grad(F.group_norm(x, 1, weight), x, upstream, create_graph=True)
+      assert torch.autograd.grad(gradient, x, tangent)[0].abs().max() < 1  # equal elements give 0
 
   gumbel-softmax-16-bit-gradient:
     ops: [gumbel_softmax]
@@ -2325,6 +2400,22 @@ issues:
       (gradient,) = torch.autograd.grad(x.std(correction=0), x, upstream, create_graph=True)
       assert torch.autograd.grad(gradient.sum(), upstream)[0] == 0
 
+  svdvals-second-derivative-nan-at-low-rank:
+    ops: [svdvals]
+    where: grad == 2 and size > 0
+    data: (abs(np.diff(out, append=0)) <= 1e-6 * out[..., :1]).any(-1)[..., None, None]
+    findings: [non_finite]
+    subjects: [grad2_x]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward divides by each singular value and by their differences, even for those that get no gradient.
+    repro: |
+      import torch
+      x = torch.tensor([[1.0, 2, 3], [0, 0, 0]], requires_grad=True)
+      (first,) = torch.autograd.grad(torch.linalg.svdvals(x)[0], x, create_graph=True)
+      assert torch.autograd.grad(first[0, 0], x)[0].isfinite().all()
+
   unary-float16-gradient-overflows-early:
     ops: [digamma, reciprocal, rsqrt, tan]
     dtypes: [float16]
@@ -2399,6 +2490,24 @@ issues:
       for row in x:
           row.std(correction=0).backward()
       assert abs(x.grad.sum(1)).max() < 1e-3
+
+  std-float16-gradient-factor-underflows:
+    ops: [std]
+    dtypes: [float16]
+    where: grad and size > 0
+    data: x.std(axis if x.ndim else None, keepdims=True) * length(x, axis) > 1e4
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 20
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward divides the upstream gradient by the result and by the count in float16, where that is subnormal,
+      before the deviations scale it up.
+    repro: |
+      import torch
+      x = torch.tensor([-3000.0, 3000] * 4096).half().requires_grad_()
+      assert abs(torch.autograd.grad(x.std(), x)[0][1] * 8192 - 1) < 0.05
 
   vision-torchvision-no-bfloat16:
     ops: [deform_conv2d, roi_align, roi_pool]
