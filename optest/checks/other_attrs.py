@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from optest.errors import OptestError
+from optest.formats.elements import Shape
 from optest.ops.model import MEASURED_FINDINGS
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict
@@ -20,9 +21,15 @@ def explaining_attr(expectation: Expectation, judged: Callable[[Expectation], Ve
     for name, value in islice((each for each in others if repr(each[1]) != repr(case.attrs[each[0]])), _MOST_TRIED):
         other = replace(expectation, case=replace(case, attrs={**case.attrs, name: value}), given=expectation.inputs)
         with suppress(OptestError):  # the setting need not suit these shapes
+            if case.factors.order and _shapes(other) != _shapes(expectation):
+                continue  # the kernel's upstream gradient would not fit
             verdict = judged(other)
             if verdict.judged and not any(
                 each.kind in (*MEASURED_FINDINGS, "non_finite", "shape") for each in verdict.findings
             ):
                 return f"{name}={value!r}"
     return ""
+
+
+def _shapes(expectation: Expectation) -> dict[str, Shape]:
+    return {leaf: each.shape for leaf, each in expectation.sample.outputs.items()}

@@ -79,6 +79,14 @@ def test_another_value_of_an_attr_that_explains_the_failures_is_named(run_optest
     assert "its results are those for approximate=" in finished.output
 
 
+def test_a_value_that_gives_another_shape_explains_no_gradient(run_optest):
+    wrong = "2 * torch.nn.functional.mse_loss(x, target, reduction=reduction)"
+    finished = run_optest(
+        "run", "mse_loss", "--kernel", wrong, "--dtype", "float32", "--check", "gradient", "--level", "quick"
+    )
+    assert (finished.code, "IndexError" in finished.output) == (1, False), finished.output
+
+
 def test_accuracy_and_promises_can_be_chosen_on_the_command_line(run_optest, tmp_path):
     rounding = "run", "silu", "--kernel", "x * x.sigmoid()", "--dtype", "bfloat16", "--check", "forward"
     assert "Imprecise" in run_optest(*rounding, "--write-spec", "specs/rounding.yaml").output
