@@ -17,6 +17,7 @@ Slope = Callable[..., Value]  # of the primitives, the result and the operands
 _FEW_TERMS = 32  # so few cannot drift far
 _POWERS_OF_TWO = FORMATS["float8_e8m0fnu"]
 _TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
+_PSI_TERMS = math.log(10)  # Cephes takes psi(x) from psi(x + 10) and ten reciprocals, which cancel near its root
 
 # The derivative of each function of one value, by the name of its ufunc in NumPy or SciPy.
 _FUNCTIONS: Mapping[str, Slope] = {
@@ -41,7 +42,7 @@ _FUNCTIONS: Mapping[str, Slope] = {
     "erf": lambda p, y, x: p.mul(p.function(np.exp, p.neg(p.mul(x, x))), _TWO_OVER_ROOT_PI),
     "erfc": lambda p, y, x: p.mul(p.function(np.exp, p.neg(p.mul(x, x))), -_TWO_OVER_ROOT_PI),
     "erfinv": lambda p, y, x: p.mul(p.function(np.exp, p.mul(y, y)), 1 / _TWO_OVER_ROOT_PI),
-    "gammaln": lambda p, y, x: p.function(special.psi, x),
+    "gammaln": lambda p, y, x: p.tape.unchanged("log_sum", p.function(special.psi, x), np.asarray(_PSI_TERMS)),
     "psi": lambda p, y, x: p.function(special.trigamma, x),
     "trigamma": lambda p, y, x: p.function(special.tetragamma, x),
     "i0": lambda p, y, x: p.function(special.i1, x),

@@ -258,6 +258,21 @@ def test_a_long_sum_of_a_few_values_may_drift(classes, drifts):
     assert (spread.sigma["out"] > 1e-4 * x.sum()) == drifts
 
 
+def test_the_slope_of_lgamma_may_cancel_near_its_root():
+    """As it does in Cephes, which most libraries follow."""
+    fmt, x = FORMATS["float32"], np.linspace(1.3, 1.6, 20000, dtype=np.float32)
+    trace = trace_of(special.gammaln, x.astype(float), "float32")
+    trace.differentiate({"out": np.ones(x.size)}, {})
+    spread = Spread(trace, Precision(fmt, None, native=False), {"out": fmt})
+    spread.sample(64)
+    moved, total = x, np.zeros_like(x)
+    for _ in range(9):
+        moved, total = moved + 1, total - 1 / moved
+    slope = np.log(moved) - 0.5 / moved - (1 / 12 - 1 / (120 * moved**2) + 1 / (252 * moved**4)) / moved**2 + total
+    assert (abs(slope - trace.truth["grad_x"]) < 8 * spread.sigma["grad_x"]).all()
+    assert spread.sigma["grad_x"].max() < 3e-7
+
+
 def test_an_overflow_is_no_part_of_a_tapes_own_result():
     trace = trace_of(lambda x: x / x.sum(), np.full(4, 4e4), "float16")
     assert trace.run(Storing(trace))["out"].tolist() == [0.25] * 4
