@@ -87,6 +87,7 @@ def _at_its_accuracy(
     """Under `native`, a few plain cases also say whether `strict` is met."""
     expectation = evidence.expectation
     case, is_native = expectation.case, budget.rule.accuracy == "native"
+    excuses = replace(excuses, by_element=bool(expectation.job.issues))
 
     def judged(native: bool) -> Verdict:
         spread = expectation.spread(native, budget, backward=subject not in expectation.sample.outputs)

@@ -29,6 +29,7 @@ class Excuses:
     as_written: Callable[[], Array | None] = lambda: None  # the reference's own result, where that counts
     other_sides: bool = True  # what the reference gives with its near ties broken in other ways
     negligible: Callable[[], Array | float] = lambda: 0.0  # an error that any element may have, as from underflow
+    by_element: bool = False  # a known issue may excuse it, by which elements are wrong and by how much
 
 
 def _tries(wrong: Callable[[], Array]) -> Iterator[int]:
@@ -123,22 +124,22 @@ class _Comparison:
     def fails(self) -> bool:
         return bool(self.wrong.any()) or self.rms > self.rms_limit
 
-    @property
-    def is_hopeless(self) -> bool:
+    def is_hopeless(self, by_element: bool) -> bool:
         """k runs put sigma f times too low with a chance of about f**-k.
 
-        Noise is itself rounded, so in a few runs some elements get none of it.
+        Noise is itself rounded, so in a few runs some elements get none of it. A few runs can settle that a tensor is
+        wrong, but they also blame sound elements, and overstate the worst one.
         """
         if not (runs := self.spread.runs):
             return False
         beyond = np.count_nonzero(self.share > (self.got.size / constants.MISS) ** (1 / runs))
         if runs < _FIRST_RUNS:
-            return bool(beyond > _FIRST_RUNS + self.got.size * 0.5**runs)
+            return not by_element and bool(beyond > _FIRST_RUNS + self.got.size * 0.5**runs)
         return bool(beyond) or self.rms > 2 * self.rms_limit
 
-    def sample(self, most: int) -> None:
+    def sample(self, most: int, by_element: bool) -> None:
         for runs in (each for each in constants.RUNS if self.spread.runs < each <= most):
-            if not self.fails or self.is_hopeless or not self.format.inexact:
+            if not self.fails or self.is_hopeless(by_element) or not self.format.inexact:
                 return
             self.spread.sample(runs)
             self.update()
@@ -188,14 +189,14 @@ class _Comparison:
             self.update()
         if np.isinf(self.error).any():
             self.leave_out(excuses.undefined(self.got))
-        self.sample(_FIRST_RUNS)
+        self.sample(_FIRST_RUNS, excuses.by_element)
         if self.fails:
             self.widen(spread.out_of_range.get(self.subject, 0.0))
         if self.fails and (own := excuses.as_written()) is not None:
             own_error = self.accept(own)
         if self.fails and excuses.other_sides and spread.trace.has_steps:
             self.try_other_sides()
-        self.sample(constants.RUNS[-1])
+        self.sample(constants.RUNS[-1], excuses.by_element)
         is_rare = 0 < np.count_nonzero(self.wrong) <= min(constants.FEW_AT_KINKS, self.got.size // 1000)
         if is_rare and spread.trace.has_dtypes and self.format.inexact:
             spread.look_past_kinks()

@@ -281,6 +281,27 @@ def test_two_issues_share_a_tensor_each_within_its_own_ceiling(numpy_suite, run_
     assert run_optest("run", "--case", "67-normal").statuses == {status}
 
 
+def test_a_gross_error_inside_a_mask_puts_no_blame_on_the_others(numpy_suite, run_optest):
+    """Two noisy runs show that the tensor is wrong, and leave some sound elements with too small a budget."""
+    numpy_suite(
+        {
+            "specs/op.yaml": """
+                inputs: {x: {shape: [N]}}
+                dtypes: [float32]
+                reference: np.sin(1000.1 * x)
+                cases: [{N: 4099}]
+                kernels: {numpy: "np.sin(np.float32(1000.1) * x) + 1e4 * (x < 0).astype(x.dtype)"}
+            """,
+            "known_issues/numpy-cpu.yaml": """
+                issues:
+                  negative: {ops: op, data: x < 0, findings: inaccurate, ceiling: 1e30, versions: 1.5, cause: Adds.}
+            """,
+        }
+    )
+    run = run_optest("run", "--case", "4099-normal")
+    assert run.statuses == {"known"}, run.output
+
+
 def test_a_mask_excuses_only_its_elements(numpy_suite, run_optest):
     numpy_suite(
         {
