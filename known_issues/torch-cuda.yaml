@@ -210,26 +210,6 @@ issues:
       x, target = torch.tensor([[-247.0], [0.001]], device="cuda").bfloat16()
       assert abs(F.binary_cross_entropy_with_logits(x, target) - 0.247) < 0.01
 
-  binary-cross-entropy-with-logits-pos-weight-gradient-cancels:
-    ops: [binary_cross_entropy_with_logits]
-    dtypes: [float16, bfloat16]
-    where: grad and "pos_weight" not in omitted
-    data: (x > 4) & (target > 0.5)
-    findings: [inaccurate]
-    subjects: [grad_x]
-    ceiling: 7
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      With t = pos_weight * target, the gradient is (t + 1 - target) * sigmoid(x) - t, in 16-bit steps. For a confident
-      positive, only the rounding of t + 1 is left of it.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x, target, pos_weight = torch.tensor([[40.0], [1.0], [7.09375]], device="cuda").bfloat16()
-      loss = F.binary_cross_entropy_with_logits(x.requires_grad_(), target, pos_weight=pos_weight)
-      assert torch.autograd.grad(loss, x)[0].abs() < 1e-3
-
   cdist-zero-norm-drops-nan:
     ops: [cdist]
     where: p == 0

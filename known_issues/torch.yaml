@@ -335,6 +335,26 @@ issues:
       F.binary_cross_entropy_with_logits(x, target, pos_weight=torch.ones(()).bfloat16()).backward()
       assert target.grad == -(2.0**-10)
 
+  binary-cross-entropy-with-logits-pos-weight-gradient-cancels:
+    ops: [binary_cross_entropy_with_logits]
+    dtypes: [float16, bfloat16]
+    where: grad and "pos_weight" not in omitted
+    data: (target > 0.5) & ((x > 4) | (pos_weight < 0.25))
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 30
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      With t = pos_weight * target, the gradient is (t + 1 - target) * sigmoid(x) - t, in 16-bit steps. For a confident
+      positive or a small t, little but the rounding of t + 1 is left of it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target, pos_weight = torch.tensor([[40.0], [1.0], [7.09375]]).bfloat16()
+      loss = F.binary_cross_entropy_with_logits(x.requires_grad_(), target, pos_weight=pos_weight)
+      assert torch.autograd.grad(loss, x)[0].abs() < 1e-3
+
   binary-cross-entropy-with-logits-16-bit-cancellation:
     ops: [binary_cross_entropy_with_logits]
     dtypes: [float16, bfloat16]
@@ -1176,6 +1196,26 @@ issues:
       x = torch.tensor([300.0]).half()
       assert F.gaussian_nll_loss(x, torch.zeros_like(x), x).isfinite()
 
+  gaussian-nll-loss-float16-gradient-underflow:
+    ops: [gaussian_nll_loss]
+    dtypes: [float16]
+    where: grad and reduction == "mean" and x.size > 100
+    data: var.min() < 0.05 * abs(x - target).max()
+    findings: [inaccurate]
+    subjects: [grad_x, grad_target, grad_var]
+    ceiling: 300   # the whole gradient may be lost
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The mean's backward stores upstream / count in float16, where it is subnormal, before a small variance scales it
+      up.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.ones(20000).half().requires_grad_()
+      loss = F.gaussian_nll_loss(x, torch.zeros_like(x), torch.full_like(x, 2**-10))
+      assert abs(torch.autograd.grad(loss, x, loss.new_tensor(2**-8))[0][0] / 2e-4 - 1) < 0.02
+
   gcd-least-integer:
     ops: [gcd]
     dtypes: [int64, int32, int8]
@@ -1724,6 +1764,22 @@ issues:
       import torch.nn.functional as F
       x = torch.tensor([4e4, 0, 0, 0]).half()
       assert F.binary_cross_entropy_with_logits(x, torch.zeros_like(x), torch.full_like(x, 2)).isfinite()
+
+  mse-loss-float16-square-overflows:
+    ops: [mse_loss]
+    dtypes: [float16]
+    where: reduction == "mean"
+    data: abs(x - target).max(initial=0) > 255
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Each squared error is stored in float16 before the mean is taken, so one past 256 spoils a mean that would fit.
+    repro: |
+      import torch
+      x = torch.tensor([300.0, 0]).half()
+      assert torch.nn.functional.mse_loss(x, torch.zeros_like(x)).isfinite()
 
   mish-second-derivative-nan:
     ops: [mish]
