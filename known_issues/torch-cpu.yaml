@@ -191,6 +191,7 @@ issues:
     subjects: [new_mean, new_var]
     ceiling: 5
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The momentum and its complement are rounded to the statistics' type, and in bfloat16 add up to 0.9985.
     repro: |

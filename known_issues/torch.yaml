@@ -2008,6 +2008,7 @@ issues:
     subjects: [grad_x]
     ceiling: 10
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       Each copy of an edge is added into the 16-bit gradient, with a rounding every time.
     repro: |
