@@ -80,10 +80,8 @@ def test_another_value_of_an_attr_that_explains_the_failures_is_named(run_optest
 
 
 def test_a_value_that_gives_another_shape_explains_no_gradient(run_optest):
-    wrong = "2 * torch.nn.functional.mse_loss(x, target, reduction=reduction)"
-    finished = run_optest(
-        "run", "mse_loss", "--kernel", wrong, "--dtype", "float32", "--check", "gradient", "--level", "quick"
-    )
+    wrong = "2 * torch.nn.functional.gaussian_nll_loss(x, target, var, full, eps, reduction)"
+    finished = run_optest("run", "gaussian_nll_loss", "--kernel", wrong, "--dtype", "fp32", "--case", "3x5-normal-grad")
     assert (finished.code, "IndexError" in finished.output) == (1, False), finished.output
 
 
