@@ -556,6 +556,22 @@ issues:
       import torch
       torch.linalg.eigh(torch.eye(2, device="cuda").repeat(65539, 1, 1))
 
+  eigh-graded-matrix-does-not-converge:
+    ops: [eigh]
+    where: x.size > N * N
+    data: largest > 1e30 * smallest
+    findings: [raised]
+    error: failed to converge
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      cuSOLVER's batched solver gives up on a few finite matrices whose elements span most of the type's range. LAPACK
+      solves them.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      torch.linalg.eigh((torch.randn(2048, 6, 6) * 2.0 ** torch.randint(-120, 56, (2048, 6, 6))).cuda())
+
   eigvals-large-batch:
     ops: [eigvals]
     where: x.size > 1000 * N * N
@@ -730,9 +746,7 @@ issues:
   gammainc-ten-digit-pi:
     ops: [gammainc, gammaincc]
     dtypes: [float64]
-    where: >-
-      values in ("x8", "x300", "offset", "negative_offset", "ascending", "descending", "outlier", "dense", "ladder",
-      "scattered", "wide_range", "extreme")
+    data: (x > 20) & (abs(y - x) < x / 3)
     findings: [inaccurate]
     subjects: [out]
     ceiling: 250
@@ -1440,6 +1454,26 @@ issues:
       from torchvision.ops import roi_align
       x, box = torch.ones(1, 1, 8, 8, device="cuda").half(), torch.tensor([[0, 0.001, 0, 16, 4]], device="cuda").half()
       assert roi_align(x, box, 1, sampling_ratio=1) == 0  # the sample is at 8.0005
+
+  roi-pool-torchvision-float16-atomic-gradient:
+    ops: [roi_pool]
+    dtypes: [float16]
+    where: grad
+    data: out.size > 8 * x.size
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 4
+    accuracy: native
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The backward adds each bin's gradient to its maximum's by float16 atomics, with a rounding each.
+    repro: |
+      import torch
+      from torchvision.ops import roi_pool
+      x = torch.ones(1, 1, 1, 1, device="cuda").half().requires_grad_()
+      roi_pool(x, x.new_zeros(4096, 5), 1).sum().backward()
+      assert x.grad == 4096
 
   round-decimals-in-16-bits:
     ops: [round]
