@@ -44,6 +44,24 @@ issues:
       import jax.numpy as jnp
       assert jnp.partition(jnp.array([3, jnp.nan, 1, 2], "float32"), 1)[1] == 2
 
+  lgamma-gradient-lanczos-error:
+    ops: [lgamma]
+    dtypes: [float32]
+    where: grad
+    data: abs(x) < 3
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 3
+    sometimes: true
+    versions: ">=0.10"
+    cause: >-
+      The gradient is digamma, whose Lanczos terms cancel near its root at 1.46 and leave an error of some 10 epsilons.
+    repro: |
+      import jax
+      import jax.numpy as jnp
+      (gradient,) = jax.vjp(jax.lax.lgamma, jnp.float32([1, 1, 1.3604488]))[1](jnp.ones(3))
+      assert abs(gradient[2].item() + 0.102731511) <= 7.52e-7
+
   lgamma-of-subnormals:
     ops: [lgamma]
     dtypes: [float64, float32]

@@ -1228,8 +1228,8 @@ issues:
     repro: |
       import jax.numpy as jnp
       import jax
-      draws = jax.random.poisson(jax.random.key(0), 1e7, (100_000,)) - 10**7
-      assert abs(jnp.var(draws) / 1e7 - 1) < 0.03
+      draws = jax.random.poisson(jax.random.key(0), 1e8, (100_000,)) - 10**8
+      assert abs(jnp.var(draws) / 1e8 - 1) < 0.03
 
   pow-whole-scalar-16-bit-products:
     ops: [pow]

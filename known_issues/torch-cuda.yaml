@@ -1641,12 +1641,12 @@ issues:
     data: (x == 0).sum() > x.size / 4
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 120
+    ceiling: 1e5
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Matrices up to 32 by 32 go to gesvdjBatched, cuSOLVER's Jacobi method. For a few complex ones with many zeros, it
-      gives singular values with only three right digits.
+      Matrices up to 32 by 32 go to gesvdjBatched, cuSOLVER's Jacobi method. For about one in 1,000 complex ones with
+      many zeros, a singular value is off by up to 0.2, where the entries are of size 1.
     repro: |
       import torch
       torch.manual_seed(0)
