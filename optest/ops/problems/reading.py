@@ -85,6 +85,8 @@ class ProblemReader:
 
     def _example(self, seed: int) -> tuple[list[Any], list[torch.Tensor]]:
         """The arguments of the op, and the weights among them. Any other weights are then in `held`."""
+        if self.device == "cuda":
+            torch.cuda.empty_cache()  # a small input in the block of an earlier weight would keep all of that
         arguments = self.workload.draw(seed, self.device)
         if not ([*tensors_in(arguments)] or self.entries):
             raise Place(str(self.problem.path)).error("none of its inputs is a tensor, so none can be redrawn")

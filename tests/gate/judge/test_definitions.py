@@ -1,4 +1,6 @@
+import gc
 import json
+import weakref
 
 import pytest
 
@@ -171,3 +173,23 @@ def test_sols_rule_forgives_one_element_in_a_hundred(run):
     assert run["product"]["verdict"] == "passed", run.output
     found = run["last_wrong"]
     assert (found["verdict"], found["benchmark"], found["benchmark_accepts"]) == ("failed", "SOL-ExecBench", True)
+
+
+def test_a_workloads_weights_are_freed_before_the_next_are_drawn(new_folder, monkeypatch):
+    from optest.backends.solutions.sessions import SolutionSessions
+    from optest.gate.judge.model import Options
+    from optest.gate.judge.referee import Referee
+    from optest.ops.problems.loading import load_problem
+
+    monkeypatch.setattr("optest.ops.tracing.weights.LEAST_ELEMENTS", 2**20)
+    monkeypatch.setattr("gc.unfreeze", lambda: None)
+    gc.freeze()  # as in `Folder.optest`
+    folder = new_folder({"definition.json": LAYER, "workload.jsonl": {"axes": {"m": 2}, "inputs": {}}})
+    problem = load_problem(folder.path / "definition.json", "layer", None)
+    with Referee(Options("cpu", 0), SolutionSessions()) as referee:
+        first = weakref.ref(referee.reading(problem, 0, frozenset()).reader.held[0].untyped_storage())
+        referee.reading(problem, 1, frozenset())
+        is_freed = first() is None
+    monkeypatch.undo()
+    gc.unfreeze()
+    assert is_freed
