@@ -104,6 +104,8 @@ class _Comparison:
 
     def beyond(self, error: Array) -> Array:
         """What no jump accounts for."""
+        if isinstance(self.slack, float) and not self.slack:
+            return error
         return np.where(np.isinf(self.slack), 0.0, np.maximum(error - self.slack, 0.0))
 
     def update(self) -> None:

@@ -16,6 +16,15 @@ from optest.oracle.rounding import Deciding, Noisy, Ordered, Overflowing, Precis
 _CALIBRATED_FROM = 8  # runs, before which sigma is too rough to measure a run by
 
 
+def _hypot(first: Array, second: Array) -> Array:
+    """NumPy's takes several times as long, and is needed only where a square leaves float64's range."""
+    try:
+        with np.errstate(over="raise", under="raise"):
+            return np.sqrt(first * first + np.square(second, dtype=float))
+    except FloatingPointError:
+        return np.hypot(first, second)
+
+
 class Spread:
     """Everything here depends on the reference and its inputs alone, and only grows with further runs."""
 
@@ -63,7 +72,7 @@ class Spread:
                 move = np.fmax(move, 0.0)
                 if seed >= _CALIBRATED_FROM:
                     self.widest_rms[name] = max(self.widest_rms[name], self.rms(name, move))
-                self._norms[name] = np.hypot(self._norms[name], move)
+                self._norms[name] = _hypot(self._norms[name], move)
         if not self._completed:
             raise OptestError("the reference raises under rounding noise, so it gives no budget for these values")
         self.runs = runs

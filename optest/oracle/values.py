@@ -165,7 +165,8 @@ def shares(error: Array, allowed: Array) -> Array:
 
 def largest(values: Array) -> float:
     """The largest of the finite ones."""
-    return float(np.max(values, initial=0.0, where=np.isfinite(values)))
+    most = float(np.asarray(values).max(initial=0.0))  # a masked maximum takes several times as long
+    return most if most < np.inf else float(np.max(values, initial=0.0, where=np.isfinite(values)))
 
 
 def underflow(sample: Sample, budget: Budget) -> Array | float:
