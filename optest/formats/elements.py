@@ -37,12 +37,12 @@ class Format:
     def infinite(self) -> bool:
         return self.nans == "ieee"
 
-    @property
+    @cached_property
     def is_exponent(self) -> bool:
         """It holds only positive powers of two."""
         return self.precision == 1
 
-    @property
+    @cached_property
     def is_coarse(self) -> bool:
         """It only ever holds codes or scales, and an ulp of it is a gross error."""
         return self.inexact and bool(self.bits or self.is_exponent)
@@ -61,7 +61,7 @@ class Format:
         spare = info.bits - (self.bits or info.bits)
         return info.min >> spare, info.max >> spare
 
-    @property
+    @cached_property
     def inexact(self) -> bool:
         return self.kind in ("float", "complex")
 
@@ -69,15 +69,15 @@ class Format:
     def itemsize(self) -> int:
         return np.dtype(self.carrier).itemsize
 
-    @property
+    @cached_property
     def compute(self) -> "Format":
         return FORMATS[self.computed_in or self.name]
 
-    @property
+    @cached_property
     def real(self) -> "Format":
         return FORMATS[self.counterpart] if self.kind == "complex" else self
 
-    @property
+    @cached_property
     def epsilon(self) -> float:
         return 2.0 ** (1 - self.precision)
 
@@ -86,7 +86,7 @@ class Format:
         """Enough to tell neighbouring numbers apart in print."""
         return int(self.precision * math.log10(2)) + 2
 
-    @property
+    @cached_property
     def unit_roundoff(self) -> float:
         return 2.0**-self.precision
 
@@ -100,7 +100,7 @@ class Format:
     def largest(self) -> float:
         return (2 - self.epsilon * (2 if self.nans == "last" and not self.is_exponent else 1)) * 2.0**self.max_exponent
 
-    @property
+    @cached_property
     def smallest_subnormal(self) -> float:
         return self.smallest_normal * self.epsilon
 
@@ -115,8 +115,9 @@ class Format:
         if values.dtype != np.float64:
             values = np.asarray(np.fmin(np.abs(values), np.float64(self.largest)), np.float64)
         gap = np.asarray(values.view(np.uint64) & _EXPONENT).view(np.float64)
-        np.minimum(np.maximum(gap, self.smallest_normal, out=gap), 2.0**self.max_exponent, out=gap)
-        np.copyto(gap, self.smallest_normal, where=np.isnan(values))
+        np.maximum(gap, self.smallest_normal, out=gap)
+        if gap.max(initial=0.0) > (top := 2.0**self.max_exponent):
+            np.copyto(np.minimum(gap, top, out=gap), self.smallest_normal, where=np.isnan(values))
         gap *= self.epsilon
         return gap
 

@@ -37,20 +37,23 @@ class Tolerance:
     scoped: tuple[tuple[frozenset[str], Mapping[str, Any]], ...] = ()
 
     def for_output(self, dtype: str, output: str) -> Rule:
-        if (dtype, output) not in self._of_outputs:
-            self._of_outputs[dtype, output] = self._applied(Rule(), {dtype, output})
-        return self._of_outputs[dtype, output]
+        if (dtype, output) not in self._rules:
+            self._rules[dtype, output] = self._applied(Rule(), {dtype, output})
+        return self._rules[dtype, output]
 
     @cached_property
-    def _of_outputs(self) -> dict[tuple[str, str], Rule]:
+    def _rules(self) -> dict[tuple[str, str | None], Rule]:
+        """By dtype and output, which is None for the gradients."""
         return {}
 
     def for_gradients(self, dtype: str) -> Rule:
         """Gradients inherit what loosens the forward values, but not `exact`, `floor` or `keeps`."""
-        forward = self._applied(Rule(), {dtype})
-        accuracy = "native" if forward.accuracy == "native" else "strict"
-        inherited = Rule(accuracy, normwise=forward.normwise, rtol=forward.rtol, atol=forward.atol)
-        return self._applied(inherited, {dtype, "grad"}, needs="grad")
+        if (dtype, None) not in self._rules:
+            forward = self._applied(Rule(), {dtype})
+            accuracy = "native" if forward.accuracy == "native" else "strict"
+            inherited = Rule(accuracy, normwise=forward.normwise, rtol=forward.rtol, atol=forward.atol)
+            self._rules[dtype, None] = self._applied(inherited, {dtype, "grad"}, needs="grad")
+        return self._rules[dtype, None]
 
     def _applied(self, rule: Rule, scope: set[str], needs: str | None = None) -> Rule:
         for selectors, settings in sorted(self.scoped, key=lambda entry: len(entry[0])):

@@ -85,8 +85,7 @@ class _Comparison:
     def ulp(self) -> Array:
         return self.format.real.ulp(np.abs(self.truth))
 
-    @property
-    def allowed(self) -> Array:
+    def _allowed(self) -> Array:
         budget, rule = self.budget, self.budget.rule
         if not self.format.inexact:
             return np.zeros(self.got.shape)
@@ -109,22 +108,37 @@ class _Comparison:
         return np.where(np.isinf(self.slack), 0.0, np.maximum(error - self.slack, 0.0))
 
     def update(self) -> None:
-        error, rule = self.beyond(self.error), self.budget.rule
-        self.share = shares(error, self.allowed)
+        self.allowed = self._allowed()
+        self.share = shares(self.beyond(self.error), self.allowed)
         self.wrong = self.share > 1
+        self._rms: tuple[float, float] | None = None
+
+    @property
+    def rms(self) -> tuple[float, float]:
+        """As a multiple of the predicted one, with its limit. It is rarely needed while an element is wrong."""
+        self._rms = self._rms or self._measured_rms()
+        return self._rms
+
+    def _measured_rms(self) -> tuple[float, float]:
+        error, rule = self.beyond(self.error), self.budget.rule
         is_derived = not (rule.manual or rule.normwise or rule.accuracy == "exact") and self.budget.floor is None
         if is_derived and self.rounds_either_way:
             error = np.where(error > self.negligible, error, 0.0) / self.coarser
             is_derived = bool((error > self.ulp).any())
-        self.rms = self.spread.rms(self.subject, np.where(self.wrong, 0.0, error)) if is_derived else 0.0
-        self.rms_limit = constants.RMS * max(self.spread.widest_rms[self.subject], self.own_rms)
-        if self.rms > self.rms_limit and 2 * (values := np.unique(self.truth).size) < self.truth.size:
+        rms = self.spread.rms(self.subject, np.where(self.wrong, 0.0, error)) if is_derived else 0.0
+        limit = constants.RMS * max(self.spread.widest_rms[self.subject], self.own_rms)
+        if rms > limit and 2 * (values := np.unique(self.truth).size) < self.truth.size:
             # Copies of a few values have only a few errors, and one of those may be as large as any element's.
-            self.rms_limit = max(self.rms_limit, constants.SIGMAS / math.sqrt(values))
+            limit = max(limit, constants.SIGMAS / math.sqrt(values))
+        return rms, limit
+
+    def strays(self, times: float = 1.0) -> bool:
+        rms, limit = self.rms
+        return rms > times * limit
 
     @property
     def fails(self) -> bool:
-        return bool(self.wrong.any()) or self.rms > self.rms_limit
+        return bool(self.wrong.any()) or self.strays()
 
     def is_hopeless(self, by_element: bool) -> bool:
         """k runs put sigma f times too low with a chance of about f**-k.
@@ -137,7 +151,7 @@ class _Comparison:
         beyond = np.count_nonzero(self.share > (self.got.size / constants.MISS) ** (1 / runs))
         if runs < _FIRST_RUNS:
             return not by_element and bool(beyond > _FIRST_RUNS + self.got.size * 0.5**runs)
-        return bool(beyond) or self.rms > 2 * self.rms_limit
+        return bool(beyond) or self.strays(2)
 
     def sample(self, most: int, by_element: bool) -> None:
         for runs in (each for each in constants.RUNS if self.spread.runs < each <= most):
@@ -180,10 +194,10 @@ class _Comparison:
 
     def settle(self, excuses: Excuses) -> None:
         """Widen the budget, by the cheapest means first, until the tensor fits or nothing is left to try."""
+        if not self.fails:
+            return
         spread, own_error = self.spread, None
-        if (
-            self.fails and spread.precision.native and spread.trace.has_dtypes
-        ):  # which is at hand, and often the kernel's very result
+        if spread.precision.native and spread.trace.has_dtypes:  # which is at hand, and often the kernel's very result
             self.error = np.where(self.got == spread.trace.as_traced(self.subject), 0.0, self.error)
             self.update()
         if self.fails and np.any(negligible := excuses.negligible()):
@@ -249,9 +263,10 @@ def _findings(found: _Comparison) -> tuple[Finding, ...]:
     if not found.fails:
         return ()
     unit = np.where(found.judged & (found.slack == 0), found.spread.unit(subject), np.nan)
-    facts = {"test": "rms", "rms": found.rms, "limit": found.rms_limit, "dtype": fmt.name, "unit": unit}
-    elements = Elements(found.error > found.rms_limit * unit, found.error / unit / found.rms_limit, got, truth)
-    return (Finding("inaccurate", subject, found.rms / found.rms_limit, facts, elements),)
+    rms, limit = found.rms
+    facts = {"test": "rms", "rms": rms, "limit": limit, "dtype": fmt.name, "unit": unit}
+    elements = Elements(found.error > limit * unit, found.error / unit / limit, got, truth)
+    return (Finding("inaccurate", subject, rms / limit, facts, elements),)
 
 
 def _drifts(got: Array, subject: str, spread: Spread, fmt: Format, smooth: Array) -> drift.Drifts:

@@ -16,6 +16,7 @@ from optest.oracle.verdict import Elements, Error, Finding, Verdict, combined
 
 # After this many probes, an error this far over the budget will not come under it.
 _HOPELESS = (4, 1000.0)
+_MOST_SHARE = 1e300
 # Where many elements tie, finding a kernel's own choice takes many tries.
 _FURTHER_SIDES = range(SIDES.stop, 500)
 
@@ -160,7 +161,10 @@ def _within_budget(got: Array, sample: Sample, leaf: str, budget: Budget, judged
 
 def shares(error: Array, allowed: Array) -> Array:
     """Only a NaN or an infinity is infinitely wrong: a finite error may still come under a wider budget."""
-    return np.where(error == 0, 0.0, np.where(np.isinf(error), np.inf, np.minimum(error / allowed, 1e300)))
+    found = np.asarray(error / allowed)
+    if found.max(initial=0.0) <= _MOST_SHARE:
+        return found
+    return np.where(error == 0, 0.0, np.where(np.isinf(error), np.inf, np.minimum(found, _MOST_SHARE)))
 
 
 def largest(values: Array) -> float:

@@ -84,7 +84,7 @@ _NOTHING = Verdict()
 
 
 def combined(verdicts: Iterable[Verdict]) -> Verdict:
-    if not (verdicts := [each for each in verdicts if each != _NOTHING]):
+    if not (verdicts := [each for each in verdicts if each.judged or each != _NOTHING]):
         return _NOTHING
     drifts: dict[tuple[str, str, str], Drift] = {}
     for verdict in verdicts:

@@ -238,7 +238,7 @@ def _moved(primitives: Primitives, function: Callable[..., Array], data: Any, ar
 
     def moved(*arrays: Array) -> Array:
         chosen = iter(arrays[len(values) :])
-        rest, options = _replaced([args, kwargs], lambda _: next(chosen))
+        rest, options = _replaced([args, kwargs], lambda _: next(chosen)) if indices else (args, kwargs)
         return function(arrays[: len(values)] if is_list else arrays[0], *rest, **options)
 
     return Taped(primitives, primitives.moved(moved, values, indices))
