@@ -735,7 +735,8 @@ issues:
     dtypes: [float16]
     where: size > 0
     findings: [inaccurate, non_finite]
-    ceiling: 400
+    ceiling: 8
+    accuracy: native
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -746,6 +747,26 @@ issues:
       x, offset = (torch.arange(1100) % 2).view(1, 1, 1, -1).half(), torch.zeros(1, 2, 1, 1100).half()
       offset[:, 1] = 0.5
       assert deform_conv2d(x, offset, torch.ones(1, 1, 1, 1).half())[0, 0, 0, 1050] == 0.5
+
+  deform-conv2d-torchvision-float16-position-crosses-a-pixel:
+    ops: [deform_conv2d]
+    dtypes: [float16]
+    where: grad and size > 0
+    findings: [inaccurate]
+    subjects: [grad_offset]
+    ceiling: 1000
+    accuracy: native
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      A position just short of a pixel rounds onto it in float16, and its offset gets the slope of the other side.
+    repro: |
+      import torch
+      from torchvision.ops import deform_conv2d
+      x, offset = (torch.arange(64) % 2).view(1, 1, 1, -1).half(), torch.zeros(1, 2, 1, 64).half()
+      offset[:, 1] = -0.001
+      out = deform_conv2d(x, offset.requires_grad_(), torch.ones(1, 1, 1, 1).half())
+      assert torch.autograd.grad(out.sum(), offset)[0][0, 1, 0, 41] == 1
 
   deform-conv2d-torchvision-no-channels:
     ops: [deform_conv2d]
@@ -1165,7 +1186,7 @@ issues:
 
   gammainc-tail-factor-cancels:
     ops: [gammainc, gammaincc]
-    dtypes: [float32]
+    dtypes: [float64, float32]
     data: np.fmax(x, y) > 30
     findings: [inaccurate]
     subjects: [out]
