@@ -38,7 +38,8 @@ issues:
     where: M >= 8 and beta != 0
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 2000
+    ceiling: 8
+    accuracy: native
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -98,17 +99,36 @@ issues:
     ops: [attention]
     dtypes: [float16, bfloat16]
     where: MASK and not omitted and D % 8 == 0
-    data: not (attn_mask & (np.tri(query.shape[2], S, dtype=bool) | (not is_causal))).any(-1).all()
+    data: >-
+      ~(attn_mask & (np.tri(query.shape[2], S, dtype=bool) | (not is_causal))).any(-1, keepdims=True)
     findings: [inaccurate]
-    ceiling: 1e42
+    subjects: [out, grad_query]
+    ceiling: 1e42   # any number in place of 0
     versions: ">=2.11"
     cause: >-
       For cuDNN, convert_boolean_attn_mask_cudnn turns a masked place into -65504 and not -inf. A query that sees no key
-      then attends to the masked ones and passes gradients to them, where other kernels give zeros.
+      then attends to the masked ones, where other kernels give zeros.
     repro: |
       import torch
       x, mask = torch.ones(1, 2, 3, 8, device="cuda").half(), torch.zeros(1, 2, 3, 3, dtype=torch.bool, device="cuda")
       assert (torch.nn.functional.scaled_dot_product_attention(x, x, x, mask) == 0).all()
+
+  attention-fully-masked-rows-pass-gradients:
+    ops: [attention]
+    dtypes: [float16, bfloat16]
+    where: grad and MASK and not omitted and D % 8 == 0
+    data: not (attn_mask & (np.tri(query.shape[2], S, dtype=bool) | (not is_causal))).any(-1).all()
+    findings: [inaccurate]
+    subjects: [grad_key, grad_value]
+    ceiling: 1e42   # any number in place of 0
+    versions: ">=2.11"
+    cause: >-
+      Such a query also passes gradients to the masked keys and values.
+    repro: |
+      import torch
+      x, mask = torch.ones(1, 2, 3, 8, device="cuda").half(), torch.zeros(1, 2, 3, 3, dtype=torch.bool, device="cuda")
+      out = torch.nn.functional.scaled_dot_product_attention(x, x, value := x.clone().requires_grad_(), mask)
+      assert (torch.autograd.grad(out.sum(), value)[0] == 0).all()
 
   attention-unaligned-rows:
     ops: [attention]
@@ -180,7 +200,7 @@ issues:
     where: training and layout == "strided"
     findings: [inaccurate]
     subjects: [new_mean, new_var]
-    ceiling: 1e15
+    ceiling: 1e17   # they are not updated at all
     versions: ">=2.11"
     cause: >-
       cuDNN is given contiguous copies of strided running statistics, and only the copies are updated.
@@ -250,29 +270,14 @@ issues:
       x = torch.ones(1, 2, 2, 2, device="cuda")
       assert torch.nn.functional.channel_shuffle(x, 2).data_ptr() != x.data_ptr()
 
-  conv-16-bit-bias-added-after-rounding:
-    ops: [conv3d]
-    dtypes: [float16, bfloat16]
-    where: size > 0
-    findings: [inaccurate, bias]
-    subjects: [out]
-    ceiling: 1100
-    versions: ">=2.11"
-    cause: >-
-      cuDNN's result is rounded to 16 bits before a second kernel adds the bias.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x, weight = torch.tensor([1.0, 2.0**-9], device="cuda").bfloat16(), torch.ones(2, device="cuda").bfloat16()
-      assert F.conv3d(x.view(1, 2, 1, 1, 1), weight.view(1, 2, 1, 1, 1), -weight[:1]) == 2.0**-9
-
   conv-16-bit-rounded-before-bias:
-    ops: [conv1d, conv2d, conv2d_transpose, conv3d_transpose]
+    ops: [conv1d, conv2d, conv3d, conv2d_transpose, conv3d_transpose]
     dtypes: [float16, bfloat16]
-    where: size > 0
+    where: size > 0 and not omitted
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 400
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       cuDNN's result is rounded to 16 bits before a second kernel adds the bias.
@@ -284,14 +289,15 @@ issues:
   conv-float16-negative-infinity-becomes-zero:
     ops: [conv1d, conv2d, conv3d]
     dtypes: [float16]
-    data: np.isneginf(out)
-    findings: [non_finite]
+    data: out < -65000 + (0 if bias is None else abs(bias[np.isfinite(bias)]).max(initial=0))
+    findings: [non_finite, inaccurate]
     subjects: [out]
+    ceiling: 400   # the whole sum is lost
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      Some of the kernels that cuDNN picks for few channels write 0 for every sum that is -inf, so the result is the
-      bias. They keep +inf and NaN.
+      Some of the kernels that cuDNN picks for few channels write 0 for every sum that is -inf or overflows to it, so
+      the result is the bias. They keep +inf and NaN.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -300,9 +306,10 @@ issues:
       assert F.conv2d(x, weight)[0].isneginf().all()
 
   conv-float16-overflow-before-bias:
-    ops: [conv3d]
+    ops: [conv1d, conv2d, conv3d, conv2d_transpose, conv3d_transpose]
     dtypes: [float16]
-    where: values in ("x300", "ladder", "scattered", "dense")
+    where: not omitted
+    data: abs(out) + abs(bias).max(initial=0) > 65000
     findings: [non_finite]
     subjects: [out]
     sometimes: true
@@ -314,21 +321,6 @@ issues:
       import torch.nn.functional as F
       x, weight = torch.tensor([6e4, 6e3], device="cuda").half(), torch.ones(2, device="cuda").half()
       assert F.conv3d(x.view(1, 2, 1, 1, 1), weight.view(1, 2, 1, 1, 1), -x[1:]).isfinite()
-
-  conv-float16-overflows-inside:
-    ops: [conv1d, conv2d, conv2d_transpose, conv3d_transpose]
-    dtypes: [float16]
-    where: values in ("x300", "ladder", "scattered", "dense")
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      A partial result overflows float16 before the bias or the other terms bring it back into range.
-    repro: |
-      import torch
-      x, weight = torch.tensor([6e4, 6e3], device="cuda").half(), torch.ones(2, device="cuda").half()
-      assert torch.nn.functional.conv2d(x.view(1, 2, 1, 1), weight.view(1, 2, 1, 1), -x[1:]).isfinite()
 
   conv-transpose-nan-spreads-past-the-filter:
     ops: [conv2d_transpose, conv3d_transpose]
@@ -349,26 +341,47 @@ issues:
       x[0, 34, 0, 0] = torch.nan
       assert (F.conv_transpose2d(x, weight, stride=2, output_padding=1, groups=2)[:, :, 1] == 0).all()
 
-  conv3d-transpose-16-bit-partial-sums:
-    ops: [conv3d_transpose]
+  conv-transpose-16-bit-partial-sums:
+    ops: [conv2d_transpose, conv3d_transpose]
     dtypes: [float16, bfloat16]
-    where: size > 0 and np.max(dilation) > 1
-    findings: [inaccurate]
+    where: size > 0 and max(np.max(stride), np.max(dilation)) > 1
+    findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 1500
+    ceiling: 8
+    accuracy: native
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The kernel that cuDNN picks for some dilated filters rounds partial sums to 16 bits, even without a bias.
+      The kernel that cuDNN picks for some strided or dilated filters rounds partial sums to 16 bits, even without a
+      bias.
     repro: |
-      import math
       import torch
       import torch.nn.functional as F
       torch.manual_seed(0)
-      shapes, settings = ([6, 4, 1, 4, 64], [4, 1, 2, 3, 1]), dict(stride=2, padding=(0, 1, 2), dilation=(2, 1, 2))
-      x, weight = (torch.randn(1 + math.prod(each), device="cuda").bfloat16()[1:].view(each) for each in shapes)
-      expected = F.conv_transpose3d(x.double(), weight.double(), **settings)
-      assert torch.allclose(F.conv_transpose3d(x, weight, **settings).double(), expected, rtol=2**-7, atol=1e-4)
+      x, weight = (torch.randn(each, device="cuda").bfloat16() for each in ([2, 2, 2, 37], [2, 3, 3, 67]))
+      settings = dict(stride=(1, 3), padding=(0, 2), output_padding=(0, 2))
+      expected = F.conv_transpose2d(x.double(), weight.double(), **settings)
+      assert torch.allclose(F.conv_transpose2d(x, weight, **settings).double(), expected, rtol=2**-7, atol=1e-4)
+
+  conv-transpose-float16-partial-sums-overflow:
+    ops: [conv2d_transpose, conv3d_transpose]
+    dtypes: [float16]
+    where: size > 0 and max(np.max(stride), np.max(dilation)) > 1
+    data: abs(x).max(initial=0) * abs(weight).max(initial=0) * terms > 65504
+    findings: [non_finite]
+    subjects: [out]
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Those partial sums overflow float16 before the other terms bring them back into range.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      torch.manual_seed(0)
+      x, weight = (200 * torch.randn(each, device="cuda").half() for each in ([2, 2, 2, 37], [2, 3, 3, 67]))
+      settings = dict(stride=(1, 3), padding=(0, 2), output_padding=(0, 2))
+      fits = F.conv_transpose2d(x.double(), weight.double(), **settings).abs() < 6e4
+      assert F.conv_transpose2d(x, weight, **settings)[fits].isfinite().all()
 
   conv3d-transpose-nan-crosses-groups:
     ops: [conv3d, conv3d_transpose]
@@ -411,6 +424,7 @@ issues:
     findings: [inaccurate, bias, scale]
     subjects: [grad_x]
     ceiling: 1000
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       The backward is a scatter_add with 16-bit atomics, so the sum for a long-lived maximum stops growing.
@@ -529,7 +543,7 @@ issues:
 
   eigh-repeated-zero-eigenvalue:
     ops: [eigh]
-    data: ((abs(eigenvalues) < 1e-12 * abs(eigenvalues).max(initial=0)).sum(-1) > 3).any()
+    data: ((abs(eigenvalues) < 1e-12 * abs(eigenvalues).max(initial=0)).sum(-1) > 3)[..., None]
     findings: [inaccurate]
     subjects: [eigenvectors]
     ceiling: 1e13   # not bounded: the vectors are wrong in their first digit
@@ -558,15 +572,13 @@ issues:
 
   eigh-graded-matrix-does-not-converge:
     ops: [eigh]
-    where: x.size > N * N
     data: largest > 1e30 * smallest
     findings: [raised]
     error: failed to converge
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      cuSOLVER's batched solver gives up on a few finite matrices whose elements span most of the type's range. LAPACK
-      solves them.
+      cuSOLVER gives up on some finite matrices whose elements span most of the type's range. LAPACK solves them.
     repro: |
       import torch
       torch.manual_seed(0)
@@ -703,7 +715,7 @@ issues:
     data: abs(out).max(axis, keepdims=True) < abs(out).max() / 10
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 8e5
+    ceiling: 3e6   # the whole signal is lost
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -796,7 +808,8 @@ issues:
     where: mode == "bicubic" and (padding_mode == "reflection" or W > 256)
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 15000
+    ceiling: 200
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       get_value_bounded takes each tap's position in the storage type, and reflects it in that type. bfloat16 holds
@@ -826,10 +839,11 @@ issues:
   group-norm-16-bit-statistics:
     ops: [group_norm]
     dtypes: [float16, bfloat16]
-    where: grad and (values in ("offset", "constant") or values == "positive" and x.size > 1000 or x.ndim == 2)
+    where: grad and x.size
+    data: x.ndim == 2 or x.std() < abs(x.mean())
     findings: [inaccurate]
     subjects: [grad_x, grad_weight]
-    ceiling: 100
+    ceiling: 200
     versions: ">=2.11"
     cause: >-
       The mean and the reciprocal deviation are saved for the backward in 16 bits.
@@ -929,7 +943,8 @@ issues:
     where: N > 1
     findings: [inaccurate, bias, scale]
     subjects: [out]
-    ceiling: 8000
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       Repeated indices are added by 16-bit atomics, with a rounding each.
@@ -937,6 +952,22 @@ issues:
       import torch
       x, source = torch.zeros(1, device="cuda").bfloat16(), torch.ones(1000, device="cuda").bfloat16()
       assert x.index_add(0, torch.zeros(1000, device="cuda").long(), source)[0] == 1000
+
+  index-add-16-bit-sum-stalls:
+    ops: [index_add]
+    dtypes: [float16, bfloat16]
+    data: terms > 64
+    findings: [inaccurate, bias, scale]
+    subjects: [out]
+    ceiling: 600   # the whole sum may be lost
+    accuracy: native
+    versions: ">=2.11"
+    cause: >-
+      Over many repeats those roundings add up, and the sum stops growing once a term is under half of its ulp.
+    repro: |
+      import torch
+      x, source = torch.zeros(1, device="cuda").half(), torch.ones(4096, device="cuda").half()
+      assert x.index_add(0, torch.zeros(4096, device="cuda").long(), source)[0] == 4096
 
   index-add-float16-partial-overflow:
     ops: [index_add]
@@ -957,9 +988,10 @@ issues:
     ops: [index_put]
     dtypes: [float16, bfloat16]
     where: accumulate and indices[0].size > 1 and length(x, tuple(range(len(indices), x.ndim))) > 32
-    findings: [inaccurate]
+    findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 2000
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       Where an index names more elements than a warp has threads, indexing_backward_kernel stores the sum in 16 bits
@@ -1017,7 +1049,8 @@ issues:
     where: K >= 128
     findings: [inaccurate, non_finite]
     subjects: [out]
-    ceiling: 500
+    ceiling: 8
+    accuracy: native
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -1038,7 +1071,8 @@ issues:
     where: not omitted and (N == 1 or x.size == K)
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 100
+    ceiling: 8
+    accuracy: native
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -1070,31 +1104,18 @@ issues:
       x = torch.tensor(-11.5, device="cuda").half().requires_grad_()
       assert torch.autograd.grad(torch.logaddexp(x, torch.zeros_like(x)), x)[0] > 0  # 1e-5
 
-  logcumsumexp-16-bit-accumulation:
+  logcumsumexp-16-bit-gradient-steps:
     ops: [logcumsumexp]
     dtypes: [float16, bfloat16]
-    where: length(x, axis) > 2
-    findings: [inaccurate, bias, scale]
-    ceiling: 1000
-    versions: ">=2.11"
-    cause: >-
-      The running logarithm is kept in the 16-bit type, so small terms stop counting.
-    repro: |
-      import torch
-      assert torch.zeros(1000, 2, device="cuda").bfloat16().logcumsumexp(0)[-1, 0] > 6.8  # log(1000)
-
-  logcumsumexp-bfloat16-double-gradient-cancels:
-    ops: [logcumsumexp]
-    dtypes: [bfloat16]
-    where: grad == 2 and length(x, axis) <= 2   # a longer row has logcumsumexp-16-bit-accumulation
+    where: grad
     findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 4
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 15
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The second derivative is a difference of two terms, of which one has twice more been through a logarithm and an
-      exp in bfloat16. Where they should cancel, those roundings are left.
+      The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), once for each sign of the upstream
+      gradient, with each step in 16 bits. Where terms should cancel, those roundings are left.
     repro: |
       import torch
       torch.manual_seed(0)
@@ -1102,23 +1123,39 @@ issues:
       (gradient,) = torch.autograd.grad(x.requires_grad_().logcumsumexp(1), x, upstream, create_graph=True)
       assert torch.autograd.grad(gradient, x, tangent)[0].abs().max() < 0.01  # a row of one gives 0
 
-  logcumsumexp-gradient-from-rounded-result:
+  logcumsumexp-16-bit-gradient-from-rounded-result:
     ops: [logcumsumexp]
-    dtypes: [float32, float16, bfloat16]
+    dtypes: [float16, bfloat16]
     where: grad
-    data: largest > (500 if dtype == "float32" else 6)
-    findings: [inaccurate]
-    subjects: [grad_x]
-    ceiling: 80
-    sometimes: true
+    data: largest > 16 or length(x, axis) > 1000
+    findings: [inaccurate, bias, scale]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 1e5   # no digit may be left
     versions: ">=2.11"
     cause: >-
-      The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in the storage type.
-      The rounding of a large result so becomes a factor, and along a row those of the running logarithm add up.
+      That exp turns the rounding of a large result into a factor, and so too what a long row's running logarithm has
+      lost.
     repro: |
       import torch
       x = torch.tensor([300.0], device="cuda").bfloat16().requires_grad_()
       assert torch.autograd.grad(x.logcumsumexp(0), x, torch.full_like(x, 0.5))[0] == 0.5
+
+  logcumsumexp-float32-gradient-from-rounded-result:
+    ops: [logcumsumexp]
+    dtypes: [float32]
+    where: grad
+    data: largest > 16 or length(x, axis) > 1000
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 500
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The same in float32. The running logarithm is rounded to it at each step, where the CPU keeps it in float64.
+    repro: |
+      import torch
+      x = torch.zeros(65536, 2, device="cuda").requires_grad_()
+      assert abs(torch.autograd.grad(x.logcumsumexp(0)[-1, 0], x)[0].double().sum() - 1) < 1e-5
 
   logspace-in-16-bits:
     ops: [logspace]
@@ -1139,7 +1176,7 @@ issues:
     where: values in ("zeros", "ties", "signed_zeros", "pairs")
     findings: [inaccurate]
     subjects: [packed, pivots, grad_x]
-    ceiling: 1e15
+    ceiling: 1e17   # the factors are wrong in their first digit
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -1172,7 +1209,8 @@ issues:
     where: K >= 512
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 300
+    ceiling: 8
+    accuracy: native
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -1192,7 +1230,8 @@ issues:
     where: K * J >= 12
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 300
+    ceiling: 8
+    accuracy: native
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -1288,14 +1327,17 @@ issues:
   nll-loss-float16-product-range:
     ops: [nll_loss]
     dtypes: [float16]
-    where: >-
-      reduction != "none" and values in ("x300", "offset", "negative_offset", "ladder", "scattered", "small", "subnormal")
+    where: reduction != "none"
+    data: >-
+      8 * largest * target.size > 65504
+      or any(abs(each).max(initial=0) < 0.1 for each in (x, weight) if each is not None)
     findings: [inaccurate, non_finite]
-    subjects: [out]
+    subjects: [out, grad_x]
     ceiling: 600
     versions: ">=2.11"
     cause: >-
-      Each weighted loss is rounded to float16, and with spatial axes their sum is too, before the mean divides it.
+      Each weighted loss is rounded to float16. With spatial axes so are their sum and the total weight, before the mean
+      divides them.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -1388,7 +1430,8 @@ issues:
     where: reduce in ("add", "mean", "mul") and N > 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 400
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       scatter_reduce combines repeated indices by 16-bit atomics, with a rounding each.
@@ -1396,6 +1439,22 @@ issues:
       import torch
       x, source = torch.zeros(1, device="cuda").bfloat16(), torch.ones(1000, device="cuda").bfloat16()
       assert x.scatter_reduce(0, torch.zeros(1000, device="cuda").long(), source, "sum")[0] == 1000
+
+  put-along-axis-16-bit-sum-stalls:
+    ops: [put_along_axis]
+    dtypes: [float16, bfloat16]
+    where: reduce in ("add", "mean") and N > 64 * length(x, axis)
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 600   # the whole sum may be lost
+    accuracy: native
+    versions: ">=2.11"
+    cause: >-
+      Over many repeats those roundings add up, and the sum stops growing once a term is under half of its ulp.
+    repro: |
+      import torch
+      x, source = torch.zeros(1, device="cuda").half(), torch.ones(4096, device="cuda").half()
+      assert x.scatter_reduce(0, torch.zeros(4096, device="cuda").long(), source, "sum")[0] == 4096
 
   put-along-axis-float16-partial-product-overflows:
     ops: [put_along_axis]
@@ -1419,7 +1478,8 @@ issues:
     where: reduce == "mean" and N >= (256 if dtype == "bfloat16" else 2048)
     findings: [inaccurate]
     subjects: [out, grad_x, grad_source]
-    ceiling: 16000
+    ceiling: 3000
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       scatter_reduce and its backward count an element's terms by adding ones with 16-bit atomics. The count stops at
@@ -1443,7 +1503,7 @@ issues:
     data: out == 0
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 4e5
+    ceiling: 2e12   # any float16 in place of 0
     sometimes: true
     versions: ">=2.11"
     cause: >-
@@ -1454,6 +1514,26 @@ issues:
       from torchvision.ops import roi_align
       x, box = torch.ones(1, 1, 8, 8, device="cuda").half(), torch.tensor([[0, 0.001, 0, 16, 4]], device="cuda").half()
       assert roi_align(x, box, 1, sampling_ratio=1) == 0  # the sample is at 8.0005
+
+  roi-align-torchvision-float16-one-of-several-samples-crosses-the-cut:
+    ops: [roi_align]
+    dtypes: [float16]
+    where: size > 0
+    data: >-
+      ((boxes * spatial_scale < 0) | (boxes * spatial_scale > np.tile(x.shape[:1:-1], 2))).any(1)[:, None, None, None]
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 1e4
+    accuracy: native
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Any other bin of a box that reaches past the image may so gain or lose one sample.
+    repro: |
+      import torch
+      from torchvision.ops import roi_align
+      x, box = torch.ones(1, 1, 8, 8, device="cuda").half(), torch.tensor([[0, 2.002, 0, 10, 4]], device="cuda").half()
+      assert roi_align(x, box, 1, sampling_ratio=2) == 0.5  # the second sample is at 8.0005
 
   roi-pool-torchvision-float16-atomic-gradient:
     ops: [roi_pool]
@@ -1571,14 +1651,29 @@ issues:
       torch._scaled_mm(a, a.T, scales[0], scales[1], out_dtype=torch.bfloat16)
 
   scan-16-bit-accumulation:
-    ops: [cumsum, cumprod]
+    ops: [cumsum, cumprod, logcumsumexp]
     dtypes: [float16, bfloat16]
     where: length(x, axis) > 2
     findings: [inaccurate, bias, scale]
-    ceiling: 20000
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       The running value is kept in the 16-bit type.
+    repro: |
+      import torch
+      assert torch.tensor([[256.0] * 2, [1] * 2, [1] * 2], device="cuda").bfloat16().cumsum(0)[-1, 0] == 258
+
+  scan-16-bit-stalls:
+    ops: [cumsum, cumprod, logcumsumexp]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 64
+    findings: [inaccurate, bias, scale]
+    ceiling: 600   # the whole sum may be lost
+    accuracy: native
+    versions: ">=2.11"
+    cause: >-
+      Along a long row those roundings add up, and the running value stops growing once a term is under half of its ulp.
     repro: |
       import torch
       assert torch.ones(1000, 2, device="cuda").bfloat16().cumsum(0)[-1, 0] == 1000
@@ -1633,6 +1728,25 @@ issues:
       torch.manual_seed(0)
       u = torch.linalg.svd(torch.randn(64, 16, 16, device="cuda")).U.double()
       assert (u.mT @ u - torch.eye(16, device="cuda")).abs().max() < 3e-6
+
+  svd-float32-jacobi-graded-matrix:
+    ops: [svd]
+    dtypes: [float32]
+    where: min(x.shape[-2:]) > 32
+    data: largest > 1e30 * smallest
+    findings: [inaccurate]
+    subjects: [u, s, vh]
+    ceiling: 1e5   # the factors may be wrong in their first digit
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      Where a matrix's elements span most of float32's range, the vectors of cuSOLVER's Jacobi method are not
+      orthonormal, and the singular values can be off with them. LAPACK's are right.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x = torch.randn(16, 64, 64) * 2.0 ** torch.randint(-120, 50, (16, 64, 64))
+      assert (torch.linalg.svd(x.cuda()).U.double().norm(dim=1) - 1).abs().max() < 5e-5
 
   svdvals-complex-sparse-jacobi:
     ops: [svdvals]
@@ -1691,7 +1805,8 @@ issues:
     where: (M if n is None else n) > 3
     findings: [inaccurate, non_finite, bias, scale]
     subjects: [out]
-    ceiling: 45
+    ceiling: 8
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       The powers come from cumprod, which rounds each partial product to 16 bits.
