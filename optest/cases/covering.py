@@ -48,7 +48,8 @@ class _Builder(Generic[T]):
     """A label is a bit, and a level or an interaction is a mask of them."""
 
     def __init__(self, design: Design, realize: Callable[[Row], T | None]) -> None:
-        self.design, self.realize = design, realize
+        self.design, self._realize = design, realize
+        self._realized: dict[tuple[tuple[str, Level], ...], T | None] = {}
         self.rng = random.Random(0)
         self.rows: list[tuple[Row, T]] = []
         self.met: list[set[int]] = []  # the interactions of each row
@@ -69,6 +70,12 @@ class _Builder(Generic[T]):
             for one in _bits(mask):
                 self.missing[mask ^ one] |= one
         self.partners = dict(self.missing)  # the same, whether open or not
+
+    def realize(self, row: Row) -> T | None:
+        """A repair asks for many rows twice."""
+        if (levels := tuple(row.items())) not in self._realized:
+            self._realized[levels] = self._realize(row)
+        return self._realized[levels]
 
     def complete(self) -> Covering[T]:
         if self.rows or any(self.try_row(row, 0) for row in islice(self.near_the_defaults(), _FIRST_ROW_TRIES)):

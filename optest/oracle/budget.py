@@ -23,10 +23,15 @@ class Budget:
     floor: Array | float | None = None
     operands: Format | None = None  # what the kernel declares that it rounds its operands to
     measured: bool = False  # the size of the error is wanted too
+    pooled: bool = True  # the bias tests will ask for its errors
 
     @property
     def narrow(self) -> bool:
         return self.storage.precision < self.compute.precision
+
+    @property
+    def may_lean(self) -> bool:
+        return self.rule.manual or not self.pooled
 
     @property
     def probe_size(self) -> float:

@@ -249,7 +249,7 @@ def judge_traced(
     # A float32 gradient of a 16-bit backward has that one's budget, in which a lean hides just as well.
     coarse = spread.precision.storage if found.is_gradient and not fmt.computed_in and spread.precision.storage else fmt
     is_rounded = fmt.kind == "float" and coarse.precision < budget.compute.precision
-    if is_rounded and not (verdict.findings or budget.rule.manual):
+    if is_rounded and not (verdict.findings or budget.may_lean):
         sharp = 4 * found.allowed < np.abs(truth) if found.is_gradient else True  # a lean within noise is no bias
         return replace(verdict, drifts=_drifts(got, subject, spread, coarse, smooth & sharp))
     return verdict

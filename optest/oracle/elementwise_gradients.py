@@ -96,7 +96,7 @@ def judge_elements(
         certain = share > _UNSETTLED if is_hopeless(done, worst) else wrong
         verdict = replace(verdict, findings=findings_of(subject, certain, share, got, expected, fmt))
     rounded = budget.budget.narrow and fmt.precision < budget.budget.compute.precision
-    if rounded and not budget.budget.rule.manual and drift.is_separate(wrong, got, expected):
+    if rounded and not budget.budget.may_lean and drift.is_separate(wrong, got, expected):
         sharp = _first_of_each(elements, got.shape) & prominent & ~wrong & (error_bound < fmt.ulp(expected) / 64)
         verdict = replace(verdict, drifts=drift.of_gradients(got[sharp], expected[sharp], subject, fmt))
     return verdict, error_bound / scale

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from optest.cases.arrays import input_format, make_inputs
-from optest.cases.jobs import Job, measured
+from optest.cases.jobs import Job, is_ordinary, measured
 from optest.cases.layouts import family_of
 from optest.cases.model import Case
 from optest.cases.special_values import UNREAD
@@ -266,6 +266,7 @@ class Expectation:
             floor,
             operands,
             measured(self.case) == direction,
+            is_ordinary(self.case) and (direction == "backward" or not self.case.factors.order),
         )
 
     @property

@@ -214,7 +214,7 @@ class _Input:
 
     def drifts(self, sharp: list[tuple[Line, Measure]]) -> drift.Drifts:
         budget = self.budget.budget
-        if self.format.precision >= budget.compute.precision or budget.rule.manual:
+        if self.format.precision >= budget.compute.precision or budget.may_lean:
             return {}
         clear = [
             (line.got, each.expected)

@@ -152,7 +152,7 @@ def _within_budget(got: Array, sample: Sample, leaf: str, budget: Budget, judged
         if not drift.is_separate(found.wrong, got, expected):
             return verdict
         judged = judged & ~found.wrong
-    if fmt.kind == "float" and fmt.precision < budget.compute.precision and not budget.rule.manual:
+    if fmt.kind == "float" and fmt.precision < budget.compute.precision and not budget.may_lean:
         sharp = judged & ~on_a_step & (budget.arithmetic * (np.abs(expected) + floor) < fmt.ulp(expected) / 4)
         noise = budget.arithmetic * np.fmax(np.abs(expected), typical)
         return replace(verdict, drifts=drift.of_values(got[sharp], expected[sharp], noise[sharp], leaf, fmt))
