@@ -15,7 +15,7 @@ from optest.formats.elements import Array
 
 _LEAST_KEPT = 64  # different tiles, however large
 _KEPT_ELEMENTS = 2**23
-_READ_ELEMENTS = 2**24
+_READ_ELEMENTS = 2**20  # few enough to stay in the cache
 
 
 def read_ends(backend: Backend, value: Any, tiles: int) -> Tensor:

@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from optest.cases.jobs import is_ordinary
 from optest.oracle.drift import judge_drifts
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict
 
 
 def with_bias(verdict: Verdict, expectation: Expectation) -> Verdict:
-    if not is_ordinary(expectation.case):
-        return replace(verdict, drifts={})
     if not verdict.drifts or expectation.rounds_intermediates or expectation.may_store:
         return verdict  # one rounded factor leans a whole row, so only the pool of many cases can show a bias
     return replace(verdict, findings=verdict.findings + judge_drifts([verdict.drifts], one_case=True)[0])

@@ -11,7 +11,7 @@ from optest.formats.elements import Array, Format
 from optest.oracle.budget import Budget
 from optest.oracle.comparison import on_no_side
 from optest.oracle.expectations import Expectation
-from optest.oracle.values import findings_of, unequal, with_zero_signs
+from optest.oracle.values import findings_of, unequal, zero_signs
 from optest.oracle.verdict import Error, Verdict, combined
 
 
@@ -92,4 +92,4 @@ def _verdict(leaf: str, wrong: Array, judged: Array, got: Array, expected: Array
         worst_ulp=float(steps.max(initial=0.0)),
         error=None if wrong.any() else Error(),
     )
-    return with_zero_signs(verdict, got, expected, leaf, budget, judged)
+    return replace(verdict, findings=verdict.findings + zero_signs(got, expected, leaf, budget, judged))

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from optest.formats.elements import Array, Format
+from optest.formats.elements import Array
 from optest.oracle import constants, drift
 from optest.oracle.accuracy import relative_error
 from optest.oracle.budget import Budget, distance
 from optest.oracle.finite_differences import typical_size
 from optest.oracle.spread import Spread
-from optest.oracle.values import findings_of, largest, shares, unequal, with_zero_signs
+from optest.oracle.values import findings_of, largest, shares, unequal, zero_signs
 from optest.oracle.verdict import Elements, Finding, Verdict
 
 _FIRST_RUNS = 16  # before the costlier excuses are tried
@@ -232,27 +232,29 @@ def judge_traced(
     found.settle(excuses)
     judged = found.judged & np.isfinite(found.slack + found.allowed)
     count = int(np.count_nonzero(judged))
-    # An empty tensor is judged by its shape and dtype.
-    verdict = Verdict(_findings(found), count if got.size else 1, got.size - count, worst_share=largest(found.share))
-    if not fmt.inexact:
-        return verdict
-    smooth = judged & np.isfinite(error) & (found.slack == 0)
-    if not found.is_gradient:
-        # A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
-        # Where all of them cancel, as a singular matrix's determinant does, only their noise has a size.
-        noise = typical_size(spread.sigma[subject]) if spread.runs else 0.0
-        least = max(typical_size(truth), noise, budget.compute.smallest_normal / fmt.epsilon)
-        ulps = (error / fmt.real.ulp(np.fmax(np.abs(truth), least)))[smooth]
-        verdict = with_zero_signs(replace(verdict, worst_ulp=largest(ulps)), got, truth, subject, budget, judged)
-    if budget.measured:
-        verdict = replace(verdict, error=relative_error(error[smooth], np.abs(truth[smooth]), fmt))
-    # A float32 gradient of a 16-bit backward has that one's budget, in which a lean hides just as well.
-    coarse = spread.precision.storage if found.is_gradient and not fmt.computed_in and spread.precision.storage else fmt
-    is_rounded = fmt.kind == "float" and coarse.precision < budget.compute.precision
-    if is_rounded and not (verdict.findings or budget.may_lean):
-        sharp = 4 * found.allowed < np.abs(truth) if found.is_gradient else True  # a lean within noise is no bias
-        return replace(verdict, drifts=_drifts(got, subject, spread, coarse, smooth & sharp))
-    return verdict
+    findings, smooth = _findings(found), judged & np.isfinite(error) & (found.slack == 0)
+    has_ulps, is_measured = fmt.inexact and not found.is_gradient, fmt.inexact and budget.measured
+    findings += zero_signs(got, truth, subject, budget, judged) if has_ulps else ()
+    return Verdict(
+        findings,
+        count if got.size else 1,  # an empty tensor is judged by its shape and dtype
+        got.size - count,
+        worst_ulp=largest(_ulps(error, found)[smooth]) if has_ulps else None,
+        worst_share=largest(found.share),
+        drifts={} if findings or budget.may_lean else _drifts(found, smooth),
+        error=relative_error(error[smooth], np.abs(truth[smooth]), fmt) if is_measured else None,
+    )
+
+
+def _ulps(error: Array, found: _Comparison) -> Array:
+    """A result that cancels to near zero has an arbitrarily small ulp, so a typical result's is the least unit.
+
+    Where all of them cancel, as a singular matrix's determinant does, only their noise has a size.
+    """
+    fmt, spread = found.format, found.spread
+    noise = typical_size(spread.sigma[found.subject]) if spread.runs else 0.0
+    least = max(typical_size(found.truth), noise, found.budget.compute.smallest_normal / fmt.epsilon)
+    return np.asarray(error / fmt.real.ulp(np.fmax(np.abs(found.truth), least)))
 
 
 def _findings(found: _Comparison) -> tuple[Finding, ...]:
@@ -269,16 +271,20 @@ def _findings(found: _Comparison) -> tuple[Finding, ...]:
     return (Finding("inaccurate", subject, rms / limit, facts, elements),)
 
 
-def _drifts(got: Array, subject: str, spread: Spread, fmt: Format, smooth: Array) -> drift.Drifts:
-    truth = spread.trace.truth[subject]
+def _drifts(found: _Comparison, smooth: Array) -> drift.Drifts:
+    got, truth, fmt, subject, spread = found.got, found.truth, found.format, found.subject, found.spread
+    # A float32 gradient of a 16-bit backward has that one's budget, in which a lean hides just as well.
+    fmt = spread.precision.storage if found.is_gradient and not fmt.computed_in and spread.precision.storage else fmt
+    if found.format.kind != "float" or fmt.precision >= found.budget.compute.precision:
+        return {}
+    if found.is_gradient:  # a lean within noise is no bias
+        smooth = smooth & (4 * found.allowed < np.abs(truth))
     # A few results, as of a loss, are all needed.
     clear = smooth & (np.abs(truth) >= typical_size(truth) / 2) if truth.size > _DRIFT_SAMPLES else smooth.copy()
-    if (
-        spread.precision.native and spread.trace.has_dtypes
-    ):  # a constant that the reference rounds gives it a bias of its own
+    if spread.precision.native and spread.trace.has_dtypes:  # a constant that the reference rounds gives it a bias
         clear &= spread.trace.as_traced(subject) == fmt.round(truth)
     step = np.count_nonzero(clear) // _DRIFT_SAMPLES | 1
     got, truth = got[clear][::step], truth[clear][::step]
-    if subject.startswith(("grad_", "grad2_")):
+    if found.is_gradient:
         return drift.of_gradients(got, truth, subject, fmt)
     return drift.of_values(got, truth, constants.SIGMAS * fmt.compute.unit_roundoff * np.abs(truth), subject, fmt)

@@ -33,19 +33,18 @@ def judge_values(got: Array, sample: Sample, leaf: str, budget: Budget, ignored:
             skipped = judged & found[1] & np.isfinite(got)
             parts = ((sample, judged & ~skipped), (found[0], skipped))
             verdict = combined(judge(got, at, leaf, budget, mask) for at, mask in parts)
-        verdict = with_zero_signs(verdict, got, expected, leaf, budget, judged)
+        findings = verdict.findings + zero_signs(got, expected, leaf, budget, judged)
         count = int(np.count_nonzero(judged))
         # An empty output is judged by its shape and dtype.
-        return replace(verdict, judged=count if got.size else 1, left_out=got.size - count)
+        return replace(verdict, findings=findings, judged=count if got.size else 1, left_out=got.size - count)
 
 
-def with_zero_signs(verdict: Verdict, got: Array, expected: Array, leaf: str, budget: Budget, judged: Array) -> Verdict:
+def zero_signs(got: Array, expected: Array, leaf: str, budget: Budget, judged: Array) -> tuple[Finding, ...]:
     if "signed_zero" in budget.rule.keeps and budget.format.kind == "float":
         flipped = judged & (got == 0) & (expected == 0) & (np.signbit(got) != np.signbit(expected))
         if flipped.any():
-            finding = describe("zero_sign", leaf, flipped, flipped, got, expected, budget.format)
-            return replace(verdict, findings=(*verdict.findings, finding))
-    return verdict
+            return (describe("zero_sign", leaf, flipped, flipped, got, expected, budget.format),)
+    return ()
 
 
 def unequal(got: Array, expected: Array) -> Array:

@@ -1,6 +1,7 @@
 """Running a job's cases in order."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from optest.backends.calls import Outcome, Request
@@ -56,6 +57,7 @@ def _overlapped(
 ) -> Iterator[tuple[Expectation, Verdict]]:
     """While the kernel works on one case, the last one is judged and the next one's reference is evaluated."""
     answered: list[tuple[Expectation, Request, Outcome]] = []
+    crashing = replace(job, issues=tuple(each for each in job.issues if "crashed" in each.findings))
 
     def judged() -> Iterator[tuple[Expectation, Verdict]]:
         while answered:
@@ -78,7 +80,7 @@ def _overlapped(
         with naming_case(job, expectation.case):
             outcome = with_other_seeds(session.receive(job.timeout_of(expectation.case)), expectation, request, session)
         # A stray write may not end the process until an innocent case runs.
-        if any("crashed" in issue.findings for issue in naming(job, expectation.case, version)):
+        if any(naming(crashing, expectation.case, version)):
             session.restart()
         answered.append((expectation, request, outcome))
         if outcome.abort:  # with -x, a crash or a hang should not wait for another
