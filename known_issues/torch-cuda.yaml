@@ -344,7 +344,7 @@ issues:
   conv-transpose-16-bit-partial-sums:
     ops: [conv2d_transpose, conv3d_transpose]
     dtypes: [float16, bfloat16]
-    where: size > 0 and max(np.max(stride), np.max(dilation)) > 1
+    where: size > 0
     findings: [inaccurate, bias]
     subjects: [out]
     ceiling: 8
@@ -352,8 +352,7 @@ issues:
     sometimes: true
     versions: ">=2.11"
     cause: >-
-      The kernel that cuDNN picks for some strided or dilated filters rounds partial sums to 16 bits, even without a
-      bias.
+      Some of the kernels that cuDNN picks round partial sums to 16 bits, even without a bias.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -366,7 +365,7 @@ issues:
   conv-transpose-float16-partial-sums-overflow:
     ops: [conv2d_transpose, conv3d_transpose]
     dtypes: [float16]
-    where: size > 0 and max(np.max(stride), np.max(dilation)) > 1
+    where: size > 0
     data: abs(x).max(initial=0) * abs(weight).max(initial=0) * terms > 65504
     findings: [non_finite]
     subjects: [out]
