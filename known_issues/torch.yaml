@@ -1756,6 +1756,22 @@ issues:
       x = torch.tensor([-0.703125, -0.68359375]).bfloat16()
       assert abs(x.logsumexp(0).item() - x.double().logsumexp(0).item()) < 1e-5
 
+  logsumexp-gradient-from-rounded-result:
+    ops: [logsumexp]
+    dtypes: [float16, bfloat16]
+    where: length(x, axis) > 1
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 4
+    accuracy: native
+    versions: ">=2.11"
+    cause: >-
+      The backward is exp(x - result), so the rounding of a large 16-bit result becomes a factor.
+    repro: |
+      import torch
+      x = torch.tensor([300.0, 300.0]).bfloat16().requires_grad_()
+      assert torch.autograd.grad(x.logsumexp(0), x)[0].tolist() == [0.5, 0.5]
+
   logsumexp-float16-overflow:
     ops: [logsumexp]
     dtypes: [float16]

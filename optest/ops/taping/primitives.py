@@ -78,10 +78,11 @@ class Primitives:
         return _like_a_product(total, a, b)
 
     def _logsumexp(self, log: Value, shift: Value, logits: Value) -> Value:
-        """Its backward takes the weights from the result."""
+        """Its backward takes the weights from the result, whose error is an exponent's. So `strict` keeps that wide."""
 
         def pull(g: Value, y: Value) -> Value:
-            return self.mul(g, self.function(np.exp, self.sub(logits, self.tape.saved(y))))
+            y = self.tape.unchanged("stored", y) if self.tape.storage else y
+            return self.mul(g, self.function(np.exp, self.sub(logits, y)))
 
         return self.tape.record("rounded", lambda a, b, _: a + b, log, shift, logits, pulls=[None, None, pull])
 

@@ -287,3 +287,23 @@ def test_a_cast_on_a_tape_rounds_as_numpy_does():
 def test_codes_are_rounded_once_on_a_tape_too():
     trace = trace_of(lambda x: _rounded(x * 1.0, "float8_e4m3fn", "codes"), np.array([1.1875 - 1e-12]))
     assert trace.truth["out"] == 1.125
+
+
+@pytest.mark.parametrize(
+    ("forward", "accuracy", "code"),
+    [
+        ("x.float().logsumexp(0).to(x.dtype)", "strict", 0),
+        ("x.logsumexp(0)", "strict", 1),
+        ("x.logsumexp(0)", "native", 0),
+    ],
+)
+def test_weights_from_a_rounded_logsumexp_are_not_strict(forward, accuracy, code, make_suite, run_optest):
+    spec = f"""
+        extends: logsumexp
+        dtypes: [bfloat16]
+        cases: [{{x: {{values: [300, 300]}}}}]
+        kernels: {{torch: {{forward: '{forward}', accuracy: {accuracy}, where: 'x.shape == (2,)'}}}}
+    """
+    make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
+    run = run_optest("run", "--device", "cpu", "--check", "gradient")
+    assert (run.code, "grad_x" in run.output) == (code, bool(code)), run.output
