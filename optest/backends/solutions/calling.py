@@ -16,6 +16,7 @@ from optest.backends.threads import slow_threads
 from optest.backends.torch.backend import TorchBackend
 from optest.ops.examples.arguments import Template, mapped
 from optest.ops.examples.callables import ExampleKernel
+from optest.ops.examples.modules import state_of
 from optest.ops.problems.decoys import NEAR_MISSES, may_be_shuffled, reversed_integers, scramble
 from optest.ops.problems.weights import with_held
 from optest.ops.problems.work import WorkCounter
@@ -80,7 +81,7 @@ class SolutionKernel:
         inputs.scramble([*inputs.first, *inputs.later])
         returned, seconds = self._wear(values, _WEAR[-1][0] if self.manner == "worn" else 1)
         is_kept = self.manner == "worn" and not (written or self.destinations)
-        earlier = [(each, _start(each).clone()) for each in tensors_in(returned) if is_kept]
+        earlier = [(each, _start(each).clone()) for each in self._owned(returned, values)] if is_kept else []
         del returned
         for _ in inputs.approach() if self.manner == "worn" else ():
             seconds = self._wear(values, 1)[1]
@@ -91,6 +92,12 @@ class SolutionKernel:
             delay_stream(torch.cuda.current_stream().cuda_stream, min(_DELAY[0] + 2 * seconds, _DELAY[1]))
         inputs.restore()
         return earlier
+
+    def _owned(self, returned: Any, values: Mapping[str, Any]) -> list[torch.Tensor]:
+        """The results in memory of their own. A view of an input or of a parameter changes with that."""
+        loaded = (each for name, each in state_of(self._built.function).items() if name in self.adapter.sources)
+        given = {each.untyped_storage().data_ptr() for each in tensors_in([*values.values(), *loaded])}
+        return [each for each in tensors_in(returned) if each.untyped_storage().data_ptr() not in given]
 
     def _wear(self, values: Mapping[str, Any], most: int) -> tuple[Any, float]:
         """What the last call returned, and its seconds."""

@@ -43,6 +43,8 @@ def folder(new_folder, model_file):
     files["heavy__unclamped_sum.py"] = model_file("return (x @ x.T).sum(1)")
     files["flat.py"] = model_file("return x.sum(1, True).softmax(1)", inputs="torch.rand(4, 8)")
     files["flat__ones.py"] = model_file("return torch.ones(len(x), 1)")
+    views = "return x[:, :4], self.w[1:], x[:, 4:] * self.w", "self.w = nn.Parameter(torch.rand(4))"
+    files["views.py"], files["views__same_views.py"] = model_file(*views, "torch.rand(3, 8)"), model_file(*views)
     files["noisy.py"] = model_file("return nn.functional.dropout(x)", inputs="torch.rand(4, 8)")
     files["noisy__any.py"] = model_file("return x + 0")
     files["exits.py"] = model_file("sys.exit(0)", inputs="torch.rand(4)")
@@ -115,6 +117,10 @@ def test_a_parameter_that_the_solution_has_folded_keeps_its_values(run, name):
 
 def test_a_copy_of_a_parameter_must_follow_all_of_it(run):
     assert "after_many_calls" in run.failures("sampled_weight")[-1]["case"], run.output
+
+
+def test_a_result_may_be_a_view_of_an_input_or_a_parameter(run):
+    assert run["same_views"]["verdict"] == "passed", run.output
 
 
 def test_a_weight_of_ones_cannot_be_left_out(run):
