@@ -32,15 +32,23 @@ def scramble(target: Tensor, values: Tensor) -> None:
 def reversed_integers(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     """The same sequences in the opposite order, so that they still fit each other. What is sorted stays so."""
     lengths = {length for each in tensors.values() for length in each.shape}
+    rows = [len(each) for each in tensors.values() if each.ndim]
     tensors = {name: each for name, each in tensors.items() if _has_whole_rows(each)}
     ordered = {name for name, each in tensors.items() if _is_sorted(each)}
     counts = {len(each) for name, each in tensors.items() if name not in ordered}
     counts |= {len(tensors[name]) - 1 for name in ordered if tensors[name][0] == 0}
-    ordered -= {name for name in ordered if len(tensors[name]) in counts and len(tensors[name]) < _BY_CHANCE}
+    offsets = {name for name in ordered if tensors[name][0] == 0 and int(tensors[name][-1]) in rows}
+    ordered -= {name for name in ordered - offsets if len(tensors[name]) in counts and len(tensors[name]) < _BY_CHANCE}
     for each in (tensors[name] for name in ordered if tensors[name][0] != tensors[name][-1]):
         if each[0] < 0 or (2 < len(each) < _BY_CHANCE and int(each.sum()) in lengths):  # a marker, or perhaps sizes
             return {}
-    return {at: each[-1] - each.flip(0) + each[0] if at in ordered else _flipped(each) for at, each in tensors.items()}
+    has_pair = rows.count(2) > 1 or any(len(tensors[name]) == 3 for name in ordered)  # of sequences
+
+    def reverse(name: str, each: Tensor) -> Tensor:
+        is_edges = each.ndim == len(each) == 2 and not has_pair  # its two rows may index different tensors
+        return each[-1] - each.flip(0) + each[0] if name in ordered else _flipped(each, int(is_edges))
+
+    return {name: reverse(name, each) for name, each in tensors.items()}
 
 
 def _has_whole_rows(tensor: Tensor) -> bool:
@@ -57,8 +65,8 @@ def _is_sorted(tensor: Tensor) -> bool:
     return is_signed and tensor.ndim == 1 and bool((tensor.diff() >= 0).all())
 
 
-def _flipped(tensor: Tensor) -> Tensor:
-    return tensor.view(BITS[tensor.itemsize]).flip(0).view(tensor.dtype)
+def _flipped(tensor: Tensor, axis: int = 0) -> Tensor:
+    return tensor.view(BITS[tensor.itemsize]).flip(axis).view(tensor.dtype)
 
 
 def _stretch(length: int) -> slice:
