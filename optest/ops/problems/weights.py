@@ -66,7 +66,7 @@ class _Undrawn(TorchFunctionMode):
         if function in _FACTORIES:
             made = function(*args, **kwargs | {"device": "meta"})
             return made if made.shape in self._shapes else function(*args, **kwargs)
-        kinds = {each.is_meta for each in tensors_in([*args, *kwargs.values()]) if each.ndim}
+        kinds = {each.is_meta for each in tensors_in([*args, *kwargs.values()]) if each.ndim or each.is_meta}
         if len(kinds) > 1:  # some operators would return uninitialised memory
             raise ValueError("another input depends on a weight")
         return args[0] if function is torch.Tensor.to and args[0].is_meta else function(*args, **kwargs)

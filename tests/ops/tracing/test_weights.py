@@ -121,15 +121,22 @@ def test_weights_take_no_room_from_a_slice(monkeypatch):
     assert reference.survey(call, 8 * W.numel())[0] == {"out": (12, 32)}
 
 
-@pytest.mark.parametrize(("is_needed", "draws"), [(False, ["meta"]), (True, ["meta", "cpu"])])
-def test_a_new_draw_makes_weights_only_if_another_input_needs_them(monkeypatch, is_needed, draws):
+@pytest.mark.parametrize(
+    ("derived", "draws"),
+    [
+        (lambda x, w: x, ["meta"]),
+        (lambda x, w: x @ w[0].T, ["meta", "cpu"]),
+        (lambda x, w: x.mul_(w.amax()), ["meta", "cpu"]),
+    ],
+)
+def test_a_new_draw_makes_weights_only_if_another_input_needs_them(monkeypatch, derived, draws):
     from optest.ops.problems.sources import blamed
 
     def draw():
         with blamed("problem", "drawing"):
             x, w = torch.randn(3, 16), (torch.randn(W.shape, device="cpu") * 0.02).to("cpu")
             devices.append(w.device.type)
-            return [w, x @ w[0].T if is_needed else x]
+            return [w, derived(x, w)]
 
     devices = []
     monkeypatch.setattr(problem_weights, "_MOST_DRAWN", 0)
