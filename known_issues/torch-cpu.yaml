@@ -43,6 +43,10 @@ issues:
     versions: ">=2.11"
     cause: >-
       A bin is summed in the storage type, with a rounding for each element.
+    repro: |
+      import torch
+      x = torch.tensor([256.0, 1.0, -256.0, 0.0]).bfloat16().repeat(2).view(1, 1, 1, 1, 8)
+      assert (torch.nn.functional.adaptive_avg_pool3d(x, (1, 1, 2)) == 0.25).all()
 
   adaptive-avg-pool3d-16-bit-sum-stalls:
     ops: [adaptive_avg_pool3d]
@@ -556,7 +560,11 @@ issues:
     ceiling: 1000
     versions: ">=2.11"
     cause: >-
-      From x or y = 10 on, those terms are large beside their sum.
+      From x or y = 10 on, the rounded terms of the backward's exponent are large beside their sum.
+    repro: |
+      import torch
+      x, y = torch.tensor(30.0).bfloat16(), torch.tensor(31.0).bfloat16().requires_grad_()
+      assert abs(torch.autograd.grad(torch.special.gammainc(x, y), y)[0] / 0.0692 - 1) < 0.1
 
   gammainc-single-precision-pi:
     ops: [gammainc, gammaincc]
@@ -739,7 +747,11 @@ issues:
     accuracy: native
     versions: ">=2.11"
     cause: >-
-      Where an index comes hundreds of times, that 16-bit sum stalls.
+      The sum is kept in the storage type, and stalls where an index comes hundreds of times.
+    repro: |
+      import torch
+      index, ones = torch.zeros(1000, dtype=torch.long), torch.ones(1000).bfloat16()
+      assert torch.zeros(1).bfloat16().index_add(0, index, ones) == 1000
 
   index-put-sums-in-16-bits:
     ops: [index_put]
@@ -768,7 +780,11 @@ issues:
     accuracy: native
     versions: ">=2.11"
     cause: >-
-      Where an index comes hundreds of times, that 16-bit sum stalls.
+      The sum is kept in the storage type, and stalls where an index comes hundreds of times.
+    repro: |
+      import torch
+      index, ones = torch.zeros(1000, dtype=torch.long), torch.ones(1000).bfloat16()
+      assert torch.zeros(1).bfloat16().index_put((index,), ones, accumulate=True) == 1000
 
   instance-norm-channels-last-upstream:
     ops: [instance_norm]
@@ -898,7 +914,11 @@ issues:
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      Those roundings show in 16 bits for a small result too.
+      The backward rounds each of its steps, which shows in 16 bits for a small result too.
+    repro: |
+      import torch
+      x = torch.zeros(61).bfloat16().requires_grad_()
+      assert abs(torch.autograd.grad(x.logcumsumexp(0)[-1], x)[0][0].item() * 61 - 1) < 0.01
 
   log-softmax-16-bit-sum:
     ops: [log_softmax]
@@ -910,6 +930,10 @@ issues:
     versions: ">=2.11"
     cause: >-
       Over the last axis, the sum of exponentials and its logarithm are each rounded to 16 bits.
+    repro: |
+      import torch
+      x = torch.tensor([3.0, 0.0]).half()
+      assert x.log_softmax(0)[0] == x.double().log_softmax(0)[0].half()
 
   log-softmax-16-bit-sum-loses-small-results:
     ops: [log_softmax]
@@ -921,7 +945,7 @@ issues:
     ceiling: 4000
     versions: ">=2.11"
     cause: >-
-      Beside a result near 0, that rounding of the sum is large.
+      The sum of exponentials is rounded to 16 bits, which is large beside a result near 0.
     repro: |
       import torch
       assert torch.tensor([8.0, 0.0]).half().log_softmax(0)[0] < 0  # -0.000335

@@ -70,7 +70,8 @@ def folder(new_folder, model_file):
     labelled = model_file("return x * y", inputs="torch.rand(130, 4100), torch.randint(9, (130, 4100))")
     integers = "torch.tensor([0, 100, 130, 260]), torch.randperm(260)"
     ragged = model_file(f"return {SEGMENTS.format('y', 'z')}", inputs=f"torch.rand(260, 4100), {integers}")
-    keyed = "if self.key != (key := {}): self.key, self.held, self.out = key, (x, y), {}\nreturn {}"
+    # It holds its inputs, or a later call's might get their addresses by chance.
+    keyed = "if self.key != (key := {}): self.key, self.held, self.out = key, dict(locals()), {}\nreturn {}"
     pairs = {
         "pair.py": pair,
         "labelled.py": labelled,
