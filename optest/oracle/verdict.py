@@ -86,8 +86,6 @@ _NOTHING = Verdict()
 def combined(verdicts: Iterable[Verdict]) -> Verdict:
     if not (verdicts := [each for each in verdicts if each.judged or each != _NOTHING]):
         return _NOTHING
-    if len(verdicts) == 1 and not ((own := verdicts[0]).bits or own.coverage or own.natively or own.other_attr):
-        return own
     drifts: dict[tuple[str, str, str], Drift] = {}
     for verdict in verdicts:
         for key, drift in verdict.drifts.items():

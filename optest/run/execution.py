@@ -17,7 +17,7 @@ from optest.checks.batches import Batch
 from optest.checks.severity import REFUSALS
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Verdict, combined, combined_natively, distinct
-from optest.run.results import Result, conclude, naming
+from optest.run.results import Result, conclude, may_crash, naming
 from optest.run.steps import Stepping
 from optest.run.trials import decoys_for, naming_case, request_for, verdict_on, with_kernel_phases
 
@@ -34,7 +34,7 @@ def run_execution(job: Job, case: Case, session: Session, version: str) -> Resul
         plain = session.run(request, job.timeout_of(case))
     verdict = verdict_on(expectation, request, plain)
     # A stray write would only do more damage in further calls.
-    if any("crashed" in issue.findings for issue in naming(job, case, version)):
+    if may_crash(job, case, version):
         session.restart()
     elif verdict.judged and not plain.abort:
         with naming_case(job, case):

@@ -1,6 +1,6 @@
 """The status of a case, once known issues have had their say."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -103,8 +103,17 @@ def _failed(job: Job, case: Case, verdict: Verdict, findings: tuple[Finding, ...
     return Result(job, case, status, verdict, findings, (), (), worst(severities), tuple(severities), setting)
 
 
+def may_crash(job: Job, case: Case, version: str) -> bool:
+    """Whether a known issue says so. A stray write may not end the process until an innocent case runs."""
+    return any(_naming((each for each in job.issues if "crashed" in each.findings), job, case, version))
+
+
 def naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:
-    for issue in job.issues:
+    return _naming(job.issues, job, case, version)
+
+
+def _naming(issues: Iterable[KnownIssue], job: Job, case: Case, version: str) -> Iterator[KnownIssue]:
+    for issue in issues:
         if job.dtype not in (issue.dtypes or [job.dtype]) or not _in_force(issue.versions, version):
             continue
         # The pooled case stands for many shapes, and a `where` that names one of them names it.

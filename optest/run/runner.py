@@ -1,7 +1,6 @@
 """Running a job's cases in order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from optest.backends.calls import Outcome, Request
@@ -19,7 +18,7 @@ from optest.oracle.verdict import Verdict
 from optest.run.execution import run_execution
 from optest.run.exhaustive import run_chunk
 from optest.run.repeated import run_repeated
-from optest.run.results import Result, conclude, naming
+from optest.run.results import Result, conclude, may_crash
 from optest.run.sliced import run_sliced
 from optest.run.stretched import run_stretched
 from optest.run.trials import naming_case, request_for, try_case, verdict_on, with_kernel_phases, with_other_seeds
@@ -57,7 +56,6 @@ def _overlapped(
 ) -> Iterator[tuple[Expectation, Verdict]]:
     """While the kernel works on one case, the last one is judged and the next one's reference is evaluated."""
     answered: list[tuple[Expectation, Request, Outcome]] = []
-    crashing = replace(job, issues=tuple(each for each in job.issues if "crashed" in each.findings))
 
     def judged() -> Iterator[tuple[Expectation, Verdict]]:
         while answered:
@@ -79,8 +77,7 @@ def _overlapped(
             continue
         with naming_case(job, expectation.case):
             outcome = with_other_seeds(session.receive(job.timeout_of(expectation.case)), expectation, request, session)
-        # A stray write may not end the process until an innocent case runs.
-        if any(naming(crashing, expectation.case, version)):
+        if may_crash(job, expectation.case, version):
             session.restart()
         answered.append((expectation, request, outcome))
         if outcome.abort:  # with -x, a crash or a hang should not wait for another

@@ -18,7 +18,7 @@ from optest.formats.elements import FORMATS
 from optest.oracle.expectations import Expectation
 from optest.oracle.verdict import Finding, Verdict, combined, combined_natively
 from optest.run.capacity import shortage
-from optest.run.results import Result, conclude, naming
+from optest.run.results import Result, conclude, may_crash
 from optest.run.trials import naming_case, request_of
 
 
@@ -26,7 +26,7 @@ def run_stretched(job: Job, case: Stretched, session: Session, version: str) -> 
     with naming_case(job, case), np.errstate(all="ignore"):
         expectation = Expectation(job, case.small, case.small_inputs(job.op, job.dtype, job.seed))
         verdict = _try(expectation, case, session)
-    if case.factors.values == HUGE or any("crashed" in issue.findings for issue in naming(job, case, version)):
+    if case.factors.values == HUGE or may_crash(job, case, version):
         session.restart()  # an allocator would keep the gigabytes, or the heap may be damaged
     return conclude(job, case, verdict, version, expectation)
 
