@@ -5,7 +5,9 @@ attrs:
   threshold: [20.0, 4.0, 50.0, 1000.0]
 dtypes: [float64, float32, float16, bfloat16]
 reference: reference.activation.softplus(x, beta, threshold)
-tolerance: {keeps: [limits]}
+tolerance:
+  keeps: [limits]
+  grad: {floor: 0}                # the second derivative keeps its tails too
 grad: [x]
 kernels:
   torch: torch.nn.functional.softplus(x, beta, threshold)

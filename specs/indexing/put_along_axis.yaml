@@ -30,7 +30,6 @@ branch: >-
   reference.scatters.as_chosen(
   out, reference.scatters.put_along_axis, x, indices, source, axis, reduce, include_self, broadcast)
 requires: reduce != "mul" or N <= 9   # a long product leaves the range on its way
-accumulates: 1 if reduce in ("assign", "amax", "amin") else N + 1
 tolerance: {keeps: [limits]}
 cases:                            # the exact points of each reduction
   - {N: 7, values: ties, reduce: amax}
