@@ -909,21 +909,6 @@ issues:
       import jax.numpy as jnp
       assert abs(jax.grad(jax.grad(jax.lax.lgamma))(jnp.float32(-9.5)) - 9.7697) < 0.01
 
-  log-sigmoid-second-derivative-tail:
-    ops: [log_sigmoid]
-    where: grad == 2
-    data: x < -1
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 1e6
-    versions: ">=0.10"
-    cause: >-
-      It is -softplus(-x), whose second derivative takes the first from 1. That cancels for a negative x.
-    repro: |
-      import jax
-      import jax.numpy as jnp
-      assert jax.grad(jax.grad(jax.nn.log_sigmoid))(jnp.float32(-20)) < 0  # -2.1e-9
-
   log-sigmoid-16-bit-steps:
     ops: [log_sigmoid]
     dtypes: [float16, bfloat16]

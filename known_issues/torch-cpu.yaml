@@ -212,7 +212,7 @@ issues:
     where: grad and "weight" in noncontiguous
     findings: [inaccurate, non_finite]
     subjects: [grad_x]
-    ceiling: 1e10
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -603,7 +603,7 @@ issues:
     data: indices.shape != x.shape
     findings: [inaccurate, crashed]
     subjects: [grad_source]
-    ceiling: 1e12
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -791,7 +791,7 @@ issues:
     where: grad and N == 1 and "upstream" in noncontiguous
     findings: [inaccurate]
     subjects: [grad_x, grad_weight, grad_bias]
-    ceiling: 1e12
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-

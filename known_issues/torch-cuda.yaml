@@ -1258,21 +1258,6 @@ issues:
       x = torch.full((1, 2, 2, 4), -torch.inf, device="cuda").to(memory_format=torch.channels_last)
       assert F.max_pool2d_with_indices(x, 2)[1][0, 0, 0, 1] in (2, 3, 6, 7)
 
-  nanmean-float16-count-overflows:
-    ops: [nanmean]
-    dtypes: [float16]
-    where: length(x, axis) > 65504
-    findings: [inaccurate]
-    subjects: [out, grad_x]
-    ceiling: 2100
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The count is converted to float16 for the division, where past 65,504 it is infinite and the mean 0.
-    repro: |
-      import torch
-      assert torch.full([70000, 1], 0.5, device="cuda").half().nanmean(0) > 0.49
-
   nanmedian-negative-nan-shifts-the-middle:
     ops: [nanmedian]
     where: axis is None and size > 128

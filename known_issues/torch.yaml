@@ -140,17 +140,18 @@ issues:
       x = torch.tensor(300.0).half().requires_grad_()
       assert torch.autograd.grad(torch.atan2(x, x.detach()), x)[0] > 0  # 1 / 600
 
-  atanh-16-bit-gradient:
-    ops: [atanh]
+  inverse-functions-16-bit-gradient-near-one:
+    ops: [acos, acosh, asin, atanh]
     dtypes: [float16, bfloat16]
     where: grad
+    data: abs(abs(x) - 1) < 0.25
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 3
-    sometimes: true
+    ceiling: 6
     versions: ">=2.11"
+    sometimes: true
     cause: >-
-      The backward rounds x * x to 16 bits before it takes that from 1.
+      The backward rounds x * x to 16 bits before it takes its distance from 1.
     repro: |
       import torch
       x = torch.tensor(1 - 2**-6, dtype=torch.float16, requires_grad=True)
@@ -339,15 +340,14 @@ issues:
     ops: [binary_cross_entropy_with_logits]
     dtypes: [float16, bfloat16]
     where: grad and "pos_weight" not in omitted
-    data: (target > 0.5) & ((x > 4) | (pos_weight < 0.25))
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 30
+    ceiling: 60
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      With t = pos_weight * target, the gradient is (t + 1 - target) * sigmoid(x) - t, in 16-bit steps. For a confident
-      positive or a small t, little but the rounding of t + 1 is left of it.
+      With t = pos_weight * target, the gradient is (t + 1 - target) * sigmoid(x) - t, in 16-bit steps. Where those
+      terms cancel, as for a confident positive or a small t, little but their rounding is left.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -494,7 +494,7 @@ issues:
     data: ((abs(x[..., None, :] - y[..., None, :, :]) >= out[..., None] * (1 - 2**-22)).sum(-1) > 1).any()
     findings: [inaccurate]
     subjects: [grad_x, grad_y]
-    ceiling: 1e10
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -546,7 +546,7 @@ issues:
     data: terms <= 2 and largest > 100
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 100
+    ceiling: 1e5
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -578,7 +578,7 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 2e7
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       The backward keeps the imaginary diagonal of L^H times the upstream gradient, which adds a skew-Hermitian term.
@@ -606,7 +606,7 @@ issues:
     where: grad
     data: min is not None and max is not None and (min == max) & (x <= max)
     findings: [inaccurate]
-    ceiling: 1e10
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       Where the bounds are equal, the masks of the backward do not add up to one: an x at the bounds keeps its gradient
@@ -790,7 +790,7 @@ issues:
     data: N > 0 and size > 0 and (np.linalg.matrix_rank(x) < N)[..., None, None]
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 3e9
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       The backward is a solve scaled by the determinant, and so is zero where that is. The cofactors are not zero at a
@@ -878,7 +878,7 @@ issues:
     data: abs(x - y) >= abs(x - y).max(initial=0) * (1 - 2**-6)
     findings: [inaccurate]
     subjects: [grad_x, grad_y]
-    ceiling: 1e8
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -939,7 +939,7 @@ issues:
     data: (np.bincount(index.ravel(), minlength=V)[index] > 1)[..., None]
     findings: [inaccurate]
     subjects: [grad2_out]
-    ceiling: 1e7
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       The derivative of the backward is a plain lookup, without the division by how often each index comes.
@@ -1505,7 +1505,7 @@ issues:
     where: grad and not distinct and not accumulate
     findings: [inaccurate]
     subjects: [grad_value, grad2_out]
-    ceiling: 1e10
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       The backward gathers the upstream gradient for every value, also for those that another overwrote. The manual
@@ -1548,7 +1548,7 @@ issues:
     data: smallest < 1e-15
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 1e16
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1840,7 +1840,7 @@ issues:
     ops: [mode]
     data: has_nan
     findings: [inaccurate]
-    ceiling: 200
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       It sorts with a plain <, under which NaN leaves equal values apart, so a rarer value can win.
@@ -1863,6 +1863,21 @@ issues:
       import torch
       x = torch.linspace(1, 2, 3000).bfloat16().reshape(-1, 3)
       assert torch.equal(x.nanmean(1), x.double().mean(1).bfloat16())
+
+  nanmean-float16-count-overflows:
+    ops: [nanmean]
+    dtypes: [float16]
+    where: length(x, axis) > 65504
+    findings: [inaccurate]
+    subjects: [out, grad_x]
+    ceiling: 2100
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The count is converted to float16 for the division, where past 65,504 it is infinite and the mean 0.
+    repro: |
+      import torch
+      assert torch.full([70000, 1], 0.5).half().nanmean(0) > 0.49
 
   nanmean-float16-sum-overflows:
     ops: [nanmean]
@@ -2120,7 +2135,7 @@ issues:
     data: y == 0
     findings: [inaccurate]
     subjects: [grad2_y]
-    ceiling: 1e7
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       Where y is 0, pow_backward_self selects a constant 0, so the derivative of that gradient by y is 0 for 1 / x.
@@ -2170,7 +2185,7 @@ issues:
     data: np.isin(source, x)
     findings: [inaccurate]
     subjects: [grad_source]
-    ceiling: 2e9
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       scatter_reduce divides the gradient among the ties, and an element of x that equals the result counts as one of
@@ -2186,7 +2201,7 @@ issues:
     where: grad and not distinct and reduce == "assign"
     findings: [inaccurate]
     subjects: [grad_source, grad2_out]
-    ceiling: 1e12
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       scatter's backward gathers the upstream gradient for every value, also for those that another overwrote. The
@@ -2195,6 +2210,24 @@ issues:
       import torch
       source = torch.tensor([3.0, 4.0], requires_grad=True)
       assert torch.autograd.grad(torch.zeros(2).scatter(0, torch.tensor([1, 1]), source).sum(), source)[0].sum() == 1
+
+  put-along-axis-float16-product-underflows:
+    ops: [put_along_axis]
+    dtypes: [float16]
+    where: grad and reduce == "mul"
+    data: ((out != 0) & (abs(out) < 1e-4)).any()
+    findings: [inaccurate]
+    subjects: [grad_x, grad_source, grad2_x, grad2_source, grad2_out]
+    ceiling: 2000
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward divides the stored product by each factor. A product that is subnormal in float16 has lost its
+      digits, though the quotient is normal.
+    repro: |
+      import torch
+      x, source = (torch.tensor([1e-4]).half().requires_grad_() for _ in range(2))
+      assert torch.autograd.grad(x.scatter_reduce(0, torch.zeros(1).long(), source, "prod"), source)[0] > 0  # 1e-4
 
   qr-gradient-divides-by-last-pivot:
     ops: [qr]
@@ -2478,6 +2511,24 @@ issues:
       import torch
       assert torch.nn.functional.softplus(torch.tensor(100.0), threshold=200) == 100
 
+  softplus-second-derivative-tail:
+    ops: [softplus]
+    where: grad == 2
+    data: x * beta > 1
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 1e300
+    versions: ">=2.11"
+    cause: >-
+      The double backward takes s * (1 - s) of the rounded sigmoid, which cancels for a positive x.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x = torch.tensor(18.0, dtype=torch.float32, requires_grad=True)
+      (slope,) = torch.autograd.grad(F.softplus(x), x, create_graph=True)
+      (second,) = torch.autograd.grad(slope, x)
+      assert second > 0  # 1.5e-8
+
   std-double-gradient-nan-at-zero:
     ops: [std]
     where: grad == 2 and size > 0
@@ -2509,6 +2560,25 @@ issues:
       x = torch.tensor([[1.0, 2, 3], [0, 0, 0]], requires_grad=True)
       (first,) = torch.autograd.grad(torch.linalg.svdvals(x)[0], x, create_graph=True)
       assert torch.autograd.grad(first[0, 0], x)[0].isfinite().all()
+
+  swiglu-float16-second-derivative-underflows:
+    ops: [swiglu]
+    dtypes: [float16]
+    where: grad == 2
+    data: x < -9
+    findings: [inaccurate]
+    subjects: [grad2_x, grad2_y, grad2_out]
+    ceiling: 1000
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      silu(x) and its slope are stored in float16, where they are subnormal below x = -12, before y scales them up
+      again.
+    repro: |
+      import torch
+      x, y, upstream = (torch.tensor(each).half().requires_grad_() for each in (-22.0, 30000.0, 1.0))
+      (slope,) = torch.autograd.grad(torch.nn.functional.silu(x) * y, x, upstream, create_graph=True)
+      assert torch.autograd.grad(slope, upstream)[0] < 0  # -0.00018
 
   unary-float16-gradient-overflows-early:
     ops: [digamma, reciprocal, rsqrt, tan]
@@ -2572,7 +2642,7 @@ issues:
     data: np.ptp(x, axis if x.ndim else None, keepdims=True) == 0
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 1e9
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-

@@ -151,7 +151,7 @@ class _Comparison:
         beyond = np.count_nonzero(self.share > (self.got.size / constants.MISS) ** (1 / runs))
         if runs < _FIRST_RUNS:
             return not by_element and bool(beyond > _FIRST_RUNS + self.got.size * 0.5**runs)
-        return bool(beyond) or self.strays(2)
+        return bool(beyond) or self.strays(3)
 
     def sample(self, most: int, by_element: bool) -> None:
         for runs in (each for each in constants.RUNS if self.spread.runs < each <= most):

@@ -272,9 +272,12 @@ def _pointwise(p: Primitives, ufunc: Any, *operands: Value) -> Value:
     if name in spelled:
         return spelled[name](*operands)
     if name == "ndtr":  # as kernels compute it
-        from scipy.special import erf
+        from scipy.special import erf, ndtr
 
-        return p.mul(p.add(p.function(erf, p.mul(x, math.sqrt(0.5))), 1.0), 0.5)
+        half = p.mul(p.add(p.function(erf, p.mul(x, math.sqrt(0.5))), 1.0), 0.5)
+        # The tail that this formula loses is for its noise to excuse. The truth keeps it.
+        lost = ndtr(x.array) - (erf(x.array * math.sqrt(0.5)) + 1) / 2
+        return p.tape.record("exact", lambda each: each + lost, half, pulls=[lambda g, y: g])
     if name == "xlogy":
         logs = p.function(np.log, operands[1])
         if ((x.array == 0) & ~np.isfinite(logs.array)).any():  # the value is 0 by convention, and the slope is not

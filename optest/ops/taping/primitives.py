@@ -15,6 +15,7 @@ from optest.ops.traces import Kind
 Axes = tuple[int, ...]
 Slope = Callable[..., Value]  # of the primitives, the result and the operands
 _FEW_TERMS = 32  # so few cannot drift far
+_FEW_EQUALS = 8  # as many as a term has by chance, among 1,024 with 7 bits
 _POWERS_OF_TWO = FORMATS["float8_e8m0fnu"]
 _TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
 _PSI_TERMS = math.log(10)  # Cephes takes psi(x) from psi(x + 10) and ten reciprocals, which cancel near its root
@@ -331,7 +332,7 @@ class Primitives:
         counts = added(None, places.array)
         pulls = [lambda g, y: self.moved(lambda array, at: np.append(array, 0)[at], [g], [places])]
         kind: Kind = "sum" if counts.max(initial=0) > 1 else "exact"
-        repeats = counts.max(initial=0) > _FEW_TERMS and _has_few_values(x.array[places.array == counts.argmax()])
+        repeats = counts.max(initial=0) > _FEW_TERMS and _are_alike(x.array[places.array == counts.argmax()])
         return self.tape.record(kind, added, x, places, pulls=pulls, terms=terms, repeats=repeats)
 
     def contracted(self, left: str, right: str, out: str, a: Value, b: Value) -> Value:
@@ -352,7 +353,7 @@ class Primitives:
                 lambda g, y: self.contracted(left, out, right, saved(a), g),
             ],
             terms=lambda arrays, _: (count, product(*map(np.abs, arrays))),
-            repeats=count > _FEW_TERMS and all(_has_few_values(each.array) for each in (a, b)),
+            repeats=count > _FEW_TERMS and all(_are_alike(each.array) for each in (a, b)),
         )
         result.terms = lambda: np.sqrt(product(np.square(a.array), np.square(b.array)))
         result.count = count
@@ -382,19 +383,20 @@ def _broadcast_axes(whole: Shape, part: Shape) -> Axes:
 
 
 def _repeats(terms: Array, axes: Axes) -> bool:
-    """Whether most equal their neighbours along the longest of these axes, or few differ there, by its start."""
+    """Whether most equal their neighbours along the longest of these axes, or are alike there, by its start."""
     if not terms.size or terms.shape[axis := max(axes, key=terms.shape.__getitem__)] < _FEW_TERMS:
         return False
-    if terms.shape[axis] >= _FEW_TERMS**2 and _has_few_values(terms.swapaxes(-1, axis)[(0,) * (terms.ndim - 1)]):
+    if 2 * terms.shape[axis] >= _FEW_TERMS**2 and _are_alike(terms.swapaxes(-1, axis)[(0,) * (terms.ndim - 1)]):
         return True
     start = terms.swapaxes(0, axis)[:_FEW_TERMS]
     return bool(2 * np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > start.size)
 
 
-def _has_few_values(array: Array) -> bool:
-    """As after a long gather from a few rows, or in an 8-bit format."""
-    start = array.flat[: _FEW_TERMS**2]
-    return bool(8 * np.unique(start).size < np.count_nonzero(start))
+def _are_alike(terms: Array) -> bool:
+    """Whether the average term has many equals, as in an 8-bit format or where a third of the logits are 0."""
+    start = terms.flat[: _FEW_TERMS**2]
+    counts = np.unique(start[start != 0], return_counts=True)[1]
+    return bool(counts @ counts > _FEW_EQUALS * counts.sum())
 
 
 def _logits_of(log: Value, shift: Value) -> Value | None:
