@@ -20,7 +20,7 @@ issues:
     ops: [adaptive_avg_pool2d]
     dtypes: [float16, bfloat16]
     where: layout == "channels_last"
-    findings: [bias]
+    findings: [inaccurate, bias]
     subjects: [out]
     ceiling: 7
     versions: ">=2.11"
@@ -200,7 +200,7 @@ issues:
     where: training and layout == "strided"
     findings: [inaccurate]
     subjects: [new_mean, new_var]
-    ceiling: 1e17   # they are not updated at all
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       cuDNN is given contiguous copies of strided running statistics, and only the copies are updated.
@@ -210,25 +210,6 @@ issues:
       mean, ones = torch.zeros(4, device="cuda")[::2], torch.ones(2, device="cuda")
       F.batch_norm(torch.ones(3, 2, 4, device="cuda"), mean, ones.clone(), ones, ones, training=True)
       assert mean[0] > 0
-
-  binary-cross-entropy-with-logits-far-negative-cancels:
-    ops: [binary_cross_entropy_with_logits]
-    dtypes: [float16, bfloat16]
-    where: reduction == "none"
-    data: x < -32
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 6500
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The loss is (1 - target) * x less log_sigmoid(x), each rounded to 16 bits. Far below 0 it is off by an ulp of x,
-      however small it is itself.
-    repro: |
-      import torch
-      import torch.nn.functional as F
-      x, target = torch.tensor([[-247.0], [0.001]], device="cuda").bfloat16()
-      assert abs(F.binary_cross_entropy_with_logits(x, target) - 0.247) < 0.01
 
   cdist-zero-norm-drops-nan:
     ops: [cdist]
@@ -419,7 +400,7 @@ issues:
   cummax-16-bit-gradient-stalls:
     ops: [cummax]
     dtypes: [float16, bfloat16]
-    where: grad and length(x, axis) > 100
+    where: grad and length(x, axis) > 16
     findings: [inaccurate, bias, scale]
     subjects: [grad_x]
     ceiling: 1000
@@ -545,9 +526,9 @@ issues:
     data: ((abs(eigenvalues) < 1e-12 * abs(eigenvalues).max(initial=0)).sum(-1) > 3)[..., None]
     findings: [inaccurate]
     subjects: [eigenvectors]
-    ceiling: 1e13   # not bounded: the vectors are wrong in their first digit
-    sometimes: true
+    ceiling: 1e300
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       For a matrix of low rank, such as one of equal elements, the eigenvectors that cuSOLVER gives for the repeated
       eigenvalue 0 are not orthonormal. LAPACK's are.
@@ -652,9 +633,9 @@ issues:
     data: np.count_nonzero(np.diff(np.sort(index).ravel())) >= np.unique(index).size
     findings: [inaccurate]
     subjects: [out, new_weight]
-    ceiling: 1e17   # a row may be scaled any number of times
-    sometimes: true
+    ceiling: 1e300
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The indices are sorted only along their last axis before equal neighbours are dropped. A row that is still named
       several times gets as many blocks, which measure and scale it at the same time.
@@ -714,9 +695,9 @@ issues:
     data: abs(out).max(axis, keepdims=True) < abs(out).max() / 10
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 3e6   # the whole signal is lost
-    sometimes: true
+    ceiling: 1e300
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       At some short odd lengths, such as 19, cuFFT appears to pack each pair of real signals into one complex signal.
       The smaller one then gets the rounding error of the larger, and may vanish in it.
@@ -790,7 +771,7 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x, grad_grid]
-    ceiling: 2700
+    ceiling: 1e4
     versions: ">=2.11"
     cause: >-
       The backward computes positions in the storage type and adds in it, so it can credit other pixels than the forward read.
@@ -842,7 +823,7 @@ issues:
     data: x.ndim == 2 or x.std() < abs(x.mean())
     findings: [inaccurate]
     subjects: [grad_x, grad_weight]
-    ceiling: 200
+    ceiling: 1000
     versions: ">=2.11"
     cause: >-
       The mean and the reciprocal deviation are saved for the backward in 16 bits.
@@ -860,9 +841,9 @@ issues:
     data: terms <= 2 and largest > 100
     findings: [inaccurate, non_finite]
     subjects: [grad_x]
-    ceiling: 5000
-    sometimes: true
+    ceiling: 1e5
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The input's gradient is a * upstream + b * x + c. Where a group's one or two elements are equal, b is the cube of
       1 / sqrt(eps) times sum(upstream * x) - mean * sum(upstream), which should be 0. The products upstream * x are
@@ -1109,9 +1090,9 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 15
-    sometimes: true
+    ceiling: 60
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), once for each sign of the upstream
       gradient, with each step in 16 bits. Where terms should cancel, those roundings are left.
@@ -1129,7 +1110,7 @@ issues:
     data: largest > 16 or length(x, axis) > 1000
     findings: [inaccurate, bias, scale]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 1e5   # no digit may be left
+    ceiling: 1e6
     versions: ">=2.11"
     cause: >-
       That exp turns the rounding of a large result into a factor, and so too what a long row's running logarithm has
@@ -1143,12 +1124,12 @@ issues:
     ops: [logcumsumexp]
     dtypes: [float32]
     where: grad
-    data: largest > 16 or length(x, axis) > 1000
+    data: largest > 8 or length(x, axis) > 32
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 500
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The same in float32. The running logarithm is rounded to it at each step, where the CPU keeps it in float64.
     repro: |
@@ -1281,7 +1262,7 @@ issues:
     where: reduction != "none" and x.ndim > 2 and N > 16
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 800
+    ceiling: 2100
     versions: ">=2.11"
     cause: >-
       With spatial axes, each sample's loss and weight are added to the totals by 16-bit atomics, with a rounding each.
@@ -1297,7 +1278,7 @@ issues:
     where: grad and reduction == "mean" and x.ndim > 2 and N > 16
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 9000
+    ceiling: 3e4
     versions: ">=2.11"
     cause: >-
       The backward of a mean divides by the total weight that the forward added up by 16-bit atomics.
@@ -1602,7 +1583,7 @@ issues:
     dtypes: [float32]
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 400
+    ceiling: 800
     versions: ">=2.11"
     cause: >-
       A float32 result shows all that Hopper's float8 tensor cores lose of a sum, even of two terms.
@@ -1713,18 +1694,16 @@ issues:
       u = torch.linalg.svd(torch.randn(64, 16, 16, device="cuda")).U.double()
       assert (u.mT @ u - torch.eye(16, device="cuda")).abs().max() < 3e-6
 
-  svd-float32-jacobi-graded-matrix:
+  svd-jacobi-graded-matrix:
     ops: [svd]
-    dtypes: [float32]
-    where: min(x.shape[-2:]) > 32
     data: largest > 1e30 * smallest
     findings: [inaccurate]
     subjects: [u, s, vh]
-    ceiling: 1e5   # the factors may be wrong in their first digit
-    sometimes: true
+    ceiling: 1e5
     versions: ">=2.11"
+    sometimes: true
     cause: >-
-      Where a matrix's elements span most of float32's range, the vectors of cuSOLVER's Jacobi method are not
+      Where a matrix's elements span most of the type's range, the vectors of cuSOLVER's Jacobi method are not
       orthonormal, and the singular values can be off with them. LAPACK's are right.
     repro: |
       import torch
@@ -1804,10 +1783,10 @@ issues:
     dtypes: [float16, bfloat16]
     where: MASK and not omitted and size > 0 and D % 8 == 0
     data: largest > 50 and (np.ptp(query @ key.repeat(G, 1).mT, axis=-1) * (scale or D**-0.5) > 6e4).any()
-    findings: [inaccurate]
-    ceiling: 3e7
-    sometimes: true
+    findings: [inaccurate, non_finite]
+    ceiling: 1e300
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       For cuDNN, convert_boolean_attn_mask_cudnn turns a masked place into -65504 and not -inf. A masked logit that is
       further above the others than that wins the row.

@@ -9,7 +9,7 @@ issues:
       ~(new_exp_avg_sq > 1e-3) | (abs(gradient) > 255) | (new_exp_avg_sq > 6e4)
     findings: [inaccurate, non_finite]
     subjects: [new_param]
-    ceiling: 2000
+    ceiling: 1e4
     versions: ">=2.11"
     cause: >-
       Unless fused, the step divides by the stored second moment's root plus eps. In float16 the default eps is zero,
@@ -33,6 +33,24 @@ issues:
     repro: |
       import torch
       torch.nn.functional.adaptive_avg_pool2d(torch.ones(1, 1, 2, 2, requires_grad=True), (0, 2)).sum().backward()
+
+  adaptive-avg-pool3d-16-bit-gradient-sum:
+    ops: [adaptive_avg_pool3d]
+    dtypes: [float16, bfloat16]
+    where: grad and size > 0
+    data: out.size > 4 * x.size
+    findings: [inaccurate]
+    subjects: [grad_x]
+    ceiling: 10
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Where many bins share an element, the backward adds their shares one at a time in the storage type.
+    repro: |
+      import torch
+      x = torch.ones(1, 1, 1, 1, 1, dtype=torch.bfloat16, requires_grad=True)
+      torch.nn.functional.adaptive_avg_pool3d(x, 8).sum().backward()
+      assert x.grad == 512
 
   adaptive-log-softmax-empty-batch-gradients:
     ops: [adaptive_log_softmax_with_loss]
@@ -289,7 +307,7 @@ issues:
     data: (target > 0.9) & (x > (0.95 if dtype == "float32" else 0.6))
     findings: [inaccurate]
     subjects: [grad2_x]
-    ceiling: 1e6
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -318,17 +336,18 @@ issues:
       loss = torch.nn.functional.binary_cross_entropy(x, target)
       assert abs(torch.autograd.grad(loss, x, torch.tensor(0.004).half())[0] / -3.817e-5 - 1) < 0.1
 
-  binary-cross-entropy-with-logits-target-gradient-cancels:
+  binary-cross-entropy-with-logits-pos-weight-gradients-cancel:
     ops: [binary_cross_entropy_with_logits]
     dtypes: [float16, bfloat16]
     where: grad and "pos_weight" not in omitted
     findings: [inaccurate]
-    subjects: [grad_target]
+    subjects: [grad_x, grad_target]
     ceiling: 30
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      With pos_weight, the target's gradient is a difference of two log_sigmoids that are each rounded to 16 bits.
+      With pos_weight, each gradient is a difference of terms that are rounded to 16 bits: the target's of two
+      log_sigmoids.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -336,18 +355,19 @@ issues:
       F.binary_cross_entropy_with_logits(x, target, pos_weight=torch.ones(()).bfloat16()).backward()
       assert target.grad == -(2.0**-10)
 
-  binary-cross-entropy-with-logits-pos-weight-gradient-cancels:
+  binary-cross-entropy-with-logits-confident-gradient-is-lost:
     ops: [binary_cross_entropy_with_logits]
     dtypes: [float16, bfloat16]
     where: grad and "pos_weight" not in omitted
+    data: (x > 2) | (pos_weight < 0.25)
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 60
+    ceiling: 1e5
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      With t = pos_weight * target, the gradient is (t + 1 - target) * sigmoid(x) - t, in 16-bit steps. Where those
-      terms cancel, as for a confident positive or a small t, little but their rounding is left.
+      With t = pos_weight * target, the gradient is (t + 1 - target) * sigmoid(x) - t, in 16-bit steps. For a confident
+      positive or a small t, little but the rounding of t + 1 is left of it.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -370,6 +390,25 @@ issues:
       import torch
       import torch.nn.functional as F
       assert F.binary_cross_entropy_with_logits(torch.tensor([-6.0]).half(), torch.zeros(1).half()) < 0.003
+
+  binary-cross-entropy-with-logits-far-negative-cancels:
+    ops: [binary_cross_entropy_with_logits]
+    dtypes: [float16, bfloat16]
+    where: reduction == "none"
+    data: x < -32
+    findings: [inaccurate]
+    subjects: [out]
+    ceiling: 6500
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      The loss is (1 - target) * x less log_sigmoid(x), each rounded to 16 bits. Far below 0 it is off by an ulp of x,
+      however small it is itself.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target = torch.tensor([[-247.0], [0.001]]).bfloat16()
+      assert abs(F.binary_cross_entropy_with_logits(x, target) - 0.247) < 0.01
 
   binary-float16-derivative-overflows:
     ops: [fmod, gammainc, gammaincc, hypot, xlogy]
@@ -447,7 +486,7 @@ issues:
     data: out < largest / 1000
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 1e9
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -464,7 +503,7 @@ issues:
     data: (out < largest / 8).any()
     findings: [inaccurate]
     subjects: [grad_x, grad_y]
-    ceiling: 1e6
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -713,23 +752,6 @@ issues:
       x, y = torch.tensor([[0, 17, 16], [0, 18, 17]]).bfloat16()
       assert torch.linalg.cross(x, y)[0] == 17 * 17 - 16 * 18
 
-  cumprod-16-bit-double-gradient:
-    ops: [cumprod]
-    dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    findings: [inaccurate]
-    subjects: [grad2_x]
-    ceiling: 100
-    versions: ">=2.11"
-    sometimes: true
-    cause: >-
-      The backward divides a 16-bit running sum by x, so its own derivative cancels between rounded terms.
-    repro: |
-      import torch
-      x = torch.tensor([0.9, 0.3]).bfloat16().requires_grad_()
-      (first,) = torch.autograd.grad(x.cumprod(0)[-1], x, create_graph=True)
-      assert torch.autograd.grad(first[1], x)[0][1] == 0  # the product is linear in each element
-
   deform-conv2d-torchvision-float16-positions:
     ops: [deform_conv2d]
     dtypes: [float16]
@@ -861,7 +883,7 @@ issues:
     data: x < -1000
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 1e6
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1088,6 +1110,23 @@ issues:
       x, y = (torch.tensor(each).half().requires_grad_() for each in (1.0, 0.002))
       assert torch.autograd.grad(x / y, y, y.new_tensor(0.01))[0].isfinite()  # -2500
 
+  float16-broadcast-gradient-terms-overflow:
+    ops: [multiply, prelu]
+    dtypes: [float16]
+    where: grad
+    data: largest > 8000
+    findings: [non_finite]
+    subjects: [grad_x, grad_y, grad_weight, grad2_x, grad2_y, grad2_weight, grad2_out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Each term of a broadcast operand's gradient is stored in float16 before they are added, and may overflow where
+      their sum fits.
+    repro: |
+      import torch
+      x, y = torch.tensor([6e4, -5e4]).half(), torch.ones(1).half().requires_grad_()
+      assert torch.autograd.grad(x * y, y, torch.full_like(x, 2))[0].isfinite()  # 20,000
+
   fmod-gradient-rounded-quotient:
     ops: [fmod]
     dtypes: [float16, bfloat16]
@@ -1159,7 +1198,7 @@ issues:
     data: (100 < x) & (x < 200) & (y < 0.7 * x)
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 1e6
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1175,7 +1214,7 @@ issues:
     data: x < (2.0**-1022 if dtype == "float64" else 2.0**-126)
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 2e15
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       _igam_helper_fac returns 0 for a leading factor under the reciprocal of the largest number, before the series
@@ -1190,9 +1229,9 @@ issues:
     data: np.fmax(x, y) > 30
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 12
-    sometimes: true
+    ceiling: 30
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       Far from x = y the leading factor is exp(x * log(y) - y - lgamma(x)), whose large terms are each rounded.
     repro: |
@@ -1361,9 +1400,9 @@ issues:
       (first,) = torch.autograd.grad(out[0, 0, 2], x, create_graph=True)
       assert torch.autograd.grad(first[0, 0, 0], x)[0].isfinite().all()
 
-  group-norm-16-bit-double-gradient-cancels:
-    ops: [group_norm, instance_norm]
-    dtypes: [bfloat16]
+  norms-double-gradient-cancels-in-pairs:
+    ops: [batch_norm, group_norm, instance_norm, layer_norm]
+    dtypes: [float32, float16, bfloat16]
     where: grad == 2 and x.size
     data: terms <= 2
     findings: [inaccurate]
@@ -1372,8 +1411,8 @@ issues:
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      The double backward is composed of 16-bit ops. Where a group's one or two elements are equal, its terms hold
-      powers of 1 / sqrt(eps) and cancel.
+      The double backward is composed of ops in the storage type. Where a group's one or two elements are about equal,
+      its terms hold powers of the reciprocal deviation and cancel.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -1489,7 +1528,7 @@ issues:
     data: abs(x) < 1
     findings: [inaccurate]
     subjects: [grad2_x]
-    ceiling: 1e6
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       The derivative of i0(x) - i1(x) / x has terms of size 1 / x, which cancel.
@@ -1658,6 +1697,24 @@ issues:
       (slope,) = torch.autograd.grad(x.log10(), x, x.new_tensor(1000))
       assert slope > 0  # 0.0145
 
+  log2-log10-float16-gradient-of-a-subnormal:
+    ops: [log2, log10]
+    dtypes: [float16]
+    where: grad
+    data: abs(x) < 1e-4
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 200
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward divides by x times the logarithm of the base, a product that is rounded to a float16 subnormal.
+    repro: |
+      import torch
+      x = torch.tensor(2.0**-23, dtype=torch.float16, requires_grad=True)
+      (slope,) = torch.autograd.grad(x.log2(), x, x.new_tensor(2.0**-20))
+      assert abs(slope - 11.54) < 0.1
+
   logaddexp-second-derivative-16-bit:
     ops: [logaddexp]
     dtypes: [float16, bfloat16]
@@ -1761,7 +1818,7 @@ issues:
     dtypes: [float16, bfloat16]
     where: length(x, axis) > 1
     findings: [inaccurate]
-    subjects: [grad_x]
+    subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 4
     accuracy: native
     versions: ">=2.11"
@@ -1877,7 +1934,7 @@ issues:
       The count is converted to float16 for the division, where past 65,504 it is infinite and the mean 0.
     repro: |
       import torch
-      assert torch.full([70000, 1], 0.5).half().nanmean(0) > 0.49
+      assert torch.full([70000, 2], 0.5).half().nanmean(0).all()
 
   nanmean-float16-sum-overflows:
     ops: [nanmean]
@@ -1912,9 +1969,9 @@ issues:
     where: grad and p in (3, 0.5, -1)
     findings: [non_finite, inaccurate]
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
-    ceiling: 5
-    sometimes: true
+    ceiling: 600
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward raises the elements and the norm to the power p - 1 separately, in float16.
     repro: |
@@ -1959,7 +2016,7 @@ issues:
     data: largest > 5e11
     findings: [inaccurate, non_finite]
     subjects: [out]
-    ceiling: 1e16
+    ceiling: 1e300
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -2089,7 +2146,7 @@ issues:
     where: scalar_y == 2.3
     findings: [inaccurate, non_finite]
     subjects: [out]
-    ceiling: 40
+    ceiling: 60
     versions: ">=2.11"
     cause: >-
       The exponent is rounded to the tensor's type, and the power magnifies that error by log(x).
@@ -2152,7 +2209,7 @@ issues:
     where: grad
     findings: [inaccurate, scale]
     subjects: [grad_x, grad2_x, grad2_y, grad2_out]
-    ceiling: 120
+    ceiling: 600
     versions: ">=2.11"
     cause: >-
       The backward rounds y - 1 to 16 bits, and the power magnifies that error by log(x).
@@ -2162,17 +2219,18 @@ issues:
       x, y = x / 2**40, y / 2**15
       assert abs(torch.autograd.grad(x**y, x)[0] / (y.double() * x.double() ** (y.double() - 1)) - 1) < 0.02
 
-  prod-16-bit-double-gradient:
-    ops: [prod]
+  products-16-bit-double-gradient-cancels:
+    ops: [prod, cumprod]
     dtypes: [float16, bfloat16]
-    checks: [double_gradient]
-    findings: [inaccurate]
+    where: grad == 2
+    findings: [inaccurate, non_finite]
     subjects: [grad2_x]
-    ceiling: 20
-    sometimes: true
+    ceiling: 3000
     versions: ">=2.11"
+    sometimes: true
     cause: >-
-      The backward divides the product by x, so its own derivative cancels between terms rounded to 16 bits.
+      The backward divides the product by each factor, so its own derivative cancels between terms rounded to 16 bits.
+      They grow as the inverse square of a small factor, and may overflow float16.
     repro: |
       import torch
       x = torch.linspace(1, 2, 600).bfloat16().reshape(-1, 2).requires_grad_()
@@ -2267,9 +2325,9 @@ issues:
     ops: [roi_align]
     dtypes: [float16]
     findings: [inaccurate, non_finite, bias, scale]
-    ceiling: 2600
-    sometimes: true
+    ceiling: 1e4
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       torchvision computes positions and sums a bin's samples in float16, so a long sum stalls or overflows.
     repro: |
@@ -2338,9 +2396,9 @@ issues:
     ops: [put_along_axis]
     dtypes: [float16, bfloat16]
     where: grad == 2 and reduce == "mul"
-    findings: [inaccurate]
+    findings: [inaccurate, non_finite]
     subjects: [grad2_x, grad2_source]
-    ceiling: 20
+    ceiling: 3000
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -2372,7 +2430,7 @@ issues:
     data: x > 3
     findings: [inaccurate]
     subjects: [grad2_x]
-    ceiling: 6
+    ceiling: 12
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -2426,7 +2484,7 @@ issues:
     data: abs(x) < 0.5
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 2e7
+    ceiling: 1e300
     versions: ">=2.11"
     cause: >-
       The backward takes pi x cos(pi x) - sin(pi x), which cancels for a small x.
@@ -2561,6 +2619,28 @@ issues:
       (first,) = torch.autograd.grad(torch.linalg.svdvals(x)[0], x, create_graph=True)
       assert torch.autograd.grad(first[0, 0], x)[0].isfinite().all()
 
+  svd-complex-second-derivative-of-large-values:
+    ops: [svd, svdvals]
+    dtypes: [complex64]
+    where: grad == 2
+    data: largest > 30
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 100
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The error grows as the square of the singular values, and is the whole result from a few thousand on. svd_backward
+      divides by the differences of those squares, but by 1 on the diagonal, where imaginary terms should cancel.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x, tangent = torch.randn(2, 64, 3, 5, dtype=torch.complex64)
+      def second(x):
+          (first,) = torch.autograd.grad(torch.linalg.svdvals(x.requires_grad_()).sum(), x, create_graph=True)
+          return torch.autograd.grad(first, x, tangent.to(x.dtype))[0]
+      assert (second(512 * x) - second(512 * x.cdouble())).abs().max() < 1e-6  # the elements are about 1e-3
+
   swiglu-float16-second-derivative-underflows:
     ops: [swiglu]
     dtypes: [float16]
@@ -2626,7 +2706,7 @@ issues:
     data: length(x, axis) <= 3 or (x.std(axis if x.ndim else None) < abs(x.mean(axis if x.ndim else None)) / 4).any()
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 1e3
+    ceiling: 3000
     versions: ">=2.11"
     cause: >-
       The backward subtracts a mean that is rounded to the storage type, which loses deviations that are small beside

@@ -191,7 +191,7 @@ def grid_undecided(x: Array, grid: Array, mode: str, padding_mode: str, align_co
     from millions of pixels away lands anywhere in float32.
     """
     near = undecided_at(grid_sample, x, grid, mode, padding_mode, align_corners, least=2.0**-9 * (mode == "bicubic"))
-    jumps = padding_mode == "reflection" and dtype != "float64" and (mode == "nearest" or not np.isfinite(x).all())
+    jumps = padding_mode == "reflection" and dtype != "float64"
     is_far = np.expand_dims((_FLOAT32_DOUBT * np.abs(grid) * x.shape[:1:-1] > 1).any(-1), 1)
     return np.asarray(near | (is_far & jumps))
 

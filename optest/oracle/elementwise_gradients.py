@@ -113,7 +113,7 @@ def _first_of_each(line: ElementwiseLine, shape: Shape) -> Array:
 
 
 def _resolved(line: ElementwiseLine, length: Array) -> ElementwiseLine:
-    """Without the outputs whose slope is another at steps of the input's own size.
+    """Without the outputs that have another slope, or a jump, at steps of the input's own size.
 
     Around a tiny input, the usual steps can stride over many jumps, as fmod's, and see a smooth line.
     """
@@ -123,7 +123,8 @@ def _resolved(line: ElementwiseLine, length: Array) -> ElementwiseLine:
     fine = line.curve.best_slope(line.direction * np.resize(own, line.direction.size))
     shrunk = np.resize(own, usual.value.size)
     differs = np.abs(fine.value - usual.value * shrunk) > 4 * (fine.error_bound + usual.error_bound * shrunk)
-    return replace(line, finite=line.finite & ~(differs & (np.abs(fine.value) > 2 * np.abs(usual.value) * shrunk)))
+    is_steeper = differs & (np.abs(fine.value) > 2 * np.abs(usual.value) * shrunk)
+    return replace(line, finite=line.finite & ~(is_steeper | np.isinf(fine.error_bound)))
 
 
 def judge_elementwise(

@@ -13,6 +13,7 @@ _EPSILON = 2.0**-52
 _STEPS = {1: (2.0**-38, 2.0**-31, 2.0**-24, 2.0**-17, 2.0**-10), 2: (2.0**-24, 2.0**-20, 2.0**-16, 2.0**-12, 2.0**-8)}
 _ROUGHNESS_PROBES = 16
 _NOISE_STRIDE = 4001
+_MOST_NOISE = 256  # times that of a stable formula. A reference such as SciPy's gammainc has tens of times as much
 _SECANT_LENGTHS = tuple(2.0**power for power in (-9, -7, -5, -4, -3, -2, -1, 0, 1))
 
 
@@ -52,6 +53,10 @@ class Curve:
     @property
     def usual_step(self) -> float:
         return _STEPS[self.order][-2]
+
+    @property
+    def shortest_step(self) -> float:
+        return _STEPS[self.order][0]
 
     def moved_to(self, x: Array) -> "Curve":
         return replace(self, x=x, _bases={})
@@ -108,6 +113,7 @@ class Curve:
             best = Slope(value, error, noise, best.step)
         shortest, second = (sum(np.abs(move) for move in each) for each in moves[:2])
         unresolved = (shortest > 4 * second * steps[0] / steps[1]) & (shortest > 64 * self.rounding(steps[0]))
+        unresolved |= np.isnan(second)  # at the edge of the domain, the shortest step may be lost in rounding
         typical = min(
             slopes, key=lambda slope: np.sum(slope.error_bound, where=np.isfinite(slope.error_bound) & ~unresolved)
         )
@@ -171,12 +177,14 @@ def first_order(
 
     @cache
     def rounding() -> Array:
-        size = np.abs(base)
+        size, seen = np.abs(base), np.zeros(base.shape)
         # Two probes, as the moves of two inputs may cancel in one. Each is mirrored, as a jump lies on one side only.
         for nudge in (2.0**-30 * gaussian(probe, x.size) for probe in range(2)):
-            sides = (np.abs(function(x * (1 + way * nudge)) - base) for way in (1, -1))
-            size = np.fmax(size, np.abs(base) + np.fmin(*sides) * 2.0**31)
-        return 2 * _EPSILON * (size if relative else size + typical_size(size) + cancelling)
+            ahead, behind = (function(x * (1 + way * nudge)) - base for way in (1, -1))
+            size = np.fmax(size, np.abs(base) + np.fmin(np.abs(ahead), np.abs(behind)) * 2.0**31)
+            seen = np.fmax(seen, np.abs(ahead + behind))  # so short a second difference is all noise, or a kink
+        least = 2 * _EPSILON * (size if relative else size + typical_size(size) + cancelling)
+        return np.where(seen < _MOST_NOISE * least, np.fmax(least, seen), least)
 
     inherited = np.fmin(np.abs(base), 64.0)
     return Curve(lambda at, _: function(at), x, lambda _: rounding(), inherited, _bases={0.0: base})

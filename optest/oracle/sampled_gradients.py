@@ -120,8 +120,17 @@ class _Input:
     def at_the_best_steps(self, line: Line, usual: Measure) -> Measure:
         """Among many outputs, noise can make a bad step look best for one."""
         best = self.jacobian.measure(self.curve.best_slope(line.direction), line.length)
-        fits = self.error(line, usual) <= self.scales.allowed(line, usual)
-        return usual if fits and usual.error_bound < best.error_bound < math.inf else best
+        if self.fits(line, usual) and usual.error_bound < best.error_bound < math.inf:
+            return usual
+        rounding = min(self.budget.budget.probe_size, self.curve.usual_step)
+        if self.fits(line, best) or self.curve.beneath or rounding < self.curve.shortest_step:
+            return best
+        # The best step sees past a kink that is so near that the kernel's rounding may cross it.
+        across = self.jacobian.measure(self.curve.slope(line.direction, rounding), line.length)
+        return across if self.fits(line, across) and across.error_bound < math.inf else best
+
+    def fits(self, line: Line, measure: Measure) -> bool:
+        return self.error(line, measure) <= self.scales.allowed(line, measure)
 
     def is_inconclusive(self, line: Line, measure: Measure) -> bool:
         allowed, scale = self.scales.allowed(line, measure), self.scales.scale(line, measure)
@@ -167,7 +176,9 @@ class _Input:
             allowed = self.scales.allowed(line, measure, steepest_secant, float(probed[1]))
             if is_hopeless(probed[0], error / allowed):
                 break
-        if error > allowed and line.kind != "uniform" and self.gradient.is_tied(line) and self.roughness:
+        # Tied subgradients add up along the uniform line. The jumps of a second derivative have any sign.
+        is_free = line.kind != "uniform" or self.curve.beneath
+        if error > allowed and is_free and self.gradient.is_tied(line) and self.roughness:
             # The kernel's own signs favour whichever subgradient it chose, so that line bounds nothing.
             allowed += math.inf if line.kind == "sign" else self.roughness
         return error / allowed

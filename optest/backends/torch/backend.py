@@ -172,7 +172,7 @@ class TorchBackend(Backend):
             self.release()
 
     def release(self) -> None:
-        if self.device == "cuda" and torch.cuda.memory_reserved() > _MOST_CACHED:
+        if self.device == "cuda" and _reserved_bytes() > _MOST_CACHED:
             with suppress(RuntimeError):  # a ruined context, which `fault` reports
                 torch.cuda.empty_cache()
 
@@ -269,6 +269,11 @@ def _bytes_of(buffer: Buffer) -> torch.Tensor:
     if buffer.resident:
         return buffer.resident.bits.view(torch.uint8)
     return torch.from_numpy(buffer.memory.view(np.uint8))
+
+
+def _reserved_bytes() -> int:
+    """`memory_reserved` flattens and sorts every statistic first, which takes longer than a small case's kernel."""
+    return int(torch.cuda.memory_stats_as_nested_dict()["reserved_bytes"]["all"]["current"])
 
 
 def _flush_cache() -> torch.Tensor:

@@ -1,0 +1,34 @@
+"""Draws on which torch is right, and the oracle has to work hard to see it."""
+
+import pytest
+
+from optest.backends.sessions import Sessions
+from optest.ops.specs.suites import library
+from optest.run.runner import run_job
+from optest.run.selection import Selection, select
+
+DRAWS = {
+    "all results lie in a tail that the usual formula loses": ("geglu", "float32", "1x5-dense.x", 3),
+    "a third of a long sum's terms are equal": ("softmax", "float32", "2051x1-zeros-axis=0-grad", 3002),
+    "the reference is noisier than its formula": ("gammaincc", "float64", "scalar_1x4096-x300-grad", 12),
+    "rounding crosses a kink": ("grid_sample", "float32", "2x8x3x4x4_2x2x2x32x3-normal-grad", 12),
+    "the shortest step is lost at the domain's edge": ("pow", "float64", "33x18-dense.y-grad2", 6),
+    "a tiny input lies on a jump": ("fmod", "bfloat16", "67x37-wide_range.y-grad", 6),
+    "jumps of a second derivative cancel in a sum": (
+        "smooth_l1_loss",
+        "float16",
+        "4x2x4-ties-reduction=sum-delta=0.5-grad2",
+        5,
+    ),
+}
+
+
+@pytest.mark.parametrize(("op", "dtype", "case", "seed"), DRAWS.values(), ids=DRAWS)
+def test_a_sound_kernel_passes(op, dtype, case, seed):
+    chosen = Selection(device="cpu", kernel="torch", dtypes=(dtype,), case=case, seed=seed, known=False)
+    with Sessions(in_process=True) as sessions:
+        (job,), _ = select([library().load(op)], chosen, sessions)
+        (result,) = run_job(job, sessions)
+    assert result.verdict.judged
+    # gammaincc's own values are a known issue.
+    assert [each for each in result.findings if (op, each.subject) != ("gammaincc", "out")] == []
