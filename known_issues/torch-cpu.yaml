@@ -1365,9 +1365,10 @@ issues:
     ops: [softmax]
     dtypes: [float16, bfloat16]
     where: x.ndim > 1 and axis % x.ndim != x.ndim - 1
-    findings: [inaccurate]
+    findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 1.6
+    ceiling: 1
+    accuracy: native
     versions: ">=2.11"
     cause: >-
       Over any axis but the last, columns outside the vector loop store each exponential in 16 bits before dividing.

@@ -35,13 +35,13 @@ issues:
   addmm-input-after-rounding:
     ops: [addmm, addmv]
     dtypes: [float16, bfloat16]
-    where: M >= 8 and beta != 0
+    where: beta != 0 and size > 0
     findings: [inaccurate]
     subjects: [out]
     ceiling: 8
     accuracy: native
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       Some of the kernels that cuBLAS picks round the product to 16 bits before they add the input.
     repro: |

@@ -176,17 +176,18 @@ issues:
       (slope,) = torch.autograd.grad(x.atanh(), x)
       assert abs(slope - 32.252) < 0.1
 
-  atanh-float16-second-derivative-overflows-early:
-    ops: [atanh]
+  float16-second-derivative-overflows-beside-a-pole:
+    ops: [acos, acosh, asin, atanh, erfinv, log, log10, log1p, log2, sqrt]
     dtypes: [float16]
     where: grad == 2
-    data: abs(x) > 0.98
+    data: (abs(x) < 0.05) | (abs(abs(x) - 1) < 0.05)
     findings: [non_finite]
     subjects: [grad2_x]
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      The double backward divides by 1 - x * x twice in float16, which overflows before a small weight scales it down.
+      The double backward divides twice by the distance from the pole in float16, which overflows before a small weight
+      scales it down.
     repro: |
       import torch
       x = torch.tensor(0.999).half().requires_grad_()

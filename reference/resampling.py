@@ -111,15 +111,20 @@ def _of_several_kinds(results: Sequence[Array]) -> Array:
 
 
 def undecided_at(sampler: Callable[..., Array], x: Array, *others: Any, least: float = 0.0) -> Array | bool:
-    """As `undecided`, for a sampler that marks each axis's positions as `inexact`. They move by at least `least`."""
+    """As `undecided`, for a sampler that marks each axis's positions as `inexact`.
+
+    They move by at least `least`, or onto a pixel that is so near, where a weight that only touches 0 is 0.
+    """
     if np.isfinite(x).all():
         return False
 
-    def moved(ways: Iterator[int]) -> Mark:
-        return lambda position: position + next(ways) * (_FLOAT32_DOUBT * (np.abs(position) + max(x.shape[2:])) + least)
+    def moved(ways: Iterator[int], position: Array) -> Array:
+        way, nearest = next(ways), np.rint(2 * position) / 2  # positions may count from a pixel's edge
+        doubt = _FLOAT32_DOUBT * (np.abs(position) + max(x.shape[2:])) + least
+        return np.where((way > 0) & (np.abs(position - nearest) < least), nearest, position + way * doubt)
 
     each_axis = itertools.product((0, -1, 1), repeat=x.ndim - 2)
-    return _of_several_kinds([sampler(x, *others, inexact=moved(iter(each))) for each in each_axis])
+    return _of_several_kinds([sampler(x, *others, inexact=functools.partial(moved, iter(each))) for each in each_axis])
 
 
 def sizes(lengths: Sequence[int]) -> list[list[int]]:
@@ -187,10 +192,10 @@ def grid_sample(
 def grid_undecided(x: Array, grid: Array, mode: str, padding_mode: str, align_corners: bool, dtype: str) -> Array:
     """The results of `grid_sample` that rounding makes jump.
 
-    A cubic's outermost weight is within rounding of 0, and so of either sign, up to 2^-9 from a pixel. A reflection
+    A cubic's outermost weight is within rounding of 0, and so of either sign, up to 2^-8 from a pixel. A reflection
     from millions of pixels away lands anywhere in float32.
     """
-    near = undecided_at(grid_sample, x, grid, mode, padding_mode, align_corners, least=2.0**-9 * (mode == "bicubic"))
+    near = undecided_at(grid_sample, x, grid, mode, padding_mode, align_corners, least=2.0**-8 * (mode == "bicubic"))
     jumps = padding_mode == "reflection" and dtype != "float64"
     is_far = np.expand_dims((_FLOAT32_DOUBT * np.abs(grid) * x.shape[:1:-1] > 1).any(-1), 1)
     return np.asarray(near | (is_far & jumps))
