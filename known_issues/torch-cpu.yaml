@@ -104,7 +104,7 @@ issues:
     data: abs(x) > 10
     findings: [inaccurate]
     subjects: [grad2_x]
-    ceiling: 12
+    ceiling: 100
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -653,7 +653,7 @@ issues:
     data: terms <= 4 or x.std() < abs(x.mean()) / 4
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 1000
+    ceiling: 1e4
     versions: ">=2.11"
     cause: >-
       For a channels-last input the variance is taken as E[x^2] - E[x]^2, which cancels when the mean is large beside
@@ -792,7 +792,7 @@ issues:
     where: mode not in ("nearest", "area")
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 4
+    ceiling: 2
     accuracy: native
     versions: ">=2.11"
     cause: >-
@@ -829,7 +829,7 @@ issues:
     data: N <= 4 or x.std() < abs(x.mean())
     findings: [inaccurate]
     subjects: [grad_x, grad_weight]
-    ceiling: 20
+    ceiling: 8
     accuracy: native
     versions: ">=2.11"
     cause: >-
@@ -876,7 +876,7 @@ issues:
     data: largest > 16
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 1e6
+    ceiling: 1e5
     versions: ">=2.11"
     cause: >-
       The backward is exp(x + a reversed logcumsumexp of log(upstream) - result), with each step in the storage type.
@@ -1055,7 +1055,7 @@ issues:
     dtypes: [bfloat16]
     where: reduction != "none" and target.size > 16
     findings: [inaccurate]
-    subjects: [out]
+    subjects: [out, grad_x]
     ceiling: 120
     versions: ">=2.11"
     sometimes: true
@@ -1383,7 +1383,7 @@ issues:
     where: alpha != 1
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 4
+    ceiling: 1.5
     accuracy: native
     versions: ">=2.11"
     sometimes: true

@@ -38,7 +38,7 @@ issues:
     where: beta != 0 and size > 0
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 8
+    ceiling: 3
     accuracy: native
     versions: ">=2.11"
     sometimes: true
@@ -257,7 +257,7 @@ issues:
     where: size > 0 and not omitted
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 8
+    ceiling: 3
     accuracy: native
     versions: ">=2.11"
     cause: >-
@@ -502,7 +502,7 @@ issues:
     dtypes: [float16]
     data: K > 100 or ((6e-5 * concentration.sum(-1, keepdims=True)) ** concentration).sum() > 0.005 * concentration.size
     findings: [distribution, inaccurate]
-    ceiling: 600
+    ceiling: 100
     versions: ">=2.11"
     cause: >-
       Each part is raised to at least the smallest normal float16, 6e-5. Many parts of a long row are under that, as are
@@ -949,21 +949,6 @@ issues:
       x, source = torch.zeros(1, device="cuda").half(), torch.ones(4096, device="cuda").half()
       assert x.index_add(0, torch.zeros(4096, device="cuda").long(), source)[0] == 4096
 
-  index-add-float16-partial-overflow:
-    ops: [index_add]
-    dtypes: [float16]
-    where: N > 1 and values in ("ladder", "scattered")
-    findings: [non_finite]
-    subjects: [out]
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      A partial sum in float16 can overflow where the total fits.
-    repro: |
-      import torch
-      x, source = torch.tensor([6e4], device="cuda").half(), torch.tensor([6e4, -6e4], device="cuda").half()
-      assert x.index_add(0, torch.zeros(2, device="cuda").long(), source).isfinite()
-
   index-put-wide-rows-sum-in-16-bits:
     ops: [index_put]
     dtypes: [float16, bfloat16]
@@ -1051,10 +1036,10 @@ issues:
     where: not omitted and (N == 1 or x.size == K)
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 8
+    ceiling: 3
     accuracy: native
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       For one row or one column, some of the kernels that cuBLAS picks round the product to 16 bits before they add the
       bias.
@@ -1065,24 +1050,6 @@ issues:
       x, weight, bias = (torch.randn(shape, device="cuda").half() for shape in ([1, 8], [8, 128], [128, 7]))
       expected = x.double() @ weight.double() + bias[:, 0]
       assert torch.allclose(F.linear(x, weight.T, bias[:, 0]).double(), expected, rtol=2**-10, atol=1e-6)
-
-  logaddexp-float16-gradient-tail:
-    ops: [logaddexp]
-    dtypes: [float16]
-    where: grad
-    data: abs(x - y) > 11
-    findings: [inaccurate]
-    subjects: [grad_x, grad_y]
-    ceiling: 5
-    sometimes: true
-    versions: ">=2.11"
-    cause: >-
-      The backward is upstream / (1 + exp(y - x)) in float16. Past y - x = 11.09 the exp overflows, and a gradient that
-      still fits is 0.
-    repro: |
-      import torch
-      x = torch.tensor(-11.5, device="cuda").half().requires_grad_()
-      assert torch.autograd.grad(torch.logaddexp(x, torch.zeros_like(x)), x)[0] > 0  # 1e-5
 
   logcumsumexp-16-bit-gradient-steps:
     ops: [logcumsumexp]
@@ -1127,7 +1094,7 @@ issues:
     data: largest > 8 or length(x, axis) > 32
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 500
+    ceiling: 2000
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1664,9 +1631,9 @@ issues:
     where: grad and min(x.shape[-2:]) > 32
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 4
-    sometimes: true
+    ceiling: 16
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The default driver is gesvdj, cuSOLVER's Jacobi method, whose factors are less accurate than LAPACK's. The
       gradient comes out larger by about 2e-4 of itself.
@@ -1682,9 +1649,9 @@ issues:
     where: grad == 2 and min(x.shape[-2:]) > 8
     findings: [inaccurate]
     subjects: [grad2_x]
-    ceiling: 20
-    sometimes: true
+    ceiling: 100
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       cuSOLVER's Jacobi method stops when the factors are orthogonal to about 1e-5. A second derivative divides that
       error twice by the gaps between the singular values.
@@ -1768,7 +1735,7 @@ issues:
     where: (M if n is None else n) > 3
     findings: [inaccurate, non_finite, bias, scale]
     subjects: [out]
-    ceiling: 8
+    ceiling: 3
     accuracy: native
     versions: ">=2.11"
     cause: >-

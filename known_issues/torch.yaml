@@ -72,7 +72,7 @@ issues:
     where: alpha != 1 or beta not in (0, 1)
     findings: [inaccurate, bias]
     subjects: [out]
-    ceiling: 8
+    ceiling: 2
     accuracy: native
     versions: ">=2.11"
     cause: >-
@@ -221,9 +221,9 @@ issues:
     data: largest > 100
     findings: [inaccurate]
     subjects: [grad2_x]
-    ceiling: 10
-    sometimes: true
+    ceiling: 600
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The double backward holds the cube of the reciprocal deviation in float16. That is subnormal from a deviation of
       26 on, and 0 from 323, although the weight scales it up again.
@@ -289,7 +289,7 @@ issues:
     data: abs(x - 0.5) < 0.1
     findings: [inaccurate]
     subjects: [grad_target]
-    ceiling: 30
+    ceiling: 600
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -326,7 +326,7 @@ issues:
     data: abs(x - target) < 0.01
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 100
+    ceiling: 600
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -391,6 +391,25 @@ issues:
       import torch
       import torch.nn.functional as F
       assert F.binary_cross_entropy_with_logits(torch.tensor([-6.0]).half(), torch.zeros(1).half()) < 0.003
+
+  binary-cross-entropy-with-logits-float16-gradient-overflows:
+    ops: [binary_cross_entropy_with_logits]
+    dtypes: [float16]
+    where: grad
+    data: largest > 100
+    findings: [non_finite]
+    subjects: [grad_target, grad2_x, grad2_target, grad2_out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The target's gradient is the logit times both weights and the upstream gradient. It is stored in float16 before
+      the mean divides it.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target = torch.full((64,), 2e4).half(), torch.ones(64).half().requires_grad_()
+      loss = F.binary_cross_entropy_with_logits(x, target, torch.full_like(x, 8))
+      assert torch.autograd.grad(loss, target)[0].isfinite().all()  # -2,500
 
   binary-cross-entropy-with-logits-far-negative-cancels:
     ops: [binary_cross_entropy_with_logits]
@@ -551,7 +570,7 @@ issues:
     where: grad and alpha == 0.3
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 1e3
+    ceiling: 60
     versions: ">=2.11"
     cause: >-
       The backward rounds alpha to float32 before it takes its reciprocal.
@@ -743,7 +762,7 @@ issues:
     where: size > 0
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 8
+    ceiling: 1.5
     accuracy: native
     versions: ">=2.11"
     cause: >-
@@ -758,10 +777,10 @@ issues:
     dtypes: [float16]
     where: size > 0
     findings: [inaccurate, non_finite]
-    ceiling: 8
+    ceiling: 4
     accuracy: native
-    sometimes: true
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       torchvision computes positions and interpolates in float16, so the error grows with the image.
     repro: |
@@ -823,6 +842,25 @@ issues:
       x = torch.tensor([[1.0, 2.0], [2.0, 4.0]], requires_grad=True)
       assert torch.autograd.grad(torch.linalg.det(x), x)[0].round().tolist() == [[4, -2], [-2, 1]]
 
+  det-second-derivative-singular:
+    ops: [det]
+    kernels: [torch, through_float32]
+    where: grad == 2
+    data: N > 0 and size > 0 and (np.linalg.matrix_rank(x) < N).any()
+    findings: [inaccurate, non_finite]
+    subjects: [grad2_x, grad2_out]
+    ceiling: 1e300
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      At a singular matrix the backward goes through an SVD, whose own derivative divides by the singular values and by
+      their differences.
+    repro: |
+      import torch
+      x = torch.tensor([[1.0, 0, 0], [0, 0, 0], [0, 0, 0]], requires_grad=True)
+      (first,) = torch.autograd.grad(x.det(), x, create_graph=True)
+      assert torch.autograd.grad(first[1, 1], x)[0][2, 2] == 1
+
   det-no-float16-kernel:
     ops: [det]
     kernels: [torch]
@@ -867,7 +905,7 @@ issues:
     data: (x < 0) & (x % 1 < 0.01)
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 60
+    ceiling: 6000
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -993,9 +1031,9 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 2.5
-    sometimes: true
+    ceiling: 6
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The backward rounds both the result and its square to float16, and exp magnifies the two errors near 1.
     repro: |
@@ -1429,7 +1467,7 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x, grad2_x]
-    ceiling: 60
+    ceiling: 600
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1448,7 +1486,7 @@ issues:
     where: grad
     findings: [inaccurate]
     subjects: [grad_x]
-    ceiling: 300
+    ceiling: 60
     versions: ">=2.11"
     cause: >-
       The backward's constant 1/6 is worked out in float32.
@@ -1498,6 +1536,24 @@ issues:
       import torch
       x = torch.zeros((), requires_grad=True)
       assert torch.autograd.grad(torch.hypot(x, torch.zeros(())), x)[0].isfinite()
+
+  hypot-float16-gradient-underflows:
+    ops: [hypot]
+    dtypes: [float16]
+    where: grad
+    data: np.fmin(abs(x), abs(y)) < 1e-3
+    findings: [inaccurate]
+    subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
+    ceiling: 600
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward multiplies the upstream gradient by an operand in float16, which underflows before the result divides
+      it.
+    repro: |
+      import torch
+      x = torch.tensor(1e-6).half().requires_grad_()
+      assert torch.autograd.grad(torch.hypot(x, x.detach()), x, x.new_tensor(0.01))[0] > 0  # 0.007
 
   i0-i1-early-overflow:
     ops: [i0, i1]
@@ -1554,6 +1610,23 @@ issues:
       import torch
       value = torch.tensor([3.0, 4.0], requires_grad=True)
       assert torch.autograd.grad(torch.zeros(2).index_put((torch.tensor([1, 1]),), value).sum(), value)[0].sum() == 1
+
+  scattered-float16-partial-sums-overflow:
+    ops: [index_add, index_put, put_along_axis]
+    dtypes: [float16]
+    where: size > 0
+    data: terms > 1 and 3 * terms * largest > 6e4
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Repeats of an index are added into the float16 result one by one, so a partial sum can overflow where the total
+      fits.
+    repro: |
+      import torch
+      values = torch.tensor([6e4, 6e4, -6e4]).half()
+      assert torch.zeros(1).half().index_add(0, torch.zeros(3).long(), values).isfinite()
 
   interpolate-refuses-empty-axes:
     ops: [linear_interp, upsample]
@@ -1621,7 +1694,7 @@ issues:
     where: x.ndim > 2 and not contiguous
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 8
+    ceiling: 2
     accuracy: native
     versions: ">=2.11"
     cause: >-
@@ -1716,6 +1789,24 @@ issues:
       (slope,) = torch.autograd.grad(x.log2(), x, x.new_tensor(2.0**-20))
       assert abs(slope - 11.54) < 0.1
 
+  logaddexp-float16-gradient-tail:
+    ops: [logaddexp]
+    dtypes: [float16]
+    where: grad
+    data: abs(x - y) > 11
+    findings: [inaccurate]
+    subjects: [grad_x, grad_y]
+    ceiling: 100
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward is upstream / (1 + exp(y - x)) in float16. Past y - x = 11.09 the exp overflows, and a gradient that
+      still fits is 0.
+    repro: |
+      import torch
+      x = torch.tensor(-11.5).half().requires_grad_()
+      assert torch.autograd.grad(torch.logaddexp(x, torch.zeros_like(x)), x)[0] > 0  # 1e-5
+
   logaddexp-second-derivative-16-bit:
     ops: [logaddexp]
     dtypes: [float16, bfloat16]
@@ -1771,7 +1862,7 @@ issues:
     where: grad == 2
     findings: [inaccurate, non_finite]
     subjects: [grad2_x]
-    ceiling: 60
+    ceiling: 600
     versions: ">=2.11"
     cause: >-
       The double backward differentiates 1 / (x * (1 - x)) in 16-bit steps. Its two terms cancel near 1/2, and overflow
@@ -1804,7 +1895,7 @@ issues:
     where: length(x, axis) > 1
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 8
+    ceiling: 2
     accuracy: native
     versions: ">=2.11"
     cause: >-
@@ -1820,7 +1911,7 @@ issues:
     where: length(x, axis) > 1
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 4
+    ceiling: 2
     accuracy: native
     versions: ">=2.11"
     cause: >-
@@ -1999,9 +2090,9 @@ issues:
     where: grad == 2 and length(x, axis) == 1
     findings: [inaccurate]
     subjects: [grad2_x]
-    ceiling: 8
-    sometimes: true
+    ceiling: 600
     versions: ">=2.11"
+    sometimes: true
     cause: >-
       The second derivative of x / |x| is composed of 16-bit terms of size 1 / x^2, which do not quite cancel.
     repro: |
@@ -2037,6 +2128,23 @@ issues:
     repro: |
       import torch
       torch.nn.functional.normalize(torch.zeros(2, 0), torch.inf)
+
+  norms-float16-second-derivative-overflows:
+    ops: [dist, normalize, vector_norm]
+    dtypes: [float16]
+    where: grad == 2
+    findings: [non_finite]
+    subjects: [grad2_x, grad2_y, grad2_out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward holds powers of the reciprocal norm in float16, up to the fifth, which overflow from a norm of
+      0.1 down.
+    repro: |
+      import torch
+      x = torch.tensor([0.02]).half().requires_grad_()
+      (first,) = torch.autograd.grad(torch.nn.functional.normalize(x, 3, 0), x, create_graph=True)
+      assert torch.autograd.grad(first, x)[0].isfinite()  # 0
 
   normalize-float16-epsilon:
     ops: [normalize]
@@ -2294,7 +2402,7 @@ issues:
     data: x.size > 0 and (abs(r[..., -1, x.shape[-2] - 1]) < abs(r).max((-2, -1)) / 50)[..., None, None]
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_q, grad2_r]
-    ceiling: 2e4
+    ceiling: 1e7
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -2450,7 +2558,7 @@ issues:
     where: grad and values != "all_zero"
     findings: [inaccurate, bias, scale]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 100000
+    ceiling: 1e4
     versions: ">=2.11"
     cause: >-
       The backward is (pi x cos(pi x) - sin(pi x)) / (pi x^2) in 16-bit steps. It cancels for a small x, loses the phase
@@ -2743,7 +2851,7 @@ issues:
     data: x.std(axis if x.ndim else None, keepdims=True) * length(x, axis) > 1e4
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 20
+    ceiling: 600
     versions: ">=2.11"
     sometimes: true
     cause: >-

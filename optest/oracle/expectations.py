@@ -255,7 +255,7 @@ class Expectation:
         if kernel.compute in FORMATS:
             compute = min(compute, FORMATS[kernel.compute], key=_precision)
         rule = replace(rule, accuracy=kernel.accuracy) if kernel.accuracy else rule
-        correlated = self._has_repeats or (direction == "forward" and self._repeats_terms)
+        correlated = self._has_repeats or self._repeats_terms(direction)
         return Budget(
             fmt,
             storage,
@@ -273,10 +273,10 @@ class Expectation:
     def _has_repeats(self) -> bool:
         return self.case.factors.values in CORRELATED or family_of(self.case.factors.layout) == "expanded"
 
-    @cached_property
-    def _repeats_terms(self) -> bool:
-        """As in a long gather from a few rows."""
-        return self.terms > _REPEATS * self._largest(self.sample.inexact)
+    def _repeats_terms(self, direction: str) -> bool:
+        """As in a long gather from a few rows. A backward's terms come from the upstream gradient too."""
+        sources = self.sample.inexact | (self.sample.outputs if direction == "backward" else {})
+        return self.terms > _REPEATS * self._largest(sources)
 
     @cached_property
     def _storage(self) -> Format:

@@ -10,6 +10,12 @@ from optest.run.selection import Selection, select
 DRAWS = {
     "all results lie in a tail that the usual formula loses": ("geglu", "float32", "1x5-dense.x", 3),
     "a third of a long sum's terms are equal": ("softmax", "float32", "2051x1-zeros-axis=0-grad", 3002),
+    "a backward adds one share thousands of times": (
+        "send_u_recv",
+        "float32",
+        "1x1x4_65539_65539-positive-reduce_op=max-out_size=3-grad",
+        20,
+    ),
     "the reference is noisier than its formula": ("gammaincc", "float64", "scalar_1x4096-x300-grad", 12),
     "rounding crosses a kink": ("grid_sample", "float32", "2x8x3x4x4_2x2x2x32x3-normal-grad", 12),
     "the shortest step is lost at the domain's edge": ("pow", "float64", "33x18-dense.y-grad2", 6),
