@@ -214,19 +214,19 @@ issues:
       torch.nn.functional.scaled_dot_product_attention(query, key, value, scale=0.3).sum().backward()
       assert value.grad.abs().max() <= 34
 
-  batch-norm-float16-second-derivative-underflows:
-    ops: [batch_norm]
+  float16-second-derivative-underflows-for-large-inputs:
+    ops: [batch_norm, gaussian_nll_loss, layer_norm, rms_norm]
     dtypes: [float16]
-    where: grad == 2 and training
+    where: grad == 2
     data: largest > 100
     findings: [inaccurate]
-    subjects: [grad2_x]
+    subjects: [grad2_x, grad2_target, grad2_var]
     ceiling: 600
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      The double backward holds the cube of the reciprocal deviation in float16. That is subnormal from a deviation of
-      26 on, and 0 from 323, although the weight scales it up again.
+      The double backward holds a power of the reciprocal deviation or variance in float16. A cube is subnormal from a
+      deviation of 25 on.
     repro: |
       import torch
       x = torch.tensor([[-400.0], [100], [500], [200]]).half().requires_grad_()
@@ -1466,7 +1466,7 @@ issues:
     dtypes: [float16, bfloat16]
     where: grad
     findings: [inaccurate]
-    subjects: [grad_x, grad2_x]
+    subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 600
     versions: ">=2.11"
     sometimes: true
