@@ -980,6 +980,25 @@ issues:
       for n in range(2, 20):
           torch.linalg.eigvals(torch.ones(n, n, requires_grad=True)).real.sum().backward()  # the trace
 
+  eigvals-double-backward-raises-at-a-repeated-eigenvalue:
+    ops: [eigvals]
+    where: grad == 2
+    data: ((abs(out[..., None] - out[..., None, :]) <= 1e-3 * largest).sum(-1) > 1).any()
+    findings: [raised]
+    error: specified up to multiplication
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      With dependent eigenvectors, the terms that the double backward sends to them are huge. What is left of their
+      rounding then fails its check that the loss does not depend on their phases.
+    repro: |
+      import torch
+      torch.manual_seed(0)
+      x = torch.tensor([[1.2, -0.9, 0, -1.8], [0, 0, 0, 0], [0, -0.2, -0.2, -3.1], [0, 0.2, 0, 0]]).double()
+      out = torch.linalg.eigvals(x.requires_grad_())
+      (first,) = torch.autograd.grad(out, x, torch.randn_like(out), create_graph=True)
+      torch.autograd.grad(first, x, torch.randn_like(x))
+
   einsum-optimizer-divides-by-zero-cost:
     ops: [einsum]
     checks: [zero_size]

@@ -71,18 +71,21 @@ def is_hopeless(probes: int, share: float) -> bool:
     return probes >= 3 and share > 100
 
 
-def gradient_spreads(curve: Curve, measure: Callable[[Curve], tuple[Values, Values]]) -> Iterator[Array]:
+def gradient_spreads(
+    curve: Curve, measure: Callable[[Curve], tuple[Values, Values]], least: float = 0.0
+) -> Iterator[Array]:
     """How far a gradient moves per unit of relative noise on the inputs, after each further probe.
 
     `measure` gives the gradient's value and doubt on a curve. A probe is as long as float32's rounding, so a
-    jump that it crosses is one that a sound kernel may cross too.
+    jump that it crosses is one that a sound kernel may cross too. Each input moves as one of at least the size `least`.
     """
-    size = 2.0**-21
+    size, scales = 2.0**-21, np.where(np.abs(curve.x) < least, least, curve.x)
     centre, centre_bound = measure(curve)
     spread = np.zeros(np.shape(centre))
     for probe in range(_PROBES):
         noise = size * gaussian(probe, curve.x.size)
-        sides = [measure(curve.moved_to(curve.x * (1 + way * noise))) for way in (1, -1)]
+        moves = np.where(np.isfinite(scales), scales * noise, 0.0)
+        sides = [measure(curve.moved_to(curve.x + way * moves)) for way in (1, -1)]
         most = np.fmax(*(np.abs(value - centre) - error_bound - centre_bound for value, error_bound in sides))
         spread = np.fmax(spread, most / size)
         yield spread

@@ -171,7 +171,8 @@ class _Input:
             moved = self.jacobian.measure(curve.slope(probe, step), line.length)
             return moved.expected, moved.error_bound
 
-        probes = enumerate(gradient_spreads(self.curve, measured), 1)
+        least = self.gradient.size * bool(self.budget.budget.rule.normwise)  # a rotation spares no zero
+        probes = enumerate(gradient_spreads(self.curve, measured, least), 1)
         while error > allowed and (probed := next(probes, None)):
             allowed = self.scales.allowed(line, measure, steepest_secant, float(probed[1]))
             if is_hopeless(probed[0], error / allowed):
