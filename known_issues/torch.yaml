@@ -1334,6 +1334,25 @@ issues:
       loss = F.gaussian_nll_loss(x, torch.zeros_like(x), torch.full_like(x, 2**-10))
       assert abs(torch.autograd.grad(loss, x, loss.new_tensor(2**-8))[0][0] / 2e-4 - 1) < 0.02
 
+  gaussian-nll-loss-float16-square-underflows:
+    ops: [gaussian_nll_loss]
+    dtypes: [float16]
+    where: grad
+    data: (abs(x - target) < 0.008) & (var < 0.01)
+    findings: [inaccurate]
+    subjects: [grad_var, grad2_x, grad2_target, grad2_var, grad2_out]
+    ceiling: 600
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The squared error is stored in float16, where it is subnormal, before the square of a small variance divides it.
+    repro: |
+      import torch
+      x, var = torch.tensor([2.0**-12 * 1.2]).half(), torch.tensor([2.0**-19]).half().requires_grad_()
+      loss = torch.nn.functional.gaussian_nll_loss(x, torch.zeros_like(x), var)
+      exact = (1 / var.double() - (x.double() / var.double()) ** 2) / 2 / 1024
+      assert abs(torch.autograd.grad(loss, var, loss.new_tensor(2**-10))[0] / exact - 1) < 0.005
+
   gcd-least-integer:
     ops: [gcd]
     dtypes: [int64, int32, int8]

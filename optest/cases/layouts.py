@@ -1,6 +1,5 @@
 """Laying a tensor out in memory, between guard bands."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from optest.formats.buffers import GUARD_BYTES, Buffer
 from optest.formats.elements import Array, Format, Shape
-from optest.ops.traces import ordered_strides
+from optest.ops.traces import ordered_strides, span
 
 ROW_MAJOR = "row_major"  # contiguous, also for an input that usually has its axes in another order
 
@@ -108,12 +107,6 @@ def representable(values: Array, layout: str) -> Array:
         return values
     held = values[tuple(slice(None if stride else 1) for stride in strides_of(values.shape, layout))]
     return np.broadcast_to(held, values.shape).copy()
-
-
-def span(shape: Shape, strides: tuple[int, ...]) -> int:
-    """The elements of memory from a tensor's first to its last."""
-    last = sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True))
-    return last + 1 if math.prod(shape) else 0
 
 
 def nearest_layout(shape: Shape, strides: tuple[int, ...]) -> str:

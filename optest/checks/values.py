@@ -101,7 +101,10 @@ def _judge_invariant(
     if value.shape != expected.shape:
         return failure("shape", leaf, got=value.shape, expected=expected.shape)
     fmt = natural_format(expected, own if own.inexact else FORMATS[expectation.job.dtype])
-    verdict = judge_values(value, sample, leaf, _budget(expectation, leaf, fmt, expected.shape, own))
+    budget = _budget(expectation, leaf, fmt, expected.shape, own)
+    if budget.compute.name == "float64":  # the reference's residual has as many roundings as the kernel's
+        budget = replace(budget, terms=2 * budget.terms)
+    verdict = judge_values(value, sample, leaf, budget)
     # A residual says nothing about how results are rounded, but an invariant that only picks among them does.
     picks = verdict.drifts and value.shape == got[leaf].shape and np.array_equal(fmt.round(value), value)
     findings = tuple(replace(each, facts={**each.facts, "invariant": True}) for each in verdict.findings)

@@ -191,3 +191,9 @@ def ordered_strides(shape: Shape, order: Sequence[int]) -> tuple[int, ...]:
         strides[axis] = stride
         stride *= max(shape[axis], 1)
     return tuple(strides)
+
+
+def span(shape: Shape, strides: tuple[int, ...]) -> int:
+    """The elements of memory from a tensor's first to its last."""
+    last = sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True))
+    return last + 1 if all(shape) else 0

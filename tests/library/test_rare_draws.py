@@ -18,6 +18,7 @@ DRAWS = {
     ),
     "the reference is noisier than its formula": ("gammaincc", "float64", "scalar_1x4096-x300-grad", 12),
     "a decomposition's rounding moves zeros too": ("eigvals", "float32", "2x4x4-zeros-grad2", 9),
+    "the reference's residual is as large": ("svd", "float64", "2x2x128-constant-full_matrices=True", 102),
     "rounding crosses a kink": ("grid_sample", "float32", "2x8x3x4x4_2x2x2x32x3-normal-grad", 12),
     "the shortest step is lost at the domain's edge": ("pow", "float64", "33x18-dense.y-grad2", 6),
     "a tiny input lies on a jump": ("fmod", "bfloat16", "67x37-wide_range.y-grad", 6),

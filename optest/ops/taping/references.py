@@ -93,6 +93,7 @@ class NumpyTrace:
         return any(each is not None and each.dtype == np.int64 for each in decided)
 
     @property
+    @np.errstate(all="ignore")
     def longest_sum(self) -> float:
         """Of the forward."""
         values, longest = self._tape.values, 1.0

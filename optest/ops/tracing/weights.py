@@ -11,6 +11,7 @@ from weakref import WeakSet
 import torch
 
 from optest.ops.recording.describing import tensors_in
+from optest.ops.traces import span
 from optest.ops.tracing.schemas import Operator
 
 LEAST_ELEMENTS = 2**26  # of a weight. A product takes about so many of them at a time
@@ -68,8 +69,8 @@ class Deferred(NamedTuple):
         """For the fewest rows that have this view of the result, with the view's offset in those."""
         shape, strides = self.result.shape, self.result.stride()
         axis = max(range(len(shape)), key=lambda at: strides[at] * (shape[at] > 1))
-        span = sum(max(length - 1, 0) * stride for length, stride in zip(view.shape, view.stride(), strict=True))
-        first, last = (min((view.storage_offset() + each) // strides[axis], shape[axis] - 1) for each in (0, span))
+        ends = 0, max(span(tuple(view.shape), view.stride()) - 1, 0)
+        first, last = (min((view.storage_offset() + each) // strides[axis], shape[axis] - 1) for each in ends)
         rows = axis - len(shape), first, last + 1 - first
         result = on_meta(self.result.narrow(*rows))
         part = self._replace(args=[_narrowed(each, *rows) for each in self.args], result=result)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from optest.cases.fitting import Fit, contradicts, fit, usual_shape
-from optest.cases.layouts import nearest_layout, span
+from optest.cases.layouts import nearest_layout
 from optest.cases.model import Case, Extent, Factors
 from optest.cases.names import case_name
 from optest.errors import OptestError
@@ -18,6 +18,7 @@ from optest.ops import limits
 from optest.ops.expressions import Expression
 from optest.ops.leaves import nested, owner
 from optest.ops.model import Attr, Op
+from optest.ops.traces import span
 from optest.run.replay.model import Call, Skip
 
 KINDS = ("bool", "int", "float", "complex")

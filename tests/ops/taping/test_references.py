@@ -307,3 +307,12 @@ def test_weights_from_a_rounded_logsumexp_are_not_strict(forward, accuracy, code
     make_suite({"pyproject.toml": "[tool.optest]", "specs/own.yaml": spec})
     run = run_optest("run", "--device", "cpu", "--check", "gradient")
     assert (run.code, "grad_x" in run.output) == (code, bool(code)), run.output
+
+
+@pytest.mark.filterwarnings("error")
+def test_counting_the_terms_beside_an_infinity_prints_no_warning():
+    x = np.zeros((130, 130))
+    x[0, 0] = np.inf
+    with np.errstate(all="ignore"):
+        trace = trace_of(lambda x: x @ x, x)
+    assert trace.longest_sum == 130
