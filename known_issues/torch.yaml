@@ -1338,7 +1338,7 @@ issues:
     ops: [gaussian_nll_loss]
     dtypes: [float16]
     where: grad
-    data: (abs(x - target) < 0.008) & (var < 0.01)
+    data: (abs(x - target) < 0.008) & (var.min(initial=1) < 0.01)
     findings: [inaccurate]
     subjects: [grad_var, grad2_x, grad2_target, grad2_var, grad2_out]
     ceiling: 600
