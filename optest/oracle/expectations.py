@@ -275,7 +275,7 @@ class Expectation:
 
     def _repeats_terms(self, direction: str) -> bool:
         """As in a long gather from a few rows. A backward's terms come from the upstream gradient too."""
-        sources = self.sample.inexact | (self.sample.outputs if direction == "backward" else {})
+        sources = {**self.sample.inexact, **(self.sample.outputs if direction == "backward" else {})}
         return self.terms > _REPEATS * self._largest(sources)
 
     @cached_property

@@ -126,8 +126,9 @@ class _Input:
         if self.fits(line, best) or self.curve.beneath or rounding < self.curve.shortest_step:
             return best
         # The best step sees past a kink that is so near that the kernel's rounding may cross it.
-        across = self.jacobian.measure(self.curve.slope(line.direction, rounding), line.length)
-        return across if self.fits(line, across) and across.error_bound < math.inf else best
+        slope = self.curve.slope(line.direction, rounding)
+        across, has_kink = self.jacobian.measure(slope, line.length), (slope.error > 8 * slope.noise).any()
+        return across if has_kink and self.fits(line, across) and across.error_bound < math.inf else best
 
     def fits(self, line: Line, measure: Measure) -> bool:
         return self.error(line, measure) <= self.scales.allowed(line, measure)
