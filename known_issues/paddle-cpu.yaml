@@ -3447,6 +3447,36 @@ issues:
       source, index = paddle.ones([1], requires_grad=True), paddle.zeros([1], "int64")
       assert paddle.grad(paddle.put_along_axis(paddle.ones([1]), index, source, 0, "amax", False), source)[0] == 1
 
+  put-along-axis-gradient-negative-index:
+    ops: [put_along_axis]
+    where: grad and reduce in ("amax", "amin") and values == "negative_index"
+    findings: [inaccurate, non_finite, out_of_bounds, crashed]
+    ceiling: 1e300
+    versions: ">=3.3"
+    sometimes: true
+    cause: >-
+      The forward counts a negative index from the end, and the backward does not. It credits another element, or writes
+      before the gradient and damages the heap.
+    repro: |
+      import paddle
+      x, source = paddle.ones([2, 2], requires_grad=True), paddle.zeros([2, 1], requires_grad=True)
+      out = paddle.put_along_axis(x, paddle.to_tensor([[0], [-1]]), source, 1, "amin", True, False)
+      assert paddle.grad(out.sum(), x)[0].tolist() == [[0, 1], [1, 0]]
+
+  put-along-axis-extremes-drop-nan:
+    ops: [put_along_axis]
+    where: reduce in ("amax", "amin")
+    data: np.isnan(source).any()
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=3.3"
+    cause: >-
+      A value replaces the element only if it compares past it, which NaN never does.
+    repro: |
+      import paddle
+      out = paddle.put_along_axis(paddle.zeros([1]), paddle.zeros([1], "int64"), paddle.full([1], float("nan")), 0, "amin")
+      assert out.isnan()
+
   put-along-axis-long-indices-not-broadcast:
     ops: [put_along_axis]
     where: broadcast and short and indices.shape[axis] > x.shape[axis]
