@@ -87,3 +87,18 @@ def test_only_a_sample_that_rounding_makes_jump_is_undecided():
         assert resampling.grid_undecided(np.ones(x.shape), grid, "nearest", "reflection", True, dtype).any() == is_lost
     found = resampling.grid_undecided(x, grid, "bilinear", "border", True, "float32")
     assert found.ravel()[:3].tolist() == [True, False, False]
+
+
+@np.errstate(invalid="ignore")
+def test_an_infinity_under_a_weight_that_only_touches_zero_is_undecided():
+    x = np.array([1.0, 2, np.inf, 4]).reshape(1, 1, 1, 4).repeat(4, 2)
+    grid = np.array([[-1 + 3e-4, 0], [-0.7, 0]]).reshape(1, 1, 2, 2)
+    x[0, 0, [0, 2, 3], 2] = 3
+    found = resampling.grid_undecided(x, grid, "bicubic", "reflection", True, "float32")
+    assert found.ravel().tolist() == [True, False]
+
+
+def test_a_reflection_from_millions_of_pixels_away_is_undecided_in_any_mode():
+    grid = np.array([[0.3, 0], [1e12, 0]]).reshape(1, 1, 2, 2)
+    found = resampling.grid_undecided(np.ones((1, 1, 1, 5)), grid, "bilinear", "reflection", True, "float32")
+    assert found.ravel().tolist() == [False, True]
