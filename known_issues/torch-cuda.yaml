@@ -200,7 +200,7 @@ issues:
     where: training and layout == "strided"
     findings: [inaccurate]
     subjects: [new_mean, new_var]
-    ceiling: 1e300
+    ceiling: 1e300   # they are not updated at all
     versions: ">=2.11"
     cause: >-
       cuDNN is given contiguous copies of strided running statistics, and only the copies are updated.
@@ -526,7 +526,7 @@ issues:
     data: ((abs(eigenvalues) < 1e-12 * abs(eigenvalues).max(initial=0)).sum(-1) > 3)[..., None]
     findings: [inaccurate]
     subjects: [eigenvectors]
-    ceiling: 1e300
+    ceiling: 1e300   # the vectors are wrong in their first digit
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -633,7 +633,7 @@ issues:
     data: np.count_nonzero(np.diff(np.sort(index).ravel())) >= np.unique(index).size
     findings: [inaccurate]
     subjects: [out, new_weight]
-    ceiling: 1e300
+    ceiling: 1e300   # a row may be scaled any number of times
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -695,7 +695,7 @@ issues:
     data: abs(out).max(axis, keepdims=True) < abs(out).max() / 10
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 1e300
+    ceiling: 1e300   # the whole signal is lost
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1077,7 +1077,7 @@ issues:
     data: largest > 16 or length(x, axis) > 1000
     findings: [inaccurate, bias, scale]
     subjects: [grad_x, grad2_x, grad2_out]
-    ceiling: 1e6
+    ceiling: 1e6   # no digit may be left
     versions: ">=2.11"
     cause: >-
       That exp turns the rounding of a large result into a factor, and so too what a long row's running logarithm has
@@ -1666,7 +1666,7 @@ issues:
     data: largest > 1e30 * smallest
     findings: [inaccurate]
     subjects: [u, s, vh]
-    ceiling: 1e5
+    ceiling: 1e5   # the factors may be wrong in their first digit
     versions: ">=2.11"
     sometimes: true
     cause: >-

@@ -42,5 +42,9 @@ class KnownIssue:
         return kernel.name == kernel.backend or names == [kernel.name]
 
     @property
+    def crashes(self) -> bool:
+        return "crashed" in self.findings
+
+    @property
     def can_match_error(self) -> bool:
         return any(kind in WORDED_FINDINGS for kind in self.findings)

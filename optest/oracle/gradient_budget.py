@@ -80,11 +80,11 @@ def gradient_spreads(
     jump that it crosses is one that a sound kernel may cross too. Each input moves as one of at least the size `least`.
     """
     size, scales = 2.0**-21, np.where(np.abs(curve.x) < least, least, curve.x)
+    scales = np.where(np.isfinite(scales), scales, 0.0)
     centre, centre_bound = measure(curve)
     spread = np.zeros(np.shape(centre))
     for probe in range(_PROBES):
-        noise = size * gaussian(probe, curve.x.size)
-        moves = np.where(np.isfinite(scales), scales * noise, 0.0)
+        moves = scales * (size * gaussian(probe, curve.x.size))
         sides = [measure(curve.moved_to(curve.x + way * moves)) for way in (1, -1)]
         most = np.fmax(*(np.abs(value - centre) - error_bound - centre_bound for value, error_bound in sides))
         spread = np.fmax(spread, most / size)

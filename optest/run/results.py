@@ -105,7 +105,7 @@ def _failed(job: Job, case: Case, verdict: Verdict, findings: tuple[Finding, ...
 
 def may_crash(job: Job, case: Case, version: str) -> bool:
     """Whether a known issue says so. A stray write may not end the process until an innocent case runs."""
-    return any(_naming((each for each in job.issues if "crashed" in each.findings), job, case, version))
+    return any(_naming((each for each in job.issues if each.crashes), job, case, version))
 
 
 def naming(job: Job, case: Case, version: str) -> Iterator[KnownIssue]:

@@ -50,7 +50,7 @@ def _tasks(jobs: Sequence[Job], workers: int) -> list[list[Job]]:
     """The jobs that one worker runs together: the checks of a dtype, as each process compiles a kernel for itself."""
     dtypes = [list(own) for _, own in groupby(jobs, lambda job: (job.op.name, job.kernel.name, job.dtype))]
     if workers > 1:  # a new process for each case makes a task so long that it must not be the last
-        dtypes.sort(key=lambda own: not any("crashed" in each.findings for each in own[0].issues))
+        dtypes.sort(key=lambda own: not any(each.crashes for each in own[0].issues))
     is_chunked = any(isinstance(job.cases[0], Chunk) for job in jobs)
     whole = 0 if is_chunked else max(len(dtypes) - _LAST_DTYPES * workers, 0)
     return [*dtypes[:whole], *([job] for own in dtypes[whole:] for job in own)]

@@ -188,7 +188,7 @@ def _concluded(trial: Trial, expectation: Expectation, verdict: Verdict, caveats
     case = expectation.case
     result = conclude(trial.job, case, verdict, trial.version, expectation)
     # A stray write may not end the process until an innocent call runs.
-    if any("crashed" in issue.findings for issue in result.watching) or (case.raises and verdict.findings):
+    if any(issue.crashes for issue in result.watching) or (case.raises and verdict.findings):
         trial.session.restart()
     kinds = {finding.kind for finding in result.findings}
     if result.status != "failed" or kinds & set(_ALWAYS_WRONG):

@@ -71,7 +71,7 @@ class Harness:
         if self.pooled and not verdict.findings:
             verdict = replace(verdict, findings=judge_drifts([verdict.drifts], one_case=False)[0])
         result = conclude(self.job, case, verdict, self.version, expectation)
-        if any("crashed" in issue.findings for issue in result.watching):
+        if any(issue.crashes for issue in result.watching):
             self.session.restart()
         return [Failure(variant, expectation, request, outcome, each) for each in result.findings if not result.known]
 
