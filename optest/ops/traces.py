@@ -23,6 +23,7 @@ Kind = Literal[
     "saved",  # a backward may read this value from a 16-bit copy
     "statistic",  # a backward may subtract a 16-bit copy of this mean, as far as that is within this `size`
     "log_sum",  # another stable algorithm subtracts a log-sum-exp of this `size` here
+    "start",  # a kernel may start a sum of `count` terms from the bias, of this `size`, that was added here
     "row_sum",  # a flash backward takes this sum from its stored output, whose terms have this `size`
     "term",  # of a recurrence's state, which is added to the unrolled state with a random sign
     "unrolled",  # a chunked kernel takes this product of a state term by term. The second operand is its size
@@ -60,6 +61,7 @@ class Operation:
     tf32: bool = False  # the caller's switches let this product use TF32
     in_backward: bool = False
     repeats: bool = False  # the terms of a sum are alike
+    count: int = 0  # of the terms that follow a `start`
     in_parts: bool = False  # a few partial sums may be held in 16 bits, in a backward or under `native`
     parts_size: Tensor = None  # as `size`, for those
 

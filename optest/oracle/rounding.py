@@ -73,6 +73,11 @@ class Noisy(Arithmetic):
                 return self._rounded(operands[0], operation.written) if applies else operands[0]
             case "log_sum":
                 return self._blurred(operands[0], operation.size, unit)
+            case "start":
+                # Every partial sum is as large as the bias, which is twice the mean of those that climb to a result.
+                drift = 2 * operation.count * constants.DRIFT if precision.correlated or operation.repeats else 0.0
+                growth = (math.sqrt(operation.count / 3) + drift) * precision.parts**0.5
+                return self._blurred(operands[0], operation.size, unit * growth)
             case "row_sum":
                 storage = precision.operands(operation)
                 return self._blurred(operands[0], operation.size, storage.unit_roundoff / 2 if storage else 2 * unit)

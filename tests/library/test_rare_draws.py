@@ -16,6 +16,12 @@ DRAWS = {
         "1x1x4_65539_65539-positive-reduce_op=max-out_size=3-grad",
         20,
     ),
+    "equal terms are added to a large bias": (
+        "addmm",
+        "float32",
+        "1x67_1x129_129x67-normal-beta=1.7-alpha=-0.3-expanded",
+        30119,
+    ),
     "the reference is noisier than its formula": ("gammaincc", "float64", "scalar_1x4096-x300-grad", 12),
     "a decomposition's rounding moves zeros too": ("eigvals", "float32", "2x4x4-zeros-grad2", 9),
     "the reference's residual is as large": ("svd", "float64", "2x2x128-constant-full_matrices=True", 102),

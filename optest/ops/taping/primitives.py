@@ -9,7 +9,7 @@ import numpy as np
 
 from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops.taping import special
-from optest.ops.taping.tape import WIDE, Tape, Untraceable, Value
+from optest.ops.taping.tape import WIDE, Summands, Tape, Untraceable, Value
 from optest.ops.traces import Kind
 
 Axes = tuple[int, ...]
@@ -72,11 +72,18 @@ class Primitives:
         if logits := _logits_of(a, b):
             return self._logsumexp(a, b, logits)
         total = self._binary("difference", np.add, a, b, lambda g, y: g, lambda g, y: g)
-        product, bias = (a, b) if a.count else (b, a)
-        if product.count:  # a kernel may start its sum from the bias
-            size = np.nan_to_num(np.abs(bias.array * 1.0), posinf=0.0) * math.sqrt(product.count / 3)
-            total = self.tape.unchanged("log_sum", total, size)
-        return _like_a_product(total, a, b)
+        return _like_a_product(self._started(total, a, b), a, b)
+
+    def _started(self, total: Value, a: Value, b: Value) -> Value:
+        """A kernel may start the sum of a matrix product from the other operand."""
+        product, bias = (a, b) if a.summands else (b, a)
+        if not product.summands:
+            return total
+        (count, repeats), size = product.summands, np.nan_to_num(np.abs(bias.array * 1.0), posinf=0.0)
+        pulls = [lambda g, y: g]
+        total = self.tape.record("start", np.asarray, total, pulls=pulls, size=size, repeats=repeats, count=count)
+        total.summands = product.summands
+        return total
 
     def _logsumexp(self, log: Value, shift: Value, logits: Value) -> Value:
         """Its backward takes the weights from the result, whose error is an exponent's. So `strict` keeps that wide."""
@@ -91,6 +98,7 @@ class Primitives:
         a, b = self.lift(first), self.lift(second)
         b = self._statistic(a, b)
         difference = self._binary("difference", np.subtract, a, b, lambda g, y: g, lambda g, y: self.neg(g))
+        difference = self._started(difference, a, b)
         difference.made_by = "sub", a, b
         return difference
 
@@ -254,7 +262,7 @@ class Primitives:
             return x
         pulls = [lambda g, y: self.reshaped(g, x.shape)]
         result = self.tape.record("exact", lambda array: array.reshape(shape), x, pulls=pulls)
-        result.count = x.count
+        result.summands = x.summands
         return result
 
     def top(self, function: Callable[..., Array], x: Value, axes: Axes) -> Value:
@@ -304,7 +312,7 @@ class Primitives:
 
         pulls = [lambda g, y, at=at: pull(at, g) for at in range(len(data))]
         result = self.tape.record("exact", function, *data, *indices, pulls=pulls)
-        result.count = data[0].count
+        result.summands = data[0].summands
         return result
 
     def scattered(self, x: Value, places: Value, start: Value) -> Value:
@@ -343,6 +351,7 @@ class Primitives:
 
         saved = self._factor
         count = math.prod(length for letter, length in zip(left, a.shape, strict=True) if letter not in out)
+        repeats = count > _FEW_TERMS and all(_are_alike(each.array) for each in (a, b))
         result = self.tape.record(
             "product",
             product,
@@ -353,10 +362,10 @@ class Primitives:
                 lambda g, y: self.contracted(left, out, right, saved(a), g),
             ],
             terms=lambda arrays, _: (count, product(*map(np.abs, arrays))),
-            repeats=count > _FEW_TERMS and all(_are_alike(each.array) for each in (a, b)),
+            repeats=repeats,
         )
         result.terms = lambda: np.sqrt(product(np.square(a.array), np.square(b.array)))
-        result.count = count
+        result.summands = Summands(count, repeats) if count else None
         return result
 
     def matmul(self, a: Value, b: Value) -> Value:
@@ -423,5 +432,5 @@ def _like_a_product(result: Value, *operands: Value) -> Value:
 
 def _scaled(result: Value, product: Value, factor: Value, power: int) -> Value:
     if (terms := product.terms) and factor.is_constant and result.shape == product.shape:
-        result.terms, result.count = lambda: terms() * np.abs(factor.array * 1.0) ** power, product.count
+        result.terms, result.summands = lambda: terms() * np.abs(factor.array * 1.0) ** power, product.summands
     return result

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import attrgetter, is_
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,11 @@ class Untraceable(BaseException):
     """Not an Exception, which the reference or NumPy might catch and work around."""
 
 
+class Summands(NamedTuple):
+    number: int
+    repeat: bool
+
+
 @dataclass(eq=False, slots=True)
 class Value:
     array: Array
@@ -36,7 +41,7 @@ class Value:
     # If it is a matrix product, perhaps scaled and masked: the root of the sum of each element's squared terms.
     terms: Callable[[], Array] | None = None
     is_extreme: bool = False  # it is a maximum or a minimum, which a stable formula subtracts only to add it again
-    count: int = 0  # of the terms, if it is a matrix product that has at most been scaled or moved
+    summands: Summands | None = None  # if it is a matrix product that has at most been scaled, moved or added to
 
     @property
     def shape(self) -> Shape:
@@ -103,6 +108,7 @@ class Tape:
         terms: Terms | None = None,
         size: Array | None = None,
         repeats: bool = False,
+        count: int = 0,
     ) -> Value:
         """Each of `pulls` takes the result's gradient and then the result."""
         operands = [self.constant(each) for each in given]
@@ -122,6 +128,7 @@ class Tape:
             size,
             in_backward=self.in_backward,
             repeats=repeats,
+            count=count,
             in_parts=bool(self.storage),
         )
         if array.dtype.kind not in "fc" and kind not in ("step", "ranking"):

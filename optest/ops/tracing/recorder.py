@@ -65,6 +65,7 @@ class Contents:
     place: tuple[Any, ...] = ()  # the dtype, shape, strides and offset that an operation made it with
     is_product: bool = False  # of two tensors, element by element
     product: Product | None = None  # of matrices
+    count: int = 0  # of the terms, if it is a matrix product or a convolution that has at most been scaled or added to
 
 
 class Recorder(Mode):
@@ -119,10 +120,19 @@ class Recorder(Mode):
         if rule := rule_for(schema.name, named):
             rule = _OUTER if schema.name == "mul" and rule is not EXACT and self._is_outer(tensors) else rule
             returned = self.record(rule, operator, *args, **kwargs)
+            if schema.name in ("add", "sub") and len(tensors) == 2 and is_inexact(returned):
+                self._start(returned, *tensors, alpha=kwargs.get("alpha", 1))
             if self._is_narrow and isinstance(returned, torch.Tensor) and returned.dtype == torch.float64:
                 self._follow_state(schema.name, rule, operator, args, kwargs, returned)
             return returned
         return self._unlisted(operator, schema, args, kwargs, has_floats)
+
+    def _start(self, total: torch.Tensor, first: torch.Tensor, second: torch.Tensor, alpha: float) -> None:
+        """A kernel may start the sum of a matrix product from the other operand."""
+        product, bias, factor = (first, second, alpha) if self.contents(first).count else (second, first, 1)
+        if (count := self.contents(product).count) > 1:
+            self.blur("start", total, lambda: (bias.to(total.dtype) * factor).abs(), count)
+            self.contents(total).count = count
 
     def _follow_state(self, name: str, rule: Rule, operator: Operator, args: Any, kwargs: Any, result: Any) -> None:
         if rule is _OUTER or (rule is MATRICES and args[0].shape[-1] == 1):
@@ -297,6 +307,10 @@ class Recorder(Mode):
         found, name = self.contents(result), _name_of(function)
         tensors = list(tensors_in(args))
         alike = [self.contents(each) for each in tensors if each.numel() == result.numel() and each.is_contiguous()]
+        if rule is MATRICES:
+            found.count = tensors[0].shape[-1]
+        elif name in ("_to_copy", "clone", "cat") or (name in ("mul", "div") and len(tensors) == 1):
+            found.count = self.contents(tensors[0]).count
         if rule is MATRICES and tensors[1].ndim > 1:
             found.product = Product(*tensors)
         elif name == "mul" and len(tensors) == 2 and all(map(self._varies, tensors)):
@@ -337,6 +351,7 @@ class Recorder(Mode):
         self._recurrences.copy(source, target)
         old.holds, old.kept = _widest((old.holds, new.holds)), _widest((old.kept, new.kept))
         old.is_constant, old.is_product, old.product = old.is_constant and new.is_constant, False, None
+        old.count = new.count
         return target
 
     def _change(self, operation: Operation, source: torch.Tensor, target: torch.Tensor, *others: torch.Tensor) -> None:
@@ -367,10 +382,10 @@ class Recorder(Mode):
         if found.holds and not fits(found.holds, fmt) and found.number not in self.graph.inputs:
             self._change(Operation("saved", itemgetter(0), fmt, kept=(found.kept,)), tensor, tensor)
 
-    def blur(self, kind: Kind, tensor: torch.Tensor, size: Callable[[], torch.Tensor]) -> torch.Tensor:
+    def blur(self, kind: Kind, tensor: torch.Tensor, size: Callable[[], torch.Tensor], count: int = 0) -> torch.Tensor:
         """Note that another algorithm has an error of this size here."""
         with _disable_current_modes():
-            operation = Operation(kind, itemgetter(0), self.format, size=size().nan_to_num(0.0, 0.0, 0.0))
+            operation = Operation(kind, itemgetter(0), self.format, size=size().nan_to_num(0.0, 0.0, 0.0), count=count)
             self._change(operation, tensor, tensor)
         return tensor
 
