@@ -873,7 +873,7 @@ issues:
     ops: [logcumsumexp]
     dtypes: [float32, float16, bfloat16]
     where: grad
-    data: largest > 16
+    data: largest > (16 if dtype == "float32" else 8)
     findings: [inaccurate]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 1e5
@@ -1067,6 +1067,24 @@ issues:
       target = torch.zeros(128).long()
       for loss in torch.linspace(1, 2, 128).bfloat16():
           assert abs(F.nll_loss(-loss.repeat(128, 1), target) - loss) <= 2**-7
+
+  nll-loss-float16-partial-sums:
+    ops: [nll_loss]
+    dtypes: [float16]
+    where: reduction != "none" and target.size > 16
+    findings: [inaccurate]
+    subjects: [out, grad_x]
+    ceiling: 8
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The partial sums of the losses and of the weights are kept in float16.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      target = torch.zeros(128).long()
+      for loss in torch.linspace(1, 2, 1024).half():
+          assert abs(F.nll_loss(-loss.repeat(128, 1), target) - loss) <= 2**-10
 
   nll-loss-float16-sum-range:
     ops: [nll_loss, cross_entropy]

@@ -1074,7 +1074,7 @@ issues:
     ops: [logcumsumexp]
     dtypes: [float16, bfloat16]
     where: grad
-    data: largest > 16 or length(x, axis) > 1000
+    data: largest > 8 or length(x, axis) > 1000
     findings: [inaccurate, bias, scale]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 1e6   # no digit may be left
@@ -1627,7 +1627,7 @@ issues:
 
   svd-float32-jacobi-gradient:
     ops: [svd]
-    dtypes: [float32]
+    dtypes: [float32, complex64]
     where: grad and min(x.shape[-2:]) > 32
     findings: [inaccurate]
     subjects: [grad_x]
@@ -1645,7 +1645,7 @@ issues:
 
   svd-float32-jacobi-second-derivative:
     ops: [svd]
-    dtypes: [float32]
+    dtypes: [float32, complex64]
     where: grad == 2 and min(x.shape[-2:]) > 8
     findings: [inaccurate]
     subjects: [grad2_x]

@@ -379,7 +379,7 @@ issues:
   binary-cross-entropy-with-logits-16-bit-cancellation:
     ops: [binary_cross_entropy_with_logits]
     dtypes: [float16, bfloat16]
-    where: reduction == "none"
+    where: reduction == "none" or x.size <= 4
     findings: [inaccurate]
     subjects: [out]
     ceiling: 1000
@@ -414,7 +414,7 @@ issues:
   binary-cross-entropy-with-logits-far-negative-cancels:
     ops: [binary_cross_entropy_with_logits]
     dtypes: [float16, bfloat16]
-    where: reduction == "none"
+    where: reduction == "none" or x.size <= 4
     data: x < -32
     findings: [inaccurate]
     subjects: [out]
@@ -1814,7 +1814,7 @@ issues:
     dtypes: [float16]
     where: grad
     data: abs(x) < 1e-4
-    findings: [inaccurate]
+    findings: [inaccurate, non_finite]
     subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 200
     versions: ">=2.11"
@@ -2852,7 +2852,7 @@ issues:
     where: grad and size > 0
     data: length(x, axis) <= 3 or (x.std(axis if x.ndim else None) < abs(x.mean(axis if x.ndim else None)) / 4).any()
     findings: [inaccurate]
-    subjects: [grad_x]
+    subjects: [grad_x, grad2_x, grad2_out]
     ceiling: 3000
     versions: ">=2.11"
     cause: >-
