@@ -12,7 +12,7 @@ outputs:
   vh: {invariant: vh @ vh.conj().mT, free_phase: true}
 reference: np.linalg.svd(x, full_matrices)
 branch: reference.decompositions.svd_branch(x, u, s, vh)
-accumulates: (min(x.shape[-2:]) + 6) ** 2 + 2 * max(x.shape[-2:])   # several sweeps of rotations, after a reduction
+accumulates: (min(x.shape[-2:]) + 6) ** 2 + 3 * max(x.shape[-2:])   # rotations, after a reduction's three sums
 tolerance: {normwise: 1}
 grad: [x]
 kernels:

@@ -22,6 +22,7 @@ DRAWS = {
         "1x67_1x129_129x67-normal-beta=1.7-alpha=-0.3-expanded",
         30119,
     ),
+    "each of a reflection's sums drifts": ("svd", "complex64", "2x2x128-constant-full_matrices=True", 32064),
     "the reference is noisier than its formula": ("gammaincc", "float64", "scalar_1x4096-x300-grad", 12),
     "a decomposition's rounding moves zeros too": ("eigvals", "float32", "2x4x4-zeros-grad2", 9),
     "the reference's residual is as large": ("svd", "float64", "2x2x128-constant-full_matrices=True", 102),
