@@ -676,6 +676,25 @@ issues:
       torch.zeros(1).clamp(bound, bound).backward()
       assert bound.grad == 1
 
+  copysign-16-bit-second-derivative:
+    ops: [copysign]
+    dtypes: [float16, bfloat16]
+    where: grad == 2
+    data: abs(x) < 0.01
+    findings: [inaccurate, non_finite]
+    subjects: [grad2_x]
+    ceiling: 8
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward multiplies by result / x. Its own derivative is then two terms of size 1 / x, which in 16 bits do not
+      cancel to 0, and may overflow.
+    repro: |
+      import torch
+      x = torch.logspace(-4, -2, 100).half().requires_grad_()
+      (slope,) = torch.autograd.grad(x.copysign(-1), x, torch.full_like(x, 0.7), create_graph=True)
+      assert not torch.autograd.grad(slope, x, torch.full_like(x, 0.9))[0].any()
+
   complex-no-bfloat16:
     ops: [complex]
     dtypes: [bfloat16]
@@ -1103,6 +1122,22 @@ issues:
       x = torch.tensor(-20.0, dtype=torch.float32, requires_grad=True)
       (slope,) = torch.autograd.grad(x.expm1(), x)
       assert slope > 0  # 2.1e-9
+
+  expm1-complex-gradient-tail:
+    ops: [expm1_complex]
+    where: grad
+    data: x.real.max(initial=-9) < -0.5
+    findings: [inaccurate]
+    subjects: [grad_x, grad2_x, grad2_out]
+    ceiling: 2e14
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The backward adds 1 to the rounded result, which cancels for a negative real part. Any larger gradient hides that.
+    repro: |
+      import torch
+      x = torch.tensor(-20 + 0j, requires_grad=True)
+      assert torch.autograd.grad(torch.expm1(x).real, x)[0] != 0
 
   fft-empty-batch:
     ops: [fft, rfft]
