@@ -1,9 +1,13 @@
 """Draws on which torch is right, and the oracle has to work hard to see it."""
 
+import numpy as np
 import pytest
 
 from optest.backends.sessions import Sessions
+from optest.formats.elements import FORMATS
 from optest.ops.specs.suites import library
+from optest.oracle.expectations import Expectation
+from optest.oracle.rounding import Noisy, Precision
 from optest.run.runner import run_job
 from optest.run.selection import Selection, select
 
@@ -47,3 +51,14 @@ def test_a_sound_kernel_passes(op, dtype, case, seed):
     assert result.verdict.judged
     # gammaincc's own values are a known issue.
     assert [each for each in result.findings if (op, each.subject) != ("gammaincc", "out")] == []
+
+
+def test_huge_logits_less_their_maximum_keep_a_budget():
+    case = "1x2x33x577-offset-is_causal=True-scale=0.3-MASK=4-grad"
+    chosen = Selection(device="cpu", kernel="torch", dtypes=("float32",), case=case)
+    with Sessions(in_process=True) as sessions:
+        (job,), _ = select([library().load("attention")], chosen, sessions)
+    expectation = Expectation(job, job.cases[0])
+    with np.errstate(all="ignore"):
+        precision = Precision(FORMATS["float32"], None, native=False, correlated=True)
+        assert np.isfinite(expectation.trace.run(Noisy(expectation.trace, precision, seed=0))["out"]).all()

@@ -98,7 +98,8 @@ class Primitives:
         a, b = self.lift(first), self.lift(second)
         b = self._statistic(a, b)
         difference = self._binary("difference", np.subtract, a, b, lambda g, y: g, lambda g, y: self.neg(g))
-        difference = self._started(difference, a, b)
+        if not a.summands:  # what is taken from a product is often its own maximum, which no sum can start from
+            difference = self._started(difference, a, b)
         difference.made_by = "sub", a, b
         return difference
 

@@ -120,7 +120,9 @@ class Recorder(Mode):
         if rule := rule_for(schema.name, named):
             rule = _OUTER if schema.name == "mul" and rule is not EXACT and self._is_outer(tensors) else rule
             returned = self.record(rule, operator, *args, **kwargs)
-            if schema.name in ("add", "sub") and len(tensors) == 2 and is_inexact(returned):
+            # What is taken from a product is often its own maximum, which no sum can start from.
+            adds = schema.name == "add" or (schema.name == "sub" and not self.contents(tensors[0]).count)
+            if adds and len(tensors) == 2 and is_inexact(returned):
                 self._start(returned, *tensors, alpha=kwargs.get("alpha", 1))
             if self._is_narrow and isinstance(returned, torch.Tensor) and returned.dtype == torch.float64:
                 self._follow_state(schema.name, rule, operator, args, kwargs, returned)

@@ -11,7 +11,7 @@ from optest.ops.traces import Call
 from optest.ops.tracing.references import TorchReference
 from optest.oracle.budget import Budget
 from optest.oracle.comparison import Excuses, judge_traced
-from optest.oracle.rounding import Precision
+from optest.oracle.rounding import Noisy, Precision
 from optest.oracle.spread import Spread
 
 FLOAT32 = FORMATS["float32"]
@@ -54,3 +54,15 @@ def test_a_mask_of_bools_may_be_the_bias():
     x = FLOAT32.round(np.random.default_rng(0).standard_normal((4, 4)))
     reference = TorchReference(lambda tensors, _: {"out": tensors["x"] @ tensors["x"] + (tensors["x"] > 0)})
     np.testing.assert_allclose(reference.trace(Call({"x": x}, {"x": FLOAT32}, {})).truth["out"], x @ x + (x > 0))
+
+
+def test_a_sum_does_not_start_from_its_own_maximum():
+    x = FLOAT32.round(1000 + np.random.default_rng(0).standard_normal((4, 512)))
+
+    def shifted(tensors, _):
+        logits = tensors["x"] @ tensors["x"].T
+        return {"out": logits - logits.amax(1, keepdim=True)}
+
+    trace = TorchReference(shifted).trace(Call({"x": x}, {"x": FLOAT32}, {}))
+    noisy = trace.run(Noisy(trace, Precision(FLOAT32, None, native=False), seed=0))
+    assert noisy["out"].max() == 0
