@@ -123,7 +123,7 @@ class Recorder(Mode):
             # What is taken from a product is often its own maximum, which no sum can start from.
             adds = schema.name == "add" or (schema.name == "sub" and not self.contents(tensors[0]).count)
             if adds and len(tensors) == 2 and is_inexact(returned):
-                self._start(returned, *tensors, alpha=kwargs.get("alpha", 1))
+                self._start(returned, tensors[0], tensors[1], kwargs.get("alpha", 1))
             if self._is_narrow and isinstance(returned, torch.Tensor) and returned.dtype == torch.float64:
                 self._follow_state(schema.name, rule, operator, args, kwargs, returned)
             return returned
