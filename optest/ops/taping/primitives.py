@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from optest.formats.elements import FORMATS, Array, Format, Shape
+from optest.ops.summands import joined, started_sums
 from optest.ops.taping import special
-from optest.ops.taping.tape import WIDE, Summands, Tape, Untraceable, Value
+from optest.ops.taping.tape import WIDE, Tape, Untraceable, Value
 from optest.ops.traces import Kind
 
 Axes = tuple[int, ...]
@@ -76,13 +77,10 @@ class Primitives:
 
     def _started(self, total: Value, a: Value, b: Value) -> Value:
         """A kernel may start the sum of a matrix product from the other operand."""
-        product, bias = (a, b) if a.summands else (b, a)
-        if not product.summands:
-            return total
-        (count, repeats), size = product.summands, np.nan_to_num(np.abs(bias.array * 1.0), posinf=0.0)
-        pulls = [lambda g, y: g]
-        total = self.tape.record("start", np.asarray, total, pulls=pulls, size=size, repeats=repeats, count=count)
-        total.summands = product.summands
+        for summands, at in started_sums(a, b):
+            size, others = np.nan_to_num(np.abs((a, b)[at].array * 1.0), posinf=0.0), total.summands
+            total = self.tape.unchanged("start", total, size, repeats=summands.repeat, count=summands.number)
+            total.summands = joined(others, summands)
         return total
 
     def _logsumexp(self, log: Value, shift: Value, logits: Value) -> Value:
@@ -98,8 +96,7 @@ class Primitives:
         a, b = self.lift(first), self.lift(second)
         b = self._statistic(a, b)
         difference = self._binary("difference", np.subtract, a, b, lambda g, y: g, lambda g, y: self.neg(g))
-        if not a.summands:  # what is taken from a product is often its own maximum, which no sum can start from
-            difference = self._started(difference, a, b)
+        difference = self._started(difference, a, b)
         difference.made_by = "sub", a, b
         return difference
 
@@ -113,7 +110,9 @@ class Primitives:
         return self.tape.unchanged("statistic", centre, np.nan_to_num(np.fmin(np.abs(centre.array), 4 * typical)))
 
     def neg(self, x: Value) -> Value:
-        return self.tape.record("exact", np.negative, x, pulls=[lambda g, y: self.neg(g)])
+        result = self.tape.record("exact", np.negative, x, pulls=[lambda g, y: self.neg(g)])
+        result.summands = x.summands
+        return result
 
     def conj(self, x: Value) -> Value:
         return self.tape.record("exact", np.conj, x, pulls=[lambda g, y: self.conj(g)]) if x.is_complex else x
@@ -366,7 +365,7 @@ class Primitives:
             repeats=repeats,
         )
         result.terms = lambda: np.sqrt(product(np.square(a.array), np.square(b.array)))
-        result.summands = Summands(count, repeats) if count else None
+        self.tape.note_sum(result, count, repeats)
         return result
 
     def matmul(self, a: Value, b: Value) -> Value:

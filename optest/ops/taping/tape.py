@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import attrgetter, is_
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from optest.formats.elements import FORMATS, Array, Format, Shape
+from optest.ops.summands import Summands
 from optest.ops.traces import Arithmetic, Kind, Operation, fits
 
 WIDE = FORMATS["float64"]
@@ -21,11 +22,6 @@ Terms = Callable[[Sequence[Array], Array], tuple[Any, Array]]
 
 class Untraceable(BaseException):
     """Not an Exception, which the reference or NumPy might catch and work around."""
-
-
-class Summands(NamedTuple):
-    number: int
-    repeat: bool
 
 
 @dataclass(eq=False, slots=True)
@@ -41,7 +37,8 @@ class Value:
     # If it is a matrix product, perhaps scaled and masked: the root of the sum of each element's squared terms.
     terms: Callable[[], Array] | None = None
     is_extreme: bool = False  # it is a maximum or a minimum, which a stable formula subtracts only to add it again
-    summands: Summands | None = None  # if it is a matrix product that has at most been scaled, moved or added to
+    summands: Summands | None = None
+    products: int = 0  # the bits of the matrix products that it is computed from
 
     @property
     def shape(self) -> Shape:
@@ -68,7 +65,7 @@ class Tape:
         self.inputs: dict[int, Array] = {}
         self.has_steps = self.has_ties = self.branches = self.is_normwise = self.in_backward = False
         self._saved: dict[Value, Value] = {}
-        self._bytes = 0
+        self._bytes = self._products = 0
 
     def clear(self) -> None:
         """Each derivative refers back to its value, so the arrays would wait for the garbage collector."""
@@ -137,6 +134,8 @@ class Tape:
             array = np.asarray(self.arithmetic.evaluate(operation, arrays))
         value = self._add(array, WIDE, all(each.is_constant for each in operands))
         self.steps[value.number] = operation, tuple(map(_NUMBER, operands))
+        for operand in operands:
+            value.products |= operand.products
         if kind in ("step", "ranking"):
             operation.decided = array
             self.has_steps |= not value.is_constant or WIDE in holds  # a computed constant has noise too
@@ -160,9 +159,15 @@ class Tape:
         self._saved[value] = stored
         return stored
 
-    def unchanged(self, kind: Kind, value: Value, size: Array | None = None) -> Value:
+    def unchanged(self, kind: Kind, value: Value, size: Array | None = None, **details: Any) -> Value:
         """An operation that only rounds."""
-        return self.record(kind, lambda array: array, value, pulls=[lambda gradient, _: gradient], size=size)
+        pulls = [lambda gradient, _: gradient]
+        return self.record(kind, lambda array: array, value, pulls=pulls, size=size, **details)
+
+    def note_sum(self, product: Value, count: int, repeats: bool) -> None:
+        product.summands = Summands(count, repeats, 1 << self._products)
+        product.products |= product.summands.products
+        self._products += 1
 
     def saved(self, value: Value) -> Value:
         """As a backward finds it: in 16 bits, if the case is."""

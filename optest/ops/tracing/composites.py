@@ -154,7 +154,7 @@ def grouped_product(recorder: "Recorder", self: Tensor, mat2: Tensor, offs: Tens
 @_spells("convolution")
 def convolution(recorder: "Recorder", input: Tensor, weight: Tensor, bias: Tensor | None, **geometry: Any) -> Tensor:
     product = recorder.record(CONVOLUTION, partial(aten.convolution.default, bias=None, **geometry), input, weight)
-    recorder.contents(product).count = weight.numel() // max(product.shape[1], 1)
+    recorder.note_sum(product, weight.numel() // max(product.shape[1], 1))
     return _biased(recorder, product, None if bias is None else _per_channel(bias, product))
 
 

@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from operator import itemgetter
+from functools import partial, reduce
+from operator import itemgetter, or_
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,6 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_mod
 from optest.errors import OptestError
 from optest.formats.elements import FORMATS, Format
 from optest.ops.recording.describing import tensors_in
+from optest.ops.summands import Summands, joined, started_sums
 from optest.ops.traces import Arithmetic, Kind, Operation, fits
 from optest.ops.tracing.composites import COMPOSITES
 from optest.ops.tracing.graph import Graph, Node, Reading, View
@@ -65,7 +66,11 @@ class Contents:
     place: tuple[Any, ...] = ()  # the dtype, shape, strides and offset that an operation made it with
     is_product: bool = False  # of two tensors, element by element
     product: Product | None = None  # of matrices
-    count: int = 0  # of the terms, if it is a matrix product or a convolution that has at most been scaled or added to
+    summands: Summands | None = None
+    products: int = 0  # the bits of the matrix products that it is computed from
+
+
+_SCALAR = Contents(-1, None, None, is_constant=True)
 
 
 class Recorder(Mode):
@@ -80,7 +85,7 @@ class Recorder(Mode):
         self.entered: set[str] = set()  # operators whose own code was followed, which may do more than it shows
         self.has_steps = self.selects = self.is_dynamic = self.in_backward = False
         self._contents = WeakKeyDictionary[Any, Contents]()
-        self._numbers = itertools.count()
+        self._numbers, self._products = itertools.count(), itertools.count()
         self._open: list[Operator] = []
         self._recurrences = Recurrences(self.record)
         self._is_narrow = False  # some input has 16 bits
@@ -120,21 +125,26 @@ class Recorder(Mode):
         if rule := rule_for(schema.name, named):
             rule = _OUTER if schema.name == "mul" and rule is not EXACT and self._is_outer(tensors) else rule
             returned = self.record(rule, operator, *args, **kwargs)
-            # What is taken from a product is often its own maximum, which no sum can start from.
-            adds = schema.name == "add" or (schema.name == "sub" and not self.contents(tensors[0]).count)
-            if adds and len(tensors) == 2 and is_inexact(returned):
-                self._start(returned, tensors[0], tensors[1], kwargs.get("alpha", 1))
+            if schema.name in ("add", "sub", "rsub") and tensors and is_inexact(returned):
+                first, second = args[1::-1] if schema.name == "rsub" else args[:2]
+                self._start(returned, (first, second), (1, named.get("alpha", 1)))
             if self._is_narrow and isinstance(returned, torch.Tensor) and returned.dtype == torch.float64:
                 self._follow_state(schema.name, rule, operator, args, kwargs, returned)
             return returned
         return self._unlisted(operator, schema, args, kwargs, has_floats)
 
-    def _start(self, total: torch.Tensor, first: torch.Tensor, second: torch.Tensor, alpha: float) -> None:
+    def _start(self, total: torch.Tensor, operands: Sequence[Any], factors: Sequence[float]) -> None:
         """A kernel may start the sum of a matrix product from the other operand."""
-        product, bias, factor = (first, second, alpha) if self.contents(first).count else (second, first, 1)
-        if (count := self.contents(product).count) > 1:
-            self.blur("start", total, lambda: (bias.to(total.dtype) * factor).abs(), count)
-            self.contents(total).count = count
+        sources = (self.contents(each) if isinstance(each, torch.Tensor) else _SCALAR for each in operands)
+        for summands, at in started_sums(*sources):
+            self.blur("start", total, partial(_magnitude, operands[at], factors[at], total), summands.number)
+            found = self.contents(total)
+            found.summands = joined(found.summands, summands)
+
+    def note_sum(self, product: torch.Tensor, count: int) -> None:
+        found = self.contents(product)
+        found.summands = Summands(count, False, 1 << next(self._products))
+        found.products |= found.summands.products
 
     def _follow_state(self, name: str, rule: Rule, operator: Operator, args: Any, kwargs: Any, result: Any) -> None:
         if rule is _OUTER or (rule is MATRICES and args[0].shape[-1] == 1):
@@ -303,16 +313,17 @@ class Recorder(Mode):
         elif operation.kind == "exact":
             holds, kept = _widest(operation.holds), _widest(operation.kept)
             holds, kept = (holds, kept) if holds else [_narrowest(result)] * 2
-        return Contents(next(self._numbers), holds, kept, is_constant, _place(result))
+        products = reduce(or_, (each.products for each in sources), 0)
+        return Contents(next(self._numbers), holds, kept, is_constant, _place(result), products=products)
 
     def _note_products(self, rule: Rule, function: Any, args: Any, result: torch.Tensor) -> None:
         found, name = self.contents(result), _name_of(function)
         tensors = list(tensors_in(args))
         alike = [self.contents(each) for each in tensors if each.numel() == result.numel() and each.is_contiguous()]
         if rule is MATRICES:
-            found.count = tensors[0].shape[-1]
-        elif name in ("_to_copy", "clone", "cat") or (name in ("mul", "div") and len(tensors) == 1):
-            found.count = self.contents(tensors[0]).count
+            self.note_sum(result, tensors[0].shape[-1])
+        elif name in ("_to_copy", "clone", "cat", "neg") or (name in ("mul", "div") and len(tensors) == 1):
+            found.summands = self.contents(tensors[0]).summands
         if rule is MATRICES and tensors[1].ndim > 1:
             found.product = Product(*tensors)
         elif name == "mul" and len(tensors) == 2 and all(map(self._varies, tensors)):
@@ -353,7 +364,7 @@ class Recorder(Mode):
         self._recurrences.copy(source, target)
         old.holds, old.kept = _widest((old.holds, new.holds)), _widest((old.kept, new.kept))
         old.is_constant, old.is_product, old.product = old.is_constant and new.is_constant, False, None
-        old.count = new.count
+        old.summands, old.products = new.summands, old.products | new.products
         return target
 
     def _change(self, operation: Operation, source: torch.Tensor, target: torch.Tensor, *others: torch.Tensor) -> None:
@@ -394,6 +405,10 @@ class Recorder(Mode):
 
 def _wide(argument: Any) -> Any:
     return widened(argument) if isinstance(argument, torch.dtype) else argument
+
+
+def _magnitude(bias: Any, factor: float, like: torch.Tensor) -> torch.Tensor:
+    return (torch.as_tensor(bias, dtype=like.dtype, device=like.device) * factor).abs()
 
 
 def _may_assert(function: Any, operands: Sequence[torch.Tensor]) -> bool:
