@@ -57,6 +57,7 @@ class Operation:
     terms: Callable[[Sequence[Tensor], Tensor], tuple[Any, Tensor]] | None = None
     size: Tensor = None  # what its error is proportional to, once that is known
     decided: Any = None  # the result of a step when it was traced
+    arguments: Sequence[Tensor] = ()  # the true operands of a function, where they are at hand
     total: Tensor = None  # that of a sum in a backward
     tf32: bool = False  # the caller's switches let this product use TF32
     in_backward: bool = False
@@ -75,6 +76,15 @@ class Arithmetic:
 
     def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
         return operation.apply(operands) if operation.decided is None else operation.decided
+
+
+class KeepingArguments(Arithmetic):
+    """Gives each function its `arguments`. A square root counts as one, though it is only `rounded`."""
+
+    def evaluate(self, operation: Operation, operands: Sequence[Tensor]) -> Any:
+        if operation.kind == "function" or (operation.kind == "rounded" and len(operands) == 1):
+            operation.arguments = [each * 1 for each in operands]  # copies, as they may be written later
+        return super().evaluate(operation, operands)
 
 
 class Decisions(Arithmetic):

@@ -94,7 +94,7 @@ class Noisy(Arithmetic):
                 level = precision.storage.unit_roundoff / 2 if precision.storage and precision.backward else 0.0
                 return self._blurred(operands[0], operation.size, level) if level else operands[0]
             case "rounded":
-                result = self._shaken(operation.apply(operands), constants.ARITHMETIC * unit)
+                result = self._shaken(self._applied(operation, operands), constants.ARITHMETIC * unit)
                 return self._weighted(operation, result) if operation.in_backward and precision.native else result
             case "difference" | "function":
                 # A kernel may scale an input before it uses it, as for exp2. Other operands have their noise already.
@@ -106,8 +106,19 @@ class Noisy(Arithmetic):
                     for at, (each, holds) in enumerate(zip(operands, operation.holds, strict=True))
                 ]
                 level = constants.ARITHMETIC if kind == "difference" else constants.FUNCTION
-                return self._shaken(operation.apply(operands), level * unit)
+                return self._shaken(self._applied(operation, operands), level * unit)
         return self._summed(operation, operands, unit)
+
+    def _applied(self, operation: Operation, operands: Sequence[Tensor]) -> Tensor:
+        """Where noise leaves a function's domain, its operands lose their noise, from the last to the first.
+
+        A negative base's whole exponent leaves it in every run, and so does one of many cosines that are exactly 1.
+        """
+        result, true, xp = operation.apply(operands), operation.arguments, self.trace.xp
+        for at in reversed(range(len(true))):
+            if (outside := xp.isnan(result)).any():
+                result = xp.where(outside, operation.apply([*operands[:at], *true[at:]]), result)
+        return result
 
     def _weighted(self, operation: Operation, product: Tensor) -> Tensor:
         """A backward often multiplies the upstream gradient by a weight before it widens them, as Llama's norm does."""

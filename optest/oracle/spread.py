@@ -9,7 +9,7 @@ import numpy as np
 
 from optest.errors import OptestError
 from optest.formats.elements import Array, Format
-from optest.ops.traces import Trace
+from optest.ops.traces import KeepingArguments, Trace
 from optest.oracle import constants
 from optest.oracle.rounding import Deciding, Noisy, Ordered, Overflowing, Precision, Underflowing
 
@@ -33,6 +33,7 @@ class Spread:
         self.trace, self.precision, self.runs = trace, precision, 0
         self.formats = {**trace.formats, **formats}
         self._completed = 0
+        self._has_arguments = False
         self._norms = {name: np.zeros(each.shape) for name, each in trace.truth.items()}
         self.sigma = dict(self._norms)  # the best estimate
         self.widest = dict(self._norms)  # the largest estimate so far
@@ -62,11 +63,11 @@ class Spread:
         self.sigma, self.widest = dict(sigma), dict(sigma)
 
     def sample(self, runs: int) -> None:
-        """Until there are so many runs. One that leaves the reference's domain, and so gives NaN, shows nothing."""
+        """Until there are so many runs. One that raises, or still gives NaN, shows nothing."""
         if runs <= self.runs:
             return
         for seed in range(self.runs, runs):
-            found = self.trace.run(Noisy(self.trace, self.precision, seed))
+            found = self._noisy(seed)
             self._completed += bool(found)
             for name, move in self._moves(found).items():
                 move = np.fmax(move, 0.0)
@@ -79,6 +80,15 @@ class Spread:
         self.sigma = {name: each / math.sqrt(self._completed) for name, each in self._norms.items()}
         earlier = self.sigma if runs <= constants.RUNS[1] else self.widest  # the first estimate is too rough to keep
         self.widest = {name: np.maximum(each, self.sigma[name]) for name, each in earlier.items()}
+
+    def _noisy(self, seed: int) -> dict[str, Array]:
+        """Keeping arguments costs memory, so it waits until noise has left a function's domain."""
+        found, truth = self.trace.run(Noisy(self.trace, self.precision, seed)), self.trace.truth
+        if self._has_arguments or not any((np.isnan(found[name]) & np.isfinite(truth[name])).any() for name in found):
+            return found
+        self._has_arguments = True
+        self.trace.run(KeepingArguments())
+        return self._noisy(seed)
 
     def look_past_kinks(self) -> None:
         """An element that a relu or a clamp holds flat has no noise, though a rare error of a sound kernel frees it."""

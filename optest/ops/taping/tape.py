@@ -123,6 +123,7 @@ class Tape:
             kept,
             terms,
             size,
+            arguments=arrays if kind == "function" else (),
             in_backward=self.in_backward,
             repeats=repeats,
             count=count,
@@ -222,7 +223,7 @@ class Tape:
         for value in self.values:
             if step := self.steps.get(value.number):
                 array = np.asarray(arithmetic.evaluate(step[0], [arrays[at] for at in step[1]]))
-                # Noise that leaves a domain, or overflows exp, would spoil every sum that the element is in.
+                # A rounding that leaves a domain, or overflows exp, would spoil every sum that the element is in.
                 is_outside = step[0].kind == "function" and not np.isfinite(array.sum())
                 arrays.append(np.where(np.isfinite(array), array, value.array) if is_outside else array)
             elif value.number in self.inputs and value.is_float:

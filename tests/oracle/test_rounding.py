@@ -1,4 +1,4 @@
-"""A kernel may start a product's sum from the bias, though each term is then rounded to the bias's precision."""
+"""The noise of either tracer covers a sum that starts from its bias, and a function at the edge of its domain."""
 
 from pathlib import Path
 
@@ -78,7 +78,7 @@ def drawn(*shapes):
     ("trace_of", "name"),
     [*((torch_trace, name) for name in IN_BOTH | IN_TORCH), *((numpy_trace, name) for name in IN_BOTH)],
 )
-def test_it_passes_unless_it_drops_a_term(trace_of, name, equal_terms):
+def test_a_sum_from_the_bias_passes_unless_it_drops_a_term(trace_of, name, equal_terms):
     width = 1 if equal_terms else 512
     x, weight, bias = drawn((8, width), (16, width), 16)
     x, weight = (x / 64).expand(-1, 512), (weight / 64).expand(-1, 512)
@@ -128,3 +128,19 @@ def test_a_sum_does_not_start_from_its_own_maximum(trace_of, shifted):
     trace = trace_of(function, x=1000 + drawn((4, 512))[0])
     noisy = trace.run(Noisy(trace, Precision(FLOAT32, None, native=False), seed=0))
     assert noisy["out"].max() == 0
+
+
+@either_tracer
+def test_a_negative_base_has_a_budget_for_a_whole_exponent(trace_of):
+    x, y = -drawn(4096)[0].abs(), torch.full((4096,), 4.0)
+    trace = trace_of(lambda x, y: x ** (y + 1), x=x, y=y)
+    assert passes(x * x * x * x * x, trace)
+    assert not passes(x**5 * (1 + 2**-16), trace)
+
+
+def test_a_sum_has_a_budget_though_noise_takes_some_roots_below_zero():
+    x = drawn((64, 256))[0].abs()
+    y = torch.where(torch.arange(256) % 2 == 0, x, 0)
+    trace = torch_trace(lambda x, y: (x * x - y * y).sqrt().sum(1), x=x, y=y)
+    assert passes(sum((x * x - y * y).sqrt().T), trace)
+    assert not passes(sum((x * x - y * y).sqrt().T[:-1]), trace)
