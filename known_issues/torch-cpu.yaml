@@ -1170,7 +1170,8 @@ issues:
     ops: [pow]
     kernels: [torch, torch_scalar]
     dtypes: [bfloat16]
-    where: scalar_y in (-0.5, -2) or numbers
+    where: scalar_y is not None or "y" in numbers
+    data: np.isin(y if scalar_y is None else scalar_y, (-0.5, -2))
     findings: [inaccurate]
     subjects: [out]
     ceiling: 8

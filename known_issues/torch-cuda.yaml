@@ -1308,9 +1308,10 @@ issues:
 
   pow-scalar-16-bit-products:
     ops: [pow]
-    kernels: [torch_scalar]
+    kernels: [torch, torch_scalar]
     dtypes: [float16, bfloat16]
-    where: scalar_y in (3, -2)
+    where: scalar_y is not None or "y" in numbers
+    data: np.isin(y if scalar_y is None else scalar_y, (3, -2))
     findings: [inaccurate]
     subjects: [out]
     ceiling: 300
@@ -1324,10 +1325,10 @@ issues:
 
   pow-scalar-float16-gradient-square-overflows:
     ops: [pow]
-    kernels: [torch_scalar]
+    kernels: [torch, torch_scalar]
     dtypes: [float16]
-    where: grad and scalar_y == -1
-    data: abs(x) > 255
+    where: grad and (scalar_y is not None or "y" in numbers)
+    data: (abs(x) > 255) & ((y if scalar_y is None else scalar_y) == -1)
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 180
@@ -1666,7 +1667,7 @@ issues:
     data: largest > 1e30 * smallest
     findings: [inaccurate]
     subjects: [u, s, vh]
-    ceiling: 1e5   # the factors may be wrong in their first digit
+    ceiling: 1e14   # the factors may be wrong in their first digit, in float64 too
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1675,8 +1676,8 @@ issues:
     repro: |
       import torch
       torch.manual_seed(0)
-      x = torch.randn(16, 64, 64) * 2.0 ** torch.randint(-120, 50, (16, 64, 64))
-      assert (torch.linalg.svd(x.cuda()).U.double().norm(dim=1) - 1).abs().max() < 5e-5
+      x = torch.randn(64, 64, 64).double() * 2.0 ** torch.randint(-960, 480, (64, 64, 64)).double()
+      assert (torch.linalg.svd(x.cuda()).U.norm(dim=1) - 1).abs().max() < 1e-10
 
   svdvals-complex-sparse-jacobi:
     ops: [svdvals]

@@ -970,6 +970,22 @@ issues:
       torch.dist(x, torch.tensor([0, 2**-10]).bfloat16(), torch.inf).backward()
       assert x.grad[1] == 0
 
+  dist-16-bit-difference-rounded:
+    ops: [dist]
+    dtypes: [float16, bfloat16]
+    findings: [inaccurate]
+    subjects: [out]
+    accuracy: native
+    ceiling: 1
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The differences are rounded to 16 bits before their norm is taken. That shows where they are few or alike.
+    repro: |
+      import torch
+      x, y = torch.full((193,), 1.0078125).bfloat16(), torch.tensor(-1.0).bfloat16()
+      assert torch.dist(x, y, 1) == torch.dist(x.double(), y.double(), 1).bfloat16()
+
   dist-zero-order-backward-raises:
     ops: [dist]
     where: grad and p == 0
