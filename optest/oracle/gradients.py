@@ -138,7 +138,11 @@ class Derivative:
             return judge_elementwise(gradients, curve, upstream, judged, budgets, prefix, extreme)
         if self._elementwise:
             return self._of_nothing(gradients, budgets, prefix)
-        jacobian = Jacobian(curve, _flat(self.upstream), bool(self._finite.all()), self._gain)
+        finite = bool(self._finite.all())
+        if finite and tangent and not all(np.isfinite(each).all() for each in gradients.values()):
+            # Among several poles, moving one coordinate may change nothing, and so look like a slope of zero.
+            finite = not np.isinf(self._curve.best_slope(tangent[0] * tangent[1]).error).any()
+        jacobian = Jacobian(curve, _flat(self.upstream), finite, self._gain)
         return judge_sampled(gradients, jacobian, budgets, prefix, np.random.default_rng(self.seed))
 
     def _of_nothing(

@@ -32,6 +32,13 @@ DRAWS = {
     "the reference's residual is as large": ("svd", "float64", "2x2x128-constant-full_matrices=True", 102),
     "rounding crosses a kink": ("grid_sample", "float32", "2x8x3x4x4_2x2x2x32x3-normal-grad", 12),
     "the shortest step is lost at the domain's edge": ("pow", "float64", "33x18-dense.y-grad2", 6),
+    "a minimum hides several poles": (
+        "send_ue_recv",
+        "float64",
+        "1_6x3x33_6_6-ties-message_op=div-reduce_op=min-out_size=0-grad2",
+        106,
+    ),
+    "noise makes a negative base's exponent a fraction": ("pow", "float32", "578x5_scalar-normal-y=number", 470230648),
     "a tiny input lies on a jump": ("fmod", "bfloat16", "67x37-wide_range.y-grad", 6),
     "jumps of a second derivative cancel in a sum": (
         "smooth_l1_loss",
