@@ -62,7 +62,7 @@ class Operation:
     tf32: bool = False  # the caller's switches let this product use TF32
     in_backward: bool = False
     repeats: bool = False  # the terms of a sum are alike
-    count: int = 0  # of the terms that follow a `start`
+    count: int = 0  # of the terms that follow a `start`, or that an `unrolled` product sums
     in_parts: bool = False  # a few partial sums may be held in 16 bits, in a backward or under `native`
     parts_size: Tensor = None  # as `size`, for those
 

@@ -86,10 +86,7 @@ class Noisy(Arithmetic):
                 way = (operands[0] * operands[1]).sum() if self.seed % 2 else self.random.choice((1, -1))
                 return operation.apply([operands[0] * (2.0 * (way > 0) - 1), *operands[1:]])
             case "unrolled":
-                if not (precision.native and precision.storage):
-                    return operands[0]
-                size = self.trace.xp.nan_to_num(operands[1], nan=0.0, posinf=0.0, neginf=0.0)
-                return self._blurred(operands[0], size, constants.CHUNKED * precision.storage.unit_roundoff)
+                return self._term_by_term(operation, operands[0], operands[1], unit)
             case "statistic":
                 level = precision.storage.unit_roundoff / 2 if precision.storage and precision.backward else 0.0
                 return self._blurred(operands[0], operation.size, level) if level else operands[0]
@@ -108,6 +105,17 @@ class Noisy(Arithmetic):
                 level = constants.ARITHMETIC if kind == "difference" else constants.FUNCTION
                 return self._shaken(self._applied(operation, operands), level * unit)
         return self._summed(operation, operands, unit)
+
+    def _term_by_term(self, operation: Operation, result: Tensor, size: Tensor, unit: float) -> Tensor:
+        precision = self.precision
+        level = constants.CHUNKED * precision.storage.unit_roundoff if precision.native and precision.storage else 0.0
+        if precision.correlated or operation.repeats:
+            level += unit * operation.count * constants.DRIFT
+        return (
+            self._blurred(result, self.trace.xp.nan_to_num(size, nan=0.0, posinf=0.0, neginf=0.0), level)
+            if level
+            else result
+        )
 
     def _applied(self, operation: Operation, operands: Sequence[Tensor]) -> Tensor:
         """Where noise leaves a function's domain, its operands lose their noise, from the last to the first.

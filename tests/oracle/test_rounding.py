@@ -144,3 +144,24 @@ def test_a_sum_has_a_budget_though_noise_takes_some_roots_below_zero():
     trace = torch_trace(lambda x, y: (x * x - y * y).sqrt().sum(1), x=x, y=y)
     assert passes(sum((x * x - y * y).sqrt().T), trace)
     assert not passes(sum((x * x - y * y).sqrt().T[:-1]), trace)
+
+
+@either_tracer
+@pytest.mark.parametrize("steps", [2, 4])
+def test_a_chunked_scan_may_sum_equal_terms_before_they_cancel(trace_of, steps):
+    def scan(q, k, v):
+        einsum = torch.einsum if isinstance(q, torch.Tensor) else np.einsum
+        state = einsum("hn,hp->hnp", k[0], v[0])
+        for step in range(1, steps):
+            state = state + einsum("hn,hp->hnp", k[step], v[step])
+        return einsum("hn,hnp->hp", q, state)
+
+    def chunked(q, k, v):
+        return (sum((q * k).unbind(-1))[..., None] * v).sum(0)
+
+    q, k, v = drawn((64, 1), (steps, 64, 1), (steps, 64, 4))
+    v[-1] = -0.999 * (k[:-1] * v[:-1]).sum(0) / k[-1]
+    q, k = q.expand(-1, 128), k.expand(-1, -1, 128)
+    trace = trace_of(scan, q=q, k=k, v=v)
+    assert passes(chunked(q, k, v), trace, equal_terms=True)
+    assert not passes(chunked(q[:, 1:], k[..., 1:], v), trace, equal_terms=True)

@@ -10,6 +10,7 @@ import numpy as np
 from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops.summands import joined, started_sums
 from optest.ops.taping import special
+from optest.ops.taping.recurrences import Recurrences
 from optest.ops.taping.tape import WIDE, Tape, Untraceable, Value
 from optest.ops.traces import Kind
 
@@ -58,7 +59,7 @@ _LAST = ("tetragamma", "i1_curvature")  # second derivatives, which need no slop
 
 class Primitives:
     def __init__(self, tape: Tape) -> None:
-        self.tape, self.lift = tape, tape.constant
+        self.tape, self.lift, self._recurrences = tape, tape.constant, Recurrences(tape)
 
     def _binary(self, kind: Kind, function: Callable[..., Any], a: Value, b: Value, *slopes: Slope) -> Value:
         """Each of `slopes` takes the gradient and the result."""
@@ -364,6 +365,8 @@ class Primitives:
             terms=lambda arrays, _: (count, product(*map(np.abs, arrays))),
             repeats=repeats,
         )
+        if repeats and not self.tape.in_backward:
+            result = self._recurrences.term_by_term(result, product, (a, b), count)
         result.terms = lambda: np.sqrt(product(np.square(a.array), np.square(b.array)))
         self.tape.note_sum(result, count, repeats)
         return result

@@ -88,7 +88,6 @@ class Recorder(Mode):
         self._numbers, self._products = itertools.count(), itertools.count()
         self._open: list[Operator] = []
         self._recurrences = Recurrences(self.record)
-        self._is_narrow = False  # some input has 16 bits
 
     @property
     def operator(self) -> str:
@@ -128,7 +127,7 @@ class Recorder(Mode):
             if schema.name in ("add", "sub", "rsub") and tensors and is_inexact(returned):
                 first, second = args[1::-1] if schema.name == "rsub" else args[:2]
                 self._start(returned, (first, second), (1, named.get("alpha", 1)))
-            if self._is_narrow and isinstance(returned, torch.Tensor) and returned.dtype == torch.float64:
+            if self._recurrences.matter and isinstance(returned, torch.Tensor) and returned.dtype == torch.float64:
                 self._follow_state(schema.name, rule, operator, args, kwargs, returned)
             return returned
         return self._unlisted(operator, schema, args, kwargs, has_floats)
@@ -151,8 +150,9 @@ class Recorder(Mode):
             self._recurrences.begin(result)
         elif rule is not MATRICES and name != "sum":
             self._recurrences.follow(name, operator, args, kwargs, result)
-        elif (size := self._recurrences.redone(operator, args, kwargs)) is not None:
-            self._change(Operation("unrolled", itemgetter(0), self.format), result, result, size)
+        elif (size := self._recurrences.product(operator, args, kwargs)) is not None:
+            count = args[0].shape[-1] if rule is MATRICES else args[0].numel() // max(result.numel(), 1)
+            self._change(Operation("unrolled", itemgetter(0), self.format, count=count), result, result, size)
 
     def _unlisted(self, operator: Operator, schema: Schema, args: Any, kwargs: Any, has_floats: bool) -> Any:
         if "." not in schema.name and not schema.written:
@@ -238,7 +238,7 @@ class Recorder(Mode):
         holds = fmt.real if fmt.inexact else None
         found = Contents(next(self._numbers), holds, holds, is_constant=not fmt.inexact)
         self.graph.inputs[found.number] = whole(tensor)
-        self._is_narrow |= bool(fmt.computed_in) and fmt.itemsize == 2
+        self._recurrences.note_input(tensor, fmt)
         flat = self.arithmetic.entering(whole(tensor)) if fmt.inexact else whole(tensor)
         own = flat.clone().as_strided(tensor.shape, tensor.stride())
         self._contents[own.untyped_storage()] = found

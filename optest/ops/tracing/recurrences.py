@@ -11,11 +11,13 @@ from weakref import WeakKeyDictionary
 
 import torch
 
+from optest.formats.elements import Format
 from optest.ops.tracing.primitives import EXACT, Rule
 
 _CHUNK = 64  # steps, as in fla and Mamba-2
 _FADING = 1 - 1 / (2 * _CHUNK)  # at each step, so that the squares of all the weights add up to a chunk
 _LEAST_TERMS = 3  # fewer are no recurrence
+_FEW_EQUALS = 32  # so few equal terms cannot drift far
 _SCALINGS = ("mul", "div", "neg", "clone")
 
 
@@ -27,6 +29,17 @@ class _Terms(NamedTuple):
 class Recurrences:
     def __init__(self, record: Callable[..., torch.Tensor]) -> None:
         self._record, self._terms = record, WeakKeyDictionary[Any, _Terms]()
+        self._is_narrow = self._repeats = False
+
+    def note_input(self, tensor: torch.Tensor, fmt: Format) -> None:
+        self._is_narrow |= bool(fmt.computed_in) and fmt.itemsize == 2
+        long = (axis for axis, length in enumerate(tensor.shape) if length > _FEW_EQUALS and fmt.inexact)
+        self._repeats |= any(torch.equal(tensor.select(axis, 0), tensor.select(axis, -1)) for axis in long)
+
+    @property
+    def matter(self) -> bool:
+        """They do where terms are rounded to 16 bits, or where sums of equal ones drift."""
+        return self._is_narrow or self._repeats
 
     def begin(self, outer: torch.Tensor) -> None:
         self._terms[outer.untyped_storage()] = _Terms(1)
@@ -40,9 +53,13 @@ class Recurrences:
             unrolled = self._record(Rule("term"), _joined, *(each.expand(result.shape) for each in parts), result)
             self._note(result, sum(counts), unrolled)
         elif name in _SCALINGS and (count := max(counts[: 1 if name == "div" else 2])):
-            self._note(result, count, self.redone(operator, args, kwargs, least=2))
+            self._note(result, count, self._redone(operator, args, kwargs, least=2))
 
-    def redone(self, operator: Any, args: Sequence[Any], kwargs: Any, least: int = _LEAST_TERMS) -> Any:
+    def product(self, operator: Any, args: Sequence[Any], kwargs: Any) -> Any:
+        """With the unrolled state. A single term can drift, and cancel with the initial state."""
+        return self._redone(operator, args, kwargs, least=1 if self._repeats else _LEAST_TERMS)
+
+    def _redone(self, operator: Any, args: Sequence[Any], kwargs: Any, least: int) -> Any:
         """An operator that is linear in a state, on the unrolled one. None if no operand is a state."""
         at = next((at for at, each in enumerate(args[:2]) if self._count(each) >= least), None)
         if at is None:
