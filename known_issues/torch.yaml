@@ -796,12 +796,13 @@ issues:
     dtypes: [float16]
     where: size > 0
     findings: [inaccurate, non_finite]
-    ceiling: 4
+    ceiling: 16
     accuracy: native
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      torchvision computes positions and interpolates in float16, so the error grows with the image.
+      torchvision computes positions and interpolates in float16, so the error grows with the image. Near a pixel it is
+      large beside the other pixel's weight.
     repro: |
       import torch
       from torchvision.ops import deform_conv2d
