@@ -1413,6 +1413,22 @@ issues:
       x, y = torch.tensor([3.0]).bfloat16(), torch.tensor([1 + 2**-7]).bfloat16()
       assert torch.sub(x, y, alpha=3) == -3 * 2**-7
 
+  alpha-product-overflows-in-tail:
+    ops: [subtract, add_scaled, index_add]
+    dtypes: [float16, bfloat16]
+    where: abs(alpha) > 1
+    data: largest * abs(alpha) > (65504 if dtype == "float16" else 3.38e38)
+    findings: [non_finite]
+    subjects: [out]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Outside the vector loop, the product with alpha is held in 16 bits, where it overflows although the result fits.
+    repro: |
+      import torch
+      x, y = torch.tensor([30000.0]).half(), torch.tensor([30000.0]).half()
+      assert torch.sub(x, y, alpha=3) == -60000
+
   sum-16-bit-thread-partials:
     ops: [sum, nansum, kl_div]
     dtypes: [float16, bfloat16]
