@@ -323,7 +323,7 @@ issues:
     ops: [binary_cross_entropy]
     dtypes: [float16]
     where: grad
-    data: abs(x - target) < 0.01
+    data: (abs(x - target) < 0.01) | (x * (1 - x) < 0.03)   # or the upstream gradient is the small factor
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 600
