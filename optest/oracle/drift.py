@@ -87,10 +87,10 @@ def _is_past(drift: Drift, limit: float) -> bool:
     return abs(mean) - _SIGMAS * math.sqrt(max(drift.squares / drift.count - mean**2, 0.0) / drift.count) > limit
 
 
-def _is_one_cases(parts: Sequence[Drift], limit: float) -> bool:
-    """Whether the other cases show no scale. One rounded factor can scale a whole case, and a large one the pool."""
+def _is_one_cases(parts: Sequence[Drift], limit: float, least: int) -> bool:
+    """Whether the other cases show no lean. One rounded factor can lean a whole case, and a large one the pool."""
     others = sum(sorted(parts, key=lambda each: abs(each.total))[:-1], Drift())
-    return others.count >= SCALE_SAMPLES and abs(others.total) <= limit * others.count
+    return others.count >= least and abs(others.total) <= limit * others.count
 
 
 def judge_drifts(
@@ -101,12 +101,13 @@ def judge_drifts(
     judged = 0
     for key in dict.fromkeys(key for each in cases for key in each):
         (test, subject, dtype), parts = key, [each[key] for each in cases if key in each]
-        if (drift := sum(parts, Drift())).count < _least_samples(test, subject, one_case):
+        least = _least_samples(test, subject, one_case)
+        if (drift := sum(parts, Drift())).count < least:
             continue
         judged += drift.count
         mean = drift.total / drift.count
         limit = {"scale": SCALE_EPSILONS * FORMATS[dtype].epsilon, "truncation": 0.97}.get(test, BIAS_ULP)
-        if _is_past(drift, limit) and not (test == "scale" and _is_one_cases(parts, limit)):
+        if _is_past(drift, limit) and (test == "truncation" or not _is_one_cases(parts, limit, least)):
             kind = "scale" if test == "scale" else "bias"
             facts = {"test": test, "mean": mean, "count": drift.count, "limit": limit}
             findings.append(Finding(kind, subject, abs(mean) / limit, facts))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from optest.formats.elements import FORMATS
 from optest.ops.tolerances import Rule
 from optest.oracle.budget import Budget
-from optest.oracle.drift import judge_drifts, of_gradients
+from optest.oracle.drift import judge_drifts, of_gradients, of_values
 from optest.oracle.sensitivity import evaluate
 from optest.oracle.values import is_poison, judge_values
 
@@ -126,6 +126,14 @@ def test_one_large_case_does_not_decide_the_scale_of_a_pool(large, small, found)
     fmt, rng = FORMATS["bfloat16"], np.random.default_rng(0)
     cases = [(rng.uniform(1, 2, size), factor) for size, factor in [(256, large), *[(10, small)] * 8]]
     pool = [of_gradients(fmt.round(due * factor), due, "grad_x", fmt) for due, factor in cases]
+    assert [each.kind for each in judge_drifts(pool, one_case=False)[0]] == found
+
+
+@pytest.mark.parametrize(("long_rows", "found"), [(1, []), (2, ["bias"])])
+def test_one_long_row_does_not_decide_the_bias_of_a_pool(long_rows, found):
+    fmt, rng = FORMATS["bfloat16"], np.random.default_rng(0)
+    rows = [(rng.uniform(1, 2, size), factor) for size, factor in [(4096, 1.002)] * long_rows + [(100, 1)] * 8]
+    pool = [of_values(fmt.round(due * factor), due, np.zeros(due.size), "out", fmt) for due, factor in rows]
     assert [each.kind for each in judge_drifts(pool, one_case=False)[0]] == found
 
 
