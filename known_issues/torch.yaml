@@ -2268,6 +2268,22 @@ issues:
       torch.nn.functional.normalize(x, 3)[0, 0].backward()
       assert x.grad.isfinite().all()
 
+  normalize-second-derivative-nan-at-zero:
+    ops: [normalize]
+    where: grad == 2 and ndim > 0
+    data: (x == 0).all(axis, keepdims=True)
+    findings: [non_finite]
+    subjects: [grad2_x]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The norm's double backward divides by a norm of 0, although the clamp at eps leaves the op linear there.
+    repro: |
+      import torch
+      x = torch.zeros(4, requires_grad=True)
+      (first,) = torch.autograd.grad(torch.nn.functional.normalize(x, dim=0, eps=1.0).sum(), x, create_graph=True)
+      assert torch.autograd.grad(first.sum(), x)[0].isfinite().all()
+
   normalize-float16-norm-range:
     ops: [normalize]
     dtypes: [float16]
