@@ -6,6 +6,8 @@ Each matrix product of a trace has one bit. A value's `products` has the bits of
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
+FEW_TERMS = 32  # so few equal ones cannot drift far
+
 
 class Summands(NamedTuple):
     """Of a matrix product or a convolution that has at most been scaled, moved or added to."""
@@ -18,6 +20,11 @@ class Summands(NamedTuple):
 class Operand(Protocol):
     summands: Summands | None
     products: int
+
+
+def note_product(product: Operand, count: int, repeats: bool, bit: int) -> None:
+    product.summands = Summands(count, repeats, 1 << bit)
+    product.products |= product.summands.products
 
 
 def started_sums(*operands: Operand) -> Iterator[tuple[Summands, int]]:

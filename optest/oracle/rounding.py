@@ -111,11 +111,9 @@ class Noisy(Arithmetic):
         level = constants.CHUNKED * precision.storage.unit_roundoff if precision.native and precision.storage else 0.0
         if precision.correlated or operation.repeats:
             level += unit * operation.count * constants.DRIFT
-        return (
-            self._blurred(result, self.trace.xp.nan_to_num(size, nan=0.0, posinf=0.0, neginf=0.0), level)
-            if level
-            else result
-        )
+        if not level:
+            return result
+        return self._blurred(result, self.trace.xp.nan_to_num(size, nan=0.0, posinf=0.0, neginf=0.0), level)
 
     def _applied(self, operation: Operation, operands: Sequence[Tensor]) -> Tensor:
         """Where noise leaves a function's domain, its operands lose their noise, from the last to the first.
@@ -124,8 +122,9 @@ class Noisy(Arithmetic):
         """
         result, true, xp = operation.apply(operands), operation.arguments, self.trace.xp
         for at in reversed(range(len(true))):
-            if (outside := xp.isnan(result)).any():
-                result = xp.where(outside, operation.apply([*operands[:at], *true[at:]]), result)
+            if not (outside := xp.isnan(result)).any():
+                break
+            result = xp.where(outside, operation.apply([*operands[:at], *true[at:]]), result)
         return result
 
     def _weighted(self, operation: Operation, product: Tensor) -> Tensor:

@@ -120,10 +120,12 @@ def test_a_mask_of_bools_may_be_the_bias():
 
 @either_tracer
 @pytest.mark.parametrize("shifted", [lambda logits, top: logits - top, lambda logits, top: -top + logits])
-def test_a_sum_does_not_start_from_its_own_maximum(trace_of, shifted):
+@pytest.mark.parametrize("axes", [(1,), (0, 1)])
+def test_a_sum_does_not_start_from_its_own_maximum(trace_of, shifted, axes):
     def function(x):
         logits = x @ x.T
-        return shifted(logits, logits.max())
+        amax = torch.amax if isinstance(x, torch.Tensor) else np.max
+        return shifted(logits, amax(logits, axes, keepdims=True))
 
     trace = trace_of(function, x=1000 + drawn((4, 512))[0])
     noisy = trace.run(Noisy(trace, Precision(FLOAT32, None, native=False), seed=0))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from optest.formats.elements import FORMATS, Array, Format, Shape
-from optest.ops.summands import joined, started_sums
+from optest.ops.summands import FEW_TERMS, joined, started_sums
 from optest.ops.taping import special
 from optest.ops.taping.recurrences import Recurrences
 from optest.ops.taping.tape import WIDE, Tape, Untraceable, Value
@@ -16,7 +16,6 @@ from optest.ops.traces import Kind
 
 Axes = tuple[int, ...]
 Slope = Callable[..., Value]  # of the primitives, the result and the operands
-_FEW_TERMS = 32  # so few cannot drift far
 _FEW_EQUALS = 8  # as many as a term has by chance, among 1,024 with 7 bits
 _POWERS_OF_TWO = FORMATS["float8_e8m0fnu"]
 _TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
@@ -341,7 +340,7 @@ class Primitives:
         counts = added(None, places.array)
         pulls = [lambda g, y: self.moved(lambda array, at: np.append(array, 0)[at], [g], [places])]
         kind: Kind = "sum" if counts.max(initial=0) > 1 else "exact"
-        repeats = counts.max(initial=0) > _FEW_TERMS and _are_alike(x.array[places.array == counts.argmax()])
+        repeats = counts.max(initial=0) > FEW_TERMS and _are_alike(x.array[places.array == counts.argmax()])
         return self.tape.record(kind, added, x, places, pulls=pulls, terms=terms, repeats=repeats)
 
     def contracted(self, left: str, right: str, out: str, a: Value, b: Value) -> Value:
@@ -352,7 +351,7 @@ class Primitives:
 
         saved = self._factor
         count = math.prod(length for letter, length in zip(left, a.shape, strict=True) if letter not in out)
-        repeats = count > _FEW_TERMS and all(_are_alike(each.array) for each in (a, b))
+        repeats = count > FEW_TERMS and all(_are_alike(each.array) for each in (a, b))
         result = self.tape.record(
             "product",
             product,
@@ -396,17 +395,17 @@ def _broadcast_axes(whole: Shape, part: Shape) -> Axes:
 
 def _repeats(terms: Array, axes: Axes) -> bool:
     """Whether most equal their neighbours along the longest of these axes, or are alike there, by its start."""
-    if not terms.size or terms.shape[axis := max(axes, key=terms.shape.__getitem__)] < _FEW_TERMS:
+    if not terms.size or terms.shape[axis := max(axes, key=terms.shape.__getitem__)] < FEW_TERMS:
         return False
-    if 2 * terms.shape[axis] >= _FEW_TERMS**2 and _are_alike(terms.swapaxes(-1, axis)[(0,) * (terms.ndim - 1)]):
+    if 2 * terms.shape[axis] >= FEW_TERMS**2 and _are_alike(terms.swapaxes(-1, axis)[(0,) * (terms.ndim - 1)]):
         return True
-    start = terms.swapaxes(0, axis)[:_FEW_TERMS]
+    start = terms.swapaxes(0, axis)[:FEW_TERMS]
     return bool(2 * np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > start.size)
 
 
 def _are_alike(terms: Array) -> bool:
     """Whether the average term has many equals, as in an 8-bit format or where a third of the logits are 0."""
-    start = terms.flat[: _FEW_TERMS**2]
+    start = terms.flat[: FEW_TERMS**2]
     counts = np.unique(start[start != 0], return_counts=True)[1]
     return bool(counts @ counts > _FEW_EQUALS * counts.sum())
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from optest.formats.elements import FORMATS, Array, Format, Shape
-from optest.ops.summands import Summands
+from optest.ops.summands import Summands, note_product
 from optest.ops.traces import Arithmetic, Kind, Operation, fits
 
 WIDE = FORMATS["float64"]
@@ -166,8 +166,7 @@ class Tape:
         return self.record(kind, lambda array: array, value, pulls=pulls, size=size, **details)
 
     def note_sum(self, product: Value, count: int, repeats: bool) -> None:
-        product.summands = Summands(count, repeats, 1 << self._products)
-        product.products |= product.summands.products
+        note_product(product, count, repeats, self._products)
         self._products += 1
 
     def saved(self, value: Value) -> Value:

@@ -16,7 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_mod
 from optest.errors import OptestError
 from optest.formats.elements import FORMATS, Format
 from optest.ops.recording.describing import tensors_in
-from optest.ops.summands import Summands, joined, started_sums
+from optest.ops.summands import Summands, joined, note_product, started_sums
 from optest.ops.traces import Arithmetic, Kind, Operation, fits
 from optest.ops.tracing.composites import COMPOSITES
 from optest.ops.tracing.graph import Graph, Node, Reading, View
@@ -141,9 +141,7 @@ class Recorder(Mode):
             found.summands = joined(found.summands, summands)
 
     def note_sum(self, product: torch.Tensor, count: int) -> None:
-        found = self.contents(product)
-        found.summands = Summands(count, False, 1 << next(self._products))
-        found.products |= found.summands.products
+        note_product(self.contents(product), count, False, next(self._products))
 
     def _follow_state(self, name: str, rule: Rule, operator: Operator, args: Any, kwargs: Any, result: Any) -> None:
         if rule is _OUTER or (rule is MATRICES and args[0].shape[-1] == 1):

@@ -12,12 +12,12 @@ from weakref import WeakKeyDictionary
 import torch
 
 from optest.formats.elements import Format
+from optest.ops.summands import FEW_TERMS
 from optest.ops.tracing.primitives import EXACT, Rule
 
 _CHUNK = 64  # steps, as in fla and Mamba-2
 _FADING = 1 - 1 / (2 * _CHUNK)  # at each step, so that the squares of all the weights add up to a chunk
 _LEAST_TERMS = 3  # fewer are no recurrence
-_FEW_EQUALS = 32  # so few equal terms cannot drift far
 _SCALINGS = ("mul", "div", "neg", "clone")
 
 
@@ -33,7 +33,7 @@ class Recurrences:
 
     def note_input(self, tensor: torch.Tensor, fmt: Format) -> None:
         self._is_narrow |= bool(fmt.computed_in) and fmt.itemsize == 2
-        long = (axis for axis, length in enumerate(tensor.shape) if length > _FEW_EQUALS and fmt.inexact)
+        long = (axis for axis, length in enumerate(tensor.shape) if length > FEW_TERMS and fmt.inexact)
         self._repeats |= any(torch.equal(tensor.select(axis, 0), tensor.select(axis, -1)) for axis in long)
 
     @property
