@@ -177,13 +177,18 @@ def first_order(
 
     @cache
     def rounding() -> Array:
-        size, seen = np.abs(base), np.zeros(base.shape)
+        seen, moved = np.zeros(base.shape), np.zeros(base.shape)
         # Two probes, as the moves of two inputs may cancel in one. Each is mirrored, as a jump lies on one side only.
         for nudge in (2.0**-30 * gaussian(probe, x.size) for probe in range(2)):
             ahead, behind = (function(x * (1 + way * nudge)) - base for way in (1, -1))
-            size = np.fmax(size, np.abs(base) + np.fmin(np.abs(ahead), np.abs(behind)) * 2.0**31)
+            moved = np.fmax(moved, np.fmin(np.abs(ahead), np.abs(behind)))
             seen = np.fmax(seen, np.abs(ahead + behind))  # so short a second difference is all noise, or a kink
-        least = 2 * _EPSILON * (size if relative else size + typical_size(size) + cancelling)
+        size = np.abs(base) + moved * 2.0**31
+        if not relative:
+            # Jumps on both sides are no slope. As noise in the other outputs, they would hide those outputs' own jumps.
+            jumps = (seen > moved / 64) & (moved > (typical_size(base) or np.inf) * 2.0**-12)
+            size = size + typical_size(np.where(jumps, base, size)) + cancelling
+        least = 2 * _EPSILON * size
         return np.where(seen < _MOST_NOISE * least, np.fmax(least, seen), least)
 
     inherited = np.fmin(np.abs(base), 64.0)
