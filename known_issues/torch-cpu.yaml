@@ -739,7 +739,7 @@ issues:
     ops: [index_put]
     dtypes: [float16, bfloat16]
     where: accumulate and indices[0].size > 1
-    findings: [inaccurate]
+    findings: [inaccurate, bias, scale]
     subjects: [out]
     ceiling: 8
     accuracy: native

@@ -397,6 +397,25 @@ issues:
       x = torch.tensor([-4e4, 0], device="cuda").half().view(1, 2, 1).repeat(2, 1, 1)
       assert F.cross_entropy(x, torch.zeros(2, 1, device="cuda").long()).isfinite()
 
+  cross-entropy-float16-total-weight-overflows:
+    ops: [cross_entropy]
+    dtypes: [float16]
+    where: reduction == "mean" and x.ndim > 2
+    data: (1 if weight is None else weight.max(initial=0)) * target.size > 65504
+    findings: [inaccurate]
+    subjects: [out, grad_x]
+    ceiling: 600   # the whole value is lost
+    sometimes: true
+    versions: ">=2.11"
+    cause: >-
+      With spatial axes, the total weight is stored in float16. Where it overflows and the sum of the losses does not,
+      the mean is 0.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target = torch.zeros(1, 2, 70000, device="cuda").half(), torch.zeros(1, 70000, device="cuda").long()
+      assert F.cross_entropy(x, target) > 0.6
+
   cummax-16-bit-gradient-stalls:
     ops: [cummax]
     dtypes: [float16, bfloat16]
@@ -1546,15 +1565,16 @@ issues:
       a = a.to(torch.float8_e4m3fn)
       assert (torch._scaled_mm(a, a.T, one, one, out_dtype=torch.float32) == 65536.25).all()
 
-  scaled-matmul-short-accumulator-in-float32:
+  scaled-matmul-short-accumulator-shows-whole:
     ops: [scaled_matmul_fp8]
-    dtypes: [float32]
+    data: dtype == "float32" or abs(out) < abs(a * scale_a) @ abs(b * scale_b) / 100
     findings: [inaccurate]
     subjects: [out]
     ceiling: 800
     versions: ">=2.11"
     cause: >-
-      A float32 result shows all that Hopper's float8 tensor cores lose of a sum, even of two terms.
+      A float32 result shows all that Hopper's float8 tensor cores lose of a sum, even of two terms. So does a
+      narrower one whose terms cancel.
     repro: |
       import torch
       a, one = torch.zeros(32, 32, device="cuda"), torch.ones((), device="cuda")

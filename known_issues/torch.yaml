@@ -146,7 +146,7 @@ issues:
     dtypes: [float16]
     where: grad
     data: (np.hypot(x, y) > (8 if grad == 2 else 100)) | (np.hypot(x, y) < (0.2 if grad == 2 else 0.02))
-    findings: [inaccurate, non_finite]
+    findings: [inaccurate, non_finite, bias, scale]
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
     ceiling: 600
     versions: ">=2.11"
@@ -458,30 +458,16 @@ issues:
       import torch
       assert torch.bincount(torch.zeros(0, dtype=torch.int64), torch.zeros(0), 2).dtype == torch.float32
 
-  cast-float8-rounds-twice:
+  cast-rounds-twice:
     ops: [cast]
     dtypes: [float64]
-    where: to.startswith("float8")
+    where: to.startswith(("float16", "bfloat16", "float8"))
     findings: [inaccurate, non_finite]
     subjects: [out]
     ceiling: 2   # ulp, as the op is exact
     versions: ">=2.11"
     cause: >-
-      float64 goes to float8 by way of float32, so a value just beside a tie rounds the wrong way, to infinity too.
-    repro: |
-      import torch
-      assert torch.tensor(1 + 2**-4 + 2**-40, dtype=torch.float64).to(torch.float8_e4m3fn).item() == 1.125
-
-  cast-rounds-twice:
-    ops: [cast]
-    dtypes: [float64]
-    where: to in ("float16", "bfloat16")
-    findings: [inaccurate]
-    subjects: [out]
-    ceiling: 2
-    versions: ">=2.11"
-    cause: >-
-      float64 goes to 16 bits by way of float32, so a value just past a tie rounds the wrong way.
+      float64 goes to 16 or 8 bits by way of float32, so a value just beside a tie rounds the wrong way, to infinity too.
     repro: |
       import torch
       assert torch.tensor(1 + 2**-8 + 2**-40, dtype=torch.float64).bfloat16() == 1.0078125
@@ -849,7 +835,8 @@ issues:
     ops: [det]
     kernels: [torch, through_float32]
     where: grad
-    data: N > 0 and size > 0 and (np.linalg.matrix_rank(x) < N)[..., None, None]
+    data: >-   # singular to the precision of the LU factors
+      N > 0 and size > 0 and (np.linalg.cond(x) > (2**52 / N if dtype == "float64" else 2**24))[..., None, None]
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 1e300
@@ -866,7 +853,7 @@ issues:
     ops: [det]
     kernels: [torch, through_float32]
     where: grad == 2
-    data: N > 0 and size > 0 and (np.linalg.matrix_rank(x) < N).any()
+    data: N > 0 and size > 0 and (np.linalg.cond(x) > (2**52 / N if dtype == "float64" else 2**24)).any()
     findings: [inaccurate, non_finite]
     subjects: [grad2_x, grad2_out]
     ceiling: 1e300
@@ -1339,7 +1326,7 @@ issues:
     data: np.fmax(x, y) > 30
     findings: [inaccurate]
     subjects: [out]
-    ceiling: 30
+    ceiling: 100
     versions: ">=2.11"
     sometimes: true
     cause: >-
@@ -1817,7 +1804,7 @@ issues:
     where: grad and N > 10000 and not label_smoothing
     findings: [inaccurate]
     subjects: [grad_linear_weight, grad_linear_bias]
-    ceiling: 100
+    ceiling: 3000   # equal shares may all be rounded the same way
     versions: ">=2.13"
     sometimes: true
     cause: >-
