@@ -629,6 +629,25 @@ issues:
       F.embedding(torch.arange(15, device="cuda").reshape(3, 5) % 5, weight).sum().backward()
       torch.cuda.synchronize()
 
+  embedding-gradient-rounds-every-32-rows:
+    ops: [embedding]
+    dtypes: [float16, bfloat16]
+    where: grad and 64 < index.size <= 3072
+    data: np.bincount(index.ravel() % V).max() > 4
+    findings: [inaccurate]
+    subjects: [grad_weight]
+    ceiling: 16
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      Up to 3,072 indices, embedding_backward_feature_kernel sums 32 rows at a time in float32, and adds each such sum
+      into the 16-bit gradient.
+    repro: |
+      import torch
+      weight, index = torch.zeros(1, 1).bfloat16().cuda().requires_grad_(), torch.zeros(3072).long().cuda()
+      out = torch.nn.functional.embedding(index, weight)
+      assert abs(torch.autograd.grad(out, weight, torch.full_like(out, 1 + 3 / 128))[0].item() - 3144) <= 16
+
   embedding-max-norm-no-absolute-value:
     ops: [embedding_max_norm]
     where: norm_type not in (1, 2)
