@@ -17,7 +17,8 @@ from optest.cases.splitting import Rows, Split, lengths_of, resized, splits_of
 from optest.ops.model import Op
 
 # The fewest rows that a tile keeps along an axis, until its footprint in bytes is down to the figure beside that.
-_STEPS = ((16, 2**25), (3, 2**27), (2, 2**28), (1, 2**29))
+# With one, all heads would be alike, and a kernel could read any of them.
+_STEPS = ((16, 2**25), (3, 2**27), (2, 2**28))
 _UNEVEN_ROWS = 13
 
 
