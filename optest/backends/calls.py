@@ -156,5 +156,6 @@ class Outcome:
         tensors = [each for group in (self.outputs, self.gradients, self.second) for each in group.values() if each]
         hashed = hashlib.sha256(repr([(each.dtype, each.data.shape) for each in tensors]).encode())
         for tensor in tensors:
-            hashed.update(tensor.data.tobytes())
+            data: Any = tensor.data  # or a `Resident`, which would take seconds to fetch
+            hashed.update(str(data.checksum()).encode() if hasattr(data, "checksum") else data.tobytes())
         return hashed.hexdigest()[:12] if tensors else ""

@@ -14,6 +14,7 @@ from optest.formats.buffers import Buffer
 
 REPEATS, _FEWEST_REPEATS = 12, 2
 _REPEAT_SECONDS = 5.0  # after which a slow kernel gets only the fewest
+_REPEAT_BYTES = 2**30  # of the buffers that all repeats hold, beside their results
 _DELAY = 0.002, 0.5  # the least and the most seconds; in between, twice what the call takes
 Launch = Callable[[Callable[[], Any]], Any]  # makes the forward call
 
@@ -61,7 +62,9 @@ class Trials:
 
         held, repeats = [], outcome.repeats  # the tensors of each call stay, so that the next gets other addresses
         deadline = time.monotonic() + _REPEAT_SECONDS
-        while len(repeats) < (REPEATS if time.monotonic() < deadline else _FEWEST_REPEATS):
+        size = sum(each.memory.nbytes for each in self.request.buffers().values())
+        most = min(max(_REPEAT_BYTES // max(size, 1), _FEWEST_REPEATS), REPEATS)
+        while len(repeats) < (most if time.monotonic() < deadline else _FEWEST_REPEATS):
             held.append(self._placed())
             self.fill(repeat := Outcome(), self.request, held[-1], self.enter, beside_load)
             repeats.append(repeat)

@@ -71,16 +71,22 @@ def whole_cases(space: Space, check: str) -> Iterator[Case]:
     if not (op.example and (whole := op.example.whole)) or (check == "gradient" and not op.grad):
         return
     may_have_backward = bool(op.grad) and (op.example.has_backward or whole.is_all)
-    order = int(check == "gradient" or (check == "large" and may_have_backward))
-    kinds = {"forward": ("",), "gradient": ("",), "large": ("normal", "positive", "x8")[: 2 + whole.is_all]}
-    for kind in kinds.get(check, ()):
+    calls = {
+        "forward": [("", 0)],
+        "gradient": [("", 1)],
+        "large": [(kind, int(may_have_backward)) for kind in ("normal", "positive", "x8")[: 2 + whole.is_all]],
+        # Only a call without gradients is captured in a graph.
+        "execution": [("normal", 0), ("normal", 1)][: 1 + may_have_backward] * (not whole.as_written),
+    }
+    for kind, order in calls.get(check, ()):
         given = Factors(check, dims=whole.given.dims, order=order, values=kind or "normal", listed=whole.given)
         case = resolve(replace(op, requires=None), given, op.attrs)
         assert case
         factors = replace(given, listed=None, strides=None) if kind else replace(given, strides=whole.strides or None)
         name = case_name(op, factors, case.shapes, {}, {})
         name = name if kind else name.replace("-normal", "-listed")
-        yield Whole(**vars(replace(case, name=name, factors=factors, dims=whole.given.dims, quick=not kind)))
+        is_quick = not kind or (check == "execution" and whole.is_all and not order)
+        yield Whole(**vars(replace(case, name=name, factors=factors, dims=whole.given.dims, quick=is_quick)))
 
 
 class _Planner:

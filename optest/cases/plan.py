@@ -118,6 +118,7 @@ def _planned(scope: Scope) -> Plan:
         listed = [*filter(is_taken, listed_large_cases(scope.space))] if scope.device == "cuda" else []
         for case in listed:
             require_size(op, case, limits.LISTED_ELEMENTS)
+        untried.update({("large", "no_gpu", ""): 0} if op.large and scope.device != "cuda" else {})
         return Plan((*large, *listed), untried)
     if scope.check == "execution":
         return Plan(_distinct(execution_cases(scope.space, scope.takes)), untried)

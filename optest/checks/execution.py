@@ -4,12 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from optest.backends.calls import Outcome
+from optest.backends.calls import OUT_OF_MEMORY, Outcome
 from optest.backends.trials import REPEATS
-from optest.checks.copies import differing
-from optest.formats.elements import Array
 from optest.ops.tolerances import BROKEN, KEPT, RARELY_BROKEN
 from optest.oracle.verdict import Finding, Verdict
 
@@ -20,12 +16,16 @@ _MANY_ELEMENTS = 16  # so many do not all agree by chance on other values
 def judge_trial(
     trial: str, outcome: Outcome, plain: Outcome, first: Verdict, judged: Callable[[Outcome], Verdict], **facts: object
 ) -> Verdict:
-    """Only what the `first` verdict, on the `plain` call, does not say already."""
+    """`first` is the verdict on the `plain` call."""
     if outcome.abort and outcome.abort.kind in ("no_layout", "out_of_memory"):
-        return Verdict()
+        return Verdict(skipped=OUT_OF_MEMORY if outcome.abort.kind == "out_of_memory" else "")
     if not outcome.abort and outcome.digest() == plain.digest() and trial != "autotune":
         return Verdict()
-    verdict = judged(outcome)
+    return news(trial, judged(outcome), first, **facts)
+
+
+def news(trial: str, verdict: Verdict, first: Verdict, **facts: object) -> Verdict:
+    """Only what the `first` verdict does not say already."""
     new = (each for each in verdict.findings if not any(_is_like(each, known) for known in first.findings))
     findings = tuple(replace(each, facts={**each.facts, "trial": trial, **facts}) for each in new)
     return Verdict(findings, natively=verdict.natively if findings else None)
@@ -53,9 +53,9 @@ def determinism(outcomes: Sequence[Outcome]) -> str:
     return KEPT if most == len(outcomes) else BROKEN if 2 * most <= len(outcomes) > REPEATS else RARELY_BROKEN
 
 
-def batch_invariance(pairs: Iterable[tuple[Array, Array]]) -> str:
-    """Each pair has the same rows of a result, from two batches."""
-    most = max((np.count_nonzero(differing(*pair)) for pair in pairs), default=0)
+def batch_invariance(differences: Iterable[int]) -> str:
+    """Each counts the elements of a result that differ between two batches."""
+    most = max(differences)
     return KEPT if not most else RARELY_BROKEN if most < _MANY_ELEMENTS else BROKEN
 
 

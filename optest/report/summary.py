@@ -29,6 +29,7 @@ _UNTRIED = {
     "work": "cases that the reference is too slow for: give a smaller example",
     "stream": "other streams and CUDA graphs, as the kernel's call does not name `stream`",
     "whole": "other shapes, layouts and special values, as the kernel takes no call that is smaller than the example",
+    "no_gpu": "the calls that the spec lists under `large`, as they need a GPU",
     "no_rows": "a large tensor, as the op has no independent rows that are cheap to repeat",
 }
 

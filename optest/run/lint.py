@@ -38,6 +38,8 @@ def lint_spec(op: Op) -> None:
         cases = plan(op, every_attr, dtype, "cpu", checks=_SMALL_CHECKS).cases
         if not cases:
             raise place.error("the spec gives no case: look at its shapes, `dims` and `requires`")
+        if op.large:
+            plan(op, every_attr, dtype, "cuda", checks=["large"])  # which refuses one that is over the limit
         job = Job(op, every_attr, dtype, "cpu", cases, (), (), 0, 0)
         first = [
             each for check in CHECKS for each in [case for case in cases if case.check == check][:_CASES_PER_CHECK]

@@ -33,6 +33,7 @@ from optest.oracle.rounding import forget_noise
 from optest.oracle.screening import Estimate, Term, added, rounded_again
 from optest.oracle.verdict import Finding, Verdict, combined, distinct
 from optest.run.capacity import available_memory, shortage
+from optest.run.execution import Execution
 from optest.run.results import Result, conclude
 from optest.run.trials import naming_case, request_of
 
@@ -40,6 +41,7 @@ _FOOTPRINTS = 5, 10  # what a slice needs in all, without and with gradients: a 
 _ROOM = {"cpu": 2**30, "cuda": 24 * 2**30}  # larger slices are no faster
 _FEW_ROWS = 64
 _SPLITS = WeakKeyDictionary[Op, dict[tuple[object, ...], list[Split]]]()
+_SPOILED = Outcome(abort=Abort("crashed", "it wrote into optest's own copy of an input"))
 _SCALES = {"normal": 1.0, "positive": 1.0, "x8": 8.0, "x300": 300.0, "small": 1e-3}
 
 
@@ -48,9 +50,11 @@ def run_sliced(job: Job, case: Case, session: Session, version: str) -> Result:
         with naming_case(job, case), np.errstate(all="ignore"):
             call = _Sliced(job, case)
             before, outcome = _checksums(call.request), session.run(call.request, 10 * job.timeout)
-            if _checksums(call.request) != before:
-                outcome = Outcome(abort=Abort("crashed", "it wrote into optest's own copy of an input"))
-            verdict = call.verdict(outcome)
+            verdict = call.verdict(_SPOILED if _checksums(call.request) != before else outcome)
+            if case.check == "execution" and verdict.judged and not outcome.abort:
+                judge = partial(call.verdict_beside, outcome)
+                verdict = Execution(job, case, call.request, outcome, verdict, session, judge, call.decoys).verdict()
+                verdict = call.verdict(_SPOILED) if _checksums(call.request) != before else verdict
             return conclude(job, case, verdict, version, call.small)
     finally:
         forget_noise()
@@ -100,7 +104,7 @@ class _Sliced:
         assert small
         self.small = Expectation(job, small)  # which has the dtypes and the budgets
         self.small_request = request_of(self.small)
-        self.inputs = {leaf: self._input(leaf) for leaf in case.shapes}
+        self.inputs = {leaf: self._input(leaf, job.seed) for leaf in case.shapes}
         vars(self).pop("_redrawn", None)
         self._own: OwnResults | None = None
 
@@ -118,7 +122,7 @@ class _Sliced:
     def slices(self) -> list[Slice]:
         return self._slicing().slices()
 
-    def _input(self, leaf: str) -> Array:
+    def _input(self, leaf: str, seed: int) -> Array:
         """An input with a structure keeps the example's values, unless there are other such examples."""
         job, case, input_ = self.job, self.case, self.job.op.inputs[leaf]
         fmt, kind = input_format(case, leaf, job.dtype), case.factors.values
@@ -127,7 +131,7 @@ class _Sliced:
             return self._redrawn[leaf]
         if case.factors.listed or not is_free:
             return self.whole.values(leaf, fmt)
-        scale, seed = input_.scale * (1.0 if input_.is_state else _SCALES[kind]), hashed(job.seed, case.name, leaf)
+        scale, seed = input_.scale * (1.0 if input_.is_state else _SCALES[kind]), hashed(seed, case.name, leaf)
         return self.tracer.normal(case.shapes[leaf], fmt, seed, scale, kind == "positive")
 
     @cached_property
@@ -180,12 +184,20 @@ class _Sliced:
             expected[leaf] = self.small_request.expected[leaf][0], whole
         return expected
 
+    def _buffer(self, leaf: str, array: Array) -> Buffer:
+        strides = input_strides(self.job.op, self.case, leaf, array.shape)
+        return buffer_of(self.tracer, array, input_format(self.case, leaf, self.job.dtype), strides)
+
+    def decoys(self) -> dict[str, Buffer]:
+        """Other values for the tensors of the call."""
+        leaves = (leaf for leaf in self.inputs if not self.job.op.inputs[leaf].is_state)
+        return {leaf: self._buffer(leaf, self._input(leaf, self.job.seed + 1)) for leaf in leaves}
+
     @cached_property
     def request(self) -> Request:
         job, case, inputs, upstream = self.job, self.case, {}, {}
         for leaf, array in self.inputs.items():
-            strides = input_strides(job.op, case, leaf, array.shape)
-            inputs[leaf] = buffer_of(self.tracer, array, input_format(case, leaf, job.dtype), strides)
+            inputs[leaf] = self._buffer(leaf, array)
             self.inputs[leaf] = array = inputs[leaf].view()
         scalars = {**case.dims, **case.attrs}
         if self.whole.as_written:
@@ -259,6 +271,11 @@ class _Sliced:
             natively=None if is_native else partial(self._values, outcome, True),
             coverage=f"in float64 on {self.job.device}, {cut}",
         )
+
+    def verdict_beside(self, plain: Outcome, outcome: Outcome) -> Verdict:
+        """Values that the `plain` call gave too need no slices."""
+        is_same = not outcome.abort and outcome.digest() == plain.digest()
+        return judge_whole(Evidence(self.small, self.request, outcome))[0] if is_same else self.verdict(outcome)
 
     def _matched(self, outcome: Outcome) -> int:
         """A result that is the reference's own throughout would clear every screen, so it needs no slices."""

@@ -2,8 +2,16 @@
 
 import importlib.util
 import json
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
+
+from optest.backends.calls import OUT_OF_MEMORY, Abort, Outcome, Request
+from optest.ops.specs.suites import library
+from optest.oracle.verdict import Verdict
+from optest.run.execution import Execution
 
 KERNELS = """
 import os, threading
@@ -150,7 +158,7 @@ def test_properties_are_measured_and_fail_only_where_they_are_promised(execute):
     assert finished.code == 0
     assert found["steady"]["properties"] == {"batch_invariant": "kept", "deterministic": "kept"}
     assert found["racy"]["properties"]["deterministic"] == "broken"
-    assert found["split"]["properties"]["deterministic"] == "kept" != found["split"]["properties"]["batch_invariant"]
+    assert found["split"]["properties"] == {"batch_invariant": "broken", "deterministic": "kept"}
     assert "capturable: not measured" in finished.output
     found, finished = execute(kernels, "x.sum(-1)", "tolerance: {keeps: [deterministic]}\n")
     assert [found[name]["status"] for name in kernels] == ["passed", "failed", "passed"]
@@ -172,6 +180,22 @@ def test_a_wrong_result_or_a_crash_in_a_larger_batch_fails(execute):
     found, _ = execute(torch_kernels(wrong="k.short_grid(x, False)", crash="k.short_grid(x, True)"))
     assert [trials(found[name]) for name in ("wrong", "crash")] == [{"batch"}] * 2
     assert "batch_invariant" not in found["crash"]["properties"]
+
+
+def test_a_wrong_shape_or_dtype_in_a_larger_batch_fails(execute):
+    found, _ = execute(torch_kernels(shape="x[:300] * 1", dtype="x.half() if len(x) > 300 else x * 1"))
+    for kind, record in found.items():
+        assert [(each["kind"], each["trial"]) for each in record["findings"]] == [(kind, "batch")]
+        assert "batch_invariant" not in record["properties"]
+
+
+def test_a_trial_that_lacks_memory_leaves_the_case_unjudged():
+    plain, lacking = Outcome(), Outcome(abort=Abort("out_of_memory", OUT_OF_MEMORY))
+    op, session = library().load("relu"), SimpleNamespace(run=lambda request, timeout: lacking)
+    job = SimpleNamespace(op=op, kernel=op.kernels[0], dtype="float32", timeout_of=lambda case: 1)
+    request = Request("float32", {}, {}, (), (), {})
+    verdict = Execution(job, None, request, plain, Verdict(judged=1), session, None, dict).verdict()
+    assert (verdict.judged, verdict.skipped) == (0, OUT_OF_MEMORY)
 
 
 @pytest.mark.parametrize(("op", "dtype"), [("roll", "bool"), ("adamw", "float32")])
@@ -209,6 +233,26 @@ def test_streams_and_graphs_of_torch_kernels(execute):
     assert "stream" in trials(found["default_stream"])
     assert "unjoined" in trials(found["side_stream"])
     assert trials(found["stale_in_a_graph"]) == {"graph"}
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("name", "trial"), [("torch.clone", None), ("k.default_stream", "stream"), ("k.stale_in_a_graph", "graph")]
+)
+def test_streams_and_graphs_of_a_model_sized_example(make_suite, name, trial):
+    script = f"""
+import k, optest, torch
+def kernel(x):
+    assert x.shape == (2048, 4096)
+    return {name}(x)
+if __name__ == "__main__":
+    x = torch.randn(2048, 4096, device="cuda")
+    optest.check(kernel, reference=torch.clone, inputs=(x,), checks=["execution"], json="results.json")
+"""
+    folder = make_suite({"k.py": KERNELS, "script.py": script})
+    subprocess.run([sys.executable, "script.py"], cwd=folder, check=not trial)
+    (record,) = json.loads((folder / "results.json").read_text())["results"]
+    assert trial in trials(record) if trial else record["properties"] == {"capturable": "kept", "deterministic": "kept"}
 
 
 @pytest.mark.gpu

@@ -12,6 +12,7 @@ import torch.nn.functional as F
 from rich.console import Console
 
 import optest
+from optest.backends.torch import backend
 from optest.cases import footprints, repeating
 from optest.checks.copies import folded
 from optest.formats.elements import FORMATS
@@ -19,6 +20,8 @@ from optest.ops.examples import shortening
 from optest.ops.tracing import references
 from optest.ops.tracing.resident import resident
 from optest.run import capacity, sliced
+
+STEPS = repeating._STEPS
 
 
 @pytest.fixture(autouse=True)
@@ -107,7 +110,21 @@ def test_a_16_bit_accumulator_fails_under_strict(chunk, severities):
 def test_a_module_whose_parameters_are_large_gets_only_the_whole_example():
     head = torch.nn.Linear(96, 700).bfloat16()
     records = judged(head, reference=head, inputs=(normal(200, 96),))
-    assert [each["status"] for each in records] == ["passed"] * 5
+    assert [each["status"] for each in records] == ["passed"] * 7
+
+
+@pytest.mark.parametrize("takes_others", [False, True])
+@pytest.mark.parametrize("least_bytes", [2**8, 2**22], ids=["resident", "fetched"])
+def test_a_race_that_only_the_whole_example_has_breaks_a_promise(takes_others, least_bytes, monkeypatch):
+    def kernel(x):
+        assert takes_others or x.shape == (520, 128)
+        return x[:, np.random.default_rng().permutation(128)].sum(-1) if x.shape == (520, 128) else x.sum(-1)
+
+    for module in (references, backend):
+        monkeypatch.setattr(module, "LEAST_BYTES", least_bytes)
+    options = {"inputs": (normal(520, 128, dtype=torch.float32).detach(),), "keeps": ["deterministic"]}
+    (record,) = judged(kernel, reference=lambda x: x.sum(-1), checks=["execution"], **options)
+    assert [each["kind"] for each in record["findings"]] == ["property"]
 
 
 def test_what_cannot_fit_is_refused_with_what_it_would_need(monkeypatch):
@@ -155,6 +172,21 @@ def test_a_block_from_the_wrong_rows_shows_although_rows_repeat(listed):
     (record,) = listed("matmul", "{x: [512, 192], y: [192, 256]}", kernel)
     assert record["severity"] == "wrong"
     assert "all within [2" in record["message"]
+
+
+def test_a_tile_keeps_two_rows_however_large_they_are(listed, monkeypatch):
+    monkeypatch.setattr(repeating, "_STEPS", tuple((fewest, 1) for fewest, _ in STEPS))
+    (record,) = listed("softmax", "{x: [64, 2048], axis: -1}", lambda x, axis: x[:1].expand_as(x).softmax(axis))
+    assert "out" in {each["subject"] for each in record["findings"]}
+
+
+def test_the_calls_that_need_a_gpu_are_linted_and_listed_as_untried(make_suite, run_optest):
+    spec = "inputs: {{x: {{shape: [B, N]}}}}\ndtypes: [float32]\nreference: x * 2\n"
+    spec += "kernels: {{torch: x * 2}}\nlarge: [{}]\n"
+    specs = {"specs/fits.yaml": "{B: 2048, N: 4096}", "specs/over.yaml": "{B: 2000000, N: 4096000}"}
+    make_suite({"pyproject.toml": "[tool.optest]", **{name: spec.format(each) for name, each in specs.items()}})
+    assert "lists under `large`" in run_optest("run", "fits", "--check", "large", "--device", "cpu").output
+    assert "over.yaml:5" in run_optest("lint").output
 
 
 def test_a_listed_mean_loss_has_its_gradient_judged(listed):
