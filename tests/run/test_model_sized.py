@@ -292,6 +292,7 @@ def test_a_checksum_sees_any_changed_element_and_a_reordering():
     changed = [values.index_fill(0, torch.tensor(at), -1.0) for at in (0, 9_000, 20_000)]
     tensors = values, *changed, values.roll(2), values.roll(128)
     assert len({resident(each, FORMATS["float32"]).checksum() for each in tensors}) == len(tensors)
+    assert len({resident(each, FORMATS["float32"]).checksum() for each in (values[1:], values[1:].clone())}) == 1
 
 
 def test_a_terminal_sees_the_slices_go_by(monkeypatch):

@@ -69,6 +69,7 @@ class Resident:
     def checksum(self) -> int:
         """Each word is weighted by its place, as a plain sum would miss a reordering."""
         data = self.bits.reshape(-1).view(torch.uint8)
+        data = data.clone() if data.storage_offset() % 8 else data  # a kernel may return a slice
         rows = data[: (whole := self.nbytes - self.nbytes % (8 * _COLUMNS))].view(torch.int64).view(-1, _COLUMNS)
         sums = torch.cat([rows.sum(0), data[whole:].long()])
         return int((sums * torch.arange(1, 2 * len(sums), 2, device=sums.device)).sum())
