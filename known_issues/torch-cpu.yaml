@@ -1086,6 +1086,25 @@ issues:
       for loss in torch.linspace(1, 2, 1024).half():
           assert abs(F.nll_loss(-loss.repeat(128, 1), target) - loss) <= 2**-10
 
+  nll-loss-ignored-targets-stall-16-bit-sums:
+    ops: [nll_loss, cross_entropy]
+    dtypes: [float16, bfloat16]
+    where: reduction != "none" and target.size > 256
+    data: target.size > 0 and (target.ravel()[::16] == ignore_index).mean() > 0.9
+    findings: [inaccurate]
+    subjects: [out, grad_x]
+    ceiling: 1e5
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The 16-bit partial sums are carried over at every 16th target, but not if that one is ignored. They then stop
+      growing.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      x, target = -torch.ones(8192, 2).bfloat16(), torch.arange(8192) % 2
+      assert F.nll_loss(x, target, ignore_index=0, reduction="sum") == 4096
+
   nll-loss-float16-sum-range:
     ops: [nll_loss, cross_entropy]
     dtypes: [float16]
