@@ -4,6 +4,7 @@ Gigabytes take seconds to cross the host, and milliseconds through CUDA's interp
 """
 
 import ctypes
+import zlib
 from ctypes import byref, c_size_t, c_uint64
 from dataclasses import dataclass
 from typing import Any, cast
@@ -67,12 +68,12 @@ class Resident:
         return differences(self.bits, other.bits)
 
     def checksum(self) -> int:
-        """Each word is weighted by its place, as a plain sum would miss a reordering."""
+        """A hash of many sums, as one would miss a reordering, or two changed signs."""
         data = self.bits.reshape(-1).view(torch.uint8)
         data = data.clone() if data.storage_offset() % 8 else data  # a kernel may return a slice
         rows = data[: (whole := self.nbytes - self.nbytes % (8 * _COLUMNS))].view(torch.int64).view(-1, _COLUMNS)
         sums = torch.cat([rows.sum(0), data[whole:].long()])
-        return int((sums * torch.arange(1, 2 * len(sums), 2, device=sums.device)).sum())
+        return zlib.crc32(sums.cpu().numpy().tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It must stay alive until the other process has read the message."""
