@@ -12,7 +12,7 @@ from numpy.random import Generator
 from optest.cases import layouts, values
 from optest.cases.block_values import draw_part
 from optest.cases.model import Case
-from optest.cases.special_values import PLACED, SPREAD, special
+from optest.cases.special_values import MASKS, PLACED, SPREAD, special
 from optest.formats.elements import FORMATS, Array, Format, Shape
 from optest.ops import limits
 from optest.ops.leaves import nested, owner
@@ -108,11 +108,15 @@ def _ragged(made: Any) -> bool:
 
 
 def _predicted(op: Op, case: Case, name: str, drawn: Array, earlier: Mapping[str, Array]) -> Array:
-    """In a `confident` case, a label is where its logits peak."""
-    if case.factors.values == "confident" and op.inputs[name].index_into:
+    """In a `confident` case, a label is where its logits peak. So is one on a masked class, which has no gradient."""
+    is_confident = case.factors.values == "confident"
+    if op.inputs[name].index_into and (is_confident or (case.factors.order and case.factors.values in MASKS)):
         for leaf, logits in earlier.items():
             if logits.dtype.kind == "f" and logits.size and (axis := _class_axis(op, case, leaf, name)) is not None:
-                return np.asarray(logits.argmax(axis)).reshape(drawn.shape)
+                peaks = logits.argmax(axis, keepdims=True)
+                labels = drawn.astype(int).reshape(peaks.shape)
+                is_masked = np.isneginf(np.take_along_axis(logits, labels % logits.shape[axis], axis))
+                return np.where(is_confident | is_masked, peaks, labels).reshape(drawn.shape)
     return drawn
 
 

@@ -263,7 +263,10 @@ def with_length(factors: Factors, axis: Axis, length: int) -> Factors:
 
     def changed(batch: Shape) -> Shape:
         at = axis - len(factors.batch) + len(batch)
-        return tuple(min(each, length) if position == at else each for position, each in enumerate(batch))
+        if at < 0:
+            return batch
+        is_broadcast = batch[at] != factors.batch[axis]
+        return (*batch[:at], min(batch[at], length) if is_broadcast else length, *batch[at + 1 :])
 
     own = {name: changed(batch) for name, batch in factors.broadcast.items()}
     return replace(factors, batch=changed(factors.batch), broadcast=own)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, product
 
 from optest.cases.arrays import make_inputs
@@ -15,15 +16,16 @@ from optest.errors import OptestError
 
 SIZE = Size(2**22, tile_elements=2**13, least_rows=7)
 _BLOCK, _WIDTH = 64, 1024  # the lengths of the aligned case
+_SQUARE = Size(_WIDTH**2, tile_elements=1, least_rows=7, tiles_multiple=_BLOCK, most_in_a_tile=_WIDTH**2)
 _MOST_WORK = 2**29  # the product of its lengths
 _PROBES = (16, 32)  # the lengths that show how fast the tensors grow
 
 
 def large_cases(space: Space, takes: Callable[[Case], bool]) -> list[Case]:
-    """One whose lengths are odd if it can have those, and if that one is cheap, another for the vectorised paths."""
+    """One whose lengths are odd if it can have those, and if that one is cheap, others for the fast paths."""
     first = _ragged_case(space, takes)
-    aligned = _aligned_case(space, first, takes) if isinstance(first, Stretched) else None
-    return list({case.name: replace(case, quick=False) for case in (first, aligned) if case}.values())
+    others = _aligned_cases(space, first, takes) if isinstance(first, Stretched) else ()
+    return list({case.name: replace(case, quick=False) for case in (first, *others) if case}.values())
 
 
 def listed_large_cases(space: Space) -> Iterator[Case]:
@@ -35,21 +37,27 @@ def listed_large_cases(space: Space) -> Iterator[Case]:
             yield replace(case, quick=False)
 
 
-def _aligned_case(space: Space, ragged: Stretched, takes: Callable[[Case], bool]) -> Case | None:
-    """Its wide axis is one that the first input lacks, if there is one. A product's output is then the large tensor."""
+def _aligned_cases(space: Space, ragged: Stretched, takes: Callable[[Case], bool]) -> Iterator[Case | None]:
+    """The wide axis is one that the first input lacks, if there is one. A product's output is then the large tensor.
+
+    A product gets a second case, in which its sum is that wide too.
+    """
     free, small, one = replace(space.free, batch_rank=len(ragged.factors.batch)), ragged.small, ragged.one_tile
     grown = next(axis for axis in free.axes if one.factors.lengths[axis] != small.factors.lengths[axis])
     others = sorted((axis for axis in reversed(free.axes) if axis != grown), key=lambda axis: axis in free.main_axes)
     usual = replace(small.factors, batch=free.base().batch, dims=free.base().dims)
 
-    def is_affordable(case: Case) -> bool:
-        return math.prod((*case.factors.batch, *case.dims.values())) <= _MOST_WORK and takes(case)
+    def is_affordable(case: Case, most: int = _MOST_WORK) -> bool:
+        return math.prod((*case.factors.batch, *case.dims.values())) <= most and takes(case)
 
     tries = [{**dict.fromkeys(others, _BLOCK), wide: _WIDTH} for wide in others[:1] if wide not in free.caps]
     tries += [{wide: _BLOCK * 2 if wide in free.caps else _WIDTH} for wide in others if wide in free.main_axes][:1]
     size = replace(SIZE, tiles_multiple=_BLOCK)
     cases = (stretched_along(space, free.sized(usual, each), grown, size, is_affordable) for each in tries or [{}])
-    return next(filter(None, cases), None)
+    yield next(filter(None, cases), None)
+    if len(others) == 2 and others[0] not in free.main_axes and others[1] in free.main_axes and not free.caps:
+        square = free.sized(usual, dict.fromkeys(others, _WIDTH))
+        yield stretched_along(space, square, grown, _SQUARE, partial(is_affordable, most=2 * _WIDTH**3))
 
 
 def _ragged_case(space: Space, takes: Callable[[Case], bool]) -> Case | None:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, product
 
 from optest.cases.arrays import differentiated, input_format, require_size
+from optest.cases.call_factors import histories
 from optest.cases.covering import Covering, cover
 from optest.cases.design import Row
 from optest.cases.designs import ELEMENTS, Part, parts
@@ -14,7 +15,7 @@ from optest.cases.effort import Effort, steps_of
 from optest.cases.execution import execution_cases
 from optest.cases.jobs import holds
 from optest.cases.large import large_cases, listed_large_cases
-from optest.cases.layouts import FAMILIES
+from optest.cases.layouts import FAMILIES, LAYOUTS
 from optest.cases.model import REDRAWN, RESEEDED, Case, Factors
 from optest.cases.nearby import nearby_cases, whole_cases
 from optest.cases.quick import quick_rows
@@ -118,6 +119,7 @@ def _planned(scope: Scope) -> Plan:
         listed = [*filter(is_taken, listed_large_cases(scope.space))] if scope.device == "cuda" else []
         for case in listed:
             require_size(op, case, limits.LISTED_ELEMENTS)
+        untried.update({("large", "no_large", ""): 0} if not (large or untried) else {})
         untried.update({("large", "no_gpu", ""): 0} if op.large and scope.device != "cuda" else {})
         return Plan((*large, *listed), untried)
     if scope.check == "execution":
@@ -165,6 +167,9 @@ def _outside_the_arrays(space: Space, check: str) -> Iterator[Case]:
         yield from (replace(case, quick=False) for case in large)
     if check == "layout":
         yield from _listed_in_each_family(space, base)
+        yield from _one_row_in_each_layout(space, base)
+    if check in ("forward", "gradient") and any(each.ignore for each in op.outputs.values()):
+        yield from _histories_of_the_usual_call(space, replace(base, order=_ORDERS[check]))
     if check == "forward" and op.is_random and space.free.axes:
         yield from _short_but_for_one_axis(space, replace(base, history=RESEEDED), 0, 1031, 270_000)
         yield from _short_but_for_one_axis(space, replace(base, history=REDRAWN), -1, 13, 128)
@@ -177,6 +182,23 @@ def _listed_in_each_family(space: Space, base: Factors) -> Iterator[Case]:
             case = space.case(replace(base, values=listed.values, layout=layout, listed=listed))
             if case and not case.raises and shows_layout(space, case):
                 yield replace(case, quick=False)
+
+
+def _one_row_in_each_layout(space: Space, base: Factors) -> Iterator[Case]:
+    """Decoding has kernels of its own, and each axis of a cache is sliced or permuted by someone."""
+    named = [axis for axis in space.free.axes if isinstance(axis, str)]
+    layouts = [name for name, each in LAYOUTS.items() if each.least_rank > 2] * (len(named) > 2)
+    for axis, layout in product(named, layouts):
+        case = space.case(space.free.sized(replace(base, layout=layout), {axis: 1}))
+        if case and case.dims[axis] == 1 and not case.raises and shows_layout(space, case):
+            yield replace(case, quick=False)
+
+
+def _histories_of_the_usual_call(space: Space, base: Factors) -> Iterator[Case]:
+    """An array has each history once, perhaps in a call whose result is all ignored."""
+    levels = histories(space, base.order).levels[1:] if space.op.grad or not base.order else ()
+    cases = (space.case(replace(base, history=each.value[0], history_target=each.value[1])) for each in levels)
+    return (replace(case, quick=False) for case in cases if case and not case.raises)
 
 
 def _short_but_for_one_axis(space: Space, factors: Factors, at: int, length: int, elements: int) -> list[Case]:

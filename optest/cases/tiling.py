@@ -23,7 +23,6 @@ from optest.ops.model import Op
 
 ROW_LENGTHS = (1031, 1024, 128)  # the first that the kernel takes; failing those, the usual one
 _MOST_SETTINGS = 12  # of the attrs, for each axis that the op can run along
-_MOST_ELEMENTS = 2**18  # in a tile
 _MAGNIFIED = 2.0**20
 
 
@@ -33,6 +32,7 @@ class Size:
     tile_elements: int
     least_rows: int  # of a tile
     tiles_multiple: int = 1  # what the number of tiles is a multiple of
+    most_in_a_tile: int = 2**18  # elements
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,14 +137,14 @@ class _Growth:
 
     def _tile_rows(self) -> int | None:
         """Odd, so that an offset which has wrapped by a power of two lands elsewhere in the tile."""
-        op, least = self.space.op, self.size.least_rows
+        op, least, most = self.space.op, self.size.least_rows, self.size.most_in_a_tile
         short, long = self._case(least), self._case(64 * least)
-        if not (short and long and _grown(short.shapes, long.shapes, 1, 64)) or short.largest > _MOST_ELEMENTS:
+        if not (short and long and _grown(short.shapes, long.shapes, 1, 64)) or short.largest > most:
             return None
         results = reference_outputs(op, short, make_inputs(op, short, self.space.dtype, 0, self.space.elementwise))
         largest = max(short.largest, *(each.size for each in results.values()))
         needed = least * self.size.elements // largest
-        if largest > _MOST_ELEMENTS or self.free.nearest(self.axis, needed) < needed:
+        if largest > most or self.free.nearest(self.axis, needed) < needed:
             return None
         return max(least, least * self.size.tile_elements // largest) | 1
 

@@ -209,6 +209,7 @@ def takes_masks(op: Op) -> bool:
     if not (dtype and free.tensors) or op.tolerance.for_output(dtype, next(iter(op.outputs))).accuracy == "exact":
         return False
     case = free.case(replace(free.base(), values=MASKS[0], target=free.tensors[0]))
+    case = case and replace(case, factors=replace(case.factors, order=1))  # in which no label is on a masked class
     try:
         inputs = make_inputs(op, case, dtype, 0, elementwise=False) if case else {}
         hidden = sum(int(np.isinf(each).sum()) for each in inputs.values())

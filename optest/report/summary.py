@@ -30,6 +30,7 @@ _UNTRIED = {
     "stream": "other streams and CUDA graphs, as the kernel's call does not name `stream`",
     "whole": "other shapes, layouts and special values, as the kernel takes no call that is smaller than the example",
     "no_gpu": "the calls that the spec lists under `large`, as they need a GPU",
+    "no_large": "a large tensor, as the spec or the cost of its reference allows none",
     "no_rows": "a large tensor, as the op has no independent rows that are cheap to repeat",
 }
 
