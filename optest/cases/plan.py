@@ -186,11 +186,15 @@ def _listed_in_each_family(space: Space, base: Factors) -> Iterator[Case]:
 
 def _one_row_in_each_layout(space: Space, base: Factors) -> Iterator[Case]:
     """Decoding has kernels of its own, and each axis of a cache is sliced or permuted by someone."""
-    named = [axis for axis in space.free.axes if isinstance(axis, str)]
-    layouts = [name for name, each in LAYOUTS.items() if each.least_rank > 2] * (len(named) > 2)
-    for axis, layout in product(named, layouts):
-        case = space.case(space.free.sized(replace(base, layout=layout), {axis: 1}))
-        if case and case.dims[axis] == 1 and not case.raises and shows_layout(space, case):
+    dims, usual = space.op.dims, space.usual and space.usual.shapes
+    calls = [
+        replace(base, picks={name: dim.lengths.index(1)}) if dim.lengths else space.free.sized(base, {name: 1})
+        for name, dim in dims.items()
+        if len(dims) > 2 and dim.admits(1)
+    ]
+    for factors, layout in product(calls, (name for name, each in LAYOUTS.items() if each.least_rank > 2)):
+        case = space.case(replace(factors, layout=layout))
+        if case and case.shapes != usual and not case.raises and shows_layout(space, case):
             yield replace(case, quick=False)
 
 

@@ -290,7 +290,7 @@ def test_an_input_that_stays_on_its_device_is_guarded(fault, message, monkeypatc
 def test_a_checksum_sees_any_changed_element_and_a_reordering():
     values = torch.arange(20_001, dtype=torch.float32)
     changed = [values.index_fill(0, torch.tensor(at), -1.0) for at in (0, 9_000, 20_000)]
-    tensors = values, *changed, values.roll(2), values.roll(128)
+    tensors = values, *changed, values.roll(2), values.roll(128), values * torch.tensor([1, -1]).repeat(10_001)[:-1]
     assert len({resident(each, FORMATS["float32"]).checksum() for each in tensors}) == len(tensors)
     assert len({resident(each, FORMATS["float32"]).checksum() for each in (values[1:], values[1:].clone())}) == 1
 
