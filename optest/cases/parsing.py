@@ -118,16 +118,28 @@ def _with_settings(
         if any(by_leaf.get(name) != () for name in numbers):
             continue
         single = {leaf: shape for leaf, shape in by_leaf.items() if leaf in op.inputs}
+        broadcast = {}
         if factors.history in (GROWN, SHRUNK):  # the earlier call has other shapes
-            single = {}
+            single, broadcast = {}, _own_batches(space, single)
         yield replace(
             factors,
             batch=found.batch,
+            broadcast=broadcast,
             dims=found.dims,
             picks=picks | {f"{name}.count": at for name, at in zip(lists, chosen, strict=True)},
             numbers=numbers,
             listed=Listed(_FLAG, {}, attrs, single, {}),
         )
+
+
+def _own_batches(space: Space, shapes: Mapping[str, Shape]) -> dict[str, Shape]:
+    """The axes under `...` of each input that may be broadcast."""
+    forms = {name: space.op.inputs[name].forms[0] for name in shapes if space.op.inputs[name].broadcast}
+    return {
+        name: shapes[name][form.index(...) :][: len(shapes[name]) - len(form) + 1]
+        for name, form in forms.items()
+        if isinstance(form, tuple) and ... in form
+    }
 
 
 def _value(space: Space, name: str, text: str) -> Any:
