@@ -868,6 +868,26 @@ issues:
       (first,) = torch.autograd.grad(x.det(), x, create_graph=True)
       assert torch.autograd.grad(first[1, 1], x)[0][2, 2] == 1
 
+  det-second-derivative-cancels:
+    ops: [det]
+    dtypes: [float64, float32, complex64]
+    where: grad == 2
+    data: N > 0 and size > 0 and (np.linalg.cond(x) > 30).any()
+    findings: [inaccurate]
+    subjects: [grad2_x]
+    ceiling: 300
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The double backward is a difference of two products of inverses, which grow with the condition number. The
+      result is a polynomial, and does not.
+    repro: |
+      import torch
+      x = torch.tensor([[1, 2], [3, 6.0001]], requires_grad=True)
+      (first,) = torch.autograd.grad(torch.linalg.det(x), x, create_graph=True)
+      (second,) = torch.autograd.grad(first, x, torch.tensor([[1, 0.3], [0.7, 1.1]]))
+      assert (second - torch.tensor([[1.1, -0.7], [-0.3, 1]])).abs().max() < 1e-3
+
   det-no-float16-kernel:
     ops: [det]
     kernels: [torch]
