@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import Any
 
@@ -23,6 +23,7 @@ class Fit:
     batch: Shape = ()
     wrong_rank: tuple[str, ...] = ()  # leaves, as are the next
     wrong_length: tuple[str, ...] = ()  # or the spec has no shape at all for these attrs
+    batches: Mapping[str, Shape] = field(default_factory=dict)  # each leaf's own lengths under `...`
 
     @property
     def misfits(self) -> tuple[str, ...]:
@@ -120,7 +121,7 @@ class _Solver:
         self.settle(equations)
         wrong = [each.leaf for each in equations if self.length(each) != each.length]
         batch, strays = self.shared_batch()
-        return Fit(self.dims, batch, tuple(wrong_rank), tuple(dict.fromkeys(wrong + strays + unknown)))
+        return Fit(self.dims, batch, tuple(wrong_rank), tuple(dict.fromkeys(wrong + strays + unknown)), self.batches)
 
     def axis_equations(self, leaf: str, form: tuple[Any, ...]) -> Iterator[_Equation]:
         shape = self.shapes[leaf]

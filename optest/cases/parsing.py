@@ -120,7 +120,10 @@ def _with_settings(
         single = {leaf: shape for leaf, shape in by_leaf.items() if leaf in op.inputs}
         broadcast = {}
         if factors.history in (GROWN, SHRUNK):  # the earlier call has other shapes
-            single, broadcast = {}, _own_batches(space, single)
+            broadcast = {
+                name: own for name, own in found.batches.items() if name in single and op.inputs[name].broadcast
+            }
+            single = {}
         yield replace(
             factors,
             batch=found.batch,
@@ -130,16 +133,6 @@ def _with_settings(
             numbers=numbers,
             listed=Listed(_FLAG, {}, attrs, single, {}),
         )
-
-
-def _own_batches(space: Space, shapes: Mapping[str, Shape]) -> dict[str, Shape]:
-    """The axes under `...` of each input that may be broadcast."""
-    forms = {name: space.op.inputs[name].forms[0] for name in shapes if space.op.inputs[name].broadcast}
-    return {
-        name: shapes[name][form.index(...) :][: len(shapes[name]) - len(form) + 1]
-        for name, form in forms.items()
-        if isinstance(form, tuple) and ... in form
-    }
 
 
 def _value(space: Space, name: str, text: str) -> Any:
