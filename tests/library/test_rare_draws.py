@@ -14,6 +14,12 @@ from optest.run.selection import Selection, select
 DRAWS = {
     "all results lie in a tail that the usual formula loses": ("geglu", "float32", "1x5-dense.x", 3),
     "a third of a long sum's terms are equal": ("softmax", "float32", "2051x1-zeros-axis=0-grad", 3002),
+    "a sum's equal terms lie beside a column of ignored ones": (
+        "nll_loss",
+        "float32",
+        "4099x2x2_4099x2_2-nearly_consecutive-ignore_index=0-IGNORED=0-grad",
+        209,
+    ),
     "a backward adds one share thousands of times": (
         "send_u_recv",
         "float32",

@@ -394,13 +394,21 @@ def _broadcast_axes(whole: Shape, part: Shape) -> Axes:
 
 
 def _repeats(terms: Array, axes: Axes) -> bool:
-    """Whether most equal their neighbours along the longest of these axes, or are alike there, by its start."""
+    """Whether most equal their neighbours at the start of the longest of these axes, or are alike along it."""
     if not terms.size or terms.shape[axis := max(axes, key=terms.shape.__getitem__)] < FEW_TERMS:
         return False
-    if 2 * terms.shape[axis] >= FEW_TERMS**2 and _are_alike(terms.swapaxes(-1, axis)[(0,) * (terms.ndim - 1)]):
+    if 2 * terms.shape[axis] >= FEW_TERMS**2 and _are_alike(_fullest_line(terms, axis)):
         return True
     start = terms.swapaxes(0, axis)[:FEW_TERMS]
     return bool(2 * np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > start.size)
+
+
+def _fullest_line(terms: Array, axis: int) -> Array:
+    """Its terms that are not 0. A mask may leave nothing of the first line, or of a line's start."""
+    lines = terms.swapaxes(-1, axis)
+    counts = np.count_nonzero(lines, axis=-1)
+    line: Array = lines[np.unravel_index(np.argmax(counts), np.shape(counts))]
+    return line[line != 0]
 
 
 def _are_alike(terms: Array) -> bool:
