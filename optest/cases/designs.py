@@ -194,13 +194,14 @@ def _layouts(shapes: Shapes, order: int) -> Design:
     groups = layouts.named(*dict.fromkeys(each.groups[0] for each in layouts.levels))
     design.require(layouts.broad[: 2 - order], _main(design, shapes, "4099"))
     if order:
-        design.require(groups, targets.named("all"))
-        design.require([*layouts.broad, *layouts.named("expanded_all")], targets.named("the upstream gradient"))
-        design.require(layouts.broad[:2], targets.exact)
+        design.require(groups, targets.named("all", "the upstream gradient"))
+        design.require(layouts.named("expanded_all"), targets.named("the upstream gradient"))
+        design.require([*layouts.broad[:1], *layouts.named("any padded")], targets.exact)
         design.require(layouts.broad[:2], _main(design, shapes, "block"))
     else:
         usual_axis = [each.broad[:1] for each in _of_kind(design, "axis") if each.broad]
         design.require(layouts.exact, targets.named("all"), *usual_axis)
+        design.require(groups, targets.exact)  # a kernel may copy some layouts, and read the rest by another's strides
         design.require(layouts.broad[:2], values.broad, _main(design, shapes, "short", "long"))
     return design
 
