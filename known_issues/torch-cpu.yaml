@@ -297,15 +297,15 @@ issues:
   conv-transpose-bfloat16-odd-channels:
     ops: [conv2d_transpose, conv3d_transpose]
     dtypes: [bfloat16]
-    where: C % 2 and stride != 1
+    where: C % 2 and (stride != 1 or layout in ("channels_last", "transposed"))
     data: has_nan or has_inf
     findings: [non_finite]
     subjects: [out]
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      oneDNN's strided kernel multiplies bfloat16 channels in pairs, and pairs an odd last one with the next pixel's
-      first under a weight of zero. A NaN or an infinity there so spoils the outputs of the pixel before it.
+      With a stride or with channels last, oneDNN multiplies bfloat16 channels in pairs. It pairs an odd last one with
+      the next pixel's first, under a weight of zero. A NaN or an infinity there spoils the outputs of the pixel before.
     repro: |
       import torch
       x, weight = torch.ones(2, 3, 3, 139).bfloat16(), torch.ones(3, 3, 3, 3).bfloat16()

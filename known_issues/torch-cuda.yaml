@@ -198,7 +198,7 @@ issues:
     ops: [batch_norm]
     dtypes: [float64, float32]
     where: training and layout == "strided"
-    findings: [inaccurate]
+    findings: [inaccurate, non_finite]
     subjects: [new_mean, new_var]
     ceiling: 1e300   # they are not updated at all
     versions: ">=2.11"
@@ -1071,7 +1071,7 @@ issues:
   linear-unfused-bias-after-rounding:
     ops: [linear]
     dtypes: [float16, bfloat16]
-    where: not omitted and (N == 1 or x.size == K)
+    where: not omitted and (N == 1 or x.size == K or layout in ("strided", "expanded"))
     findings: [inaccurate]
     subjects: [out]
     ceiling: 3
@@ -1079,8 +1079,8 @@ issues:
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      For one row or one column, some of the kernels that cuBLAS picks round the product to 16 bits before they add the
-      bias.
+      For one row, one column or a bias that is not contiguous, some of the kernels that cuBLAS picks round the product
+      to 16 bits before they add the bias.
     repro: |
       import torch
       import torch.nn.functional as F
@@ -1740,7 +1740,7 @@ issues:
   take-along-axis-gradient-16-bit-atomics:
     ops: [take_along_axis]
     dtypes: [float16, bfloat16]
-    where: grad and N > 4 * length(x, axis)
+    where: grad and N > 4 * (1 if layout == "expanded" else length(x, axis))
     findings: [inaccurate]
     subjects: [grad_x]
     ceiling: 700

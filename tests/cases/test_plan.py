@@ -185,11 +185,11 @@ def test_each_operand_is_broadcast_also_against_an_empty_one(small, large):
     assert ((1, 3), (0, 3)) in pairs
 
 
-def test_every_layout_reaches_all_inputs_and_the_broad_classes_reach_each_alone():
+def test_every_layout_reaches_all_inputs_and_every_group_reaches_each_alone():
     cases = cases_of("add", check="layout")
     assert {case.factors.layout for case in cases if case.factors.layout_target is None} == set(LAYOUTS)
-    alone = {(LAYOUTS[case.factors.layout].broad, case.factors.layout_target) for case in cases}
-    assert alone >= {(each.broad, target) for each in LAYOUTS.values() for target in ("x", "y", "upstream")}
+    alone = {(LAYOUTS[case.factors.layout].group, case.factors.layout_target) for case in cases}
+    assert alone >= {(each.group, target) for each in LAYOUTS.values() for target in ("x", "y", "upstream")}
 
 
 def test_a_kernel_with_limits_gets_other_cases_for_the_pairs_that_it_would_lose(make_spec):
