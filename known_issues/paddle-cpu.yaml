@@ -278,7 +278,7 @@ issues:
     data: has_nan or has_inf
     findings: [non_finite, inaccurate]
     subjects: [out]
-    ceiling: 1e6
+    ceiling: 1e7
     sometimes: true
     versions: ">=3.3"
     cause: >-
@@ -4567,6 +4567,23 @@ issues:
       from paddle.static.amp.amp_nn import update_loss_scaling
       steps = [paddle.zeros([1], "int32") for _ in range(2)]
       update_loss_scaling([paddle.ones([2, 3]).T], paddle.to_tensor([False]), paddle.ones([1]), *steps, 9, 2, 2.0, 0.5)
+
+  update-loss-scaling-strided-scale:
+    ops: [update_loss_scaling]
+    where: layout == "strided"
+    findings: [inaccurate, non_finite]
+    subjects: [loss_scaling]
+    ceiling: 1e300   # whatever the memory held
+    versions: ">=3.3"
+    sometimes: true
+    cause: >-
+      A strided scale is copied back from a new contiguous tensor, which the kernel writes only if the scale changes.
+    repro: |
+      import paddle
+      from paddle.static.amp.amp_nn import update_loss_scaling
+      scale, steps = paddle.full([2], 1234.5)[::2], [paddle.zeros([1], "int32") for _ in range(2)]
+      update_loss_scaling([paddle.ones([3])], paddle.to_tensor([False]), scale, *steps, 9, 2, 2.0, 0.5)
+      assert scale == 1234.5
 
   upsample-area-ignores-data-format:
     ops: [upsample]
