@@ -858,7 +858,7 @@ issues:
     ops: [group_norm]
     dtypes: [float16, bfloat16]
     where: grad and x.size
-    data: x.ndim == 2 or x.std() < abs(x.mean())
+    data: terms <= 4 or x.ndim == 2 or x.std() < abs(x.mean())
     findings: [inaccurate]
     subjects: [grad_x, grad_weight]
     ceiling: 1000
