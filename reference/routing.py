@@ -94,12 +94,18 @@ def are_best(
     return np.where(np.isnan(scores).any(-1), True, ~is_wrong)
 
 
+def sum_vanishes(logits: Array, ids: Array, scoring: str, renormalize: bool) -> Array:
+    """For each row. Its weights then depend on what a kernel adds to the sum, and on scores that underflow."""
+    total = np.take_along_axis(_scores(logits, scoring), ids, -1).sum(-1, keepdims=True)
+    return (total < _LEAST_SUM) & renormalize
+
+
 def as_scores(weights: Array, ids: Array, logits: Array, scoring: str, renormalize: bool, scale: float = 1.0) -> Array:
     """Every expert's score, with those of `ids` worked back from `weights`. It is the same for any choice of them."""
     scores = _scores(logits, scoring)
     due = np.take_along_axis(scores, ids, -1)
     total = due.sum(-1, keepdims=True) + _EPSILON if renormalize else 1.0
-    is_open = np.isnan(scores).any(-1, keepdims=True) | (total < _LEAST_SUM)
+    is_open = np.isnan(scores).any(-1, keepdims=True) | sum_vanishes(logits, ids, scoring, renormalize)
     np.put_along_axis(scores, ids, np.where(is_open, due, weights * total / scale), -1)
     return scores
 

@@ -14,7 +14,10 @@ attrs:
   scale: [1.0, 2.5]
 dtypes: [float32, float16, bfloat16]
 outputs:
-  weights: {dtype: float32, invariant: "reference.routing.as_scores(weights, ids, logits, scoring, renormalize, scale)"}
+  weights:
+    dtype: float32
+    invariant: reference.routing.as_scores(weights, ids, logits, scoring, renormalize, scale)
+    ignore: reference.routing.sum_vanishes(logits, ids, scoring, renormalize)
   ids: {dtype: int32, invariant: "reference.routing.are_best(ids, logits, bias, scoring, G, k_groups, group_top)"}
 reference: reference.routing.grouped_topk(logits, bias, k, scoring, renormalize, scale, G, k_groups, group_top)
 branch: (reference.routing.weights_of(logits, ids, scoring, renormalize, scale), ids)

@@ -10,7 +10,10 @@ attrs:
   renormalize: [false, true]
 dtypes: [float32, float16, bfloat16]
 outputs:
-  weights: {dtype: float32, invariant: "reference.routing.as_scores(weights, ids, logits, scoring, renormalize)"}
+  weights:
+    dtype: float32
+    invariant: reference.routing.as_scores(weights, ids, logits, scoring, renormalize)
+    ignore: reference.routing.sum_vanishes(logits, ids, scoring, renormalize)
   ids: {dtype: int32, invariant: "reference.routing.are_best(ids, logits, bias, scoring)"}
 reference: reference.routing.topk(logits, bias, k, scoring, renormalize)
 branch: (reference.routing.weights_of(logits, ids, scoring, renormalize), ids)
