@@ -4,7 +4,10 @@ import math
 
 import numpy as np
 import pytest
+import torch
 from scipy import special
+
+import optest
 
 
 def test_the_bias_selects_but_does_not_weigh(reference):
@@ -21,6 +24,18 @@ def test_a_group_counts_for_its_best_two_or_its_best(reference, group_top, ids, 
     found = reference("moe_grouped_topk", logits, [-2.0] * 4, G=2, k_groups=1, k=2, group_top=group_top, scale=2.0)
     np.testing.assert_allclose(found[0], [weights])
     assert found[1].tolist() == [ids]
+
+
+def clamps_the_sum(logits, bias, k, scoring, renormalize):
+    scores = logits.softmax(1) if scoring == "softmax" else logits.sigmoid()
+    ids = (scores + bias).topk(k).indices
+    weights = scores.gather(1, ids)
+    return weights / weights.sum(1, keepdim=True).clamp(min=1e-15), ids.to(torch.int32)
+
+
+def test_a_router_may_guard_a_vanishing_sum_in_its_own_way():
+    where = 'renormalize and values == "x300" and not omitted'
+    optest.check("moe_topk_softmax", clamps_the_sum, dtypes=["float32"], checks=["gradient"], where=where)
 
 
 IDS = [[2, 0], [2, -1], [0, 2]]

@@ -46,12 +46,6 @@ DRAWS = {
     ),
     "noise makes a negative base's exponent a fraction": ("pow", "float32", "578x5_scalar-normal-y=number", 470230648),
     "jumps lie closer than the shortest step": ("remainder", "float64", "3x1_3x577-extreme.x-grad", 548430704),
-    "the chosen experts' scores all underflow": (
-        "moe_grouped_topk",
-        "float32",
-        "1x67_67-x300-k=16-group_top=1-scoring=softmax-grad",
-        114,
-    ),
     "a tiny input lies on a jump": ("fmod", "bfloat16", "67x37-wide_range.y-grad", 6),
     "jumps of a second derivative cancel in a sum": (
         "smooth_l1_loss",
