@@ -1,8 +1,8 @@
 """Asking the reference how far it moves, and which other answers the contract allows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -75,7 +75,6 @@ def _part(sample: Sample, leaf: str, wanted: Array) -> Sample | None:
 
 
 def _spreads(sample: Sample, leaf: str, budget: Budget) -> Iterator[tuple[Array, Array | float]]:
-    """Each probe is mirrored and the smaller move counts, so that crossing a discontinuity cannot inflate it."""
     base = sample.outputs[leaf] * 1.0  # a reference may give booleans for an output of numbers
     size = max(budget.probe_size, _LEAST_PROBE)
     # Near underflow, whatever is computed from a value has an absolute error, or is flushed.
@@ -89,24 +88,35 @@ def _spreads(sample: Sample, leaf: str, budget: Budget) -> Iterator[tuple[Array,
         inputs = {name: sample.inputs[name] + sizes[name] * each for name, each in noise.items()}
         return np.abs(sample.near(leaf, inputs, marks) - base)
 
+    def along(probe: int, noise: Mapping[str, Array], times: int) -> Array:
+        marks = Marks(sample.marks.steps, probe, times * size, least_size)
+        return moved({name: times * each for name, each in noise.items()}, marks)
+
     for probe in range(PROBES):
         # A marked sum's error grows with its terms, and can carry it past a near tie that short probes do not see.
         if probe == PROBES // 2 and "inexact" in sample.marks.used:
             size *= min(float(np.sqrt(np.max(budget.terms, initial=1.0))), _LONGEST_PROBE)
         noise = {name: size * each for name, each in _noise(probe, sample.inexact).items()}
-        sides = [
-            moved(
-                {name: way * each for name, each in noise.items()},
-                Marks(sample.marks.steps, probe, way * size, least_size),
-            )
-            for way in (1, -1)
-        ]
-        least = np.fmin(*sides)
+        least = _without_jumps(partial(along, probe, noise))
         spread = np.maximum(spread, np.where(np.isfinite(least), least, 0.0) / size)
         if "stored" in sample.marks.used and budget.narrow:
             marks = Marks(sample.marks.steps, probe, stored_noise=_STORED_PROBE, storage=budget.storage)
             stored = np.fmax(stored, moved({}, marks) / _STORED_PROBE)
         yield spread, stored
+
+
+def _without_jumps(moved: Callable[[int], Array]) -> Array:
+    """Of a probe and its mirror image the smaller move counts, so that crossing a discontinuity cannot inflate it.
+
+    Beside a kink, as of a relu, one of them is flat. The other then counts as far as a second step moves on.
+    """
+    sides = {way: moved(way) for way in (1, -1)}
+    least: Array = np.fmin(*sides.values())
+    for way, move in sides.items():
+        if (is_lopsided := move > 4 * sides[-way]).any():
+            onward = np.minimum(move, np.abs(moved(2 * way) - move))
+            least = np.where(is_lopsided & (onward > least), onward, least)
+    return least
 
 
 def _noise(probe: int, like: Mapping[str, Array]) -> dict[str, Array]:

@@ -46,6 +46,12 @@ DRAWS = {
     ),
     "noise makes a negative base's exponent a fraction": ("pow", "float32", "578x5_scalar-normal-y=number", 470230648),
     "jumps lie closer than the shortest step": ("remainder", "float64", "3x1_3x577-extreme.x-grad", 548430704),
+    "rounding lifts a sum past an opaque reference's relu": (
+        "sparse_indexer_topk",
+        "bfloat16",
+        "9x1x1x16_9x1x1_9_9x2_19x16x16_19x16-scattered.query-k=1",
+        115,
+    ),
     "a tiny input lies on a jump": ("fmod", "bfloat16", "67x37-wide_range.y-grad", 6),
     "jumps of a second derivative cancel in a sum": (
         "smooth_l1_loss",

@@ -147,3 +147,14 @@ def test_a_reference_may_give_booleans_for_an_output_of_numbers():
     x = np.array([-1.0, 2.0, 3.0])
     assert kinds(judged([0, 1, 1], lambda x, _: x > 0, x, "float32")) == []
     assert kinds(judged([1, 1, 1], lambda x, _: x > 0, x, "float32")) == ["inaccurate"]
+
+
+def test_rounding_may_carry_a_sum_past_a_kink_but_a_jump_widens_nothing():
+    x = np.array([[2.0**20, -0.01, -(2.0**20)]])
+
+    def found(got, function):
+        return kinds(judged([got], lambda x, _: function(x.sum(-1)), x, "float32", elementwise=False, terms=3))
+
+    assert found(0.1, lambda total: np.maximum(total, 0)) == []
+    assert found(100, lambda total: np.maximum(total, 0)) == ["inaccurate"]
+    assert found(0.1, lambda total: 1.0 * (total > 0)) == ["inaccurate"]
