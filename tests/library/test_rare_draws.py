@@ -20,6 +20,12 @@ DRAWS = {
         "4099x2x2_4099x2_2-nearly_consecutive-ignore_index=0-IGNORED=0-grad",
         209,
     ),
+    "the first of many sums of equal terms adds zeros": (
+        "send_u_recv",
+        "float32",
+        "1x1x2x129_128_128-zeros-reduce_op=mean-out_size=0",
+        116,
+    ),
     "a backward adds one share thousands of times": (
         "send_u_recv",
         "float32",

@@ -340,7 +340,8 @@ class Primitives:
         counts = added(None, places.array)
         pulls = [lambda g, y: self.moved(lambda array, at: np.append(array, 0)[at], [g], [places])]
         kind: Kind = "sum" if counts.max(initial=0) > 1 else "exact"
-        repeats = counts.max(initial=0) > FEW_TERMS and _are_alike(x.array[places.array == counts.argmax()])
+        is_long = counts.max(initial=0) > FEW_TERMS
+        repeats = is_long and _are_alike(x.array[places.array == added(x.array != 0, places.array).argmax()])
         return self.tape.record(kind, added, x, places, pulls=pulls, terms=terms, repeats=repeats)
 
     def contracted(self, left: str, right: str, out: str, a: Value, b: Value) -> Value:
@@ -404,17 +405,15 @@ def _repeats(terms: Array, axes: Axes) -> bool:
 
 
 def _fullest_line(terms: Array, axis: int) -> Array:
-    """Its terms that are not 0. A mask may leave nothing of the first line, or of a line's start."""
+    """The one with the fewest zeros. A mask may leave nothing of the first."""
     lines = terms.swapaxes(-1, axis)
     counts = np.count_nonzero(lines, axis=-1)
-    line: Array = lines[np.unravel_index(np.argmax(counts), np.shape(counts))]
-    return line[line != 0]
+    return np.asarray(lines[np.unravel_index(np.argmax(counts), np.shape(counts))])
 
 
 def _are_alike(terms: Array) -> bool:
     """Whether the average term has many equals, as in an 8-bit format or where a third of the logits are 0."""
-    start = terms.flat[: FEW_TERMS**2]
-    counts = np.unique(start[start != 0], return_counts=True)[1]
+    counts = np.unique(terms[terms != 0][: FEW_TERMS**2], return_counts=True)[1]
     return bool(counts @ counts > _FEW_EQUALS * counts.sum())
 
 
