@@ -1181,6 +1181,18 @@ issues:
       import paddle
       assert paddle.linalg.eigh(paddle.zeros([0, 3, 3], "complex64"))[0].dtype == paddle.float32
 
+  floor-divide-number-widens-int32:
+    ops: [floor_divide]
+    dtypes: [int32]
+    where: numbers
+    findings: [dtype]
+    versions: ">=3.3"
+    cause: >-
+      A Python integer is made an int64 tensor, which promotes the result. The operator // keeps int32.
+    repro: |
+      import paddle
+      assert paddle.floor_divide(paddle.to_tensor([7], "int32"), 2).dtype == paddle.int32
+
   eigh-gradient-mixes-batches:
     ops: [eigh]
     where: grad and x.ndim > 2
