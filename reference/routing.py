@@ -105,7 +105,7 @@ def as_scores(weights: Array, ids: Array, logits: Array, scoring: str, renormali
     scores = _scores(logits, scoring)
     due = np.take_along_axis(scores, ids, -1)
     total = due.sum(-1, keepdims=True) + _EPSILON if renormalize else 1.0
-    is_open = np.isnan(scores).any(-1, keepdims=True) | sum_vanishes(logits, ids, scoring, renormalize)
+    is_open = np.isnan(scores).any(-1, keepdims=True) | (total < _LEAST_SUM)
     np.put_along_axis(scores, ids, np.where(is_open, due, weights * total / scale), -1)
     return scores
 

@@ -413,8 +413,15 @@ def _fullest_line(terms: Array, axis: int) -> Array:
 
 def _are_alike(terms: Array) -> bool:
     """Whether the average term has many equals, as in an 8-bit format or where a third of the logits are 0."""
-    counts = np.unique(terms[terms != 0][: FEW_TERMS**2], return_counts=True)[1]
+    counts = np.unique(_first_nonzeros(terms, FEW_TERMS**2), return_counts=True)[1]
     return bool(counts @ counts > _FEW_EQUALS * counts.sum())
+
+
+def _first_nonzeros(terms: Array, count: int) -> Array:
+    """A model-sized operand is read no further than it has to be."""
+    start = terms.flat[: 4 * count]
+    enough = start if np.count_nonzero(start) >= count else terms
+    return np.asarray(enough[enough != 0][:count])
 
 
 def _logits_of(log: Value, shift: Value) -> Value | None:
