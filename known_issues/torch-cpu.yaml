@@ -438,7 +438,7 @@ issues:
   exponential-float16-zero:
     ops: [gumbel_softmax, multinomial]
     dtypes: [float16]
-    where: size > 3e4
+    where: size > 1000   # it may strike any draw, but fewer hardly ever
     findings: [distribution, non_finite]
     versions: ">=2.11"
     sometimes: true

@@ -1080,7 +1080,7 @@ issues:
     sometimes: true
     cause: >-
       For one row, one column or a bias that is not contiguous, some of the kernels that cuBLAS picks round the product
-      to 16 bits before they add the bias.
+      to 16 bits before they add the bias. torch does so itself for an x of three axes that is not contiguous.
     repro: |
       import torch
       import torch.nn.functional as F

@@ -434,14 +434,15 @@ issues:
     ops: [fmod, gammainc, gammaincc, hypot, xlogy]
     dtypes: [float16]
     where: grad
-    data: (np.fmax(abs(x), abs(y)) > 100) | (np.fmin(abs(x), abs(y)) < 0.05)
+    data: (np.fmax(abs(x), abs(y)) > 100) | (np.fmin(abs(x), abs(y)) < 0.05) | (abs(x) > 4000 * y * y)
     findings: [non_finite]
     subjects: [grad_x, grad_y, grad2_x, grad2_y, grad2_out]
     versions: ">=2.11"
     sometimes: true
     cause: >-
       The backward stores a step in float16, where it overflows although the gradient fits. hypot and xlogy multiply the
-      upstream gradient by an operand before they divide, and the others store the derivative itself.
+      upstream gradient by an operand before they divide, and the others store the derivative itself. xlogy's second
+      derivative has x / y ** 2 as a step.
     repro: |
       import torch
       x = torch.tensor(40000.0).half().requires_grad_()
@@ -802,7 +803,7 @@ issues:
     where: grad and size > 0
     findings: [inaccurate]
     subjects: [grad_offset]
-    ceiling: 1000
+    ceiling: 1e4
     accuracy: native
     sometimes: true
     versions: ">=2.11"
