@@ -6,7 +6,7 @@ dims:                             # H and W count the places where the window fi
   H: {min: 1, max: 4}
   W: {min: 1, max: 19}
   KH: [2, 1]
-  KW: [3, 1]
+  KW: [1, 3]
 inputs:
   x:
     shape: reference.patches.shape(B, C * deformable_groups * groups, [H, W], [KH, KW], dilation)
@@ -28,7 +28,7 @@ dtypes: [float64, float32, float16, bfloat16]
 reference: >-
   reference.resampling.deform_conv2d(x, offset, weight, bias, mask, stride, padding, dilation, deformable_groups, groups)
 cases:
-  - {B: 1, C: 1, F: 1, H: 9, W: 131}
+  - {B: 1, C: 1, F: 1, H: 9, W: 131, KW: 3}
 grad: [x, offset, weight, bias, mask]
 kernels:
   torch:
