@@ -448,16 +448,16 @@ issues:
       x = torch.full((4096, 2), 1 + 2**-7, device="cuda").bfloat16()
       assert abs(x.cumprod(0)[-1, 0].item() / (1 + 2**-7) ** 4096 - 1) < 0.01
 
-  deform-conv2d-torchvision-channels-last-pointwise-weight:
+  deform-conv2d-torchvision-permuted-weight-one-wide:
     ops: [deform_conv2d]
-    where: grad and layout == "channels_last" and KH == KW == 1 and weight.shape[1] > 1
+    where: grad and layout in ("transposed", "channels_last") and "weight" in noncontiguous and KW == 1
     findings: [raised]
     error: refer to a single memory location
     versions: ">=2.11"
     cause: >-
-      A channels-last weight of 1 by 1 counts as contiguous, so its gradient keeps its strides. torchvision's
-      backward_gradient_parameters then assigns to that gradient a view of itself, whose strides differ on the axes of
-      length 1. copy_ takes that for a partial overlap.
+      A weight with only its axes of length 1 moved counts as contiguous, so its gradient keeps its strides. torchvision's
+      backward_gradient_parameters then assigns to that gradient a view of itself, whose strides differ on those axes.
+      copy_ takes that for a partial overlap.
     repro: |
       import torch
       from torchvision.ops import deform_conv2d
