@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 
 from optest.cases.design import Factor, Level
 from optest.cases.geometry import choices
@@ -11,6 +11,7 @@ from optest.cases.model import BACKWARD_TWICE, CALLED_TWICE, GROWN, RECONFIGURED
 from optest.cases.shape_factors import at_least
 from optest.cases.space import Space, size_of
 from optest.cases.traits import first_members
+from optest.ops.expressions import Expression
 from optest.ops.leaves import owner
 
 CHOICE = "choice of "
@@ -36,6 +37,16 @@ def alternatives(space: Space) -> list[Factor]:
 
     counts = {name: n for name, n in choices(op, space.named_attrs).items() if name.split(".")[0] not in space.unnamed}
     return [Factor(CHOICE + name, "attr", [level(name, at) for at in range(n)]) for name, n in counts.items()]
+
+
+def options(space: Space) -> list[Factor]:
+    """The attrs and dims that no shape or other attr depends on, so that they cannot contradict a listed case."""
+    op = space.op
+    forms = (form if isinstance(form, tuple) else (form,) for each in op.inputs.values() for form in each.forms)
+    expressions = [*chain.from_iterable(forms), *(attr.values for attr in op.attrs.values())]
+    read = {name for each in expressions if isinstance(each, Expression) for name in each.names}
+    free = {CHOICE + name for name in (*op.attrs, *op.dims) if name not in read}
+    return [each for each in alternatives(space) if each.name in free]
 
 
 def by_shape(space: Space, factors: Iterable[Factor]) -> list[Factor]:

@@ -48,6 +48,8 @@ def parts(space: Space, check: str) -> Iterator[Part]:
             )
     if check != "zero_size" and (has_gradient or check != "gradient") and (listed := _listed(space, check)):
         yield Part(f"{check}, of the listed shapes", int(check == "gradient"), listed)
+    if check == "forward" and (listed := _listed_with_options(space)):
+        yield Part(f"{check}, of the listed shapes with each option", 0, listed)
 
 
 def _design(space: Space, order: int, factors: Iterable[Factor], pairwise: bool = True) -> Design:
@@ -243,20 +245,34 @@ def _double_gradient(shapes: Shapes, order: int) -> Design:
     return design
 
 
+def _listed_shapes(space: Space) -> Factor:
+    shaped = [each for each in space.op.cases if (each.shapes or each.dims) and not (each.literals or each.raises)]
+    levels = [Level(f"line {each.place.line}, #{at + 1}", each) for at, each in enumerate(shaped)]
+    return Factor("listed", "listed", levels)
+
+
 def _listed(space: Space, check: str) -> Design | None:
     """The shapes that the spec lists are the ones that its author runs, so each meets the broad classes."""
-    shaped = [each for each in space.op.cases if (each.shapes or each.dims) and not (each.literals or each.raises)]
+    listed = _listed_shapes(space)
     kinds = {
         "forward": ("normal", "positive", "x300", "offset"),
         "special_values": ("nan_body", "inf_body", *MASKS, "ladder", "limits"),
-        "gradient": MASKS[:1] if not space.elementwise and shaped and takes_masks(space.op) else (),
+        "gradient": MASKS[:1] if not space.elementwise and listed.levels and takes_masks(space.op) else (),
     }
     other = call_factors.layouts() if check == "layout" else value_factors.values(space, kinds.get(check, ()))
-    if not shaped or not other.levels:
+    if not listed.levels or not other.levels:
         return None
-    listed = Factor(
-        "listed", "listed", [Level(f"line {each.place.line}, #{at + 1}", each) for at, each in enumerate(shaped)]
-    )
     design = Design([listed, _by_class(other)], 1, 1, pairwise=False)
     design.require(listed.exact, other.broad if check == "layout" else other.exact)
+    return design
+
+
+def _listed_with_options(space: Space) -> Design | None:
+    """A shape may have a kernel of its own, as decoding has, which must get every attr and kind of mask right too."""
+    listed = _listed_shapes(space)
+    if not listed.levels or not (options := call_factors.options(space)):
+        return None
+    design = Design([listed, *map(_by_class, options)], 1, 1, pairwise=False)
+    for each in options:
+        design.require(listed.exact, each.broad)
     return design

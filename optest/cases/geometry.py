@@ -41,7 +41,8 @@ def choices(op: Op, named_attrs: Collection[str]) -> dict[str, int]:
 
 def resolve(op: Op, factors: Factors, named_attrs: Collection[str]) -> Case | None:
     """The case, or None if the spec rules it out. An attr outside `named_attrs` stays at its default."""
-    own = factors.listed if factors.listed and not factors.listed.inherited else None
+    is_as_written = not any(factors.picks.values())  # its author answers for no other option
+    own = factors.listed if factors.listed and not factors.listed.inherited and is_as_written else None
     try:
         case = _Resolver(op, factors, named_attrs).case()
     except _Impossible:

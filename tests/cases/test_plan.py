@@ -150,6 +150,34 @@ def test_a_listed_shape_meets_masks_and_layouts_and_renames_nothing(make_spec):
     assert new >= {"normal", "x300", "nan_body", "-inf_prefix", "-inf_prefix-grad", "normal-transposed"}
 
 
+def listed_calls(spec):
+    return [case for case in cases_of(spec, check="forward") if case.factors.listed]
+
+
+def test_a_listed_shape_meets_each_option_that_it_leaves_open():
+    calls = [case for case in listed_calls("attention") if case.dims["S"] == 4099]
+    assert {case.dims["MASK"] for case in calls} == set(range(5))
+    assert {case.attrs["is_causal"] for case in calls} == {False, True}
+    assert {case.attrs["scale"] for case in calls} == {None, 0.3}
+    assert {case.shapes["query"] for case in calls} == {(3, 6, 1, 8)}
+
+
+@pytest.mark.parametrize(
+    ("keys", "due"),
+    [
+        ("inputs: {x: {shape: [N]}}\nattrs: {k: [1, 2, 3]}\ncases: [{x: [77]}]", {1, 2, 3}),
+        ("inputs: {x: {shape: [N]}}\nattrs: {k: [1, 2, 3]}\ncases: [{x: [77], k: 2}]", {2}),
+        ("inputs: {x: {shape: [N]}}\nattrs: {k: [1, 2, 7]}\nrequires: N % k == 0\ncases: [{x: [77]}]", {1, 7}),
+        ("inputs: {x: {shape: [N * k]}}\nattrs: {k: [1, 2, 3]}\ncases: [{x: [77]}]", {1}),
+        ("inputs: {x: {shape: [N]}}\nattrs: {k: [9, 2], j: {values: range(k)}}\ncases: [{x: [77], j: 5}]", {9}),
+    ],
+)
+def test_no_option_contradicts_a_listed_case(make_spec, keys, due):
+    call = "m.f(x, k, j)" if "j:" in keys else "m.f(x, k)"
+    spec = make_spec(f"{keys}\ndtypes: [float32]\nreference: x * k\nkernels:\n  torch: {call}\n")
+    assert {case.attrs["k"] for case in listed_calls(spec)} == due
+
+
 def test_lengths_1_and_2_meet_every_kind_of_values_and_group_of_layouts():
     cases = cases_of("layer_norm")
     for rows in (1, 2):
