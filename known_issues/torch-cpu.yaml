@@ -155,6 +155,26 @@ issues:
       torch.nn.functional.scaled_dot_product_attention(query, key, value).sum().backward()
       assert abs(value.grad[..., 0].sum() - 16) < 0.1
 
+  attention-sums-a-group-in-16-bits:
+    ops: [attention]
+    dtypes: [float16, bfloat16]
+    where: grad and G >= 32
+    findings: [inaccurate]
+    subjects: [grad_key, grad_value]
+    ceiling: 20
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The flash backward adds each query head's share to the 16-bit gradient of its key head, so the sum is rounded once
+      for each head of the group.
+    repro: |
+      import torch
+      import torch.nn.functional as F
+      query, key = torch.zeros(1, 512, 1, 8).bfloat16(), torch.zeros(1, 1, 1, 8).bfloat16()
+      value = torch.ones_like(key, requires_grad=True)
+      F.scaled_dot_product_attention(query, key, value, enable_gqa=True).sum().backward()
+      assert (value.grad == 512).all()
+
   attention-no-heads-crash:
     ops: [attention]
     where: H == 0
@@ -436,19 +456,30 @@ issues:
       assert torch.erf(torch.full((33,), 1e-10, dtype=torch.bfloat16))[0] > 0
 
   exponential-float16-zero:
-    ops: [gumbel_softmax, multinomial]
+    ops: [gumbel_softmax]
     dtypes: [float16]
     where: size > 1000   # it may strike any draw, but fewer hardly ever
     findings: [distribution, non_finite]
     versions: ">=2.11"
     sometimes: true
     cause: >-
-      Both draw exponential noise in float16, where about one draw in 30 million rounds to 0. Its logarithm is infinite,
-      and a probability of 0 over it is NaN, which wins the argmax.
-    repro: |
+      It draws exponential noise in float16, where about one draw in 30 million rounds to 0. Its logarithm is infinite.
+    repro: &exponential-zero |
       import torch
       torch.manual_seed(0)
       assert all(torch.empty(2**22, dtype=torch.float16).exponential_().all() for _ in range(32))
+
+  multinomial-exponential-float16-zero:
+    ops: [multinomial]
+    dtypes: [float16]
+    where: size > 1000 and (num_samples == 1 or not replacement)
+    findings: [distribution, non_finite]
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      It divides by exponential noise in float16, where about one draw in 30 million rounds to 0. A probability of 0 over
+      that is NaN, which wins the argmax.
+    repro: *exponential-zero
 
   fft-float64-prime-factors:
     ops: [fft, rfft]

@@ -73,7 +73,7 @@ def laid_out(space: Space, order: int) -> Factor:
 
 def omissions(space: Space) -> Factor:
     every = space.omittable
-    some = [Level(", ".join(each), each, meets=(), masking=True) for each in _proper_subsets(every)]
+    some = [Level(", ".join(each), each, meets=("length", "attr"), masking=True) for each in _proper_subsets(every)]
     levels = [
         Level("none", ()),
         Level("all", every, (), "all", ("values", "length", "attr", "layout", "empty"), masking=True),

@@ -98,6 +98,8 @@ def _require_long_sums(design: Design, shapes: Shapes, values: Factor) -> None:
             design.require(lengths.named("longest"), one_sign)
     for other in _of_kind(design, "attr", "axis", "omitted"):
         design.require(_main(design, shapes, "long"), one_sign, other.broad)
+    for omitted in _of_kind(design, "omitted"):  # a kernel for rows of several blocks has branches of its own
+        design.require(_main(design, shapes, "4099"), omitted.exact[2:])
 
 
 def _require_alone(design: Design, values: Factor, kinds: Sequence[str]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, product
 
+from optest.cases.alone import alone_cases
 from optest.cases.arrays import differentiated, input_format, require_size
 from optest.cases.call_factors import histories
 from optest.cases.covering import Covering, cover
@@ -153,7 +154,7 @@ def coverings(scope: Scope, is_taken: Callable[[Case], bool]) -> Iterator[tuple[
 
 
 def _outside_the_arrays(space: Space, check: str) -> Iterator[Case]:
-    """The listed cases as they are written, the alternatives too large for an array, and a random op's other calls."""
+    """The listed cases as they are written, what is too large for an array, and a random op's other calls."""
     op, base = space.op, space.free.base(check)
     orders = (0, 1) if check == "zero_size" else (_ORDERS[check],) if check in _ORDERS else ()
     for listed in op.zero_size if check == "zero_size" else op.cases:
@@ -165,6 +166,7 @@ def _outside_the_arrays(space: Space, check: str) -> Iterator[Case]:
         singles = (space.case(replace(base, order=_ORDERS[check], picks=picks)) for picks in space.free.singles)
         large = (case for case in singles if case and size_of(case) > ELEMENTS[_ORDERS[check]][1] and not case.raises)
         yield from (replace(case, quick=False) for case in large)
+        yield from alone_cases(space, replace(base, order=_ORDERS[check]))
     if check == "layout":
         yield from _listed_in_each_family(space, base)
         yield from _one_row_in_each_layout(space, base)

@@ -1,10 +1,11 @@
 """From a row of a covering array to a case."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from optest.cases import layouts
-from optest.cases.arrays import input_layout
+from optest.cases.arrays import input_layout, make_inputs
 from optest.cases.call_factors import CHOICE
 from optest.cases.design import Row
 from optest.cases.designs import ELEMENTS
@@ -12,6 +13,8 @@ from optest.cases.model import UPSTREAM, Case, Factors
 from optest.cases.shape_factors import Shapes
 from optest.cases.space import Space, size_of
 from optest.cases.value_factors import usual_target
+from optest.errors import OptestError
+from optest.formats.elements import Shape
 from optest.ops.leaves import owner
 
 
@@ -66,8 +69,16 @@ def shows_layout(space: Space, case: Case) -> bool:
     op, factors = space.op, case.factors
     if factors.layout in ("contiguous", layouts.ROW_MAJOR) or factors.layout_target == UPSTREAM:
         return True
-    made = [name for name in space.inputs if not op.inputs[name].forms]
-    if any(layouts.changes((2,), input_layout(op, case, name)) for name in made):
-        return True
-    present = {leaf: shape for leaf, shape in case.shapes.items() if owner(leaf) not in factors.omitted}
-    return any(layouts.changes(shape, input_layout(op, case, leaf)) for leaf, shape in present.items())
+
+    def any_changes(shapes: Mapping[str, Shape]) -> bool:
+        present = {leaf: shape for leaf, shape in shapes.items() if owner(leaf) not in factors.omitted}
+        return any(layouts.changes(shape, input_layout(op, case, leaf)) for leaf, shape in present.items())
+
+    made = (name for name, each in op.inputs.items() if not (each.forms or name in factors.omitted))
+    if (shows := any_changes(case.shapes)) or all(input_layout(op, case, name) == "contiguous" for name in made):
+        return shows
+    try:  # an input without a `shape` has the one that its `make` gives
+        arrays = make_inputs(op, case, space.dtype, 0, space.elementwise)
+    except OptestError:
+        return True  # running the case reports it
+    return any_changes({leaf: each.shape for leaf, each in arrays.items()})

@@ -27,8 +27,8 @@ class Evidence:
 
     @cached_property
     def lost_outputs(self) -> dict[str, Array]:
-        """Of each output that has an upstream gradient: the elements that are not finite in its dtype."""
-        return {leaf: self.expectation.overflowed(leaf) for leaf in self.request.upstream}
+        """Of each output that has an upstream gradient: the elements that excuse a NaN in a taped gradient."""
+        return {leaf: self.expectation.lost(leaf) for leaf in self.request.upstream}
 
     def differentiate(self) -> None:
         """Have a traced reference do the backward that the kernel did."""

@@ -249,6 +249,7 @@ class Op:
     reference: Expression
     aliases: tuple[str, ...] = ()
     dims: Mapping[str, Dim] = field(default_factory=dict)
+    alone: Mapping[str, int] = field(default_factory=dict)  # how far past its bounds a dim goes, one at a time
     attrs: Mapping[str, Attr] = field(default_factory=dict)
     outputs: Mapping[str, Output] = field(default_factory=lambda: {"out": Output()})
     reference_grad: Expression | None = None

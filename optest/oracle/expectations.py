@@ -11,7 +11,7 @@ from optest.cases.arrays import input_format, make_inputs
 from optest.cases.jobs import Job, is_ordinary, measured
 from optest.cases.layouts import family_of
 from optest.cases.model import Case
-from optest.cases.special_values import UNREAD
+from optest.cases.special_values import MASKS, UNREAD
 from optest.cases.traits import call_of, is_elementwise, tracer_of, with_unread_spoiled
 from optest.cases.upstream import Due, has_gradient
 from optest.cases.values import CORRELATED
@@ -193,6 +193,11 @@ class Expectation:
 
     def overflowed(self, leaf: str) -> Array:
         return ~np.isfinite(self.formats[leaf].round(self.sample.outputs[leaf]))
+
+    def lost(self, leaf: str) -> Array:
+        """The elements that excuse a NaN where a tape has none. A mask that is handed on, as by log_softmax, does not."""
+        is_mask = np.isneginf(self.sample.outputs[leaf].real) & (self.case.factors.values in MASKS)
+        return self.overflowed(leaf) & ~is_mask
 
     def _undifferentiated(self, leaf: str) -> Array:
         """The outputs that are ignored, not finite, or on a step that a kernel may take either way."""

@@ -12,6 +12,7 @@ def scope_of(op: Op, kernel: Kernel) -> dict[str, object]:
     """With keys such as `x.least`."""
     found: dict[str, object] = {"where": kernel.where, "requires": op.requires, "accepts": kernel.accepts or None}
     found["cases.values"] = tuple(map(_digest, (*op.cases, *op.zero_size))) or None
+    found["alone.values"] = tuple(f"{name}={length}" for name, length in op.alone.items()) or None
     for name, input_ in op.inputs.items():
         least, most = (each if math.isfinite(each) else None for each in input_.range or (-math.inf, math.inf))
         found |= {f"{name}.least": least, f"{name}.most": most, f"{name}.make": input_.make}

@@ -3,6 +3,7 @@ dims:
   T: {max: 140}                   # rows of each, of which `counts` are live
   GROUPS: {max: 33}
   GROUP: [128, 64]
+alone: {E: 259, T: 259, GROUPS: 259}
 inputs:
   x: {shape: [E, T, 2 * GROUPS * GROUP]}
   counts: {shape: [E], holds: lengths(T), optional: true}

@@ -5,6 +5,7 @@ dims:
   D: [8, 128, 80]
   EMPTY: [1, 0, 2]                # 0: no part is made empty; 1: some are, by -inf; 2: by +inf, as in FlashAttention 2
   UNWRITTEN: [0, 1]               # whether an empty part holds NaN
+alone: {N: 577, H: 577, T: 577, D: 577}
 inputs:
   lses:
     shape: (N, H, T) if heads_first else (N, T, H)

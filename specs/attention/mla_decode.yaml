@@ -4,6 +4,7 @@ dims:
   PAGE: [16, 1, 64]
   H: [3, 1, 16]
   C: [32, 512]                    # the width of the latent, which is 8 times that of the rotary part
+alone: {B: 259, H: 577, P: 259, PAGE: 259}
 inputs:                           # the case's dtype is the cache's
   q_latent: {shape: [B, H, C], dtype: {float8_e4m3fn: bfloat16}}
   q_rope: {shape: [B, H, C // 8], dtype: {float8_e4m3fn: bfloat16}}

@@ -5,6 +5,7 @@ dims:
   H: [2, 1]
   G: [3, 1, 8]                    # query heads for each key head
   D: [8, 128, 80]
+alone: {B: 259, H: 259, G: 577, D: 259, P: 259, PAGE: 259}
 inputs:                           # the case's dtype is the cache's
   query: {shape: [B, H * G, D], dtype: {float8_e4m3fn: bfloat16}}
   seq_lens: {shape: [B], holds: lengths(P * PAGE, PAGE)}

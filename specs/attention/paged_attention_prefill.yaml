@@ -6,6 +6,7 @@ dims:
   H: [2, 1]
   G: [1, 3]                       # query heads for each key head
   D: [8, 128]
+alone: {T: 577, H: 259, G: 577, D: 259, B: 259, P: 259, PAGE: 259}
 inputs:                           # the case's dtype is the cache's
   query: {shape: [T, H * G, D], dtype: {float8_e4m3fn: bfloat16}}
   cu_seqlens_q: {shape: [B + 1], holds: offsets(T)}

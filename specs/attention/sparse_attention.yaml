@@ -8,6 +8,7 @@ dims:
   G: [3, 1]                       # query heads for each key head
   D: [8, 64]
   V: [0, 24]                      # the width of a value; 0: that of a key
+alone: {T: 577, H: 577, G: 577, D: 577, V: 577, K: 577, BLOCK: 259}
 inputs:
   query: {shape: [T, H * G, D]}
   key: {shape: [S, H, D]}
@@ -26,6 +27,7 @@ reference: reference.serving_attention.sparse_attention(query, key, value, indic
 cases:
   - {T: 3, S: 577, K: 259, H: 1, D: 40}                       # a list of several tiles
   - {T: 5, S: 259, K: 4, H: 1, BLOCK: 64, is_causal: true}    # the last block has three keys
+  - {T: 9, S: 67, K: 12, H: 1, D: 128}
 grad: [query, key, value]
 kernels:
   torch:

@@ -5,6 +5,7 @@ dims:
   Q: [1, 2]                       # queries of each sequence
   H: [4, 1, 32]                   # with one head, half of the logits tie at zero
   D: [16, 128]
+alone: {B: 259, Q: 577, H: 577, D: 577, P: 259, PAGE: 259}
 inputs:                           # a kernel takes either `keys` and `key_scales`, or both in the bytes of `packed`
   query: {shape: [B, Q, H, D]}
   head_weights: {shape: [B, Q, H], dtype: float32}

@@ -7,6 +7,7 @@ dims:
   G: [1, 3]                       # query heads for each key head
   D: [8, 64]
   V: [0, 24]                      # the width of a value; 0: that of a key
+alone: {T: 577, H: 577, G: 577, D: 577, S: 577, V: 577, B: 577}
 inputs:
   query: {shape: [T, H * G, D]}
   key: {shape: [S or T, H, D]}
@@ -28,6 +29,7 @@ reference: >-
   reference.serving_attention.varlen_attention(query, key, value, cu_seqlens_q, cu_seqlens_k, is_causal, scale)
 cases:                            # an empty sequence, one with more queries than keys, one with no keys, and padding
   - {B: 4, T: 80, S: 90, D: 40, cu_seqlens_q: {values: [0, 3, 3, 73, 75]}, cu_seqlens_k: {values: [0, 67, 67, 83, 83]}}
+  - {T: 67, H: 1, D: 128}
 grad: [query, key, value]
 kernels:
   torch:

@@ -5,6 +5,7 @@ dims:
   H: [2, 1]
   G: [1, 3]                       # query heads for each key head
   D: [8, 64]
+alone: {B: 577, L: 577, H: 577, G: 577, D: 577}
 inputs:
   query: {shape: [B, L or S, H * G, D]}
   key: {shape: [B, S, H, D]}
@@ -25,6 +26,7 @@ cases:
   - {S: 1031, L: 1, window: None, sinks: {values: [7, 9]}}    # as heavy as all the keys, which a kernel splits
   - {S: 577, L: 19, H: 1, D: 40, window: 128}                 # the first tiles are hidden from every query
   - {S: 9, sinks: {values: [100, -100]}}
+  - {S: 67, H: 1, D: 128}
 grad: [query, key, value, sinks]
 kernels:
   torch:

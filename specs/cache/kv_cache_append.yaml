@@ -4,6 +4,7 @@ dims:
   PAGE: [16, 1, 24]
   H: [2, 1, 5]
   D: [8, 128, 5]
+alone: {T: 577, H: 259, D: 577, N: 577, PAGE: 259}
 inputs:                           # the case's dtype is the cache's
   key: &new {shape: [T, H, D], dtype: {float8_e4m3fn: bfloat16}}
   value: *new

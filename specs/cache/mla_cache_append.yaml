@@ -4,6 +4,7 @@ dims:
   PAGE: [16, 1, 64]
   C: [24, 512]                    # the width of the latent
   R: [8, 64]                      # and of the rotary part
+alone: {T: 577, C: 577, R: 577, N: 259, PAGE: 259}
 inputs:                           # the case's dtype is the cache's; mla_cache_append_packed has rows of mixed types
   latent: {shape: [T, C], dtype: {float8_e4m3fn: bfloat16}}
   rope: {shape: [T, R], dtype: {float8_e4m3fn: bfloat16}}

@@ -4,6 +4,7 @@ dims:
   PAGE: [4, 1, 64]
   C: [512, 128]                   # the width of the latent
   R: [64]                         # and of the rotary part
+alone: {T: 259, PAGE: 259}
 inputs:                           # DeepSeek V3.2's rows of 656 bytes, which vLLM calls fp8_ds_mla
   latent: {shape: [T, C], make: reference.kv_cache.packable(latent)}
   rope: {shape: [T, R], make: reference.kv_cache.packable(rope)}

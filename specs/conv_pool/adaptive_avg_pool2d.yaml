@@ -2,6 +2,7 @@ dims:
   C: {max: 131}
   H: {min: 1, max: 131}
   W: {min: 1, max: 1031}
+alone: {C: 577, H: 577}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C, H, W)}
 attrs:

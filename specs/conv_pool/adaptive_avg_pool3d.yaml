@@ -3,6 +3,7 @@ dims:
   D: {min: 1, max: 33}
   H: {min: 1, max: 67}
   W: {min: 1, max: 515}
+alone: {C: 577, D: 577, H: 577}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C, D, H, W)}
 attrs:

@@ -3,6 +3,7 @@ dims:                             # W counts the places where the window fits
   F: {max: 131}
   W: {min: 1, max: 4099}
   KW: {min: 1}
+alone: {C: 577, F: 577}
 inputs:
   x:
     shape: reference.patches.shape(B, C * groups, [W], [KW], dilation, data_format)

@@ -5,6 +5,7 @@ dims:                             # H and W count the places where the window fi
   W: {min: 1, max: 1031}
   KH: [3, 1]
   KW: {min: 1}
+alone: {C: 577, H: 577, KH: 577, F: 577}
 inputs:
   x:
     shape: reference.patches.shape(B, C * groups, [H, W], [KH, KW], dilation, data_format)
@@ -27,6 +28,7 @@ cases:
   - {C: 1, F: 1, groups: 8, padding: 1}   # depthwise convolutions have kernels of their own
   - {C: 1, F: 2, groups: 5, stride: 2}
   - {B: 4099, C: 1, F: 2, H: 1, W: 1, values: positive}   # a weight's gradient is a sum over the batch
+  - {KH: 7, KW: 7, stride: 2, padding: 3}   # ResNet's first layer
 grad: [x, weight, bias]
 kernels:
   torch:

@@ -6,6 +6,7 @@ dims:
   W: {min: 1, max: 1031}
   KH: [3, 1]
   KW: {min: 1}
+alone: {C: 577, H: 577, F: 577, KH: 577}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C * groups, H, W)}
   weight: {shape: [C * groups, F, KH, KW]}
@@ -28,6 +29,7 @@ cases:                            # depthwise convolutions have kernels of their
   - {C: 1, F: 1, groups: 8, padding: 1}
   - {C: 1, F: 2, groups: 5, stride: 2}
   - {B: 4099, C: 1, F: 2, H: 1, W: 1, values: positive}   # a weight's gradient is a sum over the batch
+  - {KH: 4, KW: 4, stride: 2, padding: 1}
 grad: [x, weight, bias]
 kernels:
   torch:

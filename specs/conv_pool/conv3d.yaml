@@ -7,6 +7,7 @@ dims:                             # D, H and W count the places where the window
   KD: [2, 1]
   KH: [3, 1]
   KW: {min: 1, max: 33}
+alone: {C: 577, D: 577, H: 577, W: 577, KD: 577, KH: 577, KW: 577, F: 577}
 inputs:
   x:
     shape: reference.patches.shape(B, C * groups, [D, H, W], [KD, KH, KW], dilation, data_format)

@@ -8,6 +8,7 @@ dims:
   KD: [2]
   KH: [3, 1]
   KW: {min: 1, max: 33}
+alone: {C: 577, D: 577, H: 577, W: 577, F: 577, KD: 577, KH: 577, KW: 577}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C * groups, D, H, W)}
   weight: {shape: [C * groups, F, KD, KH, KW]}

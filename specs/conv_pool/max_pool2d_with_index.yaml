@@ -3,6 +3,7 @@ dims:                             # H and W count the places where the window fi
   C: {max: 131}
   H: {min: 1, max: 131}
   W: {min: 1, max: 1031}
+alone: {C: 577, H: 577}
 inputs:
   x:
     shape: reference.patches.shape(B, C, [H, W], kernel_size, dilation)

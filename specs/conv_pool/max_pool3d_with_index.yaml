@@ -4,6 +4,7 @@ dims:                             # D, H and W count the places where the window
   D: {min: 1, max: 33}
   H: {min: 1, max: 67}
   W: {min: 1, max: 515}
+alone: {C: 577, D: 577, H: 577}
 inputs:
   x:
     shape: reference.patches.shape(B, C, [D, H, W], kernel_size, dilation)

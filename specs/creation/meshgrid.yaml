@@ -2,6 +2,7 @@ dims:                             # the outputs hold their product
   M: {max: 1031}
   N: {max: 67}
   K: {max: 4}
+alone: {N: 577}
 inputs:
   tensors: {shape: ["(M, N, K)[i]"], count: [2, 1, 3]}
 attrs:

@@ -5,6 +5,7 @@ dims:
   S: {max: 1100}                  # keys
   L: [0, 1, 19, 130]              # queries; 0: as many as keys
   MASK: [0, 1, 2, 3, 4]           # all true, padded on the right, scattered, with empty rows, padded on the left
+alone: {H: 577, G: 577, L: 577, D: 577}
 inputs:
   query: {shape: [B, H * G, L or S, D]}
   key: {shape: [B, H, S, D]}
@@ -27,6 +28,7 @@ cases:
   - {S: 37, D: 128, H: 1, is_causal: true}
   - {S: 9, is_causal: true, values: x300}   # hidden logits far above the visible ones
   - {S: 9, MASK: 2, values: x300}
+  - {S: 259, L: 2}                          # speculative decoding
 zero_size:
   - {B: 0}
   - {H: 0}

@@ -3,6 +3,7 @@ dims:
   B: [2, 1]
   D: [2, 8]                       # a head's width
   S: {max: 67}
+alone: {B: 577, S: 259, D: 67}
 inputs:                           # bounded, so that the projections and logits fit float16
   x: {shape: [B, S, num_heads * D], range: [-8, 8]}
   qkv_weight:

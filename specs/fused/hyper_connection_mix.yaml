@@ -2,6 +2,7 @@ dims:
   T: {max: 129}                   # tokens
   S: [4, 2, 3]                    # streams
   D: {max: 1100}
+alone: {T: 577, S: 17}
 inputs:
   residual: {shape: [T, S, D]}
   x: {shape: [T, D]}

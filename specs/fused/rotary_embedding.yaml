@@ -1,5 +1,6 @@
 dims:
   KEPT: [0, 4]                    # trailing features that are not turned
+alone: {KEPT: 578}
 inputs:
   x: {shape: [B, S, H, 2 * D + KEPT]}
   cos: {shape: [S + 2, D], range: [-1, 1]}   # tables by position, which have no gradient

@@ -1,5 +1,6 @@
 dims:
   B: [1, 2]
+alone: {B: 577, S: 259}
 inputs:
   x: {shape: [B, H, S, S]}
 dtypes: [float64, float32, float16, bfloat16]

@@ -1,5 +1,6 @@
 dims:
   N: {max: 131}
+alone: {N: 259}
 inputs:
   x: {shape: [..., N, N], make: reference.matrices.positive_definite(x)}
 attrs:

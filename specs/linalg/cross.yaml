@@ -2,6 +2,7 @@ dims:
   M: {max: 9}
   N: {min: 0}
   R: [2, 0, 1, 3]                 # the number of other axes
+alone: {M: 577}
 inputs:
   x: {shape: "reference.linalg.with_triple((M, N, 2)[:R], axis)"}
   y: {shape: x.shape}

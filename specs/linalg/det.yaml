@@ -1,6 +1,7 @@
 aliases: [determinant]
 dims:
   N: {max: 67}
+alone: {N: 259}
 inputs:
   x: {shape: [..., N, N], make: reference.matrices.of_moderate_volume(x, dtype)}
 dtypes: [float64, float32, float16, complex64]

@@ -1,6 +1,7 @@
 dims:
   N: {max: 67}
   JUNK: [0, 1]                    # whether the other triangle holds other values
+alone: {N: 259}
 inputs:
   x: {shape: [..., N, N], make: reference.matrices.hermitian_in(x, uplo, JUNK)}
 attrs:

@@ -1,5 +1,6 @@
 dims:
   N: {max: 67}
+alone: {N: 131}
 inputs:
   x: {shape: [..., N, N], make: reference.matrices.finite(x)}
 dtypes: [float64, float32, complex64]

@@ -1,5 +1,6 @@
 dims:
   N: {max: 131}
+alone: {N: 259}
 inputs:
   x: {shape: [..., N, N], make: reference.matrices.invertible(rng, x)}
 dtypes: [float64, float32, complex64]

@@ -1,6 +1,7 @@
 dims:
   M: {max: 131}
   N: {max: 67}
+alone: {M: 577, N: 577}
 inputs:
   x: {shape: [[..., M, N], [..., N, N]], make: reference.matrices.finite(x)}
 dtypes: [float64, float32, complex64]

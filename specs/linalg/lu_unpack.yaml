@@ -1,6 +1,7 @@
 dims:
   M: {max: 259}
   N: {max: 259}
+alone: {M: 577, N: 577}
 inputs:
   x: {shape: [[..., M, N], [..., N, N]]}
   pivots: {dtype: int32, make: reference.matrices.pivots(rng, x)}

@@ -2,6 +2,7 @@
 dims:
   M: {max: 259}
   N: {max: 131}
+alone: {M: 577, N: 577}
 inputs:
   x: {shape: [[..., M, N], [..., N, N]], make: reference.matrices.finite(x)}
 dtypes: [float64, float32, complex64]

@@ -1,6 +1,7 @@
 dims:
   N: {max: 131}
   K: {max: 1031}
+alone: {N: 259}
 inputs:
   x: {shape: [..., N, N], broadcast: true, make: reference.matrices.invertible(rng, x)}
   y:

@@ -1,6 +1,7 @@
 dims:
   M: {max: 1031}
   N: {max: 131}
+alone: {N: 577}
 inputs:
   x: {shape: [[..., M, N], [..., N, N]], make: reference.matrices.finite(x)}
 dtypes: [float64, float32, complex64]

@@ -1,5 +1,6 @@
 dims:
   N: {max: 515}
+alone: {N: 259}
 inputs:
   x: {shape: [[N, N, ...], [N, N + 3, ...], [N + 2, 3, N, ...]]}
 attrs:

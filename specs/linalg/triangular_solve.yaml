@@ -1,6 +1,7 @@
 dims:
   N: {max: 131}
   K: {max: 1031}
+alone: {N: 259}
 inputs:
   x: {shape: [..., N, N], broadcast: true, make: reference.matrices.triangular(rng, x, upper, unitriangular)}
   y: {shape: [..., N, K], broadcast: true, make: reference.matrices.finite(y)}

@@ -1,6 +1,7 @@
 dims:
   N: {max: 515}
   D: {max: 259}
+alone: {D: 577}
 inputs:                           # the weights are bounded, so that 16 bits can still hold a logit
   x: {shape: [N, D]}
   label: {shape: [N], index_into: "cutoffs[-1]", make: reference.class_loss.cluster_edges(label, cutoffs)}

@@ -3,6 +3,7 @@ dims:
   T: {min: 1, max: 67 }           # tokens
   D: [8, 5, 193]
   C: {min: 2, max: 577}           # classes
+alone: {B: 577, T: 577, D: 577}
 inputs:                           # the weights are of mixed signs and scaled, so that a logit is as large as a feature
   x: {shape: [2 * B, T, D]}
   weight: {shape: [C, D], range: [-2, 2], make: "weight * rng.choice([-1, 1], D) / np.sqrt(D)"}

@@ -3,6 +3,7 @@ dims:
   T: {max: 257}                   # tokens
   C: {min: 2, max: 4099}          # classes
   ON_CLIP: [0, 1]                 # 1: many ratios are 1, or on the clip
+alone: {B: 577, T: 577}
 inputs:
   logits: {shape: [B, T, C]}
   tokens: {shape: [B, T], index_into: C, make: reference.post_training.possible_tokens(logits, tokens)}

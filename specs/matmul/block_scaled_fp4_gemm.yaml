@@ -2,6 +2,7 @@ dims:
   N: {max: 300}
   BLOCKS: {max: 140}
   BLOCK: [16, 32]                 # NVFP4 and MXFP4
+alone: {BLOCKS: 577, N: 577}
 inputs:
   a:
     shape: [M, BLOCKS * BLOCK]

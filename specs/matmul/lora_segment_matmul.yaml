@@ -5,6 +5,7 @@ dims:
   T: {max: 300}
   D: {max: 1100}
   N: {max: 300}
+alone: {T: 577, N: 577, L: 577, R: 577}
 inputs:
   y: {shape: [T, N + 2 * OFFSET]}
   x: {shape: [T, D]}

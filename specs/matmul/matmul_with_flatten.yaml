@@ -1,5 +1,6 @@
 dims:
   J: [1, 3]                       # above 1, a further axis of each operand
+alone: {J: 577}
 inputs:
   x: {shape: "[2] * (x_num_col_dims - 1) + [M, K] + [J] * (J > 1)"}
   y: {shape: "([K * J] if y_num_col_dims == 1 else [J, K]) + [N] + [2] * (J > 1)"}

@@ -3,6 +3,7 @@ dims:
   GROUPS: {max: 33}
   GROUP: [32, 128, 64]
   PER_CHANNEL: [0, 1]             # 1: all rows are one group, which libraries call a group size of -1
+alone: {GROUPS: 577}
 inputs:
   x: {shape: [M, GROUPS * GROUP]}
   w: {shape: [GROUPS * GROUP, N], format: "awq(block=(-1 if PER_CHANNEL else GROUP, 1))"}

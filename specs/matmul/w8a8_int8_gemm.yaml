@@ -2,6 +2,7 @@ dims:
   N: {max: 300}
   K: {max: 4200}
   TIES: [0]                       # 1, in listed cases: ties, under maxima at and beside exact scales
+alone: {N: 577}
 inputs:
   x: {shape: [M, K], make: "reference.block_scaling.with_boundaries(rng, x, 'int8', K or 1) if TIES else x"}
   weight: {shape: [K, N], dtype: int8}

@@ -4,6 +4,7 @@ dims:
   T: {max: 260}
   D: {max: 260}
   F: {max: 260}                   # an expert's hidden width
+alone: {T: 577, D: 577, E: 259, F: 577}
 inputs:
   x: {shape: [T, D], range: [-8, 8]}
   # Scaled as they would be initialised, so that the hidden layer fits float16.

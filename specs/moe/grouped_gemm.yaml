@@ -4,6 +4,7 @@ dims:
   SPARE: [0, 3, 70]               # rows after the last offset
   K: {max: 1100}
   N: {max: 300}
+alone: {G: 577, N: 577}
 inputs:
   offsets: {shape: [G + 1], holds: offsets(T)}
   x: {shape: [T + SPARE, K], make: "reference.moe.unread_from(T, x)"}

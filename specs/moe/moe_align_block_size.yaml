@@ -2,6 +2,7 @@ dims:
   T: {max: 4099}
   K: [2, 1, 8]
   E: [8, 1, 3, 60, 256]
+alone: {E: 577}
 inputs:
   topk_ids: {shape: [T, K], dtype: [int32, int64], holds: "experts(E, padding=-1)"}
 attrs:

@@ -2,6 +2,7 @@ dims:
   T: {max: 300}
   G: [4, 8, 1, 3]                 # groups
   M: {min: 2, max: 130}           # experts in each
+alone: {T: 577, G: 577, M: 577}
 inputs:
   logits: {shape: [T, G * M]}
   bias: {shape: [G * M], dtype: float32, range: [-4, 4], optional: true}   # it selects, but does not weigh

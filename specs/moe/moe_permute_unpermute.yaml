@@ -3,6 +3,7 @@ dims:
   K: [2, 1, 8]
   E: [8, 3, 60]
   D: {max: 1100}
+alone: {T: 577, E: 577}
 inputs:
   x: {shape: [T, D]}
   topk_ids: {shape: [T, K], holds: "experts(E, padding=-1)"}

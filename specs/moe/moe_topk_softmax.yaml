@@ -1,6 +1,7 @@
 dims:
   T: {max: 300}
   E: {min: 1, max: 577}           # experts
+alone: {T: 577}
 inputs:
   logits: {shape: [T, E]}
   bias: {shape: [E], dtype: float32, range: [-4, 4], optional: true}   # it selects, but does not weigh

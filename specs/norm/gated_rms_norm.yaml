@@ -1,6 +1,7 @@
 dims:
   G: [1, 3]                       # groups
   N: {max: 4099}                  # features in each
+alone: {G: 577}
 inputs:
   x: {shape: [..., G * N]}
   gate: {shape: [..., G * N]}

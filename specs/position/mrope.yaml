@@ -4,6 +4,7 @@ dims:
   G: [1, 3]                       # query heads for each key head
   KEPT: [0, 6]                    # trailing features that are not turned
   P: [61]                         # positions
+alone: {H: 577, G: 577, KEPT: 578}
 inputs:
   query: {shape: [T, H * G, 2 * sum(sections) + KEPT]}
   key: {shape: [T, H, 2 * sum(sections) + KEPT]}

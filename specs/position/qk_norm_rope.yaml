@@ -5,6 +5,7 @@ dims:
   R: [8, 96, 10, 128]             # features that are turned
   KEPT: [0, 6]                    # trailing features that are only normalised
   P: [61]                         # positions
+alone: {H: 577, G: 577, R: 578, KEPT: 578}
 inputs:
   qkv: {shape: [T, H * (G + 2) * (R + KEPT)]}
   q_weight: {shape: [R + KEPT]}

@@ -5,6 +5,7 @@ dims:
   R: [16, 64, 10, 128]            # features that are turned
   KEPT: [0, 6]                    # trailing features that are not
   P: [140_000, 300, 1_100_000]    # positions. Short ones have the tightest budget, as an angle's error grows with it
+alone: {H: 577, G: 577, R: 578, KEPT: 578}
 inputs:
   query: {shape: [T, H * G, R + KEPT]}
   key: {shape: [T, H, R + KEPT]}

@@ -2,6 +2,7 @@ dims:
   M: {max: 1100}
   C: {max: 520}                   # scales in a row
   G: {min: 1, max: 70}            # groups of rows, such as the tokens of each expert
+alone: {G: 577}
 inputs:
   scales: {shape: [[M, C], [E, M, C]]}
   offsets: {shape: [G + 1], holds: offsets(M), optional: true}

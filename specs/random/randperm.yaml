@@ -1,5 +1,6 @@
 dims:
   N: {max: 2048}
+alone: {N: 577}
 inputs: {}
 attrs:
   n: {values: "[N]"}

@@ -5,6 +5,7 @@ dims:
   D: [8, 67, 1, 260]
   W: [4, 2, 3, 7]
   SPARE: [0, 1]                   # vLLM keeps W - 1 inputs as the state, and fla W
+alone: {D: 577, W: 577, B: 577}
 inputs:
   x: {shape: [T, D]}
   weight: {shape: [D, W]}

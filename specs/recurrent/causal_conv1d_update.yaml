@@ -4,6 +4,7 @@ dims:
   T: [1, 2, 5]                    # new tokens of each sequence
   W: [4, 2, 3, 7]
   SPARE: [0, 1]                   # vLLM keeps W - 1 inputs as the state, and fla W
+alone: {B: 577, T: 577, W: 577}
 inputs:
   x: {shape: [B, D, T]}
   weight: {shape: [D, W]}

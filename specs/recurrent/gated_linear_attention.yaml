@@ -6,6 +6,7 @@ dims:
   K: [4, 5]
   V: [4, 3]
   DECAY: [0, 1, 2, 3]             # mild, strong, none, with some gates of -inf
+alone: {H: 577, K: 577, V: 577, B: 577}
 inputs:
   q: {shape: [T, H, K]}
   k: {shape: [T, H, K]}

@@ -8,6 +8,7 @@ dims:
   V: [4, 3]
   DECAY: [0, 1, 2, 3]             # mild, strong, none, with some gates of -inf
   REPEATED: [0, 1]                # 1: there are only two keys
+alone: {T: 577, H: 577, K: 577, G: 577, V: 577, B: 577}
 inputs:
   q: {shape: [T, H, K]}
   k: {shape: [T, H, K], make: reference.recurrent.drawn_keys(rng, k, REPEATED, use_qk_l2norm)}

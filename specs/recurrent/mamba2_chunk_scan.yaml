@@ -7,6 +7,7 @@ dims:
   P: [5]
   N: [4, 3]
   DECAY: [0, 1, 2]                # mild, strong, none
+alone: {T: 577, G: 577, H: 577, P: 577, N: 577, S: 577}
 inputs:
   x: {shape: [T, G * H, P]}
   dt: {shape: [T, G * H]}

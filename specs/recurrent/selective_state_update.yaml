@@ -6,6 +6,7 @@ dims:
   P: [4, 5, 80]
   N: [8, 5, 128]
   TIED: [1, 0]                    # Mamba-2 has one dt, A and D for a head, which its callers expand with strides of 0
+alone: {S: 577, T: 577, G: 577, H: 577, P: 577, N: 577}
 inputs:
   x: {shape: [S, T, G * H, P]}
   dt: {shape: [S, T, G * H, 1 if TIED else P], make: dt if dt_softplus else abs(dt)}

@@ -3,6 +3,7 @@ dims:
   V: {min: 1, max: 4099}
   P: {max: 300}                   # the longest prompt
   S: {max: 1100}                  # the longest output
+alone: {B: 577, P: 577}
 inputs:
   logits: {shape: [B, V]}
   prompt_ids: {shape: [B, P], dtype: int64, make: "reference.sampling_inputs.history(rng, (B, P), V)", optional: true}

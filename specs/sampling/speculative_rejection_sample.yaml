@@ -3,6 +3,7 @@ dims:
   N: [3, 1, 8]                    # drafted tokens
   V: {min: 1, max: 1100}
   ROWS: [0, 1]                    # the target's are distinct, or equal
+alone: {N: 577}
 inputs:
   target_probs: {shape: [B, N + 1, V], make: "reference.sampling_inputs.probabilities(target_probs, ROWS)"}
   draft_probs:

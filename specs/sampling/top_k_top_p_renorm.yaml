@@ -2,6 +2,7 @@ dims:
   B: {max: 300}
   V: {min: 1, max: 4099}
   ROWS: [0, 2]                    # distinct, with ratios that are powers of two
+alone: {B: 577}
 inputs:
   probs: {shape: [B, V], make: "reference.sampling_inputs.probabilities(probs, ROWS)"}
   top_k: {shape: [B], dtype: int32, make: "reference.sampling_inputs.top_ks(rng, B, V)", optional: true}

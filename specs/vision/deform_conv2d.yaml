@@ -7,6 +7,7 @@ dims:                             # H and W count the places where the window fi
   W: {min: 1, max: 19}
   KH: [2, 1]
   KW: [1, 3]
+alone: {B: 577, C: 577, H: 577, W: 577, KH: 577, KW: 577, F: 577}
 inputs:
   x:
     shape: reference.patches.shape(B, C * deformable_groups * groups, [H, W], [KH, KW], dilation)

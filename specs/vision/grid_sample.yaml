@@ -5,6 +5,7 @@ dims:                             # the output is P by 4 * Q, so that even small
   W: {min: 1, max: 259}
   P: {max: 9}
   Q: {max: 67}
+alone: {B: 577, C: 577, H: 577, W: 577, P: 577, Q: 577}
 inputs:
   x: {shape: [[B, C, H, W], [B, C, 3, H, W]]}
   grid:                           # frameworks differ on what a NaN or an infinite coordinate means

@@ -1,6 +1,7 @@
 dims:
   C: {max: 131}
   W: {max: 1031}
+alone: {C: 577}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C, W)}
 attrs:

@@ -2,6 +2,7 @@
 dims:
   C: {max: 131}
   W: {max: 1031}
+alone: {C: 577}
 inputs:
   x: {shape: [B, C, W]}
 attrs:

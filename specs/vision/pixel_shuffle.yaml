@@ -2,6 +2,7 @@ dims:
   C: {max: 131}
   H: {max: 67}
   W: {max: 1031}
+alone: {C: 577, H: 259}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C * upscale_factor**2, H, W)}
 attrs:

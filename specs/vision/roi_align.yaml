@@ -4,6 +4,7 @@ dims:
   H: {max: 11}
   W: {max: 67}
   R: {max: 33}
+alone: {B: 577, C: 577, H: 577, W: 577, R: 577}
 inputs:
   x: {shape: [B, C, 3 * H, 2 * W]}
   boxes:

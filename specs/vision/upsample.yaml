@@ -3,6 +3,7 @@ dims:
   C: {max: 67}
   H: {max: 67}
   W: {max: 259}
+alone: {C: 577, H: 577, W: 577}
 inputs:
   x:
     shape: reference.images.shape(data_format, B, C, *[3] * (mode == "trilinear"), H, W)

@@ -3,6 +3,7 @@ dims:
   C: {max: 67}
   H: {min: 1, max: 67}
   W: {min: 1, max: 259}
+alone: {C: 577, H: 577, W: 577}
 inputs:
   x: {shape: reference.images.shape(data_format, B, C, H, W)}
 attrs:

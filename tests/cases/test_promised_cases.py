@@ -5,6 +5,7 @@ import torch
 import torch.nn.functional as F
 
 import optest
+from optest.cases.layouts import FAMILIES, family_of
 from optest.cases.plan import plan
 from optest.ops.specs.suites import library
 
@@ -62,3 +63,43 @@ def test_a_loss_is_judged_in_its_masks_and_histories(kernel, kind):
     with pytest.raises(AssertionError, match=kind) as failure:
         optest.check("cross_entropy", kernel, dtypes=["float32"], checks=["gradient"], where="x.size < 1000")
     assert "grad_x" in str(failure.value)
+
+
+class TimesItsOutput(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x, axis):
+        context.save_for_backward(out := x.log_softmax(axis))
+        context.axis = axis
+        return out
+
+    @staticmethod
+    def backward(context, gradient):
+        (out,) = context.saved_tensors
+        return gradient - out.exp() * (gradient + 0 * out).sum(context.axis, keepdim=True), None
+
+
+def test_a_mask_that_reaches_the_output_excuses_no_nan_in_the_gradient():
+    def kernel(x, axis):
+        return TimesItsOutput.apply(x, axis)
+
+    with pytest.raises(AssertionError, match="-inf"):
+        optest.check("log_softmax", kernel, dtypes=["float32"], checks=["gradient"], where="x.size < 1000")
+
+
+def test_a_nan_that_any_backward_makes_of_a_mask_is_excused():
+    def prelu(x, weight):
+        return F.prelu(x, weight)
+
+    assert any("-inf" in each.name for each in cases("prelu", "gradient").cases)
+    optest.check("prelu", prelu, dtypes=["float32"], checks=["gradient"], where="x.size < 1000")
+
+
+def test_a_made_input_gets_each_family_of_layouts_alone():
+    alone = [each for each in cases("attention", "layout").cases if each.factors.layout_target == "attn_mask"]
+    assert {family_of(each.factors.layout) for each in alone} == set(FAMILIES) - {"contiguous", "expanded"}
+
+
+@pytest.mark.parametrize("omitted", ["weight", "bias"])
+def test_each_omitted_input_meets_a_long_row(omitted):
+    found = [each for each in cases("layer_norm", "forward").cases if each.factors.omitted == (omitted,)]
+    assert max(each.shapes["x"][-1] for each in found) > 1024

@@ -16,7 +16,17 @@ from optest.ops.model import Dim, Input, Op
 from optest.ops.specs.blocks import merged, with_formats
 from optest.ops.specs.document import Node, read_document, read_expression
 from optest.ops.specs.kernels import KERNEL, read_kernel
-from optest.ops.specs.keys import DTYPE, EXPRESSION, TEXT, TOLERANCE, declare, each_named, one_or_more, word_list
+from optest.ops.specs.keys import (
+    DTYPE,
+    EXPRESSION,
+    NUMBER,
+    TEXT,
+    TOLERANCE,
+    declare,
+    each_named,
+    one_or_more,
+    word_list,
+)
 from optest.ops.specs.listed import LISTED, inherited, read_listed
 from optest.ops.specs.operands import (
     ATTR,
@@ -41,6 +51,7 @@ KEYS = {
     "extends": declare("A built-in op to start from.", TEXT),
     "aliases": declare("Other names for the op.", word_list(TEXT)),
     "dims": declare("Bounds on the named lengths: a list of those to try, or `min` and `max`.", each_named(DIM)),
+    "alone": declare("For a dim that is bounded only to save time: the longest to try it alone.", each_named(NUMBER)),
     "inputs": declare("The tensors, in the order that a function takes them.", each_named(INPUT)),
     "attrs": declare("The arguments that are not tensors. The first alternative is the default.", each_named(ATTR)),
     "dtypes": declare("The dtypes to try, for every input that has no `dtype` of its own.", word_list(DTYPE)),
@@ -101,6 +112,7 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Op
     kernels = keys["kernels"].mapping() if "kernels" in keys else {}
     return replace(
         op,
+        alone=_alone(keys.get("alone"), parent, op),
         cases=(*inherited(parent.cases, parent, op), *own["cases"]),
         zero_size=(*inherited(parent.zero_size, parent, op), *own["zero_size"]),
         large=(*inherited(parent.large, parent, op), *own["large"]),
@@ -108,6 +120,12 @@ def load_spec(path: Path, root: Path, family: str, built_in: Callable[[Node], Op
         kernels=tuple(read_kernel(name, node, root, op) for name, node in kernels.items()),
         lines={key: node.key_line for key, node in keys.items()},
     )
+
+
+def _alone(node: Node | None, parent: Op, op: Op) -> dict[str, int]:
+    """Bounds that are put in place of a parent's are those of the user's kernel, so nothing goes past them."""
+    kept = {name: length for name, length in parent.alone.items() if op.dims[name] is parent.dims[name]}
+    return kept | {name: each.integer(1) for name, each in (node.mapping(op.dims, "dim") if node else {}).items()}
 
 
 def _with_operands(op: Op, keys: Mapping[str, Node], root: Path) -> Op:
