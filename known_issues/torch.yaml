@@ -598,12 +598,25 @@ issues:
     cause: >-
       The input's gradient is a * upstream + b * x + c, with the mean folded into b and c. Where a row's one or two
       elements are equal, b holds the cube of 1 / sqrt(eps) and the last two terms cancel.
-    repro: |
+    repro: &shift-cancels |
       import torch
       torch.manual_seed(0)
       x = (1000 + torch.randn(128, 1)).requires_grad_()
       out = torch.nn.functional.layer_norm(x, [1], torch.tensor([1.3]))
       assert torch.autograd.grad(out, x, torch.randn(128, 1))[0].abs().max() < 0.01
+
+  residual-norm-gradient-shift-cancels:
+    ops: [fused_bias_dropout_residual_layer_norm]
+    where: grad and x.size and N <= 2
+    data: largest > 100
+    findings: [inaccurate]
+    subjects: [grad_x, grad_residual, grad_bias]
+    ceiling: 100
+    versions: ">=2.11"
+    sometimes: true
+    cause: >-
+      The binding calls layer_norm, whose gradient has two terms that cancel where a row's one or two elements are equal.
+    repro: *shift-cancels
 
   channel-shuffle-no-channels-backward:
     ops: [channel_shuffle]

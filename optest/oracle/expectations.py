@@ -195,7 +195,7 @@ class Expectation:
         return ~np.isfinite(self.formats[leaf].round(self.sample.outputs[leaf]))
 
     def lost(self, leaf: str) -> Array:
-        """The elements that excuse a NaN where a tape has none. A mask that is handed on, as by log_softmax, does not."""
+        """What excuses a NaN in a gradient whose tape has none. A mask does not, though log_softmax hands it on."""
         is_mask = np.isneginf(self.sample.outputs[leaf].real) & (self.case.factors.values in MASKS)
         return self.overflowed(leaf) & ~is_mask
 
