@@ -76,7 +76,8 @@ def eigvals(x: Array) -> Array:
 
 def eigvals_errors(x: Array, values: Array) -> Array:
     """The distance from each eigenvalue to the value paired with it, over its condition number and the norm of x."""
-    true, vectors = np.linalg.eig(x)
+    beside, vectors = np.linalg.eig(x)
+    true = _ordered_like(np.linalg.eigvals(x), beside)  # eig rounds otherwise, and the reference must have no error
     _, spans, rows = np.linalg.svd(vectors)
     # The norms of the rows of the inverse, which a defective matrix's eigenvectors lack.
     conditions = np.linalg.norm(rows / np.maximum(spans, 1e-16)[..., None], axis=-2)

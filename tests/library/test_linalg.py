@@ -135,3 +135,10 @@ def test_a_nearly_defective_cluster_may_move_as_far_as_rounding_takes_it():
     moved = np.linalg.eigvals(x + 1e-16 * np.eye(4, k=-2))
     assert decompositions.eigvals_errors(x, moved).max() < 1e-15
     assert decompositions.eigvals_errors(x, np.zeros(4)).max() > 1e-3
+
+
+@pytest.mark.parametrize("size", [3, 131])
+def test_the_references_own_eigenvalues_have_no_error(size):
+    """Or a kernel's would be reported relative to the reference's rounding."""
+    x = np.random.default_rng(0).standard_normal((size, size))
+    assert not decompositions.eigvals_errors(x, decompositions.eigvals(x)).any()
