@@ -1857,6 +1857,24 @@ issues:
       F.group_norm(x, 1, weight=weight, bias=paddle.zeros([1]))[0, 0, 1].backward()
       assert weight.grad > 0.99
 
+  group-norm-gradient-bias-cancels:
+    ops: [group_norm]
+    where: grad and not omitted and x.size
+    data: (abs(bias) > 16 * abs(weight) * min(1, x.std() / eps ** 0.5)).any()
+    findings: [inaccurate]
+    subjects: [grad_x, grad_weight]
+    ceiling: 1000
+    versions: ">=3.3"
+    cause: >-
+      The backward recovers the normalised input by subtracting the bias from the output, which cancels where the bias
+      is most of that output.
+    repro: |
+      import paddle
+      import paddle.nn.functional as F
+      x, weight = paddle.to_tensor([[[-1.0, 1.0]]], stop_gradient=False), paddle.full([1], 1e-8, requires_grad=True)
+      F.group_norm(x, 1, weight=weight, bias=paddle.ones([1]))[0, 0, 1].backward()
+      assert weight.grad > 0.99
+
   group-norm-gradient-without-weight:
     ops: [group_norm]
     where: grad and "weight" in omitted
