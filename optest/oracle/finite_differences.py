@@ -44,6 +44,8 @@ class Curve:
     beneath: "Curve | None" = None  # the curve whose slope this one is
     # If it is a slope: how far the slopes on the two sides differ, as a function like `function`.
     kink: Callable[[Array, float], Array] | None = None
+    # If it has `inexact` marks: the same curve with noise on those values, of this seed and relative size.
+    shaken: "Callable[[int, float], Curve] | None" = None
     _bases: dict[float, Array] = field(default_factory=dict)
 
     @property
@@ -209,7 +211,12 @@ def along(curve: Curve, tangent: Array, scale: float) -> Curve:
         ahead, behind, half_ahead, half_behind = around(x, step)
         return (4 * (half_ahead + half_behind) - (ahead + behind) - 6 * curve.function(x, 0)) / (step * scale / 4)
 
-    return Curve(slope, curve.x, lambda step: curve.rounding(step) * (8 / (step * scale)), curve.inherited, curve, kink)
+    def rounding(step: float) -> Array:
+        return curve.rounding(step) * (8 / (step * scale))
+
+    beneath = curve.shaken
+    shaken = (lambda seed, size: along(beneath(seed, size), tangent, scale)) if beneath else None
+    return Curve(slope, curve.x, rounding, curve.inherited, curve, kink, shaken)
 
 
 def typical_size(values: Array) -> float:

@@ -74,7 +74,7 @@ def is_hopeless(probes: int, share: float) -> bool:
 def gradient_spreads(
     curve: Curve, measure: Callable[[Curve], tuple[Values, Values]], least: float = 0.0
 ) -> Iterator[Array]:
-    """How far a gradient moves per unit of relative noise on the inputs, after each further probe.
+    """How far a gradient moves per unit of relative noise on the inputs and marked values, after each further probe.
 
     `measure` gives the gradient's value and doubt on a curve. A probe is as long as float32's rounding, so a
     jump that it crosses is one that a sound kernel may cross too. Each input moves as one of at least the size `least`.
@@ -85,7 +85,8 @@ def gradient_spreads(
     spread = np.zeros(np.shape(centre))
     for probe in range(_PROBES):
         moves = scales * (size * gaussian(probe, curve.x.size))
-        sides = [measure(curve.moved_to(curve.x + way * moves)) for way in (1, -1)]
+        shaken = {way: curve.shaken(probe, way * size) if curve.shaken else curve for way in (1, -1)}
+        sides = [measure(each.moved_to(curve.x + way * moves)) for way, each in shaken.items()]
         most = np.fmax(*(np.abs(value - centre) - error_bound - centre_bound for value, error_bound in sides))
         spread = np.fmax(spread, most / size)
         yield spread

@@ -8,6 +8,7 @@ import numpy as np
 
 from optest.errors import OptestError
 from optest.formats.elements import Array
+from optest.ops.marks import Marks
 from optest.oracle.budget import Budget
 from optest.oracle.elementwise_gradients import ElementwiseLine, judge_elements, judge_elementwise
 from optest.oracle.finite_differences import Curve, along, first_order, power_of_two, typical_size
@@ -76,16 +77,23 @@ class Derivative:
                 flat[silent] = 0.0
             return flat
 
-        def function(x: Array) -> Array:
+        def function(x: Array, seed: int = 0, noise: float = 0.0) -> Array:
             moved = {leaf: x[begin:end].view(array.dtype).reshape(array.shape) for (leaf, array), begin, end in blocks}
             try:
-                return selected(sample.at(moved))
+                return selected(sample.at(moved, Marks(sample.marks.steps, seed, noise)))
             except OptestError:  # outside the reference's domain
                 return np.full(weights.size, np.nan)
 
         relative = not GradientBudget(self.budgets[self.wrt[0]], 1).has_floor
         cancelling = 0.0 if self._elementwise else self.cancelling
-        return first_order(function, np.ascontiguousarray(_flat(start)), selected(sample.outputs), relative, cancelling)
+        curve = first_order(
+            function, np.ascontiguousarray(_flat(start)), selected(sample.outputs), relative, cancelling
+        )
+
+        def shaken(seed: int, noise: float) -> Curve:
+            return replace(curve, function=lambda x, _: function(x, seed, noise), _bases={})
+
+        return replace(curve, shaken=shaken) if "inexact" in sample.marks.used else curve
 
     @cached_property
     def _gain(self) -> float:

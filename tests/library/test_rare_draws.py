@@ -12,6 +12,7 @@ from optest.run.runner import run_job
 from optest.run.selection import Selection, select
 
 DRAWS = {
+    "a far position's rounding moves a gradient": ("roi_align", "float32", "2x3x1731x8_6x4-normal-grad", 105),
     "all results lie in a tail that the usual formula loses": ("geglu", "float32", "1x5-dense.x", 3),
     "a third of a long sum's terms are equal": ("softmax", "float32", "2051x1-zeros-axis=0-grad", 3002),
     "a sum's equal terms lie beside a column of ignored ones": (
